@@ -1,0 +1,56 @@
+"""Learn scrapers from a few example values, and apply them in any Scrapy spider.
+
+The names in `__all__` are the public Python interface; every submodule is private. They load on
+first use, because each `scrapy` command imports this package.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .errors import TreeWrapperError
+
+if TYPE_CHECKING:
+    from .addon import Addon
+    from .induction import learn
+    from .induction.example import Example
+    from .labels import read_labels
+    from .relevance import keywords, load_classifier, train_classifier
+    from .wrappers import Problem, Wrapper, load
+
+_HOMES = {
+    "Addon": "addon",
+    "Example": "induction.example",
+    "Problem": "wrappers",
+    "Wrapper": "wrappers",
+    "keywords": "relevance",
+    "learn": "induction",
+    "load": "wrappers",
+    "load_classifier": "relevance",
+    "read_labels": "labels",
+    "train_classifier": "relevance",
+}
+
+__all__ = [
+    "Addon",
+    "Example",
+    "Problem",
+    "TreeWrapperError",
+    "Wrapper",
+    "keywords",
+    "learn",
+    "load",
+    "load_classifier",
+    "read_labels",
+    "train_classifier",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f".{_HOMES[name]}", __name__), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,91 @@
+"""`scrapy treewrapper SUBCOMMAND`. Every scrapy command imports this module, so it stays light.
+
+A subcommand is the module of its name, imported only when it runs. It has a docstring (the text of its
+`--help`), `EXAMPLE`, `add_arguments(parser)` and `run(options, settings)`, which returns the exit status.
+"""
+
+from __future__ import annotations
+
+import argparse
+import io
+import os
+import sys
+from importlib import import_module
+
+from scrapy.commands import ScrapyCommand
+from scrapy.exceptions import UsageError
+
+from ..errors import TreeWrapperError
+from ._terminal import report
+
+SUBCOMMANDS = {
+    "learn": "Learn a wrapper from labelled pages, and report how well it fits",
+    "label": "Label pages by clicking, in the browser",
+    "extract": "Print the records of files or URLs as JSON Lines",
+    "crawl": "Crawl with no spider code, following the next-page link",
+    "check": "Score a wrapper against labels",
+    "show": "Print a wrapper's rules, in words or as XPath",
+    "keywords": "Print the relevance vectors of pages",
+    "classify": "Train or apply a page classifier",
+    "rewrite": "Learn or apply rules that rewrite HTML or XML",
+}
+_INTERRUPTED = 130
+
+
+class Command(ScrapyCommand):
+    # A subcommand that downloads starts its own process, so the others need no reactor.
+    requires_crawler_process = False
+
+    def syntax(self) -> str:
+        return "SUBCOMMAND [options]"
+
+    def short_desc(self) -> str:
+        return "Learn scrapers from example values, and apply them"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.formatter_class = argparse.RawTextHelpFormatter
+        listing = "\n".join(f"{name:9} {summary}" for name, summary in SUBCOMMANDS.items())
+        parser.add_argument("subcommand", metavar="SUBCOMMAND", nargs="?", choices=SUBCOMMANDS, help=listing)
+        parser.add_argument("arguments", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
+        parser.epilog = 'Use "scrapy treewrapper SUBCOMMAND --help" for its options and an example.'
+
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        if args:
+            raise UsageError(f"unrecognized arguments: {' '.join(args)}")
+        if opts.subcommand is None:
+            raise UsageError
+        module = import_module(f".{opts.subcommand}", __name__)
+        parser = subcommand_parser(f"scrapy treewrapper {opts.subcommand}", module.__doc__, module.EXAMPLE)
+        module.add_arguments(parser)
+        super().add_options(parser)
+        parser.parse_intermixed_args(opts.arguments, namespace=opts)
+        super().process_options(args, opts)
+        self._subcommand, self._parser = module, parser
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # JSON is UTF-8, whatever the terminal's locale.
+            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+        try:
+            self.exitcode = self._subcommand.run(opts, self.settings)
+            sys.stdout.flush()
+        except UsageError as error:
+            self._parser.error(str(error))
+        except TreeWrapperError as error:
+            report(f"error: {error}")
+            self.exitcode = 1
+        except KeyboardInterrupt:
+            report("Interrupted.")
+            self.exitcode = _INTERRUPTED
+        except BrokenPipeError:  # As in `... | head`: the reader has all that it wants.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def subcommand_parser(name: str, description: str | None, example: str) -> argparse.ArgumentParser:
+    return argparse.ArgumentParser(
+        prog=name,
+        description=description,
+        epilog="example:\n" + "\n".join(f"  {line}" for line in example.strip().splitlines()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )

@@ -1,0 +1,1 @@
+"""Spider and downloader middlewares. The add-on enables them."""

@@ -1,0 +1,63 @@
+"""Pages on disk. A saved response is its body, unchanged, beside a note of its URL and encoding."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from pathlib import Path
+
+from scrapy.http import HtmlResponse, TextResponse
+
+from .errors import PageError
+from .page import Page, as_page, check_size
+from .storage import Format, write_atomically
+
+NOTE = Format("page-note", version=1, noun="page note")
+PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
+
+
+def is_url(text: str) -> bool:
+    return text.lower().startswith(("http://", "https://"))
+
+
+def saved_path(folder: Path, url: str) -> Path:
+    """Where `save_response` keeps the page at `url`: a name to recognise it by, made unique."""
+    readable = re.sub(r"[^a-z0-9]+", "-", url.lower().partition("://")[2]).strip("-")[:60]
+    digest = hashlib.sha256(url.encode(errors="replace")).hexdigest()[:8]
+    return folder / f"{readable}-{digest}.html"
+
+
+def save_response(response: TextResponse, folder: Path, requested_url: str | None = None) -> Path:
+    """Save `response` in `folder`, under the URL that was asked for if a redirect led to it."""
+    path = saved_path(folder, requested_url or response.url)
+    NOTE.write(_note_path(path), {"url": response.url, "encoding": response.encoding})
+    write_atomically(path, response.body)
+    return path
+
+
+def read_page(path: Path, url: str | None = None) -> Page:
+    """Read a page file, decoded as a crawl would decode it. `url` overrides the saved address."""
+    try:
+        check_size(path.stat().st_size, str(path))
+        body = path.read_bytes()
+    except (OSError, ValueError) as error:
+        raise PageError(f"Cannot read the page {path}: {getattr(error, 'strerror', error)}.") from None
+    note = NOTE.read(_note_path(path)) if _note_path(path).is_file() else {}
+    try:
+        text = HtmlResponse("", body=body, encoding=note.get("encoding")).text
+    except (LookupError, TypeError):
+        raise PageError(
+            f'{_note_path(path)}: "encoding" must name a text encoding, such as "utf-8".'
+        ) from None
+    return as_page(text, url or str(note.get("url", "")))
+
+
+def page_files(path: Path) -> list[Path]:
+    """The pages that a user means by `path`: that file, or the HTML files in that folder."""
+    if not path.is_dir():
+        return [path]
+    return sorted(file for file in path.rglob("*") if file.suffix.lower() in PAGE_SUFFIXES and file.is_file())
+
+
+def _note_path(page: Path) -> Path:
+    return page.with_name(page.name + ".meta")

@@ -1,0 +1,1 @@
+"""Item pipelines. The add-on enables each one when its settings ask for it."""
