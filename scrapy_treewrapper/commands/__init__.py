@@ -1,7 +1,8 @@
 """`scrapy treewrapper SUBCOMMAND`. Every scrapy command imports this module, so it stays light.
 
-A subcommand is the module of its name, imported only when it runs. It has a docstring (the text of its
-`--help`), `EXAMPLE`, `add_arguments(parser)` and `run(options, settings)`, which returns the exit status.
+A subcommand is the module of its name (`classify train` is `classify_train`), imported only when it runs.
+It has a docstring (the text of its `--help`), `EXAMPLE`, `add_arguments(parser)` and
+`run(options, settings)`, which returns the exit status.
 """
 
 from __future__ import annotations
@@ -29,6 +30,10 @@ SUBCOMMANDS = {
     "classify": "Train or apply a page classifier",
     "rewrite": "Learn or apply rules that rewrite HTML or XML",
 }
+ACTIONS = {
+    "classify": {"train": "Train a classifier from labelled pages", "predict": "Print the class of pages"},
+    "rewrite": {"learn": "Learn rules from before-and-after examples", "apply": "Rewrite a file with rules"},
+}
 _INTERRUPTED = 130
 
 
@@ -45,7 +50,7 @@ class Command(ScrapyCommand):
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
         parser.formatter_class = argparse.RawTextHelpFormatter
-        listing = "\n".join(f"{name:9} {summary}" for name, summary in SUBCOMMANDS.items())
+        listing = _listing(SUBCOMMANDS)
         parser.add_argument("subcommand", metavar="SUBCOMMAND", nargs="?", choices=SUBCOMMANDS, help=listing)
         parser.add_argument("arguments", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
         parser.epilog = 'Use "scrapy treewrapper SUBCOMMAND --help" for its options and an example.'
@@ -55,8 +60,11 @@ class Command(ScrapyCommand):
             raise UsageError(f"unrecognized arguments: {' '.join(args)}")
         if opts.subcommand is None:
             raise UsageError
-        module = import_module(f".{opts.subcommand}", __name__)
-        parser = subcommand_parser(f"scrapy treewrapper {opts.subcommand}", module.__doc__, module.EXAMPLE)
+        words = [opts.subcommand]
+        if opts.subcommand in ACTIONS:
+            words.append(_take_action(opts.subcommand, opts.arguments))
+        module = import_module("." + "_".join(words), __name__)
+        parser = _parser(" ".join(words), module.__doc__, module.EXAMPLE)
         module.add_arguments(parser)
         super().add_options(parser)
         parser.parse_intermixed_args(opts.arguments, namespace=opts)
@@ -81,9 +89,25 @@ class Command(ScrapyCommand):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def subcommand_parser(name: str, description: str | None, example: str) -> argparse.ArgumentParser:
+def _take_action(subcommand: str, arguments: list[str]) -> str:
+    """Remove the second word of a two-word subcommand from `arguments`, and return it."""
+    actions = ACTIONS[subcommand]
+    parser = _parser(
+        subcommand, SUBCOMMANDS[subcommand], f"scrapy treewrapper {subcommand} {min(actions)} --help"
+    )
+    parser.add_argument("action", metavar="ACTION", choices=actions, help=_listing(actions))
+    parser.formatter_class = argparse.RawTextHelpFormatter
+    parser.parse_args(arguments[:1])
+    return arguments.pop(0)
+
+
+def _listing(summaries: dict[str, str]) -> str:
+    return "\n".join(f"{name:9} {summary}" for name, summary in summaries.items())
+
+
+def _parser(name: str, description: str | None, example: str) -> argparse.ArgumentParser:
     return argparse.ArgumentParser(
-        prog=name,
+        prog=f"scrapy treewrapper {name}",
         description=description,
         epilog="example:\n" + "\n".join(f"  {line}" for line in example.strip().splitlines()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
