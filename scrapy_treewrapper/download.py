@@ -1,0 +1,141 @@
+"""Downloads single pages as the project's crawls would, leaving the project's outputs and state alone."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator, Iterable
+from typing import Any
+
+from scrapy import Request, Spider
+from scrapy.exceptions import IgnoreRequest
+from scrapy.http import Response, TextResponse
+from scrapy.settings import BaseSettings, Settings, default_settings
+from scrapy.spidermiddlewares.httperror import HttpError
+from twisted.python.failure import Failure
+
+from .errors import PageError
+from .page import MAX_PAGE_BYTES
+from .pagefiles import is_url
+from .responses import content_type, is_html, is_successful
+from .running import given_on_command_line, run_spider, was_interrupted
+
+_ABOVE_ALL = 100
+# These write somewhere, or share a queue with the project's crawls.
+_BACK_TO_DEFAULT = (
+    "FEEDS",
+    "ITEM_PIPELINES",
+    "SPIDER_MIDDLEWARES",
+    "EXTENSIONS",
+    "JOBDIR",
+    "SCHEDULER",
+    "DUPEFILTER_CLASS",
+    "STATS_CLASS",
+)
+_ADVICE_FOR_STATUS = {
+    401: " The site wants a login: save the page from your browser, and give the file.",
+    403: " The site may refuse crawlers: try -s USER_AGENT=..., or save the page from your browser.",
+    404: " Check the address.",
+    429: " The site wants fewer requests: try -s DOWNLOAD_DELAY=5.",
+}
+
+
+def download(urls: Iterable[str], settings: BaseSettings) -> dict[str, TextResponse | PageError]:
+    """The page at each URL, or why there is none. It blocks, and a process can call it once."""
+    results: dict[str, TextResponse | PageError] = {}
+    requests = {}
+    for url in (wanted := list(dict.fromkeys(urls))):
+        try:
+            requests[url] = checked_request(url)
+        except PageError as error:
+            results[url] = error
+    if requests:
+        crawler = run_spider(_Downloader, _for_downloading(settings), requests=requests, results=results)
+        if was_interrupted(crawler):
+            raise KeyboardInterrupt
+    dropped = "a component of the project dropped the request. Add -L DEBUG to see which."
+    return {url: results[url] if url in results else _error(url, dropped) for url in wanted}
+
+
+def checked_request(url: str) -> Request:
+    if not is_url(url):
+        raise _error(url, "an address must start with http:// or https://.")
+    try:
+        return Request(url, dont_filter=True)
+    except ValueError as error:
+        raise _error(url, f"it is not a valid address ({error}).") from None
+
+
+def why_it_failed(failure: Failure) -> str:
+    """The end of the sentence "Cannot download URL: ...", for what an errback is given."""
+    error = failure.value
+    if isinstance(error, HttpError):
+        status = error.response.status
+        return f"the server answered with status {status}.{_ADVICE_FOR_STATUS.get(status, '')}"
+    if isinstance(error, IgnoreRequest) and "robots.txt" in str(error):
+        return "the site's robots.txt forbids it. If you have permission, add -s ROBOTSTXT_OBEY=False."
+    # By name, because the classes differ between Scrapy's versions and download handlers.
+    kind, detail = type(error).__name__, str(error).strip().rstrip(".")
+    if "Resolve" in kind or "DNS" in kind:
+        return "its host name was not found. Check the address and your connection."
+    if "Refused" in kind:
+        return "the connection was refused. Check the address, and that the server is running."
+    if "Timeout" in kind or "TimedOut" in kind:
+        return "the server took too long. Try again, or raise the limit with -s DOWNLOAD_TIMEOUT=SECONDS."
+    return f"{detail or kind}."
+
+
+def _error(url: str, reason: str) -> PageError:
+    return PageError(f"Cannot download {url}: {reason}")
+
+
+class _Downloader(Spider):
+    name = "treewrapper"
+    requests: dict[str, Request]
+    results: dict[str, TextResponse | PageError]
+
+    async def start(self) -> AsyncIterator[Request]:
+        for url, request in self.requests.items():
+            yield request.replace(callback=self.keep, errback=self.explain, cb_kwargs={"url": url})
+
+    def keep(self, response: Response, url: str) -> None:
+        if not is_successful(response):  # The project lets this status through.
+            self.results[url] = _error(url, why_it_failed(Failure(HttpError(response))))  # type: ignore[no-untyped-call]
+        elif is_html(response):
+            self.results[url] = response
+        else:
+            self.results[url] = PageError(
+                f"{url} is not an HTML page: the server sent {content_type(response) or 'something else'}."
+            )
+
+    def explain(self, failure: Any) -> None:
+        url = failure.request.cb_kwargs["url"]
+        self.results[url] = _error(url, why_it_failed(failure))
+
+
+class _DownloadOnly:
+    """An add-on that runs last, so that it also undoes what other add-ons have enabled."""
+
+    def update_settings(self, settings: Settings) -> None:
+        for name in _BACK_TO_DEFAULT:
+            settings.set(name, getattr(default_settings, name, None), _ABOVE_ALL)
+        settings["EXTENSIONS"].update(
+            {
+                "scrapy.extensions.feedexport.FeedExporter": None,
+                "scrapy.extensions.closespider.CloseSpider": None,
+            }
+        )
+        limit = min(settings.getint("DOWNLOAD_MAXSIZE") or MAX_PAGE_BYTES, MAX_PAGE_BYTES)
+        settings.set("DOWNLOAD_MAXSIZE", limit, _ABOVE_ALL)
+
+
+def _for_downloading(project: BaseSettings) -> Settings:
+    settings = Settings()
+    settings.update(project.copy())
+    # Without its settings our own add-on is idle: it needs no wrappers and saves no samples.
+    for name in [name for name in settings if str(name).startswith("TREEWRAPPER_")]:
+        del settings[name]
+    settings.set("ADDONS", {**settings.getdict("ADDONS"), _DownloadOnly: 10**9}, _ABOVE_ALL)
+    if not given_on_command_line(settings, "LOG_FILE"):
+        settings.set("LOG_FILE", None, _ABOVE_ALL)
+    if not given_on_command_line(settings, "LOG_LEVEL"):
+        settings.set("LOG_LEVEL", "CRITICAL", _ABOVE_ALL)
+    return settings

@@ -1,0 +1,69 @@
+"""Runs one spider to its end, for subcommands: blocking, quiet by default, with errors raised."""
+
+from __future__ import annotations
+
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from scrapy import Spider
+from scrapy.crawler import AsyncCrawlerProcess, Crawler, CrawlerProcess
+from scrapy.downloadermiddlewares.robotstxt import RobotsTxtMiddleware
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, Settings
+
+from .middlewares.robots import PatientRobotsMiddleware
+
+_ROBOTS = "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware"
+
+
+def given_on_command_line(settings: BaseSettings, name: str) -> bool:
+    return (settings.getpriority(name) or 0) >= SETTINGS_PRIORITIES["cmdline"]
+
+
+def run_spider(spider: type[Spider], settings: Settings, **arguments: Any) -> Crawler:
+    """Crawl, and return the finished crawler. A process can do this once, as Twisted cannot restart."""
+    settings = settings.copy()
+    settings.setdict(
+        # The project's own spiders are not needed, and may not import until its wrappers exist.
+        {"SPIDER_MODULES": [], "TELNETCONSOLE_ENABLED": False, "REMOTE_CONTROL_ENABLED": False},
+        priority="spider",
+    )
+    middlewares = settings["DOWNLOADER_MIDDLEWARES"]
+    if _ROBOTS not in middlewares and RobotsTxtMiddleware not in middlewares:
+        middlewares.update({_ROBOTS: None, PatientRobotsMiddleware: 100})
+    errors: list[BaseException | None] = []
+    with _signal_handlers_restored() as handle_signals:
+        if settings.getbool("TWISTED_REACTOR_ENABLED", True):
+            process = CrawlerProcess(settings)
+            crawler = process.create_crawler(spider)
+            process.crawl(crawler, **arguments).addErrback(lambda failure: errors.append(failure.value))
+            process.start(install_signal_handlers=handle_signals)
+        else:
+            reactorless = AsyncCrawlerProcess(settings)
+            crawler = reactorless.create_crawler(spider)
+            task = reactorless.crawl(crawler, **arguments)
+            reactorless.start(install_signal_handlers=handle_signals)
+            errors.append(KeyboardInterrupt() if task.cancelled() else task.exception())
+    for error in filter(None, errors):
+        raise error
+    return crawler
+
+
+def was_interrupted(crawler: Crawler) -> bool:
+    return crawler.stats.get_value("finish_reason") in ("shutdown", None)
+
+
+@contextmanager
+def _signal_handlers_restored() -> Iterator[bool]:
+    """Scrapy leaves its handlers behind, and Ctrl-C would then do nothing. Yields whether it may set any."""
+    if threading.current_thread() is not threading.main_thread():
+        yield False
+        return
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield True
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
