@@ -1,0 +1,78 @@
+"""The pages that a command line names: files, folders and URLs."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from scrapy.http import TextResponse
+from scrapy.settings import Settings
+
+from ..errors import PageError, TreeWrapperError
+from ..page import Page, as_page
+from ..pagefiles import is_url, page_files, read_page
+from ._terminal import progress, report
+
+
+class PageReader:
+    """Yields `(name, page)`, one page at a time, so that a large folder costs no more memory than one page.
+
+    URLs are downloaded at the start. A page that cannot be read is reported and counted in `failures`,
+    and the others go on.
+    """
+
+    def __init__(self, arguments: Sequence[str], settings: Settings, doing: str = "Reading page") -> None:
+        self.names = page_names(arguments)
+        self.failures = 0
+        self._doing = doing
+        self._responses = fetch([name for name in self.names if is_url(name)], settings)
+
+    def __iter__(self) -> Iterator[tuple[str, Page]]:
+        for name in progress(self.names, self._doing):
+            try:
+                page = self.read(name)
+            except TreeWrapperError as error:
+                self.fail(str(error))
+            else:
+                yield name, page
+
+    def read(self, name: str) -> Page:
+        if not is_url(name):
+            return read_page(Path(name))
+        response = self._responses[name]
+        if isinstance(response, PageError):
+            raise response
+        return as_page(response.replace())  # A copy, or the response would keep its tree for good.
+
+    def fail(self, message: str) -> None:
+        self.failures += 1
+        report(f"error: {message}")
+
+
+def load_pages(arguments: Sequence[str], settings: Settings) -> list[tuple[str, Page]]:
+    """Every page with its name, or the error of the first one that cannot be read."""
+    reader = PageReader(arguments, settings)
+    return [(name, reader.read(name)) for name in progress(reader.names, "Reading page")]
+
+
+def page_names(arguments: Sequence[str]) -> list[str]:
+    """The files and URLs that are meant, with each folder replaced by its pages."""
+    names = []
+    for argument in arguments:
+        if is_url(argument) or not os.path.isdir(argument):
+            names.append(argument)
+        elif files := page_files(Path(argument)):
+            names.extend(map(str, files))
+        else:
+            raise PageError(f"The folder {argument} holds no .html, .htm or .xhtml files.")
+    return names
+
+
+def fetch(urls: Sequence[str], settings: Settings) -> dict[str, TextResponse | PageError]:
+    """Download `urls`. A process can do this once only, so gather every URL first."""
+    if not urls:
+        return {}
+    from ..download import download  # Starting the crawler is slow, and most runs read only files.
+
+    return download(list(dict.fromkeys(urls)), settings)

@@ -1,0 +1,134 @@
+"""What a label file says about one page, before that page is read."""
+
+from __future__ import annotations
+
+import difflib
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.request import url2pathname
+
+from ..errors import LabelError, PageError
+from ..induction.example import Example
+from ..page import Page
+from ..pagefiles import is_url, read_page, saved_path
+from .json_objects import JsonObject
+
+#: Beside the label file: where the copies of pages given as URLs are kept.
+SAVED_PAGES = "pages"
+
+_KEYS: dict[str, tuple[type, str]] = {
+    "page": (str, "a file name or a URL"),
+    "url": (str, "the page's address"),
+    "records": (list, 'a list of records, such as [{"title": "Green tea"}]'),
+    "complete": (bool, "true or false, without quotes"),
+    "next_page": (str, "the address or the text of a link"),
+    "rejected_records": (list, "a list of records"),
+    "rejected_values": (dict, 'a list of values for each field, such as {"title": ["Advert"]}'),
+}
+_SAMPLE = '{"page": "pages/1.html", "records": [{"title": "Green tea"}]}'
+
+
+@dataclass
+class Entry:
+    """The keys of the label format, and where they were written."""
+
+    page: str
+    records: list[dict[str, Any]] = field(default_factory=list)
+    url: str | None = None
+    complete: bool = False
+    next_page: str | None = None
+    rejected_records: list[dict[str, Any]] = field(default_factory=list)
+    rejected_values: dict[str, list[Any]] = field(default_factory=dict)
+    origin: str = field(default="", compare=False)
+    record_origins: list[str] = field(default_factory=list, compare=False)
+
+    @classmethod
+    def from_json(cls, written: JsonObject, name: str) -> Entry:
+        origin = f"{name}, line {written.line}"
+        content = _checked_keys(written, origin)
+        records = content.get("records", [])
+        origins = [_record_origin(name, written, records, number) for number in range(len(records))]
+        return cls(**content, origin=origin, record_origins=origins)
+
+    def to_json(self) -> dict[str, Any]:
+        return {key: getattr(self, key) for key in _KEYS if getattr(self, key) or key == "records"}
+
+    def path(self, folder: Path) -> Path:
+        """The page's file, for a label file in `folder`. For a URL, that is its saved copy."""
+        if is_url(self.page):
+            return saved_path(folder / SAVED_PAGES, self.page)
+        if self.page.lower().startswith("file:///"):  # As copied from a browser's address bar.
+            return Path(url2pathname(self.page[len("file://") :]))
+        if os.path.exists(folder / self.page):
+            return folder / self.page
+        return folder / self.page.replace("\\", "/")  # Written on Windows.
+
+    def read_page(self, folder: Path) -> Page:
+        path = self.path(folder)
+        if is_url(self.page) and not os.path.exists(path):
+            raise LabelError(
+                f"{self.origin}: {self.page} has not been downloaded. Run `scrapy treewrapper learn` on "
+                f"this label file once, or save the page as {path}."
+            )
+        try:
+            page = read_page(path, self.url)
+        except PageError as error:
+            raise LabelError(
+                f"{self.origin}: {error} A page is a file, relative to the label file, or a URL that starts "
+                "with http:// or https://."
+            ) from None
+        if is_url(self.page) and not page.url:  # A copy that the user saved has no note of its address.
+            page.url = self.page
+        return page
+
+    def example(self, folder: Path) -> Example:
+        return self.example_on(self.read_page(folder))
+
+    def example_on(self, page: Page) -> Example:
+        return Example(
+            page,
+            self.records,
+            complete=self.complete,
+            next_page=self.next_page,
+            rejected_records=self.rejected_records,
+            rejected_values=self.rejected_values,
+            origin=self.origin or self.page,
+            record_origins=self.record_origins,
+        )
+
+
+def plain_name(name: str) -> str:
+    """A key or a column name, whatever its letter case and the marks between its words."""
+    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
+
+
+def _checked_keys(written: JsonObject, origin: str) -> dict[str, Any]:
+    content: dict[str, Any] = {}
+    for spelling, value in written.items():
+        key = plain_name(spelling)
+        if key not in _KEYS:
+            close = difflib.get_close_matches(key.replace("page_url", "url"), _KEYS, n=1, cutoff=0.75)
+            fix = f'Did you mean "{close[0]}"?' if close else f"Fields go inside a record: {_SAMPLE}"
+            raise LabelError(f'{origin}: "{spelling}" is not a key of a label entry. {fix}')
+        if key in content:
+            raise LabelError(f'{origin}: "{key}" appears twice. Keep one.')
+        kind, wanted = _KEYS[key]
+        if value is not None and not isinstance(value, kind):
+            raise LabelError(f'{origin}: "{key}" must be {wanted}.')
+        content[key] = (value.strip() or None) if isinstance(value, str) else value
+    content = {key: value for key, value in content.items() if value is not None}
+    if "page" not in content and is_url(content.get("url", "")):
+        content["page"] = content.pop("url")
+    if "page" not in content:
+        raise LabelError(f'{origin}: "page" is missing. An entry looks like {_SAMPLE}')
+    if not content.keys() - {"page", "url"}:
+        raise LabelError(f'{origin}: "records" is missing. An entry looks like {_SAMPLE}')
+    return content
+
+
+def _record_origin(name: str, entry: JsonObject, records: list[Any], number: int) -> str:
+    line = getattr(records[number], "line", entry.line)
+    return f"{name}, line {line}" + (f", record {number + 1}" if len(records) > 1 else "")
