@@ -1,0 +1,11 @@
+BOT_NAME = "shop"
+SPIDER_MODULES = ["shop.spiders"]
+
+ADDONS = {"scrapy_treewrapper.Addon": 500}
+TREEWRAPPER_WRAPPERS = ["wrappers/"]
+TREEWRAPPER_KEYWORDS = 5
+
+ROBOTSTXT_OBEY = True
+FEED_EXPORT_ENCODING = "utf-8"
+TELNETCONSOLE_ENABLED = False
+REMOTE_CONTROL_ENABLED = False
