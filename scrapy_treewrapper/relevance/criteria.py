@@ -1,0 +1,112 @@
+"""Measures the words of documents against the criteria that relevance is inferred from."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, repeat
+from typing import TypeAlias
+
+import numpy as np
+
+from .documents import Document
+from .fuzzy import Floats
+from .words import is_word, spaced
+
+#: Given the distinct words of some text, the stop words that apply to it.
+StopWords: TypeAlias = Callable[[Iterable[str]], frozenset[str]]
+
+CRITERIA = ("frequency", "title", "summary", "emphasis", "tagged", "position")
+
+_PROSE_LENGTH = 100  # Shorter lines are mostly captions, labels and links.
+_SHORT_LINE_WEIGHT = 0.5
+_TEMPLATE_WEIGHT = 0.15
+_SITE_NAME_WEIGHT = 0.3
+_FULL_TAGS = 15  # Past this many words, each tag says less about the page.
+_EARLY_WORDS = 50
+
+
+@dataclass
+class Table:
+    """A row for each word of each document, and a column for each criterion."""
+
+    words: list[str]
+    #: How many rows each document has.
+    sizes: list[int]
+    columns: dict[str, Floats]
+
+    def column(self, counts: Sequence[Mapping[str, float]]) -> Floats:
+        """Each row's count, given the counts of each document."""
+        values: list[float] = []
+        for size, counted in zip(self.sizes, counts, strict=True):
+            words = self.words[len(values) : len(values) + size]
+            values += map(counted.get, words, repeat(0)) if counted else repeat(0, size)
+        return np.array(values, dtype=float)
+
+    def over_document(self, operation: np.ufunc, values: Floats) -> Floats:
+        """For each row, the sum or maximum of `values` in its document."""
+        sizes = np.array([size for size in self.sizes if size], dtype=int)
+        return np.repeat(operation.reduceat(values, np.cumsum(sizes) - sizes), sizes)
+
+    @classmethod
+    def of(cls, words: Sequence[Sequence[str]]) -> Table:
+        return cls(list(chain.from_iterable(words)), list(map(len, words)), {})
+
+
+def measure(documents: Sequence[Document], stop_words_for: StopWords, japanese: bool) -> Table:
+    """The criteria of the default method, each from 0 to 1."""
+
+    def count(text: str) -> Counter[str]:
+        return Counter(spaced(text, japanese).lower().split()) if text else _NOTHING
+
+    def column(part: str) -> Floats:
+        return table.column([count(getattr(document, part)) for document in documents])
+
+    def has(part: str) -> Floats:
+        return np.minimum(column(part), 1)
+
+    def log_share(values: Floats) -> Floats:
+        # One bold word, or a page where no word repeats, is too little evidence for a full value.
+        return np.log1p(values) / np.log1p(np.maximum(table.over_document(np.maximum, values), 2))
+
+    uses, capitals = zip(*(_uses(document, japanese) for document in documents), strict=True)
+    stop_words = stop_words_for(uses[0] if len(uses) == 1 else dict.fromkeys(chain.from_iterable(uses)))
+    table = Table.of([[word for word in used if word not in stop_words and is_word(word)] for used in uses])
+    used = table.column(uses)
+    own = 1 - (1 - _SITE_NAME_WEIGHT) * has("site_name") * (1 - (in_title := has("title")))
+    names = table.column(capitals) / (used + 1)
+    tagged = has("tags")
+    rank = np.fromiter(chain.from_iterable(map(range, table.sizes)), float, len(used))
+    table.columns = {
+        "frequency": own * log_share(used),
+        "title": own * (0.35 * in_title + 0.25 * has("headline") + 0.4 * has("address")),
+        "summary": own * has("summary"),
+        "emphasis": own * (1 - (1 - log_share(column("emphasised"))) * (1 - names)),
+        "tagged": own * tagged * _FULL_TAGS / np.maximum(table.over_document(np.add, tagged), _FULL_TAGS),
+        "position": 1 / (1 + rank / _EARLY_WORDS),
+    }
+    return table
+
+
+def _uses(document: Document, japanese: bool) -> tuple[dict[str, float], dict[str, float]]:
+    """How much each word is used, in order of first use, and how much of that is with a capital."""
+    own = [line for line in document.lines if line not in document.template]
+    texts = (
+        ("\n".join(line for line in own if len(line) >= _PROSE_LENGTH), 1.0),
+        ("\n".join(line for line in own if len(line) < _PROSE_LENGTH), _SHORT_LINE_WEIGHT),
+        ("\n".join(line for line in document.lines if line in document.template), _TEMPLATE_WEIGHT),
+        (f"{document.title}\n{document.summary}\n{document.tags}".lower(), _TEMPLATE_WEIGHT),
+    )
+    uses: dict[str, float] = {}
+    capitals: dict[str, float] = {}
+    for text, weight in texts:
+        for token, count in Counter(spaced(text, japanese).split()).items() if text else ():
+            word = token.lower()
+            uses[word] = uses.get(word, 0) + count * weight
+            if word != token:
+                capitals[word] = capitals.get(word, 0) + count * weight
+    return uses, capitals
+
+
+_NOTHING: Counter[str] = Counter()

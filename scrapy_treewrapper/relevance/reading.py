@@ -1,0 +1,167 @@
+"""Reads the text of a tree, with the parts that its markup stresses."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from ..page import Element
+
+# What an element does to the text inside it. The first three also collect that text.
+_HEADLINE, _HEADING, _EMPHASIS, _BLOCK, _INLINE, _JOINED, _UNSEEN, _EMBEDDED, _CLUTTER = range(9)
+# What stands at each role's edges. NUL, which the parser never lets through, marks the end of a line.
+_EDGES = ("\0", "\0", "", "\0", " ", "", "", " ", "\0")
+
+
+def _roles(tags_by_role: dict[int, str]) -> dict[Any, int]:
+    return {tag: role for role, tags in tags_by_role.items() for tag in tags.split()}
+
+
+_PAPER_ROLES = _roles(
+    {
+        _BLOCK: "address article aside blockquote body br caption center dd details div dl dt fieldset "
+        "figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr li main nav ol option p pre section "
+        "summary table td th tr ul",
+        _EMPHASIS: "b em i strong u",
+        _JOINED: "big font ins mark ruby small wbr",
+        _UNSEEN: "script style template title meta link rt rp",
+        _EMBEDDED: "svg iframe noembed",
+    }
+)
+_RECORD_ROLES = _PAPER_ROLES | _roles(
+    {
+        _HEADLINE: "h1",
+        _HEADING: "h2 h3 h4 h5 h6",
+        _EMPHASIS: "mark dfn",
+        _EMBEDDED: "img input noscript select textarea datalist",
+    }
+)
+_PAGE_ROLES = _RECORD_ROLES | _roles({_CLUTTER: "nav footer aside dialog", _EMBEDDED: "button"})
+
+_CLUTTER_NAME = re.compile(
+    r"(?<![a-z])(?:(?:main|top|sub|site|mega)?(?:nav(?:bar|igation)?|menu|footer)|sidebar|breadcrumbs?"
+    r"|cookies?|consent|comments?|respond|related|recommended|share|sharing|social|newsletter|modal|popup"
+    r"|promo|ads?|advert|advertisement|masthead|pagination)(?![a-z])"
+)
+_CLUTTER_ARIA = frozenset({"navigation", "contentinfo", "complementary", "dialog", "menu", "search"})
+_HIGHLIGHT_NAME = re.compile(
+    r"(?<![a-z])(?:highlight(?:ed)?|hl|hit|match|search-?(?:match|term|word))(?![a-z])"
+)
+_MAX_NAME_LENGTH = 200
+# With less text than this, what looked like clutter may be all that the page has to say.
+_LEAST_CONTENT = 200
+
+
+@dataclass
+class Reading:
+    lines: list[str]
+    headlines: list[str]
+    headings: list[str]
+    emphasised: list[str]
+
+
+def read_as_written(roots: Sequence[Element]) -> Reading:
+    """As the paper reads a page: every line of the body, and five tags for emphasis."""
+    return _read(roots, _PAPER_ROLES, None)
+
+
+def read_record(elements: Sequence[Element]) -> Reading:
+    return _read(elements, _RECORD_ROLES, None)
+
+
+def read_content(roots: Sequence[Element]) -> Reading:
+    """A page without its navigation, footers, comments and the like."""
+    content = _read(roots, _PAGE_ROLES, _around_content(roots))
+    if sum(map(len, content.lines)) >= _LEAST_CONTENT:
+        return content
+    whole = read_record(roots)
+    has_prose = any(len(line) >= _LEAST_CONTENT for line in whole.lines)
+    return whole if has_prose or not content.lines else content
+
+
+def _around_content(roots: Sequence[Element]) -> set[Element]:
+    """The elements around the main content. A class such as "has-sidebar" does not make them clutter."""
+    prose: Counter[Any] = Counter()
+    anchors = []
+    for root in roots:
+        for element in root.iter("p", "h1", "main"):
+            if element.tag == "p":
+                prose[element.getparent()] += len(element.text or "")
+            else:
+                anchors.append(element)
+    around = set(roots)
+    for anchor in (*anchors, *(parent for parent, _ in prose.most_common(1))):
+        while anchor is not None and anchor not in around:
+            around.add(anchor)
+            anchor = anchor.getparent()
+    return around
+
+
+def _read(elements: Sequence[Element], roles: Mapping[Any, int], kept: Container[Element] | None) -> Reading:
+    """Walk `elements`. Given `kept`, clutter is left out unless it is in there."""
+    pieces: list[str] = []
+    collected: list[list[str]] = [[], [], []]
+    starts = [0, 0, 0]
+    add, role_of, finds_highlights = pieces.append, roles.get, roles is not _PAPER_ROLES
+    stack: list[tuple[Iterator[Any], Any, int]] = []
+    siblings: Iterator[Any] = iter(elements)
+    last = elements[-1]
+    while True:
+        for element in siblings:
+            tag = element.tag
+            role = role_of(tag, _INLINE if type(tag) is str else _UNSEEN)
+            if kept is not None and (role == _CLUTTER or (role == _BLOCK and _is_clutter(element, tag))):
+                role = _BLOCK if element in kept else _CLUTTER
+            elif (
+                finds_highlights
+                and tag == "span"
+                and _is_highlight(element.get("class", "")[:_MAX_NAME_LENGTH])
+            ):
+                role = _EMPHASIS
+            add(_EDGES[role])
+            if role < _UNSEEN:
+                if role < _BLOCK:
+                    if starts[role]:  # Inside another of its kind, which collects this text too.
+                        role = _JOINED if role == _EMPHASIS else _BLOCK
+                    else:
+                        starts[role] = len(pieces)
+                add(element.text or "")
+                stack.append((siblings, element, role))
+                siblings = iter(element)
+                break
+            if element is not last:
+                add(element.tail or "")
+        else:
+            if not stack:
+                return Reading(list(filter(None, map(str.strip, "".join(pieces).split("\0")))), *collected)
+            siblings, element, role = stack.pop()
+            if role < _BLOCK:
+                collected[role].append("".join(pieces[starts[role] :]))
+                starts[role] = 0
+            add(_EDGES[role])
+            if element is not last:
+                add(element.tail or "")
+
+
+def _is_clutter(element: Element, tag: str) -> bool:
+    if tag not in ("div", "ul", "section", "ol", "form", "header", "table", "td"):
+        return False
+    return (
+        _names_clutter(element.get("class", "")[:_MAX_NAME_LENGTH])
+        or _names_clutter(element.get("id", "")[:_MAX_NAME_LENGTH])
+        or element.get("role") in _CLUTTER_ARIA
+    )
+
+
+@lru_cache(maxsize=4096)
+def _names_clutter(name: str) -> bool:
+    return _CLUTTER_NAME.search(name.lower()) is not None
+
+
+@lru_cache(maxsize=1024)
+def _is_highlight(name: str) -> bool:
+    return _HIGHLIGHT_NAME.search(name.lower()) is not None

@@ -1,0 +1,116 @@
+"""Relevance vectors of pages and of their records."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from ..errors import TreeWrapperError
+from ..page import Page, PageLike, as_page
+from . import criteria, paper
+from .criteria import Table
+from .documents import Document, declared_language, page_as_written, page_content, record_document
+from .fuzzy import Floats
+from .options import Options
+from .rule_files import RuleBase
+from .words import looks_japanese
+
+if TYPE_CHECKING:
+    from ..wrappers.base import Match
+
+Vector: TypeAlias = list[tuple[str, float]]
+
+_DIGITS = 4
+_BATCH = 2000  # Records measured together: enough to share numpy's overhead, few enough to bound memory.
+_LEAST_RECORDS_FOR_TEMPLATE = 3
+_TEMPLATE_SHARE = 0.8
+
+
+class Vectorizer:
+    """Gives vectors of the `top` most relevant words, or of all words if `top` is None."""
+
+    def __init__(self, options: Options, top: int | None = 10) -> None:
+        if top is not None and (isinstance(top, bool) or not isinstance(top, int | np.integer) or top < 0):
+            raise TreeWrapperError(f"The number of keywords must be a whole number, 0 or more, not {top!r}.")
+        self.options, self.top = options, top
+
+    @classmethod
+    def from_settings(cls, settings: Mapping[str, Any], rules: RuleBase | None = None) -> Vectorizer:
+        """`rules` stands for the file that TREEWRAPPER_KEYWORDS_RULES names, if the caller has read it."""
+        top = settings.get("TREEWRAPPER_KEYWORDS", 10)
+        try:
+            options = Options.checked(
+                settings.get("TREEWRAPPER_KEYWORDS_METHOD") or (rules.method if rules else "fuzzy"),
+                settings.get("TREEWRAPPER_KEYWORDS_LANGUAGE"),
+                settings.get("TREEWRAPPER_KEYWORDS_STOP_WORDS"),
+                rules or settings.get("TREEWRAPPER_KEYWORDS_RULES") or None,
+                settings.get("TREEWRAPPER_KEYWORDS_COEFFICIENTS"),
+            )
+            return cls(options, int(top) if isinstance(top, str) and top.strip().isdecimal() else top or 0)
+        except TreeWrapperError as error:
+            raise type(error)(f"In the TREEWRAPPER_KEYWORDS settings: {error}") from None
+
+    def of_page(self, page: PageLike) -> Vector:
+        return self._vectors(self.measure_page(as_page(page)))[0]
+
+    def of_records(self, page: Page, matches: Sequence[Match]) -> list[Vector]:
+        """A vector for each record. A page's single record gets the page's."""
+        if len(matches) == 1 and not matches[0].elements:
+            return [self.of_page(page)]
+        documents = [record_document(match) for match in matches]
+        _mark_template(documents)
+        return self.of_documents(documents, declared_language(page))
+
+    def of_documents(self, documents: Sequence[Document], language: str = "") -> list[Vector]:
+        batches = (documents[start : start + _BATCH] for start in range(0, len(documents), _BATCH))
+        return [vector for batch in batches for vector in self._vectors(self._measure(batch, language))]
+
+    def measure_page(self, page: Page) -> Table:
+        read = page_content if self.options.method == "fuzzy" else page_as_written
+        return self._measure([read(page)], declared_language(page))
+
+    def relevance(self, table: Table) -> Floats:
+        if self.options.rules is not None:
+            return self.options.rules.relevance.infer(table.columns)
+        return np.array(
+            sum(weight * table.columns[name] for name, weight in self.options.coefficients.items())
+        )
+
+    def best_rows(self, table: Table, relevance: Floats) -> Iterator[list[int]]:
+        """For each document, the rows of its best words. Ties go to the more frequent, then the earlier."""
+        document = np.repeat(np.arange(len(table.sizes)), table.sizes)
+        # Rounding keeps the order the same on machines whose last bits differ.
+        order = np.lexsort((-table.columns["frequency"].round(9), -relevance.round(9), document))
+        start = 0
+        for size in table.sizes:
+            yield order[start : start + size][: self.top].tolist()
+            start += size
+
+    def _measure(self, documents: Sequence[Document], language: str) -> Table:
+        stop_words_for = partial(self.options.stop_words_for, declared_language=language)
+        named = self.options.languages or (language,)
+        sample = "".join(document.title + "".join(document.lines) for document in documents)
+        japanese = named[0] == "ja" or (named[0] != "zh" and looks_japanese(sample))
+        rules = self.options.rules
+        if rules is None:
+            return paper.measure_analytical(documents, stop_words_for, japanese)
+        if rules.position is not None:
+            return paper.measure_fuzzy(documents, stop_words_for, japanese, rules.position)
+        return criteria.measure(documents, stop_words_for, japanese)
+
+    def _vectors(self, table: Table) -> list[Vector]:
+        relevance = self.relevance(table)
+        shown = relevance.round(9).round(_DIGITS).tolist()
+        return [[(table.words[row], shown[row]) for row in rows] for rows in self.best_rows(table, relevance)]
+
+
+def _mark_template(documents: Sequence[Document]) -> None:
+    records_with = Counter(line for document in documents for line in set(document.lines))
+    least = max(_LEAST_RECORDS_FOR_TEMPLATE, _TEMPLATE_SHARE * len(documents))
+    template = frozenset(line for line, count in records_with.items() if count >= least)
+    for document in documents:
+        document.template = template

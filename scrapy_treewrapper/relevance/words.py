@@ -1,0 +1,99 @@
+"""Splits text into words, in any script."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+MAX_WORD_LENGTH = 48
+
+_HAN = "\u3005\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
+_HIRAGANA = "\u3041-\u309f"
+_KATAKANA = "\u30a1-\u30fa\u30fc"
+# `\w` leaves out the vowel signs of Indic and other scripts, and so would cut their words apart.
+_MARKS = "".join(chr(code) for code in range(0x300, 0x2000) if unicodedata.category(chr(code))[0] == "M")
+
+_BLANK_ASCII = bytes(code if code > 127 or code == 10 or chr(code).isalnum() else 32 for code in range(256))
+_ASCII = bytes(range(128))
+_SIGN = re.compile(rf"[^\x00-\x7f\w{_MARKS}]")
+# Soft hyphens, joiners, stress marks and optional Hebrew and Arabic vowels do not make another word.
+_IGNORED = re.compile(
+    "[\xad\u0301\u0591-\u05bd\u05bf\u05c1\u05c2\u0640\u064b-\u065f\u0670\u200c\u200d\u2060]"
+)
+# Letters with a second spelling, such as ligatures, full-width forms and accents typed apart.
+_RESPELLED = re.compile(
+    "[\u0300-\u036f\u0591-\u1fff\u3099\u309a\uf900-\ufdff\ufe70-\ufefc\uff10-\uffdc\U0001d400-\U0001d7ff]"
+)
+_MAX_SIGN_PASSES = 24
+_LONG_RUN_OF_MARKS = re.compile(rf"[{_MARKS}\u20d0-\u20ff\u3099\u309a\ufe20-\ufe2f\uff9e\uff9f]{{16,}}")
+_KANA = re.compile(f"[{_HIRAGANA}{_KATAKANA}]")
+_UNSPACED = re.compile(f"[{_HAN}{_HIRAGANA}{_KATAKANA}]{{1,1000}}")
+# Japanese writes nouns in kanji or katakana, and grammar in hiragana. A lone kanji is a noun
+# before a particle, and otherwise the stem of a verb or adjective.
+_JAPANESE_WORD = re.compile(
+    f"[{_KATAKANA}]{{2,}}|[{_HAN}]{{2,}}|[{_HAN}](?=[のはがをにとでもやへ]|[^{_HIRAGANA}]|$)"
+)
+
+
+def spaced(text: str, japanese: bool = False) -> str:
+    """`text` as words and numbers with white space between them. Case and line breaks are kept.
+
+    Han characters are split as Chinese unless `japanese` is set.
+    """
+    data = text.encode(errors="replace")
+    if len(data) == len(text):
+        return data.translate(_BLANK_ASCII).decode()
+    # Most pages have few kinds of character beyond ASCII, so those decide what work the text needs.
+    rare = _beyond_ascii(data)
+    if _RESPELLED.search(rare):
+        text = unicodedata.normalize("NFKC", _LONG_RUN_OF_MARKS.sub("", text.replace("™", " ")))
+        data = text.encode(errors="replace")
+        rare = _beyond_ascii(data)
+    text = data.translate(_BLANK_ASCII).decode().replace("İ", "I")
+    if _IGNORED.search(rare):
+        text = _IGNORED.sub("", text)
+    signs = _SIGN.findall(rare)
+    if len(signs) > _MAX_SIGN_PASSES:
+        text = _SIGN.sub(" ", text)
+    else:
+        for sign in signs:
+            text = text.replace(sign, " ")
+    if _UNSPACED.search(rare):
+        split = _JAPANESE_WORD.findall if japanese else _split_chinese
+        text = _UNSPACED.sub(lambda run: f" {' '.join(split(run[0]))} ", text)
+    return text
+
+
+def split_words(text: str, japanese: bool = False) -> list[str]:
+    """The words of `text`, in lower case."""
+    return list(filter(is_word, spaced(text, japanese).lower().split()))
+
+
+def is_word(token: str) -> bool:
+    """False for single letters, numbers, quantities such as "10px", and strings too long to be read."""
+    return token[0].isalpha() and (
+        1 < len(token) <= MAX_WORD_LENGTH or (len(token) == 1 and token > "\u3005")
+    )
+
+
+def is_unspaced(word: str) -> bool:
+    """Whether `word` is in a script that puts no spaces between words."""
+    return _UNSPACED.match(word) is not None
+
+
+def looks_japanese(text: str) -> bool:
+    """Whether kana are more than an occasional quotation among the Han characters of `text`."""
+    if text.isascii():
+        return False
+    unspaced = "".join(_UNSPACED.findall(text.encode(errors="replace").translate(None, _ASCII).decode()))
+    return len(_KANA.findall(unspaced)) * 10 > len(unspaced)
+
+
+def _beyond_ascii(data: bytes) -> str:
+    return "".join(set(data.translate(None, _ASCII).decode()))
+
+
+def _split_chinese(run: str) -> list[str]:
+    import rjieba  # Its dictionary is large, and most crawls never need it.
+
+    return rjieba.cut(run)
