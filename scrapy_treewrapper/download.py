@@ -6,16 +6,13 @@ from collections.abc import AsyncIterator, Iterable
 from typing import Any
 
 from scrapy import Request, Spider
-from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response, TextResponse
 from scrapy.settings import BaseSettings, Settings, default_settings
-from scrapy.spidermiddlewares.httperror import HttpError
-from twisted.python.failure import Failure
 
 from .errors import PageError
 from .page import MAX_PAGE_BYTES
 from .pagefiles import is_url
-from .responses import content_type, is_html, is_successful
+from .responses import content_type, is_html, is_successful, why_it_failed, why_status_fails
 from .running import given_on_command_line, run_spider, was_interrupted
 
 _ABOVE_ALL = 100
@@ -30,12 +27,6 @@ _BACK_TO_DEFAULT = (
     "DUPEFILTER_CLASS",
     "STATS_CLASS",
 )
-_ADVICE_FOR_STATUS = {
-    401: " The site wants a login: save the page from your browser, and give the file.",
-    403: " The site may refuse crawlers: try -s USER_AGENT=..., or save the page from your browser.",
-    404: " Check the address.",
-    429: " The site wants fewer requests: try -s DOWNLOAD_DELAY=5.",
-}
 
 
 def download(urls: Iterable[str], settings: BaseSettings) -> dict[str, TextResponse | PageError]:
@@ -64,25 +55,6 @@ def checked_request(url: str) -> Request:
         raise _error(url, f"it is not a valid address ({error}).") from None
 
 
-def why_it_failed(failure: Failure) -> str:
-    """The end of the sentence "Cannot download URL: ...", for what an errback is given."""
-    error = failure.value
-    if isinstance(error, HttpError):
-        status = error.response.status
-        return f"the server answered with status {status}.{_ADVICE_FOR_STATUS.get(status, '')}"
-    if isinstance(error, IgnoreRequest) and "robots.txt" in str(error):
-        return "the site's robots.txt forbids it. If you have permission, add -s ROBOTSTXT_OBEY=False."
-    # By name, because the classes differ between Scrapy's versions and download handlers.
-    kind, detail = type(error).__name__, str(error).strip().rstrip(".")
-    if "Resolve" in kind or "DNS" in kind:
-        return "its host name was not found. Check the address and your connection."
-    if "Refused" in kind:
-        return "the connection was refused. Check the address, and that the server is running."
-    if "Timeout" in kind or "TimedOut" in kind:
-        return "the server took too long. Try again, or raise the limit with -s DOWNLOAD_TIMEOUT=SECONDS."
-    return f"{detail or kind}."
-
-
 def _error(url: str, reason: str) -> PageError:
     return PageError(f"Cannot download {url}: {reason}")
 
@@ -98,7 +70,7 @@ class _Downloader(Spider):
 
     def keep(self, response: Response, url: str) -> None:
         if not is_successful(response):  # The project lets this status through.
-            self.results[url] = _error(url, why_it_failed(Failure(HttpError(response))))  # type: ignore[no-untyped-call]
+            self.results[url] = _error(url, why_status_fails(response.status))
         elif is_html(response):
             self.results[url] = response
         else:

@@ -1,12 +1,21 @@
-"""Which responses are pages."""
+"""Which responses are pages, and in words, why a request gave none."""
 
 from __future__ import annotations
 
 from typing import TypeGuard
 
+from scrapy.exceptions import IgnoreRequest
 from scrapy.http import HtmlResponse, Response, TextResponse
+from scrapy.spidermiddlewares.httperror import HttpError
+from twisted.python.failure import Failure
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
+_ADVICE_FOR_STATUS = {
+    401: " The site wants a login: save the page from your browser, and give the file.",
+    403: " The site may refuse crawlers: try -s USER_AGENT=..., or save the page from your browser.",
+    404: " Check the address.",
+    429: " The site wants fewer requests: try -s DOWNLOAD_DELAY=5.",
+}
 
 
 def content_type(response: Response) -> str:
@@ -27,3 +36,25 @@ def is_html(response: Response) -> TypeGuard[TextResponse]:
 
 def is_successful(response: Response) -> bool:
     return 200 <= response.status < 300
+
+
+def why_status_fails(status: int) -> str:
+    return f"the server answered with status {status}.{_ADVICE_FOR_STATUS.get(status, '')}"
+
+
+def why_it_failed(failure: Failure) -> str:
+    """The end of the sentence "Cannot download URL: ...", for what an errback is given."""
+    error = failure.value
+    if isinstance(error, HttpError):
+        return why_status_fails(error.response.status)
+    if isinstance(error, IgnoreRequest) and "robots.txt" in str(error):
+        return "the site's robots.txt forbids it. If you have permission, add -s ROBOTSTXT_OBEY=False."
+    # By name, because the classes differ between Scrapy's versions and download handlers.
+    kind, detail = type(error).__name__, str(error).strip().rstrip(".")
+    if "Resolve" in kind or "DNS" in kind:
+        return "its host name was not found. Check the address and your connection."
+    if "Refused" in kind:
+        return "the connection was refused. Check the address, and that the server is running."
+    if "Timeout" in kind or "TimedOut" in kind:
+        return "the server took too long. Try again, or raise the limit with -s DOWNLOAD_TIMEOUT=SECONDS."
+    return f"{detail or kind}."

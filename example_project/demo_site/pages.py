@@ -17,7 +17,8 @@ header a { color: #fff; text-decoration: none; margin-right: 10px }
 main, footer { max-width: 720px; margin: auto; padding: 8px 24px }
 a { color: #17614a } h1 { font-size: 22px } mark { background: none; color: inherit; font-weight: 800 }
 .results { padding: 0; list-style: none }
-.result { margin: 10px 0; padding: 10px 16px; border: 1px solid #e2dfd3; border-radius: 8px; background: #fff }
+.result { margin: 10px 0; padding: 10px 16px; border: 1px solid #e2dfd3; border-radius: 8px;
+  background: #fff }
 .result h2 { margin: 0; font-size: 17px; font-weight: 500 } .result p { margin: 2px 0 6px }
 .price { font-weight: 700 } .rating { margin-left: 10px; color: #8a6100 }
 .tags { display: inline; padding-left: 10px }

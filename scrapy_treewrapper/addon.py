@@ -1,0 +1,50 @@
+"""The add-on: one line in ADDONS enables whichever components the settings ask for."""
+
+from __future__ import annotations
+
+import logging
+
+from scrapy.settings import BaseSettings
+from scrapy.utils.misc import load_object
+
+from .errors import TreeWrapperError
+from .settings import check_names
+
+# Each component: its list, its class, its priority, and the settings that enable it (none: always on).
+_COMPONENTS: tuple[tuple[str, str, int, tuple[str, ...]], ...] = (
+    # Nearer to the spider than Scrapy's own, so that our requests get their depth and Referer.
+    ("SPIDER_MIDDLEWARES", "middlewares.extract.ExtractMiddleware", 950, ()),
+    # After retries, redirects and decompression.
+    ("DOWNLOADER_MIDDLEWARES", "middlewares.sample.SampleMiddleware", 540, ("TREEWRAPPER_SAMPLE_DIR",)),
+)
+_EXPORTERS = {
+    "csv": "csv.CsvExporter",
+    "xml": "xml.XmlExporter",
+    "json": "json.JsonExporter",
+    "jsonlines": "json.JsonLinesExporter",
+    "jsonl": "json.JsonLinesExporter",
+    "jl": "json.JsonLinesExporter",
+}
+
+
+class Addon:
+    """Applies wrappers and keyword vectors in any spider: `ADDONS = {"scrapy_treewrapper.Addon": 500}`."""
+
+    def update_settings(self, settings: BaseSettings) -> None:
+        logging.getLogger("asyncio").addFilter(_without_traceback)
+        check_names(settings)
+        for components, path, priority, switches in _COMPONENTS:
+            if not switches or any(settings.get(switch) for switch in switches):
+                component = load_object(f"{__package__}.{path}")
+                settings.setdefault_in_component_priority_dict(components, component, priority)
+        for feed_format, path in _EXPORTERS.items():
+            if feed_format not in settings["FEED_EXPORTERS"]:
+                settings["FEED_EXPORTERS"][feed_format] = f"{__package__}.exporters.{path}"
+
+
+def _without_traceback(record: logging.LogRecord) -> bool:
+    """Scrapy leaves it to asyncio to log why a crawl did not start. For bad input, the message is enough."""
+    if record.exc_info and isinstance(error := record.exc_info[1], TreeWrapperError):
+        record.name, record.msg, record.args = __package__, "Cannot crawl: %s", (error,)
+        record.exc_info = None
+    return True

@@ -1,0 +1,54 @@
+"""The spider of `scrapy treewrapper crawl`. It only starts and reports: the add-on does the rest."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import AsyncIterator
+from typing import Any
+
+from scrapy import Request, Spider, signals
+from scrapy.http import Response
+
+from ..errors import PageError
+from ..responses import content_type, is_html, why_it_failed
+from ._terminal import report
+
+
+class WrapperSpider(Spider):
+    name = "treewrapper"
+    starts: list[Request]
+
+    async def start(self) -> AsyncIterator[Request]:
+        self.crawler.signals.connect(self.show_progress, signals.response_received)
+        # With JOBDIR, `state` outlives the process, so a resumed job does not read its start pages again.
+        started = getattr(self, "state", {}).setdefault("started", set())
+        for request in self.starts:
+            if request.url not in started:
+                started.add(request.url)
+                yield request.replace(errback=self.not_downloaded)
+
+    def parse(self, response: Response, **kwargs: Any) -> None:
+        if not is_html(response):
+            self.not_read(PageError(f"{response.url} is not an HTML page, but {content_type(response)}."))
+
+    def not_downloaded(self, failure: Any) -> None:
+        self.not_read(PageError(f"Cannot download {failure.request.url}: {why_it_failed(failure)}"))
+
+    def not_read(self, error: PageError) -> None:
+        self.crawler.stats.inc_value("treewrapper/unread_pages")
+        _show_status("")
+        report(f"error: {error}")
+
+    def show_progress(self) -> None:
+        count = self.crawler.stats.get_value
+        _show_status(
+            f"{count('response_received_count', 0)} downloads, {count('item_scraped_count', 0)} records"
+        )
+
+    def closed(self, reason: str) -> None:
+        _show_status("")
+
+
+def _show_status(text: str) -> None:
+    if sys.stderr.isatty():
+        print(f"\x1b[K{text}", end="\r", file=sys.stderr, flush=True)

@@ -1,0 +1,205 @@
+"""Crawl with no spider code: apply a wrapper to each start page, and follow its next-page link.
+
+With no -o or -O, the records go to standard output as JSON Lines. robots.txt is obeyed.
+Inside a project, its settings, middlewares and pipelines apply.
+"""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, quote_plus
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import UsageError
+from scrapy.settings import SETTINGS_PRIORITIES, Settings
+from scrapy.utils.conf import feed_process_params_from_cli
+from scrapy.utils.misc import load_object
+
+from ..addon import Addon
+from ..crawling.catalogue import CHOICE, load_wrappers, name_of
+from ..crawling.monitor import CLOSE_REASON
+from ..download import checked_request
+from ..errors import TreeWrapperError
+from ..middlewares.extract import CONSTANTS
+from ..running import given_on_command_line, run_spider, was_interrupted
+from ._crawl_spider import WrapperSpider
+from ._terminal import report
+
+EXAMPLE = """
+scrapy treewrapper crawl results.json "https://shop.example/search?q=tea" -O tea.csv
+scrapy treewrapper crawl results.json "https://shop.example/search?q={query}" \\
+    --query "green tea" --query coffee --follow link=product.json -O products.jsonl
+"""
+PLACEHOLDER = "{query}"
+# These describe the project's own wrappers and spiders, not the ones that are named here.
+_FROM_COMMAND_LINE_ONLY = ("TREEWRAPPER_OUTPUT", "TREEWRAPPER_ITEM_CLASS", "TREEWRAPPER_FOLLOW")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("wrapper", metavar="WRAPPER", help="the wrapper file for the start pages and their next pages")
+    add("urls", metavar="URL", nargs="+", help=f"a start page, or a template that holds {PLACEHOLDER}")
+    add("-o", "--output", metavar="FILE", action="append", help="append records to FILE, or to FILE:FORMAT")
+    add("-O", "--overwrite-output", metavar="FILE", action="append", help="as -o, but replace FILE")
+    add(
+        "--query", action="append", default=[], help=f"text to put in place of {PLACEHOLDER}; may be repeated"
+    )
+    add("--queries", metavar="FILE", help="a UTF-8 text file with one query on each line")
+    add(
+        "--follow",
+        metavar="FIELD=WRAPPER",
+        action="append",
+        default=[],
+        help="follow the link in FIELD, and add what WRAPPER finds there; may be repeated",
+    )
+    add("--max-pages", metavar="N", type=int, help="pages from each start URL (default 1000; 0 is no limit)")
+
+
+def run(options: argparse.Namespace, settings: Settings) -> int:
+    if options.max_pages is not None and options.max_pages < 0:
+        raise UsageError("--max-pages must be 0 or more")
+    starts = _start_requests(options)
+    settings = _crawl_settings(options, settings)
+    crawler = run_spider(WrapperSpider, settings, starts=starts)
+    return _conclude(crawler, name_of(options.wrapper))
+
+
+def _start_requests(options: argparse.Namespace) -> list[Request]:
+    queries = options.query + (_read_queries(options.queries) if options.queries else [])
+    is_template = [PLACEHOLDER in url for url in options.urls]
+    if queries and not all(is_template):
+        raise UsageError(f"with queries, each URL must hold {PLACEHOLDER}, as in /search?q={PLACEHOLDER}")
+    if not queries and any(is_template):
+        raise UsageError(f"a URL holds {PLACEHOLDER}, so give --query or --queries")
+    if Path(options.wrapper).is_dir():
+        raise UsageError(f"{options.wrapper} is a folder; name one wrapper file")
+    ((name, wrapper),) = load_wrappers([options.wrapper]).items()
+    query_field = "query"
+    while query_field in wrapper.fields:
+        query_field = f"search_{query_field}"
+    requests = {}
+    for template in options.urls:
+        for query in queries or [None]:
+            request = checked_request(template if query is None else _filled(template, query))
+            request.meta.update({CHOICE: name, CONSTANTS: {} if query is None else {query_field: query}})
+            requests[request.url] = request
+    return list(requests.values())
+
+
+def _filled(template: str, query: str) -> str:
+    path, mark, parameters = template.partition("?")
+    return (
+        path.replace(PLACEHOLDER, quote(query, safe=""))
+        + mark
+        + parameters.replace(PLACEHOLDER, quote_plus(query))
+    )
+
+
+def _read_queries(path: str) -> list[str]:
+    try:
+        text = Path(path).read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise TreeWrapperError(f"Cannot read the queries in {path}: {error.strerror}.") from None
+    except UnicodeError:
+        text = "\x00"
+    if "\x00" in text:
+        raise TreeWrapperError(f"{path} is not UTF-8 text. Save it as UTF-8, with one query on each line.")
+    if queries := [" ".join(line.split()) for line in text.splitlines() if line.strip()]:
+        return queries
+    raise TreeWrapperError(f"{path} holds no queries. Put one on each line.")
+
+
+def _crawl_settings(options: argparse.Namespace, project: Settings) -> Settings:
+    settings = project.copy()
+    for name in _FROM_COMMAND_LINE_ONLY:
+        if name in settings and not given_on_command_line(settings, name):
+            del settings[name]
+    follow = _links_to_follow(options)
+    chosen: dict[str, Any] = {"TREEWRAPPER_WRAPPERS": [options.wrapper, *follow.values()]}
+    if follow:
+        chosen["TREEWRAPPER_FOLLOW"] = {key: name_of(path) for key, path in follow.items()}
+    if options.max_pages is not None:
+        chosen["TREEWRAPPER_MAX_PAGES"] = options.max_pages
+    if options.output or options.overwrite_output or not given_on_command_line(settings, "FEEDS"):
+        chosen["FEEDS"] = _feeds(options, settings)
+    if Addon not in map(load_object, settings.getdict("ADDONS")):
+        settings["ADDONS"][Addon] = 500
+    if not given_on_command_line(settings, "LOG_LEVEL"):
+        chosen["LOG_LEVEL"] = "WARNING"
+    settings.setdict(chosen, priority="cmdline")
+    # Only where the project has made no choice.
+    defaults = {
+        "ROBOTSTXT_OBEY": True,
+        "FEED_EXPORT_ENCODING": "utf-8",
+        "LOG_FORMAT": "%(levelname)s: %(message)s",
+    }
+    settings.setdict(defaults, priority=SETTINGS_PRIORITIES["command"])
+    return settings
+
+
+def _links_to_follow(options: argparse.Namespace) -> dict[str, str]:
+    """The wrapper file for each WRAPPER.FIELD. A field may also be one of a wrapper followed earlier."""
+    follow: dict[str, str] = {}
+    for argument in options.follow:
+        field, _, path = argument.partition("=")
+        if not field or not path or Path(path).is_dir():
+            raise UsageError(f"--follow takes FIELD=WRAPPER, such as link=product.json, not {argument}")
+        is_qualified = any(
+            field.startswith(f"{name_of(earlier)}.") for earlier in [options.wrapper, *follow.values()]
+        )
+        follow[field if is_qualified else f"{name_of(options.wrapper)}.{field}"] = path
+    return follow
+
+
+def _feeds(options: argparse.Namespace, settings: Settings) -> dict[str, Any]:
+    """Only the feeds that are asked for here: the project's own must not be overwritten."""
+    output = options.output or ([] if options.overwrite_output else ["-:jsonlines"])
+    formats = Settings({"FEED_EXPORTERS": settings.getdict("FEED_EXPORTERS")})
+    feeds = feed_process_params_from_cli(formats, output, overwrite_output=options.overwrite_output)
+    configured = {str(uri): feed for uri, feed in settings.getdict("FEEDS").items()}
+    for uri, feed in feeds.items():
+        if ":" not in uri and "%" not in uri:
+            _check_destination(Path(uri), feed)
+        feeds[uri] = {**configured.get(uri, {}), **feed}
+    return feeds
+
+
+def _check_destination(path: Path, feed: dict[str, Any]) -> None:
+    if path.is_dir() or any(folder.is_file() for folder in path.parents):
+        raise TreeWrapperError(f"Cannot write the feed {path}: give the name of a file in a folder.")
+    if (
+        feed["format"] in ("json", "xml")
+        and not feed.get("overwrite")
+        and path.is_file()
+        and path.stat().st_size
+    ):
+        raise TreeWrapperError(
+            f"Appending to {path} would make it invalid. Use -O to replace it, or a .jsonl file."
+        )
+
+
+def _conclude(crawler: Crawler, name: str) -> int:
+    """Report on the crawl, and return the exit status."""
+    stats = crawler.stats.get_stats()
+
+    def total(ending: str) -> int:
+        return sum(
+            count for key, count in stats.items() if key.startswith("treewrapper/") and key.endswith(ending)
+        )
+
+    records, pages, failed = stats.get("item_scraped_count", 0), total("/pages"), total("/failed_pages")
+    unread = total("/unread_pages") + total("/failed_links")
+    notes = [f"{failed} looked broken"] * bool(failed) + [f"{unread} more could not be read"] * bool(unread)
+    report(
+        "; ".join([f"{records} record{'s' * (records != 1)} from {pages} page{'s' * (pages != 1)}", *notes])
+        + "."
+    )
+    if was_interrupted(crawler):
+        raise KeyboardInterrupt
+    lost_feed = any(key.startswith("feedexport/failed_count") for key in stats)
+    gave_nothing = not records and stats.get(f"treewrapper/{name}/failed_pages")
+    gave_up = stats.get("finish_reason") == CLOSE_REASON
+    return 1 if total("/unread_pages") or gave_nothing or gave_up or lost_feed or total("/errors") else 0

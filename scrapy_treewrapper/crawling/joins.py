@@ -1,0 +1,182 @@
+"""Follows a record's link to a second wrapper, whose fields join the record.
+
+The waiting record travels in `Request.meta`, so any worker, or a resumed job, can finish it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares.offsite import OffsiteMiddleware
+from scrapy.http import Response
+
+from ..notices import Notices
+from ..responses import is_html, is_successful, why_it_failed, why_status_fails
+from ..settings import SettingError, suggestion
+from ..wrappers import Wrapper
+from ..wrappers.base import Record
+from .catalogue import check_name
+from .links import request_after
+from .reader import Reader
+from .rows import ItemMaker, Row
+
+WAITING = "_treewrapper_join"
+
+
+@dataclass(frozen=True)
+class Step:
+    """Follow the address in the field `link`, and apply the wrapper `target` there."""
+
+    link: str
+    target: str
+    #: For each field of the target, its name in the joined record.
+    names: dict[str, str]
+
+
+def plan_joins(follow: dict[str, str], wrappers: dict[str, Wrapper]) -> dict[str, list[Step]]:
+    """For each wrapper, the steps that complete one of its records."""
+    links: dict[str, dict[str, str]] = {name: {} for name in wrappers}
+    for key, target in follow.items():
+        source, field = _source_of(key, wrappers)
+        check_name(target, wrappers, "TREEWRAPPER_FOLLOW")
+        links[source][field] = target
+
+    def steps_from(trail: list[str], names: dict[str, str], taken: set[str]) -> Iterator[Step]:
+        for field, target in links[trail[-1]].items():
+            if target in trail:
+                raise SettingError(f"TREEWRAPPER_FOLLOW goes in a circle: {' to '.join([*trail, target])}.")
+            joined = {}
+            for name in wrappers[target].fields:
+                joined[name] = name
+                while joined[name] in taken:
+                    joined[name] = f"{target}_{joined[name]}"
+                taken.add(joined[name])
+            yield Step(names[field], target, joined)
+            yield from steps_from([*trail, target], joined, taken)
+
+    return {
+        name: list(steps_from([name], {field: field for field in wrapper.fields}, set(wrapper.fields)))
+        for name, wrapper in wrappers.items()
+    }
+
+
+def _source_of(key: str, wrappers: dict[str, Wrapper]) -> tuple[str, str]:
+    choices = {
+        f"{name}.{field}": (name, field) for name, wrapper in wrappers.items() for field in wrapper.fields
+    }
+    if key not in choices:
+        raise SettingError(f'Cannot follow "{key}": it is not a WRAPPER.FIELD. {suggestion(key, choices)}')
+    name, field = choices[key]
+    if field in wrappers[name]._list_fields:
+        raise SettingError(
+            f'Cannot follow "{key}": it holds a list. Label a field with one link for each record.'
+        )
+    return name, field
+
+
+class Joiner:
+    def __init__(
+        self,
+        crawler: Crawler,
+        plans: dict[str, list[Step]],
+        wrappers: dict[str, Wrapper],
+        reader: Reader,
+        maker: ItemMaker,
+    ) -> None:
+        self._crawler = crawler
+        self._plans, self._wrappers, self._reader, self._maker = plans, wrappers, reader, maker
+        self._notices = Notices(crawler)
+        self._depth_limit = crawler.settings.getint("DEPTH_LIMIT")
+        self._length_limit = crawler.settings.getint("URLLENGTH_LIMIT")
+        # Queues store a callback by its name on the spider, and refuse one that has none.
+        vars(crawler.spider).update(_treewrapper_join=self._join, _treewrapper_join_failed=self._join_failed)
+
+    def complete(self, row: Row, parent: Request, done: int = 0) -> Any:
+        """The finished item, or else the request for the next page that the row needs."""
+        steps = self._plans.get(row["wrapper"], [])
+        for number in range(done, len(steps)):
+            if request := self._request(steps[number], row["record"].get(steps[number].link), parent):
+                request.meta[WAITING] = (row, number)
+                return request
+            row = self._joined(row, steps[number], {})
+        return self._maker.as_item(row)
+
+    def _request(self, step: Step, link: object, parent: Request) -> Request | None:
+        if link is None:
+            return None
+        # A request that Scrapy dropped would take its record along. So ours bypass the duplicate filter
+        # (two records may share a link), and the other filters are asked beforehand.
+        # The higher priority keeps few records waiting.
+        request = request_after(
+            parent,
+            link,
+            callback=self._join,
+            errback=self._join_failed,
+            dont_filter=True,
+            priority=parent.priority + 1,
+        )
+        obstacle = self._obstacle(request) if request else "it is not a web address."
+        if obstacle:
+            self._give_up(step, str(link), obstacle)
+            return None
+        return request
+
+    def _obstacle(self, request: Request) -> str | None:
+        if 0 < self._depth_limit <= request.meta.get("depth", 0):
+            return "it is past DEPTH_LIMIT."
+        if 0 < self._length_limit < len(request.url):
+            return "it is longer than URLLENGTH_LIMIT."
+        offsite = self._crawler.get_downloader_middleware(OffsiteMiddleware)
+        spider = self._crawler.spider
+        if (
+            offsite
+            and spider
+            and not (request.meta.get("allow_offsite") or offsite.should_follow(request, spider))
+        ):
+            return "it is outside the spider's allowed_domains."
+        return None
+
+    def _join(self, response: Response) -> list[Any]:
+        assert response.request is not None
+        if not is_successful(response):
+            return self._finish(response.request, why_status_fails(response.status))
+        if not is_html(response):
+            return self._finish(response.request, "it is not an HTML page.")
+        return self._finish(response.request, response)
+
+    def _join_failed(self, failure: Any) -> list[Any]:
+        return self._finish(failure.request, why_it_failed(failure))
+
+    def _finish(self, request: Request, page_or_reason: Any) -> list[Any]:
+        row, number = request.meta.pop(WAITING)
+        steps = self._plans.get(row["wrapper"], [])
+        if number >= len(steps):  # The job was resumed with other settings.
+            return [self._maker.as_item(row)]
+        step, records = steps[number], []
+        if isinstance(page_or_reason, str):
+            self._give_up(step, request.url, page_or_reason)
+        else:
+            records = self._reader.read(step.target, page_or_reason, for_a_join=True).records
+        return [
+            self.complete(self._joined(row, step, record), request, number + 1) for record in records or [{}]
+        ]
+
+    def _joined(self, row: Row, step: Step, record: Record) -> Row:
+        lists = self._wrappers[step.target]._list_fields
+        added = {
+            name: record.get(field, [] if field in lists else None) for field, name in step.names.items()
+        }
+        return {**row, "record": row["record"] | added}
+
+    def _give_up(self, step: Step, link: str, reason: str) -> None:
+        stat = f"{step.target}/failed_links"
+        self._notices.count(stat)
+        self._notices.warn_once(
+            (step.target, reason[:40]),
+            f"Cannot follow {link[:200]}: {reason} Its record is emitted without the fields of "
+            f'"{step.target}". More such links are only counted, in the stat treewrapper/{stat}.',
+        )

@@ -1,0 +1,100 @@
+"""Keeps watch over what wrappers give: stats, warnings, the signal, saved pages, and closing the spider."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict, deque
+from pathlib import Path
+
+from scrapy.crawler import Crawler
+from scrapy.http import TextResponse
+from scrapy.utils.defer import deferred_from_coro
+
+from .. import signals
+from ..errors import StoredFileError
+from ..notices import Notices
+from ..pagefiles import save_response
+from ..settings import FAILURE_WINDOW, Options
+from ..wrappers import Problem
+from ..wrappers.base import Record
+
+CLOSE_REASON = "treewrapper_failures"
+SAVED_PAGES = 10
+
+
+class Monitor:
+    def __init__(self, crawler: Crawler, options: Options) -> None:
+        self._crawler = crawler
+        self._notices = Notices(crawler)
+        self._folder = Path(options.failed_pages_dir).expanduser() if options.failed_pages_dir else None
+        self._most_failures = options.close_on_failures
+        self._latest: dict[str, deque[bool]] = defaultdict(lambda: deque(maxlen=FAILURE_WINDOW))
+        self._kinds: dict[str, set[str]] = defaultdict(set)
+        self._saved: Counter[str] = Counter()
+        self._closing = False
+
+    def observe(
+        self, name: str, response: TextResponse, records: list[Record], problems: list[Problem]
+    ) -> None:
+        count = self._notices.count
+        count(f"{name}/pages")
+        count(f"{name}/records", len(records))
+        count(f"{name}/empty_pages", 0 if records else 1)
+        for field in records[0] if records else ():
+            count(f"{name}/fields/{field}", sum([record[field] not in (None, []) for record in records]))
+        if problems:
+            self._report(name, response, problems)
+        self._weigh(name, failed=bool(problems))
+
+    def observe_error(self, name: str, response: TextResponse, error: Exception) -> None:
+        self._notices.count(f"{name}/pages")
+        self._notices.failure(f"{name}/errors", f'apply the wrapper "{name}" to {response.url}', error)
+        self._report(name, response, [Problem("error", str(error))])
+        self._weigh(name, failed=True)
+
+    def _report(self, name: str, response: TextResponse, problems: list[Problem]) -> None:
+        self._notices.count(f"{name}/failed_pages")
+        messages = defaultdict(list)
+        for problem in problems:
+            messages[problem.kind].append(problem.message)
+            if problem.field:
+                self._notices.count(f"{name}/problems/{problem.kind}/{problem.field}")
+        is_new = not self._kinds[name].issuperset(messages)
+        self._kinds[name].update(messages)
+        copy = self._save(name, response) if is_new or self._saved[name] < SAVED_PAGES else ""
+        for kind, said in messages.items():
+            self._notices.count(f"{name}/problems/{kind}")
+            self._notices.warn_once(
+                (name, kind),
+                f'The wrapper "{name}" may be broken on {response.url}: {" ".join(said)} {copy}'
+                f"More such pages are only counted, in the stat treewrapper/{name}/problems/{kind}.",
+            )
+        self._crawler.signals.send_catch_log(
+            signals.page_failed,
+            response=response,
+            wrapper=name,
+            problems=problems,
+            spider=self._crawler.spider,
+        )
+
+    def _save(self, name: str, response: TextResponse) -> str:
+        """Keep a copy of the page, and say where it is."""
+        if self._folder is None:
+            return "Set TREEWRAPPER_FAILED_PAGES_DIR to keep a copy. "
+        self._saved[name] += 1
+        try:
+            return f"A copy is in {save_response(response, self._folder / name)}. "
+        except StoredFileError as error:
+            self._notices.warn_once("saving", f"TREEWRAPPER_FAILED_PAGES_DIR: {error}")
+            return ""
+
+    def _weigh(self, name: str, failed: bool) -> None:
+        latest = self._latest[name]
+        latest.append(failed)
+        if failed and 0 < self._most_failures <= sum(latest) and not self._closing:
+            self._closing = True
+            self._notices.warn_once(
+                "closing",
+                f'Closing the spider: the wrapper "{name}" failed on {sum(latest)} of its last '
+                f"{len(latest)} pages (TREEWRAPPER_CLOSE_ON_FAILURES).",
+            )
+            deferred_from_coro(self._crawler.engine.close_spider_async(reason=CLOSE_REASON))

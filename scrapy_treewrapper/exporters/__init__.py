@@ -1,0 +1,1 @@
+"""Feed exporters that stay valid and whole, whatever the field names and the text of the page."""

@@ -1,0 +1,77 @@
+"""XML that is well-formed for any field name and any text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+from xml.parsers import expat
+from xml.sax.saxutils import XMLGenerator
+from xml.sax.xmlreader import AttributesImpl
+
+from scrapy.exporters import XmlItemExporter
+
+from .values import plain
+
+# XML 1.0 has no way to write these, not even as references.
+_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+class XmlExporter(XmlItemExporter):
+    def __init__(self, file: Any, **options: Any) -> None:
+        super().__init__(file, **options)
+        self.xg = _Writer(self.stream, self.encoding or "utf-8", {self.root_element, self.item_element})
+
+    def serialize_field(self, field: Mapping[str, Any], name: str, value: Any) -> Any:
+        return _none_as_empty(plain(super().serialize_field(field, name, value)))
+
+
+class _Writer(XMLGenerator):
+    """Where a field's name cannot be an element's, the attribute `name` keeps the original."""
+
+    def __init__(self, stream: Any, encoding: str, chosen_by_user: set[str]) -> None:
+        super().__init__(stream, encoding)
+        self._feed_encoding = encoding
+        self._chosen_by_user = chosen_by_user
+
+    def startElement(self, name: str, attrs: AttributesImpl) -> None:
+        tag = self._tag(name)
+        super().startElement(tag, attrs if tag == name else AttributesImpl({"name": _writable(str(name))}))
+
+    def endElement(self, name: str) -> None:
+        super().endElement(self._tag(name))
+
+    def characters(self, content: str) -> None:
+        super().characters(_writable(content))
+
+    def _tag(self, name: str) -> str:
+        return name if name in self._chosen_by_user else _element_name(str(name), self._feed_encoding)
+
+
+def _writable(text: str) -> str:
+    return _FORBIDDEN.sub("\ufffd", text)
+
+
+def _none_as_empty(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _none_as_empty(entry) for key, entry in value.items()}
+    if isinstance(value, list):
+        return [_none_as_empty(entry) for entry in value]
+    return "" if value is None else value
+
+
+@lru_cache(maxsize=1024)
+def _element_name(name: str, encoding: str) -> str:
+    tag = "".join(letter if _is_name(f"a{letter}a", encoding) else "_" for letter in name)
+    return tag if _is_name(tag, encoding) else f"_{tag}"
+
+
+def _is_name(tag: str, encoding: str) -> bool:
+    """Asks expat, which allows fewer letters in a name than newer parsers do. A colon needs a namespace."""
+    try:
+        tag.encode(encoding)
+        expat.ParserCreate().Parse(f"<{tag}/>", True)
+    except (expat.ExpatError, UnicodeError):
+        return False
+    return ":" not in tag

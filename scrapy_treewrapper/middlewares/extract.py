@@ -1,0 +1,248 @@
+"""The spider middleware: applies wrappers to each page, and annotates every item that a page gives."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from itemadapter import is_item
+from scrapy import Request, Spider, signals
+from scrapy.crawler import Crawler
+from scrapy.http import Response, TextResponse
+
+from ..crawling.catalogue import CHOICE, choose, load_wrappers
+from ..crawling.joins import WAITING, Joiner, plan_joins
+from ..crawling.pagination import PROGRESS, Pager, Progress, digest_of, first_page
+from ..crawling.reader import Reader
+from ..crawling.rows import ItemMaker, Row, Vector
+from ..notices import Notices
+from ..responses import is_html, is_successful
+from ..settings import OUTPUTS, Options, SettingError, choice
+
+#: In `Request.meta`: overrides TREEWRAPPER_OUTPUT.
+OUTPUT = "treewrapper_output"
+#: In `Response.meta`: the page's records, when they are handed to the callback.
+RECORDS = "treewrapper_records"
+#: In `Request.meta`: fields for every record of the page and of its next pages.
+CONSTANTS = "_treewrapper_fields"
+
+
+@dataclass
+class _Visit:
+    """What was read from a page before its callback ran. It must not refer to the response."""
+
+    output: str
+    #: The rows of each wrapper that gave any.
+    tables: list[list[Row]] = field(default_factory=list)
+    next_requests: list[Request] = field(default_factory=list)
+    page_vector: Vector | None = None
+
+
+class ExtractMiddleware:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._options = options = Options.read(crawler.settings)
+        self._notices = Notices(crawler)
+        self._wrappers = wrappers = load_wrappers(options.wrappers)
+        plans = plan_joins(options.follow, wrappers)
+        self._join_targets = {step.target for steps in plans.values() for step in steps}
+        self._check_added_fields()
+        self._reader = Reader(crawler, options, wrappers)
+        self._maker = ItemMaker(crawler, options, wrappers)
+        self._joiner = Joiner(crawler, plans, wrappers, self._reader, self._maker)
+        self._pager = Pager(crawler, options.max_pages)
+        self._paginates = any(wrapper._has_next_page for wrapper in wrappers.values())
+        self._visits: WeakKeyDictionary[Response, _Visit] = WeakKeyDictionary()
+        self._unmatched_url: str | None = None
+        self._matched_any = False
+        crawler.signals.connect(self._warn_if_unused, signals.spider_closed)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> ExtractMiddleware:
+        return cls(crawler)
+
+    async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        async for entry in start:
+            if self._paginates and isinstance(entry, Request):
+                self._pager.note(entry)
+            yield entry
+
+    def process_spider_input(self, response: Response) -> None:
+        """Extract now, because the callback may change the tree."""
+        meta = response.meta
+        if WAITING in meta:
+            return
+        # Taken out, so that a callback that copies meta does not pass it on to some other page.
+        progress = meta.pop(PROGRESS, None)
+        meta.pop(RECORDS, None)
+        visit = _Visit(self._options.output)
+        try:
+            visit.output = choice(meta, OUTPUT, OUTPUTS, visit.output)
+            if meta.get(CHOICE) is not False and is_successful(response) and is_html(response):
+                self._visits[response] = visit
+                self._read(response, visit, progress)
+        except Exception as error:  # It would go to the errback, and cost the spider its own items.
+            self._notices.failure("errors", f"apply wrappers to {response.url}", error)
+        if visit.output == "callback":
+            meta[RECORDS] = [self._maker.as_dict(row) for rows in visit.tables for row in rows]
+
+    async def process_spider_output(
+        self, response: Response | None, result: AsyncIterator[Any]
+    ) -> AsyncIterator[Any]:
+        visit = None if response is None else self._visits.pop(response, None)
+        if visit is None:
+            async for entry in result:
+                yield entry
+            return
+        assert isinstance(response, TextResponse)
+        for entry in self._emitted(response, visit):
+            yield entry
+        held, failure = [], None
+        try:
+            async for entry in result:
+                if isinstance(entry, Request):
+                    if self._paginates:
+                        self._pager.note(entry)
+                        self._pager.yield_to(entry, visit.next_requests)
+                elif visit.output == "merge" and visit.tables and is_item(entry):
+                    held.append(entry)  # Pairing items with records needs their number.
+                    continue
+                elif self._options.keywords and is_item(entry):
+                    self._annotate(entry, response, visit, [])
+                yield entry
+        except Exception as error:
+            failure = error
+        for entry in [*self._merged(held, response, visit), *filter(self._pager.allows, visit.next_requests)]:
+            yield entry
+        if failure is not None:
+            raise failure
+
+    def process_spider_exception(self, response: Response, exception: Exception) -> Iterator[Any] | None:
+        """A callback that raises at once skips the output hook, and so does a spider with no callback."""
+        visit = self._visits.pop(response, None)
+        is_absent = bool(self._wrappers) and _is_missing_callback(self._crawler.spider, exception)
+        if not is_absent and not (visit and (visit.tables or visit.next_requests)):
+            return None
+
+        def recovered() -> Iterator[Any]:
+            if visit:
+                visit.output = "items" if is_absent else visit.output
+                yield from self._emitted(response, visit)
+                yield from filter(self._pager.allows, visit.next_requests)
+            if not is_absent:
+                raise exception
+
+        return recovered()
+
+    def _read(self, response: TextResponse, visit: _Visit, progress: Progress | None) -> None:
+        assert response.request is not None
+        names = choose(response, self._wrappers, self._join_targets)
+        if progress and progress["wrapper"] in self._wrappers and progress["wrapper"] not in names:
+            names.append(progress["wrapper"])
+        self._matched_any |= bool(names)
+        if self._wrappers and not names:
+            self._notices.count("unmatched_pages")
+            self._unmatched_url = response.url
+        for name in names:
+            reading = self._reader.read(name, response)
+            before = progress if progress and progress["wrapper"] == name else first_page(name)
+            if before["seen"] and digest_of(reading.records) in before["seen"]:
+                # Past its last page, many a site shows that page again, with one more "next" link.
+                self._notices.count(f"{name}/repeated_pages")
+                if visit.output == "items":
+                    continue
+            elif reading.next_page:
+                request = self._pager.next_request(
+                    response.request, reading.next_page, before, reading.records
+                )
+                visit.next_requests += [request] if request else []
+            rows = [
+                Row(
+                    wrapper=name,
+                    record=record,
+                    source=self._source(response, rank),
+                    vector=self._page_vector(response, visit) if vector is None else vector,
+                )
+                for rank, (record, vector) in enumerate(
+                    zip(reading.records, reading.vectors, strict=True), before["records"] + 1
+                )
+            ]
+            visit.tables += [rows] if rows else []
+
+    def _source(self, response: Response, rank: int) -> dict[str, Any]:
+        source = dict(response.meta.get(CONSTANTS, ()))
+        if self._options.url_field:
+            source[self._options.url_field] = response.url
+        if self._options.rank_field:
+            source[self._options.rank_field] = rank
+        return source
+
+    def _page_vector(self, response: TextResponse, visit: _Visit) -> Vector | None:
+        if visit.page_vector is None:
+            visit.page_vector = self._reader.page_vector(response)
+        return visit.page_vector
+
+    def _emitted(self, response: Response, visit: _Visit) -> list[Any]:
+        if visit.output != "items" or response.request is None:
+            return []
+        return [self._joiner.complete(row, response.request) for rows in visit.tables for row in rows]
+
+    def _merged(self, items: list[Any], response: TextResponse, visit: _Visit) -> list[Any]:
+        if visit.output != "merge":
+            return items
+        merged: list[list[Row]] = [[] for _ in items]
+        for rows in visit.tables:
+            if items and len(rows) in (1, len(items)):
+                for number, item in enumerate(items):
+                    merged[number].append(rows[number % len(rows)])
+                    self._maker.merge(merged[number][-1], item)
+                continue
+            name = rows[0]["wrapper"]
+            self._notices.count(f"{name}/unmerged_records", len(rows))
+            self._notices.warn_once(
+                (name, "unmerged"),
+                f'Cannot merge the {len(rows)} records of "{name}" into the {len(items)} items from '
+                f"{response.url}, so the records are left out. Yield one item for each record, or set "
+                'TREEWRAPPER_OUTPUT to "items" or "callback".',
+            )
+        for item, rows in zip(items, merged, strict=True):
+            self._annotate(item, response, visit, rows)
+        return items
+
+    def _annotate(self, item: Any, response: TextResponse, visit: _Visit, merged: list[Row]) -> None:
+        if self._options.keywords and self._maker.lacks_vector(item):
+            own = (row["vector"] for row in merged if row["vector"] is not visit.page_vector)
+            vector = next(own, None) or self._page_vector(response, visit)
+            self._maker.annotate(item, vector or [], merged)
+
+    def _check_added_fields(self) -> None:
+        added = {
+            "TREEWRAPPER_URL_FIELD": self._options.url_field,
+            "TREEWRAPPER_RANK_FIELD": self._options.rank_field,
+        }
+        for name, wrapper in self._wrappers.items():
+            for setting, wanted in added.items():
+                if wanted in wrapper.fields:
+                    raise SettingError(
+                        f'{setting}: "{wanted}" is a field of the wrapper "{name}". Choose another name.'
+                    )
+
+    def _warn_if_unused(self) -> None:
+        if self._unmatched_url and not self._matched_any:
+            patterns = "; ".join(
+                f'"{name}" applies to {", ".join(wrapper.url_patterns)}'
+                for name, wrapper in self._wrappers.items()
+                if name not in self._join_targets
+            )
+            self._notices.warn_once(
+                "unused",
+                f"No wrapper applied to any page, such as {self._unmatched_url}: {patterns}. "
+                f'Edit "urls" in the wrapper file, or name the wrapper in meta["{CHOICE}"].',
+            )
+
+
+def _is_missing_callback(spider: Spider | None, exception: Exception) -> bool:
+    message = f"{type(spider).__name__}.parse callback is not defined"
+    return isinstance(exception, NotImplementedError) and str(exception) == message

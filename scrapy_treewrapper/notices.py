@@ -1,0 +1,36 @@
+"""How crawl components speak up: everything is counted, and each kind of trouble is logged once."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Hashable
+
+from scrapy.crawler import Crawler
+
+from .errors import TreeWrapperError
+
+logger = logging.getLogger("scrapy_treewrapper")
+
+
+class Notices:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._said: set[Hashable] = set()
+
+    def count(self, stat: str, amount: int = 1) -> None:
+        self._crawler.stats.inc_value(f"treewrapper/{stat}", amount)
+
+    def warn_once(self, kind: Hashable, message: str) -> None:
+        if kind not in self._said:
+            self._said.add(kind)
+            logger.warning("%s", message, extra={"spider": self._crawler.spider})
+
+    def failure(self, stat: str, doing: str, error: Exception) -> None:
+        """Count and log an error of ours. One that input cannot explain gets a traceback, the first time."""
+        self.count(stat)
+        kind = (stat, type(error))
+        traceback = error if kind not in self._said and not isinstance(error, TreeWrapperError) else None
+        self._said.add(kind)
+        logger.error(
+            "Cannot %s: %s", doing, error, exc_info=traceback, extra={"spider": self._crawler.spider}
+        )

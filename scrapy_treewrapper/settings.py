@@ -1,0 +1,203 @@
+"""The TREEWRAPPER_ settings: which exist, and readers that refuse a bad value by name.
+
+Values come as Python objects from settings.py, and as text from `-s NAME=VALUE`.
+"""
+
+from __future__ import annotations
+
+import difflib
+import json
+import os
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from .errors import TreeWrapperError
+
+AnySettings: TypeAlias = Mapping[Any, Any]
+
+PREFIX = "TREEWRAPPER_"
+KNOWN = (
+    "TREEWRAPPER_WRAPPERS",
+    "TREEWRAPPER_OUTPUT",
+    "TREEWRAPPER_ITEM_CLASS",
+    "TREEWRAPPER_URL_FIELD",
+    "TREEWRAPPER_RANK_FIELD",
+    "TREEWRAPPER_MAX_PAGES",
+    "TREEWRAPPER_FOLLOW",
+    "TREEWRAPPER_FAILED_PAGES_DIR",
+    "TREEWRAPPER_CLOSE_ON_FAILURES",
+    "TREEWRAPPER_SAMPLE_DIR",
+    "TREEWRAPPER_SAMPLE_SIZE",
+    "TREEWRAPPER_KEYWORDS",
+    "TREEWRAPPER_KEYWORDS_FIELD",
+)
+OUTPUTS = ("items", "merge", "callback")
+#: TREEWRAPPER_CLOSE_ON_FAILURES counts among this many of a wrapper's latest pages.
+FAILURE_WINDOW = 100
+
+
+class SettingError(TreeWrapperError):
+    """A setting is unknown, or has a value that it cannot take."""
+
+
+@dataclass(frozen=True)
+class Options:
+    """The settings that say how wrappers are applied."""
+
+    wrappers: list[str]
+    output: str
+    #: Classes or their import paths, by wrapper name; `*` stands for every other wrapper.
+    item_classes: dict[str, Any]
+    url_field: str | None
+    rank_field: str | None
+    keywords: int
+    keywords_field: str
+    max_pages: int
+    follow: dict[str, str]
+    failed_pages_dir: str | None
+    close_on_failures: int
+
+    @classmethod
+    def read(cls, settings: AnySettings) -> Options:
+        options = cls(
+            wrappers=text_list(settings, "TREEWRAPPER_WRAPPERS"),
+            output=choice(settings, "TREEWRAPPER_OUTPUT", OUTPUTS, "items"),
+            item_classes=_item_classes(settings),
+            url_field=text(settings, "TREEWRAPPER_URL_FIELD"),
+            rank_field=text(settings, "TREEWRAPPER_RANK_FIELD"),
+            keywords=whole_number(settings, "TREEWRAPPER_KEYWORDS", 10),
+            keywords_field=keywords_field(settings),
+            max_pages=whole_number(settings, "TREEWRAPPER_MAX_PAGES", 1000),
+            follow=mapping(settings, "TREEWRAPPER_FOLLOW"),
+            failed_pages_dir=text(settings, "TREEWRAPPER_FAILED_PAGES_DIR"),
+            close_on_failures=whole_number(settings, "TREEWRAPPER_CLOSE_ON_FAILURES", 0, most=FAILURE_WINDOW),
+        )
+        if options.follow and options.output != "items":
+            raise SettingError(
+                'TREEWRAPPER_FOLLOW needs TREEWRAPPER_OUTPUT = "items": a record is complete only '
+                "after its link has been followed, when the callback has long returned."
+            )
+        added = [name for name in (options.url_field, options.rank_field, options.keywords_field) if name]
+        if len(set(added)) < len(added):
+            raise SettingError(
+                "TREEWRAPPER_URL_FIELD, TREEWRAPPER_RANK_FIELD and TREEWRAPPER_KEYWORDS_FIELD "
+                "must name different fields."
+            )
+        return options
+
+
+def check_names(settings: AnySettings) -> None:
+    for name in map(str, settings):
+        if name.upper().replace("TREE_WRAPPER", "TREEWRAPPER").startswith(PREFIX) and name not in KNOWN:
+            raise SettingError(
+                f"{name} is not a setting of scrapy-treewrapper. {suggestion(name.upper(), KNOWN)}"
+            )
+
+
+def suggestion(name: str, known: Collection[str]) -> str:
+    """A sentence that offers the nearest of the `known` names, or else all of them."""
+    if nearest := difflib.get_close_matches(name, known, n=1, cutoff=0.8):
+        return f"Did you mean {nearest[0]}?"
+    return f"There are: {', '.join(known)}." if known else "There are none."
+
+
+def keywords_field(settings: AnySettings) -> str:
+    return text(settings, "TREEWRAPPER_KEYWORDS_FIELD") or "keywords"
+
+
+def whole_number(settings: AnySettings, name: str, default: int, most: int | None = None) -> int:
+    value = _given(settings, name)
+    if value is None:
+        return default
+    with suppress(ValueError):
+        number = 0 if value is False else int(str(value))
+        if number >= 0 and (most is None or number <= most):
+            return number
+    raise _refusal(
+        name, value, "a whole number, 0 or more" if most is None else f"a whole number from 0 to {most}"
+    )
+
+
+def fraction(settings: AnySettings, name: str, default: float) -> float:
+    value = _given(settings, name)
+    if value is None:
+        return default
+    with suppress(ValueError):
+        if 0 <= (number := float(str(value))) <= 1:
+            return number
+    raise _refusal(name, value, "a number from 0 to 1")
+
+
+def flag(settings: AnySettings, name: str, default: bool) -> bool:
+    value = _given(settings, name)
+    if value is None:
+        return default
+    if (word := str(value).strip().lower()) in ("true", "1", "false", "0"):
+        return word in ("true", "1")
+    raise _refusal(name, value, "True or False")
+
+
+def text(settings: AnySettings, name: str, default: str | None = None) -> str | None:
+    value = _given(settings, name)
+    if value is None:
+        return default
+    if isinstance(value, str | os.PathLike):
+        return str(os.fspath(value))
+    raise _refusal(name, value, "text")
+
+
+def choice(settings: AnySettings, name: str, choices: Collection[str], default: str) -> str:
+    value = _given(settings, name)
+    if value is None:
+        return default
+    if (word := str(value).strip().lower()) in choices:
+        return word
+    raise _refusal(name, value, "one of " + ", ".join(f'"{word}"' for word in choices))
+
+
+def text_list(settings: AnySettings, name: str) -> list[str]:
+    """A list, one path, or text that is a JSON list or has commas between its entries."""
+    entries = value = _given(settings, name)
+    if value is None:
+        return []
+    if isinstance(value, os.PathLike):
+        entries = [value]
+    elif isinstance(value, str):
+        entries = _json(value) if value.lstrip().startswith("[") else value.split(",")
+    if isinstance(entries, list | tuple) and all(isinstance(entry, str | os.PathLike) for entry in entries):
+        return [stripped for entry in entries if (stripped := str(os.fspath(entry)).strip())]
+    raise _refusal(name, value, 'a list of texts, such as ["first", "second"]')
+
+
+def mapping(settings: AnySettings, name: str) -> dict[str, Any]:
+    value = _given(settings, name)
+    if value is None:
+        return {}
+    entries = _json(value) if isinstance(value, str) else value
+    if isinstance(entries, Mapping) and all(isinstance(key, str) for key in entries):
+        return dict(entries)
+    raise _refusal(name, value, "a dict with text keys (with -s, as JSON)")
+
+
+def _item_classes(settings: AnySettings) -> dict[str, Any]:
+    value = _given(settings, "TREEWRAPPER_ITEM_CLASS")
+    if isinstance(value, type) or (isinstance(value, str) and not value.lstrip().startswith("{")):
+        return {"*": value}
+    return mapping(settings, "TREEWRAPPER_ITEM_CLASS")
+
+
+def _given(settings: AnySettings, name: str) -> Any:
+    value = settings.get(name)
+    return None if isinstance(value, str) and not value.strip() else value
+
+
+def _json(source: str) -> Any:
+    with suppress(ValueError, RecursionError):
+        return json.loads(source)
+    return None
+
+
+def _refusal(name: str, value: object, wanted: str) -> SettingError:
+    return SettingError(f"{name} must be {wanted}, not {value!r}.")
