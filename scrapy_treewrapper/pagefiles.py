@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import re
 from pathlib import Path
+from typing import Any
 
 from scrapy.http import HtmlResponse, TextResponse
 
@@ -42,7 +43,7 @@ def read_page(path: Path, url: str | None = None) -> Page:
         body = path.read_bytes()
     except (OSError, ValueError) as error:
         raise PageError(f"Cannot read the page {path}: {getattr(error, 'strerror', error)}.") from None
-    note = NOTE.read(_note_path(path)) if _note_path(path).is_file() else {}
+    note = _note_of(path)
     try:
         text = HtmlResponse("", body=body, encoding=note.get("encoding")).text
     except (LookupError, TypeError):
@@ -57,6 +58,15 @@ def page_files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     return sorted(file for file in path.rglob("*") if file.suffix.lower() in PAGE_SUFFIXES and file.is_file())
+
+
+def saved_url(path: Path) -> str:
+    """The address that a saved page came from; empty if it has no note."""
+    return str(_note_of(path).get("url", ""))
+
+
+def _note_of(page: Path) -> dict[str, Any]:
+    return NOTE.read(_note_path(page)) if _note_path(page).is_file() else {}
 
 
 def _note_path(page: Path) -> Path:

@@ -9,7 +9,8 @@ from typing import Any, TypeAlias
 
 from ..page import Element, Page, PageLike, as_page
 from ..storage import Format, PathLike
-from .diagnosis import Problem, Profile, find_problems
+from .diagnosis import Problem, find_problems
+from .profile import Profile
 from .urls import UrlPatterns
 
 WRAPPER_FILE = Format("wrapper", version=1, noun="wrapper")
@@ -43,6 +44,7 @@ class Wrapper(ABC):
         self.method = method
         self.fields = tuple(fields)
         self._list_fields = frozenset(list_fields)
+        self._html_fields: frozenset[str] = frozenset()
         self._urls = UrlPatterns(url_patterns)
         self._profile = profile
 

@@ -1,0 +1,83 @@
+"""The template's own words beside a value: "ISBN" in the cell before, "Price" at the head of the column."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TypeAlias
+
+from ..page import Element
+from ..wrappers.paths import Test
+from .names import words_of
+from .spots import Finder
+
+CAPTION_KINDS = ("text", "starts", "after-text", "column")
+Priced: TypeAlias = tuple[Test, float, float]
+
+_LONGEST = 40
+_CAPTION_TAGS = frozenset(("th", "dt", "label", "legend", "caption", "summary"))
+_CAPTION_WORDS = frozenset(("label", "key", "caption", "term", "heading"))
+_HEADINGS = frozenset(("h2", "h3", "h4", "h5", "h6", "b", "strong"))
+
+
+def caption_tests(finder: Finder, node: int) -> Iterator[Priced]:
+    """Tests of the text in and before an element, with their cost and vagueness."""
+    element = finder.forest.elements[node]
+    if 0 < finder.text.length(node) <= _LONGEST:
+        yield from _priced("text", _normalized("".join(map(str, element.itertext()))), element)
+    first = _normalized(element.text or next((child.tail for child in element if child.tail), ""))
+    if opening := re.match(r"[^:：]{2,30}[:：]|[^\W\d]{2,}(?: [^\W\d]+){0,2}(?= ?\d)|[^\W\d]{2,}(?= |$)", first):
+        for test, cost, vagueness in _priced("starts", opening.group(), None):
+            yield test, cost + 0.1, vagueness + 0.1
+    before, parent = element.getprevious(), element.getparent()
+    if parent is not None and finder.forest.parents[node] >= 0:
+        text = _normalized(parent.text if before is None else before.tail)
+        for test, cost, vagueness in _priced("after-text", text, None):
+            yield test, cost + 0.2, vagueness + 0.1
+    if element.tag == "td" and (heading := _column_heading(element)) is not None:
+        for test, cost, vagueness in _priced("column", _normalized("".join(map(str, heading.itertext()))), heading):
+            yield test, cost + 0.4, vagueness
+
+
+def with_plural(test: Test) -> Test:
+    """The caption of a list changes with the list's length: "Author:", "Authors:"."""
+    found = re.fullmatch(r"(.*[A-Za-z]{2}[a-z]??)(ies|y|s|\(s\))?(\W*)", test.texts[0])
+    if found is None:
+        return test
+    endings = ("y", "ies") if found[2] in ("y", "ies") else ("", "s") if found[2] != "(s)" else ("(s)",)
+    return test._replace(texts=tuple(found[1] + ending + found[3] for ending in endings))
+
+
+def _priced(kind: str, text: str, element: Element | None) -> Iterator[Priced]:
+    if not text or len(text) > _LONGEST + 10:
+        return
+    test = Test(kind, texts=(text,))
+    has_digit = any(character.isdigit() for character in text)
+    is_marked = element is not None and (
+        element.tag in _CAPTION_TAGS or bool(_CAPTION_WORDS.intersection(words_of(element.get("class", ""))))
+    )
+    if not any(character.isalpha() for character in text):
+        if not has_digit and len(text) <= 3:
+            yield test, 1.4, 1.8
+    elif text.rstrip().endswith((":", "：")) or is_marked:
+        yield test, 0.5 if has_digit else 0.1, 0.0
+    elif not has_digit:
+        is_heading = element is not None and element.tag in _HEADINGS
+        yield (test, 0.4, 0.2) if is_heading else (test, 0.8, 0.5) if kind != "starts" else (test, 1.0, 0.8)
+
+
+def _column_heading(cell: Element) -> Element | None:
+    row, table = cell.getparent(), next(cell.iterancestors("table"), None)
+    head = next(table.iter("tr"), None) if table is not None else None
+    if row is None or head is None or head is row or row.getparent() is None:
+        return None
+    headings, cells = head.findall("*"), row.findall("*")
+    # A first row of another width, or one that starts a "caption, value" table, heads no columns.
+    if len(headings) != len(cells) or len(cells) < 2 or len({heading.tag for heading in headings}) > 1:
+        return None
+    return headings[cells.index(cell)]
+
+
+def _normalized(text: str | None) -> str:
+    """As XPath's normalize-space, which leaves non-breaking spaces alone."""
+    return re.sub(r"[ \t\r\n]+", " ", text or "").strip(" ")

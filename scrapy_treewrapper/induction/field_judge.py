@@ -1,0 +1,219 @@
+"""Judges what a path matches against one field's labels."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from ..wrappers.reading import Reading, Value, reader
+from ..wrappers.shapes import shape_of
+from .captions import CAPTION_KINDS, with_plural
+from .comparing import folded, value_key
+from .features import Feature
+from .forest import Nodes
+from .names import words_of
+from .search import Verdict
+from .spots import Finder, Wanted
+
+
+@dataclass
+class FieldLabels:
+    """What is known of one field in each scope of a forest."""
+
+    name: str
+    is_list: bool
+    #: A scope's labels: empty where the field is absent, None where it is not labelled.
+    wanted: list[list[Wanted] | None]
+    #: Values that a scope must not give.
+    rejected: list[list[Wanted]]
+    #: Scopes in which a list's labels may be only some of its values.
+    partial: list[bool]
+    #: The folded labels of all fields, which are not the template's words.
+    values: frozenset[str] = frozenset()
+    as_html: bool = False
+    #: The labels are a sample from all over the page, not the start of one list.
+    is_scattered: bool = False
+    #: Elements that earlier rules have read, and scopes that they have settled.
+    read: set[int] = field(default_factory=set)
+    settled: set[int] = field(default_factory=set)
+
+    @cached_property
+    def shapes(self) -> set[str]:
+        return {shape_of(one.label) for wanted in self.wanted for one in wanted or ()}
+
+    @cached_property
+    def own_values(self) -> list[str]:
+        labels = (folded(str(one.label)) for wanted in self.wanted for one in wanted or ())
+        return [label for label in dict.fromkeys(labels) if len(label) > 1][:50]
+
+
+def missing_loss(missed: float, total: float) -> float:
+    """What a miss costs: about as much as one more rule, which could mend it."""
+    return 4.5 + math.log2(missed) + 6 * missed / total if missed > 0 else 0.0
+
+
+def wrong_loss(wrong: float, total: float) -> float:
+    """A wrong value is worse than none. Among many labels, though, one may itself be a mistake."""
+    return 3.5 + 2.5 * math.log2(wrong) + 25 * wrong / max(total, 1) if wrong > 0 else 0.0
+
+
+class FieldJudge:
+    def __init__(
+        self, finder: Finder, labels: FieldLabels, todo: list[list[Wanted]], reading: Reading, tags: Sequence[str]
+    ) -> None:
+        self.finder, self.forest, self.labels, self.reading = finder, finder.forest, labels, reading
+        size = len(self.forest.elements) + 1
+        self._right, self._wrong = np.zeros(size), np.zeros(size)
+        self._is_twin, self._is_alike, self._is_refused = (np.zeros(size, dtype=bool) for _ in range(3))
+        self._need = np.array([len(wanted) for wanted in todo], dtype=float)
+        self._total = max(1, sum(len(wanted or ()) for wanted in labels.wanted))
+        self._is_unknown = np.array([wanted is None for wanted in labels.wanted])
+        self._is_open = np.array([scope not in labels.settled for scope in range(len(todo))])
+        self._tags = tags
+        self._read_all([node for tag in tags for node in self.forest.with_tag(tag)], todo)
+        self.good = self._right > 0
+        self._is_loud = self.good | (self._wrong > 0)
+        if labels.is_list and any(labels.partial):
+            self._mark_twins()
+        is_judged = (self._is_open & ~self._is_unknown)[self.forest.scope_of]
+        self.bad = (self._wrong > 0) & (is_judged | self._is_refused)
+        self._name_words = {word.rstrip("s") for word in words_of(labels.name) if len(word) > 2}
+        self._examples = int(np.count_nonzero(self._need))
+
+    def _read_all(self, nodes: list[int], todo: list[list[Wanted]]) -> None:
+        forest, labels, text = self.forest, self.labels, self.finder.text
+        read = reader(self.reading)
+        reads_text = not self.reading.source.startswith("@") and self.reading.source != "text after"
+        is_plain = self.reading == Reading()
+        holders = self._holders(todo) if reads_text else set()
+        for node, scope in zip(nodes, forest.scope_of[nodes].tolist(), strict=True):
+            if node in labels.read or scope in labels.settled or (reads_text and not text.length(node)):
+                continue
+            is_telling = labels.wanted[scope] is None or labels.rejected[scope] or node in holders
+            # Reading every large element would cost more than all else, and none of them is the value.
+            if reads_text and not is_telling and (is_plain or text.length(node) > 1000):
+                self._wrong[node] = 1
+            elif not reads_text or text.length(node) < 20_000 or node in holders:
+                values = read(forest.elements[node], forest.base_urls[scope])
+                self._judge_values(node, scope, values if labels.is_list else values[:1], todo[scope])
+
+    def _holders(self, todo: list[list[Wanted]]) -> set[int]:
+        """The elements that hold a label and not far more."""
+        holders, text = set(), self.finder.text
+        for wanted in todo:
+            longest = 2000 + sum(len(str(one.label)) for one in wanted)
+            for spot in (spot for one in wanted for spot in one.spots if not spot.attribute):
+                holders.add(node := spot.node)
+                while (node := self.forest.parents[node]) >= 0 and node not in holders:
+                    if text.length(node) > longest:
+                        break
+                    holders.add(node)
+        return holders
+
+    def _judge_values(self, node: int, scope: int, values: list[Value], wanted: list[Wanted]) -> None:
+        for value in values:
+            key = value_key(value)
+            if any(key in one.keys and one.accepts(value) for one in wanted):
+                self._right[node] += 1
+            else:
+                self._wrong[node] += 1
+                self._is_refused[node] |= any(one.accepts(value) for one in self.labels.rejected[scope])
+        if values and self.labels.wanted[scope] is None:
+            is_shortened = str(values[0]).endswith(("...", "…")) and self.reading.source == "text"
+            self._is_alike[node] = shape_of(values[0]) in self.labels.shapes and not is_shortened
+
+    def _mark_twins(self) -> None:
+        """Unlabelled elements that stand in a list just as its labelled ones do."""
+        forest = self.forest
+
+        def kinds(node: int, top: int) -> tuple[tuple[str, str], ...]:
+            line = [n for n in (node, *forest.ancestors(node)) if n > top]
+            classed = line[:2] if self.labels.is_scattered else line[:1]
+            return tuple((forest.tags[n], forest.elements[n].get("class", "") if n in classed else "") for n in line)
+
+        groups: dict[tuple[int, int], list[int]] = {}
+        for node in np.flatnonzero(self.good).tolist():
+            scope = int(forest.scope_of[node])
+            if self.labels.partial[scope]:
+                groups.setdefault((scope, hash(kinds(node, -1))), []).append(node)
+        for (scope, _), members in groups.items():
+            top = forest.common_ancestor([max(forest.parents[node], forest.ranges[scope].start) for node in members])
+            if self.labels.is_scattered:
+                top = forest.ranges[scope].start
+            elif forest.tags[top] == "li" and len(members) == 1 and forest.parents[top] >= 0:
+                top = forest.parents[top]
+            kind, tag = kinds(members[0], top), forest.tags[members[0]]
+            for node in range(top, forest.ends[top]):
+                if forest.tags[node] == tag and not self._is_refused[node] and kinds(node, top) == kind:
+                    self._is_twin[node] = True
+
+    def verdict(self, nodes: Nodes) -> Verdict:
+        nodes = nodes[self._is_loud[nodes]]
+        scopes = self.forest.scope_of[nodes]
+        is_first = np.concatenate(([True], scopes[1:] != scopes[:-1]))[: len(nodes)]
+        right = np.bincount(scopes, self._right[nodes], len(self._need))
+        reached = np.minimum(right, self._need).sum()
+        need = self._need.sum()
+        floor = missing_loss(need - reached, self._total)
+        strays = self.bad[nodes]
+        impurity = 0.8 * math.log2(1 + np.count_nonzero(strays) / self._examples)
+        loss = self._unlabelled_loss(nodes[is_first], scopes[is_first])
+        if self.labels.is_list:
+            twins = self._is_twin[nodes]
+            wrong = self._wrong[nodes[strays & ~twins]].sum() + right.sum() - reached
+            if not self.labels.is_scattered:
+                loss += 1.2 * bool((strays & twins).any())
+            else:
+                loss += 6 * (1 - np.count_nonzero(twins) / max(1, np.count_nonzero(self._is_twin))) * self._is_twin.any()
+            return Verdict(loss + floor + wrong_loss(wrong, self._total), floor, impurity)
+        firsts = nodes[is_first]
+        loss += missing_loss(need - np.count_nonzero(self.good[firsts]), self._total)
+        loss += wrong_loss(np.count_nonzero(self.bad[firsts]), self._total)
+        # Taking the first of several matches is a test of position, and the weakest.
+        later = ~is_first & ~self.good[nodes]
+        if count := np.count_nonzero(later):
+            crowded = len(set(scopes[later].tolist()))
+            loss += crowded / len(firsts) * (1.0 + 0.5 * math.log2(count / crowded)) + 0.2
+        return Verdict(loss, floor, impurity)
+
+    def _unlabelled_loss(self, firsts: Nodes, scopes: Nodes) -> float:
+        """Unlabelled records should give values that look like the labels."""
+        unknown = np.count_nonzero(self._is_unknown & self._is_open)
+        if not unknown:
+            return 0.0
+        firsts = firsts[self._is_unknown[scopes]]
+        alike = np.count_nonzero(self._is_alike[firsts])
+        return float(2.5 * math.sqrt(1 - alike / unknown) + 0.5 * (len(firsts) - alike) / unknown)
+
+    def price(self, feature: Feature, on_target: bool) -> Sequence[Feature]:
+        test = feature.test.step.tests[0] if feature.test.step and feature.test.step.tests else feature.test
+        said = folded(" ".join(test.texts) or test.name)
+        is_caption = test.kind in CAPTION_KINDS
+        if is_caption and self._names_a_value(test.kind, said, on_target):
+            return ()
+        cost, vagueness = feature.cost, feature.vagueness
+        if test.kind != "attribute" and any(value in said for value in self.labels.own_values if len(value) > 2):
+            cost += 3.0  # It would hold only for the value that the examples happen to have.
+        if self._name_words.intersection(w.rstrip("s") for w in words_of(" ".join(test.texts) or test.name)):
+            cost, vagueness = cost * 0.7, vagueness * 0.5
+        if self._examples == 1 and feature.vagueness > 0.1 and (is_caption or test.name in ("href", "title", "alt")):
+            cost += 1.5  # With one example, nothing shows that these words belong to the template.
+        if self.labels.is_list and on_target and (test.kind == "position" or test.kind == "after-text"):
+            cost += 3.0
+        priced = Feature(feature.test, cost, vagueness)
+        if test.kind == "text" and test is feature.test and (plural := with_plural(test)) != test:
+            return priced, Feature(plural, cost + (-0.01 if self.labels.is_list else 0.01), vagueness)
+        return (priced,)
+
+    def _names_a_value(self, kind: str, said: str, on_target: bool) -> bool:
+        is_read = on_target and not self.reading.source.startswith("@") and self.reading.source != "text after"
+        if kind == "starts":
+            return any(value.startswith(said) for value in self.labels.values)
+        return said in self.labels.values or (kind == "text" and is_read) or any(
+            value in said and len(value) > 3 for value in self.labels.own_values
+        )

@@ -1,0 +1,153 @@
+"""Several pages or records, numbered in document order, so that a path is tried on all at once."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+from lxml import etree
+from numpy.typing import NDArray
+
+from ..page import Element, Page
+from ..wrappers.paths import Step, Test, compiled
+
+Nodes: TypeAlias = NDArray[np.intp]
+Mask: TypeAlias = NDArray[np.bool_]
+
+#: The number of no node. Every array has a spare last entry, so it can be used as an index.
+NONE = -1
+
+
+class Forest:
+    """A scope is one page or one record. A node's subtree is the numbers from its own up to its `end`."""
+
+    def __init__(self, scopes: Sequence[Sequence[Element]], base_urls: Sequence[str]) -> None:
+        self.base_urls = base_urls
+        self._scopes = scopes
+        self.elements: list[Element] = []
+        self.roots: list[int] = []
+        self.ranges: list[range] = []
+        parents, previous, ends, scope_of = [], [], [], []
+        for scope, roots in enumerate(scopes):
+            first = len(self.elements)
+            for root in roots:
+                self.roots.append(len(self.elements))
+                open_nodes, closed = [NONE], NONE
+                for event, element in etree.iterwalk(root, events=("start", "end")):
+                    if event == "start":
+                        parents.append(open_nodes[-1])
+                        previous.append(closed)
+                        ends.append(0)
+                        open_nodes.append(len(self.elements))
+                        self.elements.append(element)
+                        closed = NONE
+                    else:
+                        closed = open_nodes.pop()
+                        ends[closed] = len(self.elements)
+            self.ranges.append(range(first, len(self.elements)))
+            scope_of += [scope] * (len(self.elements) - first)
+        self.tags: list[str] = [element.tag for element in self.elements]
+        self.parents: list[int] = parents
+        self.ends: list[int] = ends
+        self.parent: Nodes = np.array([*parents, NONE], dtype=np.intp)
+        self.previous: Nodes = np.array([*previous, NONE], dtype=np.intp)
+        self.scope_of: Nodes = np.array([*scope_of, NONE], dtype=np.intp)
+        self.is_root = self.mask_of(self.roots)
+        self._with_tag: dict[str, list[int]] = {"*": list(range(len(self.elements)))}
+        for node, tag in enumerate(self.tags):
+            self._with_tag.setdefault(tag, []).append(node)
+        self._by_attribute: dict[str, dict[tuple[str, ...], list[int]]] = {}
+        self._masks: dict[tuple[str, tuple[Test, ...]], Mask] = {}
+        self._previous_with_tag: dict[str, Nodes] = {}
+
+    @classmethod
+    def of_pages(cls, pages: Sequence[Page]) -> Forest:
+        return cls([page.roots() for page in pages], [page.base_url for page in pages])
+
+    def root_elements(self, scope: int) -> Sequence[Element]:
+        return self._scopes[scope]
+
+    def with_tag(self, tag: str) -> list[int]:
+        return self._with_tag.get(tag, [])
+
+    def mask_of(self, nodes: Sequence[int] | Nodes) -> Mask:
+        mask = np.zeros(len(self.elements) + 1, dtype=bool)
+        mask[np.asarray(nodes, dtype=np.intp)] = True
+        return mask
+
+    def holds(self, outer: int, inner: int) -> bool:
+        return outer <= inner < self.ends[outer]
+
+    def ancestors(self, node: int) -> list[int]:
+        """From the parent outwards."""
+        found = []
+        while (node := self.parents[node]) != NONE:
+            found.append(node)
+        return found
+
+    def children(self, node: int) -> list[int]:
+        found, child = [], node + 1
+        while child < self.ends[node]:
+            found.append(child)
+            child = self.ends[child]
+        return found
+
+    def common_ancestor(self, nodes: Sequence[int]) -> int:
+        node, last = min(nodes), max(nodes)
+        while not self.holds(node, last) and self.parents[node] != NONE:
+            node = self.parents[node]
+        return node
+
+    def previous_with_tag(self, tag: str) -> Nodes:
+        """For each node, its nearest earlier sibling with `tag`."""
+        if tag not in self._previous_with_tag:
+            nearest = [NONE] * (len(self.elements) + 1)
+            for node, before in enumerate(self.previous[:-1].tolist()):
+                if before != NONE:
+                    nearest[node] = before if self.tags[before] == tag else nearest[before]
+            self._previous_with_tag[tag] = np.array(nearest, dtype=np.intp)
+        return self._previous_with_tag[tag]
+
+    def mask(self, step: Step) -> Mask:
+        """The nodes that pass a step's tests, however they are reached."""
+        key = step.tag, step.tests
+        if key in self._masks:
+            return self._masks[key]
+        if len(step.tests) > 1:  # Combinations are many and cheap to make, so they are not kept.
+            first, *rest = (self.mask(Step(step.tag, (test,))) for test in step.tests)
+            for other in rest:
+                first = first & other
+            return first
+        if not step.tests:
+            mask = self.mask_of(self.with_tag(step.tag))
+        elif step.tests[0].negated:
+            passed = self.mask(Step(step.tag, (step.tests[0]._replace(negated=False),)))
+            mask = self.mask(Step(step.tag)) & ~passed
+        else:
+            mask = self.mask_of(self._passing(step.tag, step.tests[0]))
+        self._masks[key] = mask
+        return mask
+
+    def _passing(self, tag: str, test: Test) -> list[int] | Nodes:
+        if test.kind in ("class", "attribute", "equals"):
+            return self._attribute_index(tag).get((test.kind, test.name, *test.texts), [])
+        nodes = np.array(self.with_tag(tag), dtype=np.intp)
+        if test.step is not None and test.kind == "has":
+            counts = np.cumsum(self.mask(test.step))
+            ends = np.array([self.ends[node] for node in nodes.tolist()], dtype=np.intp)
+            return nodes[counts[ends - 1] > counts[nodes]]
+        select = compiled((Step(tag, (test,)),))
+        found = {element for root in self.roots for element in select(self.elements[root])}
+        return [node for node in self.with_tag(tag) if self.elements[node] in found] if found else []
+
+    def _attribute_index(self, tag: str) -> dict[tuple[str, ...], list[int]]:
+        if tag not in self._by_attribute:
+            index = self._by_attribute[tag] = {}
+            for node in self.with_tag(tag):
+                for name, value in self.elements[node].items():
+                    index.setdefault(("attribute", name), []).append(node)
+                    index.setdefault(("equals", name, value), []).append(node)
+                    for token in value.split() if name == "class" else ():
+                        index.setdefault(("class", token), []).append(node)
+        return self._by_attribute[tag]

@@ -1,0 +1,74 @@
+"""How much a class or an id can be trusted, judged by its spelling alone."""
+
+from __future__ import annotations
+
+import re
+from enum import Enum
+from functools import lru_cache
+
+
+class Quality(Enum):
+    MEANINGFUL = "meaningful"
+    #: Says how an element looks, and so is shared by unrelated ones.
+    STYLING = "styling"
+    #: Made by a build tool, and changed by the site's next release.
+    HASHED = "hashed"
+    NUMBERED = "numbered"
+    #: Differs from record to record: zebra stripes, the first, the selected.
+    STATE = "state"
+
+
+_STATES = frozenset(
+    "odd even alt alternate first last active inactive selected current hover focus open closed expanded "
+    "collapsed visited loaded loading lazy lazyload lazyloaded featured highlighted enabled disabled".split()
+)
+_LOOKS = frozenset(
+    "align auto bg big black block blue bold border bottom center clear clearfix col color column container "
+    "dark ellipsis flex float fluid font full gap gray green grey grid hidden inline inner italic items justify "
+    "large leading left lg light margin md medium mini muted none normal nowrap outer overflow pad padding pull "
+    "red relative right rounded row shadow size sm small spacing tiny top truncate underline uppercase weight "
+    "white wrap wrapper xl xs".split()
+)
+_FILLERS = frozenset(("text", "base", "no", "is", "has", "with", "and"))
+_SPACING = re.compile(r"-?(?:[mp][trblxyse]?|[whdz]|fs|fw|span)-?(?:\d.*|auto)|.*[:\[/!].*")
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_]+|\d+")
+
+
+def words_of(name: str) -> list[str]:
+    return [word.lower() for word in _WORD.findall(name)]
+
+
+@lru_cache(maxsize=8192)
+def quality_of(name: str) -> Quality:
+    words = words_of(name)
+    if _SPACING.fullmatch(name):
+        return Quality.STYLING
+    if name.startswith(("css-", "sc-", "jsx-", "svelte-")) or any(map(_is_random, re.split(r"[-_]+", name))):
+        return Quality.HASHED
+    if _STATES.intersection(words[-1:]) or words[:1] in (["is"], ["has"]):
+        return Quality.STATE
+    letters = [word for word in words if not word.isdigit()]
+    if _LOOKS.intersection(letters) and all(w in _LOOKS or w in _FILLERS or len(w) < 3 for w in letters):
+        return Quality.STYLING
+    return Quality.NUMBERED if len(letters) < len(words) else Quality.MEANINGFUL
+
+
+def stem_of(name: str) -> str:
+    """The lasting start of a name that ends in a hash or a number, such as `Card_title__` of `Card_title__x7Gq2`."""
+    found = re.fullmatch(r"(.{3,}?(?:__|--))[\w-]{5,8}|(.{3,}[-_])[A-Za-z0-9]+|(\D{4,})\d+", name)
+    stem = next(filter(None, found.groups())) if found else ""
+    is_lasting = quality_of(name) in (Quality.HASHED, Quality.NUMBERED) and quality_of(stem) is Quality.MEANINGFUL
+    return stem if is_lasting else ""
+
+
+def _is_random(part: str) -> bool:
+    if len(part) < 5 or not part.isascii():
+        return False
+    words = _WORD.findall(part)
+    letters = [word for word in words if not word.isdigit()]
+    if len(words) - len(letters) > 1 or (len(letters) > 1 and len(words) > len(letters) and len(part) < 9):
+        return True
+    unspoken = [word for word in letters if len(word) < 3 or not re.search("[aeiouyAEIOUY]", word)]
+    if len(letters) > 1:
+        return len(part) < 10 and sum(map(len, unspoken)) * 5 >= len(part) * 2
+    return bool(letters) and not re.search("[aeiouyAEIOUY]", part) and len(letters[0]) > 5

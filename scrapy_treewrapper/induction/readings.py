@@ -1,0 +1,193 @@
+"""The ways in which a field's labels could have been read from the elements around their spots."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from ..wrappers.notation import can_be_tested
+from ..wrappers.numbers import to_number
+from ..wrappers.paths import CHILD, Path, Step
+from ..wrappers.reading import Reading, reader
+from ..wrappers.values import BLOCKS, HIGHLIGHTS, lines_of, text_nodes_of
+from .comparing import folded
+from .cuts import cuts_for
+from .features import named
+from .forest import NONE
+from .spots import Finder, Spot, Wanted, holds_link, locate
+
+_SPOTS_PER_LABEL = 10
+_LONGEST_CONTEXT = 600
+_ATTRIBUTE_COSTS = {"content": 0.9, "datetime": 0.3, "value": 0.8, "title": 0.7, "alt": 0.9, "href": 0, "src": 0}
+
+
+class View(NamedTuple):
+    """An element and a way to get a text from it that holds a label."""
+
+    node: int
+    source: Reading
+    cost: float
+
+
+class Candidate(NamedTuple):
+    reading: Reading
+    cost: float
+    tags: tuple[str, ...]
+    #: The share of the labels that it reproduces from some element.
+    support: float
+
+
+def candidates(finder: Finder, labels: Sequence[Sequence[Wanted]], as_html: bool) -> list[Candidate]:
+    """Readings for the labels of a few scopes, the most promising first."""
+    forest = finder.forest
+    nodes_of: dict[Reading, list[list[int]]] = defaultdict(lambda: [[] for _ in labels])
+    costs: dict[Reading, float] = {}
+    for scope, wanted in enumerate(labels):
+        for one in [*wanted[:2], *wanted[2:][-2:]]:
+            for spot in sorted(one.spots, key=lambda spot: spot.doubt)[:_SPOTS_PER_LABEL]:
+                for view in _views(finder, spot):
+                    if as_html and view.source != Reading():
+                        continue
+                    nodes_of[view.source][scope].append(view.node)
+                    for reading, cost in _readings(finder, view, one, wanted):
+                        if not as_html or reading == Reading():
+                            costs[reading] = min(cost, costs.get(reading, cost))
+    found = []
+    for reading, cost in costs.items():
+        read, share = reader(reading), 0.0
+        tags: dict[str, None] = {}
+        source = Reading(reading.source, reading.without, reading.pick)
+        for wanted, nodes in zip(labels, nodes_of[source], strict=True):
+            tried, hits = [*wanted[:2], *wanted[2:][-2:]], set()
+            for node in dict.fromkeys(nodes):
+                values = read(forest.elements[node], wanted[0].base_url)
+                if right := {n for n, one in enumerate(tried) if any(map(one.accepts, values))}:
+                    hits |= right
+                    tags[forest.tags[node]] = None
+            share += len(hits) / len(tried) / len(labels)
+        if tags:
+            found.append(Candidate(reading, cost, tuple(tags), share))
+    return sorted(found, key=lambda candidate: candidate.cost + 8 * (1 - candidate.support))
+
+
+def _views(finder: Finder, spot: Spot) -> Iterator[View]:
+    forest, text = finder.forest, finder.text
+    if spot.attribute:
+        if can_be_tested(spot.attribute) and "{" not in spot.attribute:
+            cost = _ATTRIBUTE_COSTS.get(spot.attribute, 0.4 if holds_link(spot.attribute) else 1.1)
+            yield View(spot.node, Reading("@" + spot.attribute), cost + (0 if spot.is_whole else 1.0))
+        return
+    wrappers = [spot.node]
+    for outer in forest.ancestors(spot.node)[:5]:
+        if text.length(outer) > text.length(spot.node):
+            break
+        wrappers.append(outer)
+    for node in wrappers:
+        yield View(node, Reading(), 0.4 if forest.tags[node] == "title" else 0.0)
+    # Other records may have the value bare, in a link or in several elements: the holder has them all.
+    holder = forest.parents[wrappers[-1]]
+    is_all = text.length(spot.node) == spot.stop - spot.start
+    for node in [spot.node] if not is_all else [holder] if holder != NONE else []:
+        if text.length(node) < spot.stop - spot.start + _LONGEST_CONTEXT or node == spot.node:
+            yield from _part_views(finder, node, spot, 0.3 if is_all else 0.0)
+
+
+def _part_views(finder: Finder, node: int, spot: Spot, extra: float) -> Iterator[View]:
+    """Views of an element that holds more than the label."""
+    forest, text = finder.forest, finder.text
+    element, children = forest.elements[node], forest.children(node)
+    if extra:
+        yield View(node, Reading(), extra)
+    if not children:
+        return
+    before = [child for child in children if text.stops[child] <= spot.start and child <= spot.tick]
+    for child in before[-2:]:
+        if child == before[-1] or not text.length(before[-1]):
+            yield View(child, Reading("text after"), 0.3 + extra)
+    if len(children) > 200:
+        return
+    yield View(node, Reading("own text"), 0.6 + extra)
+    outside = [c for c in children if text.length(c) and (text.stops[c] <= spot.start or text.starts[c] >= spot.stop)]
+    outside += [c for c in children if any(forest.holds(c, gap) for gap in spot.gaps)]
+    if skipped := _skipped(finder, outside):
+        yield View(node, Reading(without=skipped), 0.4 + 0.2 * len(skipped) + extra)
+    if spot.gaps and (skipped := _skipped(finder, spot.gaps, anywhere=True)):
+        yield View(node, Reading(without=skipped), 0.5 + 0.2 * len(skipped))
+    label = text.text[spot.start : spot.stop]
+    has_lines = any(forest.tags[inner] in BLOCKS for inner in range(node + 1, forest.ends[node]))
+    for source, parts, cost in (("lines", lines_of(element) if has_lines else [], 0.7), ("text nodes", text_nodes_of(element), 0.9)):
+        holding = [number for number, part in enumerate(parts, 1) if label in folded(part)]
+        for number in holding[:1]:
+            yield View(node, Reading(source), cost + extra)
+            yield View(node, Reading(source, pick=number), cost + extra + 0.4 * min(number - 1, 4))
+            from_end = len(parts) - number + 1
+            yield View(node, Reading(source, pick=-from_end), cost + extra + 0.4 * min(from_end, 5))
+
+
+def _skipped(finder: Finder, nodes: Sequence[int], anywhere: bool = False) -> tuple[Path, ...]:
+    paths: dict[Path, None] = {}
+    for node in nodes:
+        element = finder.forest.elements[node]
+        best = min(named(element), key=lambda feature: feature.cost + feature.vagueness, default=None)
+        is_named = best is not None and best.vagueness < 1 and best.test.kind == "class"
+        tests = (best.test,) if best and is_named and can_be_tested(best.test.name) else ()
+        if element.tag in HIGHLIGHTS and not tests and anywhere:
+            return ()
+        paths[Step(element.tag, tests) if anywhere and tests else Step(element.tag, tests, CHILD),] = None
+    return tuple(sorted(paths, key=repr)) if len(paths) <= 3 else ()
+
+
+def _readings(finder: Finder, view: View, one: Wanted, wanted: Sequence[Wanted]) -> Iterator[tuple[Reading, float]]:
+    """`view` with the cuts, the split and the type that turn its text into the label."""
+    element, source = finder.forest.elements[view.node], view.source
+    is_number = not isinstance(one.label, str)
+    is_link = source.source.startswith("@") and holds_link(source.source[1:]) and not is_number
+    if is_link and any(map(one.accepts, reader(link := source._replace(type="link"))(element, one.base_url))):
+        yield link, view.cost
+        return
+    for text in map(str, reader(source)(element, "")):
+        if not is_number and one.accepts(text):
+            yield source, view.cost
+        elif len(text) < sum(len(str(other.label)) + 5 for other in wanted) + _LONGEST_CONTEXT:
+            for span in [span for spelling in one.spellings for span in locate(text, spelling)][:2]:
+                typed = _typed(source, text[span[0] : span[1]], one)
+                if is_number and to_number(text, typed.decimal_mark) == one.label:
+                    yield typed, view.cost
+                for cuts, cost in cuts_for(text, *span).items():
+                    yield typed._replace(cuts=cuts), view.cost + cost
+            if len(wanted) > 1 and one is wanted[0]:
+                yield from _split_readings(text, wanted, view)
+
+
+def _typed(source: Reading, written: str, one: Wanted) -> Reading:
+    if isinstance(one.label, str):
+        is_address = source.source.endswith(("srcset", "style", "onclick")) and "/" in written
+        return source._replace(type="link") if is_address else source
+    marks = re.findall(r"[.,]", written)
+    if not marks:
+        return source._replace(type="number")
+    is_decimal = not re.search(r"[.,]\d{3}$", written) or to_number(re.sub("[.,]", "", written)) != one.label
+    return source._replace(type="number", decimal_mark=marks[-1] if is_decimal else ".,".replace(marks[-1], ""))
+
+
+def _split_readings(text: str, wanted: Sequence[Wanted], view: View) -> Iterator[tuple[Reading, float]]:
+    """For a list whose values stand in one text."""
+    spans: list[tuple[int, int]] = []
+    for one in wanted[:30]:
+        done = spans[-1][1] if spans else 0
+        later = [span for spelling in one.spellings for span in locate(text, spelling) if span[0] >= done]
+        if not later:
+            return
+        spans.append(min(later))
+    gaps = {text[left[1] : right[0]] for left, right in pairwise(spans)}
+    if len(gaps) > 3 or not all(0 < len(gap) <= 8 for gap in gaps):
+        return
+    # Spaces around a mark vary, but those around a word keep it from matching inside a value.
+    split = tuple(sorted({gap if re.search(r"\w|[-/&]", gap) else gap.strip() or gap for gap in gaps}))
+    typed = _typed(view.source, text[spans[0][0] : spans[0][1]], wanted[0])._replace(split=split)
+    stop = spans[-1][1] if len(wanted) <= 30 else len(text)
+    for cuts, cost in cuts_for(text, spans[0][0], stop).items():
+        yield typed._replace(cuts=cuts), view.cost + cost + (2.0 if split == (" ",) else 0.9)

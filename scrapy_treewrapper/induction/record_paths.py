@@ -1,0 +1,109 @@
+"""Learns the paths that select a page's records and nothing else that would give values."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from ..wrappers.paths import Path, Step
+from .captions import CAPTION_KINDS
+from .comparing import folded
+from .features import Feature
+from .field_judge import missing_loss, wrong_loss
+from .forest import Mask, Nodes
+from .search import Search, Verdict
+from .training import Training
+
+_MAX_PATHS = 4
+
+
+@dataclass
+class RecordEvidence:
+    """What the labels say, or suggest, about each element that a record's path could match."""
+
+    labelled: list[int]
+    #: Unlabelled, and just like the labelled ones.
+    likely: set[int] = field(default_factory=set)
+    #: Unlabelled, on a page where that says nothing, and unlike the labelled ones.
+    unlikely: set[int] = field(default_factory=set)
+    wrong: set[int] = field(default_factory=set)
+    #: The fields that an element would give as a record.
+    fields_of: Callable[[int], Collection[str]] = lambda _: ()
+
+
+class RecordPaths(NamedTuple):
+    paths: tuple[Path, ...]
+    required: tuple[str, ...]
+    cost: float
+    vagueness: float
+
+
+def learn_record_paths(
+    training: Training, evidence: RecordEvidence, starts: Sequence[Step], usual: Sequence[str]
+) -> RecordPaths:
+    best = _cover(training, evidence, starts, ())
+    suspects = sorted(evidence.wrong | evidence.unlikely)
+    lacking = {name: sum(name not in evidence.fields_of(node) for node in suspects) for name in usual}
+    for name in sorted(usual, key=lambda name: -lacking[name])[:2]:
+        if lacking[name] and best.cost > 2.5:
+            best = min(best, _cover(training, evidence, starts, (name,)), key=lambda paths: paths.cost)
+    return best
+
+
+def _cover(training: Training, evidence: RecordEvidence, starts: Sequence[Step], required: tuple[str, ...]) -> RecordPaths:
+    todo, paths = set(evidence.labelled), list[Path]()
+    cost, vagueness = 1.2 * len(required), 0.0
+    likely = set(evidence.likely)
+    while todo and len(paths) < _MAX_PATHS:
+        judge = _RecordJudge(training, evidence, todo, likely, required)
+        found = Search(training.features, judge).best([(step, 0.0) for step in starts], math.inf, most=1)
+        matched = set(found[0].nodes.tolist()) if found else set()
+        if not matched & todo or (paths and len(matched & evidence.wrong) > len(matched & todo)):
+            break
+        todo -= matched
+        likely -= matched
+        paths.append(found[0].path)
+        cost, vagueness = cost + found[0].score, max(vagueness, found[0].vagueness)
+    return RecordPaths(tuple(paths), required, cost if paths else math.inf, vagueness)
+
+
+class _RecordJudge:
+    def __init__(
+        self, training: Training, evidence: RecordEvidence, todo: set[int], likely: set[int], required: tuple[str, ...]
+    ) -> None:
+        def giving(nodes: Collection[int]) -> Mask:
+            return training.forest.mask_of([n for n in nodes if all(name in evidence.fields_of(n) for name in required)])
+
+        self._values = training.values
+        self._total = len(evidence.labelled)
+        self._need, self._likely_count = len(todo), len(likely)
+        self._todo = training.forest.mask_of(sorted(todo))
+        self._likely, self._unlikely, self._wrong = giving(likely), giving(evidence.unlikely), giving(evidence.wrong)
+        self._known = training.forest.mask_of([*evidence.labelled, *evidence.likely])
+        self.good, self.bad = self._todo, self._wrong | self._unlikely
+
+    def verdict(self, nodes: Nodes) -> Verdict:
+        def count(mask: Mask) -> int:
+            return int(np.count_nonzero(mask[nodes]))
+
+        floor = missing_loss(self._need - count(self._todo), self._total)
+        if self._likely_count > count(self._likely):
+            floor += 2.5 + 6 * (1 - count(self._likely) / self._likely_count)
+        loss = floor + wrong_loss(count(self._wrong), self._total)
+        if unlikely := count(self._unlikely):
+            loss += 1.2 + 0.4 * math.log2(unlikely)
+        # Matches that give nothing today may give something on another page.
+        idle = (len(nodes) - count(self._known)) / max(1, count(self._known))
+        return Verdict(loss + 0.5 * math.log2(1 + idle), floor, 0.8 * math.log2(1 + idle))
+
+    def price(self, feature: Feature, on_target: bool) -> Sequence[Feature]:
+        test = feature.test.step.tests[0] if feature.test.step and feature.test.step.tests else feature.test
+        if test.kind in CAPTION_KINDS:
+            if folded(test.texts[0]) in self._values:
+                return ()
+            return (feature._replace(cost=feature.cost + 1.0),)  # A list's heading changes with the query.
+        return (feature._replace(cost=feature.cost + 2.0),) if on_target and test.kind == "position" else (feature,)

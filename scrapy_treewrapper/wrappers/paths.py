@@ -1,0 +1,186 @@
+"""Extraction paths: steps from a page or a record down to the nodes of a value, and their XPath."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple, TypeAlias, cast
+
+from lxml import etree
+
+from ..page import Element
+
+# How a step is reached from the one before it. A first step starts from the page or the record.
+INSIDE = " "
+CHILD = ">"
+NEXT = "+"
+#: A later sibling, before the next one that has the tag of the step before: what stands under a caption.
+LATER = "~"
+
+PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")
+
+
+class Test(NamedTuple):
+    """One condition on an element. `_predicate` says what each kind means."""
+
+    kind: str
+    name: str = ""
+    texts: tuple[str, ...] = ()
+    number: int = 0
+    step: Step | None = None
+    negated: bool = False
+
+
+class Step(NamedTuple):
+    """The paper's extraction node label: a test that is left out is a wildcard."""
+
+    tag: str = "*"
+    tests: tuple[Test, ...] = ()
+    axis: str = INSIDE
+
+
+Path: TypeAlias = tuple[Step, ...]
+Select: TypeAlias = Callable[[Element], list[Element]]
+
+
+def literal(text: str) -> str:
+    """`text` as an XPath string, which has no escapes."""
+    if "'" not in text:
+        return f"'{text}'"
+    if '"' not in text:
+        return f'"{text}"'
+    return "concat('" + text.replace("'", "', \"'\", '") + "')"
+
+
+def attribute_xpath(name: str) -> str:
+    return f"@{name}" if PLAIN_NAME.fullmatch(name) else f"@*[name()={literal(name)}]"
+
+
+def to_xpath(path: Path) -> str:
+    """The whole path as one expression, relative to the page or the record."""
+    parts = []
+    for number, step in enumerate(path):
+        part = _step_xpath(step, number == 0, fast=False)
+        if step.axis == LATER:
+            caption = path[number - 1]
+            part += f"[preceding-sibling::{_node_test(caption.tag)}[1]{_predicates(caption, fast=False)}]"
+        parts.append(part)
+    return "/".join(parts) or "."
+
+
+@lru_cache(maxsize=4096)
+def compiled(path: Path) -> Select:
+    """A function from a page's or a record's element to the elements that `path` matches, in page order.
+
+    libxml2 takes quadratic time to merge what it finds from many starting points on any axis but the
+    child axis. So each other axis starts a new expression, and the results are merged here.
+    """
+    legs: list[list[Step]] = []
+    for step in path:
+        if step.axis != CHILD or not legs or legs[-1][0].axis == LATER:
+            legs.append([])
+        legs[-1].append(step)
+    if not legs:
+        return lambda element: [element]
+    first, *rest = (_compile_leg(leg, number == 0) for number, leg in enumerate(legs))
+    if not rest:
+        return first
+
+    def select(element: Element) -> list[Element]:
+        found = first(element)
+        for leg in rest:
+            if len(found) == 1:
+                found = leg(found[0])
+            else:
+                found = list(dict.fromkeys(node for start in found for node in leg(start)))
+        return found
+
+    return select
+
+
+def _compile_leg(steps: list[Step], is_first: bool) -> Select:
+    if steps[0].axis != LATER:
+        return _compile("/".join(_step_xpath(step, is_first, fast=True) for step in steps))
+    fits = _compile(f"self::{_node_test(steps[0].tag)}{_predicates(steps[0], fast=True)}")
+
+    def under(caption: Element) -> list[Element]:
+        found = []
+        for sibling in caption.itersiblings(etree.Element):
+            found += fits(sibling)
+            if sibling.tag == caption.tag:
+                break
+        return found
+
+    return under
+
+
+def _compile(expression: str) -> Select:
+    return cast(Select, etree.XPath(expression, regexp=False, smart_strings=False))
+
+
+def _step_xpath(step: Step, is_first: bool, fast: bool) -> str:
+    node = _node_test(step.tag)
+    if step.axis == CHILD:
+        position = next((test for test in step.tests if test.kind == "position" and not test.negated), None)
+        if position is not None:
+            index = position.number
+            node += f"[{index}]" if index > 0 else "[last()]" if index == -1 else f"[last(){index + 1}]"
+            step = step._replace(tests=tuple(test for test in step.tests if test != position))
+    axis = {
+        CHILD: "",
+        INSIDE: "descendant-or-self::" if is_first else "descendant::",
+        NEXT: "following-sibling::*[1]/self::",
+        LATER: "following-sibling::",
+    }[step.axis]
+    return axis + node + _predicates(step, fast)
+
+
+def _node_test(tag: str) -> str:
+    return tag if tag == "*" or PLAIN_NAME.fullmatch(tag) else f"*[name()={literal(tag)}]"
+
+
+def _predicates(step: Step, fast: bool) -> str:
+    parts = []
+    for test in sorted(step.tests, key=lambda test: test.kind not in ("class", "equals", "attribute")):
+        predicate = _predicate(test, step.tag)
+        if fast and test.kind == "class" and not test.negated:  # Turns most elements away at half the cost.
+            parts.append(f"contains(@class, {literal(test.name)})")
+        parts.append(f"not({predicate})" if test.negated else predicate)
+    return "".join(f"[{part}]" for part in parts)
+
+
+def _predicate(test: Test, tag: str) -> str:
+    def any_text(template: str) -> str:
+        return " or ".join(template.replace("TEXT", literal(text)) for text in test.texts)
+
+    if test.step is not None:
+        axis = "descendant" if test.kind == "has" else "ancestor"
+        return f"{axis}::{_node_test(test.step.tag)}{_predicates(test.step, fast=False)}"
+    match test.kind:
+        case "class":
+            return f"contains(concat(' ', normalize-space(@class), ' '), {literal(f' {test.name} ')})"
+        case "attribute":
+            return attribute_xpath(test.name)
+        case "equals":
+            return f"{attribute_xpath(test.name)}={literal(test.texts[0])}"
+        case "prefix":
+            return f"starts-with({attribute_xpath(test.name)}, {literal(test.texts[0])})"
+        case "contains":
+            return f"contains({attribute_xpath(test.name)}, {literal(test.texts[0])})"
+        case "position":
+            siblings = f"{'preceding' if test.number > 0 else 'following'}-sibling::{_node_test(tag)}"
+            count = abs(test.number)
+            return (f"{siblings}[{count - 1}] and " if count > 1 else "") + f"not({siblings}[{count}])"
+        case "text":
+            return any_text("normalize-space()=TEXT")
+        case "starts":
+            return any_text("starts-with(normalize-space(text()), TEXT)")
+        case "after-text":
+            return any_text("normalize-space(preceding-sibling::node()[1][self::text()])=TEXT")
+        case "blank-line":
+            return "preceding-sibling::*[1][self::br] and not(normalize-space(preceding-sibling::node()[1]))"
+        case "column":
+            heading = f"ancestor::table[1]/descendant::tr[1]/*[{any_text('normalize-space()=TEXT')}]"
+            return f"count(preceding-sibling::*)=count({heading}[1]/preceding-sibling::*) and {heading}"
+    raise AssertionError(test.kind)
