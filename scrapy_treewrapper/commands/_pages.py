@@ -3,30 +3,44 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import TypeAlias
 
+from scrapy.exceptions import UsageError
 from scrapy.http import TextResponse
 from scrapy.settings import Settings
 
 from ..errors import PageError, TreeWrapperError
+from ..labels.entry import SAVED_PAGES, Entry
 from ..page import Page, as_page
-from ..pagefiles import is_url, page_files, read_page
+from ..pagefiles import is_url, page_files, read_page, save_response
+from ..storage import PathLike
 from ._terminal import progress, report
+
+Responses: TypeAlias = dict[str, TextResponse | PageError]
 
 
 class PageReader:
     """Yields `(name, page)`, one page at a time, so that a large folder costs no more memory than one page.
 
-    URLs are downloaded at the start. A page that cannot be read is reported and counted in `failures`,
-    and the others go on.
+    URLs are downloaded at the start, unless `responses` has them. A page that cannot be read is reported
+    and counted in `failures`, and the others go on.
     """
 
-    def __init__(self, arguments: Sequence[str], settings: Settings, doing: str = "Reading page") -> None:
+    def __init__(
+        self,
+        arguments: Sequence[str],
+        settings: Settings,
+        doing: str = "Reading page",
+        responses: Responses | None = None,
+    ) -> None:
         self.names = page_names(arguments)
         self.failures = 0
         self._doing = doing
-        self._responses = fetch([name for name in self.names if is_url(name)], settings)
+        urls = [name for name in self.names if is_url(name)]
+        self._responses = fetch(urls, settings) if responses is None else responses
 
     def __iter__(self) -> Iterator[tuple[str, Page]]:
         for name in progress(self.names, self._doing):
@@ -69,10 +83,49 @@ def page_names(arguments: Sequence[str]) -> list[str]:
     return names
 
 
-def fetch(urls: Sequence[str], settings: Settings) -> dict[str, TextResponse | PageError]:
+def fetch(urls: Sequence[str], settings: Settings) -> Responses:
     """Download `urls`. A process can do this once only, so gather every URL first."""
     if not urls:
         return {}
     from ..download import download  # Starting the crawler is slow, and most runs read only files.
 
     return download(list(dict.fromkeys(urls)), settings)
+
+
+class Downloader:
+    """Spends a process's one download on the first URLs asked for and those that are needed `later`."""
+
+    def __init__(self, settings: Settings, later: Sequence[str] = ()) -> None:
+        self.settings = settings
+        self._later = later
+        self._responses: Responses = {}
+
+    def fetch(self, names: Sequence[str]) -> Responses:
+        if not self._responses and any(map(is_url, names)):
+            self._responses = fetch([name for name in (*names, *self._later) if is_url(name)], self.settings)
+        return self._responses
+
+    def reader(self, names: Sequence[str]) -> PageReader:
+        return PageReader(names, self.settings, responses=self.fetch(names))
+
+
+def download_missing(entries: Sequence[Entry], folder: Path, downloader: Downloader) -> None:
+    """Save a copy of each labelled URL that has none yet."""
+    missing = [entry for entry in entries if is_url(entry.page) and not os.path.exists(entry.path(folder))]
+    responses = downloader.fetch([entry.page for entry in missing])
+    failures = []
+    for entry in missing:
+        response = responses[entry.page]
+        if isinstance(response, PageError):
+            failures.append(f"{entry.origin}: {response}")
+        else:
+            report(f"Saved {entry.page} as {save_response(response, folder / SAVED_PAGES, entry.page)}.")
+    if failures:
+        raise PageError("\n".join(failures))
+
+
+def refuse_to_overwrite(output: str, inputs: Iterable[PathLike]) -> None:
+    for path in inputs:
+        with suppress(OSError, ValueError):
+            if os.path.samefile(output, path):
+                raise UsageError(f"{output} is also an input, and would be overwritten. Name another file.")

@@ -1,11 +1,134 @@
-"""Why a label is not on its page."""
+"""Why a label is not on its page: the likely cause, and the nearest text that is there."""
 
 from __future__ import annotations
+
+import heapq
+import html
+import re
+import unicodedata
+from difflib import SequenceMatcher
+
+from lxml import etree
 
 from ..errors import LabelError
 from ..page import Page
 from .example import Label
+from .spreadsheet_damage import spreadsheet_damage
+
+_VALUE_ATTRIBUTES = ("href", "src", "alt", "title", "content", "value", "datetime")
+_INLINE = frozenset(
+    {"a", "b", "strong", "i", "em", "u", "mark", "span", "small", "sub", "sup", "code", "font"}
+)
+_QUOTED_LENGTH = 160
+_COMPARED_LENGTH = 300
+_SHORTLIST = 30
+_NEAR_ENOUGH = 0.5
+_LITTLE_TEXT = 200
 
 
 def not_found_error(page: Page, label: Label, place: str) -> LabelError:
-    return LabelError(f'{place}: "{label}" is not on the page.')
+    """The error for a label that the learner cannot find. `place` names the file, line and field."""
+    shown = quoted(label) if isinstance(label, str) else f"the number {label}"
+    sentences = _explanation(page, " ".join(str(label).split()), isinstance(label, str))
+    return LabelError("\n  ".join([f"{place}: {shown} is not on the page.", *sentences]))
+
+
+def quoted(text: str, length: int = _QUOTED_LENGTH) -> str:
+    text = " ".join(text.split())
+    return f'"{text}"' if len(text) <= length else f'"{text[: length - 1]}…"'
+
+
+def _explanation(page: Page, label: str, is_text: bool) -> list[str]:
+    texts, attributes, scripts, comments = _parts(page)
+    if is_text and (damage := spreadsheet_damage(label, [*texts, *attributes])):
+        return [damage]
+    wanted, visible = _folded(label), _folded("".join(texts))
+    nearest = _nearest(label, [*texts, *attributes])
+    hint = [f"The nearest text on the page is {quoted(nearest)}."] if nearest else []
+    if wanted in visible:
+        if any(wanted in _folded(text) for text in texts):
+            return [*hint, "The label is only a part of that, and cannot be cut out: label more of it."]
+        return ["Its words run across separate elements. Label one of them, or give each a field.", *hint]
+    if wanted in _folded(_unescaped("".join(scripts))):
+        return [
+            "It occurs only inside a script, and wrappers read HTML. Label a page that a browser has "
+            "rendered (as with scrapy-playwright), or read the script's data in your spider.",
+            *hint,
+        ]
+    if wanted in _folded("".join(comments)):
+        return ["It occurs only inside an HTML comment, which wrappers do not read.", *hint]
+    if _folded(html.unescape(re.sub(r"<[^<>]*>", "", label))) in visible:
+        return ["It was copied from the page's source. Label the text as a browser shows it.", *hint]
+    if not hint and scripts and len(visible) < _LITTLE_TEXT:
+        return ["The page has scripts but hardly any text: it may need JavaScript, or be a block page."]
+    if not hint:
+        return ["Nothing on the page is like it. Check that this is the right page, and that it is whole."]
+    return [*hint, "Copy the value as the page has it."]
+
+
+def _parts(page: Page) -> tuple[list[str], list[str], list[str], list[str]]:
+    """The page's runs of text (unbroken by inline markup), its attribute values, scripts and comments."""
+    runs: list[list[str]] = [[]]
+    attributes, scripts, comments = [], [], []
+    for root in page.roots():
+        for event, node in etree.iterwalk(root, events=("start", "end", "comment")):
+            if event == "comment":
+                comments.append(node.text or "")
+            elif node.tag not in _INLINE:
+                runs.append([])
+            if event != "start":
+                runs[-1].append(node.tail or "")
+            elif node.tag == "script":
+                scripts.append(node.text or "")
+            elif node.tag != "style":
+                runs[-1].append(node.text or "")
+                attributes += [value for name, value in node.items() if name in _VALUE_ATTRIBUTES]
+    texts = [text for run in runs if (text := " ".join("".join(run).split()))]
+    return texts, attributes, scripts, comments
+
+
+def _folded(text: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def _unescaped(script: str) -> str:
+    """A script with the escapes of its strings undone."""
+    script = re.sub(r"\\u([0-9a-fA-F]{4})", lambda escape: chr(int(escape[1], 16)), script)
+    return html.unescape(re.sub(r"\\[nrt]|\\", "", script))
+
+
+def _nearest(label: str, texts: list[str]) -> str | None:
+    """The text that is most like `label`. Shared letter pairs pick a few texts for the costly comparison."""
+    wanted = label.casefold()[:_COMPARED_LENGTH]
+    pairs = {wanted[start : start + 2] for start in range(max(1, len(wanted) - 1))}
+
+    def shared_pairs(text: str) -> tuple[int, int]:
+        lowered = text.casefold()
+        return sum(pair in lowered for pair in pairs), -len(text)
+
+    # Long texts share pairs with anything, so those of the label's own size get a shortlist too.
+    distinct = list(dict.fromkeys(texts))
+    short = [text for text in distinct if len(text) <= 2 * len(label) + 20]
+    shortlist = [
+        text for some in (short, distinct) for text in heapq.nlargest(_SHORTLIST, some, shared_pairs)
+    ]
+    compared = [_likeness(wanted, text) for text in dict.fromkeys(shortlist)]
+    likeness, nearest = max(compared, key=lambda pair: pair[0], default=(0.0, ""))
+    return nearest if likeness >= _NEAR_ENOUGH else None
+
+
+def _likeness(wanted: str, text: str) -> tuple[float, str]:
+    """How like `wanted` the text is, or the best part of it, and the words to show for that."""
+    whole = SequenceMatcher(None, wanted, text.casefold()[:_COMPARED_LENGTH], autojunk=False).ratio()
+    if len(text) <= len(wanted):
+        return whole, text
+    lowered = text.lower()
+    pieces = (wanted[start : start + 8] for start in range(0, len(wanted), 4))
+    starts = [max(0, at - 4 * n) for n, piece in enumerate(pieces) if (at := lowered.find(piece)) >= 0]
+    best = whole, text
+    for start in list(dict.fromkeys(starts))[:3]:
+        part = SequenceMatcher(None, wanted, lowered[start : start + len(wanted)], autojunk=False).ratio()
+        before, after = max(0, start - 30), start + len(wanted) + 30
+        excerpt = "…" * (before > 0) + text[before:after] + "…" * (after < len(text))
+        best = max(best, (0.9 * part, excerpt), key=lambda pair: pair[0])
+    return best

@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 import os
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 from urllib.request import url2pathname
@@ -53,6 +53,20 @@ class Entry:
         origins = [_record_origin(name, written, records, number) for number in range(len(records))]
         return cls(**content, origin=origin, record_origins=origins)
 
+    @classmethod
+    def of_example(cls, example: Example, page: str = "") -> Entry:
+        return cls(
+            page,
+            list(example.records),
+            url=example.page.url or None,
+            complete=example.complete,
+            next_page=example.next_page,
+            rejected_records=list(example.rejected_records),
+            rejected_values=dict(example.rejected_values),
+            origin=example.origin,
+            record_origins=[example._origin_of(number) for number in range(len(example.records))],
+        )
+
     def to_json(self) -> dict[str, Any]:
         return {key: getattr(self, key) for key in _KEYS if getattr(self, key) or key == "records"}
 
@@ -98,6 +112,11 @@ class Entry:
             origin=self.origin or self.page,
             record_origins=self.record_origins,
         )
+
+
+def revised(example: Example, **changes: Any) -> Example:
+    """A copy of `example` with other values for some keys of its entry."""
+    return replace(Entry.of_example(example), **changes).example_on(example.page)
 
 
 def plain_name(name: str) -> str:

@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from scrapy.http import HtmlResponse
+
 from ..errors import LabelError
+from ..induction.example import Example
+from ..pagefiles import save_response
 from ..storage import PathLike, to_json, write_atomically
 from .entry import Entry
 from .json_objects import json_objects, looks_like_json
@@ -15,16 +21,19 @@ from .text import decoded, read_bytes
 
 MAX_LABEL_BYTES = 16 * 2**20
 MAX_PAGES = 5000
-JSON_SUFFIXES = (".jsonl", ".jl", ".ndjson", ".jsonlines", ".json")
+_CODE_FENCE = re.compile(r"```\w*(\n.*\n)```", re.DOTALL)
+_JSON_SUFFIXES = (".jsonl", ".jl", ".ndjson", ".jsonlines", ".json")
 
 
 def read_entries(path: PathLike, *, may_be_empty: bool = False) -> list[Entry]:
     """One entry for each page that the file names, in its order."""
     name = str(path)
     text = decoded(read_bytes(path, "label file", MAX_LABEL_BYTES), name)
+    if fenced := _CODE_FENCE.fullmatch(text.rstrip()):  # As pasted from a chat or a README.
+        text = fenced[1]
     if not text.strip():
         entries = []
-    elif looks_like_json(text) or Path(path).suffix.lower() in JSON_SUFFIXES:
+    elif looks_like_json(text) or Path(path).suffix.lower() in _JSON_SUFFIXES:
         entries = _merged(Entry.from_json(written, name) for written in json_objects(text, name))
     else:
         entries = _merged(spreadsheet_entries(text, name))
@@ -39,13 +48,31 @@ def read_entries(path: PathLike, *, may_be_empty: bool = False) -> list[Entry]:
 
 def write_entries(path: PathLike, entries: Sequence[Entry]) -> None:
     """Replace the file atomically: with a JSON list if it is named `.json`, otherwise with JSON Lines."""
+    _check_writable(path)
     content = [entry.to_json() for entry in entries]
     suffix = Path(path).suffix.lower()
-    if suffix in (".csv", ".tsv"):
-        raise LabelError(f"Cannot write {path}: CSV cannot hold every kind of label. Name a .jsonl file.")
     lines = [to_json(content)] if suffix == ".json" else [json.dumps(c, ensure_ascii=False) for c in content]
     # Half a surrogate pair cannot be UTF-8; its backslash form is also its JSON escape.
     write_atomically(path, "".join(f"{line}\n" for line in lines).encode(errors="backslashreplace"))
+
+
+def save_examples(path: Path, examples: Sequence[Example]) -> None:
+    """Write a label file with its own folder of pages, so that no other label file's copies are replaced."""
+    _check_writable(path)
+    entries = []
+    for example in examples:
+        body = example.page.source.encode(errors="replace")
+        response = HtmlResponse(example.page.url, body=body, encoding="utf-8")
+        # Named for its content too: a URL may have had another page under an earlier label file of this name.
+        name = f"{example.page.url or 'file://page'}#{hashlib.sha256(body).hexdigest()[:6]}"
+        saved = save_response(response, path.parent / f"{path.stem}-pages", name)
+        entries.append(Entry.of_example(example, saved.relative_to(path.parent).as_posix()))
+    write_entries(path, entries)
+
+
+def _check_writable(path: PathLike) -> None:
+    if Path(path).suffix.lower() in (".csv", ".tsv"):
+        raise LabelError(f"Cannot write {path}: CSV cannot hold every kind of label. Name a .jsonl file.")
 
 
 def _merged(entries: Iterable[Entry]) -> list[Entry]:

@@ -32,8 +32,8 @@ def read_table(text: str, name: str, is_header: Callable[[list[str]], bool]) -> 
     header, separator = max(found, key=lambda pair: (-pair[0].line, len(pair[0].cells)))
     rows = [
         _aligned(row, header, name, separator)
-        for row in _rows(text, name, separator)
-        if row.line > header.line and row.cells != header.cells
+        for row in _rows(text, name, separator, header.line, strict=True)
+        if row.cells != header.cells
     ]
     return header, rows
 
@@ -46,10 +46,11 @@ def _find_header(text: str, name: str, separator: str, is_header: Callable[[list
         return None
 
 
-def _rows(text: str, name: str, separator: str) -> Iterator[Row]:
-    """The rows that hold anything, without their trailing empty cells."""
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    line = 1
+def _rows(text: str, name: str, separator: str, start: int = 1, strict: bool = False) -> Iterator[Row]:
+    """The rows from line `start` on that hold anything, without their trailing empty cells."""
+    lines = islice(io.StringIO(text), start - 1, None)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    line = start
     try:
         for written in reader:
             cells = [cell.strip().strip("\ufeff") for cell in written]
@@ -57,9 +58,12 @@ def _rows(text: str, name: str, separator: str) -> Iterator[Row]:
                 cells.pop()
             if cells:
                 yield Row(line, cells)
-            line = reader.line_num + 1
+            line = start + reader.line_num
     except csv.Error as error:
-        raise LabelError(f"{name}, line {line}: not valid CSV ({error}). Is a quote left open?") from None
+        raise LabelError(
+            f"{name}, line {line}: not valid CSV ({error}). A quote that opens a cell must close it, "
+            "and a quote inside such a cell is written twice."
+        ) from None
 
 
 def _aligned(row: Row, header: Row, name: str, separator: str) -> Row:

@@ -1,0 +1,107 @@
+"""What `learn` tells the user about a new wrapper."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from scrapy.utils.conf import closest_scrapy_cfg
+
+from ..induction.left_out import LeftOut
+from ..induction.scoring import Score, Tally
+from ..storage import PathLike
+from ..wrappers.base import Wrapper
+from ._score_text import aligned, counted, figure, listed, miss_lines
+
+
+def fit_lines(fit: Score, unseen: LeftOut) -> list[str]:
+    """A table of the fields, and the labels that the wrapper does not reproduce."""
+    rows = [["field", "reproduced", "left out", "also found"]]
+    for name, tally in fit.fields.items():
+        left_out = unseen.score.fields.get(name, Tally())
+        rows.append([name, _share(tally), _share(left_out), _also_found(fit, name)])
+    if not unseen.score.pages:
+        rows = [[*row[:2], row[3]] for row in rows]
+    records = fit.records
+    lines = [
+        f"Learned from {counted(records.labelled, 'record')} on {counted(fit.pages, 'page')}. "
+        f"The wrapper finds {counted(records.right + records.wrong + records.unlabelled, 'record')} there.",
+        "",
+        *_indented(aligned(rows)),
+    ]
+    if fit.misses:
+        lines += [
+            "",
+            "warning: the wrapper disagrees with these labels:",
+            *_indented(miss_lines(fit.misses, 10)),
+        ]
+    return lines
+
+
+def left_out_lines(unseen: LeftOut) -> list[str]:
+    score = unseen.score
+    lines = []
+    if score.pages:
+        lines.append(
+            f"On {counted(score.pages, 'page')} left out of the learning in turn, F1 is "
+            f"{figure(score.values.f1)} for values and {figure(score.records.f1)} for whole records."
+        )
+        lines += _indented(miss_lines(score.misses, 5))
+    if score.misses:
+        lines.append("The pages differ in ways that matter, so label another one.")
+    if unseen.unlearnable:
+        lines.append(
+            f"Not tested, as the other pages alone give no wrapper: {'; '.join(unseen.unlearnable[:3])}."
+        )
+    return lines or ["Label a second page to see how the wrapper does on a page that it did not learn from."]
+
+
+def url_lines(wrapper: Wrapper, urls: Sequence[str]) -> list[str]:
+    if not wrapper.url_patterns:
+        return ["In a crawl it applies to every URL. To narrow that, give the pages' URLs or --url-pattern."]
+    lines = [
+        "In a crawl it applies to these URLs (--url-pattern changes them):",
+        *_indented(wrapper.url_patterns),
+    ]
+    if outside := [url for url in urls if url and not wrapper.applies_to(url)]:
+        lines.append(f"warning: that leaves out the labelled page {outside[0]}")
+    return lines
+
+
+def loss_lines(old: Wrapper, new: Wrapper) -> list[str]:
+    """What the replaced wrapper could do and the new one cannot."""
+    lines = [
+        f'warning: the wrapper that this replaces had a field "{name}", and this one does not.'
+        for name in old.fields
+        if name not in new.fields
+    ]
+    if old._has_next_page and not new._has_next_page:
+        lines.append("warning: the wrapper that this replaces knew the next-page link. Give --next-page.")
+    return lines
+
+
+def settings_lines(wrapper_path: PathLike) -> str:
+    """The lines to paste into settings.py. Inside a project, the path starts at its scrapy.cfg."""
+    path, project = Path(wrapper_path), closest_scrapy_cfg()
+    if project and (full := Path(os.path.realpath(path))).is_relative_to(Path(project).parent):
+        path = full.relative_to(Path(project).parent)
+    return (
+        'ADDONS = {"scrapy_treewrapper.Addon": 500}\n'
+        f"TREEWRAPPER_WRAPPERS = [{json.dumps(path.as_posix(), ensure_ascii=False)}]"
+    )
+
+
+def _share(tally: Tally) -> str:
+    wrong = f", {tally.wrong} wrong" if tally.wrong else ""
+    return f"{tally.right} of {tally.labelled}{wrong}" if tally.is_judged else "-"
+
+
+def _also_found(fit: Score, name: str) -> str:
+    more = fit.tally(name).unlabelled
+    return f"{more} more: {listed(fit.also_found[name][:2], length=28)}" if more else "nothing"
+
+
+def _indented(lines: Sequence[str]) -> list[str]:
+    return [f"  {line}" for line in lines]

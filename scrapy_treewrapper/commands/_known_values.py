@@ -1,0 +1,202 @@
+"""Learning from values that were scraped or labelled earlier, on pages that may have changed since."""
+
+from __future__ import annotations
+
+import argparse
+import re
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from scrapy.settings import Settings
+
+from ..errors import LabelError, PageError, TreeWrapperError
+from ..induction.example import Example
+from ..induction.left_out import Learner, spread
+from ..induction.pairing import links_named
+from ..labels.changes import Survivors, survivors
+from ..labels.entry import Entry, revised
+from ..labels.feed import Item, read_feed
+from ..labels.feed_examples import as_pages_show_them, counters, example_of, one_kind
+from ..labels.feed_pages import Placing, by_url, choose_placing, field_to_fetch, url_fields
+from ..labels.page_store import PageStore, StoredPage
+from ..page import Page
+from ..pagefiles import is_url, saved_url
+from ..settings import keywords_field, text
+from ..wrappers.urls import UrlPatterns
+from ._pages import Downloader
+from ._score_text import counted, listed
+from ._terminal import progress, report
+
+DEFAULT_MAX_PAGES = 10
+_CHANGES_SHOWN = 10
+
+
+def examples_from_feed(options: argparse.Namespace, downloader: Downloader) -> list[Example]:
+    feed = read_feed(options.feed)
+    items = _wanted_items(feed.items, options)
+    if options.url_field and options.url_field not in (addresses := url_fields(items)):
+        raise LabelError(
+            f'--url-field: "{options.url_field}" is not a field of {feed.name} that holds URLs. '
+            f"These are: {', '.join(addresses) or 'none'}."
+        )
+    url_field, placing = _place(items, options, downloader)
+    how = f'by their "{url_field}" field' if url_field else "by their values"
+    placed = len({item for held in placing.values() for item in held})
+    report(f"Matched {placed} of {counted(len(items), 'item')} to {counted(len(placing), 'page')}, {how}.")
+    chosen = _varied(placing, options.max_pages)
+    pages = _read(chosen, downloader if options.refetch or not options.pages else None)
+    unwanted = {url_field or "", *_added_by_a_crawl(downloader.settings, items)}
+    for name in counters([placing[stored] for stored, _ in pages]) if not options.field else ():
+        report(f'The field "{name}" is left out, because it only counts the items. --field would keep it.')
+        unwanted.add(name)
+    unwanted -= set(options.field or ())
+    examples = [
+        example_of(page, stored.url or stored.name, placing[stored], unwanted) for stored, page in pages
+    ]
+    return as_pages_show_them(examples, feed.is_text_only)
+
+
+def examples_on_newer_pages(
+    entries: Sequence[Entry], folder: Path, options: argparse.Namespace, downloader: Downloader
+) -> list[Example]:
+    """A label file's records, on today's copies of its pages. The old copies are left as they are."""
+    store = PageStore(options.pages) if options.pages and not options.refetch else None
+    by_page: dict[StoredPage, Entry] = {}
+    for entry in entries:
+        url = entry.page if is_url(entry.page) else entry.url or saved_url(entry.path(folder))
+        if not is_url(url):
+            report(
+                f'warning: {entry.origin}: {entry.page} has no address. Give it one as "url" or "page_url".'
+            )
+        elif stored := store.find(url) if store else _on_the_web(url, downloader):
+            by_page[stored] = entry
+        else:
+            report(f"warning: {entry.origin}: {url} is not among the saved pages.")
+    chosen = spread([page for page, entry in by_page.items() if entry.records], options.max_pages)
+    pages = _read(chosen, None if store else downloader)
+    return [by_page[stored].example_on(page) for stored, page in pages]
+
+
+def tolerate_changes(examples: list[Example], options: argparse.Namespace, learner: Learner) -> list[Example]:
+    """Drop and report what the pages no longer show."""
+    result = survivors(
+        examples, learner, pages_are_newer=not (options.feed and options.pages) or options.refetch
+    )
+    if not result.examples:
+        raise LabelError(
+            f"None of the known records is on its page any more ({counted(len(examples), 'page')} tried, "
+            f"such as {examples[0].page.url or examples[0].origin}). The site may block crawlers or now need "
+            "JavaScript, or its records have moved on: label a page afresh."
+        )
+    for line in _change_lines(result):
+        report(line)
+    for name in result.lost_fields:
+        if options.field or not options.feed:
+            raise LabelError(
+                f'The pages no longer show the known values of "{name}", so it cannot be learned. Correct '
+                "one of its labels, or name the other fields with --field."
+            )
+        report(f'warning: the field "{name}" is left out, because its values are not on the pages.')
+    report()
+    return [_without_lost_link(example) for example in result.examples]
+
+
+def _wanted_items(items: list[Item], options: argparse.Namespace) -> list[Item]:
+    named = [item for item in items if item.values.keys() & set(options.field or ())] or items
+    wanted = one_kind(named)
+    if skipped := len(named) - len(wanted):
+        report(f"Skipped {counted(skipped, 'item')} with other fields. --field chooses the kind of item.")
+    return wanted
+
+
+def _added_by_a_crawl(settings: Settings, items: list[Item]) -> list[str]:
+    """The fields of our own feeds that are not from the page. In CSV, a vector is `word:0.8|...`."""
+    names = [text(settings, "TREEWRAPPER_URL_FIELD"), text(settings, "TREEWRAPPER_RANK_FIELD")]
+    vector = keywords_field(settings)
+    if any(re.fullmatch(r".+:[01]\.\d+", str(item.values.get(vector))) for item in items[:100]):
+        names.append(vector)
+    return [name for name in names if name]
+
+
+def _place(
+    items: list[Item], options: argparse.Namespace, downloader: Downloader
+) -> tuple[str | None, Placing]:
+    patterns = UrlPatterns(options.url_pattern or ())
+    store = PageStore(options.pages) if options.pages else None
+
+    def find(url: str) -> StoredPage | None:
+        page = store.find(url) if store else _on_the_web(url, downloader)
+        return page if page and patterns.matches(page.url) else None
+
+    field: str | None
+    if store is None or options.url_field:
+        field = options.url_field or field_to_fetch(items, options.feed)
+        placing = by_url(items, field, find)
+    else:
+        pages = [page for page in store.pages if not page.url or patterns.matches(page.url)]
+        field, placing = choose_placing(items, pages, find)
+    if not placing:
+        among = (
+            f"the {counted(len(store.pages), 'page')} in {', '.join(options.pages)}" if store else "a page"
+        )
+        allowed = " that --url-pattern allows" if options.url_pattern else ""
+        raise LabelError(
+            f"No item of {options.feed} belongs to {among}{allowed}. "
+            "Give the pages of the same crawl, or leave out --pages to download the items' URLs."
+        )
+    return field, placing
+
+
+def _varied(placing: Placing, count: int) -> list[StoredPage]:
+    """Pages from all over the crawl, starting with enough of them to show every field."""
+    fields = {page: {name for item in items for name in item.values} for page, items in placing.items()}
+    unseen = set().union(*fields.values())
+    chosen: list[StoredPage] = []
+    while unseen and len(chosen) < count:
+        chosen.append(max(fields, key=lambda page: len(fields[page] & unseen)))
+        unseen -= fields[chosen[-1]]
+    return chosen + spread([page for page in placing if page not in chosen], count - len(chosen))
+
+
+def _on_the_web(url: str, downloader: Downloader) -> StoredPage:
+    return StoredPage(url, url, lambda: downloader.reader([url]).read(url))
+
+
+def _read(chosen: list[StoredPage], downloader: Downloader | None) -> list[tuple[StoredPage, Page]]:
+    """The pages that can be had: from the web if there is a `downloader`, otherwise from the disk."""
+    if downloader:
+        downloader.fetch([stored.url for stored in chosen])
+    pages = []
+    for stored in progress(chosen, "Reading page"):
+        try:
+            if downloader and not is_url(stored.url):
+                raise PageError(f"{stored.name} was saved without its address, so it cannot be downloaded.")
+            pages.append((stored, (_on_the_web(stored.url, downloader) if downloader else stored).read()))
+        except TreeWrapperError as error:
+            report(f"warning: {error}")
+    if not pages:
+        raise PageError("No page with known values could be read, so there is nothing to learn from.")
+    return pages
+
+
+def _change_lines(result: Survivors) -> list[str]:
+    lines = [
+        f"warning: {origin} shows none of its known records, and is left out." for origin in result.gone_pages
+    ]
+    if gone := result.gone_records:
+        lines.append(f"{counted(len(gone), 'known record')} no longer on the pages, such as {gone[0]}.")
+    if changes := result.changes:
+        fields = Counter(change.field for change in changes)
+        summary = ", ".join(f"{count} of {name}" for name, count in fields.items())
+        lines.append(f"Values that have changed, and are not learned from: {summary}.")
+        lines += [f'  {c.place}, field "{c.field}": was {listed(c.old)}' for c in changes[:_CHANGES_SHOWN]]
+        lines += [f"  ... and {len(changes) - _CHANGES_SHOWN} more."] * (len(changes) > _CHANGES_SHOWN)
+    return lines
+
+
+def _without_lost_link(example: Example) -> Example:
+    if example.next_page is None or links_named(example.page, example.next_page):
+        return example
+    report(f'warning: {example.origin}: the link "{example.next_page}" is gone. Give --next-page.')
+    return revised(example, next_page=None)

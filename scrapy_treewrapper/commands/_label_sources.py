@@ -1,0 +1,88 @@
+"""The examples that `learn` was given: in a label file, on the command line, or by an earlier crawl."""
+
+from __future__ import annotations
+
+import argparse
+import difflib
+from collections.abc import Collection
+from pathlib import Path
+
+from scrapy.exceptions import UsageError
+
+from ..errors import LabelError
+from ..induction.example import Example
+from ..induction.left_out import Learner
+from ..induction.pairing import links_named
+from ..labels.entry import Entry, revised
+from ..labels.files import read_entries
+from ..pagefiles import PAGE_SUFFIXES, is_url
+from ._known_values import examples_from_feed, examples_on_newer_pages, tolerate_changes
+from ._pages import Downloader, download_missing, refuse_to_overwrite
+from ._pairs import records_from_pairs
+from ._terminal import progress
+
+
+def gather_examples(options: argparse.Namespace, downloader: Downloader, learner: Learner) -> list[Example]:
+    if options.feed:
+        examples = examples_from_feed(options, downloader)
+    elif len(options.source) > 1:
+        examples = [_from_pairs(options.source[0], options.source[1:], downloader)]
+    else:
+        examples = _from_label_file(options, downloader)
+    fields = {name: None for example in examples for record in example.records for name in record}
+    _check_fields("--field", options.field or [], fields)
+    _check_fields("--html", options.html, options.field or fields)
+    if options.field:
+        examples = [_with_only(example, options.field) for example in examples]
+    if options.feed or options.pages or options.refetch:
+        examples = tolerate_changes(examples, options, learner)
+    return _with_next_page(examples, options.next_page) if options.next_page else examples
+
+
+def _from_label_file(options: argparse.Namespace, downloader: Downloader) -> list[Example]:
+    [name] = options.source
+    if is_url(name) or name.lower().endswith(PAGE_SUFFIXES):
+        raise UsageError(f"{name} is a page. Add values that it shows, as in title='Green tea'.")
+    entries, folder = read_entries(name), Path(name).parent
+    refuse_to_overwrite(options.output, [entry.path(folder) for entry in entries])
+    if options.pages or options.refetch:
+        return examples_on_newer_pages(entries, folder, options, downloader)
+    download_missing(entries, folder, downloader)
+    return [entry.example(folder) for entry in progress(entries, "Reading page")]
+
+
+def _from_pairs(name: str, pairs: list[str], downloader: Downloader) -> Example:
+    records = records_from_pairs(pairs)
+    if not is_url(name) and Path(name).is_dir():
+        raise UsageError(f"{name} is a folder. FIELD=VALUE pairs describe one page.")
+    origins = [name] if len(records) == 1 else []
+    return Entry(name, records, record_origins=origins).example_on(downloader.reader([name]).read(name))
+
+
+def _check_fields(option: str, names: list[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            close = difflib.get_close_matches(name, list(known), n=1)
+            fix = f'Did you mean "{close[0]}"?' if close else f"The fields are: {', '.join(known)}."
+            raise LabelError(f'{option}: no field "{name}" is labelled. {fix}')
+
+
+def _with_only(example: Example, names: list[str]) -> Example:
+    records = [{name: record[name] for name in names if name in record} for record in example.records]
+    numbers = [number for number, record in enumerate(records) if record]
+    return revised(
+        example,
+        records=[records[number] for number in numbers],
+        record_origins=[example._origin_of(number) for number in numbers],
+        # Cut down to fewer fields, a rejected record could describe a wanted one.
+        rejected_records=[record for record in example.rejected_records if record.keys() <= set(names)],
+        rejected_values={name: values for name, values in example.rejected_values.items() if name in names},
+    )
+
+
+def _with_next_page(examples: list[Example], label: str) -> list[Example]:
+    """Label the link wherever it is: the last page of a list has none."""
+    has_link = [bool(links_named(example.page, label)) for example in examples]
+    if not any(has_link):
+        raise LabelError(f'--next-page: no labelled page has a link whose text or address is "{label}".')
+    return [revised(e, next_page=label) if has else e for e, has in zip(examples, has_link, strict=True)]

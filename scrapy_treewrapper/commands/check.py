@@ -1,0 +1,81 @@
+"""Score a wrapper against labels, and exit with 1 if any field is under the threshold.
+
+On a page marked "complete", whatever is extracted and not labelled is wrong. On other pages only the
+labelled values and the counter-examples are judged.
+"""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+
+from scrapy.settings import Settings
+
+from ..errors import LabelError
+from ..induction.scoring import NEXT_PAGE, score
+from ..labels.entry import Entry
+from ..labels.files import read_entries
+from ..storage import write_atomically
+from ..wrappers import load
+from ._html_report import html_report
+from ._pages import Downloader, download_missing, refuse_to_overwrite
+from ._score_text import miss_lines, score_table, verdict
+from ._terminal import printable, progress, report
+
+EXAMPLE = """
+scrapy treewrapper check wrappers/shop.json labels.jsonl
+scrapy treewrapper check wrappers/shop.json labels.csv --threshold 0.95 --report check.html
+"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("wrapper", metavar="WRAPPER", help="a wrapper file")
+    parser.add_argument("labels", metavar="LABELS", help="a label file: JSON Lines, a JSON list or CSV")
+    parser.add_argument(
+        "--threshold",
+        metavar="F1",
+        type=_share,
+        default=1.0,
+        help="the lowest F1 that every field must reach, from 0 to 1 (default: 1, so any miss fails)",
+    )
+    parser.add_argument(
+        "--report", metavar="FILE.html", help="also write the scores and misses as a web page"
+    )
+
+
+def run(options: argparse.Namespace, settings: Settings) -> int:
+    if options.report:
+        refuse_to_overwrite(options.report, [options.wrapper, options.labels])
+    wrapper = load(options.wrapper)
+    entries, folder = read_entries(options.labels), Path(options.labels).parent
+    if options.report:
+        refuse_to_overwrite(options.report, [entry.path(folder) for entry in entries])
+    download_missing(entries, folder, Downloader(settings))
+    result = score(wrapper, (entry.example(folder) for entry in progress(entries, "Checking page")))
+    if not result.values.is_judged and not any(_rules_out_something(entry) for entry in entries):
+        raise LabelError(f"{options.labels} holds no values to check. Label at least one record.")
+    print(printable("\n".join(score_table(result))))
+    for name in result.fields:
+        if name not in wrapper.fields and result.tally(name).missed and name != NEXT_PAGE:
+            report(f'The wrapper has no field "{name}". Its fields are: {", ".join(wrapper.fields)}.')
+    for line in miss_lines(result.misses, limit=20):
+        report(line)
+    if options.report:
+        page = html_report(result, options.wrapper, options.labels, options.threshold)
+        write_atomically(options.report, page.encode(errors="replace"))
+        report(f"Wrote {options.report}.")
+    report(verdict(result, options.threshold))
+    return int(bool(result.fields_under(options.threshold)))
+
+
+def _rules_out_something(entry: Entry) -> bool:
+    return bool(entry.complete or entry.rejected_records or entry.rejected_values)
+
+
+def _share(text: str) -> float:
+    try:
+        if 0 <= (share := float(text)) <= 1:
+            return share
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number from 0 to 1, such as 0.95")

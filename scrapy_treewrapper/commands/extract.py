@@ -1,0 +1,55 @@
+"""Print the records of pages as JSON Lines, in page order.
+
+What looks broken on a page is reported on standard error. A page that cannot be read does not stop the
+others, and makes the exit status 1.
+"""
+
+from __future__ import annotations
+
+import argparse
+
+from scrapy.exceptions import UsageError
+from scrapy.settings import Settings
+
+from ..errors import TreeWrapperError
+from ..page import as_page
+from ..wrappers import load
+from ._pages import PageReader
+from ._terminal import print_json, report
+
+EXAMPLE = """
+scrapy treewrapper extract wrappers/shop.json pages/ > records.jsonl
+scrapy treewrapper extract wrappers/shop.json "https://shop.example/search?q=tea"
+"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("wrapper", metavar="WRAPPER", help="a wrapper file")
+    parser.add_argument("pages", metavar="PAGE", nargs="+", help="an HTML file, a folder of them, or a URL")
+    parser.add_argument("--url", help="the address of files saved without one, to make their links absolute")
+    parser.add_argument("--page-field", metavar="NAME", help="add a field that holds the file's name or URL")
+    parser.add_argument("--strict", action="store_true", help="also exit with 1 if a page looks broken")
+
+
+def run(options: argparse.Namespace, settings: Settings) -> int:
+    wrapper = load(options.wrapper)
+    if options.page_field in wrapper.fields:
+        raise UsageError(
+            f'--page-field: the wrapper has a field "{options.page_field}". Choose another name.'
+        )
+    reader = PageReader(options.pages, settings, "Extracting page")
+    looks_broken = False
+    for name, page in reader:
+        page = as_page(page, page.url or options.url)
+        try:
+            records = wrapper.extract(page)
+            problems = wrapper._problems(page, records)
+        except TreeWrapperError as error:
+            reader.fail(f"{name}: {error}")
+            continue
+        for record in records:
+            print_json({**record, options.page_field: name} if options.page_field else record)
+        for problem in problems:
+            report(f"warning: {name}: {problem.message}")
+        looks_broken |= bool(problems)
+    return int(reader.failures > 0 or (options.strict and looks_broken))

@@ -1,0 +1,54 @@
+"""How a learner does on pages that it has not seen: examples are left out in turn, and scored."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias, TypeVar
+
+from ..errors import LabelError
+from ..wrappers.base import Wrapper
+from .example import Example
+from .scoring import Score, score
+
+T = TypeVar("T")
+Learner: TypeAlias = Callable[[Sequence[Example]], Wrapper]
+
+MAX_ROUNDS = 5
+#: Pages that one round learns from, so that a large label file costs no more than a small one.
+MAX_TRAINING_PAGES = 12
+#: What all rounds together may cost, going by the time that learning from every example took.
+SECONDS = 15.0
+
+
+@dataclass
+class LeftOut:
+    score: Score = field(default_factory=Score)
+    #: The origins of the examples without which nothing could be learned.
+    unlearnable: list[str] = field(default_factory=list)
+
+
+def rounds(examples: Sequence[Example], learning_seconds: float) -> list[list[Example]]:
+    """The examples to leave out in each round: one at a time, or in groups when there are many."""
+    labelled = [example for example in examples if example.records]
+    if len(labelled) < 2:
+        return []
+    groups = [labelled[start::MAX_ROUNDS] for start in range(min(MAX_ROUNDS, len(labelled)))]
+    one_round = learning_seconds * min(1, MAX_TRAINING_PAGES / len(examples))
+    return groups[: max(1, int(SECONDS / max(one_round, 0.001)))]
+
+
+def leave_out(group: list[Example], examples: Sequence[Example], learn: Learner, result: LeftOut) -> None:
+    """Learn without `group`, and add its score to `result`."""
+    rest = [example for example in examples if example not in group]
+    try:
+        wrapper = learn(spread(rest, MAX_TRAINING_PAGES))
+    except LabelError:
+        result.unlearnable += [example.origin for example in group]
+    else:
+        result.score.add(score(wrapper, group))
+
+
+def spread(items: Sequence[T], count: int) -> list[T]:
+    """At most `count` items, evenly spaced and in their order."""
+    return list(items) if len(items) <= count else [items[n * len(items) // count] for n in range(count)]

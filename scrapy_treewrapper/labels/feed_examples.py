@@ -1,0 +1,136 @@
+"""Turns a feed's items, placed on their pages, into examples."""
+
+from __future__ import annotations
+
+import csv
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+from typing import TypeAlias
+
+from ..induction.example import Example, Label, LabelledRecord, labels_in
+from ..induction.left_out import spread
+from ..induction.pairing import text_of_html
+from ..page import Page
+from .changes import shown_on
+from .entry import revised
+from .feed import Item
+
+Reading: TypeAlias = Callable[[str], "Label | list[Label]"]
+
+_RECORDS_TRIED = 20
+
+
+def one_kind(items: Sequence[Item]) -> list[Item]:
+    """The items of the most common kind, since a spider may yield several (quotes and their authors)."""
+    shapes = Counter(frozenset(item.values) for item in items)
+    usual = shapes.most_common(1)[0][0]
+    alike = {shape for shape in shapes if 2 * len(shape & usual) > min(len(shape), len(usual))}
+    return [item for item in items if frozenset(item.values) in alike]
+
+
+def example_of(page: Page, name: str, items: Sequence[Item], without: Collection[str]) -> Example:
+    """The page is not marked complete: a spider may have skipped records, or dropped them as duplicates."""
+    distinct: dict[str, tuple[str, LabelledRecord]] = {}  # A feed is often appended to by a second run.
+    for item in items:
+        if record := {field: value for field, value in item.values.items() if field not in without}:
+            distinct.setdefault(repr(record), (item.origin, record))
+    origins = [origin for origin, _ in distinct.values()]
+    return Example(page, [record for _, record in distinct.values()], origin=name, record_origins=origins)
+
+
+def counters(pages: Sequence[Sequence[Item]]) -> list[str]:
+    """The fields that number the items of each page, as a rank does. Small numbers are on any page."""
+    lists = [items for items in pages if len(items) > 1]
+    return [
+        name
+        for name in (lists[0][0].values if lists else ())
+        if all(_count_from(items, name) is not None for items in lists)
+        and any(_count_from(items, name) in (0, 1) for items in lists)
+    ]
+
+
+def _count_from(items: Sequence[Item], name: str) -> int | None:
+    written = {str(item.values.get(name)) for item in items}
+    if len(written) < 2 or not all(re.fullmatch(r"[0-9]{1,9}", number) for number in written):
+        return None
+    numbers = sorted(map(int, written))
+    return (
+        numbers[0]
+        if numbers[-1] - numbers[0] == len(numbers) - 1 and 2 * len(numbers) >= len(items)
+        else None
+    )
+
+
+def as_pages_show_them(examples: Sequence[Example], is_text_only: bool) -> list[Example]:
+    """Undo what the feed did to each field, by the reading that puts most of its values on their pages."""
+    readings: list[Reading] = [str, _without_markup]
+    if is_text_only:
+        readings += [_without_formula_guard, _number, _json_list, _split_at_bars, _split_at_commas]
+    chosen = _best_readings(examples, readings)
+    read = [[{n: _read(v, chosen[n]) for n, v in r.items()} for r in example.records] for example in examples]
+    lists = {n for records in read for record in records for n, v in record.items() if isinstance(v, list)}
+    return [
+        revised(
+            example, records=[{n: labels_in(v) if n in lists else v for n, v in r.items()} for r in records]
+        )
+        for example, records in zip(examples, read, strict=True)
+    ]
+
+
+def _best_readings(examples: Sequence[Example], readings: list[Reading]) -> dict[str, Reading]:
+    found: Counter[tuple[str, Reading]] = Counter()
+    for example in examples:
+        tried = [
+            (name, reading, labels_in(_read(value, reading)))
+            for record in spread(example.records, _RECORDS_TRIED)
+            for name, value in record.items()
+            for reading in readings
+        ]
+        shown = shown_on(example.page, (label for *_, labels in tried for label in labels))
+        for name, reading, labels in tried:
+            found[name, reading] += bool(labels) and shown.issuperset(labels)
+    fields = {name for example in examples for record in example.records for name in record}
+    # On a tie, the first and plainest reading wins.
+    return {name: max(readings, key=lambda reading: found[name, reading]) for name in fields}
+
+
+def _read(value: Label | list[Label] | None, reading: Reading) -> Label | list[Label] | None:
+    if isinstance(value, list):
+        return [label for entry in value for label in labels_in(_read(entry, reading))]
+    return reading(value) if isinstance(value, str) else value
+
+
+def _without_markup(text: str) -> str:
+    return text_of_html(text) if re.search(r"<\w|&#?\w+;", text) else text
+
+
+def _without_formula_guard(text: str) -> str:
+    return text.removeprefix("'")
+
+
+def _number(text: str) -> Label:
+    return json.loads(text) if re.fullmatch(r"-?(0|[1-9]\d{0,17})(\.\d{1,20})?", text, re.ASCII) else text
+
+
+def _json_list(text: str) -> Label | list[Label]:
+    """Scrapy writes a list of numbers in brackets."""
+    if not re.fullmatch(r"\[[-\d., ]+\]", text):
+        return text
+    return [_number(part.strip()) for part in text[1:-1].split(",")]
+
+
+def _split_at_bars(text: str) -> Label | list[Label]:
+    """A list in our own CSV feeds, where an entry that holds a bar is in quotes."""
+    text = _without_formula_guard(text)
+    try:
+        [entries] = csv.reader([text], delimiter="|", strict=True)
+    except (csv.Error, ValueError):
+        return text
+    return list(entries) if len(entries) > 1 or text.startswith('"') else text
+
+
+def _split_at_commas(text: str) -> Label | list[Label]:
+    """A list in Scrapy's CSV feeds."""
+    return list(text.split(",")) if "," in text else text

@@ -1,0 +1,187 @@
+"""Finds the page that each item of a feed came from: by a URL field, or else by the item's values."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from ..errors import LabelError, TreeWrapperError
+from ..induction.example import Label, labels_in
+from ..induction.left_out import spread
+from ..page import Page
+from ..pagefiles import is_url
+from ..wrappers.values import absolute, text_of
+from .entry import plain_name
+from .feed import Item
+from .page_store import StoredPage
+
+Placing: TypeAlias = dict[StoredPage, list[Item]]
+
+#: Without a URL field every page has to be read to learn whose it is.
+MAX_PAGES_SEARCHED = 300
+_PAGES_TO_TEST_A_FIELD = 8
+_COMMON_WORD = 50
+_SURE_NAMES = ("source_url", "page_url", "response_url", "source", "page", "_url")
+_LIKELY_NAMES = ("url", "link")
+_LONGEST_WEIGHT = 40
+
+
+@dataclass
+class Haystack:
+    """A page's text and attributes, for quick and loose searches."""
+
+    letters: str
+    words: set[str]
+
+    @classmethod
+    def of(cls, page: Page) -> Haystack:
+        texts = [text_of(root) for root in page.roots()]
+        for element in (element for root in page.roots() for element in root.iter("*")):
+            texts += [str(value) for name, value in element.items() if name not in ("class", "style")]
+            if link := element.get("href") or element.get("src"):
+                texts.append(absolute(page.base_url, link))
+        text = " ".join(texts)
+        return cls(_letters(text), _words(text))
+
+    def evidence(self, item: Item, without: str | None = None) -> int:
+        """How much of the item the page shows. A long value is less likely to be there by chance."""
+        keys = (_key(label) for name, v in item.values.items() if name != without for label in labels_in(v))
+        return sum(min(len(key), _LONGEST_WEIGHT) for key in keys if key in self.letters)
+
+
+def url_fields(items: Sequence[Item]) -> list[str]:
+    """The fields that hold addresses, the likeliest to be the item's own page first."""
+    sample = spread(items, 200)
+    held = Counter(name for item in sample for name in item.values)
+    urls = Counter(name for item in sample for name in item.values if url_in(item, name))
+    order = (*_SURE_NAMES, *_LIKELY_NAMES)
+    names = [name for name in urls if 2 * urls[name] > held[name]]
+    return sorted(names, key=lambda n: order.index(plain_name(n)) if plain_name(n) in order else len(order))
+
+
+def url_in(item: Item, field: str) -> str | None:
+    values = labels_in(item.values.get(field))  # An item loader leaves even a single value in a list.
+    return (
+        values[0].strip() if len(values) == 1 and isinstance(values[0], str) and is_url(values[0]) else None
+    )
+
+
+def field_to_fetch(items: Sequence[Item], feed_name: str) -> str:
+    """The field to download pages from. A guess must not send requests to sites that were only linked to."""
+    names = url_fields(items)
+    if not names:
+        raise LabelError(
+            f"{feed_name} has no field with each item's URL. Give the crawl's pages with --pages."
+        )
+    hosts = {url.split("/")[2] for item in items if (url := url_in(item, names[0]))}
+    best = plain_name(names[0])
+    if best in _SURE_NAMES or (best in _LIKELY_NAMES and len(hosts) == 1):
+        return names[0]
+    raise LabelError(
+        f"It is not clear which field of {feed_name} holds the page that each item came from: "
+        f"{', '.join(names)}. Name it with --url-field, or give the crawl's pages with --pages."
+    )
+
+
+def by_url(items: Iterable[Item], field: str, find: Callable[[str], StoredPage | None]) -> Placing:
+    pages: dict[str, StoredPage | None] = {}
+    placing: Placing = defaultdict(list)
+    for item in items:
+        if url := url_in(item, field):
+            if url not in pages:
+                pages[url] = find(url)
+            if page := pages[url]:
+                placing[page].append(item)
+    return placing
+
+
+def choose_placing(
+    items: Sequence[Item], pages: Sequence[StoredPage], find: Callable[[str], StoredPage | None]
+) -> tuple[str | None, Placing]:
+    """The URL field whose pages show most of their items, unless a search by values does clearly better."""
+    options = [(field, placing) for field in url_fields(items) if (placing := by_url(items, field, find))]
+    if options and plain_name(options[0][0]) in _SURE_NAMES:
+        return options[0]
+    searched = by_values(items, pages)
+    rated = [(_mean_evidence(placing, field), field, placing) for field, placing in options]
+    evidence, field, placing = max(rated, key=lambda option: option[0], default=(0.0, "", {}))
+    if evidence > 0 and evidence >= 0.9 * _mean_evidence(searched, field):
+        return field, placing
+    return None, searched
+
+
+def by_values(items: Sequence[Item], pages: Sequence[StoredPage]) -> Placing:
+    """Give each item to the pages that show most of it. Keep either the lists or the single records."""
+    index = _by_rare_words(items)
+    best: dict[Item, tuple[int, list[StoredPage]]] = {}
+    for stored, haystack in _haystacks(spread(pages, MAX_PAGES_SEARCHED)):
+        for item in {item for word in haystack.words & index.keys() for item in index[word]}:
+            evidence = haystack.evidence(item)
+            if evidence > best.get(item, (0, []))[0]:
+                best[item] = evidence, []
+            if item in best and evidence == best[item][0]:
+                best[item][1].append(stored)
+    # An item whose own page is missing may still be mentioned on another, with less of its values.
+    shares = {item: evidence / _whole(item) for item, (evidence, _) in best.items()}
+    enough = max(0.3, 0.75 * max(shares.values(), default=0))
+    placing: Placing = defaultdict(list)
+    for item in items:
+        for stored in best[item][1] if shares.get(item, 0) >= enough else ():
+            placing[stored].append(item)
+    lists = {page: placing[page] for page in pages if len(placing.get(page, ())) > 1}
+    singles = {page: placing[page] for page in pages if len(placing.get(page, ())) == 1}
+    return max(lists, singles, key=lambda kind: len({item for held in kind.values() for item in held}))
+
+
+def _mean_evidence(placing: Placing, without: str) -> float:
+    """The share of an item that its page shows."""
+    shares = [
+        haystack.evidence(item, without) / _whole(item, without)
+        for stored, haystack in _haystacks(spread(list(placing), _PAGES_TO_TEST_A_FIELD))
+        for item in placing[stored][:20]
+    ]
+    return sum(shares) / max(1, len(shares))
+
+
+def _whole(item: Item, without: str | None = None) -> int:
+    keys = (_key(label) for name, v in item.values.items() if name != without for label in labels_in(v))
+    return max(1, sum(min(len(key), _LONGEST_WEIGHT) for key in keys))
+
+
+def _haystacks(pages: Iterable[StoredPage]) -> Iterator[tuple[StoredPage, Haystack]]:
+    for stored in pages:
+        try:
+            yield stored, Haystack.of(stored.read())
+        except TreeWrapperError:  # A cache also holds images, JSON and broken downloads.
+            continue
+
+
+def _by_rare_words(items: Sequence[Item]) -> dict[str, list[Item]]:
+    """Each item under the rarest word of each of its fields, since some fields are on no page."""
+    counts = Counter(word for item in items for word in _words(str(list(item.values.values()))))
+    index: dict[str, list[Item]] = defaultdict(list)
+    for item in items:
+        fields = (_words(" ".join(map(str, labels_in(value)))) for value in item.values.values())
+        for word in {min(words, key=lambda w: (counts[w], -len(w), w)) for words in fields if words}:
+            if len(index[word]) < _COMMON_WORD:
+                index[word].append(item)
+    return index
+
+
+def _letters(text: str) -> str:
+    """What survives any way of scraping a text."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", text.casefold()))
+
+
+def _key(label: Label) -> str:
+    text = str(label).removesuffix(".0")
+    # A page that was saved without its address has only the relative form of a link.
+    return _letters(text.split("/", 3)[-1] if is_url(text) else text)

@@ -1,0 +1,91 @@
+"""Reads Scrapy's filesystem HTTP cache. Its pickles are never opened, since loading one can run code."""
+
+from __future__ import annotations
+
+import ast
+import gzip
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urljoin
+
+from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
+from scrapy.http import Headers
+from scrapy.responsetypes import responsetypes
+from w3lib.http import headers_raw_to_dict
+
+from ..errors import PageError
+from ..page import MAX_PAGE_BYTES, Page, as_page
+from ..responses import is_html
+
+_MAX_NOTE_BYTES = 2**16
+_GZIP_SIGNATURE = b"\x1f\x8b"
+
+
+@dataclass(frozen=True)
+class CachedResponse:
+    folder: Path
+    url: str
+    status: int
+    #: Whether HTTPCACHE_GZIP was on, which compresses each file, even a body that was sent compressed.
+    is_gzipped: bool
+
+    @classmethod
+    def read(cls, folder: Path) -> CachedResponse:
+        is_gzipped = _read(folder / "meta", False, _MAX_NOTE_BYTES).startswith(_GZIP_SIGNATURE)
+        try:
+            meta = ast.literal_eval(_read(folder / "meta", is_gzipped, _MAX_NOTE_BYTES).decode())
+            return cls(folder, str(meta["response_url"]), int(meta["status"]), is_gzipped)
+        except (
+            SyntaxError,
+            ValueError,
+            TypeError,
+            LookupError,
+            ArithmeticError,
+            RecursionError,
+            MemoryError,
+        ):
+            raise PageError(f"{folder / 'meta'} is damaged.") from None
+
+    def redirect_target(self) -> str | None:
+        location = self._headers().get("Location") if 300 <= self.status < 400 else None
+        try:
+            return urljoin(self.url, location.decode(errors="replace")) if location else None
+        except ValueError:
+            return None
+
+    def page(self) -> Page:
+        headers = self._headers()
+        body = _read(self.folder / "response_body", self.is_gzipped, MAX_PAGE_BYTES)
+        try:
+            # The cache keeps a body as it was sent, and this is the code that unpacks it in a crawl.
+            encodings, _ = HttpCompressionMiddleware._split_encodings(headers.getlist("Content-Encoding"))
+            for encoding in encodings:
+                body = HttpCompressionMiddleware._decode(body, encoding, MAX_PAGE_BYTES)
+            headers.pop("Content-Encoding", None)
+            kind = responsetypes.from_args(headers=headers, url=self.url, body=body)
+            response = kind(self.url, headers=headers, body=body)
+        except Exception as error:  # Each compression library has errors of its own.
+            raise PageError(f"The cached copy of {self.url} cannot be unpacked: {error}.") from None
+        if not is_html(response):
+            raise PageError(f"{self.url} is not an HTML page.")
+        return as_page(response)
+
+    def _headers(self) -> Headers:
+        raw = _read(self.folder / "response_headers", self.is_gzipped, _MAX_NOTE_BYTES)
+        return Headers(headers_raw_to_dict(raw))
+
+
+def is_cache_entry(file_names: list[str]) -> bool:
+    return "meta" in file_names and "response_body" in file_names
+
+
+def _read(path: Path, is_gzipped: bool, max_bytes: int) -> bytes:
+    try:
+        with gzip.open(path) if is_gzipped else open(path, "rb") as file:
+            data = file.read(max_bytes + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise PageError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
+    if len(data) > max_bytes:
+        raise PageError(f"{path} is too large.")
+    return data

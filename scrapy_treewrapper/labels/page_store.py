@@ -1,0 +1,81 @@
+"""The pages that a crawl left on disk, saved or in the HTTP cache, found by their URL."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from w3lib.url import canonicalize_url
+
+from ..errors import PageError, TreeWrapperError
+from ..page import Page
+from ..pagefiles import PAGE_SUFFIXES, read_page, saved_path, saved_url
+from .http_cache import CachedResponse, is_cache_entry
+
+_MAX_REDIRECTS = 20
+
+
+@dataclass(frozen=True)
+class StoredPage:
+    #: Empty for a file that was saved without its address.
+    url: str
+    name: str
+    read: Callable[[], Page] = field(compare=False)
+
+
+class PageStore:
+    """Reads only the addresses at first. Error responses and damaged entries are passed over."""
+
+    def __init__(self, folders: Sequence[str]) -> None:
+        self.pages: list[StoredPage] = []
+        self._redirects: dict[str, str] = {}
+        for folder in folders:
+            self._add_folder(Path(folder))
+        # A cache's own order is that of its hashes; this one puts a site's sections together.
+        self.pages.sort(key=lambda page: (page.url, page.name))
+        self._by_url = {_canonical(page.url): page for page in self.pages if page.url}
+        self._by_file_name = {os.path.basename(page.name): page for page in self.pages}
+
+    def find(self, url: str) -> StoredPage | None:
+        """The page that a request for `url` ended on."""
+        key = _canonical(url)
+        for _ in range(_MAX_REDIRECTS):
+            if key in self._by_url or key not in self._redirects:
+                break
+            key = self._redirects[key]
+        return self._by_url.get(key) or self._by_file_name.get(saved_path(Path(), url).name)
+
+    def _add_folder(self, top: Path) -> None:
+        if not os.path.exists(top):
+            raise PageError(f"There is no folder {top}. Give saved pages, or HTTPCACHE_DIR (in .scrapy/).")
+        known = len(self.pages)
+        walk = os.walk(top) if top.is_dir() else [(str(top.parent), [], [top.name])]
+        for folder, _, names in walk:
+            if is_cache_entry(names):
+                with suppress(TreeWrapperError):
+                    self._add_cached(CachedResponse.read(Path(folder)))
+            for path in (Path(folder, name) for name in names if name.lower().endswith(PAGE_SUFFIXES)):
+                with suppress(TreeWrapperError):
+                    self.pages.append(StoredPage(saved_url(path), str(path), partial(read_page, path)))
+        if len(self.pages) == known:
+            raise PageError(
+                f"{top} holds no saved pages (.html) and no successful responses of an HTTP cache. Only the "
+                "default cache storage is read: a DBM cache holds pickles, which are not safe to open."
+            )
+
+    def _add_cached(self, cached: CachedResponse) -> None:
+        if 200 <= cached.status < 300:
+            self.pages.append(StoredPage(cached.url, str(cached.folder), cached.page))
+        elif target := cached.redirect_target():
+            self._redirects[_canonical(cached.url)] = _canonical(target)
+
+
+def _canonical(url: str) -> str:
+    try:
+        return canonicalize_url(url)
+    except ValueError:
+        return url
