@@ -23,7 +23,6 @@ from scrapy.settings import Settings
 
 from ..errors import LabelError, TreeWrapperError
 from ..induction import METHODS, induce, learn
-from ..induction.advice import most_worth_labelling
 from ..induction.example import Example
 from ..induction.left_out import Learner, LeftOut, leave_out, rounds, spread
 from ..induction.scoring import score
@@ -168,6 +167,8 @@ def _losses(path: str, wrapper: Wrapper) -> list[str]:
 def _advice(wrapper: Wrapper, names: list[str], examples: list[Example], downloader: Downloader) -> list[str]:
     if not names:
         return []
+    from ..induction.advice import most_worth_labelling
+
     labelled = {example.page.source for example in examples}
     pages = [(n, page) for n, page in downloader.reader(names) if page.source not in labelled]
     if not pages:

@@ -9,8 +9,9 @@ from typing import TypeAlias
 from ..page import Page, as_page
 from ..wrappers.base import Record, Value
 from ..wrappers.values import absolute, text_of
-from .comparing import label_keys, value_key
+from .comparing import folded, label_keys, value_key
 from .example import Label, LabelledRecord, labels_in
+from .spots import locate
 
 #: A field's name, and what a label has in common with the values that it matches.
 Key: TypeAlias = tuple[str, Hashable]
@@ -22,13 +23,16 @@ _SETS_OF_FIELDS = 20
 def links_named(page: Page, label: str) -> set[str]:
     """The addresses of the links that have `label` as their address, text, title or picture's caption."""
     wanted = label_keys(label, page.base_url)
-    addresses = set()
+    whole, partly = set(), set()
     for link in (link for root in page.roots() for link in root.iterfind(".//*[@href]")):
         address = absolute(page.base_url, link.get("href", ""))
         captions = [part.get(name, "") for part in link.iter("*") for name in ("title", "alt", "aria-label")]
-        if any(value_key(wording) in wanted for wording in (address, text_of(link), *captions)):
-            addresses.add(address)
-    return addresses
+        wordings = [text_of(link), *captions]
+        if any(value_key(wording) in wanted for wording in (address, *wordings)):
+            whole.add(address)
+        elif any(locate(wording, folded(label)) for wording in wordings):  # "Next" for "Next page »".
+            partly.add(address)
+    return whole or partly
 
 
 def text_of_html(html: str) -> str:
