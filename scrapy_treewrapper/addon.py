@@ -16,6 +16,18 @@ _COMPONENTS: tuple[tuple[str, str, int, tuple[str, ...]], ...] = (
     ("SPIDER_MIDDLEWARES", "middlewares.extract.ExtractMiddleware", 950, ()),
     # After retries, redirects and decompression.
     ("DOWNLOADER_MIDDLEWARES", "middlewares.sample.SampleMiddleware", 540, ("TREEWRAPPER_SAMPLE_DIR",)),
+    ("SPIDER_MIDDLEWARES", "middlewares.focus.FocusMiddleware", 940, ("TREEWRAPPER_FOCUS",)),
+    # Far from the spider, to see items as the user's own middlewares leave them.
+    ("SPIDER_MIDDLEWARES", "middlewares.classify.ClassifyMiddleware", 60, ("TREEWRAPPER_CLASSIFIER",)),
+    # Before any pipeline that may copy an item, since its page is looked up by identity.
+    ("ITEM_PIPELINES", "pipelines.classify.ClassifyPipeline", 20, ("TREEWRAPPER_CLASSIFIER",)),
+    (
+        "ITEM_PIPELINES",
+        "pipelines.topic.TopicPipeline",
+        30,
+        ("TREEWRAPPER_TOPIC", "TREEWRAPPER_TOPIC_CLASS", "TREEWRAPPER_TOPIC_THRESHOLD"),
+    ),
+    ("ITEM_PIPELINES", "pipelines.rewrite.RewritePipeline", 40, ("TREEWRAPPER_REWRITE",)),
 )
 _EXPORTERS = {
     "csv": "csv.CsvExporter",

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
+from ..errors import TreeWrapperError
 from ..page import PageLike
 from ..storage import PathLike
+from .classifier import Classifier, ClassName, load_classifier
 from .options import Options
+from .training import TrainingSet, train
 from .vectors import Vectorizer
 
-__all__ = ["keywords"]
+__all__ = ["Classifier", "keywords", "load_classifier", "train_classifier"]
 
 
 def keywords(
@@ -29,3 +32,25 @@ def keywords(
     `coefficients` weighs the analytical method's frequency, title, emphasis and position.
     """
     return Vectorizer(Options.checked(method, language, stop_words, rules, coefficients), top).of_page(page)
+
+
+def train_classifier(
+    pairs: Iterable[tuple[PageLike, ClassName]],
+    method: str = "fuzzy",
+    classifier: str = "linear",
+    *,
+    language: str | Iterable[str] | None = None,
+    stop_words: Iterable[str] | None = None,
+    rules: PathLike | None = None,
+    coefficients: Mapping[str, float] | None = None,
+) -> Classifier:
+    """Learn to tell pages apart from `(page, class)` pairs, which are read once and not kept.
+
+    `classifier` is "linear" or "gaussian". The other arguments are those of `keywords`.
+    """
+    pages = TrainingSet(Options.checked(method, language, stop_words, rules, coefficients), classifier)
+    for pair in pairs:
+        if not isinstance(pair, tuple | list) or len(pair) != 2:
+            raise TreeWrapperError(f"Training needs (page, class) pairs, not {type(pair).__name__} values.")
+        pages.add(*pair)
+    return train(pages)

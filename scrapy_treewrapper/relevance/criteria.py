@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import chain, repeat
+from itertools import chain, count
 from typing import TypeAlias
 
 import numpy as np
@@ -27,41 +26,44 @@ _FULL_TAGS = 15  # Past this many words, each tag says less about the page.
 _EARLY_WORDS = 50
 
 
-@dataclass
 class Table:
     """A row for each word of each document, and a column for each criterion."""
 
-    words: list[str]
-    #: How many rows each document has.
-    sizes: list[int]
-    columns: dict[str, Floats]
+    def __init__(self, words: Sequence[Sequence[str]]) -> None:
+        self.words = list(chain.from_iterable(words))
+        #: How many rows each document has.
+        self.sizes = list(map(len, words))
+        self.columns: dict[str, Floats] = {}
+        next_row = count()
+        #: For each document, the row of each of its words.
+        self.rows = [dict(zip(own, next_row, strict=False)) for own in words]
 
     def column(self, counts: Sequence[Mapping[str, float]]) -> Floats:
         """Each row's count, given the counts of each document."""
+        rows: list[int] = []
         values: list[float] = []
-        for size, counted in zip(self.sizes, counts, strict=True):
-            words = self.words[len(values) : len(values) + size]
-            values += map(counted.get, words, repeat(0)) if counted else repeat(0, size)
-        return np.array(values, dtype=float)
+        for row_of, counted in zip(self.rows, counts, strict=True):
+            shared = row_of.keys() & counted.keys()
+            rows += map(row_of.__getitem__, shared)
+            values += map(counted.__getitem__, shared)
+        column = np.zeros(len(self.words))
+        column[rows] = values
+        return column
 
     def over_document(self, operation: np.ufunc, values: Floats) -> Floats:
         """For each row, the sum or maximum of `values` in its document."""
         sizes = np.array([size for size in self.sizes if size], dtype=int)
         return np.repeat(operation.reduceat(values, np.cumsum(sizes) - sizes), sizes)
 
-    @classmethod
-    def of(cls, words: Sequence[Sequence[str]]) -> Table:
-        return cls(list(chain.from_iterable(words)), list(map(len, words)), {})
-
 
 def measure(documents: Sequence[Document], stop_words_for: StopWords, japanese: bool) -> Table:
     """The criteria of the default method, each from 0 to 1."""
 
-    def count(text: str) -> Counter[str]:
-        return Counter(spaced(text, japanese).lower().split()) if text else _NOTHING
+    def counted(text: str) -> Mapping[str, int]:
+        return Counter(spaced(text, japanese).lower().split()) if text else {}
 
     def column(part: str) -> Floats:
-        return table.column([count(getattr(document, part)) for document in documents])
+        return table.column([counted(getattr(document, part)) for document in documents])
 
     def has(part: str) -> Floats:
         return np.minimum(column(part), 1)
@@ -72,7 +74,7 @@ def measure(documents: Sequence[Document], stop_words_for: StopWords, japanese: 
 
     uses, capitals = zip(*(_uses(document, japanese) for document in documents), strict=True)
     stop_words = stop_words_for(uses[0] if len(uses) == 1 else dict.fromkeys(chain.from_iterable(uses)))
-    table = Table.of([[word for word in used if word not in stop_words and is_word(word)] for used in uses])
+    table = Table([[word for word in used if word not in stop_words and is_word(word)] for used in uses])
     used = table.column(uses)
     own = 1 - (1 - _SITE_NAME_WEIGHT) * has("site_name") * (1 - (in_title := has("title")))
     names = table.column(capitals) / (used + 1)
@@ -101,12 +103,9 @@ def _uses(document: Document, japanese: bool) -> tuple[dict[str, float], dict[st
     uses: dict[str, float] = {}
     capitals: dict[str, float] = {}
     for text, weight in texts:
-        for token, count in Counter(spaced(text, japanese).split()).items() if text else ():
+        for token, times in Counter(spaced(text, japanese).split()).items() if text else ():
             word = token.lower()
-            uses[word] = uses.get(word, 0) + count * weight
+            uses[word] = uses.get(word, 0) + times * weight
             if word != token:
-                capitals[word] = capitals.get(word, 0) + count * weight
+                capitals[word] = capitals.get(word, 0) + times * weight
     return uses, capitals
-
-
-_NOTHING: Counter[str] = Counter()

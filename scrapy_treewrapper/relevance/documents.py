@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
@@ -22,11 +23,14 @@ _NOT_A_LETTER = re.compile(r"[\W_]+")
 _ADDRESS = re.compile(r"(?:\w+://([^/?#]*))?([^?#]*)")
 _TITLE_FIELD = re.compile(r"(?:^|[\W_])(?:title|headline|heading)$|^(?:(?:product|item)[\W_]?)?name$", re.I)
 _TAG_FIELD = re.compile(r"tags?|topics?|categor(?:y|ies)|subjects?|genres?", re.I)
-_TAG_ADDRESS = re.compile(r"/(?:tags?|topics?|tagged)/")
+_TAG_LINKS = etree.XPath(
+    "descendant::a[contains(@rel, 'tag') or @href[contains(., '/t')]"
+    "[contains(., '/tag/') or contains(., '/tags/') or contains(., '/topic/') or contains(., '/topics/')]]"
+)
 _TAG_METAS = ("keywords", "news_keywords", "article:tag")
 _MAX_TAG_LINKS = 60  # More are a cloud or an index of the whole site's tags.
 _MAX_TITLE_LENGTH = 1000
-_TEXT = etree.XPath("string()", smart_strings=False)
+_MAX_LINK_PIECES, _MAX_LINK_LENGTH = 20, 300
 
 
 @dataclass
@@ -48,14 +52,26 @@ def declared_language(page: Page) -> str:
     return language_code(page.root.get("lang") or page.root.get("xml:lang") or "")
 
 
+def host_and_path(url: str) -> tuple[str, str]:
+    """Unlike `urlsplit`, this takes any text."""
+    host, path = _ADDRESS.findall(url)[0]
+    return host, unquote(path)
+
+
+def link_text(link: Element) -> str:
+    """Only its start, since a link can hold most of a page."""
+    pieces = islice(link.itertext(), _MAX_LINK_PIECES)
+    return " ".join(str(piece[:_MAX_LINK_LENGTH]) for piece in pieces)[:_MAX_LINK_LENGTH]
+
+
 def page_as_written(page: Page) -> Document:
     reading, title = read_as_written(page.roots()), _title(page)
     return Document([title] * bool(title) + reading.lines, title, " ".join(reading.emphasised))
 
 
 def page_content(page: Page) -> Document:
-    reading, metas = read_content(page.roots()), _metas(page.root)
-    host, path = _ADDRESS.match(page.url).groups("")  # type: ignore[union-attr]
+    reading, metas = read_content(page.roots()), metas_of(page.root)
+    host, path = host_and_path(page.url)
     site_name = " ".join(metas.get("og:site_name", [])[:1])
     title, names = _without_site_name(_title(page) or " ".join(metas.get("og:title", [])), site_name, host)
     # A masthead is often an <h1> too.
@@ -65,7 +81,7 @@ def page_content(page: Page) -> Document:
         title=title,
         emphasised=" ".join(reading.emphasised + reading.headings + headlines[1:]),
         headline=" ".join(headlines[:1] or reading.headings[:1] * (not title)),
-        address=unquote(path),
+        address=path,
         summary=" ".join((metas.get("description") or metas.get("og:description") or [])[:1]),
         tags=" ".join(
             [*(text for name in _TAG_METAS for text in metas.get(name, [])), *_tag_links(page.root)]
@@ -110,7 +126,7 @@ def _title(page: Page) -> str:
     return ""
 
 
-def _metas(root: Element) -> dict[str, list[str]]:
+def metas_of(root: Element) -> dict[str, list[str]]:
     metas: dict[str, list[str]] = {}
     for meta in root.iter("meta"):
         if (name := meta.get("property") or meta.get("name")) and (content := meta.get("content")):
@@ -118,13 +134,9 @@ def _metas(root: Element) -> dict[str, list[str]]:
     return metas
 
 
-def _tag_links(root: Element) -> Sequence[str]:
-    links = [
-        link
-        for link in root.iter("a")
-        if _TAG_ADDRESS.search(link.get("href", "")) or "tag" in link.get("rel", "").split()
-    ]
-    return [str(_TEXT(link))[:_MAX_TITLE_LENGTH] for link in links] if len(links) <= _MAX_TAG_LINKS else []
+def _tag_links(root: Element) -> list[str]:
+    links: Any = _TAG_LINKS(root)
+    return [link_text(link) for link in links] if len(links) <= _MAX_TAG_LINKS else []
 
 
 def _without_site_name(title: str, site_name: str, host: str) -> tuple[str, list[str]]:

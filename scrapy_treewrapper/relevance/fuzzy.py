@@ -23,9 +23,11 @@ class Trapezoid(NamedTuple):
     d: float
 
     def membership(self, values: Floats) -> Floats:
-        corners = [(self.a, 0.0)] * (self.a < self.b) + [(self.b, 1.0), (self.c, 1.0)]
-        corners += [(self.d, 0.0)] * (self.c < self.d)
-        return np.interp(values, *zip(*corners, strict=True), left=0.0, right=0.0)
+        a, b, c, d = self
+        rising = (values - a) / (b - a) if a < b else values >= a
+        falling = (d - values) / (d - c) if c < d else values <= d
+        degrees: Floats = np.minimum(np.maximum(np.minimum(rising, falling), 0.0), 1.0)
+        return degrees
 
     @property
     def centre(self) -> float:
@@ -75,7 +77,7 @@ class FuzzySystem:
         result = np.empty(_length(values))
         for start in range(0, len(result), _CHUNK):
             chunk = slice(start, start + _CHUNK)
-            strengths = self.strengths({name: values[name][chunk] for name in self.inputs})
+            strengths = self.strengths({name: values[name][chunk].clip(0, 1) for name in self.inputs})
             mass = np.maximum(strengths.sum(axis=0), np.finfo(float).tiny)
             result[chunk] = np.einsum("r,rw->w", self._centres, strengths) / mass
         return result

@@ -14,7 +14,7 @@ from .words import spaced
 
 _ALIASES = {"nb": "no", "nn": "no", "iw": "he", "in": "id", "fil": "tl", "cmn": "zh"}
 _SHORT_ENGLISH = {"an", "as", "at", "be", "by", "if", "in", "is", "it", "of", "on", "or", "to", "we"}
-_SAMPLE_WORDS = 300
+_SAMPLE_WORDS = 200
 # A second language counts when it has this share of the first one's evidence, as on a bilingual page.
 _SECOND_SHARE, _SECOND_EVIDENCE = 0.3, 3.0
 
@@ -53,9 +53,9 @@ def detect_languages(words: Iterable[str], declared: str) -> tuple[str, ...]:
         evidence[declared] = 1.5
     else:
         evidence["en"] = 0.9
-    for codes in filter(None, map(_languages_of_words().get, islice(words, _SAMPLE_WORDS))):
-        for code in codes:
-            evidence[code] += 1 / len(codes)
+    for shares in filter(None, map(_shares_of_languages().get, islice(words, _SAMPLE_WORDS))):
+        for code, share in shares:
+            evidence[code] += share
     first, *others = sorted(evidence, key=lambda code: (-evidence[code], code))
     enough = max(_SECOND_SHARE * evidence[first], _SECOND_EVIDENCE)
     return (first, *(code for code in others[:1] if evidence[code] >= enough))
@@ -78,11 +78,15 @@ def _stop_words(code: str) -> frozenset[str]:
 
 
 @cache
-def _languages_of_words() -> dict[str, list[str]]:
+def _shares_of_languages() -> dict[str, list[tuple[str, float]]]:
+    """The evidence that each stop word gives: one point, shared by the languages that have it."""
     index = defaultdict(list)
     for code in sorted(stopwordsiso.langs()):
         for word in _stop_words(code):
             # The English list holds every country code, which would make any text look English.
             if code != "en" or len(word) > 2 or word in _SHORT_ENGLISH:
                 index[word].append(code)
-    return dict(index)
+    # A word of many languages says almost nothing, and would take the most time to count.
+    return {
+        word: [(code, 1 / len(codes)) for code in codes] for word, codes in index.items() if len(codes) <= 8
+    }

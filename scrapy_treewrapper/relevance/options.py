@@ -99,7 +99,7 @@ def _rules(rules: Any, method: str) -> RuleBase | None:
         raise TreeWrapperError(f"The rules must be the path of a file, not {type(rules).__name__}.")
     if rules.method != method:
         raise TreeWrapperError(
-            f'The rules are for the method "{rules.method}", but it is "{method}". Choose theirs.'
+            f'The rules are for the method "{rules.method}", not "{method}". Choose that one.'
         )
     return rules
 
@@ -115,6 +115,6 @@ def _coefficients(given: Any) -> dict[str, float]:
         if set(weights) <= set(COEFFICIENTS) and 0 < total < math.inf and min(weights.values()) >= 0:
             return {name: weights.get(name, 0) / total for name in COEFFICIENTS}
     raise TreeWrapperError(
-        f"The coefficients must give numbers, not negative and not all 0, to some of {', '.join(COEFFICIENTS)}; "
-        f"for example frequency=0.7,title=0.3. Got {given!r:.80}."
+        "The coefficients must give numbers, not negative and not all 0, to some of "
+        f"{', '.join(COEFFICIENTS)}; for example frequency=0.7,title=0.3. Got {given!r:.80}."
     )

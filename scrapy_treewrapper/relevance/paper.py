@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, count
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,12 +69,11 @@ def _count(
     distinct = [dict.fromkeys(text.split()) for text in texts]
     stop_words = stop_words_for(dict.fromkeys(chain.from_iterable(distinct)))
     words = [[word for word in found if word not in stop_words and is_word(word)] for found in distinct]
-    table, next_row = Table.of(words), count()
+    table = Table(words)
     rows: list[int] = []
     line_places: list[float] = []
     word_places = []
-    for text, own_words in zip(texts, words, strict=True):
-        row_of = dict(zip(own_words, next_row, strict=False))
+    for text, row_of in zip(texts, table.rows, strict=True):
         lines, start = text.split("\n"), len(rows)
         for number, line in enumerate(lines, 1):
             rows += [row_of[word] for word in line.split() if word in row_of]

@@ -42,15 +42,16 @@ _RECORD_ROLES = _PAPER_ROLES | _roles(
 )
 _PAGE_ROLES = _RECORD_ROLES | _roles({_CLUTTER: "nav footer aside dialog", _EMBEDDED: "button"})
 
-_CLUTTER_NAME = re.compile(
-    r"(?<![a-z])(?:(?:main|top|sub|site|mega)?(?:nav(?:bar|igation)?|menu|footer)|sidebar|breadcrumbs?"
-    r"|cookies?|consent|comments?|respond|related|recommended|share|sharing|social|newsletter|modal|popup"
-    r"|promo|ads?|advert|advertisement|masthead|pagination)(?![a-z])"
+_CONTAINERS = frozenset({"div", "ul", "section", "ol", "form", "header", "table"})
+_CLUTTER_NAMES = frozenset(
+    {"nav", "navbar", "navigation", "menu", "mainnav", "topnav", "subnav", "submenu", "megamenu", "masthead"}
+    | {"footer", "sidebar", "breadcrumb", "breadcrumbs", "pagination", "related", "recommended"}
+    | {"comments", "respond", "share", "sharing", "social", "newsletter", "cookie", "consent"}
+    | {"modal", "popup", "promo", "ad", "ads", "advert", "advertisement"}
 )
 _CLUTTER_ARIA = frozenset({"navigation", "contentinfo", "complementary", "dialog", "menu", "search"})
-_HIGHLIGHT_NAME = re.compile(
-    r"(?<![a-z])(?:highlight(?:ed)?|hl|hit|match|search-?(?:match|term|word))(?![a-z])"
-)
+_HIGHLIGHT_NAMES = frozenset({"highlight", "highlighted", "hl", "hit", "match", "searchmatch", "searchword"})
+_NAME_PART = re.compile("[a-z]+")
 _MAX_NAME_LENGTH = 200
 # With less text than this, what looked like clutter may be all that the page has to say.
 _LEAST_CONTENT = 200
@@ -66,11 +67,11 @@ class Reading:
 
 def read_as_written(roots: Sequence[Element]) -> Reading:
     """As the paper reads a page: every line of the body, and five tags for emphasis."""
-    return _read(roots, _PAPER_ROLES, None)
+    return _read(roots, _PAPER_ROLES)
 
 
 def read_record(elements: Sequence[Element]) -> Reading:
-    return _read(elements, _RECORD_ROLES, None)
+    return _read(elements, _RECORD_ROLES)
 
 
 def read_content(roots: Sequence[Element]) -> Reading:
@@ -101,7 +102,7 @@ def _around_content(roots: Sequence[Element]) -> set[Element]:
     return around
 
 
-def _read(elements: Sequence[Element], roles: Mapping[Any, int], kept: Container[Element] | None) -> Reading:
+def _read(elements: Sequence[Element], roles: Mapping[Any, int], kept: Container[Element] = ()) -> Reading:
     """Walk `elements`. Given `kept`, clutter is left out unless it is in there."""
     pieces: list[str] = []
     collected: list[list[str]] = [[], [], []]
@@ -114,25 +115,24 @@ def _read(elements: Sequence[Element], roles: Mapping[Any, int], kept: Container
         for element in siblings:
             tag = element.tag
             role = role_of(tag, _INLINE if type(tag) is str else _UNSEEN)
-            if kept is not None and (role == _CLUTTER or (role == _BLOCK and _is_clutter(element, tag))):
+            if role == _CLUTTER or (kept and tag in _CONTAINERS and _is_clutter(element)):
                 role = _BLOCK if element in kept else _CLUTTER
-            elif (
-                finds_highlights
-                and tag == "span"
-                and _is_highlight(element.get("class", "")[:_MAX_NAME_LENGTH])
-            ):
+            elif tag == "span" and finds_highlights and _is_highlight(element):
                 role = _EMPHASIS
             add(_EDGES[role])
             if role < _UNSEEN:
-                if role < _BLOCK:
-                    if starts[role]:  # Inside another of its kind, which collects this text too.
-                        role = _JOINED if role == _EMPHASIS else _BLOCK
-                    else:
-                        starts[role] = len(pieces)
+                if (
+                    role < _BLOCK and starts[role]
+                ):  # Inside another of its kind, which collects this text too.
+                    role = _JOINED if role == _EMPHASIS else _BLOCK
+                elif role < _BLOCK:
+                    starts[role] = len(pieces)
                 add(element.text or "")
-                stack.append((siblings, element, role))
-                siblings = iter(element)
-                break
+                if role < _BLOCK or len(element):
+                    stack.append((siblings, element, role))
+                    siblings = iter(element)
+                    break
+                add(_EDGES[role])
             if element is not last:
                 add(element.tail or "")
         else:
@@ -147,21 +147,26 @@ def _read(elements: Sequence[Element], roles: Mapping[Any, int], kept: Container
                 add(element.tail or "")
 
 
-def _is_clutter(element: Element, tag: str) -> bool:
-    if tag not in ("div", "ul", "section", "ol", "form", "header", "table", "td"):
-        return False
-    return (
-        _names_clutter(element.get("class", "")[:_MAX_NAME_LENGTH])
-        or _names_clutter(element.get("id", "")[:_MAX_NAME_LENGTH])
-        or element.get("role") in _CLUTTER_ARIA
-    )
+def _is_clutter(element: Element) -> bool:
+    for key, value in element.items():
+        if key in ("class", "id"):
+            if _names_clutter(value[:_MAX_NAME_LENGTH]):
+                return True
+        elif key == "role" and value in _CLUTTER_ARIA:
+            return True
+    return False
+
+
+def _is_highlight(element: Element) -> bool:
+    name = element.get("class")
+    return name is not None and _names_highlight(name[:_MAX_NAME_LENGTH])
 
 
 @lru_cache(maxsize=4096)
 def _names_clutter(name: str) -> bool:
-    return _CLUTTER_NAME.search(name.lower()) is not None
+    return not _CLUTTER_NAMES.isdisjoint(_NAME_PART.findall(name.lower()))
 
 
 @lru_cache(maxsize=1024)
-def _is_highlight(name: str) -> bool:
-    return _HIGHLIGHT_NAME.search(name.lower()) is not None
+def _names_highlight(name: str) -> bool:
+    return not _HIGHLIGHT_NAMES.isdisjoint(_NAME_PART.findall(name.lower()))

@@ -55,7 +55,8 @@ class Vectorizer:
             raise type(error)(f"In the TREEWRAPPER_KEYWORDS settings: {error}") from None
 
     def of_page(self, page: PageLike) -> Vector:
-        return self._vectors(self.measure_page(as_page(page)))[0]
+        page = as_page(page)
+        return self.of_documents([self.read(page)], declared_language(page))[0]
 
     def of_records(self, page: Page, matches: Sequence[Match]) -> list[Vector]:
         """A vector for each record. A page's single record gets the page's."""
@@ -67,11 +68,10 @@ class Vectorizer:
 
     def of_documents(self, documents: Sequence[Document], language: str = "") -> list[Vector]:
         batches = (documents[start : start + _BATCH] for start in range(0, len(documents), _BATCH))
-        return [vector for batch in batches for vector in self._vectors(self._measure(batch, language))]
+        return [vector for batch in batches for vector in self._vectors(self.measure(batch, language))]
 
-    def measure_page(self, page: Page) -> Table:
-        read = page_content if self.options.method == "fuzzy" else page_as_written
-        return self._measure([read(page)], declared_language(page))
+    def read(self, page: Page) -> Document:
+        return page_content(page) if self.options.method == "fuzzy" else page_as_written(page)
 
     def relevance(self, table: Table) -> Floats:
         if self.options.rules is not None:
@@ -90,7 +90,7 @@ class Vectorizer:
             yield order[start : start + size][: self.top].tolist()
             start += size
 
-    def _measure(self, documents: Sequence[Document], language: str) -> Table:
+    def measure(self, documents: Sequence[Document], language: str) -> Table:
         stop_words_for = partial(self.options.stop_words_for, declared_language=language)
         named = self.options.languages or (language,)
         sample = "".join(document.title + "".join(document.lines) for document in documents)
