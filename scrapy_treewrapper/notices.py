@@ -28,7 +28,7 @@ class Notices:
     def failure(self, stat: str, doing: str, error: Exception) -> None:
         """Count and log an error of ours. One that input cannot explain gets a traceback, the first time."""
         self.count(stat)
-        kind = (stat, type(error))
+        kind = (stat, type(error).__name__)
         traceback = error if kind not in self._said and not isinstance(error, TreeWrapperError) else None
         self._said.add(kind)
         logger.error(

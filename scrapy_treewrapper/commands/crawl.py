@@ -125,6 +125,9 @@ def _crawl_settings(options: argparse.Namespace, project: Settings) -> Settings:
         chosen["TREEWRAPPER_MAX_PAGES"] = options.max_pages
     if options.output or options.overwrite_output or not given_on_command_line(settings, "FEEDS"):
         chosen["FEEDS"] = _feeds(options, settings)
+        for wrapper in chosen["TREEWRAPPER_WRAPPERS"]:
+            if any(Path(uri).resolve() == Path(wrapper).resolve() for uri in chosen["FEEDS"]):
+                raise TreeWrapperError(f"{wrapper} is a wrapper of this crawl. Give the feed another name.")
     if Addon not in map(load_object, settings.getdict("ADDONS")):
         settings["ADDONS"][Addon] = 500
     if not given_on_command_line(settings, "LOG_LEVEL"):

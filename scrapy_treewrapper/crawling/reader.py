@@ -31,9 +31,9 @@ class Reader:
         self._notices = Notices(crawler)
         self._vectorizer = None
         if options.keywords:
-            from ..relevance.vectors import Vectorizer  # numpy is slow to import, so only on demand.
+            from ..relevance_settings import vectorizer  # numpy is slow to import, so only on demand.
 
-            self._vectorizer = Vectorizer.from_settings(crawler.settings)
+            self._vectorizer = vectorizer(crawler.settings)
 
     def read(self, name: str, response: TextResponse, *, for_a_join: bool = False) -> Reading:
         """A joined page adds fields to a record that has its vector, and its next page is not followed."""

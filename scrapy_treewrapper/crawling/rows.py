@@ -95,7 +95,8 @@ def _item_class(wanted: Any) -> tuple[type, frozenset[str] | None]:
         raise SettingError(f"TREEWRAPPER_ITEM_CLASS: cannot import {wanted!r}: {error}.") from None
     if not isinstance(item_class, type) or not ItemAdapter.is_item_class(item_class):
         raise SettingError(
-            f"TREEWRAPPER_ITEM_CLASS: {wanted!r} is not a dict, scrapy.Item, dataclass, attrs or pydantic class."
+            f"TREEWRAPPER_ITEM_CLASS: {wanted!r} is not a dict, scrapy.Item, dataclass, "
+            "attrs or pydantic class."
         )
     declared = ItemAdapter.get_field_names_from_class(item_class)
     return item_class, None if declared is None else frozenset(declared)

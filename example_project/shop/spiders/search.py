@@ -12,6 +12,7 @@ class SearchSpider(scrapy.Spider):
     custom_settings = {  # noqa: RUF012
         "TREEWRAPPER_FOLLOW": {"results.link": "product"},
         "TREEWRAPPER_RANK_FIELD": "rank",
+        "TREEWRAPPER_REWRITE": {"description": "rewriting/description.json"},
     }
 
     async def start(self):
