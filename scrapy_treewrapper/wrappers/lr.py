@@ -1,0 +1,184 @@
+"""Kushmerick's LR-Wrapper: a left and a right delimiter for each field, applied in turn over the source."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from html import unescape
+from typing import Any, NamedTuple
+
+from ..errors import TreeWrapperError
+from ..page import Page
+from .base import Match, Record, Value, Wrapper
+from .checked_json import Section
+from .diagnosis import Problem
+from .numbers import to_number
+from .values import BLOCKS, absolute, collapse
+
+MAX_DELIMITER = 1000
+
+TAG = r"<!--.*?(?:-->|\Z)|<[/!]?([a-zA-Z][^\s<>/]*)(?![^\s<>/])[^<>]*>"
+SCRIPT_ESCAPE = r"(?:\\u[0-9a-fA-F]{4})+|\\x[0-9a-fA-F]{2}|\\."
+
+_MARKUP = re.compile(rf"<(?:script|style)\b.*?(?:</(?:script|style)>|\Z)|{TAG}", re.DOTALL | re.IGNORECASE)
+# "?a=1&copy=2" holds no ©, and a number of thousands of digits is no character.
+_NO_ENTITY = re.compile(r"&(?=\w{1,64}=|#\d{64})")
+_SCRIPT_ESCAPE = re.compile(SCRIPT_ESCAPE, re.DOTALL)
+
+
+def _html_text(source: str) -> str:
+    text = _MARKUP.sub(lambda tag: " " if (tag[1] or "").lower() in BLOCKS else "", source)
+    return unescape(_NO_ENTITY.sub("&amp;", text)) if "&" in text else text
+
+
+def _script_text(source: str) -> str:
+    return _SCRIPT_ESCAPE.sub(_unescaped, source)
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    written = escape[0]
+    if len(written) == 2:
+        return " " if written[1] in "bfnrtv" else written[1]
+    if written[1] == "x":
+        return chr(int(written[2:], 16))
+    return bytes.fromhex(written.replace("\\u", "")).decode("utf-16-be", errors="replace")
+
+
+#: How what stands between two delimiters becomes text.
+DECODERS: dict[str, Callable[[str], str]] = {"html": _html_text, "script": _script_text, "plain": str}
+
+
+class LRField(NamedTuple):
+    name: str
+    left: str = ""
+    right: str = ""
+    written_as: str = "html"
+    #: "text", "link" or "number".
+    type: str = "text"
+    decimal_mark: str = ""
+    #: Labelled as a list. It still holds one value at most.
+    is_list: bool = False
+
+    def find_end(self, source: str, start: int) -> int:
+        """Where the value that begins at `start` ends, or -1."""
+        end = source.find(self.right, start)
+        while self.written_as == "script" and end > start and _is_escaped(source, start, end):
+            start = end + 1
+            end = source.find(self.right, start)
+        return end
+
+    def read(self, written: str, base_url: str) -> Value | None:
+        text = collapse(DECODERS[self.written_as](written))
+        if self.type == "number":
+            return to_number(text, self.decimal_mark)
+        return (absolute(base_url, text) if self.type == "link" else text) if text else None
+
+
+def _is_escaped(source: str, start: int, at: int) -> bool:
+    first = at
+    while first > start and source[first - 1] == "\\":
+        first -= 1
+    return (at - first) % 2 == 1
+
+
+def padded_source(page: Page) -> str:
+    """With a line break at each end, the first and last lines of a text are delimited like the others."""
+    return f"\n{page.source}\n".replace("\r\n", "\n")
+
+
+class LRWrapper(Wrapper):
+    def __init__(
+        self, order: Sequence[str], fields: Sequence[LRField], *, many: bool, starts_once: bool = False
+    ) -> None:
+        """`fields` are in page order, and `order` is that of a record's keys. `starts_once` says that the
+        first left delimiter stood nowhere on the training pages but at the start of a record."""
+        super().__init__("lr", order, [field.name for field in fields if field.is_list])
+        self._fields, self._many, self._starts_once = tuple(fields), many, starts_once
+
+    @classmethod
+    def from_json(cls, content: dict[str, Any], origin: str) -> LRWrapper:
+        top = Section(content, origin, ("many", "starts_once", "page_order", "fields"))
+        entries: dict[str, Any] = top.get("fields", {})
+        if not entries:
+            top.fail("fields", "must hold at least one field.")
+        page_order = top.texts("page_order") or tuple(entries)
+        if sorted(page_order) != sorted(entries):
+            top.fail("page_order", 'must name each of the "fields" once.')
+        fields = [_field(name, entries[name], f'{origin}, field "{name}"') for name in page_order]
+        return cls(
+            list(entries), fields, many=top.get("many", True), starts_once=top.get("starts_once", False)
+        )
+
+    def _records(self, source: str, base_url: str) -> Iterator[Record]:
+        """One pass over `source`. A right delimiter is not consumed, so it may overlap the next left."""
+        at = 0
+        while True:
+            record: Record = dict.fromkeys(self.fields)
+            for field in self._fields:
+                start = source.find(field.left, at)
+                at = field.find_end(source, start + len(field.left)) if start >= 0 else -1
+                if at < 0:
+                    return
+                value = field.read(source[start + len(field.left) : at], base_url)
+                record[field.name] = ([] if value is None else [value]) if field.is_list else value
+            if any(value not in (None, []) for value in record.values()):
+                yield record
+            if not self._many:
+                return
+
+    def _matches(self, page: Page) -> list[Match]:
+        return [Match(record) for record in self._records(padded_source(page), page.base_url)]
+
+    def _problems(self, page: Page, records: list[Record]) -> list[Problem]:
+        problems = super()._problems(page, records)
+        starts = padded_source(page).count(self._fields[0].left) if self._starts_once and records else 0
+        if starts > len(records):
+            message = (
+                f"{starts} records start on the page, but {len(records)} came out. One probably lacks a "
+                "field, and then an LR-Wrapper takes that value from the next record."
+            )
+            problems.append(Problem("records_merged", message))
+        return problems
+
+    def _rules_to_json(self) -> dict[str, Any]:
+        by_name = {field.name: field for field in self._fields}
+        return {
+            "many": self._many,
+            **({"starts_once": True} if self._starts_once else {}),
+            **({"page_order": list(by_name)} if tuple(by_name) != self.fields else {}),
+            "fields": {name: _field_to_json(by_name[name]) for name in self.fields},
+        }
+
+    def _describe(self) -> str:
+        lines = ["Reads the page's source, " + ("again and again:" if self._many else "once:")]
+        for field in self._fields:
+            left, right = (json.dumps(text, ensure_ascii=False) for text in (field.left, field.right))
+            lines.append(f"  {field.name}: the {field.type} after the next {left}, up to {right}")
+        return "\n".join(lines)
+
+    def _describe_xpath(self) -> str:
+        raise TreeWrapperError("An LR-Wrapper reads the source and not the tree, so it has no XPath form.")
+
+
+def _field(name: str, entry: object, place: str) -> LRField:
+    section = Section(entry, place, ("left", "right", "written_as", "type", "decimal_mark", "list"))
+    for key in ("left", "right"):
+        if not 0 < len(section.get(key, "")) <= MAX_DELIMITER:
+            section.fail(key, f"must be a text of 1 to {MAX_DELIMITER:,} characters.")
+    return LRField(
+        name,
+        section.get("left", ""),
+        section.get("right", ""),
+        section.choice("written_as", DECODERS, "html"),
+        section.choice("type", ("text", "link", "number"), "text"),
+        section.choice("decimal_mark", ("", ".", ","), ""),
+        section.get("list", False),
+    )
+
+
+def _field_to_json(field: LRField) -> dict[str, Any]:
+    defaults = LRField(field.name)._asdict()
+    return {
+        key.removeprefix("is_"): value for key, value in field._asdict().items() if value != defaults[key]
+    }
