@@ -14,7 +14,7 @@ from ..errors import LabelError, PageError, TreeWrapperError
 from ..induction.example import Example
 from ..induction.left_out import Learner, spread
 from ..induction.pairing import links_named
-from ..labels.changes import Survivors, survivors
+from ..labels.changes import Survivors, learnable_part, survivors
 from ..labels.entry import Entry, revised
 from ..labels.feed import Item, read_feed
 from ..labels.feed_examples import as_pages_show_them, counters, example_of, one_kind
@@ -78,28 +78,43 @@ def examples_on_newer_pages(
     return [by_page[stored].example_on(page) for stored, page in pages]
 
 
-def tolerate_changes(examples: list[Example], options: argparse.Namespace, learner: Learner) -> list[Example]:
+def uses_known_values(options: argparse.Namespace) -> bool:
+    return bool(options.feed or options.pages or options.refetch)
+
+
+def without_changed(examples: list[Example], options: argparse.Namespace, learner: Learner) -> list[Example]:
     """Drop and report what the pages no longer show."""
-    result = survivors(
-        examples, learner, pages_are_newer=not (options.feed and options.pages) or options.refetch
-    )
+    is_one_crawl = options.feed and options.pages and not options.refetch
+    result = survivors(examples, learner, pages_are_newer=not is_one_crawl)
     if not result.examples:
         raise LabelError(
             f"None of the known records is on its page any more ({counted(len(examples), 'page')} tried, "
             f"such as {examples[0].page.url or examples[0].origin}). The site may block crawlers or now need "
             "JavaScript, or its records have moved on: label a page afresh."
         )
+    _report_losses(result, options)
+    return [_without_lost_link(example) for example in result.examples]
+
+
+def without_contradictions(
+    examples: list[Example], options: argparse.Namespace, learner: Learner
+) -> list[Example]:
+    """Drop and report what stops the learner, although the pages show it."""
+    result = learnable_part(examples, learner)
+    _report_losses(result, options)
+    return result.examples
+
+
+def _report_losses(result: Survivors, options: argparse.Namespace) -> None:
     for line in _change_lines(result):
         report(line)
     for name in result.lost_fields:
         if options.field or not options.feed:
             raise LabelError(
-                f'The pages no longer show the known values of "{name}", so it cannot be learned. Correct '
+                f'No place on the pages holds the known values of "{name}", so it is lost. Correct '
                 "one of its labels, or name the other fields with --field."
             )
-        report(f'warning: the field "{name}" is left out, because its values are not on the pages.')
-    report()
-    return [_without_lost_link(example) for example in result.examples]
+        report(f'warning: the field "{name}" is left out, because no place on the pages holds its values.')
 
 
 def _wanted_items(items: list[Item], options: argparse.Namespace) -> list[Item]:

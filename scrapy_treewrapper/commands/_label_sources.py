@@ -16,7 +16,7 @@ from ..induction.pairing import links_named
 from ..labels.entry import Entry, revised
 from ..labels.files import read_entries
 from ..pagefiles import PAGE_SUFFIXES, is_url
-from ._known_values import examples_from_feed, examples_on_newer_pages, tolerate_changes
+from ._known_values import examples_from_feed, examples_on_newer_pages, uses_known_values, without_changed
 from ._pages import Downloader, download_missing, refuse_to_overwrite
 from ._pairs import records_from_pairs
 from ._terminal import progress
@@ -34,8 +34,8 @@ def gather_examples(options: argparse.Namespace, downloader: Downloader, learner
     _check_fields("--html", options.html, options.field or fields)
     if options.field:
         examples = [_with_only(example, options.field) for example in examples]
-    if options.feed or options.pages or options.refetch:
-        examples = tolerate_changes(examples, options, learner)
+    if uses_known_values(options):
+        examples = without_changed(examples, options, learner)
     return _with_next_page(examples, options.next_page) if options.next_page else examples
 
 

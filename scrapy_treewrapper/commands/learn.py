@@ -22,14 +22,14 @@ from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 
 from ..errors import LabelError, TreeWrapperError
-from ..induction import METHODS, induce, learn
+from ..induction import METHODS, Learned, induce
 from ..induction.example import Example
 from ..induction.left_out import Learner, LeftOut, leave_out, rounds, spread
 from ..induction.scoring import score
 from ..labels.files import save_examples
 from ..wrappers import Wrapper, load
 from ._fit_report import fit_lines, left_out_lines, loss_lines, settings_lines, url_lines
-from ._known_values import DEFAULT_MAX_PAGES
+from ._known_values import DEFAULT_MAX_PAGES, uses_known_values, without_contradictions
 from ._label_sources import gather_examples
 from ._pages import Downloader, page_names, refuse_to_overwrite
 from ._score_text import miss_lines
@@ -104,9 +104,13 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     downloader = Downloader(settings, later=unlabelled)
     learner = _learner(options)
     examples = gather_examples(options, downloader, learner)
-    started = time.process_time()
-    learned = induce(examples, options.method, url_patterns=options.url_pattern, html_fields=options.html)
-    learning_seconds = time.process_time() - started
+    try:
+        learned, learning_seconds = _induce(examples, options)
+    except LabelError:
+        if not uses_known_values(options):
+            raise
+        examples = without_contradictions(examples, options, learner)
+        learned, learning_seconds = _induce(examples, options)
     wrapper = learned.wrapper
     fit = score(wrapper, examples)
     if not fit.values.right:
@@ -148,12 +152,20 @@ def _check_usage(options: argparse.Namespace) -> None:
             raise UsageError("--save-labels and -o name the same file")
 
 
+def _induce(examples: list[Example], options: argparse.Namespace) -> tuple[Learned, float]:
+    """The result, and the seconds that it took."""
+    started = time.process_time()
+    learned = induce(examples, options.method, url_patterns=options.url_pattern, html_fields=options.html)
+    return learned, time.process_time() - started
+
+
 def _learner(options: argparse.Namespace) -> Learner:
     """The chosen learner, for trials on a part of the labels."""
 
     def learner(examples: Sequence[Example]) -> Wrapper:
         fields = {name for example in examples for record in example.records for name in record}
-        return learn(examples, options.method, html_fields=[name for name in options.html if name in fields])
+        html_fields = [name for name in options.html if name in fields]
+        return induce(examples, options.method, html_fields=html_fields).wrapper
 
     return learner
 

@@ -1,7 +1,7 @@
 """Sorts known values into those that today's pages still show and those that have changed.
 
 A changed value is usually just gone. But an old price may live on as "was $5", or in another record, so the
-values that remain also vote: wrappers learned from a few of them show which ones are out of line.
+values that remain are also put to a vote.
 """
 
 from __future__ import annotations
@@ -15,12 +15,11 @@ from ..errors import LabelError
 from ..induction.example import Example, Label, LabelledRecord, labels_in
 from ..induction.labelled import occurs_on
 from ..induction.left_out import Learner, spread
-from ..induction.scoring import Score, score
 from ..page import Page
 from .entry import revised
+from .vote import Vote
 
-_TRIALS = 6
-_RECORDS_IN_A_TRIAL = 3
+_PAGES_TO_TRY_A_FIELD = 10
 _TELLING_LENGTH = 8
 
 
@@ -48,10 +47,25 @@ def survivors(examples: Sequence[Example], learn: Learner, pages_are_newer: bool
     fields = _fields(examples)
     _drop_absent(examples, result)
     doubted = set(fields) if pages_are_newer else {change.field for change in result.changes}
-    if doubted or not _can_learn(result.examples, learn):
-        _drop_outvoted(result, doubted or set(fields), learn)
-    result.lost_fields = [name for name in fields if name not in _fields(result.examples)]
-    result.changes = [change for change in result.changes if change.field not in result.lost_fields]
+    if doubted := doubted & set(_fields(result.examples)):
+        _drop_outvoted(result, doubted, learn)
+    return _with_losses(result, fields)
+
+
+def learnable_part(examples: Sequence[Example], learn: Learner) -> Survivors:
+    """For values that are all on their pages, and still contradict each other."""
+    result = Survivors(list(examples))
+    fields = _fields(examples)
+    _drop_outvoted(result, fields, learn)
+    if not result.changes or not _can_learn(result.examples, learn):
+        result.examples = _without_unlearnable_fields(result.examples, learn)
+    return _with_losses(result, fields)
+
+
+def _with_losses(result: Survivors, fields: list[str]) -> Survivors:
+    left = _fields(result.examples)
+    result.lost_fields = [name for name in fields if name not in left]
+    result.changes = [change for change in result.changes if change.field in left]
     return result
 
 
@@ -102,41 +116,39 @@ def _is_still_there(known: LabelledRecord, found: set[str], counts: Counter[str]
 
 
 def _drop_outvoted(result: Survivors, doubted: Collection[str], learn: Learner) -> None:
-    scores = []
-    for trial in _trials(result.examples):
-        try:
-            wrapper = learn([trial])
-        except LabelError:
-            continue
-        scores.append([score(wrapper, [example]) for example in result.examples])
+    vote = Vote(result.examples, learn)
     records = [dict(enumerate(map(dict, example.records))) for example in result.examples]
-    for name in (name for name in _fields(result.examples) if name in doubted and scores):
-        best = max(scores, key=lambda pages: _right(pages, name))
-        right, labelled = _right(best, name), sum(page.tally(name).labelled for page in best)
-        has_majority = right > 1 and 2 * right > labelled
-        # Where few values were found and no rule explains them, they were on the page by chance.
-        is_chance = not has_majority and sum(change.field == name for change in result.changes) > labelled
-        for kept, page in zip(records, best, strict=True):
-            for miss in page.misses if has_majority else ():
-                if miss.field == name and miss.record is not None and miss.found:
-                    result.changes.append(Change(miss.place, name, miss.wanted))
-                    del kept[miss.record][name]
-            for record in kept.values() if is_chance else ():
-                record.pop(name, None)
+    for name in (name for name in _fields(result.examples) if name in doubted):
+        holders = [record for kept in records for record in kept.values() if name in record]
+        gaps = sum(change.field == name for change in result.changes)
+        if gaps > len(holders) and not vote.has_majority(name):  # The few that were found are chance.
+            for record in holders:
+                del record[name]
+        for (page, number), miss in vote.outvoted(name).items():
+            result.changes.append(Change(miss.place, name, miss.wanted))
+            del records[page][number][name]
     pairs = zip(result.examples, records, strict=True)
     result.examples = [_keeping(example, kept) for example, kept in pairs if any(kept.values())]
 
 
-def _trials(examples: Sequence[Example]) -> list[Example]:
-    """Small parts of the labels, so that some part is likely to have each field right."""
-    parts = []
-    for example in examples:
-        numbers = range(len(example.records))
-        groups = max(1, len(numbers) // _RECORDS_IN_A_TRIAL)
-        parts += [(example, numbers[start::groups][:_RECORDS_IN_A_TRIAL]) for start in range(groups)]
+def _without_unlearnable_fields(examples: list[Example], learn: Learner) -> list[Example]:
+    """Add the fields one by one, longest values first: short ones are the likeliest to be there by chance."""
+    sizes: Counter[str] = Counter()
+    for record in (record for example in examples for record in example.records):
+        sizes.update({name: min(len(str(value)), 40) for name, value in record.items()})
+    kept: list[str] = []
+    for name, _ in sizes.most_common():
+        if _can_learn(spread(_with_fields(examples, [*kept, name]), _PAGES_TO_TRY_A_FIELD), learn):
+            kept.append(name)
+    return _with_fields(examples, kept) or examples  # With none, the learner's own error says most.
+
+
+def _with_fields(examples: list[Example], names: list[str]) -> list[Example]:
+    cut = ([{n: v for n, v in record.items() if n in names} for record in e.records] for e in examples)
     return [
-        revised(_keeping(example, {n: example.records[n] for n in numbers}), next_page=None)
-        for example, numbers in spread(parts, _TRIALS)
+        _keeping(e, dict(enumerate(records)))
+        for e, records in zip(examples, cut, strict=True)
+        if any(records)
     ]
 
 
@@ -153,10 +165,6 @@ def _can_learn(examples: Sequence[Example], learn: Learner) -> bool:
     except LabelError:
         return False
     return True
-
-
-def _right(pages: list[Score], name: str) -> int:
-    return sum(page.tally(name).right for page in pages)
 
 
 def _fields(examples: Sequence[Example]) -> list[str]:
