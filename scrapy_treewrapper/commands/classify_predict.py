@@ -10,6 +10,7 @@ from typing import Any
 
 from scrapy.settings import Settings
 
+from ..errors import PageError
 from ..relevance.classifier import load_classifier, most_likely
 from ._pages import PageReader
 from ._terminal import print_json
@@ -29,7 +30,11 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     model = load_classifier(options.model)
     reader = PageReader(options.pages, settings, "Classifying page")
     for name, page in reader:
-        probabilities = model.probabilities(page)
+        try:
+            probabilities = model.probabilities(page)
+        except PageError as error:
+            reader.fail(f"{name}: {error}")
+            continue
         best, confidence = most_likely(probabilities)
         line: dict[str, Any] = {"page": name, "class": best, "confidence": confidence}
         if options.all:

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from scrapy.settings import Settings
 
+from ..errors import PageError
 from ..labels.classes import read_classes
 from ..relevance.classifier import CLASSIFIERS, ClassName
 from ..relevance.training import FOLDS, TrainingSet, left_out_predictions, train
@@ -46,7 +47,10 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     refuse_to_overwrite(options.output, [options.pages, *(entry.path(folder) for entry in entries)])
     download_missing(entries, folder, Downloader(settings))
     for entry, name in progress(labelled, "Reading page"):
-        pages.add(entry.read_page(folder), name)
+        try:
+            pages.add(entry.read_page(folder), name)
+        except PageError as error:
+            raise PageError(f"{entry.path(folder)}: {error}") from None
     outcomes: Counter[tuple[ClassName, ClassName]] = Counter()
     for _, fold in zip(progress(range(FOLDS), "Testing on part"), left_out_predictions(pages), strict=False):
         outcomes.update((pages.labels[page], predicted) for page, predicted in fold)

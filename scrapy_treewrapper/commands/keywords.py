@@ -10,7 +10,8 @@ import argparse
 from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 
-from ..page import as_page
+from ..errors import PageError
+from ..page import Page, as_page
 from ..relevance.explanation import explain
 from ..relevance.rule_files import RULES_FILE
 from ..relevance.vectors import Vectorizer
@@ -54,10 +55,16 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     vectorizer = Vectorizer(chosen, options.top or whole_number(settings, "TREEWRAPPER_KEYWORDS", 10) or 10)
     reader = PageReader(options.pages, settings)
     for name, page in reader:
-        page = as_page(page, page.url or options.url)
-        if options.explain:
-            print(printable("\n".join([name, *explain(page, vectorizer)])))
-        else:
-            vector = [{"word": word, "relevance": relevance} for word, relevance in vectorizer.of_page(page)]
-            print_json({"page": name, "keywords": vector})
+        try:
+            _print(name, as_page(page, page.url or options.url), vectorizer, options.explain)
+        except PageError as error:
+            reader.fail(f"{name}: {error}")
     return int(reader.failures > 0)
+
+
+def _print(name: str, page: Page, vectorizer: Vectorizer, with_reasons: bool) -> None:
+    if with_reasons:
+        print(printable("\n".join([name, *explain(page, vectorizer)])))
+    else:
+        vector = [{"word": word, "relevance": relevance} for word, relevance in vectorizer.of_page(page)]
+        print_json({"page": name, "keywords": vector})

@@ -22,10 +22,11 @@ _TITLE_SEPARATOR = re.compile(r"\s[-–—·•»«:/]{1,2}\s|[|｜]")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 _ADDRESS = re.compile(r"(?:\w+://([^/?#]*))?([^?#]*)")
 _TITLE_FIELD = re.compile(r"(?:^|[\W_])(?:title|headline|heading)$|^(?:(?:product|item)[\W_]?)?name$", re.I)
-_TAG_FIELD = re.compile(r"tags?|topics?|categor(?:y|ies)|subjects?|genres?", re.I)
-_TAG_LINKS = etree.XPath(
-    "descendant::a[contains(@rel, 'tag') or @href[contains(., '/t')]"
-    "[contains(., '/tag/') or contains(., '/tags/') or contains(., '/topic/') or contains(., '/topics/')]]"
+_TAG_FIELD = re.compile(r"^(?:tags?|topics?|categor(?:y|ies)|subjects?|genres?)$", re.I)
+_LINKS_MARKED_AS_TAGS = etree.XPath("descendant::a/@rel[contains(., 'tag')]")
+_LINKS_TO_TAGS = etree.XPath(
+    "descendant::a/@href[contains(., '/t')]"  # The first test alone turns most links away.
+    "[contains(., '/tag/') or contains(., '/tags/') or contains(., '/topic/') or contains(., '/topics/')]"
 )
 _TAG_METAS = ("keywords", "news_keywords", "article:tag")
 _MAX_TAG_LINKS = 60  # More are a cloud or an index of the whole site's tags.
@@ -105,15 +106,14 @@ def record_document(match: Match) -> Document:
         title=title,
         headline=title,
         emphasised=" ".join(reading.emphasised + headings[1:]),
-        tags=" ".join(_texts(match.record, _TAG_FIELD, whole=True)),
+        # In so little text, a full tag's weight would put every tag above the title.
+        summary=" ".join(_texts(match.record, _TAG_FIELD)),
     )
 
 
-def _texts(
-    record: dict[str, Any], names: re.Pattern[str] | None = None, whole: bool = False
-) -> Iterator[str]:
+def _texts(record: dict[str, Any], names: re.Pattern[str] | None = None) -> Iterator[str]:
     for name, value in record.items():
-        if names is None or (names.fullmatch if whole else names.search)(name):
+        if names is None or names.search(name):
             yield from (
                 text for text in (value if isinstance(value, list) else [value]) if isinstance(text, str)
             )
@@ -135,8 +135,9 @@ def metas_of(root: Element) -> dict[str, list[str]]:
 
 
 def _tag_links(root: Element) -> list[str]:
-    links: Any = _TAG_LINKS(root)
-    return [link_text(link) for link in links] if len(links) <= _MAX_TAG_LINKS else []
+    found: list[Any] = [_LINKS_MARKED_AS_TAGS(root), _LINKS_TO_TAGS(root)]
+    attributes = [attribute for kind in found if len(kind) <= _MAX_TAG_LINKS for attribute in kind]
+    return [link_text(attribute.getparent()) for attribute in attributes]
 
 
 def _without_site_name(title: str, site_name: str, host: str) -> tuple[str, list[str]]:

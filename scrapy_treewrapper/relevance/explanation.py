@@ -35,9 +35,7 @@ def _reasons(criteria: dict[str, float], options: Options) -> Iterator[str]:
         )
         return
     system = options.rules.relevance
-    strengths = system.strengths({name: np.array([value]).clip(0, 1) for name, value in criteria.items()})[
-        :, 0
-    ]
+    strengths = system.strengths({name: np.array([value]) for name, value in criteria.items()})[:, 0]
     shares = strengths / strengths.sum()
     fired = [number for number in np.argsort(-shares, kind="stable") if shares[number] > 0]
     shown = [number for number in fired if shares[number] >= _LEAST_SHARE] or fired[:1]

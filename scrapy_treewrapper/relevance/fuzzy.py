@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
 
+_STEEP = 1e-300
 _CHUNK = 4096  # Words at a time: the table of rule strengths stays small however long the page is.
 
 
@@ -22,13 +23,6 @@ class Trapezoid(NamedTuple):
     c: float
     d: float
 
-    def membership(self, values: Floats) -> Floats:
-        a, b, c, d = self
-        rising = (values - a) / (b - a) if a < b else values >= a
-        falling = (d - values) / (d - c) if c < d else values <= d
-        degrees: Floats = np.minimum(np.maximum(np.minimum(rising, falling), 0.0), 1.0)
-        return degrees
-
     @property
     def centre(self) -> float:
         """The centre of mass."""
@@ -36,6 +30,15 @@ class Trapezoid(NamedTuple):
         if a == d:
             return a
         return (d * d + c * d + c * c - a * a - a * b - b * b) / (3 * (d + c - a - b))
+
+
+def memberships(corners: Floats, values: Floats) -> Floats:
+    """How far `values` (a row for each trapezoid, or one for all) belong to each trapezoid."""
+    a, b, c, d = corners.T[:, :, None]
+    # An upright side becomes a very steep one, which passes through 1 at its corner.
+    rising = (values - b) / np.maximum(b - a, _STEEP)
+    falling = (c - values) / np.maximum(d - c, _STEEP)
+    return np.asarray(1 + np.minimum(rising, falling).clip(-1, 0))
 
 
 @dataclass(frozen=True)
@@ -59,29 +62,34 @@ class FuzzySystem:
     ) -> None:
         self.inputs, self.output, self.rules = inputs, output, rules
         self._centres = np.array([output[rule.conclusion].centre for rule in rules])
-        # For each input, the label that each rule asks for; the row past the labels means "any".
-        self._rows = {
-            name: np.array([[*sets, None].index(rule.conditions.get(name)) for rule in rules])
-            for name, sets in inputs.items()
-        }
+        labels = [(name, label) for name, sets in inputs.items() for label in sets]
+        self._corners = np.array(
+            [*(inputs[name][label] for name, label in labels), (0, 0, 1, 1)], dtype=float
+        )
+        self._input_of_label = [*(list(inputs).index(name) for name, _ in labels), 0]
+        # For each input, the label that each rule asks for. The last one, which is always true, is "any".
+        self._asked = [
+            np.array(
+                [labels.index((name, r.conditions[name])) if name in r.conditions else -1 for r in rules]
+            )
+            for name in inputs
+        ]
 
     def strengths(self, values: Mapping[str, Floats]) -> Floats:
         """How true each rule (rows) is of each word (columns)."""
-        strengths = np.ones((len(self.rules), _length(values)))
-        for name, sets in self.inputs.items():
-            degrees = [fuzzy_set.membership(values[name]) for fuzzy_set in sets.values()]
-            strengths *= np.array([*degrees, np.ones_like(values[name])])[self._rows[name]]
+        columns = np.array([values[name] for name in self.inputs]).clip(0, 1)
+        degrees = memberships(self._corners, columns[self._input_of_label])
+        strengths: Floats = degrees[self._asked[0]]
+        for asked in self._asked[1:]:
+            strengths *= degrees[asked]
         return strengths
 
     def infer(self, values: Mapping[str, Floats]) -> Floats:
-        result = np.empty(_length(values))
+        result = np.empty(len(next(iter(values.values()))))
         for start in range(0, len(result), _CHUNK):
             chunk = slice(start, start + _CHUNK)
-            strengths = self.strengths({name: values[name][chunk].clip(0, 1) for name in self.inputs})
-            mass = np.maximum(strengths.sum(axis=0), np.finfo(float).tiny)
-            result[chunk] = np.einsum("r,rw->w", self._centres, strengths) / mass
+            strengths = self.strengths({name: values[name][chunk] for name in self.inputs})
+            result[chunk] = np.einsum("r,rw->w", self._centres, strengths) / np.maximum(
+                strengths.sum(axis=0), _STEEP
+            )
         return result
-
-
-def _length(values: Mapping[str, Floats]) -> int:
-    return len(next(iter(values.values())))

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache, lru_cache
-from itertools import islice
+from itertools import chain, filterfalse, islice
 
 import stopwordsiso
 
 from ..errors import TreeWrapperError
-from .words import spaced
+from .words import is_word, spaced
 
 _ALIASES = {"nb": "no", "nn": "no", "iw": "he", "in": "id", "fil": "tl", "cmn": "zh"}
 _SHORT_ENGLISH = {"an", "as", "at", "be", "by", "if", "in", "is", "it", "of", "on", "or", "to", "we"}
-_SAMPLE_WORDS = 200
-# A second language counts when it has this share of the first one's evidence, as on a bilingual page.
-_SECOND_SHARE, _SECOND_EVIDENCE = 0.3, 3.0
+_SAMPLE_WORDS = 150
+# A second language counts when it has this share of the first one's votes, as on a bilingual page.
+_SECOND_SHARE, _SECOND_VOTES = 0.25, 14
+_DECLARED_VOTES, _ENGLISH_VOTES = 6, 4
 
 # The package merges lists made for many purposes, and so holds words that pages are really about.
 _SUBJECTS = {
@@ -48,23 +49,21 @@ def detect_languages(words: Iterable[str], declared: str) -> tuple[str, ...]:
 
     Templates often declare the wrong language, so the declaration only decides close calls.
     """
-    evidence: dict[str, float] = defaultdict(float)
-    if stopwordsiso.has_lang(declared):
-        evidence[declared] = 1.5
-    else:
-        evidence["en"] = 0.9
-    for shares in filter(None, map(_shares_of_languages().get, islice(words, _SAMPLE_WORDS))):
-        for code, share in shares:
-            evidence[code] += share
-    first, *others = sorted(evidence, key=lambda code: (-evidence[code], code))
-    enough = max(_SECOND_SHARE * evidence[first], _SECOND_EVIDENCE)
-    return (first, *(code for code in others[:1] if evidence[code] >= enough))
+    votes_of = _votes()
+    sample = [word for word in islice(words, _SAMPLE_WORDS) if word in votes_of]
+    votes = Counter(chain.from_iterable(map(votes_of.__getitem__, sample)))
+    votes.update({declared: _DECLARED_VOTES} if stopwordsiso.has_lang(declared) else {"en": _ENGLISH_VOTES})
+    [(first, most)] = votes.most_common(1)
+    unexplained = filterfalse(_stop_words(first).__contains__, sample)
+    second = Counter(chain.from_iterable(map(votes_of.__getitem__, unexplained))).most_common(1)
+    return (first, *(code for code, count in second if count >= max(_SECOND_SHARE * most, _SECOND_VOTES)))
 
 
 @lru_cache(maxsize=64)
 def stop_words_of(languages: tuple[str, ...], extra: frozenset[str] = frozenset()) -> frozenset[str]:
     words = extra.union(*map(_stop_words, languages))
-    if sum(map(str.isascii, _stop_words(languages[0]))) * 4 < len(_stop_words(languages[0])):
+    own = _stop_words(languages[0])
+    if sum(map(str.isascii, own)) * 10 < len(own):
         return words | _stop_words("en")  # Among other scripts, Latin letters are nearly always English.
     return words
 
@@ -78,15 +77,15 @@ def _stop_words(code: str) -> frozenset[str]:
 
 
 @cache
-def _shares_of_languages() -> dict[str, list[tuple[str, float]]]:
-    """The evidence that each stop word gives: one point, shared by the languages that have it."""
+def _votes() -> dict[str, list[str]]:
+    """The languages that each stop word votes for. One that few languages share votes several times."""
     index = defaultdict(list)
     for code in sorted(stopwordsiso.langs()):
         for word in _stop_words(code):
             # The English list holds every country code, which would make any text look English.
-            if code != "en" or len(word) > 2 or word in _SHORT_ENGLISH:
+            is_code = code == "en" and len(word) == 2 and word not in _SHORT_ENGLISH
+            if is_word(word) and not is_code:
                 index[word].append(code)
-    # A word of many languages says almost nothing, and would take the most time to count.
     return {
-        word: [(code, 1 / len(codes)) for code in codes] for word, codes in index.items() if len(codes) <= 8
+        word: codes * (4 if len(codes) == 1 else 2 if len(codes) <= 3 else 1) for word, codes in index.items()
     }

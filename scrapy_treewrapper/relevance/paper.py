@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from .criteria import StopWords, Table
 from .documents import Document
 from .fuzzy import Floats, FuzzySystem
-from .words import is_word, spaced, split_words
+from .words import count_words, spaced, split_words
 
 CRITERIA = ("frequency", "title", "emphasis", "position")
 COEFFICIENTS = {"frequency": 0.30, "title": 0.15, "emphasis": 0.25, "position": 0.30}
@@ -66,10 +66,9 @@ def _count(
         spaced("\n".join(line.replace("\n", " ") for line in document.lines), japanese).lower()
         for document in documents
     ]
-    distinct = [dict.fromkeys(text.split()) for text in texts]
+    distinct = [count_words(text) for text in texts]
     stop_words = stop_words_for(dict.fromkeys(chain.from_iterable(distinct)))
-    words = [[word for word in found if word not in stop_words and is_word(word)] for found in distinct]
-    table = Table(words)
+    table = Table(distinct, stop_words)
     rows: list[int] = []
     line_places: list[float] = []
     word_places = []

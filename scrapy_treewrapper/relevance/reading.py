@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -37,10 +37,10 @@ _RECORD_ROLES = _PAPER_ROLES | _roles(
         _HEADLINE: "h1",
         _HEADING: "h2 h3 h4 h5 h6",
         _EMPHASIS: "mark dfn",
-        _EMBEDDED: "img input noscript select textarea datalist",
+        _EMBEDDED: "img input select textarea datalist",
     }
 )
-_PAGE_ROLES = _RECORD_ROLES | _roles({_CLUTTER: "nav footer aside dialog", _EMBEDDED: "button"})
+_PAGE_ROLES = _RECORD_ROLES | _roles({_CLUTTER: "nav footer aside dialog", _EMBEDDED: "head button noscript"})
 
 _CONTAINERS = frozenset({"div", "ul", "section", "ol", "form", "header", "table"})
 _CLUTTER_NAMES = frozenset(
@@ -55,6 +55,7 @@ _NAME_PART = re.compile("[a-z]+")
 _MAX_NAME_LENGTH = 200
 # With less text than this, what looked like clutter may be all that the page has to say.
 _LEAST_CONTENT = 200
+_SHORT_CONTENT = 1000
 
 
 @dataclass
@@ -63,6 +64,10 @@ class Reading:
     headlines: list[str]
     headings: list[str]
     emphasised: list[str]
+
+    @property
+    def length(self) -> int:
+        return sum(map(len, self.lines))
 
 
 def read_as_written(roots: Sequence[Element]) -> Reading:
@@ -75,31 +80,39 @@ def read_record(elements: Sequence[Element]) -> Reading:
 
 
 def read_content(roots: Sequence[Element]) -> Reading:
-    """A page without its navigation, footers, comments and the like."""
-    content = _read(roots, _PAGE_ROLES, _around_content(roots))
-    if sum(map(len, content.lines)) >= _LEAST_CONTENT:
+    """A page without its navigation, footers, comments and the like.
+
+    A class such as "has-sidebar" can mark the content itself as clutter. So whatever holds the headline
+    is kept, and if little text is left, whatever holds the most paragraphs.
+    """
+    kept: set[Element] = set()
+    _keep_with_ancestors(kept, (element for root in roots for element in root.iter("h1", "main")))
+    content = _read(roots, _PAGE_ROLES, kept.union(roots))
+    if content.length < _SHORT_CONTENT and _keep_with_ancestors(kept, _most_prose(roots)):
+        content = _read(roots, _PAGE_ROLES, kept.union(roots))
+    if content.length >= _LEAST_CONTENT:
         return content
     whole = read_record(roots)
     has_prose = any(len(line) >= _LEAST_CONTENT for line in whole.lines)
     return whole if has_prose or not content.lines else content
 
 
-def _around_content(roots: Sequence[Element]) -> set[Element]:
-    """The elements around the main content. A class such as "has-sidebar" does not make them clutter."""
-    prose: Counter[Any] = Counter()
-    anchors = []
+def _keep_with_ancestors(kept: set[Element], elements: Iterable[Element | None]) -> bool:
+    """Whether any was new."""
+    before = len(kept)
+    for element in elements:
+        while element is not None and element not in kept:
+            kept.add(element)
+            element = element.getparent()
+    return len(kept) > before
+
+
+def _most_prose(roots: Sequence[Element]) -> list[Element | None]:
+    prose: Counter[Element | None] = Counter()
     for root in roots:
-        for element in root.iter("p", "h1", "main"):
-            if element.tag == "p":
-                prose[element.getparent()] += len(element.text or "")
-            else:
-                anchors.append(element)
-    around = set(roots)
-    for anchor in (*anchors, *(parent for parent, _ in prose.most_common(1))):
-        while anchor is not None and anchor not in around:
-            around.add(anchor)
-            anchor = anchor.getparent()
-    return around
+        for paragraph in root.iter("p"):
+            prose[paragraph.getparent()] += len(paragraph.text or "")
+    return [parent for parent, length in prose.most_common(1) if length >= _LEAST_CONTENT]
 
 
 def _read(elements: Sequence[Element], roles: Mapping[Any, int], kept: Container[Element] = ()) -> Reading:
@@ -148,11 +161,11 @@ def _read(elements: Sequence[Element], roles: Mapping[Any, int], kept: Container
 
 
 def _is_clutter(element: Element) -> bool:
-    for key, value in element.items():
-        if key in ("class", "id"):
-            if _names_clutter(value[:_MAX_NAME_LENGTH]):
+    for key in element.keys():  # noqa: SIM118  An element is no dict: iterating gives its children.
+        if key == "class" or key == "id":
+            if _names_clutter(element.get(key, "")[:_MAX_NAME_LENGTH]):
                 return True
-        elif key == "role" and value in _CLUTTER_ARIA:
+        elif key == "role" and element.get(key) in _CLUTTER_ARIA:
             return True
     return False
 

@@ -14,7 +14,7 @@ import numpy as np
 from ..errors import StoredFileError
 from ..storage import Format
 from . import criteria, paper
-from .fuzzy import FuzzySystem, Rule, Trapezoid
+from .fuzzy import FuzzySystem, Rule, Trapezoid, memberships
 
 RULES_FILE = Format("relevance-rules", version=1, noun="relevance rules", max_bytes=2**20)
 MAX_RULES = 1000
@@ -107,7 +107,7 @@ def _check_covered(sets: dict[str, Trapezoid], place: str) -> None:
     corners = sorted({0.0, 1.0, *(corner for fuzzy_set in sets.values() for corner in fuzzy_set)})
     # Memberships are straight between corners, so a gap shows at a corner or halfway between two.
     values = np.array([*((low + high) / 2 for low, high in pairwise(corners)), *corners])
-    gaps = values[sum(fuzzy_set.membership(values) for fuzzy_set in sets.values()) == 0]
+    gaps = values[memberships(np.array(list(sets.values())), values).sum(axis=0) == 0]
     if len(gaps):
         raise StoredFileError(
             f"{place}: no label covers the value {gaps[0]:g}. Widen a label to close the gap."

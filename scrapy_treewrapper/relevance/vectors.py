@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
@@ -16,7 +16,6 @@ from .criteria import Table
 from .documents import Document, declared_language, page_as_written, page_content, record_document
 from .fuzzy import Floats
 from .options import Options
-from .rule_files import RuleBase
 from .words import looks_japanese
 
 if TYPE_CHECKING:
@@ -37,22 +36,6 @@ class Vectorizer:
         if top is not None and (isinstance(top, bool) or not isinstance(top, int | np.integer) or top < 0):
             raise TreeWrapperError(f"The number of keywords must be a whole number, 0 or more, not {top!r}.")
         self.options, self.top = options, top
-
-    @classmethod
-    def from_settings(cls, settings: Mapping[str, Any], rules: RuleBase | None = None) -> Vectorizer:
-        """`rules` stands for the file that TREEWRAPPER_KEYWORDS_RULES names, if the caller has read it."""
-        top = settings.get("TREEWRAPPER_KEYWORDS", 10)
-        try:
-            options = Options.checked(
-                settings.get("TREEWRAPPER_KEYWORDS_METHOD") or (rules.method if rules else "fuzzy"),
-                settings.get("TREEWRAPPER_KEYWORDS_LANGUAGE"),
-                settings.get("TREEWRAPPER_KEYWORDS_STOP_WORDS"),
-                rules or settings.get("TREEWRAPPER_KEYWORDS_RULES") or None,
-                settings.get("TREEWRAPPER_KEYWORDS_COEFFICIENTS"),
-            )
-            return cls(options, int(top) if isinstance(top, str) and top.strip().isdecimal() else top or 0)
-        except TreeWrapperError as error:
-            raise type(error)(f"In the TREEWRAPPER_KEYWORDS settings: {error}") from None
 
     def of_page(self, page: PageLike) -> Vector:
         page = as_page(page)
@@ -91,10 +74,12 @@ class Vectorizer:
             start += size
 
     def measure(self, documents: Sequence[Document], language: str) -> Table:
-        stop_words_for = partial(self.options.stop_words_for, declared_language=language)
         named = self.options.languages or (language,)
         sample = "".join(document.title + "".join(document.lines) for document in documents)
         japanese = named[0] == "ja" or (named[0] != "zh" and looks_japanese(sample))
+        stop_words_for = partial(
+            self.options.stop_words_for, declared_language="ja" if japanese else language
+        )
         rules = self.options.rules
         if rules is None:
             return paper.measure_analytical(documents, stop_words_for, japanese)
@@ -104,8 +89,10 @@ class Vectorizer:
 
     def _vectors(self, table: Table) -> list[Vector]:
         relevance = self.relevance(table)
-        shown = relevance.round(9).round(_DIGITS).tolist()
-        return [[(table.words[row], shown[row]) for row in rows] for rows in self.best_rows(table, relevance)]
+        return [
+            [(table.words[row], round(round(relevance.item(row), 9), _DIGITS)) for row in rows]
+            for rows in self.best_rows(table, relevance)
+        ]
 
 
 def _mark_template(documents: Sequence[Document]) -> None:

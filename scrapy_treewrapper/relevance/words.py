@@ -4,8 +4,12 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections import Counter
+
+from ..errors import PageError
 
 MAX_WORD_LENGTH = 48
+MAX_DISTINCT_WORDS = 1_000_000
 
 _HAN = "\u3005\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 _HIRAGANA = "\u3041-\u309f"
@@ -25,7 +29,8 @@ _RESPELLED = re.compile(
     "[\u0300-\u036f\u0591-\u1fff\u3099\u309a\uf900-\ufdff\ufe70-\ufefc\uff10-\uffdc\U0001d400-\U0001d7ff]"
 )
 _MAX_SIGN_PASSES = 24
-_LONG_RUN_OF_MARKS = re.compile(rf"[{_MARKS}\u20d0-\u20ff\u3099\u309a\ufe20-\ufe2f\uff9e\uff9f]{{16,}}")
+# What normalising would take too long on or spell out: piles of marks, whole phrases in one sign, "TM".
+_NOT_NORMALISED = re.compile(r"(?:[^\w\x00-\x7f]|[\uff9e\uff9f]){16,1000}|[\ufdfa\ufdfb™]")
 _KANA = re.compile(f"[{_HIRAGANA}{_KATAKANA}]")
 _UNSPACED = re.compile(f"[{_HAN}{_HIRAGANA}{_KATAKANA}]{{1,1000}}")
 # Japanese writes nouns in kanji or katakana, and grammar in hiragana. A lone kanji is a noun
@@ -46,7 +51,7 @@ def spaced(text: str, japanese: bool = False) -> str:
     # Most pages have few kinds of character beyond ASCII, so those decide what work the text needs.
     rare = _beyond_ascii(data)
     if _RESPELLED.search(rare):
-        text = unicodedata.normalize("NFKC", _LONG_RUN_OF_MARKS.sub("", text.replace("™", " ")))
+        text = unicodedata.normalize("NFKC", _NOT_NORMALISED.sub(" ", text))
         data = text.encode(errors="replace")
         rare = _beyond_ascii(data)
     text = data.translate(_BLANK_ASCII).decode().replace("İ", "I")
@@ -67,6 +72,17 @@ def spaced(text: str, japanese: bool = False) -> str:
 def split_words(text: str, japanese: bool = False) -> list[str]:
     """The words of `text`, in lower case."""
     return list(filter(is_word, spaced(text, japanese).lower().split()))
+
+
+def count_words(spaced_text: str) -> Counter[str]:
+    """The words and numbers of what `spaced` gave, in order of first use."""
+    counts = Counter(spaced_text.split())
+    if len(counts) > MAX_DISTINCT_WORDS:
+        raise PageError(
+            f"The page has more than {MAX_DISTINCT_WORDS:,} different words and numbers, which is the limit "
+            "for keywords. Split it."
+        )
+    return counts
 
 
 def is_word(token: str) -> bool:
