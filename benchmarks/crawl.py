@@ -186,9 +186,8 @@ def compare(name, baseline, addon, arguments, scratch, runs):
         assert feeds["HandWritten"] == feeds["add-on, vectors off"], "the spiders gave different records"
     print(f"{name}: {arguments['pages']} pages, {items} records, best of {runs}")
     for label, seconds in best.items():
-        print(
-            f"  {label:22}{seconds / arguments['pages'] * 1000:7.2f} ms a page{seconds / best[baseline.__name__]:7.2f}x"
-        )
+        ratio = seconds / best[baseline.__name__]
+        print(f"  {label:22}{seconds / arguments['pages'] * 1000:7.2f} ms a page{ratio:7.2f}x")
 
 
 def speed(options, scratch):

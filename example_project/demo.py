@@ -35,7 +35,8 @@ def main() -> None:
             "-o wrappers/product.json"
         )
         scrapy(
-            "treewrapper rewrite learn rewriting/before.html rewriting/after.html -o rewriting/description.json"
+            "treewrapper rewrite learn rewriting/before.html rewriting/after.html "
+            "-o rewriting/description.json"
         )
         scrapy(f"crawl search -a site={site} -L WARNING -O output/products.jsonl -O output/products.csv")
     lines = (OUTPUT / "products.jsonl").read_text(encoding="utf-8").splitlines()

@@ -16,7 +16,7 @@ import scrapy
 from scrapy_redis.spiders import RedisSpider
 
 from tests.support.bookshop import isbn, list_page, save_wrapper, stock
-from tests.support.crawl import Plain, crawl, start_crawl
+from tests.support.crawl import Plain, code_in, crawl, settings_in, start_crawl
 
 
 @pytest.fixture
@@ -106,9 +106,7 @@ def test_two_workers_that_share_redis_give_the_records_of_one(site, joining, red
                 yield request
 
     shared = {
-        "SCHEDULER": "scrapy_redis.scheduler.Scheduler",
-        "DUPEFILTER_CLASS": "scrapy_redis.dupefilter.RFPDupeFilter",
-        "SCHEDULER_PERSIST": True,
+        **settings_in("deployment", "REDIS_URL"),
         "REDIS_URL": redis_url,
         "MAX_IDLE_TIME_BEFORE_CLOSE": 1,
         "CONCURRENT_REQUESTS": 1,
@@ -124,22 +122,12 @@ def test_two_workers_that_share_redis_give_the_records_of_one(site, joining, red
 
 
 EGG = {
-    "setup.py": """
-from setuptools import find_packages, setup
-
-setup(
-    name="shop",
-    packages=find_packages(),
-    package_data={"shop": ["wrappers/*.json"]},
-    entry_points={"scrapy": ["settings = shop.settings"]},
-)
-""",
+    "setup.py": code_in("deployment", "setup("),
     "shop/__init__.py": "",
-    "shop/settings.py": """
+    "shop/settings.py": code_in("deployment", "pkg://")
+    + """
 SPIDER_MODULES = ["shop.spiders"]
 TELNETCONSOLE_ENABLED = REMOTE_CONTROL_ENABLED = False
-ADDONS = {"scrapy_treewrapper.Addon": 500}
-TREEWRAPPER_WRAPPERS = ["pkg://shop/wrappers"]
 TREEWRAPPER_FOLLOW = {"paged.link": "detail"}
 """,
     "shop/spiders.py": """

@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
+import io
+import os
 import sys
 from collections.abc import AsyncIterator
 from typing import Any
 
 from scrapy import Request, Spider, signals
+from scrapy.extensions.feedexport import StdoutFeedStorage
 from scrapy.http import Response
+from scrapy.utils.defer import deferred_from_coro
 
 from ..errors import PageError
 from ..responses import content_type, is_html, why_it_failed
 from ._terminal import report
+
+READER_GONE = "output_closed"
 
 
 class WrapperSpider(Spider):
@@ -24,8 +30,8 @@ class WrapperSpider(Spider):
         started = getattr(self, "state", {}).setdefault("started", set())
         for request in self.starts:
             if request.url not in started:
-                started.add(request.url)
                 yield request.replace(errback=self.not_downloaded)
+                started.add(request.url)
 
     def parse(self, response: Response, **kwargs: Any) -> None:
         if not is_html(response):
@@ -47,6 +53,31 @@ class WrapperSpider(Spider):
 
     def closed(self, reason: str) -> None:
         _show_status("")
+
+
+class StandardOutput(StdoutFeedStorage):
+    def open(self, spider: Spider) -> Any:
+        return _Pipe(spider)
+
+
+class _Pipe(io.RawIOBase):
+    """Passes each record on at once, and ends the crawl when the reader has gone, as in `... | head`."""
+
+    def __init__(self, spider: Spider) -> None:
+        self._spider = spider
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        try:
+            _show_status("")
+            sys.stdout.buffer.write(data)
+            sys.stdout.buffer.flush()
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            deferred_from_coro(self._spider.crawler.engine.close_spider_async(reason=READER_GONE))
+        return len(data)
 
 
 def _show_status(text: str) -> None:

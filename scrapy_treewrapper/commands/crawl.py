@@ -25,7 +25,7 @@ from ..download import checked_request
 from ..errors import TreeWrapperError
 from ..middlewares.extract import CONSTANTS
 from ..running import given_on_command_line, run_spider, was_interrupted
-from ._crawl_spider import WrapperSpider
+from ._crawl_spider import READER_GONE, StandardOutput, WrapperSpider
 from ._terminal import report
 
 EXAMPLE = """
@@ -64,7 +64,7 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     starts = _start_requests(options)
     settings = _crawl_settings(options, settings)
     crawler = run_spider(WrapperSpider, settings, starts=starts)
-    return _conclude(crawler, name_of(options.wrapper))
+    return _conclude(crawler)
 
 
 def _start_requests(options: argparse.Namespace) -> list[Request]:
@@ -128,6 +128,7 @@ def _crawl_settings(options: argparse.Namespace, project: Settings) -> Settings:
         for wrapper in chosen["TREEWRAPPER_WRAPPERS"]:
             if any(Path(uri).resolve() == Path(wrapper).resolve() for uri in chosen["FEEDS"]):
                 raise TreeWrapperError(f"{wrapper} is a wrapper of this crawl. Give the feed another name.")
+    settings["FEED_STORAGES"].setdefault("stdout", StandardOutput)
     if Addon not in map(load_object, settings.getdict("ADDONS")):
         settings["ADDONS"][Addon] = 500
     if not given_on_command_line(settings, "LOG_LEVEL"):
@@ -171,8 +172,16 @@ def _feeds(options: argparse.Namespace, settings: Settings) -> dict[str, Any]:
 
 
 def _check_destination(path: Path, feed: dict[str, Any]) -> None:
-    if path.is_dir() or any(folder.is_file() for folder in path.parents):
-        raise TreeWrapperError(f"Cannot write the feed {path}: give the name of a file in a folder.")
+    """Scrapy opens a feed at the first item, and would crawl on to the end if that failed."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if path.is_file() or path.is_dir():
+            path.open("ab").close()
+        elif not path.exists():
+            path.touch()
+            path.unlink()
+    except OSError as error:
+        raise TreeWrapperError(f"Cannot write the feed {path}: {error.strerror}.") from None
     if (
         feed["format"] in ("json", "xml")
         and not feed.get("overwrite")
@@ -184,25 +193,26 @@ def _check_destination(path: Path, feed: dict[str, Any]) -> None:
         )
 
 
-def _conclude(crawler: Crawler, name: str) -> int:
+def _conclude(crawler: Crawler) -> int:
     """Report on the crawl, and return the exit status."""
     stats = crawler.stats.get_stats()
+    names = set(map(name_of, crawler.settings["TREEWRAPPER_WRAPPERS"]))
 
-    def total(ending: str) -> int:
-        return sum(
-            count for key, count in stats.items() if key.startswith("treewrapper/") and key.endswith(ending)
-        )
+    def total(stat: str) -> int:
+        return sum(stats.get(f"treewrapper/{name}/{stat}", 0) for name in names)
 
-    records, pages, failed = stats.get("item_scraped_count", 0), total("/pages"), total("/failed_pages")
-    unread = total("/unread_pages") + total("/failed_links")
-    notes = [f"{failed} looked broken"] * bool(failed) + [f"{unread} more could not be read"] * bool(unread)
-    report(
-        "; ".join([f"{records} record{'s' * (records != 1)} from {pages} page{'s' * (pages != 1)}", *notes])
-        + "."
-    )
+    if stats.get("finish_reason") == READER_GONE:
+        return 0
+    records, pages, broken = stats.get("item_scraped_count", 0), total("pages"), total("failed_pages")
+    unread = stats.get("treewrapper/unread_pages", 0)
+    summary = f"{records} record{'s' * (records != 1)} from {pages} page{'s' * (pages != 1)}"
+    if broken:
+        summary += f"; {broken} looked broken"
+    if missed := unread + total("failed_links"):
+        summary += f"; {missed} more could not be read"
+    report(f"{summary}.")
     if was_interrupted(crawler):
         raise KeyboardInterrupt
-    lost_feed = any(key.startswith("feedexport/failed_count") for key in stats)
-    gave_nothing = not records and stats.get(f"treewrapper/{name}/failed_pages")
+    lost_feed = any(stat.startswith("feedexport/failed_count") for stat in stats)
     gave_up = stats.get("finish_reason") == CLOSE_REASON
-    return 1 if total("/unread_pages") or gave_nothing or gave_up or lost_feed or total("/errors") else 0
+    return 1 if unread or gave_up or (broken and not records) or lost_feed or total("errors") else 0

@@ -57,7 +57,7 @@ class CsvExporter(BaseItemExporter):
         self._header_width = 0
         if self._path and os.path.getsize(self._path) and self._with_header:  # Rows are being appended.
             with self._rows_of(self._path) as rows:
-                header = [_unguarded(cell) for cell in next(rows, [])]
+                header = [_unguarded(cell.lstrip("\ufeff")) for cell in next(rows, [])]
             self._header_width = len(header)
             self._columns = self._columns or {name: name for name in header}
         must_wait = self._may_grow and self._with_header and not self._path

@@ -92,6 +92,7 @@ def test_in_a_project_its_settings_apply_but_not_its_feeds_or_wrappers(site, run
         (["--follow", "lnk=detail.json"], 1, "Did you mean paged.link?"),
         (["-O", "feed.xls"], 2, "Unrecognized output format"),
         (["-o", "detail.json"], 1, "would make it invalid"),
+        (["-O", "paged.json/feed.csv"], 1, "Cannot write the feed"),
         (["-O", "paged.json"], 1, "is a wrapper"),
     ],
 )
@@ -100,6 +101,16 @@ def test_wrong_use_is_refused_before_any_request(site, run, arguments, status, s
     assert (done.returncode, site.requested) == (status, [])
     assert said in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_the_crawl_ends_quietly_when_its_reader_has_gone(site, run, tmp_path):
+    command = [sys.executable, "-m", "scrapy", "treewrapper", "crawl", "paged.json", stock(site, 500)]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        assert json.loads(process.stdout.readline())["title"] == titles(1)[0]
+        process.stdout.close()
+        assert process.stderr.read() == b""
+    assert process.returncode == 0
+    assert len(site.requested) < 500
 
 
 def test_ctrl_c_leaves_a_valid_feed_and_jobdir_resumes_it(site, run, tmp_path):

@@ -26,7 +26,8 @@ def isbn(number):
 
 def frame(heading, body):
     return (
-        f"<html lang='en'><head><title>{heading}</title></head><body><header><a href='/'>Bookshop</a></header>"
+        f"<html lang='en'><head><title>{heading}</title></head>"
+        "<body><header><a href='/'>Bookshop</a></header>"
         f"<main>{body}</main><footer>Open on weekdays</footer></body></html>"
     )
 

@@ -2,12 +2,15 @@
 
 import logging
 import multiprocessing
+import re
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import scrapy
 from itemadapter import ItemAdapter
 from scrapy.crawler import AsyncCrawlerProcess
 
+DOCS = Path(__file__).parents[2] / "docs"
 QUIET = {"TELNETCONSOLE_ENABLED": False, "REMOTE_CONTROL_ENABLED": False, "LOG_ENABLED": False}
 
 
@@ -28,6 +31,18 @@ class Result:
 
 class Plain(scrapy.Spider):
     name = "plain"
+
+
+def code_in(page, containing):
+    """The first Python example of a page of the docs that holds this text."""
+    blocks = re.findall(r"```python\n(.*?)```", (DOCS / f"{page}.md").read_text("utf-8"), re.DOTALL)
+    return next(block for block in blocks if containing in block)
+
+
+def settings_in(page, containing):
+    settings = {}
+    exec(code_in(page, containing), {}, settings)
+    return settings
 
 
 def start_child(function):

@@ -1,0 +1,115 @@
+"""Runs the examples in the pages on crawling, against the example project's shop."""
+
+import doctest
+import importlib
+import json
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+import scrapy
+
+import scrapy_treewrapper as tw
+from scrapy_treewrapper.pagefiles import page_files
+from scrapy_treewrapper.settings import KNOWN
+from tests.support.cli import scrapy as run_scrapy
+from tests.support.crawl import DOCS, code_in, crawl, settings_in
+
+PROJECT = Path(__file__).parents[1] / "example_project"
+SHOP = "https://shop.example"
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    """The shop's address, and a folder that holds its wrappers."""
+    folder = tmp_path_factory.mktemp("demo")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(PROJECT)
+        render = importlib.import_module("demo_site.pages").render
+        with importlib.import_module("demo_site").serving() as address:
+            for name, pattern, html in (
+                ("results", "*/search?*", []),
+                ("product", "*/product/*", ["description"]),
+            ):
+                entries = map(json.loads, (PROJECT / "labels" / f"{name}.jsonl").read_text().splitlines())
+                examples = [
+                    tw.Example(
+                        render(entry["page"]),
+                        entry["records"],
+                        url=entry["page"],
+                        next_page=entry.get("next_page"),
+                    )
+                    for entry in entries
+                ]
+                tw.learn(examples, url_patterns=[pattern], html_fields=html).save(
+                    folder / "wrappers" / f"{name}.json"
+                )
+            yield address, folder
+
+
+def run_example(demo, monkeypatch, page, spider_name, *setting_names):
+    address, folder = demo
+    monkeypatch.chdir(folder)
+    namespace = {"__name__": __name__}
+    exec(compile(code_in(page, f"class {spider_name}(").replace(SHOP, address), page, "exec"), namespace)
+    spider = namespace[spider_name]
+    assert issubclass(spider, scrapy.Spider)
+    settings = settings_in("spiders", "TREEWRAPPER_WRAPPERS")
+    for other_page, name in setting_names:
+        settings |= settings_in(other_page, name)
+    result = crawl(spider, spider.start_urls, **settings)
+    assert result.errors == result.warnings == []
+    return result
+
+
+def test_the_spiders(demo, monkeypatch):
+    assert len(run_example(demo, monkeypatch, "monitoring", "Watched").items) == 36
+    (merged,) = run_example(demo, monkeypatch, "spiders", "Products").items
+    assert (merged["name"], merged["code"]) == ("Jasmine green tea", "TEA-1037")
+    assert 10 < max(run_example(demo, monkeypatch, "spiders", "Bargains").column("price")) < 15
+
+
+def test_the_item_class(demo, monkeypatch):
+    assert run_example(demo, monkeypatch, "spiders", "Typed").item_classes == ["Product"]
+
+
+def test_the_settings(demo, monkeypatch):
+    snippets = [
+        ("crawling", "TREEWRAPPER_FOLLOW"),
+        ("feeds", "FEED_EXPORTERS"),
+        ("feeds", "TREEWRAPPER_URL_FIELD"),
+        ("monitoring", "TREEWRAPPER_FAILED_PAGES_DIR"),
+        ("monitoring", "TREEWRAPPER_SAMPLE_DIR"),
+    ]
+    result = run_example(demo, monkeypatch, "spiders", "Tea", *snippets)
+    assert sorted(result.column("rank")) == list(range(1, 37))
+    assert all(item["code"] and item["source_url"] for item in result.items)
+    assert len(page_files(demo[1] / "sample")) == 42
+
+
+def test_the_commands(demo):
+    address, folder = demo
+    for page in ("crawling", "deployment"):
+        for command in re.findall(
+            r"```sh\nscrapy (.*?)```", (DOCS / f"{page}.md").read_text("utf-8"), re.DOTALL
+        ):
+            done = run_scrapy(*shlex.split(command.replace("\\\n", "").replace(SHOP, address)), cwd=folder)
+            assert done.returncode == 0, done.stderr
+    lengths = [len((folder / name).read_bytes().splitlines()) for name in ("tea.csv", "tea.jsonl")]
+    assert lengths == [37, 36]
+    products = [json.loads(line) for line in (folder / "products.jsonl").read_bytes().splitlines()]
+    assert {(item["query"], item["code"][:3]) for item in products} == {
+        ("green tea", "TEA"),
+        ("telescope", "AST"),
+    }
+
+
+def test_splitting_a_csv_cell():
+    outcome = doctest.testfile(str(DOCS / "feeds.md"), module_relative=False, encoding="utf-8")
+    assert (outcome.failed, outcome.attempted) == (0, 4)
+
+
+def test_every_setting_is_listed():
+    listed = re.findall(r"^\| `(TREEWRAPPER_\w+)`", (DOCS / "settings.md").read_text("utf-8"), re.MULTILINE)
+    assert sorted(listed) == sorted(KNOWN)
