@@ -4,16 +4,25 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 from scrapy.utils.conf import closest_scrapy_cfg
 
+from ..induction.example import Example, Label, labels_in
 from ..induction.left_out import LeftOut
+from ..induction.not_found import not_found_error
 from ..induction.scoring import Score, Tally
+from ..labels.changes import shown_on
+from ..page import Page
 from ..storage import PathLike
 from ..wrappers.base import Wrapper
 from ._score_text import aligned, counted, figure, listed, miss_lines
+
+_MORE_MISSING = 7
+_PAGES_SEARCHED = 20
+_RECORDS_SEARCHED = 200
 
 
 def fit_lines(fit: Score, unseen: LeftOut) -> list[str]:
@@ -80,6 +89,24 @@ def loss_lines(old: Wrapper, new: Wrapper) -> list[str]:
     if old._has_next_page and not new._has_next_page:
         lines.append("warning: the wrapper that this replaces knew the next-page link. Give --next-page.")
     return lines
+
+
+def other_missing_lines(examples: Sequence[Example], first_error: str) -> list[str]:
+    """The learner stops at the first label that is not on its page. Naming more saves a run for each."""
+    missing = ((page, label, place) for page, label, place in _missing(examples) if place not in first_error)
+    return [f"error: {not_found_error(*one)}" for one in islice(missing, _MORE_MISSING)]
+
+
+def _missing(examples: Sequence[Example]) -> Iterator[tuple[Page, Label, str]]:
+    for example in examples[:_PAGES_SEARCHED]:
+        labels = [
+            (label, f'{example._origin_of(number)}, field "{name}"')
+            for number, record in enumerate(example.records[:_RECORDS_SEARCHED])
+            for name, value in record.items()
+            for label in labels_in(value)
+        ]
+        shown = shown_on(example.page, (label for label, _ in labels))
+        yield from ((example.page, label, place) for label, place in labels if label not in shown)
 
 
 def settings_lines(wrapper_path: PathLike) -> str:

@@ -144,9 +144,10 @@ def _place(
         page = store.find(url) if store else _on_the_web(url, downloader)
         return page if page and patterns.matches(page.url) else None
 
-    field: str | None
-    if store is None or options.url_field:
-        field = options.url_field or field_to_fetch(items, options.feed)
+    ours = text(downloader.settings, "TREEWRAPPER_URL_FIELD")
+    field = options.url_field or (ours if ours in url_fields(items) else None)
+    if store is None or field:
+        field = field or field_to_fetch(items, options.feed)
         placing = by_url(items, field, find)
     else:
         pages = [page for page in store.pages if not page.url or patterns.matches(page.url)]

@@ -16,6 +16,7 @@ from ..induction.pairing import links_named
 from ..labels.entry import Entry, revised
 from ..labels.files import read_entries
 from ..pagefiles import PAGE_SUFFIXES, is_url
+from ..wrappers.values import absolute
 from ._known_values import examples_from_feed, examples_on_newer_pages, uses_known_values, without_changed
 from ._pages import Downloader, download_missing, refuse_to_overwrite
 from ._pairs import records_from_pairs
@@ -81,8 +82,12 @@ def _with_only(example: Example, names: list[str]) -> Example:
 
 
 def _with_next_page(examples: list[Example], label: str) -> list[Example]:
-    """Label the link wherever it is: the last page of a list has none."""
-    has_link = [bool(links_named(example.page, label)) for example in examples]
+    """Label the link wherever it is, since the last page of a list has none."""
+    links = [links_named(example.page, label) for example in examples]
+    has_link = list(map(bool, links))
     if not any(has_link):
         raise LabelError(f'--next-page: no labelled page has a link whose text or address is "{label}".')
+    first = has_link.index(True)
+    if absolute(examples[first].page.base_url, label) in links[first]:  # On a later page, it leads back.
+        has_link = [number == first for number in range(len(examples))]
     return [revised(e, next_page=label) if has else e for e, has in zip(examples, has_link, strict=True)]

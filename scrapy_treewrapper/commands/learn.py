@@ -28,7 +28,7 @@ from ..induction.left_out import Learner, LeftOut, leave_out, rounds, spread
 from ..induction.scoring import score
 from ..labels.files import save_examples
 from ..wrappers import Wrapper, load
-from ._fit_report import fit_lines, left_out_lines, loss_lines, settings_lines, url_lines
+from ._fit_report import fit_lines, left_out_lines, loss_lines, other_missing_lines, settings_lines, url_lines
 from ._known_values import DEFAULT_MAX_PAGES, uses_known_values, without_contradictions
 from ._label_sources import gather_examples
 from ._pages import Downloader, page_names, refuse_to_overwrite
@@ -106,9 +106,9 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     examples = gather_examples(options, downloader, learner)
     try:
         learned, learning_seconds = _induce(examples, options)
-    except LabelError:
+    except LabelError as error:
         if not uses_known_values(options):
-            raise
+            raise LabelError("\n".join([str(error), *other_missing_lines(examples, str(error))])) from None
         examples = without_contradictions(examples, options, learner)
         learned, learning_seconds = _induce(examples, options)
     wrapper = learned.wrapper

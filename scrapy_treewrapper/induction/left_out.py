@@ -33,6 +33,9 @@ def rounds(examples: Sequence[Example], learning_seconds: float) -> list[list[Ex
     labelled = [example for example in examples if example.records]
     if len(labelled) < 2:
         return []
+    lists = [example for example in labelled if len(example.records) > 1]
+    if len(lists) == 1:  # Without it, the others would say that each page has one record.
+        labelled.remove(lists[0])
     groups = [labelled[start::MAX_ROUNDS] for start in range(min(MAX_ROUNDS, len(labelled)))]
     one_round = learning_seconds * min(1, MAX_TRAINING_PAGES / len(examples))
     return groups[: max(1, int(SECONDS / max(one_round, 0.001)))]
@@ -42,11 +45,17 @@ def leave_out(group: list[Example], examples: Sequence[Example], learn: Learner,
     """Learn without `group`, and add its score to `result`."""
     rest = [example for example in examples if example not in group]
     try:
-        wrapper = learn(spread(rest, MAX_TRAINING_PAGES))
+        wrapper = learn(_training_pages(rest))
     except LabelError:
         result.unlearnable += [example.origin for example in group]
     else:
         result.score.add(score(wrapper, group))
+
+
+def _training_pages(examples: list[Example]) -> list[Example]:
+    chosen = spread(examples, MAX_TRAINING_PAGES)
+    fullest = max(examples, key=lambda example: len(example.records))
+    return chosen if fullest in chosen else [fullest, *chosen[1:]]
 
 
 def spread(items: Sequence[T], count: int) -> list[T]:

@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 from ..page import Page, as_page
 from ..wrappers.base import Record, Value
+from ..wrappers.numbers import to_number
 from ..wrappers.values import absolute, text_of
 from .comparing import folded, label_keys, value_key
 from .example import Label, LabelledRecord, labels_in
@@ -51,6 +52,7 @@ class Extracted:
             for record in records
         ]
         self._all_keys: set[Key] = set().union(*self._keys)
+        self._number_fields = {name for name, key in self._all_keys if not isinstance(key, str)}
 
     def differences(
         self, name: str, labels: Sequence[Label], values: Sequence[Value]
@@ -129,6 +131,8 @@ class Extracted:
         keys = [(name, key) for key in label_keys(label, self._base_url)]
         if name in self._html_fields:
             keys.append(self._value_key(name, label))
+        if name in self._number_fields and isinstance(label, str):  # CSV has no numbers, only their text.
+            keys += [(name, to_number(label, mark)) for mark in ".,"]
         return next((key for key in keys if key in self._all_keys), as_written)
 
     def _value_key(self, name: str, value: Value) -> Key:

@@ -118,7 +118,7 @@ class _PageScorer:
         for position, record in enumerate(extracted):
             if position not in paired:
                 is_unwanted = example.complete or self._is_rejected(position)
-                is_right = self._compare({}, record, is_unwanted, example.origin, None)
+                is_right = self._compare({}, record, is_unwanted, f"{example.origin}, extra record", None)
                 self.result.records.unlabelled += is_right
                 self.result.records.wrong += not is_right
         self._compare_next_page()

@@ -19,6 +19,7 @@ from .feed import Item
 
 Reading: TypeAlias = Callable[[str], "Label | list[Label]"]
 
+MAX_RECORDS_ON_A_PAGE = 200
 _RECORDS_TRIED = 20
 
 
@@ -34,6 +35,8 @@ def example_of(page: Page, name: str, items: Sequence[Item], without: Collection
     """The page is not marked complete: a spider may have skipped records, or dropped them as duplicates."""
     distinct: dict[str, tuple[str, LabelledRecord]] = {}  # A feed is often appended to by a second run.
     for item in items:
+        if len(distinct) == MAX_RECORDS_ON_A_PAGE:
+            break
         if record := {field: value for field, value in item.values.items() if field not in without}:
             distinct.setdefault(repr(record), (item.origin, record))
     origins = [origin for origin, _ in distinct.values()]

@@ -22,7 +22,7 @@ from .text import decoded, read_bytes
 MAX_LABEL_BYTES = 16 * 2**20
 MAX_PAGES = 5000
 _CODE_FENCE = re.compile(r"```\w*(\n.*\n)```", re.DOTALL)
-_JSON_SUFFIXES = (".jsonl", ".jl", ".ndjson", ".jsonlines", ".json")
+JSON_SUFFIXES = (".jsonl", ".jl", ".ndjson", ".jsonlines", ".json")
 
 
 def read_entries(path: PathLike, *, may_be_empty: bool = False) -> list[Entry]:
@@ -33,7 +33,7 @@ def read_entries(path: PathLike, *, may_be_empty: bool = False) -> list[Entry]:
         text = fenced[1]
     if not text.strip():
         entries = []
-    elif looks_like_json(text) or Path(path).suffix.lower() in _JSON_SUFFIXES:
+    elif looks_like_json(text) or Path(path).suffix.lower() in JSON_SUFFIXES:
         entries = _merged(Entry.from_json(written, name) for written in json_objects(text, name))
     else:
         entries = _merged(spreadsheet_entries(text, name))

@@ -93,7 +93,10 @@ def test_links_numbers_and_inner_html():
     )
     records = [{"link": f"/t/{n}", "price": n + 0.5, "text": f"Very good {n}"} for n in (1, 2)]
     examples = [Example(page, records, url=URL, complete=True)]
-    assert score(learn(examples, html_fields=["text"]), examples).values == Tally(right=6)
+    wrapper = learn(examples, html_fields=["text"])
+    assert score(wrapper, examples).values == Tally(right=6)
+    from_csv = Example(page, [{"price": "1.5"}, {"price": "$2.50"}, {"price": "$3.50"}])
+    assert score(wrapper, [from_csv]).fields["price"] == Tally(right=2, missed=1)
 
 
 def test_thousands_of_records_with_equal_values(wrapper):
@@ -110,6 +113,11 @@ def test_every_label_and_value_is_counted_once(wrapper, labelled, shown):
     titles = result.fields["title"]
     assert (titles.right + titles.missed, titles.right + titles.wrong) == (len(labelled), len(shown))
     assert titles.right == sum(min(labelled.count(n), shown.count(n)) for n in set(shown))
+
+
+def test_the_only_page_that_shows_a_list_is_never_left_out():
+    examples = [Example(listing(TEAS), TEAS[:2]), Example(listing(TEAS), TEAS[:1])]
+    assert rounds(examples, 0.1) == [examples[1:]]
 
 
 def test_leaving_out_is_bounded():
