@@ -6,6 +6,7 @@ import heapq
 import html
 import re
 import unicodedata
+from collections import Counter
 from difflib import SequenceMatcher
 
 from lxml import etree
@@ -43,7 +44,7 @@ def _explanation(page: Page, label: str, is_text: bool) -> list[str]:
     if is_text and (damage := spreadsheet_damage(label, [*texts, *attributes])):
         return [damage]
     wanted, visible = _folded(label), _folded("".join(texts))
-    nearest = _nearest(label, [*texts, *attributes])
+    likeness, nearest = _nearest(label, [*texts, *attributes])
     hint = [f"The nearest text on the page is {quoted(nearest)}."] if nearest else []
     if wanted in visible:
         if any(wanted in _folded(text) for text in texts):
@@ -59,10 +60,13 @@ def _explanation(page: Page, label: str, is_text: bool) -> list[str]:
         return ["It occurs only inside an HTML comment, which wrappers do not read.", *hint]
     if _folded(html.unescape(re.sub(r"<[^<>]*>", "", label))) in visible:
         return ["It was copied from the page's source. Label the text as a browser shows it.", *hint]
-    if not hint and scripts and len(visible) < _LITTLE_TEXT:
+    if likeness < _NEAR_ENOUGH and scripts and len(visible) < _LITTLE_TEXT:
         return ["The page has scripts but hardly any text: it may need JavaScript, or be a block page."]
-    if not hint:
-        return ["Nothing on the page is like it. Check that this is the right page, and that it is whole."]
+    if likeness < _NEAR_ENOUGH:
+        return [
+            *hint,
+            "Nothing there is much like it. Check that this is the right page, and that it is whole.",
+        ]
     return [*hint, "Copy the value as the page has it."]
 
 
@@ -97,7 +101,7 @@ def _unescaped(script: str) -> str:
     return html.unescape(re.sub(r"\\[nrt]|\\", "", script))
 
 
-def _nearest(label: str, texts: list[str]) -> str | None:
+def _nearest(label: str, texts: list[str]) -> tuple[float, str]:
     """The text that is most like `label`. Shared letter pairs pick a few texts for the costly comparison."""
     wanted = label.casefold()[:_COMPARED_LENGTH]
     pairs = {wanted[start : start + 2] for start in range(max(1, len(wanted) - 1))}
@@ -113,8 +117,7 @@ def _nearest(label: str, texts: list[str]) -> str | None:
         text for some in (short, distinct) for text in heapq.nlargest(_SHORTLIST, some, shared_pairs)
     ]
     compared = [_likeness(wanted, text) for text in dict.fromkeys(shortlist)]
-    likeness, nearest = max(compared, key=lambda pair: pair[0], default=(0.0, ""))
-    return nearest if likeness >= _NEAR_ENOUGH else None
+    return max(compared, key=lambda pair: pair[0], default=(0.0, ""))
 
 
 def _likeness(wanted: str, text: str) -> tuple[float, str]:
@@ -123,10 +126,13 @@ def _likeness(wanted: str, text: str) -> tuple[float, str]:
     if len(text) <= len(wanted):
         return whole, text
     lowered = text.lower()
-    pieces = (wanted[start : start + 8] for start in range(0, len(wanted), 4))
-    starts = [max(0, at - 4 * n) for n, piece in enumerate(pieces) if (at := lowered.find(piece)) >= 0]
+    step = max(1, min(4, len(wanted) // 4))
+    pieces = [
+        (at, wanted[at : at + size]) for size in (2 * step, step + 1) for at in range(0, len(wanted), step)
+    ]
+    starts = Counter(max(0, found - at) for at, piece in pieces if (found := lowered.find(piece)) >= 0)
     best = whole, text
-    for start in list(dict.fromkeys(starts))[:3]:
+    for start, _ in starts.most_common(3):
         part = SequenceMatcher(None, wanted, lowered[start : start + len(wanted)], autojunk=False).ratio()
         before, after = max(0, start - 30), start + len(wanted) + 30
         excerpt = "…" * (before > 0) + text[before:after] + "…" * (after < len(text))

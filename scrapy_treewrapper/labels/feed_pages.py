@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import TypeAlias
 
 from ..errors import LabelError, TreeWrapperError
-from ..induction.example import Label, labels_in
+from ..induction.example import labels_in
 from ..induction.left_out import spread
-from ..page import Page
 from ..pagefiles import is_url
-from ..wrappers.values import absolute, text_of
 from .entry import plain_name
 from .feed import Item
+from .haystack import Haystack, by_rare_words, full_evidence
 from .page_store import StoredPage
 
 Placing: TypeAlias = dict[StoredPage, list[Item]]
@@ -24,33 +20,8 @@ Placing: TypeAlias = dict[StoredPage, list[Item]]
 #: Without a URL field every page has to be read to learn whose it is.
 MAX_PAGES_SEARCHED = 300
 _PAGES_TO_TEST_A_FIELD = 8
-_COMMON_WORD = 50
 _SURE_NAMES = ("source_url", "page_url", "response_url", "source", "page", "_url")
 _LIKELY_NAMES = ("url", "link")
-_LONGEST_WEIGHT = 40
-
-
-@dataclass
-class Haystack:
-    """A page's text and attributes, for quick and loose searches."""
-
-    letters: str
-    words: set[str]
-
-    @classmethod
-    def of(cls, page: Page) -> Haystack:
-        texts = [text_of(root) for root in page.roots()]
-        for element in (element for root in page.roots() for element in root.iter("*")):
-            texts += [str(value) for name, value in element.items() if name not in ("class", "style")]
-            if link := element.get("href") or element.get("src"):
-                texts.append(absolute(page.base_url, link))
-        text = " ".join(texts)
-        return cls(_letters(text), _words(text))
-
-    def evidence(self, item: Item, without: str | None = None) -> int:
-        """How much of the item the page shows. A long value is less likely to be there by chance."""
-        keys = (_key(label) for name, v in item.values.items() if name != without for label in labels_in(v))
-        return sum(min(len(key), _LONGEST_WEIGHT) for key in keys if key in self.letters)
 
 
 def url_fields(items: Sequence[Item]) -> list[str]:
@@ -116,7 +87,7 @@ def choose_placing(
 
 def by_values(items: Sequence[Item], pages: Sequence[StoredPage]) -> Placing:
     """Give each item to the pages that show most of it. Keep either the lists or the single records."""
-    index = _by_rare_words(items)
+    index = by_rare_words(items)
     best: dict[Item, tuple[int, list[StoredPage]]] = {}
     for stored, haystack in _haystacks(spread(pages, MAX_PAGES_SEARCHED)):
         for item in {item for word in haystack.words & index.keys() for item in index[word]}:
@@ -126,7 +97,7 @@ def by_values(items: Sequence[Item], pages: Sequence[StoredPage]) -> Placing:
             if item in best and evidence == best[item][0]:
                 best[item][1].append(stored)
     # An item whose own page is missing may still be mentioned on another, with less of its values.
-    shares = {item: evidence / _whole(item) for item, (evidence, _) in best.items()}
+    shares = {item: evidence / full_evidence(item) for item, (evidence, _) in best.items()}
     enough = max(0.3, 0.75 * max(shares.values(), default=0))
     placing: Placing = defaultdict(list)
     for item in items:
@@ -140,16 +111,11 @@ def by_values(items: Sequence[Item], pages: Sequence[StoredPage]) -> Placing:
 def _mean_evidence(placing: Placing, without: str) -> float:
     """The share of an item that its page shows."""
     shares = [
-        haystack.evidence(item, without) / _whole(item, without)
+        haystack.evidence(item, without) / full_evidence(item, without)
         for stored, haystack in _haystacks(spread(list(placing), _PAGES_TO_TEST_A_FIELD))
         for item in placing[stored][:20]
     ]
     return sum(shares) / max(1, len(shares))
-
-
-def _whole(item: Item, without: str | None = None) -> int:
-    keys = (_key(label) for name, v in item.values.items() if name != without for label in labels_in(v))
-    return max(1, sum(min(len(key), _LONGEST_WEIGHT) for key in keys))
 
 
 def _haystacks(pages: Iterable[StoredPage]) -> Iterator[tuple[StoredPage, Haystack]]:
@@ -158,30 +124,3 @@ def _haystacks(pages: Iterable[StoredPage]) -> Iterator[tuple[StoredPage, Haysta
             yield stored, Haystack.of(stored.read())
         except TreeWrapperError:  # A cache also holds images, JSON and broken downloads.
             continue
-
-
-def _by_rare_words(items: Sequence[Item]) -> dict[str, list[Item]]:
-    """Each item under the rarest word of each of its fields, since some fields are on no page."""
-    counts = Counter(word for item in items for word in _words(str(list(item.values.values()))))
-    index: dict[str, list[Item]] = defaultdict(list)
-    for item in items:
-        fields = (_words(" ".join(map(str, labels_in(value)))) for value in item.values.values())
-        for word in {min(words, key=lambda w: (counts[w], -len(w), w)) for words in fields if words}:
-            if len(index[word]) < _COMMON_WORD:
-                index[word].append(item)
-    return index
-
-
-def _letters(text: str) -> str:
-    """What survives any way of scraping a text."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
-
-
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"[^\W_]+", text.casefold()))
-
-
-def _key(label: Label) -> str:
-    text = str(label).removesuffix(".0")
-    # A page that was saved without its address has only the relative form of a link.
-    return _letters(text.split("/", 3)[-1] if is_url(text) else text)

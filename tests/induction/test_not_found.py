@@ -24,6 +24,7 @@ def test_nearest_text_may_be_a_link_or_inside_a_long_text():
     text = message(f"<p>{'Some words. ' * 500}Picked in Shizuoka. {'More. ' * 500}</p>", "Picked in Shizouka")
     assert "Picked in Shizuoka" in text
     assert len(text) < 400
+    assert "tea.dev" in message("<p>Notes on brewing, at some length (tea.dev)</p><p>Other</p>", "teaqxdev")
 
 
 @pytest.mark.parametrize(

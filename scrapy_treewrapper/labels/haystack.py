@@ -1,0 +1,90 @@
+"""A quick, loose search for many items on many pages. The learner's exact search comes after it."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from ..induction.example import Label, labels_in
+from ..page import Page
+from ..pagefiles import is_url
+from ..wrappers.values import absolute, text_of
+from .feed import Item
+
+_COMMON_WORD = 50
+_LONGEST_WEIGHT = 40
+
+
+class Needle(NamedTuple):
+    letters: str
+    words: set[str]
+    weight: int
+
+
+@dataclass
+class Haystack:
+    """A page's text and attributes, for quick and loose searches."""
+
+    letters: str
+    words: set[str]
+
+    @classmethod
+    def of(cls, page: Page) -> Haystack:
+        texts = [text_of(root) for root in page.roots()]
+        for element in (element for root in page.roots() for element in root.iter("*")):
+            texts += [str(value) for name, value in element.items() if name not in ("class", "style")]
+            if link := element.get("href") or element.get("src"):
+                texts.append(absolute(page.base_url, link))
+        text = " ".join(texts)
+        # Inline markup may split a word, or be all that stands between two.
+        pieces = " ".join(str(piece) for root in page.roots() for piece in root.itertext())
+        return cls(_letters(text), _words(text) | _words(pieces))
+
+    def evidence(self, item: Item, without: str | None = None) -> int:
+        """How much of the item the page shows. A long value is less likely to be there by chance."""
+        needles = _needles(item, without)
+        return sum(one.weight for one in needles if one.words <= self.words and one.letters in self.letters)
+
+
+def full_evidence(item: Item, without: str | None = None) -> int:
+    return max(1, sum(needle.weight for needle in _needles(item, without)))
+
+
+def by_rare_words(items: Sequence[Item]) -> dict[str, list[Item]]:
+    """Each item under the rarest word of each of its fields, since some fields are on no page."""
+    counts = Counter(word for item in items for word in _words(str(list(item.values.values()))))
+    index: dict[str, list[Item]] = defaultdict(list)
+    for item in items:
+        fields = (_words(" ".join(map(str, labels_in(value)))) for value in item.values.values())
+        for word in {min(words, key=lambda w: (counts[w], -len(w), w)) for words in fields if words}:
+            if len(index[word]) < _COMMON_WORD:
+                index[word].append(item)
+    return index
+
+
+def _letters(text: str) -> str:
+    """What survives any way of scraping a text."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", text.casefold()))
+
+
+def _needles(item: Item, without: str | None) -> list[Needle]:
+    return [_needle(label) for name, v in item.values.items() if name != without for label in labels_in(v)]
+
+
+@lru_cache(maxsize=2**14)
+def _needle(label: Label) -> Needle:
+    text = str(label).removesuffix(".0")
+    if is_url(text):  # A page that was saved without its address has only the relative form of a link.
+        text = text.split("/", 3)[-1]
+    # The last decimal of a number may be followed by a zero on the page.
+    words = _words(text) if isinstance(label, str) else set()
+    return Needle(_letters(text), words, min(len(_letters(text)), _LONGEST_WEIGHT))
