@@ -1,0 +1,200 @@
+"""Label pages by clicking, in the browser. Click a value and name its field; the learner runs after every
+click and shows what it would extract.
+
+PAGE is a file, a folder of saved pages, a URL, or a label file to continue. A URL is downloaded once, into
+pages/ beside the label file. The label file is written at every change, and the wrapper when you save.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import shlex
+import threading
+import webbrowser
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from scrapy.exceptions import UsageError
+from scrapy.settings import Settings
+
+from ..errors import LabelError
+from ..labeller.api import Api
+from ..labeller.marks import Marks
+from ..labeller.server import LabelServer
+from ..labeller.sheet import Sheet
+from ..labeller.workspace import Workspace
+from ..labels.entry import Entry
+from ..labels.files import JSON_SUFFIXES, read_entries
+from ..pagefiles import is_url, read_page
+from ..wrappers.urls import UrlPatterns
+from ._fit_report import settings_lines
+from ._pages import Downloader, download_missing, page_names, refuse_to_overwrite
+from ._terminal import progress, report
+
+EXAMPLE = """
+scrapy treewrapper label 'https://shop.example/search?q=tea'
+scrapy treewrapper label saved-pages/ --labels shop.jsonl -o wrappers/shop.json
+scrapy treewrapper label shop.jsonl -o wrappers/shop.json
+"""
+
+DEFAULT_LABELS = Path("labels.jsonl")
+MAX_UNLABELLED = 100
+_SPREADSHEETS = (".csv", ".tsv")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("pages", metavar="PAGE", nargs="*", help="a file, folder, URL or label file")
+    add("--labels", metavar="FILE", help=f"the label file to continue or create (default: {DEFAULT_LABELS})")
+    add("-o", "--output", metavar="WRAPPER", help="the wrapper file to write (default: beside the labels)")
+    add(
+        "--url-pattern",
+        metavar="PATTERN",
+        action="append",
+        help="URLs that a crawl applies the wrapper to, where * is any text; repeatable (default: learned)",
+    )
+    add("--port", type=int, default=0, help="the port to listen on, at 127.0.0.1 (default: any free one)")
+    add("--no-browser", action="store_true", help="print the address without opening it")
+
+
+def run(options: argparse.Namespace, settings: Settings) -> int:
+    if not 0 <= options.port < 2**16:
+        raise UsageError("--port must be a number from 1 to 65535")
+    workspace = _open(options, settings)
+    with (
+        LabelServer(Api(workspace, _snippets(workspace)), options.port) as server,
+        suppress(KeyboardInterrupt),
+    ):
+        report(f"Labels are kept in {workspace.labels_path}.")
+        verb = "replaces" if workspace.wrapper_path.exists() else "writes"
+        report(f"Saving {verb} {workspace.wrapper_path}. Open this address, and press Ctrl-C here when done:")
+        print(server.url, flush=True)
+        if not options.no_browser:  # Some browsers return only when they are closed.
+            threading.Thread(target=webbrowser.open, args=(server.url,), daemon=True).start()
+        server.serve_forever(poll_interval=0.1)
+    workspace.close()
+    _report_outcome(workspace)
+    return 0
+
+
+def _open(options: argparse.Namespace, settings: Settings) -> Workspace:
+    named = [name for name in options.pages if _is_label_file(name)]
+    arguments = [name for name in options.pages if name not in named]
+    if len(named) + bool(options.labels) > 1:
+        raise UsageError("give one label file only")
+    source = Path(options.labels or (named[0] if named else DEFAULT_LABELS))
+    labels_path = _writable(source)
+    own_name = "wrapper.json" if source.stem == DEFAULT_LABELS.stem else f"{source.stem}-wrapper.json"
+    wrapper_path = Path(options.output or source.with_name(own_name))
+    if os.path.realpath(wrapper_path) == os.path.realpath(labels_path):
+        raise UsageError("the label file and -o are the same file")
+    UrlPatterns(options.url_pattern or ())  # Refuse a bad pattern now, not after the labelling.
+
+    must_exist = bool(named) or source != labels_path
+    labelled = read_entries(source, may_be_empty=True) if must_exist or source.exists() else []
+    if not (options.labels or named):
+        _refuse_another_site(labelled, arguments)
+    folder = source.parent
+    new = _new_entries(page_names(arguments), labelled, folder)
+    if not labelled and not new:
+        raise UsageError("give a page to label: a file, a folder or a URL")
+    entries = [*labelled, *new]
+    refuse_to_overwrite(str(wrapper_path), [source, *(entry.path(folder) for entry in entries)])
+    for entry in new:
+        if is_url(entry.page) and os.path.exists(entry.path(folder)):
+            report(f"Using the copy of {entry.page} in {entry.path(folder)}. Delete it to download it again.")
+    download_missing(entries, folder, Downloader(settings))
+
+    sheets, examples = [], []
+    for index, entry in enumerate(progress(entries, "Reading page")):
+        is_labelled = index < len(labelled)
+        page = entry.read_page(folder) if is_labelled or is_url(entry.page) else read_page(Path(entry.origin))
+        sheets.append(Sheet(entry.page, page, entry.url))
+        examples.append(entry.example_on(page) if is_labelled else None)
+    return Workspace(sheets, Marks.from_examples(examples), labels_path, wrapper_path, options.url_pattern)
+
+
+def _is_label_file(name: str) -> bool:
+    return not is_url(name) and name.lower().endswith((*JSON_SUFFIXES, *_SPREADSHEETS))
+
+
+def _writable(source: Path) -> Path:
+    """Where the labels go. A spreadsheet cannot hold counter-examples, so it is continued as JSON Lines."""
+    if not _is_label_file(source.name):
+        raise UsageError(f"a label file's name ends in .jsonl, .json or .csv, and {source} does not")
+    if source.suffix.lower() not in _SPREADSHEETS:
+        return source
+    continued = source.with_suffix(".jsonl")
+    if continued.exists():
+        raise LabelError(
+            f"{source} would be continued in {continued}, which exists. Give that file, or move it."
+        )
+    return continued
+
+
+def _refuse_another_site(labelled: Sequence[Entry], arguments: Sequence[str]) -> None:
+    """The default label file may be left from other work, which these pages would spoil."""
+    known = _hosts([entry.url or entry.page for entry in labelled])
+    wanted = _hosts(arguments)
+    if known and wanted and known.isdisjoint(wanted):
+        raise LabelError(
+            f"{DEFAULT_LABELS} holds labels for {min(known)}, not {min(wanted)}. Name a new file with "
+            f"--labels FILE.jsonl, or add --labels {DEFAULT_LABELS} if the sites share a template."
+        )
+
+
+def _hosts(names: Sequence[str]) -> set[str]:
+    hosts = set()
+    for name in filter(is_url, names):
+        with suppress(ValueError):
+            hosts.add(urlsplit(name).hostname or "")
+    return hosts
+
+
+def _new_entries(names: Sequence[str], labelled: Sequence[Entry], folder: Path) -> list[Entry]:
+    """Empty entries for the pages that the label file does not have yet."""
+    seen = {os.path.realpath(entry.path(folder)) for entry in labelled}
+    entries = []
+    for name in names:
+        entry = Entry(name if is_url(name) else _relative(name, folder), origin=name)
+        if (path := os.path.realpath(entry.path(folder) if is_url(name) else name)) not in seen:
+            seen.add(path)
+            entries.append(entry)
+    if len(entries) > MAX_UNLABELLED:
+        report(f"Opening the first {MAX_UNLABELLED} of {len(entries)} unlabelled pages.")
+    return entries[:MAX_UNLABELLED]
+
+
+def _relative(name: str, folder: Path) -> str:
+    try:
+        return Path(os.path.relpath(os.path.realpath(name), os.path.realpath(folder))).as_posix()
+    except ValueError:  # On another drive.
+        return os.path.abspath(name)
+
+
+def _snippets(workspace: Workspace) -> list[tuple[str, str]]:
+    snippets = [("Use it in any spider: add to settings.py", settings_lines(workspace.wrapper_path))]
+    if url := next((sheet.page.url for sheet in workspace.sheets if is_url(sheet.page.url)), None):
+        command = ["scrapy", "treewrapper", "crawl", str(workspace.wrapper_path), url, "-O", "items.csv"]
+        snippets.append(("Or crawl with no code", shlex.join(command)))
+    return snippets
+
+
+def _report_outcome(workspace: Workspace) -> None:
+    report()
+    if workspace.saved is workspace.marks:
+        report(f"Saved {workspace.wrapper_path}. To use it in a project's spiders, add to settings.py:")
+        report(settings_lines(workspace.wrapper_path))
+    elif workspace.done and workspace.marks.fields:
+        command = [
+            "scrapy",
+            "treewrapper",
+            "learn",
+            str(workspace.labels_path),
+            "-o",
+            str(workspace.wrapper_path),
+        ]
+        report(f"The labels are kept, but their wrapper was not saved. To save it:\n{shlex.join(command)}")

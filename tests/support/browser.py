@@ -1,0 +1,177 @@
+"""Real headless Chromium, and the labeller as a user works it: with the pointer and the keys."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import pytest
+from selenium import webdriver
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.common.by import By
+from selenium.webdriver.support.wait import WebDriverWait
+
+FLAGS = [
+    "--headless",
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--no-proxy-server",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--window-size=1400,950",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",  # Nothing but loopback can be reached.
+]
+
+_FRAME = "const frame = document.querySelector('iframe'), page = frame.contentDocument;"
+# Where a text starts and ends in the window, or the middle of an element.
+_PLACE = """
+const [target, nth] = arguments, range = page.createRange();
+if (target.startsWith('css:')) {
+  range.selectNode(page.querySelectorAll(target.slice(4))[nth]);
+} else {
+  const walker = page.createTreeWalker(page.body, NodeFilter.SHOW_TEXT), found = [];
+  while (walker.nextNode()) {
+    const text = walker.currentNode;
+    if (text.data.includes(target) && text.parentElement.getClientRects().length) found.push(text);
+  }
+  range.setStart(found[nth], found[nth].data.indexOf(target));
+  range.setEnd(found[nth], range.startOffset + target.length);
+}
+const rect = () => range.getClientRects()[0], origin = frame.getBoundingClientRect();
+if (rect().top < 0 || rect().bottom > origin.height) frame.contentWindow.scrollBy(0, rect().top - 200);
+return [origin.x + rect().left, origin.x + rect().right, origin.y + rect().top + rect().height / 2];
+"""
+
+
+@contextmanager
+def chromium():
+    binary = shutil.which("chromium") or shutil.which("chromium-browser")
+    driver = shutil.which("chromedriver")
+    if not (binary and driver):
+        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        stop("The browser tests need chromium and chromedriver on PATH (Debian: chromium-driver).")
+    options = webdriver.ChromeOptions()
+    options.binary_location = binary
+    options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
+    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    for flag in FLAGS + ["--no-sandbox"] * is_root:
+        options.add_argument(flag)
+    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as browser:
+        yield browser
+
+
+@contextmanager
+def label_command(*arguments, cwd):
+    """Runs the label command until Ctrl-C at the block's end. The process gains `url` and `said`."""
+    command = [sys.executable, "-m", "scrapy", "treewrapper", "label", "--no-browser", *map(str, arguments)]
+    process = subprocess.Popen(
+        command,
+        cwd=cwd,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        encoding="utf-8",
+        # A test run in the background ignores Ctrl-C, and its children would inherit that.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+    )
+    try:
+        process.url = process.stdout.readline().strip()
+        assert process.url, process.stderr.read()
+        yield process
+    finally:
+        process.send_signal(signal.SIGINT)
+        try:
+            process.said = process.communicate(timeout=30)[1]
+        finally:
+            process.kill()
+
+
+class Tab:
+    """Every action waits until the labeller has finished with it."""
+
+    def __init__(self, browser, url):
+        self.browser = browser
+        browser.get("about:blank")
+        browser.get(url)
+        self.wait()
+
+    def wait(self):
+        is_idle = "return document.body.ariaBusy === 'false'"
+        WebDriverWait(self.browser, 60, poll_frequency=0.02).until(lambda _: self.run(is_idle))
+
+    def run(self, script, *arguments):
+        return self.browser.execute_script(script, *arguments)
+
+    def in_page(self, script, *arguments):
+        """Run a script of the test's, with the scraped page's document as `page`."""
+        return self.run(_FRAME + script, *arguments)
+
+    def click(self, target, nth=0):
+        """Click a text in the page or, with "css:", an element."""
+        left, right, middle = self.in_page(_PLACE, target, nth)
+        self._point(lambda pointer: pointer.move_to_location((left + right) / 2, middle).click())
+
+    def select(self, text, nth=0):
+        left, right, middle = self.in_page(_PLACE, text, nth)
+        self._point(
+            lambda pointer: (
+                pointer.move_to_location(left + 1, middle)
+                .pointer_down()
+                .move_to_location(right - 1, middle)
+                .pointer_up()
+            )
+        )
+
+    def label(self, target, name="", nth=0, take=None):
+        """Click, choose what to `take`, and type the name. No name accepts the one that is proposed."""
+        self.click(target, nth)
+        if take:
+            self.press_button(take)
+        self.type(name + Keys.ENTER)
+
+    def type(self, keys, holding=None):
+        actions = ActionChains(self.browser, duration=0)
+        if holding:
+            actions.key_down(holding).send_keys(keys).key_up(holding).perform()
+        else:
+            actions.send_keys(keys).perform()
+        self.wait()
+
+    def press_button(self, name, nth=0):
+        path = (
+            f"//button[normalize-space()='{name}' or @aria-label='{name}'][not(ancestor-or-self::*[@hidden])]"
+        )
+        button = self.browser.find_elements(By.XPATH, path)[nth]
+        ActionChains(self.browser, duration=0).scroll_to_element(button).click(button).perform()
+        self.wait()
+
+    def find(self, selector):
+        return self.browser.find_elements(By.CSS_SELECTOR, selector)
+
+    def texts(self, selector):
+        return self.run(
+            "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)", selector
+        )
+
+    def records(self):
+        """The table: for each row, the values in each cell joined with "|"."""
+        return self.run(
+            """return [...document.querySelectorAll('#records-section:not([hidden]) tbody tr')].map(row =>
+                 [...row.cells].slice(1, -1).map(cell =>
+                   [...cell.querySelectorAll('.clip')].map(value => value.textContent).join('|')))"""
+        )
+
+    def examples(self):
+        return self.run(
+            """return [...document.querySelectorAll('.example')].map(line =>
+                 [...line.querySelectorAll('.clip')].map(value => value.textContent))"""
+        )
+
+    def _point(self, move):
+        actions = ActionChains(self.browser, duration=0)
+        move(actions.w3c_actions.pointer_action)
+        actions.perform()
+        self.wait()
