@@ -12,11 +12,12 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from .forest import NONE
+from .forest import NONE, Forest
 from .spots import Spot, Wanted
 from .training import Labelled, Training
 
 _MAX_PIVOTS = 150
+_MAX_CLIMB = 10
 
 
 class Core(NamedTuple):
@@ -29,25 +30,24 @@ class Core(NamedTuple):
 def find_cores(training: Training, shared: Collection[str] = ()) -> dict[Labelled, Core]:
     forest = training.forest
     options = {record: _cores(training, own) for record in training.records if (own := own_labels(record, shared))}
-    lines: dict[int, tuple[str, ...]] = {}
-    votes: Counter[object] = Counter()
-    for cores in options.values():
-        for core in cores:
-            lines.setdefault(core.node, tuple(forest.tags[n] for n in (core.node, *forest.ancestors(core.node))))
-        votes.update({key for core in cores for key in _keys(training, core, lines)})
-    chosen: dict[Labelled, Core] = {}
-    taken: set[Spot] = set()
-    last: dict[int, int] = {}
-    for record, cores in options.items():
-
-        def cost(core: Core, page: int = record.page) -> float:
-            agreement = sum(votes[key] for key in _keys(training, core, lines)) / len(options)
-            is_out_of_order = core.pivot.tick < last.get(page, NONE)
-            return core.cost - 2 * agreement + 5 * (core.pivot in taken) + 0.3 * is_out_of_order
-
-        chosen[record] = core = min(cores, key=cost)
-        taken.add(core.pivot)
-        last[record.page] = core.pivot.tick
+    kinds = {core.node: _kinds(forest, core.node) for cores in options.values() for core in cores}
+    chosen = {record: min(cores, key=lambda core: core.cost) for record, cores in options.items()}
+    for _ in range(2):
+        votes = Counter(kind for core in chosen.values() for kind in kinds[core.node])
+        pivots = sorted({core.pivot.node for core in chosen.values()})
+        taken: set[Spot] = set()
+        last = NONE
+        for record, cores in options.items():
+            own, ranked = chosen[record], []
+            for core in cores:
+                agreeing = sum(votes[kind] - (kind in kinds[own.node]) for kind in kinds[core.node])
+                held = pivots[(at := bisect_left(pivots, core.node)) : at + 2]
+                holds_others = any(forest.holds(core.node, n) and n != core.pivot.node for n in held)
+                cost = core.cost - 1.5 * agreeing / len(options) + 2 * holds_others
+                ranked.append((cost + 8 * (core.pivot in taken) + 0.3 * (core.pivot.tick < last), core))
+            chosen[record] = core = min(ranked)[1]
+            taken.add(core.pivot)
+            last = core.pivot.tick
     return chosen
 
 
@@ -88,17 +88,24 @@ def _cores(training: Training, labels: list[Wanted]) -> list[Core]:
         for one in labels:
             while not spots_in(one, node, forest.ends[node]) and forest.parents[node] != NONE:
                 node = forest.parents[node]
-        # A value that is by chance a part of another would make the core too small, so look a little further.
-        options = []
-        for outer in (node, *forest.ancestors(node)[:3]):
-            within = (spots_in(one, outer, forest.ends[outer])[:50] for one in labels if one is not rarest)
-            doubt = sum(min((spot.doubt for spot in spots), default=5) for spots in within)
-            options.append(Core(outer, pivot, pivot.doubt + doubt + 0.5 * math.log2(forest.ends[outer] - outer + 3)))
-        cores.append(min(options, key=lambda core: core.cost))
+        # A value that is by chance a part of another would make the core too small, so look further out.
+        least = math.inf
+        for outer in (node, *forest.ancestors(node)[:_MAX_CLIMB]):
+            doubt = sum(_doubt(one, spots_in(one, outer, forest.ends[outer])[:200]) for one in labels if one is not rarest)
+            if doubt < least:
+                least = doubt
+                cores.append(Core(outer, pivot, pivot.doubt + doubt + 0.4 * math.log2(forest.ends[outer] - outer + 3)))
+            if doubt < 0.5:
+                break
     return cores
 
 
-def _keys(training: Training, core: Core, lines: dict[int, tuple[str, ...]]) -> tuple[object, ...]:
-    """What cores of one kind have in common."""
-    element = training.forest.elements[core.node]
-    return lines[core.node], (element.tag, tuple(element.get("class", "").split()[:1])), lines[core.node][-6:-1] + ("",)
+def _doubt(one: Wanted, spots: Sequence[Spot]) -> float:
+    """A very short label is a part of many things."""
+    return min((spot.doubt for spot in spots), default=5) * (2 if len(str(one.label)) <= 3 else 1)
+
+
+def _kinds(forest: Forest, node: int) -> tuple[object, ...]:
+    """What the cores of one list have in common."""
+    line = tuple(forest.tags[n] for n in (node, *forest.ancestors(node)))
+    return line, (line[0], forest.elements[node].get("class", "").strip().partition(" ")[0], None), (None, *line[-6:])

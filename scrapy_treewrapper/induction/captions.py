@@ -41,11 +41,13 @@ def caption_tests(finder: Finder, node: int) -> Iterator[Priced]:
 
 def with_plural(test: Test) -> Test:
     """The caption of a list changes with the list's length: "Author:", "Authors:"."""
-    found = re.fullmatch(r"(.*[A-Za-z]{2}[a-z]??)(ies|y|s|\(s\))?(\W*)", test.texts[0])
+    found = re.fullmatch(r"(.*?[A-Za-z]{3})(ies|y|s|IES|Y|S)?(\W*)", test.texts[0])
     if found is None:
         return test
-    endings = ("y", "ies") if found[2] in ("y", "ies") else ("", "s") if found[2] != "(s)" else ("(s)",)
-    return test._replace(texts=tuple(found[1] + ending + found[3] for ending in endings))
+    endings = ("y", "ies") if (found[2] or "").lower() in ("y", "ies") else ("", "s")
+    spell = str.upper if found[1].isupper() else str.lower
+    texts = tuple(found[1] + spell(ending) + found[3] for ending in endings)
+    return test._replace(texts=texts) if test.texts[0] in texts else test
 
 
 def _priced(kind: str, text: str, element: Element | None) -> Iterator[Priced]:

@@ -90,6 +90,6 @@ def _has_twin(training: Training, likeness: Likeness, chain: list[int], is_bare:
         for inner in range(sibling, min(forest.ends[sibling], sibling + 300)):
             if likeness.of_place(core, inner) and likeness.of_content(core, inner) >= 0.6:
                 shapes = {shape_of(text_of(forest.elements[n])) for n in (core, inner)}
-                if not is_bare or len(shapes) == 1 or shapes == {"words", "prose"}:
+                if not is_bare or len(shapes) == 1:
                     return True
     return False

@@ -16,7 +16,7 @@ from ..wrappers.notation import can_be_tested
 from ..wrappers.paths import Step, Test
 from .captions import caption_tests
 from .forest import NONE
-from .names import Quality, quality_of, stem_of
+from .names import Quality, is_commonplace, quality_of, stem_of
 from .spots import Finder
 
 #: The vagueness of what says nothing about an element.
@@ -31,7 +31,7 @@ class Feature(NamedTuple):
 
 _NAME_PRICES = {
     Quality.MEANINGFUL: (0.5, 0.4),
-    Quality.HASHED: (1.1, 0.7),
+    Quality.HASHED: (1.7, 0.7),
     Quality.NUMBERED: (1.3, 0.7),
     Quality.STYLING: (1.1, 1.6),
     Quality.STATE: (3.5, 2.0),
@@ -63,7 +63,9 @@ class Features:
 
     def of(self, node: int) -> list[Feature]:
         if node not in self._known:
-            features = [*named(self.forest.elements[node]), *self._position(node)]
+            tag = self.forest.tags[node]
+            features = [] if tag == "html" else [self._in_context(f, tag) for f in named(self.forest.elements[node])]
+            features += self._position(node)
             features += [Feature(*priced) for priced in caption_tests(self.finder, node)]
             self._known[node] = [f for f in features if all(map(can_be_tested, (f.test.name, *f.test.texts)))]
         return self._known[node]
@@ -95,6 +97,13 @@ class Features:
                     found.append(Feature(Test("inside", step=Step(tag, (feature.test,))), feature.cost + 0.4))
         return found
 
+    def _in_context(self, feature: Feature, tag: str) -> Feature:
+        """A class that the pages put on several kinds of element is about looks, whatever its name."""
+        if feature.test.kind != "class":
+            return feature
+        others = len(self.forest.tags_with_class(feature.test.name) - {tag})
+        return feature._replace(vagueness=feature.vagueness + 0.4 * min(others, 2))
+
     def _position(self, node: int) -> Iterator[Feature]:
         forest = self.forest
         if forest.parents[node] == NONE:
@@ -112,7 +121,8 @@ def named(element: Element) -> Iterator[Feature]:
     """Tests of an element's classes, id and other attributes."""
     for token in re.split(r"[ \t\r\n]+", element.get("class", ""))[:_MAX_CLASSES]:
         if token and token.isprintable():
-            yield Feature(Test("class", token), *_NAME_PRICES[quality_of(token)])
+            cost, vagueness = _NAME_PRICES[quality_of(token)]
+            yield Feature(Test("class", token), cost, vagueness + 0.5 * is_commonplace(token))
             if stem := stem_of(token):
                 yield Feature(Test("contains", "class", (stem,)), 0.8, 0.6)
     if name := element.get("id"):
@@ -138,6 +148,8 @@ def _attribute_features(name: str, value: str) -> Iterator[Feature]:
     test = Test("equals", name, (value,))
     if name in _LOOKS or name in ("colspan", "rowspan"):
         yield Feature(test, 1.4, 1.8)
+    elif name.startswith("on") or re.search(r"[&=;]|\d{3}", value):
+        yield Feature(test, 3.0, 1.5)
     elif re.search(r"\d", value) and not _MEANING.fullmatch(name):
         yield Feature(test, 2.5, 1.5)
     elif name == "rel" and re.search("no|external|ugc|sponsored", value):

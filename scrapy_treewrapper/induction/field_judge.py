@@ -5,8 +5,6 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
@@ -15,41 +13,11 @@ from ..wrappers.shapes import shape_of
 from .captions import CAPTION_KINDS, with_plural
 from .comparing import folded, value_key
 from .features import Feature
+from .field_labels import FieldLabels
 from .forest import Nodes
-from .names import words_of
+from .risks import Risks
 from .search import Verdict
 from .spots import Finder, Wanted
-
-
-@dataclass
-class FieldLabels:
-    """What is known of one field in each scope of a forest."""
-
-    name: str
-    is_list: bool
-    #: A scope's labels: empty where the field is absent, None where it is not labelled.
-    wanted: list[list[Wanted] | None]
-    #: Values that a scope must not give.
-    rejected: list[list[Wanted]]
-    #: Scopes in which a list's labels may be only some of its values.
-    partial: list[bool]
-    #: The folded labels of all fields, which are not the template's words.
-    values: frozenset[str] = frozenset()
-    as_html: bool = False
-    #: The labels are a sample from all over the page, not the start of one list.
-    is_scattered: bool = False
-    #: Elements that earlier rules have read, and scopes that they have settled.
-    read: set[int] = field(default_factory=set)
-    settled: set[int] = field(default_factory=set)
-
-    @cached_property
-    def shapes(self) -> set[str]:
-        return {shape_of(one.label) for wanted in self.wanted for one in wanted or ()}
-
-    @cached_property
-    def own_values(self) -> list[str]:
-        labels = (folded(str(one.label)) for wanted in self.wanted for one in wanted or ())
-        return [label for label in dict.fromkeys(labels) if len(label) > 1][:50]
 
 
 def missing_loss(missed: float, total: float) -> float:
@@ -68,7 +36,12 @@ class FieldJudge:
     ) -> None:
         self.finder, self.forest, self.labels, self.reading = finder, finder.forest, labels, reading
         size = len(self.forest.elements) + 1
-        self._right, self._wrong = np.zeros(size), np.zeros(size)
+        self._wrong = np.zeros(size)
+        # Equal labels of one scope share a slot. A hit is a node and the slot of a value that it gives.
+        self._slots = Counter((scope, one) for scope, wanted in enumerate(todo) for one in wanted)
+        self._slot_numbers = {slot: number for number, slot in enumerate(self._slots)}
+        self._capacity = np.array(list(self._slots.values()))
+        self._hits: list[tuple[int, int]] = []
         self._is_twin, self._is_alike, self._is_refused = (np.zeros(size, dtype=bool) for _ in range(3))
         self._need = np.array([len(wanted) for wanted in todo], dtype=float)
         self._total = max(1, sum(len(wanted or ()) for wanted in labels.wanted))
@@ -76,14 +49,18 @@ class FieldJudge:
         self._is_open = np.array([scope not in labels.settled for scope in range(len(todo))])
         self._tags = tags
         self._read_all([node for tag in tags for node in self.forest.with_tag(tag)], todo)
-        self.good = self._right > 0
+        self._hit_nodes, self._hit_slots = np.array(self._hits, dtype=np.intp).reshape(-1, 2).T
+        self.good = self.forest.mask_of(self._hit_nodes)
         self._is_loud = self.good | (self._wrong > 0)
         if labels.is_list and any(labels.partial):
             self._mark_twins()
         is_judged = (self._is_open & ~self._is_unknown)[self.forest.scope_of]
         self.bad = (self._wrong > 0) & (is_judged | self._is_refused)
-        self._name_words = {word.rstrip("s") for word in words_of(labels.name) if len(word) > 2}
         self._examples = int(np.count_nonzero(self._need))
+        self._risks = np.zeros(size)
+        risks = Risks(finder, labels, reading)
+        for node in np.flatnonzero(self.good).tolist():
+            self._risks[node] = risks.of(node, todo[self.forest.scope_of[node]][0])
 
     def _read_all(self, nodes: list[int], todo: list[list[Wanted]]) -> None:
         forest, labels, text = self.forest, self.labels, self.finder.text
@@ -118,8 +95,8 @@ class FieldJudge:
     def _judge_values(self, node: int, scope: int, values: list[Value], wanted: list[Wanted]) -> None:
         for value in values:
             key = value_key(value)
-            if any(key in one.keys and one.accepts(value) for one in wanted):
-                self._right[node] += 1
+            if hit := next((one for one in wanted if key in one.keys and one.accepts(value)), None):
+                self._hits.append((node, self._slot_numbers[scope, hit]))
             else:
                 self._wrong[node] += 1
                 self._is_refused[node] |= any(one.accepts(value) for one in self.labels.rejected[scope])
@@ -153,16 +130,18 @@ class FieldJudge:
                     self._is_twin[node] = True
 
     def verdict(self, nodes: Nodes) -> Verdict:
-        nodes = nodes[self._is_loud[nodes]]
+        matches, nodes = len(nodes), nodes[self._is_loud[nodes]]
         scopes = self.forest.scope_of[nodes]
         is_first = np.concatenate(([True], scopes[1:] != scopes[:-1]))[: len(nodes)]
-        right = np.bincount(scopes, self._right[nodes], len(self._need))
-        reached = np.minimum(right, self._need).sum()
+        right = np.bincount(self._hit_slots[self.forest.mask_of(nodes)[self._hit_nodes]], minlength=len(self._capacity))
+        reached = np.minimum(right, self._capacity).sum()
         need = self._need.sum()
         floor = missing_loss(need - reached, self._total)
         strays = self.bad[nodes]
         impurity = 0.8 * math.log2(1 + np.count_nonzero(strays) / self._examples)
-        loss = self._unlabelled_loss(nodes[is_first], scopes[is_first])
+        loss = self._unlabelled_loss(nodes[is_first], scopes[is_first]) + self._risks[nodes].max(initial=0)
+        if self.reading.cuts:  # A cut that also has to choose the element does so by the words beside one value.
+            loss += 0.4 * math.log2(max(1, matches / max(1, len(nodes))))
         if self.labels.is_list:
             twins = self._is_twin[nodes]
             wrong = self._wrong[nodes[strays & ~twins]].sum() + right.sum() - reached
@@ -178,7 +157,7 @@ class FieldJudge:
         later = ~is_first & ~self.good[nodes]
         if count := np.count_nonzero(later):
             crowded = len(set(scopes[later].tolist()))
-            loss += crowded / len(firsts) * (1.0 + 0.5 * math.log2(count / crowded)) + 0.2
+            loss += crowded / len(firsts) * (1.0 + 0.5 * math.log2(count / crowded)) + 0.1
         return Verdict(loss, floor, impurity)
 
     def _unlabelled_loss(self, firsts: Nodes, scopes: Nodes) -> float:
@@ -199,10 +178,15 @@ class FieldJudge:
         cost, vagueness = feature.cost, feature.vagueness
         if test.kind != "attribute" and any(value in said for value in self.labels.own_values if len(value) > 2):
             cost += 3.0  # It would hold only for the value that the examples happen to have.
-        if self._name_words.intersection(w.rstrip("s") for w in words_of(" ".join(test.texts) or test.name)):
-            cost, vagueness = cost * 0.7, vagueness * 0.5
-        if self._examples == 1 and feature.vagueness > 0.1 and (is_caption or test.name in ("href", "title", "alt")):
-            cost += 1.5  # With one example, nothing shows that these words belong to the template.
+        if share := self.labels.share_of_name(" ".join(test.texts) or test.name):
+            cost, vagueness = cost * (0.85 - 0.15 * share), vagueness * (0.7 - 0.2 * share)
+        elif self._examples == 1 and (is_caption or test.name in ("href", "title", "alt")):
+            # With one example, nothing shows that these words belong to the template.
+            cost += 1.5 if feature.vagueness > 0.1 or any(map(str.isdigit, said)) else 0.0
+        if on_target and self.labels.is_list and self.labels.is_page_wide:
+            vagueness += 0.8  # A list takes every match on the page, so it is safer within its own box.
+        if on_target and test.kind == "contains" and self.reading.source == "@" + test.name:
+            cost += 1.5  # A test of the value itself turns away the values of another form.
         if self.labels.is_list and on_target and (test.kind == "position" or test.kind == "after-text"):
             cost += 3.0
         priced = Feature(feature.test, cost, vagueness)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -70,6 +71,17 @@ class Forest:
 
     def with_tag(self, tag: str) -> list[int]:
         return self._with_tag.get(tag, [])
+
+    def tags_with_class(self, name: str) -> set[str]:
+        return self._class_tags.get(name, set())
+
+    @cached_property
+    def _class_tags(self) -> dict[str, set[str]]:
+        tags: dict[str, set[str]] = {}
+        for tag, classes in {(element.tag, element.get("class", "")) for element in self.elements}:
+            for name in classes.split():
+                tags.setdefault(name, set()).add(tag)
+        return tags
 
     def mask_of(self, nodes: Sequence[int] | Nodes) -> Mask:
         mask = np.zeros(len(self.elements) + 1, dtype=bool)

@@ -8,13 +8,16 @@ from functools import cache
 from typing import NamedTuple
 
 from ..wrappers.fields import Field
-from ..wrappers.layouts import BETWEEN, COLUMN, ELEMENT, ORDER, Layout
+from ..wrappers.layouts import BETWEEN, COLUMN, ELEMENT, ORDER, Layout, split_children
 from ..wrappers.paths import CHILD, Step
+from ..wrappers.reading import Value
+from ..wrappers.shapes import shape_of
 from .alignment import Core, find_cores, shared_fields
 from .comparing import label_keys, value_key
 from .elements import Roots, colliding, root_guesses
 from .example import LabelledRecord, labels_in
 from .field_learner import LearnedField, spread
+from .forest import NONE
 from .likeness import Likeness
 from .names import words_of
 from .record_paths import RecordEvidence, learn_record_paths
@@ -50,10 +53,14 @@ class ListLearner:
         crowded = colliding(self.training, self.cores)
         apart = {record: core for record, core in self.cores.items() if record not in crowded}
         is_mostly_apart = len(apart) > len(crowded)
+        parents = {self.cores[record].node for record in crowded}
         if is_mostly_apart:
-            yield from map(self._from_elements, root_guesses(self.training, apart, self.likeness))
-        parents = sorted({self.cores[record].node for record in crowded})
-        yield from map(self._from_runs, run_guesses(self.training, self.cores, parents, self.shared))
+            guesses = root_guesses(self.training, apart, self.likeness)
+            yield from map(self._from_elements, guesses)
+            # Values that are by chance a part of others can make a run's first element look like all of it.
+            outermost = min(guesses, key=lambda roots: sum(roots.values()))
+            parents = {self.forest.parents[node] for node in outermost.values()} - {NONE}
+        yield from map(self._from_runs, run_guesses(self.training, self.cores, sorted(parents), self.shared))
         if crowded:
             yield from self._without_structure()
 
@@ -102,15 +109,20 @@ class ListLearner:
         within = {inner for node in labelled | likely for inner in range(node + 1, forest.ends[node])}
 
         @cache
-        def values_of(node: int) -> dict[str, list[object]]:
+        def values_of(node: int) -> dict[str, list[Value]]:
             scope, url = (forest.elements[node],), forest.base_urls[forest.scope_of[node]]
             found = {field.name: field.find(scope, url) for field in fields}
-            return {name: [value_key(value) for _, value in values] for name, values in found.items() if values}
+            return {name: [value for _, value in values] for name, values in found.items() if values}
 
         def fields_of(node: int) -> Collection[str]:
             return self.names if node in around or forest.ends[node] - node > 10 * largest + 50 else values_of(node)
 
+        def alike(node: int) -> int:
+            return sum(shape_of(values[0]) in shapes[name] for name, values in values_of(node).items())
+
+        shapes = {name: {shape_of(v) for node in labelled for v in values_of(node).get(name, ())} for name in self.names}
         evidence = RecordEvidence(sorted(labelled), fields_of=fields_of)
+        first_labelled = {int(forest.scope_of[node]): node for node in sorted(labelled, reverse=True)}
         last_labelled = {int(forest.scope_of[node]): node for node in sorted(labelled)}
         for node in (node for tag in tags for node in forest.with_tag(tag) if node not in labelled):
             page = int(forest.scope_of[node])
@@ -119,12 +131,12 @@ class ListLearner:
             rejected = training.examples[page].rejected_records
             if node in around or any(self._is_same(record, values_of(node), page) for record in rejected):
                 evidence.wrong.add(node)
-            elif node in likely and 2 * len(values_of(node)) >= len(self.usual):
+            elif node in likely and 2 * alike(node) >= len(self.usual) + (node < first_labelled.get(page, NONE)):
                 is_skipped_ad = node < last_labelled.get(page, -1) and self._paid_words(node) - self._paid_words(last_labelled[page])
                 (evidence.wrong if is_skipped_ad else evidence.likely).add(node)
             elif node in within or not self._is_sampled(page):
                 evidence.wrong.add(node)
-            elif node not in likely:
+            elif node not in likely or node < first_labelled.get(page, NONE):
                 evidence.unlikely.add(node)
         paid = {word for node in evidence.wrong & likely for word in self._paid_words(node)}
         evidence.likely -= {node for node in evidence.likely if paid and self._paid_words(node) & paid}
@@ -143,10 +155,10 @@ class ListLearner:
         element = self.forest.elements[node]
         return _PAID_WORDS.intersection(words_of(" ".join([element.get("class", ""), *map(str, element.keys())])))
 
-    def _is_same(self, record: LabelledRecord, values: dict[str, list[object]], page: int) -> bool:
+    def _is_same(self, record: LabelledRecord, values: dict[str, list[Value]], page: int) -> bool:
         url = self.forest.base_urls[page]
         labels = [(name, label) for name in self.names for label in labels_in(record.get(name))]
-        return bool(labels) and all(set(label_keys(label, url)).intersection(values.get(name, ())) for name, label in labels)
+        return bool(labels) and all(set(label_keys(label, url)).intersection(map(value_key, values.get(name, ()))) for name, label in labels)
 
     def _from_runs(self, guess: RunGuess) -> Draft:
         forest = self.forest
@@ -159,20 +171,33 @@ class ListLearner:
         tags = list(dict.fromkeys(forest.tags[parent] for parent in guess.parents))
         evidence = RecordEvidence(guess.parents)
         dividers = forest.mask(guess.steps[0]) | forest.mask(guess.steps[-1])
-        for parent in sorted(set(forest.parent[dividers].tolist()) - labelled - {-1}):
+        for parent in sorted(set(forest.parent[dividers].tolist()) - labelled - {NONE}):
             page = int(forest.scope_of[parent])
+            if not self._has_records(parent, guess, [learned.field for learned in fields]):
+                continue
             if self._is_sampled(page) and any(self.likeness.of_place(model, parent) for model in labelled):
                 evidence.likely.add(parent)
             else:
                 (evidence.unlikely if self._is_sampled(page) else evidence.wrong).add(parent)
         found = learn_record_paths(self.training, evidence, [Step(tag) for tag in tags], ())
         paths = tuple((*path, step._replace(axis=CHILD)) for step in guess.steps for path in found.paths)
-        is_named = guess.kind != BETWEEN and all(step.tests for step in guess.steps)
-        if is_named and not evidence.wrong and not evidence.unlikely:
+        is_named = all(step.tests for step in guess.steps)
+        if is_named and guess.kind != BETWEEN and not evidence.wrong and not evidence.unlikely:
             paths = tuple((step,) for step in guess.steps)
         required = self._required_in_runs(guess, [learned.field for learned in fields])
-        layout = Layout(guess.kind, paths, required, () if is_named else self.usual)
+        layout = Layout(guess.kind, paths, required, () if is_named and guess.kind != BETWEEN else self.usual)
         return self._draft(layout, fields, guess.cost + found.cost)
+
+    def _has_records(self, parent: int, guess: RunGuess, fields: list[Field]) -> bool:
+        forest = self.forest
+        if forest.ends[parent] - parent > 2000:
+            return True
+        dividers = {forest.elements[n]: 0 for n in forest.children(parent) if any(forest.mask(s)[n] for s in guess.steps)}
+        for run in split_children(forest.elements[parent], dividers, guess.kind):
+            element = run.as_element()
+            if 2 * sum(bool(field.find((element,), "")) for field in fields) >= max(1, len(self.usual)):
+                return True
+        return False
 
     def _required_in_runs(self, guess: RunGuess, fields: list[Field]) -> tuple[str, ...]:
         """A field that the runs known not to be records lack, such as a header's or a footer's."""

@@ -6,6 +6,9 @@ import re
 from enum import Enum
 from functools import lru_cache
 
+from ..page import Element
+from ..wrappers.values import HIGHLIGHTS
+
 
 class Quality(Enum):
     MEANINGFUL = "meaningful"
@@ -27,10 +30,13 @@ _LOOKS = frozenset(
     "dark ellipsis flex float fluid font full gap gray green grey grid hidden inline inner italic items justify "
     "large leading left lg light margin md medium mini muted none normal nowrap outer overflow pad padding pull "
     "red relative right rounded row shadow size sm small spacing tiny top truncate underline uppercase weight "
-    "white wrap wrapper xl xs".split()
+    "white wrap wrapper xl xs regular middle break all primary secondary tertiary semibold quiet subdued".split()
 )
+_PROPERTIES = frozenset("align bg border col color font margin padding size spacing text weight".split())
+_COMMONPLACE = frozenset("body box button btn content data icon info item label link list text value".split())
 _FILLERS = frozenset(("text", "base", "no", "is", "has", "with", "and"))
 _SPACING = re.compile(r"-?(?:[mp][trblxyse]?|[whdz]|fs|fw|span)-?(?:\d.*|auto)|.*[:\[/!].*")
+_HIGHLIGHT = re.compile(r"highl|hili|searchmatch|\b(hl|match|keyword|query)\b", re.IGNORECASE)
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_]+|\d+")
 
 
@@ -50,7 +56,18 @@ def quality_of(name: str) -> Quality:
     letters = [word for word in words if not word.isdigit()]
     if _LOOKS.intersection(letters) and all(w in _LOOKS or w in _FILLERS or len(w) < 3 for w in letters):
         return Quality.STYLING
+    if _PROPERTIES.intersection(words[:-1]) and (words[-1] in _LOOKS or "base" in words or words[-1].isdigit()):
+        return Quality.STYLING
     return Quality.NUMBERED if len(letters) < len(words) else Quality.MEANINGFUL
+
+
+def is_commonplace(name: str) -> bool:
+    """Whether a name would suit almost any element."""
+    return all(word in _COMMONPLACE or len(word) < 3 for word in words_of(name))
+
+
+def is_highlight(element: Element) -> bool:
+    return element.tag in HIGHLIGHTS or bool(_HIGHLIGHT.search(element.get("class", "")))
 
 
 def stem_of(name: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -11,7 +12,7 @@ from typing import NamedTuple
 from ..wrappers.notation import can_be_tested
 from ..wrappers.numbers import to_number
 from ..wrappers.paths import CHILD, Path, Step
-from ..wrappers.reading import Reading, reader
+from ..wrappers.reading import SEVERAL_TEXTS, Reading, reader
 from ..wrappers.values import BLOCKS, HIGHLIGHTS, lines_of, text_nodes_of
 from .comparing import folded
 from .cuts import cuts_for
@@ -19,7 +20,11 @@ from .features import named
 from .forest import NONE
 from .spots import Finder, Spot, Wanted, holds_link, locate
 
-_SPOTS_PER_LABEL = 10
+#: What it costs to carve a value out of its holder although it has an element of its own.
+_OWN_ELEMENT = 1.8
+_WHOLE_SPOTS = 12
+_PARTIAL_SPOTS = 8
+_CUT_READINGS = 60
 _LONGEST_CONTEXT = 600
 _ATTRIBUTE_COSTS = {"content": 0.9, "datetime": 0.3, "value": 0.8, "title": 0.7, "alt": 0.9, "href": 0, "src": 0}
 
@@ -43,34 +48,46 @@ class Candidate(NamedTuple):
 def candidates(finder: Finder, labels: Sequence[Sequence[Wanted]], as_html: bool) -> list[Candidate]:
     """Readings for the labels of a few scopes, the most promising first."""
     forest = finder.forest
-    nodes_of: dict[Reading, list[list[int]]] = defaultdict(lambda: [[] for _ in labels])
+    tried = [[*wanted[:2], *wanted[2:][-2:]] for wanted in labels]
+    nodes_of: dict[Reading, list[dict[int, None]]] = defaultdict(lambda: [{} for _ in labels])
     costs: dict[Reading, float] = {}
+    proposers: dict[Reading, set[int]] = defaultdict(set)
     for scope, wanted in enumerate(labels):
-        for one in [*wanted[:2], *wanted[2:][-2:]]:
-            for spot in sorted(one.spots, key=lambda spot: spot.doubt)[:_SPOTS_PER_LABEL]:
-                for view in _views(finder, spot):
-                    if as_html and view.source != Reading():
-                        continue
-                    nodes_of[view.source][scope].append(view.node)
-                    for reading, cost in _readings(finder, view, one, wanted):
-                        if not as_html or reading == Reading():
-                            costs[reading] = min(cost, costs.get(reading, cost))
+        for one in tried[scope]:
+            for view in (view for spot in _likeliest(finder, one) for view in _views(finder, spot)):
+                nodes_of[view.source][scope][view.node] = None
+                for reading, cost in _readings(finder, view, one, wanted):
+                    if not as_html or reading == Reading():
+                        costs[reading] = min(cost, costs.get(reading, cost))
+                        proposers[reading].add(scope)
+    # Most cuts fit only the text that they came from. Those that several texts suggest are tried first.
+    ranked = sorted(costs, key=lambda reading: costs[reading] - 1.5 * len(proposers[reading]) / len(labels))
+    uncut = [reading for reading in ranked if not reading.cuts]
     found = []
-    for reading, cost in costs.items():
+    for reading in [*uncut, *[reading for reading in ranked if reading.cuts][:_CUT_READINGS]]:
         read, share = reader(reading), 0.0
         tags: dict[str, None] = {}
-        source = Reading(reading.source, reading.without, reading.pick)
-        for wanted, nodes in zip(labels, nodes_of[source], strict=True):
-            tried, hits = [*wanted[:2], *wanted[2:][-2:]], set()
-            for node in dict.fromkeys(nodes):
+        for wanted, nodes in zip(tried, nodes_of[Reading(*reading[:3])], strict=True):
+            hits = set()
+            for node in nodes:
                 values = read(forest.elements[node], wanted[0].base_url)
-                if right := {n for n, one in enumerate(tried) if any(map(one.accepts, values))}:
+                if right := {n for n, one in enumerate(wanted) if any(map(one.accepts, values))}:
                     hits |= right
                     tags[forest.tags[node]] = None
-            share += len(hits) / len(tried) / len(labels)
+            share += len(hits) / len(wanted) / len(labels)
         if tags:
-            found.append(Candidate(reading, cost, tuple(tags), share))
+            found.append(Candidate(reading, costs[reading], tuple(tags), share))
     return sorted(found, key=lambda candidate: candidate.cost + 8 * (1 - candidate.support))
+
+
+def _likeliest(finder: Finder, one: Wanted) -> list[Spot]:
+    """A label's whole occurrences, and the partial ones that have the least else around them."""
+    whole = sorted((spot for spot in one.spots if spot.is_whole), key=lambda spot: spot.doubt)
+    partial = [spot for spot in one.spots if not spot.is_whole]
+    if len(str(one.label)) <= 3 and len(partial) > 3:
+        partial = [spot for spot in partial if not spot.attribute] or partial
+    partial.sort(key=lambda spot: (spot.doubt, finder.text.length(spot.node)))
+    return [*whole[:_WHOLE_SPOTS], *partial[: 2 if whole else _PARTIAL_SPOTS]]
 
 
 def _views(finder: Finder, spot: Spot) -> Iterator[View]:
@@ -85,14 +102,15 @@ def _views(finder: Finder, spot: Spot) -> Iterator[View]:
         if text.length(outer) > text.length(spot.node):
             break
         wrappers.append(outer)
+    is_all = text.length(spot.node) == spot.stop - spot.start
     for node in wrappers:
-        yield View(node, Reading(), 0.4 if forest.tags[node] == "title" else 0.0)
+        # Where tags already set the value apart, they are a surer edge than the words beside it.
+        yield View(node, Reading(), 0.9 if forest.tags[node] == "title" or (spot.is_whole and not is_all) else 0.0)
     # Other records may have the value bare, in a link or in several elements: the holder has them all.
     holder = forest.parents[wrappers[-1]]
-    is_all = text.length(spot.node) == spot.stop - spot.start
     for node in [spot.node] if not is_all else [holder] if holder != NONE else []:
         if text.length(node) < spot.stop - spot.start + _LONGEST_CONTEXT or node == spot.node:
-            yield from _part_views(finder, node, spot, 0.3 if is_all else 0.0)
+            yield from _part_views(finder, node, spot, _OWN_ELEMENT if is_all else 0.0)
 
 
 def _part_views(finder: Finder, node: int, spot: Spot, extra: float) -> Iterator[View]:
@@ -106,10 +124,10 @@ def _part_views(finder: Finder, node: int, spot: Spot, extra: float) -> Iterator
     before = [child for child in children if text.stops[child] <= spot.start and child <= spot.tick]
     for child in before[-2:]:
         if child == before[-1] or not text.length(before[-1]):
-            yield View(child, Reading("text after"), 0.3 + extra)
+            yield View(child, Reading("text after"), 0.3 + extra / 6)
     if len(children) > 200:
         return
-    yield View(node, Reading("own text"), 0.6 + extra)
+    yield View(node, Reading("own text"), 0.5 + extra)
     outside = [c for c in children if text.length(c) and (text.stops[c] <= spot.start or text.starts[c] >= spot.stop)]
     outside += [c for c in children if any(forest.holds(c, gap) for gap in spot.gaps)]
     if skipped := _skipped(finder, outside):
@@ -118,13 +136,13 @@ def _part_views(finder: Finder, node: int, spot: Spot, extra: float) -> Iterator
         yield View(node, Reading(without=skipped), 0.5 + 0.2 * len(skipped))
     label = text.text[spot.start : spot.stop]
     has_lines = any(forest.tags[inner] in BLOCKS for inner in range(node + 1, forest.ends[node]))
-    for source, parts, cost in (("lines", lines_of(element) if has_lines else [], 0.7), ("text nodes", text_nodes_of(element), 0.9)):
+    has_breaks = any(forest.tags[child] == "br" for child in children)
+    for source, parts, cost in (("lines", lines_of(element) if has_lines else [], 0.7 if has_breaks else 1.6), ("text nodes", text_nodes_of(element), 0.9)):
         holding = [number for number, part in enumerate(parts, 1) if label in folded(part)]
         for number in holding[:1]:
             yield View(node, Reading(source), cost + extra)
-            yield View(node, Reading(source, pick=number), cost + extra + 0.4 * min(number - 1, 4))
-            from_end = len(parts) - number + 1
-            yield View(node, Reading(source, pick=-from_end), cost + extra + 0.4 * min(from_end, 5))
+            for pick, end_cost in ((number, 0.3), (number - len(parts) - 1, 0.5)):
+                yield View(node, Reading(source, pick=pick), cost + extra + end_cost + 0.4 * math.log2(abs(pick)))
 
 
 def _skipped(finder: Finder, nodes: Sequence[int], anywhere: bool = False) -> tuple[Path, ...]:
@@ -150,7 +168,9 @@ def _readings(finder: Finder, view: View, one: Wanted, wanted: Sequence[Wanted])
         return
     for text in map(str, reader(source)(element, "")):
         if not is_number and one.accepts(text):
-            yield source, view.cost
+            # Among several texts, a single value needs its place or a cut to say which is meant.
+            is_unpicked = source.source in SEVERAL_TEXTS and not source.pick and len(wanted) == 1
+            yield source, view.cost + 0.6 * is_unpicked
         elif len(text) < sum(len(str(other.label)) + 5 for other in wanted) + _LONGEST_CONTEXT:
             for span in [span for spelling in one.spellings for span in locate(text, spelling)][:2]:
                 typed = _typed(source, text[span[0] : span[1]], one)

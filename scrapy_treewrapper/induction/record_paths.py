@@ -102,8 +102,10 @@ class _RecordJudge:
 
     def price(self, feature: Feature, on_target: bool) -> Sequence[Feature]:
         test = feature.test.step.tests[0] if feature.test.step and feature.test.step.tests else feature.test
+        if on_target and feature.test.kind == "has" and test is feature.test and feature.vagueness < 2.2:
+            return (Feature(test, 0.8, 1.4),)  # What has a heading of its own is a record on any site.
+        if test.texts and folded(test.texts[0]) in self._values:
+            return ()
         if test.kind in CAPTION_KINDS:
-            if folded(test.texts[0]) in self._values:
-                return ()
-            return (feature._replace(cost=feature.cost + 1.0),)  # A list's heading changes with the query.
+            return (Feature(feature.test, feature.cost + 1.0, 1.5),)  # A list's heading changes with the query.
         return (feature._replace(cost=feature.cost + 2.0),) if on_target and test.kind == "position" else (feature,)

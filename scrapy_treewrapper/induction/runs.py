@@ -36,7 +36,7 @@ def run_guesses(
     divider = _Divider(training, cores, parents, shared)
     steps = divider.candidate_steps()
     guesses = [divider.divide(RUN, (step,), cost) for step, cost in steps.items()]
-    guesses += [divider.divide(BETWEEN, (step,), cost - 0.6) for step, cost in steps.items() if divider.is_separator(step)]
+    guesses += [divider.divide(BETWEEN, (step,), cost + 0.1) for step, cost in steps.items() if divider.is_separator(step)]
     if max((len(guess.placed) for guess in guesses), default=0) < len(divider.records):
         simplest = sorted(steps, key=steps.__getitem__)[:8]
         guesses += [divider.divide(RUN, pair, 2 + sum(steps[s] for s in pair)) for pair in permutations(simplest, 2)]
@@ -46,6 +46,18 @@ def run_guesses(
     for guess in ranked:
         distinct.setdefault((guess.kind, tuple(tuple(run.members) for run in guess.placed.values())), guess)
     return list(distinct.values())[:3]
+
+
+def _irregularity(placed: list[Run], others: list[Run]) -> float:
+    """The share of all runs that look like a part of a record, or like several."""
+    if not placed:
+        return 0.0
+    models = [Counter(member.tag for member in run.members) for run in placed[:5]]
+    odd = 0.0
+    for run in others[:200]:
+        tags = Counter(member.tag for member in run.members)
+        odd += 1 - max(2 * (tags & model).total() / (tags.total() + model.total()) for model in models)
+    return odd / (len(placed) + len(others[:200]))
 
 
 class _Divider:
@@ -100,9 +112,8 @@ class _Divider:
             placed.update((record, runs[number]) for number, record in taken.items())
             page = int(self.forest.scope_of[parent])
             others += [(page, run) for number, run in enumerate(runs) if number not in taken]
-        # Runs of very different lengths, or long ones, hold more than one record each.
-        lengths = Counter(len(run.members) for run in placed.values())
-        cost += 0.15 * min(lengths, default=0) + 0.05 * min(max(lengths, default=0), 20)
+        cost += 0.1 * min((len(run.members) for run in placed.values()), default=0)
+        cost += 8 * _irregularity(list(placed.values()), [run for _, run in others if run.members])
         return RunGuess(kind, steps, cost, placed, others, self.parents)
 
     def _place(self, parent: int, edges: list[int]) -> Iterator[tuple[int, Labelled]]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..page import Element
 from .example import labels_in
 from .features import Features
-from .field_judge import FieldLabels
+from .field_labels import FieldLabels
 from .field_learner import LearnedField, learn_field
 from .forest import Forest
 from .spots import Finder, Wanted
@@ -27,7 +27,7 @@ def fields_in_records(
     urls = [training.forest.base_urls[scope.page] for scope in scopes]
     features = Features(Finder(Forest([(element,) for element in elements], urls)))
     learned = (
-        learn_field(features, labels_for(training, features.finder, scopes, name, name in html), within_record=True)
+        learn_field(features, labels_for(training, features.finder, scopes, name, name in html))
         for name in names
     )
     return [field for field in learned if field is not None]
@@ -40,7 +40,7 @@ def fields_in_pages(training: Training, html: Collection[str]) -> list[LearnedFi
     learned = []
     for name in training.schema.fields:
         labels = labels_for(training, training.finder, scopes, name, name in html)
-        learned.append(learn_field(training.features, labels, within_record=False))
+        learned.append(learn_field(training.features, labels))
     return [field for field in learned if field is not None]
 
 
@@ -61,8 +61,9 @@ def field_across_pages(training: Training, name: str, as_html: bool) -> LearnedF
         values=training.values,
         as_html=as_html,
         is_scattered=True,
+        is_page_wide=True,
     )
-    return learn_field(training.features, labels, within_record=False)
+    return learn_field(training.features, labels)
 
 
 def labels_for(training: Training, finder: Finder, scopes: Sequence[Scope], name: str, as_html: bool) -> FieldLabels:
@@ -80,6 +81,7 @@ def labels_for(training: Training, finder: Finder, scopes: Sequence[Scope], name
         partial=[not training.examples[scope.page].complete for scope in scopes],
         values=training.values,
         as_html=as_html,
+        is_page_wide=finder is training.finder,
     )
 
 

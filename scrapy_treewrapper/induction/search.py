@@ -118,7 +118,12 @@ class Search:
 
     def _vagueness_of(self, step: Step, nodes: Nodes) -> float:
         passed = (f for node in nodes[:1].tolist() if step.tests for f in self.features.of(node))
-        return min([tag_vagueness(step.tag), *(f.vagueness for f in passed if f.test in step.tests)])
+        return min([self._tag_vagueness(step.tag), *(f.vagueness for f in passed if f.test in step.tests)])
+
+    def _tag_vagueness(self, tag: str) -> float:
+        """A record has few elements, so there a tag says more."""
+        vagueness = tag_vagueness(tag)
+        return (0.4 if vagueness < 2 else 0.8) * vagueness if self.within_record else vagueness
 
     def _grown(self, draft: _Draft, room: float) -> Iterator[_Draft]:
         """The drafts one move away that match fewer nodes, say more, or open the way to a later move."""
@@ -137,7 +142,8 @@ class Search:
         yield from self._narrowed(draft, self._own_features(draft, seeds, strays), room)
         if self.within_record:
             yield from self._anchored(draft)
-        climbs = [forest.ancestors(seed)[:_FARTHEST_ANCESTOR] for seed in seeds]
+        # A record's own element is already known, so it adds nothing to a path within it.
+        climbs = [forest.ancestors(seed)[: -1 if self.within_record else None][:_FARTHEST_ANCESTOR] for seed in seeds]
         parents = [(climb[0], 0.2) for climb in climbs if climb]
         outer = [(node, 0.25 + 0.1 * level) for climb in climbs for level, node in enumerate(climb)]
         # Pages give a list its meaning on its container, and a value on the row or the box that it is in.
@@ -160,10 +166,11 @@ class Search:
             features += [priced for f in contents for priced in self.judge.price(f, on_target)]
             wanted = {feature.test for feature in features}
             for stray in strays:
-                unwanted = [*self._features(stray, on_target), *self.features.contents(stray)]
+                inner = (self.judge.price(feature, on_target) for feature in self.features.contents(stray))
+                unwanted = [*self._features(stray, on_target), *(f for options in inner for f in options)]
                 unwanted += self.features.surroundings(stray) if on_target else []
                 features += [
-                    Feature(f.test._replace(negated=True), min(f.cost, 2.0) + 1.0)
+                    Feature(f.test._replace(negated=True), f.cost + 1.0)
                     for f in unwanted
                     if f.test not in wanted
                 ]
@@ -200,7 +207,7 @@ class Search:
         yield _Draft(path, draft.targets[kept], draft.tops[kept], draft.cost + 0.25, vagueness)
         if len(draft.path) == 1 and not top.tests:
             roots = draft.targets[self.forest.is_root[draft.targets]]
-            yield _Draft((), roots, roots, draft.cost, 0.3)
+            yield _Draft((), roots, roots, draft.cost, 0.7)
 
     def _opened(self, draft: _Draft, axis: str, places: list[tuple[int, float]]) -> Iterator[tuple[str, _Draft]]:
         """`draft` after a new first step without tests, for each tag among `places`."""
@@ -215,7 +222,8 @@ class Search:
                 tops = forest.previous_with_tag(tag)[draft.tops]
             kept = forest.mask(Step(tag))[tops]
             path = (Step(tag), draft.path[0]._replace(axis=axis), *draft.path[1:])
-            cost = draft.cost + _LINK_COSTS[axis]
+            # A tbody comes and goes with the tool that wrote or saved the page.
+            cost = draft.cost + _LINK_COSTS[axis] + 0.5 * (tag == "tbody" or (tag, axis) == ("table", CHILD))
             yield tag, _Draft(path, targets[kept], tops[kept], cost, draft.vagueness, draft.distance)
 
     def _described(self, base: _Draft, nodes: list[tuple[int, float]], room: float) -> Iterator[_Draft]:
@@ -223,8 +231,8 @@ class Search:
         if not nodes or room <= 0:
             return
         distance = base.distance + min(distance for _, distance in nodes)
-        vagueness = tag_vagueness(base.path[0].tag) + distance
-        if base.path[1].axis != INSIDE or vagueness < VAGUE + distance:
+        vagueness = self._tag_vagueness(base.path[0].tag) + distance
+        if base.path[1].axis != INSIDE or tag_vagueness(base.path[0].tag) < VAGUE:
             yield replace(base, distance=distance, vagueness=min(base.vagueness, vagueness))
         done: set[Test] = set()
         for node, gap in sorted(nodes, key=lambda place: place[1]):
@@ -251,7 +259,7 @@ class Search:
                 for grown in self._described(base, with_tag, room - _LINK_COSTS[axis]):
                     tests = grown.path[0].tests
                     if not tests or tests[0].kind != "text":  # Only its words make a neighbour a caption.
-                        grown.cost += 0.6
+                        grown.cost += 0.6 if tests and tag != draft.path[0].tag else 1.6
                         grown.vagueness = min(draft.vagueness, grown.vagueness + 0.5)
                     yield grown
 

@@ -128,7 +128,7 @@ class Finder:
             stop = start + len(spelling)
             is_whole = text[start - 1] == text[stop : stop + 1] == "\0"
             at_edges = breaks_word(text[start - 1], text[start]) and breaks_word(text[stop - 1], text[stop : stop + 1])
-            if is_whole or (len(value) < 1000 and (at_edges or (" " in value and locate(value, spelling)))):
+            if is_whole or (len(value) < (1000 if len(spelling) > 2 else 40) and (at_edges or (" " in value and locate(value, spelling)))):
                 yield Spot(node, node, is_whole, name)
 
     def _interrupted(self, spelling: str, scope: int) -> Iterator[Spot]:

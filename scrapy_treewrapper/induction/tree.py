@@ -28,7 +28,7 @@ def learn_tree(training: Training, html: Collection[str]) -> TreeWrapper:
         rank = values.missed + values.wrong, cost
         if best is None or rank < best[0]:
             best = rank, wrapper
-        if not rank[0] and cost < 3.5 * (len(fields) + 1):
+        if not rank[0] and cost < 2.5 * (len(fields) + 1):
             break
     if best is None:
         raise LabelError(

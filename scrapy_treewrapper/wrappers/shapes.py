@@ -6,8 +6,7 @@ SHAPES = {
     "link": "an address",
     "number": "a number",
     "figure": "a short text with digits",
-    "words": "a few words",
-    "prose": "a long text",
+    "words": "words",
 }
 
 
@@ -17,7 +16,7 @@ def shape_of(value: object) -> str:
     if value.startswith(("http://", "https://", "/")) and " " not in value:
         return "link"
     if len(value) > 60:
-        return "prose"
+        return "words"
     digits = sum(map(str.isdigit, value))
     if digits and not any(map(str.isalpha, value)):
         return "number"
