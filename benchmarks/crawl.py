@@ -29,7 +29,7 @@ from scrapy.exceptions import DropItem
 import scrapy_treewrapper as tw
 
 LISTS = 10
-RECORDS_ON_A_PAGE = 20
+RECORDS_ON_A_PAGE = {"speed": 20, "memory": 4}
 SYLLABLES = ["ba", "ko", "ri", "mel", "tan", "vu", "so", "lin", "dar", "pe"]
 
 
@@ -37,7 +37,7 @@ def words(random, count):
     return " ".join("".join(random.choices(SYLLABLES, k=3)) for _ in range(count))
 
 
-def records_of(number):
+def records_of(number, count):
     random = Random(number)
     return [
         {
@@ -47,23 +47,25 @@ def records_of(number):
             "price": f"${random.randrange(100, 9999) / 100:.2f}",
             "tags": words(random, place % 4).split(),
         }
-        for place in range(RECORDS_ON_A_PAGE)
+        for place in range(count)
     ]
 
 
-def generated_page(number, pages):
+MENU = "".join(f'<li class="entry"><a href="/c/{n}">{words(Random(n), 2)}</a></li>' for n in range(60))
+
+
+def generated_page(number, pages, count):
     """Page `number` of LISTS interleaved result lists, between a menu and a footer."""
-    menu = "".join(f'<li class="entry"><a href="/c/{n}">{words(Random(n), 2)}</a></li>' for n in range(60))
     results = "".join(
         f'<li class="result"><h2><a href="{record["link"]}">{record["title"]}</a></h2>'
         f'<p class="summary">{record["summary"]}</p><div class="offer"><span class="price">{record["price"]}'
         f"</span></div><ul>{''.join(f'<li class=tag>{tag}</li>' for tag in record['tags'])}</ul></li>"
-        for record in records_of(number)
+        for record in records_of(number, count)
     )
     following = f'<a class="next" href="/page/{number + LISTS}">Next</a>' if number + LISTS < pages else ""
     return (
-        f'<html lang="en"><head><title>Results</title></head><body><nav><ul>{menu}</ul></nav><main>'
-        f'<ol class="results">{results}</ol>{following}</main><footer><ul>{menu}</ul></footer></body></html>'
+        f'<html lang="en"><head><title>Results</title></head><body><nav><ul>{MENU}</ul></nav><main>'
+        f'<ol class="results">{results}</ol>{following}</main><footer><ul>{MENU}</ul></footer></body></html>'
     )
 
 
@@ -158,12 +160,18 @@ def with_addon(wrapper, scratch, **more):
     return settings | {"TREEWRAPPER_WRAPPERS": [scratch / "wrapper.json"]} | more
 
 
-def generated_site(pages):
+def generated_site(pages, count):
     examples = [
-        tw.Example(generated_page(n, 99), records_of(n), url=f"http://shop/page/{n}", next_page="Next")
+        tw.Example(
+            generated_page(n, 99, count), records_of(n, count), url=f"http://shop/page/{n}", next_page="Next"
+        )
         for n in (0, 1)
     ]
-    arguments = {"site": serve(lambda number: generated_page(number, pages)), "starts": LISTS, "pages": pages}
+    arguments = {
+        "site": serve(lambda number: generated_page(number, pages, count)),
+        "starts": LISTS,
+        "pages": pages,
+    }
     return tw.learn(examples, url_patterns=["*"]), arguments
 
 
@@ -193,7 +201,7 @@ def compare(name, baseline, addon, arguments, scratch, runs):
 def speed(options, scratch):
     pages = options.pages or 500
     if options.folder is None:
-        wrapper, arguments = generated_site(pages)
+        wrapper, arguments = generated_site(pages, RECORDS_ON_A_PAGE["speed"])
         compare("generated", HandWritten, with_addon(wrapper, scratch), arguments, scratch, options.runs)
         return
     for site in sorted({labels.parent for labels in options.folder.rglob("*.jsonl")}):
@@ -213,7 +221,7 @@ def speed(options, scratch):
 
 def memory(options, scratch):
     pages = options.pages or 20_000
-    wrapper, arguments = generated_site(pages)
+    wrapper, arguments = generated_site(pages, RECORDS_ON_A_PAGE["memory"])
     addon = with_addon(wrapper, scratch)
     feed = {"FEEDS": {scratch / "feed.csv": {"format": "csv", "overwrite": True}}}
     print(f"Peak memory after {pages // 10} and {pages} pages")
@@ -223,7 +231,7 @@ def memory(options, scratch):
         ("add-on, items dropped", Measured, addon | {"ITEM_PIPELINES": {DropAll: 1}}),
     ):
         _, (early, late), items = crawl(spider, settings, **arguments)
-        assert items == pages * RECORDS_ON_A_PAGE
+        assert items == pages * RECORDS_ON_A_PAGE["memory"]
         print(f"  {label:24}{early:7.1f} MB{late:7.1f} MB{late / early:7.2f}x", flush=True)
 
 

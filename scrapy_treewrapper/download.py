@@ -29,8 +29,13 @@ _BACK_TO_DEFAULT = (
 )
 
 
-def download(urls: Iterable[str], settings: BaseSettings) -> dict[str, TextResponse | PageError]:
-    """The page at each URL, or why there is none. It blocks, and a process can call it once."""
+def download(
+    urls: Iterable[str], settings: BaseSettings, *, any_text: bool = False
+) -> dict[str, TextResponse | PageError]:
+    """The page at each URL, or why there is none. It blocks, and a process can call it once.
+
+    `any_text` also accepts plain text and JSON, which an LR-Wrapper can read.
+    """
     results: dict[str, TextResponse | PageError] = {}
     requests = {}
     for url in (wanted := list(dict.fromkeys(urls))):
@@ -39,7 +44,9 @@ def download(urls: Iterable[str], settings: BaseSettings) -> dict[str, TextRespo
         except PageError as error:
             results[url] = error
     if requests:
-        crawler = run_spider(_Downloader, _for_downloading(settings), requests=requests, results=results)
+        crawler = run_spider(
+            _Downloader, _for_downloading(settings), requests=requests, results=results, any_text=any_text
+        )
         if was_interrupted(crawler):
             raise KeyboardInterrupt
     dropped = "a component of the project dropped the request. Add -L DEBUG to see which."
@@ -61,6 +68,7 @@ def _error(url: str, reason: str) -> PageError:
 
 class _Downloader(Spider):
     name = "treewrapper"
+    any_text: bool
     requests: dict[str, Request]
     results: dict[str, TextResponse | PageError]
 
@@ -71,7 +79,7 @@ class _Downloader(Spider):
     def keep(self, response: Response, url: str) -> None:
         if not is_successful(response):  # The project lets this status through.
             self.results[url] = _error(url, why_status_fails(response.status))
-        elif is_html(response):
+        elif isinstance(response, TextResponse) and (self.any_text or is_html(response)):
             self.results[url] = response
         else:
             self.results[url] = PageError(

@@ -8,9 +8,9 @@ from tests.support.crawl import start_child
 from tests.support.server import Reply, Site
 
 
-def downloaded(urls, **settings):
+def downloaded(urls, any_text=False, **settings):
     def run():
-        results = download(urls, Settings({"RETRY_ENABLED": False, **settings}))
+        results = download(urls, Settings({"RETRY_ENABLED": False, **settings}), any_text=any_text)
         assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
         return [page if isinstance(page, PageError) else page.text for page in results.values()]
 
@@ -69,6 +69,11 @@ def test_each_failure_is_explained(site):
         assert url in str(error)
         assert reason in str(error)
     assert not [path for path in site.requested if path.startswith("/private")]
+
+
+def test_other_text_is_accepted_on_request(site):
+    site.pages["/data"] = Reply("{}", content_type="application/json")
+    assert downloaded([site.url("/data")], any_text=True) == ["{}"]
 
 
 def test_an_unknown_host_is_explained(monkeypatch):

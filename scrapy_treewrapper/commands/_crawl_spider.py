@@ -13,8 +13,10 @@ from scrapy.extensions.feedexport import StdoutFeedStorage
 from scrapy.http import Response
 from scrapy.utils.defer import deferred_from_coro
 
+from ..crawling.catalogue import can_read
 from ..errors import PageError
-from ..responses import content_type, is_html, why_it_failed
+from ..responses import content_type, why_it_failed
+from ..wrappers import Wrapper
 from ._terminal import report
 
 READER_GONE = "output_closed"
@@ -22,6 +24,7 @@ READER_GONE = "output_closed"
 
 class WrapperSpider(Spider):
     name = "treewrapper"
+    wrapper: Wrapper
     starts: list[Request]
 
     async def start(self) -> AsyncIterator[Request]:
@@ -34,7 +37,7 @@ class WrapperSpider(Spider):
                 started.add(request.url)
 
     def parse(self, response: Response, **kwargs: Any) -> None:
-        if not is_html(response):
+        if not can_read(response, self.wrapper):
             self.not_read(PageError(f"{response.url} is not an HTML page, but {content_type(response)}."))
 
     def not_downloaded(self, failure: Any) -> None:

@@ -19,12 +19,15 @@ from scrapy.utils.conf import feed_process_params_from_cli
 from scrapy.utils.misc import load_object
 
 from ..addon import Addon
-from ..crawling.catalogue import CHOICE, load_wrappers, name_of
+from ..crawling.catalogue import CHOICE, name_of
 from ..crawling.monitor import CLOSE_REASON
 from ..download import checked_request
 from ..errors import TreeWrapperError
+from ..locations import read_stored
 from ..middlewares.extract import CONSTANTS
 from ..running import given_on_command_line, run_spider, was_interrupted
+from ..wrappers import Wrapper, loads
+from ..wrappers.base import WRAPPER_FILE
 from ._crawl_spider import READER_GONE, StandardOutput, WrapperSpider
 from ._terminal import report
 
@@ -61,26 +64,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace, settings: Settings) -> int:
     if options.max_pages is not None and options.max_pages < 0:
         raise UsageError("--max-pages must be 0 or more")
-    starts = _start_requests(options)
+    wrapper = loads(*read_stored(options.wrapper, WRAPPER_FILE))
+    starts = _start_requests(options, wrapper)
     settings = _crawl_settings(options, settings)
-    crawler = run_spider(WrapperSpider, settings, starts=starts)
+    crawler = run_spider(WrapperSpider, settings, wrapper=wrapper, starts=starts)
     return _conclude(crawler)
 
 
-def _start_requests(options: argparse.Namespace) -> list[Request]:
+def _start_requests(options: argparse.Namespace, wrapper: Wrapper) -> list[Request]:
     queries = options.query + (_read_queries(options.queries) if options.queries else [])
     is_template = [PLACEHOLDER in url for url in options.urls]
     if queries and not all(is_template):
         raise UsageError(f"with queries, each URL must hold {PLACEHOLDER}, as in /search?q={PLACEHOLDER}")
     if not queries and any(is_template):
         raise UsageError(f"a URL holds {PLACEHOLDER}, so give --query or --queries")
-    if Path(options.wrapper).is_dir():
-        raise UsageError(f"{options.wrapper} is a folder; name one wrapper file")
-    ((name, wrapper),) = load_wrappers([options.wrapper]).items()
     query_field = "query"
     while query_field in wrapper.fields:
         query_field = f"search_{query_field}"
-    requests = {}
+    name, requests = name_of(options.wrapper), {}
     for template in options.urls:
         for query in queries or [None]:
             request = checked_request(template if query is None else _filled(template, query))

@@ -4,10 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable
 from pathlib import PurePath
+from typing import TypeGuard
 
-from scrapy.http import Response
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.http import Response, TextResponse
 
 from ..locations import read_all_stored
+from ..notices import Notices
+from ..responses import is_html
 from ..settings import SettingError, suggestion
 from ..wrappers import Wrapper, loads
 from ..wrappers.base import WRAPPER_FILE
@@ -41,16 +46,48 @@ def check_name(name: object, wrappers: Collection[str], place: str) -> None:
         )
 
 
-def choose(response: Response, wrappers: dict[str, Wrapper], reserved: Collection[str]) -> list[str]:
-    """The wrappers that the request names, or else those, not `reserved`, whose URL patterns match."""
-    wanted = response.meta.get(CHOICE)
-    if wanted is None or wanted is True:
-        return [
-            name
-            for name, wrapper in wrappers.items()
-            if name not in reserved and wrapper.applies_to(response.url)
-        ]
-    names = list(wanted) if isinstance(wanted, list | tuple) else [wanted]
-    for name in names:
-        check_name(name, wrappers, f'meta["{CHOICE}"]')
-    return list(dict.fromkeys(names))
+def can_read(response: Response, wrapper: Wrapper) -> TypeGuard[TextResponse]:
+    """An LR-Wrapper reads the source, so it also takes plain text and JSON."""
+    return is_html(response) or (wrapper.method == "lr" and isinstance(response, TextResponse))
+
+
+class Chooser:
+    """`reserved` wrappers are reached by links from records, and never by their URL patterns."""
+
+    def __init__(self, crawler: Crawler, wrappers: dict[str, Wrapper], reserved: Collection[str]) -> None:
+        self._wrappers = wrappers
+        self._by_url = {name: wrapper for name, wrapper in wrappers.items() if name not in reserved}
+        self._notices = Notices(crawler)
+        self._unmatched_url: str | None = None
+        self._matched_any = False
+        crawler.signals.connect(self._warn_if_unused, signals.spider_closed)
+
+    def choose(self, response: Response, continuing: str | None) -> list[str]:
+        """The wrappers for this response. `continuing` is the one whose next-page link led to it."""
+        wanted = response.meta.get(CHOICE)
+        if wanted is None or wanted is True:
+            names = [name for name, wrapper in self._by_url.items() if wrapper.applies_to(response.url)]
+        else:
+            names = list(wanted) if isinstance(wanted, list | tuple) else [wanted]
+            for name in names:
+                check_name(name, self._wrappers, f'meta["{CHOICE}"]')
+        if continuing is not None and continuing in self._wrappers:
+            names.append(continuing)
+        names = [name for name in dict.fromkeys(names) if can_read(response, self._wrappers[name])]
+        self._matched_any |= bool(names)
+        if self._wrappers and not names and is_html(response):
+            self._notices.count("unmatched_pages")
+            self._unmatched_url = response.url
+        return names
+
+    def _warn_if_unused(self) -> None:
+        if self._unmatched_url and not self._matched_any:
+            patterns = "; ".join(
+                f'"{name}" applies to {", ".join(wrapper.url_patterns)}'
+                for name, wrapper in self._by_url.items()
+            )
+            self._notices.warn_once(
+                "unused",
+                f"No wrapper applied to any page, such as {self._unmatched_url}: {patterns}. "
+                f'Edit "urls" in the wrapper file, or name the wrapper in meta["{CHOICE}"].',
+            )

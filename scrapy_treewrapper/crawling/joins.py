@@ -13,13 +13,14 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.offsite import OffsiteMiddleware
 from scrapy.http import Response
+from twisted.python.failure import Failure
 
 from ..notices import Notices
-from ..responses import is_html, is_successful, why_it_failed, why_status_fails
+from ..responses import is_successful, why_it_failed, why_status_fails
 from ..settings import SettingError, suggestion
 from ..wrappers import Wrapper
 from ..wrappers.base import Record
-from .catalogue import check_name
+from .catalogue import can_read, check_name
 from .links import request_after
 from .reader import Reader
 from .rows import ItemMaker, Row
@@ -142,25 +143,25 @@ class Joiner:
 
     def _join(self, response: Response) -> list[Any]:
         assert response.request is not None
-        if not is_successful(response):
-            return self._finish(response.request, why_status_fails(response.status))
-        if not is_html(response):
-            return self._finish(response.request, "it is not an HTML page.")
         return self._finish(response.request, response)
 
     def _join_failed(self, failure: Any) -> list[Any]:
-        return self._finish(failure.request, why_it_failed(failure))
+        return self._finish(failure.request, failure)
 
-    def _finish(self, request: Request, page_or_reason: Any) -> list[Any]:
+    def _finish(self, request: Request, outcome: Response | Failure) -> list[Any]:
         row, number = request.meta.pop(WAITING)
         steps = self._plans.get(row["wrapper"], [])
         if number >= len(steps):  # The job was resumed with other settings.
             return [self._maker.as_item(row)]
         step, records = steps[number], []
-        if isinstance(page_or_reason, str):
-            self._give_up(step, request.url, page_or_reason)
+        if isinstance(outcome, Failure):
+            self._give_up(step, request.url, why_it_failed(outcome))
+        elif not is_successful(outcome):
+            self._give_up(step, request.url, why_status_fails(outcome.status))
+        elif can_read(outcome, self._wrappers[step.target]):
+            records = self._reader.read(step.target, outcome, for_a_join=True).records
         else:
-            records = self._reader.read(step.target, page_or_reason, for_a_join=True).records
+            self._give_up(step, request.url, "it is not an HTML page.")
         return [
             self.complete(self._joined(row, step, record), request, number + 1) for record in records or [{}]
         ]

@@ -8,11 +8,11 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from itemadapter import is_item
-from scrapy import Request, Spider, signals
+from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.http import Response, TextResponse
 
-from ..crawling.catalogue import CHOICE, choose, load_wrappers
+from ..crawling.catalogue import CHOICE, Chooser, load_wrappers
 from ..crawling.joins import WAITING, Joiner, plan_joins
 from ..crawling.pagination import PROGRESS, Pager, Progress, digest_of, first_page
 from ..crawling.reader import Reader
@@ -47,7 +47,9 @@ class ExtractMiddleware:
         self._notices = Notices(crawler)
         self._wrappers = wrappers = load_wrappers(options.wrappers)
         plans = plan_joins(options.follow, wrappers)
-        self._join_targets = {step.target for steps in plans.values() for step in steps}
+        self._chooser = Chooser(
+            crawler, wrappers, {step.target for steps in plans.values() for step in steps}
+        )
         self._check_added_fields()
         self._reader = Reader(crawler, options, wrappers)
         self._maker = ItemMaker(crawler, options, wrappers)
@@ -55,9 +57,6 @@ class ExtractMiddleware:
         self._pager = Pager(crawler, options.max_pages)
         self._paginates = any(wrapper._has_next_page for wrapper in wrappers.values())
         self._visits: WeakKeyDictionary[Response, _Visit] = WeakKeyDictionary()
-        self._unmatched_url: str | None = None
-        self._matched_any = False
-        crawler.signals.connect(self._warn_if_unused, signals.spider_closed)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> ExtractMiddleware:
@@ -80,9 +79,16 @@ class ExtractMiddleware:
         visit = _Visit(self._options.output)
         try:
             visit.output = choice(meta, OUTPUT, OUTPUTS, visit.output)
-            if meta.get(CHOICE) is not False and is_successful(response) and is_html(response):
-                self._visits[response] = visit
-                self._read(response, visit, progress)
+            if (
+                meta.get(CHOICE) is not False
+                and is_successful(response)
+                and isinstance(response, TextResponse)
+            ):
+                if is_html(response):
+                    self._visits[response] = visit
+                if names := self._chooser.choose(response, progress["wrapper"] if progress else None):
+                    self._visits[response] = visit
+                    self._read(response, names, visit, progress)
         except Exception as error:  # It would go to the errback, and cost the spider its own items.
             self._notices.failure("errors", f"apply wrappers to {response.url}", error)
         if visit.output == "callback":
@@ -136,15 +142,10 @@ class ExtractMiddleware:
 
         return recovered()
 
-    def _read(self, response: TextResponse, visit: _Visit, progress: Progress | None) -> None:
+    def _read(
+        self, response: TextResponse, names: list[str], visit: _Visit, progress: Progress | None
+    ) -> None:
         assert response.request is not None
-        names = choose(response, self._wrappers, self._join_targets)
-        if progress and progress["wrapper"] in self._wrappers and progress["wrapper"] not in names:
-            names.append(progress["wrapper"])
-        self._matched_any |= bool(names)
-        if self._wrappers and not names:
-            self._notices.count("unmatched_pages")
-            self._unmatched_url = response.url
         for name in names:
             reading = self._reader.read(name, response)
             before = progress if progress and progress["wrapper"] == name else first_page(name)
@@ -228,19 +229,6 @@ class ExtractMiddleware:
                     raise SettingError(
                         f'{setting}: "{wanted}" is a field of the wrapper "{name}". Choose another name.'
                     )
-
-    def _warn_if_unused(self) -> None:
-        if self._unmatched_url and not self._matched_any:
-            patterns = "; ".join(
-                f'"{name}" applies to {", ".join(wrapper.url_patterns)}'
-                for name, wrapper in self._wrappers.items()
-                if name not in self._join_targets
-            )
-            self._notices.warn_once(
-                "unused",
-                f"No wrapper applied to any page, such as {self._unmatched_url}: {patterns}. "
-                f'Edit "urls" in the wrapper file, or name the wrapper in meta["{CHOICE}"].',
-            )
 
 
 def _is_missing_callback(spider: Spider | None, exception: Exception) -> bool:

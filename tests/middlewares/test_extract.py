@@ -136,6 +136,19 @@ def test_other_responses_and_start_items_pass_untouched(site, books):
     assert not [name for name in result.stats if name.startswith("treewrapper/")]
 
 
+def test_only_an_lr_wrapper_reads_plain_text(site, books, tmp_path):
+    def notes(*names):
+        return "".join(f"name: {name};\n" for name in names)
+
+    example = tw.Example(notes("Oolong", "Mate"), [{"name": "Oolong"}, {"name": "Mate"}], complete=True)
+    tw.learn([example], method="lr").save(tmp_path / "notes.json")
+    site.pages["/list/notes"] = Reply(notes("Sencha", "Assam", "Pu-erh"), content_type="text/plain")
+    result = crawl(urls=[site.url("/list/notes")], wrappers=[tmp_path])
+    assert result.column("name") == ["Sencha", "Assam", "Pu-erh"]
+    assert result.errors == []
+    assert "treewrapper/books/pages" not in result.stats
+
+
 def test_meta_chooses_a_wrapper_or_switches_them_off(site, books, detail):
     stock(site)
     site.pages["/odd"] = detail_page(7)
