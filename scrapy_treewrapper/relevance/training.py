@@ -10,7 +10,7 @@ import numpy as np
 from ..errors import LabelError, TreeWrapperError
 from ..page import PageLike, as_page
 from .classifier import CLASSIFIERS, MAX_CLASSES, Classifier, ClassName, Model, features_for, group_numbers
-from .features import MAX_WORDS
+from .features import MAX_WORDS, group_of
 from .fuzzy import Floats
 from .models import GROUPS, Gaussian, Integers, Linear, Row, pages_with, softmax
 from .options import Options
@@ -91,7 +91,7 @@ class _Trainer:
         if len(classes) < 2:
             found = f'every page is "{classes[0]}"' if classes else "there are no pages"
             raise LabelError(f"A classifier needs pages of at least two classes, but {found}.")
-        if not pages.numbers:
+        if not any(group_of(name) == "word" for name in pages.numbers):
             raise LabelError("The training pages hold no words. Check that they are HTML with text.")
         self._pages, self._classes = pages, len(classes)
         self.labels = np.array([classes.index(name) for name in pages.labels])

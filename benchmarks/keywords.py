@@ -1,0 +1,137 @@
+"""Keywords beside word counts and YAKE, and their cost at ten times the size.
+
+    python benchmarks/keywords.py quality [FOLDER]
+    python benchmarks/keywords.py growth
+
+Pages are generated, unless FOLDER holds labels.jsonl, with lines such as
+{"page": "1.html", "url": "https://...", "lang": "en", "keywords": ["green tea", "brewing"]}.
+Precision is the share of the top 10 words that occur in a page's keywords. Times are CPU times, the best
+of three, with the parse included.
+"""
+
+import argparse
+import re
+import time
+import tracemalloc
+from collections import Counter
+from functools import cache, partial
+from statistics import mean
+
+import yake
+from articles import article, labelled, response_of
+
+import scrapy_treewrapper as tw
+from scrapy_treewrapper.page import as_page
+from scrapy_treewrapper.relevance.documents import page_content
+from scrapy_treewrapper.relevance.options import METHODS, Options
+from scrapy_treewrapper.relevance.vectors import Vectorizer
+from scrapy_treewrapper.relevance.words import split_words
+from scrapy_treewrapper.wrappers.base import Match
+
+WORD = re.compile(r"[^\W\d_]{2,}")
+
+
+def main_text(response):
+    """The peers are given the text that the default method reads, without menus and footers."""
+    document = page_content(as_page(response))
+    return "\n".join([document.title, *document.lines])
+
+
+def ours(method, response, language):
+    return [word for word, _ in tw.keywords(response, method=method)]
+
+
+def without_tags(response, language):
+    """Publishers' keywords often repeat the page's tag links, so this shows what the text alone gives."""
+    vectorizer = Vectorizer(Options.checked())
+    document = page_content(as_page(response))
+    document.tags = ""
+    return [word for word, _ in vectorizer.of_documents([document], language)[0]]
+
+
+def word_counts(response, language):
+    counts = Counter(split_words(main_text(response), language == "ja"))
+    stop_words = Options.checked().stop_words_for(counts, language)
+    return [word for word, _ in counts.most_common() if word not in stop_words][:10]
+
+
+@cache
+def yake_for(language):
+    return yake.KeywordExtractor(lan=language, n=1, top=10)
+
+
+def with_yake(response, language):
+    return [word for word, _ in yake_for(language).extract_keywords(main_text(response))]
+
+
+def timed(work, entry):
+    times = []
+    for response in (response_of(entry) for _ in range(3)):
+        started = time.thread_time()
+        result = work(response, entry.get("lang", "en"))
+        times.append(time.thread_time() - started)
+    return result, min(times)
+
+
+def precision(found, keywords):
+    words = list(dict.fromkeys(WORD.findall(" ".join(found).lower())))[:10]
+    return len(set(words) & set(WORD.findall(" ".join(keywords).lower()))) / 10
+
+
+def quality(entries):
+    contestants = {method: partial(ours, method) for method in METHODS}
+    contestants |= {"fuzzy, tags ignored": without_tags, "word counts": word_counts, "YAKE": with_yake}
+    print(f"Precision at 10 on {len(entries)} pages")
+    print(f"{'':20} {'all':>6} {'every third':>12} {'the others':>11} {'x parse':>8}")
+    for name, work in contestants.items():
+        scores, working, parsing = [], 0, 0
+        for entry in entries:
+            parsing += timed(lambda response, _: response.selector.type, entry)[1]
+            found, seconds = timed(work, entry)
+            working += seconds
+            scores.append(precision(found, entry["keywords"]))
+        third, others = scores[2::3] or scores, [score for n, score in enumerate(scores) if n % 3 != 2]
+        print(
+            f"{name:20} {mean(scores):6.3f} {mean(third):12.3f} {mean(others):11.3f} {working / parsing:8.1f}"
+        )
+
+
+def record_vectors(response, language):
+    page = as_page(response)
+    return Vectorizer(Options.checked()).of_records(page, [Match({}, [p]) for p in page.root.iter("p")])
+
+
+def growth():
+    small, large = article(0, 2000), article(0, 20_000)
+    print(f"From {len(small['body']) / 2**20:.1f} MB to {len(large['body']) / 2**20:.1f} MB")
+    for name, work in {
+        **{method: partial(ours, method) for method in METHODS},
+        "records": record_vectors,
+    }.items():
+        seconds, peaks = [timed(work, entry)[1] for entry in (small, large)], []
+        for entry in (small, large):
+            tracemalloc.start()
+            work(response_of(entry), "en")
+            peaks.append(tracemalloc.get_traced_memory()[1])
+            tracemalloc.stop()
+        print(
+            f"{name:14} time x{seconds[1] / seconds[0]:4.1f} (to {seconds[1]:.1f} s)   "
+            f"Python's memory x{peaks[1] / peaks[0]:4.1f} (to {peaks[1] / 2**20:.0f} MB)"
+        )
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("measure", choices=["quality", "growth"], nargs="?", default="quality")
+    parser.add_argument("folder", nargs="?")
+    options = parser.parse_args()
+    if options.measure == "growth":
+        growth()
+    else:
+        quality(labelled(options.folder) if options.folder else [article(number) for number in range(60)])
+
+
+if __name__ == "__main__":
+    main()

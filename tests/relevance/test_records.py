@@ -1,0 +1,58 @@
+import pytest
+
+from scrapy_treewrapper.page import as_page
+from scrapy_treewrapper.relevance.options import METHODS, Options
+from scrapy_treewrapper.relevance.vectors import Vectorizer
+from scrapy_treewrapper.wrappers.base import Match
+
+
+def vectors(items, records=None, method="fuzzy"):
+    page = as_page("<title>Shop</title><ul>" + "between".join(f"<li>{item}</li>" for item in items))
+    elements = list(page.root.iter("li"))
+    matches = [Match(record, [li]) for record, li in zip(records or [{}] * len(items), elements, strict=True)]
+    found = Vectorizer(Options.checked(method)).of_records(page, matches)
+    return [[word for word, _ in vector] for vector in found]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_each_record_has_its_own_words(method):
+    assert vectors(["kettle", "", "the", "saddle"], method=method) == [["kettle"], [], [], ["saddle"]]
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(
+    ("item", "record"),
+    [
+        ("copper <span>kettle</span>", {"Title": "kettle"}),
+        ("copper <span>kettle</span>", {"product_name": "kettle", "author_name": "copper"}),
+        ("copper <img alt=kettle>", {"title": "kettle"}),
+        ("copper <h3>kettle</h3>", {}),
+        ("copper <mark>kettle</mark>", {}),
+        ("copper <span>kettle</span>", {"title": "kettle", "tags": ["copper"]}),
+    ],
+)
+def test_titles_and_highlights_come_first(item, record, method):
+    assert vectors([item], [record], method) == [["kettle", "copper"]]
+
+
+def test_what_every_record_repeats_comes_last():
+    found = vectors([f"<p>Basket</p><p>{name}</p>" for name in ("kettle", "saddle", "trowel")])
+    assert found == [["kettle", "basket"], ["saddle", "basket"], ["trowel", "basket"]]
+
+
+def test_a_run_of_siblings_includes_the_text_between_them():
+    page = as_page("<div>before<b>kettle</b> copper <i>lid</i> after</div>")
+    [vector] = Vectorizer(Options.checked()).of_records(page, [Match({}, list(page.root.iter("b", "i")))])
+    assert set(dict(vector)) == {"kettle", "copper", "lid"}
+
+
+def test_records_without_elements():
+    page, vectorizer = as_page("<p>shop</p>"), Vectorizer(Options.checked())
+    matches = [Match({"text": "kettle", "link": "https://a.example/lid", "price": 3}), Match({"text": None})]
+    assert [list(dict(vector)) for vector in vectorizer.of_records(page, matches)] == [["kettle"], []]
+    assert vectorizer.of_records(page, matches[:1]) == [vectorizer.of_page(page)]
+    assert vectorizer.of_records(page, []) == []
+
+
+def test_thousands_of_records_stay_in_order():
+    assert vectors([f"w{number}" for number in range(4500)]) == [[f"w{number}"] for number in range(4500)]
