@@ -29,7 +29,9 @@ class Core(NamedTuple):
 
 def find_cores(training: Training, shared: Collection[str] = ()) -> dict[Labelled, Core]:
     forest = training.forest
-    options = {record: _cores(training, own) for record in training.records if (own := own_labels(record, shared))}
+    options = {
+        record: _cores(training, own) for record in training.records if (own := own_labels(record, shared))
+    }
     kinds = {core.node: _kinds(forest, core.node) for cores in options.values() for core in cores}
     chosen = {record: min(cores, key=lambda core: core.cost) for record, cores in options.items()}
     for _ in range(2):
@@ -91,10 +93,16 @@ def _cores(training: Training, labels: list[Wanted]) -> list[Core]:
         # A value that is by chance a part of another would make the core too small, so look further out.
         least = math.inf
         for outer in (node, *forest.ancestors(node)[:_MAX_CLIMB]):
-            doubt = sum(_doubt(one, spots_in(one, outer, forest.ends[outer])[:200]) for one in labels if one is not rarest)
+            doubt = sum(
+                _doubt(one, spots_in(one, outer, forest.ends[outer])[:200])
+                for one in labels
+                if one is not rarest
+            )
             if doubt < least:
                 least = doubt
-                cores.append(Core(outer, pivot, pivot.doubt + doubt + 0.4 * math.log2(forest.ends[outer] - outer + 3)))
+                cores.append(
+                    Core(outer, pivot, pivot.doubt + doubt + 0.4 * math.log2(forest.ends[outer] - outer + 3))
+                )
             if doubt < 0.5:
                 break
     return cores
@@ -108,4 +116,8 @@ def _doubt(one: Wanted, spots: Sequence[Spot]) -> float:
 def _kinds(forest: Forest, node: int) -> tuple[object, ...]:
     """What the cores of one list have in common."""
     line = tuple(forest.tags[n] for n in (node, *forest.ancestors(node)))
-    return line, (line[0], forest.elements[node].get("class", "").strip().partition(" ")[0], None), (None, *line[-6:])
+    return (
+        line,
+        (line[0], forest.elements[node].get("class", "").strip().partition(" ")[0], None),
+        (None, *line[-6:]),
+    )

@@ -26,7 +26,9 @@ def caption_tests(finder: Finder, node: int) -> Iterator[Priced]:
     if 0 < finder.text.length(node) <= _LONGEST:
         yield from _priced("text", _normalized("".join(map(str, element.itertext()))), element)
     first = _normalized(element.text or next((child.tail for child in element if child.tail), ""))
-    if opening := re.match(r"[^:：]{2,30}[:：]|[^\W\d]{2,}(?: [^\W\d]+){0,2}(?= ?\d)|[^\W\d]{2,}(?= |$)", first):
+    if opening := re.match(
+        r"[^:：]{2,30}[:：]|[^\W\d]{2,}(?: [^\W\d]+){0,2}(?= ?\d)|[^\W\d]{2,}(?= |$)", first
+    ):
         for test, cost, vagueness in _priced("starts", opening.group(), None):
             yield test, cost + 0.1, vagueness + 0.1
     before, parent = element.getprevious(), element.getparent()
@@ -35,7 +37,9 @@ def caption_tests(finder: Finder, node: int) -> Iterator[Priced]:
         for test, cost, vagueness in _priced("after-text", text, None):
             yield test, cost + 0.2, vagueness + 0.1
     if element.tag == "td" and (heading := _column_heading(element)) is not None:
-        for test, cost, vagueness in _priced("column", _normalized("".join(map(str, heading.itertext()))), heading):
+        for test, cost, vagueness in _priced(
+            "column", _normalized("".join(map(str, heading.itertext()))), heading
+        ):
             yield test, cost + 0.4, vagueness
 
 

@@ -43,7 +43,11 @@ def compose_labels(one: Step, other: Step) -> Step | None:
     if one.tag != other.tag:
         return None
     names = {test.name for test in other.tests if test.kind != "position"}
-    shared = [t if t in other.tests else Test("attribute", t.name) for t in one.tests if t in other.tests or t.name in names]
+    shared = [
+        t if t in other.tests else Test("attribute", t.name)
+        for t in one.tests
+        if t in other.tests or t.name in names
+    ]
     return Step(one.tag, tuple(shared), CHILD)
 
 
@@ -73,7 +77,11 @@ def learn_classic(training: Training, html: Collection[str]) -> TreeWrapper:
     cores = find_cores(training)
     fields = []
     for name in training.schema.fields:
-        labels = [(cores[record].pivot.tick, one) for record in training.records for one in record.wanted.get(name, ())]
+        labels = [
+            (cores[record].pivot.tick, one)
+            for record in training.records
+            for one in record.wanted.get(name, ())
+        ]
         options = [(tick, nodes) for tick, one in labels if (nodes := _nodes(training, one, name in html))]
         if not options:
             origin = next(record.origin for record in training.records if name in record.wanted)
@@ -81,9 +89,13 @@ def learn_classic(training: Training, html: Collection[str]) -> TreeWrapper:
                 f'{origin}, field "{name}": the value is only a part of a text, and the method "tree-classic" '
                 'reads whole texts and attributes. Label the whole text, or use the method "tree".'
             )
-        fields.append(Field(name, (_rule(training, options, name in html),), name in training.schema.list_fields))
+        fields.append(
+            Field(name, (_rule(training, options, name in html),), name in training.schema.list_fields)
+        )
     order = field_order(cores, training.schema.fields)
-    return TreeWrapper("tree-classic", Layout(PAGE) if training.is_one_per_page else Layout(ORDER, order=order), fields)
+    return TreeWrapper(
+        "tree-classic", Layout(PAGE) if training.is_one_per_page else Layout(ORDER, order=order), fields
+    )
 
 
 def _nodes(training: Training, one: Wanted, as_html: bool) -> list[_Node]:
@@ -109,7 +121,15 @@ def _rule(training: Training, options: list[tuple[int, list[_Node]]], as_html: b
     """Compose one node for each label: of the kind that most labels have, and nearest to its record."""
     votes = Counter(kind for _, nodes in options for kind in dict.fromkeys(node.kind for node in nodes))
     chosen = [
-        min(nodes, key=lambda node: (-votes[node.kind], node.spot.doubt, node.kind[1] == "title", abs(node.spot.tick - tick)))
+        min(
+            nodes,
+            key=lambda node: (
+                -votes[node.kind],
+                node.spot.doubt,
+                node.kind[1] == "title",
+                abs(node.spot.tick - tick),
+            ),
+        )
         for tick, nodes in options
     ]
     # Leaves with different names do not compose, so the commonest name stands for the field.

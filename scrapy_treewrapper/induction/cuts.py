@@ -29,7 +29,10 @@ def cuts_for(text: str, start: int, stop: int) -> dict[tuple[Cut, ...], float]:
         if apply_cuts(value, (("take", name),)) == value:
             cost = _TAKE_COSTS[shape] + (0.1 if end == "last" else 0)
             # A delimiter beside the shape is a guard: it keeps a neighbour's number out.
-            guards = [((), 0.4), *((cuts, c - 0.3) for cuts, c in (openings if end == "first" else closings) if cuts)]
+            guards = [
+                ((), 0.4),
+                *((cuts, c - 0.3) for cuts, c in (openings if end == "first" else closings) if cuts),
+            ]
             guards += [(cuts, c) for cuts, c in (closings if end == "first" else openings) if cuts]
             options += [((*guard, ("take", name)), cost + extra) for guard, extra in guards]
     return {cuts: cost for cuts, cost in options if apply_cuts(text, cuts) == value}

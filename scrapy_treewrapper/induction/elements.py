@@ -35,17 +35,23 @@ def root_guesses(training: Training, cores: dict[Labelled, Core], likeness: Like
     chains = {}
     for record, core in cores.items():
         line = [core.node, *forest.ancestors(core.node)[:_MAX_CLIMB]]
-        chains[record] = [n for n in line if n == core.node or (holding[n] == 1 and forest.tags[n] not in ("html", "body"))]
+        chains[record] = [
+            n for n in line if n == core.node or (holding[n] == 1 and forest.tags[n] not in ("html", "body"))
+        ]
     column_levels = _levels_in_one_column(training, chains)
     for record, chain in chains.items():
         if not training.examples[record.page].complete or record.page in training.thinned:
             is_bare = sum(map(len, record.wanted.values())) == 1
             for level in range(len(chain) - 1):
-                if not (is_bare and level in column_levels) and _has_twin(training, likeness, chain[: level + 1], is_bare):
+                if not (is_bare and level in column_levels) and has_twin(
+                    training, likeness, chain[: level + 1], is_bare
+                ):
                     del chain[level + 1 :]
                     break
     kinds = _kinds(training, likeness, chains)
-    guesses = [{record: kinds[kind].get(record, chain[-1]) for record, chain in chains.items()} for kind in kinds]
+    guesses = [
+        {record: kinds[kind].get(record, chain[-1]) for record, chain in chains.items()} for kind in kinds
+    ]
     lowest = max(guesses, key=lambda roots: sum(roots.values()))
     highest = {record: chain[-1] for record, chain in chains.items()}
     distinct = {tuple(roots.values()): roots for roots in (guesses[0], highest, lowest)}
@@ -63,9 +69,13 @@ def _kinds(training: Training, likeness: Likeness, chains: dict[Labelled, list[i
     most = max(map(len, kinds.values()))
 
     def cost(kind: tuple[str, object]) -> float:
-        levels = [len(chains[record]) - 1 - chains[record].index(node) for record, node in kinds[kind].items()]
+        levels = [
+            len(chains[record]) - 1 - chains[record].index(node) for record, node in kinds[kind].items()
+        ]
         naming = 0.0 if isinstance(kind[1], str) else 0.4 if kind[0] in ("li", "tr", "article") else 1.0
-        return naming + 0.25 * sum(levels) / len(levels) + 0.3 * (kind[1] is None) + 8 * (1 - len(levels) / most)
+        return (
+            naming + 0.25 * sum(levels) / len(levels) + 0.3 * (kind[1] is None) + 8 * (1 - len(levels) / most)
+        )
 
     return {kind: kinds[kind] for kind in sorted(kinds, key=cost) if len(kinds[kind]) >= 0.8 * most}
 
@@ -79,7 +89,7 @@ def _levels_in_one_column(training: Training, chains: dict[Labelled, list[int]])
     return levels
 
 
-def _has_twin(training: Training, likeness: Likeness, chain: list[int], is_bare: bool) -> bool:
+def has_twin(training: Training, likeness: Likeness, chain: list[int], is_bare: bool) -> bool:
     """Whether a sibling of the chain's last element looks like another record."""
     forest, node, core = training.forest, chain[-1], chain[0]
     if forest.parents[node] == NONE:

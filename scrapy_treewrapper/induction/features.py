@@ -43,11 +43,22 @@ _TAG_VAGUENESS = {
     **dict.fromkeys(("img", "dd", "dt", "ol", "small", "code"), 2.1),
     **dict.fromkeys(("a", "p", "li", "ul", "b", "strong", "em", "i", "table"), 2.5),
 }
-_MEANING = re.compile(r"itemprop|itemtype|property|rel|name|data-(test|qa|cy|automation|field|label|th|stat).*")
-_VARIES = frozenset(("href", "src", "srcset", "style", "content", "value", "datetime", "onclick", "class", "id"))
-_LOOKS = frozenset("align valign width height size color face bgcolor border cellpadding cellspacing target".split())
+_MEANING = re.compile(
+    r"itemprop|itemtype|property|rel|name|data-(test|qa|cy|automation|field|label|th|stat).*"
+)
+_VARIES = frozenset(
+    ("href", "src", "srcset", "style", "content", "value", "datetime", "onclick", "class", "id")
+)
+_LOOKS = frozenset(
+    "align valign width height size color face bgcolor border cellpadding cellspacing target".split()
+)
 _MAX_ATTRIBUTES = 16
 _MAX_CLASSES = 16
+
+
+def innermost(test: Test) -> Test:
+    """The test that carries the words: for `:has(b.price)`, that of the class."""
+    return test.step.tests[0] if test.step and test.step.tests else test
 
 
 def tag_vagueness(tag: str) -> float:
@@ -64,7 +75,9 @@ class Features:
     def of(self, node: int) -> list[Feature]:
         if node not in self._known:
             tag = self.forest.tags[node]
-            features = [] if tag == "html" else [self._in_context(f, tag) for f in named(self.forest.elements[node])]
+            features = (
+                [] if tag == "html" else [self._in_context(f, tag) for f in named(self.forest.elements[node])]
+            )
             features += self._position(node)
             features += [Feature(*priced) for priced in caption_tests(self.finder, node)]
             self._known[node] = [f for f in features if all(map(can_be_tested, (f.test.name, *f.test.texts)))]
@@ -93,7 +106,9 @@ class Features:
             tag = self.forest.tags[outer]
             found.append(Feature(Test("inside", step=Step(tag)), 1.0))
             for feature in named(self.forest.elements[outer]):
-                if feature.vagueness < 1 and all(map(can_be_tested, (feature.test.name, *feature.test.texts))):
+                if feature.vagueness < 1 and all(
+                    map(can_be_tested, (feature.test.name, *feature.test.texts))
+                ):
                     found.append(Feature(Test("inside", step=Step(tag, (feature.test,))), feature.cost + 0.4))
         return found
 

@@ -12,7 +12,7 @@ from ..wrappers.reading import Reading, Value, reader
 from ..wrappers.shapes import shape_of
 from .captions import CAPTION_KINDS, with_plural
 from .comparing import folded, value_key
-from .features import Feature
+from .features import Feature, innermost
 from .field_labels import FieldLabels
 from .forest import Nodes
 from .risks import Risks
@@ -32,7 +32,12 @@ def wrong_loss(wrong: float, total: float) -> float:
 
 class FieldJudge:
     def __init__(
-        self, finder: Finder, labels: FieldLabels, todo: list[list[Wanted]], reading: Reading, tags: Sequence[str]
+        self,
+        finder: Finder,
+        labels: FieldLabels,
+        todo: list[list[Wanted]],
+        reading: Reading,
+        tags: Sequence[str],
     ) -> None:
         self.finder, self.forest, self.labels, self.reading = finder, finder.forest, labels, reading
         size = len(self.forest.elements) + 1
@@ -111,7 +116,9 @@ class FieldJudge:
         def kinds(node: int, top: int) -> tuple[tuple[str, str], ...]:
             line = [n for n in (node, *forest.ancestors(node)) if n > top]
             classed = line[:2] if self.labels.is_scattered else line[:1]
-            return tuple((forest.tags[n], forest.elements[n].get("class", "") if n in classed else "") for n in line)
+            return tuple(
+                (forest.tags[n], forest.elements[n].get("class", "") if n in classed else "") for n in line
+            )
 
         groups: dict[tuple[int, int], list[int]] = {}
         for node in np.flatnonzero(self.good).tolist():
@@ -119,7 +126,9 @@ class FieldJudge:
             if self.labels.partial[scope]:
                 groups.setdefault((scope, hash(kinds(node, -1))), []).append(node)
         for (scope, _), members in groups.items():
-            top = forest.common_ancestor([max(forest.parents[node], forest.ranges[scope].start) for node in members])
+            top = forest.common_ancestor(
+                [max(forest.parents[node], forest.ranges[scope].start) for node in members]
+            )
             if self.labels.is_scattered:
                 top = forest.ranges[scope].start
             elif forest.tags[top] == "li" and len(members) == 1 and forest.parents[top] >= 0:
@@ -133,14 +142,18 @@ class FieldJudge:
         matches, nodes = len(nodes), nodes[self._is_loud[nodes]]
         scopes = self.forest.scope_of[nodes]
         is_first = np.concatenate(([True], scopes[1:] != scopes[:-1]))[: len(nodes)]
-        right = np.bincount(self._hit_slots[self.forest.mask_of(nodes)[self._hit_nodes]], minlength=len(self._capacity))
+        right = np.bincount(
+            self._hit_slots[self.forest.mask_of(nodes)[self._hit_nodes]], minlength=len(self._capacity)
+        )
         reached = np.minimum(right, self._capacity).sum()
         need = self._need.sum()
         floor = missing_loss(need - reached, self._total)
         strays = self.bad[nodes]
         impurity = 0.8 * math.log2(1 + np.count_nonzero(strays) / self._examples)
         loss = self._unlabelled_loss(nodes[is_first], scopes[is_first]) + self._risks[nodes].max(initial=0)
-        if self.reading.cuts:  # A cut that also has to choose the element does so by the words beside one value.
+        if (
+            self.reading.cuts
+        ):  # A cut that also has to choose the element does so by the words beside one value.
             loss += 0.4 * math.log2(max(1, matches / max(1, len(nodes))))
         if self.labels.is_list:
             twins = self._is_twin[nodes]
@@ -148,7 +161,11 @@ class FieldJudge:
             if not self.labels.is_scattered:
                 loss += 1.2 * bool((strays & twins).any())
             else:
-                loss += 6 * (1 - np.count_nonzero(twins) / max(1, np.count_nonzero(self._is_twin))) * self._is_twin.any()
+                loss += (
+                    6
+                    * (1 - np.count_nonzero(twins) / max(1, np.count_nonzero(self._is_twin)))
+                    * self._is_twin.any()
+                )
             return Verdict(loss + floor + wrong_loss(wrong, self._total), floor, impurity)
         firsts = nodes[is_first]
         loss += missing_loss(need - np.count_nonzero(self.good[firsts]), self._total)
@@ -170,13 +187,15 @@ class FieldJudge:
         return float(2.5 * math.sqrt(1 - alike / unknown) + 0.5 * (len(firsts) - alike) / unknown)
 
     def price(self, feature: Feature, on_target: bool) -> Sequence[Feature]:
-        test = feature.test.step.tests[0] if feature.test.step and feature.test.step.tests else feature.test
+        test = innermost(feature.test)
         said = folded(" ".join(test.texts) or test.name)
         is_caption = test.kind in CAPTION_KINDS
         if is_caption and self._names_a_value(test.kind, said, on_target):
             return ()
         cost, vagueness = feature.cost, feature.vagueness
-        if test.kind != "attribute" and any(value in said for value in self.labels.own_values if len(value) > 2):
+        if test.kind != "attribute" and any(
+            value in said for value in self.labels.own_values if len(value) > 2
+        ):
             cost += 3.0  # It would hold only for the value that the examples happen to have.
         if share := self.labels.share_of_name(" ".join(test.texts) or test.name):
             cost, vagueness = cost * (0.85 - 0.15 * share), vagueness * (0.7 - 0.2 * share)
@@ -195,9 +214,13 @@ class FieldJudge:
         return (priced,)
 
     def _names_a_value(self, kind: str, said: str, on_target: bool) -> bool:
-        is_read = on_target and not self.reading.source.startswith("@") and self.reading.source != "text after"
+        is_read = (
+            on_target and not self.reading.source.startswith("@") and self.reading.source != "text after"
+        )
         if kind == "starts":
             return any(value.startswith(said) for value in self.labels.values)
-        return said in self.labels.values or (kind == "text" and is_read) or any(
-            value in said and len(value) > 3 for value in self.labels.own_values
+        return (
+            said in self.labels.values
+            or (kind == "text" and is_read)
+            or any(value in said and len(value) > 3 for value in self.labels.own_values)
         )

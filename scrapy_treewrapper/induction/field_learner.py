@@ -115,7 +115,11 @@ def _spare_rule(features: Features, labels: FieldLabels, nodes: list[int]) -> tu
     It must be as sure as a good first rule, since a missing value is better than a wrong one.
     """
     todo = [list(wanted or ()) for wanted in labels.wanted]
-    if [] in labels.wanted or len({one.label for wanted in todo for one in wanted}) < 2 or not labels.is_page_wide:
+    if (
+        [] in labels.wanted
+        or len({one.label for wanted in todo for one in wanted}) < 2
+        or not labels.is_page_wide
+    ):
         return ()
     forest = features.forest
     used = {n for node in nodes for n in (*forest.ancestors(node), *range(node, forest.ends[node]))}
@@ -143,11 +147,19 @@ def _best_rule(
             continue
         judge = FieldJudge(features.finder, labels, todo, candidate.reading, candidate.tags)
         starts = [(Step(tag), candidate.cost) for tag in candidate.tags]
-        for scored in Search(features, judge, within_record=not labels.is_page_wide).best(starts, limit, most=1):
+        for scored in Search(features, judge, within_record=not labels.is_page_wide).best(
+            starts, limit, most=1
+        ):
             if scored.score < limit and judge.good[scored.nodes].any():
                 limit = scored.score
                 rule = Rule(scored.path, candidate.reading)
-                best = _Best(rule, scored.score, judge.verdict(scored.nodes).loss, scored.vagueness, scored.nodes.tolist())
+                best = _Best(
+                    rule,
+                    scored.score,
+                    judge.verdict(scored.nodes).loss,
+                    scored.vagueness,
+                    scored.nodes.tolist(),
+                )
     return best
 
 

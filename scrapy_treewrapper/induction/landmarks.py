@@ -27,7 +27,11 @@ def find_landmarks(training: Training, fields: Sequence[Field]) -> tuple[Path, .
     steps: dict[Step, None] = {}
     for node in (line[level] for level in range(30) for line in lines if level < len(line)):
         tag = forest.tags[node]
-        named = [f for f in training.features.of(node) if f.cost + f.vagueness < 1.9 and f.test.kind in ("class", "equals")]
+        named = [
+            f
+            for f in training.features.of(node)
+            if f.cost + f.vagueness < 1.9 and f.test.kind in ("class", "equals")
+        ]
         options = [Step(tag, (f.test,)) for f in sorted(named, key=lambda f: f.cost + f.vagueness)]
         for step in [*options, *[Step(tag)] * (tag in _STRUCTURES)]:
             having = set(forest.scope_of[forest.mask(step)].tolist())

@@ -71,7 +71,9 @@ class ListLearner:
         forest = self.forest
         likely = self._look_alikes(roots)
         scopes = [Scope(record.page, record) for record in roots]
-        unlabelled = sorted({*spread(sorted(likely), _UNLABELLED_SCOPES), *self._holding_rejected_values(likely)})
+        unlabelled = sorted(
+            {*spread(sorted(likely), _UNLABELLED_SCOPES), *self._holding_rejected_values(likely)}
+        )
         scopes += [Scope(int(forest.scope_of[node]), None) for node in unlabelled]
         elements = [forest.elements[node] for node in (*roots.values(), *unlabelled)]
         fields = fields_in_records(self.training, scopes, elements, self.names, self.html)
@@ -92,7 +94,9 @@ class ListLearner:
             for node in forest.with_tag(tag)
             if node not in labelled
             and self._is_sampled(int(forest.scope_of[node]))
-            and any(likeness.of_place(model, node) and likeness.of_content(model, node) >= 0.4 for model in models)
+            and any(
+                likeness.of_place(model, node) and likeness.of_content(model, node) >= 0.4 for model in models
+            )
         }
 
     def _holding_rejected_values(self, nodes: set[int]) -> Iterator[int]:
@@ -101,7 +105,9 @@ class ListLearner:
                 for spot in self.training.finder.find(label, page).spots[:20]:
                     yield from nodes.intersection((spot.node, *self.forest.ancestors(spot.node)))
 
-    def _evidence(self, roots: Roots, likely: set[int], fields: list[Field], tags: list[str]) -> RecordEvidence:
+    def _evidence(
+        self, roots: Roots, likely: set[int], fields: list[Field], tags: list[str]
+    ) -> RecordEvidence:
         forest, training = self.forest, self.training
         labelled = set(roots.values())
         largest = max(forest.ends[node] - node for node in labelled)
@@ -115,24 +121,38 @@ class ListLearner:
             return {name: [value for _, value in values] for name, values in found.items() if values}
 
         def fields_of(node: int) -> Collection[str]:
-            return self.names if node in around or forest.ends[node] - node > 10 * largest + 50 else values_of(node)
+            return (
+                self.names
+                if node in around or forest.ends[node] - node > 10 * largest + 50
+                else values_of(node)
+            )
 
         def alike(node: int) -> int:
             return sum(shape_of(values[0]) in shapes[name] for name, values in values_of(node).items())
 
-        shapes = {name: {shape_of(v) for node in labelled for v in values_of(node).get(name, ())} for name in self.names}
+        shapes = {
+            name: {shape_of(v) for node in labelled for v in values_of(node).get(name, ())}
+            for name in self.names
+        }
         evidence = RecordEvidence(sorted(labelled), fields_of=fields_of)
+        # A record with a stray label has no element of its own in `roots`, but is a record all the same.
+        strays = (core.pivot.node for record, core in self.cores.items() if record not in roots)
+        likely_labelled = {outer for node in strays for outer in (node, *forest.ancestors(node))}
         first_labelled = {int(forest.scope_of[node]): node for node in sorted(labelled, reverse=True)}
         last_labelled = {int(forest.scope_of[node]): node for node in sorted(labelled)}
         for node in (node for tag in tags for node in forest.with_tag(tag) if node not in labelled):
             page = int(forest.scope_of[node])
-            if not fields_of(node):
+            if not fields_of(node) or (node in likely_labelled and node not in around):
                 continue
             rejected = training.examples[page].rejected_records
             if node in around or any(self._is_same(record, values_of(node), page) for record in rejected):
                 evidence.wrong.add(node)
-            elif node in likely and 2 * alike(node) >= len(self.usual) + (node < first_labelled.get(page, NONE)):
-                is_skipped_ad = node < last_labelled.get(page, -1) and self._paid_words(node) - self._paid_words(last_labelled[page])
+            elif node in likely and 2 * alike(node) >= len(self.usual) + (
+                node < first_labelled.get(page, NONE)
+            ):
+                is_skipped_ad = node < last_labelled.get(page, -1) and self._paid_words(
+                    node
+                ) - self._paid_words(last_labelled[page])
                 (evidence.wrong if is_skipped_ad else evidence.likely).add(node)
             elif node in within or not self._is_sampled(page):
                 evidence.wrong.add(node)
@@ -146,24 +166,36 @@ class ListLearner:
 
     def _like_the_wrong(self, likely: set[int], wrong: set[int], labelled: set[int]) -> set[int]:
         def marks(node: int) -> set[str]:
-            return {name for inner in range(node, min(self.forest.ends[node], node + 60)) for name in self.likeness.names(inner)}
+            return {
+                name
+                for inner in range(node, min(self.forest.ends[node], node + 60))
+                for name in self.likeness.names(inner)
+            }
 
         telling = set().union(*map(marks, wrong)).difference(*map(marks, labelled))
         return {node for node in likely if marks(node) & telling}
 
     def _paid_words(self, node: int) -> frozenset[str]:
         element = self.forest.elements[node]
-        return _PAID_WORDS.intersection(words_of(" ".join([element.get("class", ""), *map(str, element.keys())])))
+        return _PAID_WORDS.intersection(
+            words_of(" ".join([element.get("class", ""), *map(str, element.keys())]))
+        )
 
     def _is_same(self, record: LabelledRecord, values: dict[str, list[Value]], page: int) -> bool:
         url = self.forest.base_urls[page]
         labels = [(name, label) for name in self.names for label in labels_in(record.get(name))]
-        return bool(labels) and all(set(label_keys(label, url)).intersection(map(value_key, values.get(name, ()))) for name, label in labels)
+        return bool(labels) and all(
+            set(label_keys(label, url)).intersection(map(value_key, values.get(name, ())))
+            for name, label in labels
+        )
 
     def _from_runs(self, guess: RunGuess) -> Draft:
         forest = self.forest
         others = spread([other for other in guess.others if self._is_sampled(other[0])], _UNLABELLED_SCOPES)
-        scopes = [*(Scope(record.page, record) for record in guess.placed), *(Scope(page, None) for page, _ in others)]
+        scopes = [
+            *(Scope(record.page, record) for record in guess.placed),
+            *(Scope(page, None) for page, _ in others),
+        ]
         elements = [run.as_element() for run in (*guess.placed.values(), *(run for _, run in others))]
         fields = fields_in_records(self.training, scopes, elements, self.names, self.html)
         # The runs' parents are learned like records, and the divider is then their child.
@@ -192,7 +224,11 @@ class ListLearner:
         forest = self.forest
         if forest.ends[parent] - parent > 2000:
             return True
-        dividers = {forest.elements[n]: 0 for n in forest.children(parent) if any(forest.mask(s)[n] for s in guess.steps)}
+        dividers = {
+            forest.elements[n]: 0
+            for n in forest.children(parent)
+            if any(forest.mask(s)[n] for s in guess.steps)
+        }
         for run in split_children(forest.elements[parent], dividers, guess.kind):
             element = run.as_element()
             if 2 * sum(bool(field.find((element,), "")) for field in fields) >= max(1, len(self.usual)):
@@ -226,5 +262,7 @@ def field_order(cores: dict[Labelled, Core], names: Sequence[str]) -> tuple[str,
     offsets: dict[str, list[int]] = {name: [] for name in names}
     for record, core in cores.items():
         for name in offsets.keys() & record.wanted.keys():
-            offsets[name].append(min((spot.tick - core.pivot.tick for spot in record.wanted[name][0].spots), key=abs))
+            offsets[name].append(
+                min((spot.tick - core.pivot.tick for spot in record.wanted[name][0].spots), key=abs)
+            )
     return tuple(sorted(names, key=lambda name: sorted(offsets[name] or [0])[len(offsets[name]) // 2]))

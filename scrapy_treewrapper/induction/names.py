@@ -56,7 +56,9 @@ def quality_of(name: str) -> Quality:
     letters = [word for word in words if not word.isdigit()]
     if _LOOKS.intersection(letters) and all(w in _LOOKS or w in _FILLERS or len(w) < 3 for w in letters):
         return Quality.STYLING
-    if _PROPERTIES.intersection(words[:-1]) and (words[-1] in _LOOKS or "base" in words or words[-1].isdigit()):
+    if _PROPERTIES.intersection(words[:-1]) and (
+        words[-1] in _LOOKS or "base" in words or words[-1].isdigit()
+    ):
         return Quality.STYLING
     return Quality.NUMBERED if len(letters) < len(words) else Quality.MEANINGFUL
 
@@ -74,7 +76,9 @@ def stem_of(name: str) -> str:
     """The lasting start of a name that ends in a hash or a number, such as `Card_title__` of `Card_title__x7Gq2`."""
     found = re.fullmatch(r"(.{3,}?(?:__|--))[\w-]{5,8}|(.{3,}[-_])[A-Za-z0-9]+|(\D{4,})\d+", name)
     stem = next(filter(None, found.groups())) if found else ""
-    is_lasting = quality_of(name) in (Quality.HASHED, Quality.NUMBERED) and quality_of(stem) is Quality.MEANINGFUL
+    is_lasting = (
+        quality_of(name) in (Quality.HASHED, Quality.NUMBERED) and quality_of(stem) is Quality.MEANINGFUL
+    )
     return stem if is_lasting else ""
 
 

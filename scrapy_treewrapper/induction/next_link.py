@@ -13,26 +13,32 @@ from ..wrappers.paths import Step
 from ..wrappers.reading import Reading
 from .captions import CAPTION_KINDS
 from .comparing import link_key
-from .features import Feature
+from .example import Example
+from .features import Feature, Features, innermost
 from .field_judge import missing_loss, wrong_loss
-from .forest import Nodes
+from .forest import Forest, Nodes
 from .names import words_of
 from .not_found import not_found_error
 from .search import Search, Verdict
-from .training import Training
+from .spots import Finder
 
 _ONWARD = frozenset(("next", "older", "more", "forward"))
 _HERE = frozenset(("active", "current", "selected"))
 
 
-def learn_next_link(training: Training) -> Field | None:
-    targets = {page: _labelled_links(training, page) for page, e in enumerate(training.examples) if e.next_page}
+def learn_next_link(examples: Sequence[Example]) -> Field | None:
+    examples = [example for example in examples if example.next_page]
+    if not examples:
+        return None
+    features = Features(Finder(Forest.of_pages([example.page for example in examples])))
+    forest = features.forest
+    targets = {page: _labelled_links(features.finder, example, page) for page, example in enumerate(examples)}
     rules: list[Rule] = []
     while targets and len(rules) < 3:
-        judge = _NextJudge(training, targets)
-        tags = dict.fromkeys(training.forest.tags[node] for nodes in targets.values() for node in nodes)
-        found = Search(training.features, judge).best([(Step(tag), 0.0) for tag in tags], math.inf, most=1)
-        done = set(training.forest.scope_of[found[0].nodes[judge.good[found[0].nodes]]].tolist())
+        judge = _NextJudge(forest, targets)
+        tags = dict.fromkeys(forest.tags[node] for nodes in targets.values() for node in nodes)
+        found = Search(features, judge).best([(Step(tag), 0.0) for tag in tags], math.inf, most=1)
+        done = set(forest.scope_of[found[0].nodes[judge.good[found[0].nodes]]].tolist())
         if not done:
             break
         rules.append(Rule(found[0].path, Reading("@href", type="link")))
@@ -40,44 +46,59 @@ def learn_next_link(training: Training) -> Field | None:
     return Field("next_page", tuple(rules)) if rules else None
 
 
-def _labelled_links(training: Training, page: int) -> list[int]:
+def _labelled_links(finder: Finder, example: Example, page: int) -> list[int]:
     """Every link to the address that the label gives, or that the link with its text leads to."""
-    forest, example = training.forest, training.examples[page]
+    forest = finder.forest
     label, place = example.next_page or "", f'{example.origin}, "next_page"'
-    links = {n: link_key(forest.base_urls[page], href) for n in forest.ranges[page] if (href := forest.elements[n].get("href"))}
+    links = {
+        n: link_key(forest.base_urls[page], href)
+        for n in forest.ranges[page]
+        if (href := forest.elements[n].get("href"))
+    }
     address = link_key(forest.base_urls[page], label)
     if address not in links.values():
-        spots = sorted(training.finder.find(label, page).spots, key=lambda spot: spot.doubt)
+        spots = sorted(finder.find(label, page).spots, key=lambda spot: spot.doubt)
         if not spots:
             raise not_found_error(example.page, label, place)
         named = (links[n] for spot in spots for n in (spot.node, *forest.ancestors(spot.node)) if n in links)
         address = next(named, "")
     if not address:
-        raise LabelError(f'{place}: "{label}" is not a link. Give the address or the text of a link with an href.')
+        raise LabelError(
+            f'{place}: "{label}" is not a link. Give the address or the text of a link with an href.'
+        )
     return [node for node, key in links.items() if key == address]
 
 
 class _NextJudge:
-    def __init__(self, training: Training, targets: dict[int, list[int]]) -> None:
-        forest = self.forest = training.forest
+    def __init__(self, forest: Forest, targets: dict[int, list[int]]) -> None:
+        self.forest = forest
         self.good = forest.mask_of([node for nodes in targets.values() for node in nodes])
-        links = [node for page in targets for node in forest.ranges[page] if forest.elements[node].get("href")]
+        links = [
+            node for page in targets for node in forest.ranges[page] if forest.elements[node].get("href")
+        ]
         self.bad = forest.mask_of(links) & ~self.good
         self._pages = len(targets)
 
     def verdict(self, nodes: Nodes) -> Verdict:
         reached = len(set(self.forest.scope_of[nodes[self.good[nodes]]].tolist()))
-        floor, wrong = missing_loss(self._pages - reached, self._pages), int(np.count_nonzero(self.bad[nodes]))
+        floor, wrong = (
+            missing_loss(self._pages - reached, self._pages),
+            int(np.count_nonzero(self.bad[nodes])),
+        )
         return Verdict(floor + wrong_loss(wrong, 10 * self._pages), floor, 0.8 * math.log2(1 + wrong))
 
     def price(self, feature: Feature, on_target: bool) -> Sequence[Feature]:
-        test = feature.test.step.tests[0] if feature.test.step and feature.test.step.tests else feature.test
+        test = innermost(feature.test)
         said = " ".join(test.texts) or test.name
         words = set(words_of(said)) | set(words_of(test.name))
-        if test.kind in (*CAPTION_KINDS, "equals", "contains") and any(character.isdigit() for character in said):
+        if test.kind in (*CAPTION_KINDS, "equals", "contains") and any(
+            character.isdigit() for character in said
+        ):
             return ()  # The page's own number.
         if words & _ONWARD:
-            return (Feature(feature.test, 0.1 + 0.1 * (test.kind == "text") + (feature.test.kind == "has"), 0.0),)
+            return (
+                Feature(feature.test, 0.1 + 0.1 * (test.kind == "text") + (feature.test.kind == "has"), 0.0),
+            )
         if words & _HERE and not on_target:
             return (Feature(feature.test, 0.8, 0.3),)
         if test.kind == "text" and on_target:

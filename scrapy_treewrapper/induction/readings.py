@@ -26,7 +26,15 @@ _WHOLE_SPOTS = 12
 _PARTIAL_SPOTS = 8
 _CUT_READINGS = 60
 _LONGEST_CONTEXT = 600
-_ATTRIBUTE_COSTS = {"content": 0.9, "datetime": 0.3, "value": 0.8, "title": 0.7, "alt": 0.9, "href": 0, "src": 0}
+_ATTRIBUTE_COSTS = {
+    "content": 0.9,
+    "datetime": 0.3,
+    "value": 0.8,
+    "title": 0.7,
+    "alt": 0.9,
+    "href": 0,
+    "src": 0,
+}
 
 
 class View(NamedTuple):
@@ -105,7 +113,9 @@ def _views(finder: Finder, spot: Spot) -> Iterator[View]:
     is_all = text.length(spot.node) == spot.stop - spot.start
     for node in wrappers:
         # Where tags already set the value apart, they are a surer edge than the words beside it.
-        yield View(node, Reading(), 0.9 if forest.tags[node] == "title" or (spot.is_whole and not is_all) else 0.0)
+        yield View(
+            node, Reading(), 0.9 if forest.tags[node] == "title" or (spot.is_whole and not is_all) else 0.0
+        )
     # Other records may have the value bare, in a link or in several elements: the holder has them all.
     holder = forest.parents[wrappers[-1]]
     for node in [spot.node] if not is_all else [holder] if holder != NONE else []:
@@ -128,7 +138,9 @@ def _part_views(finder: Finder, node: int, spot: Spot, extra: float) -> Iterator
     if len(children) > 200:
         return
     yield View(node, Reading("own text"), 0.5 + extra)
-    outside = [c for c in children if text.length(c) and (text.stops[c] <= spot.start or text.starts[c] >= spot.stop)]
+    outside = [
+        c for c in children if text.length(c) and (text.stops[c] <= spot.start or text.starts[c] >= spot.stop)
+    ]
     outside += [c for c in children if any(forest.holds(c, gap) for gap in spot.gaps)]
     if skipped := _skipped(finder, outside):
         yield View(node, Reading(without=skipped), 0.4 + 0.2 * len(skipped) + extra)
@@ -137,12 +149,17 @@ def _part_views(finder: Finder, node: int, spot: Spot, extra: float) -> Iterator
     label = text.text[spot.start : spot.stop]
     has_lines = any(forest.tags[inner] in BLOCKS for inner in range(node + 1, forest.ends[node]))
     has_breaks = any(forest.tags[child] == "br" for child in children)
-    for source, parts, cost in (("lines", lines_of(element) if has_lines else [], 0.7 if has_breaks else 1.6), ("text nodes", text_nodes_of(element), 0.9)):
+    for source, parts, cost in (
+        ("lines", lines_of(element) if has_lines else [], 0.7 if has_breaks else 1.6),
+        ("text nodes", text_nodes_of(element), 0.9),
+    ):
         holding = [number for number, part in enumerate(parts, 1) if label in folded(part)]
         for number in holding[:1]:
             yield View(node, Reading(source), cost + extra)
             for pick, end_cost in ((number, 0.3), (number - len(parts) - 1, 0.5)):
-                yield View(node, Reading(source, pick=pick), cost + extra + end_cost + 0.4 * math.log2(abs(pick)))
+                yield View(
+                    node, Reading(source, pick=pick), cost + extra + end_cost + 0.4 * math.log2(abs(pick))
+                )
 
 
 def _skipped(finder: Finder, nodes: Sequence[int], anywhere: bool = False) -> tuple[Path, ...]:
@@ -158,7 +175,9 @@ def _skipped(finder: Finder, nodes: Sequence[int], anywhere: bool = False) -> tu
     return tuple(sorted(paths, key=repr)) if len(paths) <= 3 else ()
 
 
-def _readings(finder: Finder, view: View, one: Wanted, wanted: Sequence[Wanted]) -> Iterator[tuple[Reading, float]]:
+def _readings(
+    finder: Finder, view: View, one: Wanted, wanted: Sequence[Wanted]
+) -> Iterator[tuple[Reading, float]]:
     """`view` with the cuts, the split and the type that turn its text into the label."""
     element, source = finder.forest.elements[view.node], view.source
     is_number = not isinstance(one.label, str)
@@ -190,7 +209,9 @@ def _typed(source: Reading, written: str, one: Wanted) -> Reading:
     if not marks:
         return source._replace(type="number")
     is_decimal = not re.search(r"[.,]\d{3}$", written) or to_number(re.sub("[.,]", "", written)) != one.label
-    return source._replace(type="number", decimal_mark=marks[-1] if is_decimal else ".,".replace(marks[-1], ""))
+    return source._replace(
+        type="number", decimal_mark=marks[-1] if is_decimal else ".,".replace(marks[-1], "")
+    )
 
 
 def _split_readings(text: str, wanted: Sequence[Wanted], view: View) -> Iterator[tuple[Reading, float]]:

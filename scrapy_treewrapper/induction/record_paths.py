@@ -11,8 +11,7 @@ import numpy as np
 
 from ..wrappers.paths import Path, Step
 from .captions import CAPTION_KINDS
-from .comparing import folded
-from .features import Feature
+from .features import Feature, innermost
 from .field_judge import missing_loss, wrong_loss
 from .forest import Mask, Nodes
 from .search import Search, Verdict
@@ -54,7 +53,9 @@ def learn_record_paths(
     return best
 
 
-def _cover(training: Training, evidence: RecordEvidence, starts: Sequence[Step], required: tuple[str, ...]) -> RecordPaths:
+def _cover(
+    training: Training, evidence: RecordEvidence, starts: Sequence[Step], required: tuple[str, ...]
+) -> RecordPaths:
     todo, paths = set(evidence.labelled), list[Path]()
     cost, vagueness = 1.2 * len(required), 0.0
     likely = set(evidence.likely)
@@ -73,16 +74,27 @@ def _cover(training: Training, evidence: RecordEvidence, starts: Sequence[Step],
 
 class _RecordJudge:
     def __init__(
-        self, training: Training, evidence: RecordEvidence, todo: set[int], likely: set[int], required: tuple[str, ...]
+        self,
+        training: Training,
+        evidence: RecordEvidence,
+        todo: set[int],
+        likely: set[int],
+        required: tuple[str, ...],
     ) -> None:
         def giving(nodes: Collection[int]) -> Mask:
-            return training.forest.mask_of([n for n in nodes if all(name in evidence.fields_of(n) for name in required)])
+            return training.forest.mask_of(
+                [n for n in nodes if all(name in evidence.fields_of(n) for name in required)]
+            )
 
-        self._values = training.values
+        self._training = training
         self._total = len(evidence.labelled)
         self._need, self._likely_count = len(todo), len(likely)
         self._todo = training.forest.mask_of(sorted(todo))
-        self._likely, self._unlikely, self._wrong = giving(likely), giving(evidence.unlikely), giving(evidence.wrong)
+        self._likely, self._unlikely, self._wrong = (
+            giving(likely),
+            giving(evidence.unlikely),
+            giving(evidence.wrong),
+        )
         self._known = training.forest.mask_of([*evidence.labelled, *evidence.likely])
         self.good, self.bad = self._todo, self._wrong | self._unlikely
 
@@ -101,11 +113,17 @@ class _RecordJudge:
         return Verdict(loss + 0.5 * math.log2(1 + idle), floor, 0.8 * math.log2(1 + idle))
 
     def price(self, feature: Feature, on_target: bool) -> Sequence[Feature]:
-        test = feature.test.step.tests[0] if feature.test.step and feature.test.step.tests else feature.test
+        test = innermost(feature.test)
         if on_target and feature.test.kind == "has" and test is feature.test and feature.vagueness < 2.2:
             return (Feature(test, 0.8, 1.4),)  # What has a heading of its own is a record on any site.
-        if test.texts and folded(test.texts[0]) in self._values:
+        if self._training.names_a_value(test):
             return ()
         if test.kind in CAPTION_KINDS:
-            return (Feature(feature.test, feature.cost + 1.0, 1.5),)  # A list's heading changes with the query.
-        return (feature._replace(cost=feature.cost + 2.0),) if on_target and test.kind == "position" else (feature,)
+            return (
+                Feature(feature.test, feature.cost + 1.0, 1.5),
+            )  # A list's heading changes with the query.
+        return (
+            (feature._replace(cost=feature.cost + 2.0),)
+            if on_target and test.kind == "position"
+            else (feature,)
+        )

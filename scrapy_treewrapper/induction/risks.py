@@ -31,11 +31,18 @@ class Risks:
 
     def _of_place(self, node: int, wanted: Wanted) -> float:
         """A page states a value in its own place first. Later mentions are in boxes that come and go."""
-        if self.labels.is_scattered or self.reading.type == "link" or self._is_heading(node) or self._is_named(node):
+        if (
+            self.labels.is_scattered
+            or self.reading.type == "link"
+            or self._is_heading(node)
+            or self._is_named(node)
+        ):
             return 0.0
         spots = [s for s in wanted.spots[:200] if not s.attribute and self.forest.tags[s.node] != "title"]
         if len(str(wanted.label)) < 5:  # So short a value is elsewhere on the page by chance.
-            return 1.5 * (len(self.labels.own_values) < 3 and any(self._is_named(spot.node) for spot in spots))
+            return 1.5 * (
+                len(self.labels.own_values) < 3 and any(self._is_named(spot.node) for spot in spots)
+            )
         whole = [spot for spot in spots if spot.is_whole][:30]
         earlier = sum(spot.tick < node for spot in whole)
         return 0.25 * min(2, earlier) + 0.5 * any(self._is_heading(spot.node) for spot in whole)

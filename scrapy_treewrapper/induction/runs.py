@@ -36,12 +36,20 @@ def run_guesses(
     divider = _Divider(training, cores, parents, shared)
     steps = divider.candidate_steps()
     guesses = [divider.divide(RUN, (step,), cost) for step, cost in steps.items()]
-    guesses += [divider.divide(BETWEEN, (step,), cost + 0.1) for step, cost in steps.items() if divider.is_separator(step)]
+    guesses += [
+        divider.divide(BETWEEN, (step,), cost + 0.1)
+        for step, cost in steps.items()
+        if divider.is_separator(step)
+    ]
     if max((len(guess.placed) for guess in guesses), default=0) < len(divider.records):
         simplest = sorted(steps, key=steps.__getitem__)[:8]
-        guesses += [divider.divide(RUN, pair, 2 + sum(steps[s] for s in pair)) for pair in permutations(simplest, 2)]
+        guesses += [
+            divider.divide(RUN, pair, 2 + sum(steps[s] for s in pair)) for pair in permutations(simplest, 2)
+        ]
     most = max((len(guess.placed) for guess in guesses), default=0)
-    ranked = sorted((guess for guess in guesses if len(guess.placed) == most > 0), key=lambda guess: guess.cost)
+    ranked = sorted(
+        (guess for guess in guesses if len(guess.placed) == most > 0), key=lambda guess: guess.cost
+    )
     distinct: dict[object, RunGuess] = {}
     for guess in ranked:
         distinct.setdefault((guess.kind, tuple(tuple(run.members) for run in guess.placed.values())), guess)
@@ -83,8 +91,14 @@ class _Divider:
                 tag = self.forest.tags[child]
                 steps[Step(tag)] = 0.5 * tag_vagueness(tag)
                 for feature in [*features.of(child), *features.contents(child, most=12)]:
-                    if feature.test.kind != "position" and feature.cost < 2.5:
-                        steps[Step(tag, (feature.test,))] = feature.cost + 0.5 * min(feature.vagueness, tag_vagueness(tag))
+                    if (
+                        feature.test.kind != "position"
+                        and feature.cost < 2.5
+                        and not self.training.names_a_value(feature.test)
+                    ):
+                        steps[Step(tag, (feature.test,))] = feature.cost + 0.5 * min(
+                            feature.vagueness, tag_vagueness(tag)
+                        )
                 if tag == "br":  # An empty line: a break with no text since the one before.
                     steps[Step(tag, (Test("blank-line"),))] = 1.6
         return steps
@@ -92,7 +106,9 @@ class _Divider:
     def is_separator(self, step: Step) -> bool:
         mask, text = self.forest.mask(step), self.training.finder.text
         found = [child for children in self.children.values() for child in children if mask[child]]
-        has_image = any(self.forest.tags[n] == "img" for child in found for n in range(child, self.forest.ends[child]))
+        has_image = any(
+            self.forest.tags[n] == "img" for child in found for n in range(child, self.forest.ends[child])
+        )
         return bool(found) and not has_image and not any(map(text.length, found))
 
     def divide(self, kind: str, steps: tuple[Step, ...], cost: float) -> RunGuess:

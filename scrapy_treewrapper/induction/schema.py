@@ -41,14 +41,18 @@ class Schema:
                     f"but {as_text[name]}, a text. Write all of them with quotes, or all without."
                 )
             if name not in as_text and name not in as_number:
-                raise LabelError(f'Field "{name}" has no value in any record. Label one, or remove the field.')
+                raise LabelError(
+                    f'Field "{name}" has no value in any record. Label one, or remove the field.'
+                )
         return cls(tuple(names), frozenset(lists), frozenset(as_number))
 
 
 def _merge_order(names: list[str], more: list[str], origin: str) -> None:
     """Add new names where their record has them, since a record may leave fields out."""
     if len(more) > MAX_FIELDS or len(names) + sum(name not in names for name in more) > MAX_FIELDS:
-        raise LabelError(f"{origin}: past the limit of {MAX_FIELDS} fields. Split them over several wrappers.")
+        raise LabelError(
+            f"{origin}: past the limit of {MAX_FIELDS} fields. Split them over several wrappers."
+        )
     for position, name in enumerate(more):
         if name not in names:
             later = [names.index(other) for other in more[position:] if other in names]

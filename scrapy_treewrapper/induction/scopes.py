@@ -22,7 +22,11 @@ class Scope(NamedTuple):
 
 
 def fields_in_records(
-    training: Training, scopes: Sequence[Scope], elements: Sequence[Element], names: Sequence[str], html: Collection[str]
+    training: Training,
+    scopes: Sequence[Scope],
+    elements: Sequence[Element],
+    names: Sequence[str],
+    html: Collection[str],
 ) -> list[LearnedField]:
     urls = [training.forest.base_urls[scope.page] for scope in scopes]
     features = Features(Finder(Forest([(element,) for element in elements], urls)))
@@ -49,9 +53,14 @@ def field_across_pages(training: Training, name: str, as_html: bool) -> LearnedF
     wanted: list[list[Wanted]] = [[] for _ in training.examples]
     for record in training.records:
         for one in record.wanted.get(name, ()):
-            if sum(other is one for other in wanted[record.page]) < sum(spot.doubt < 1 for spot in one.spots) or one not in wanted[record.page]:
+            if (
+                sum(other is one for other in wanted[record.page]) < sum(spot.doubt < 1 for spot in one.spots)
+                or one not in wanted[record.page]
+            ):
                 wanted[record.page].append(one)
-    partial = [not example.complete or page in training.thinned for page, example in enumerate(training.examples)]
+    partial = [
+        not example.complete or page in training.thinned for page, example in enumerate(training.examples)
+    ]
     labels = FieldLabels(
         name,
         is_list=True,
@@ -66,7 +75,9 @@ def field_across_pages(training: Training, name: str, as_html: bool) -> LearnedF
     return learn_field(training.features, labels)
 
 
-def labels_for(training: Training, finder: Finder, scopes: Sequence[Scope], name: str, as_html: bool) -> FieldLabels:
+def labels_for(
+    training: Training, finder: Finder, scopes: Sequence[Scope], name: str, as_html: bool
+) -> FieldLabels:
     wanted: list[list[Wanted] | None] = []
     for number, (_, record) in enumerate(scopes):
         if record is not None and name in record.wanted:
@@ -77,7 +88,9 @@ def labels_for(training: Training, finder: Finder, scopes: Sequence[Scope], name
         name,
         name in training.schema.list_fields,
         wanted,
-        rejected=[_rejected(training, finder, scope.page, number, name) for number, scope in enumerate(scopes)],
+        rejected=[
+            _rejected(training, finder, scope.page, number, name) for number, scope in enumerate(scopes)
+        ],
         partial=[not training.examples[scope.page].complete for scope in scopes],
         values=training.values,
         as_html=as_html,
@@ -90,5 +103,7 @@ def _rejected(training: Training, finder: Finder, page: int, scope: int, name: s
     labels = list(example.rejected_values.get(name, ()))
     if training.is_one_per_page:  # A page's one record can be wrong only through its values.
         kept = [label for record in example.records for label in labels_in(record.get(name))]
-        labels += [v for record in example.rejected_records for v in labels_in(record.get(name)) if v not in kept]
+        labels += [
+            v for record in example.rejected_records for v in labels_in(record.get(name)) if v not in kept
+        ]
     return [finder.find(label, scope) for label in labels]

@@ -100,9 +100,15 @@ class Search:
                 bound = draft.cost + verdict.floor + min(draft.vagueness, draft.distance) + 0.25
                 promise = draft.cost + verdict.floor + verdict.impurity + 0.6 * draft.vagueness
                 key = draft.targets.tobytes(), draft.tops.tobytes()
-                if draft.path and draft.path[0].axis == INSIDE and (key not in ranked or promise < ranked[key][0]):
+                if (
+                    draft.path
+                    and draft.path[0].axis == INSIDE
+                    and (key not in ranked or promise < ranked[key][0])
+                ):
                     ranked[key] = promise, bound, draft
-            beam = sorted((entry for entry in ranked.values() if entry[1] < limit), key=lambda entry: entry[0])
+            beam = sorted(
+                (entry for entry in ranked.values() if entry[1] < limit), key=lambda entry: entry[0]
+            )
             drafts = [
                 grown
                 for _, bound, draft in beam[:BEAM_WIDTH]
@@ -131,7 +137,9 @@ class Search:
         seeds = _spread(draft.tops[is_good])
         strays = _spread(draft.tops[self.judge.bad[draft.targets]])
         for grown in self._moves(draft, seeds, strays, room):
-            is_bridge = len(grown.path) > len(draft.path) and grown.path[1].axis == CHILD and not grown.path[0].tests
+            is_bridge = (
+                len(grown.path) > len(draft.path) and grown.path[1].axis == CHILD and not grown.path[0].tests
+            )
             if len(grown.targets) and (
                 is_bridge or grown.vagueness < draft.vagueness or len(grown.nodes) < len(draft.nodes)
             ):
@@ -143,7 +151,10 @@ class Search:
         if self.within_record:
             yield from self._anchored(draft)
         # A record's own element is already known, so it adds nothing to a path within it.
-        climbs = [forest.ancestors(seed)[: -1 if self.within_record else None][:_FARTHEST_ANCESTOR] for seed in seeds]
+        climbs = [
+            forest.ancestors(seed)[: -1 if self.within_record else None][:_FARTHEST_ANCESTOR]
+            for seed in seeds
+        ]
         parents = [(climb[0], 0.2) for climb in climbs if climb]
         outer = [(node, 0.25 + 0.1 * level) for climb in climbs for level, node in enumerate(climb)]
         # Pages give a list its meaning on its container, and a value on the row or the box that it is in.
@@ -209,7 +220,9 @@ class Search:
             roots = draft.targets[self.forest.is_root[draft.targets]]
             yield _Draft((), roots, roots, draft.cost, 0.7)
 
-    def _opened(self, draft: _Draft, axis: str, places: list[tuple[int, float]]) -> Iterator[tuple[str, _Draft]]:
+    def _opened(
+        self, draft: _Draft, axis: str, places: list[tuple[int, float]]
+    ) -> Iterator[tuple[str, _Draft]]:
         """`draft` after a new first step without tests, for each tag among `places`."""
         forest = self.forest
         tags = dict.fromkeys(forest.tags[node] for node, _ in places)

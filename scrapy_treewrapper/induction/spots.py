@@ -71,7 +71,9 @@ class Finder:
     def __init__(self, forest: Forest) -> None:
         self.forest = forest
         self.text = PageText(forest)
-        self._attributes = [(n, *item) for n, element in enumerate(forest.elements) for item in element.items()]
+        self._attributes = [
+            (n, *item) for n, element in enumerate(forest.elements) for item in element.items()
+        ]
         values = [folded(value) + "\0" for _, _, value in self._attributes]
         self._attribute_text = "".join(values)
         self._attribute_offsets = [0, *accumulate(map(len, values))]
@@ -86,7 +88,9 @@ class Finder:
 
     def _find(self, label: Label, scope: int) -> Wanted:
         base_url = self.forest.base_urls[scope]
-        spellings = [folded(label)] if isinstance(label, str) else sorted(self._numbers_in(scope).get(label, ()))
+        spellings = (
+            [folded(label)] if isinstance(label, str) else sorted(self._numbers_in(scope).get(label, ()))
+        )
         if isinstance(label, str) and base_url and label.startswith(origin := absolute(base_url, "/")):
             spellings += [folded(label[len(origin) - 1 :])] * (len(label) > len(origin))
         spots = []
@@ -99,7 +103,9 @@ class Finder:
                 spots += self._interrupted(spellings[0], scope)
         spots = sorted(set(spots))
         as_typed = squeezed(str(label))
-        texts = (squeezed(text_of(self.forest.elements[s.node])) for s in spots if s.is_whole and not s.attribute)
+        texts = (
+            squeezed(text_of(self.forest.elements[s.node])) for s in spots if s.is_whole and not s.attribute
+        )
         minds_case = isinstance(label, str) and as_typed in texts
         return Wanted(label, base_url, spellings, spots, minds_case)
 
@@ -109,7 +115,9 @@ class Finder:
 
     def _attribute_range(self, scope: int) -> range:
         nodes = self.forest.ranges[scope]
-        return range(bisect_left(self._attributes, (nodes.start,)), bisect_left(self._attributes, (nodes.stop,)))
+        return range(
+            bisect_left(self._attributes, (nodes.start,)), bisect_left(self._attributes, (nodes.stop,))
+        )
 
     def _in_text(self, spelling: str, scope: int) -> Iterator[Spot]:
         text = self.text
@@ -127,14 +135,21 @@ class Finder:
             node, name, value = self._attributes[bisect_right(offsets, start) - 1]
             stop = start + len(spelling)
             is_whole = text[start - 1] == text[stop : stop + 1] == "\0"
-            at_edges = breaks_word(text[start - 1], text[start]) and breaks_word(text[stop - 1], text[stop : stop + 1])
-            if is_whole or (len(value) < (1000 if len(spelling) > 2 else 40) and (at_edges or (" " in value and locate(value, spelling)))):
+            at_edges = breaks_word(text[start - 1], text[start]) and breaks_word(
+                text[stop - 1], text[stop : stop + 1]
+            )
+            if is_whole or (
+                len(value) < (1000 if len(spelling) > 2 else 40)
+                and (at_edges or (" " in value and locate(value, spelling)))
+            ):
                 yield Spot(node, node, is_whole, name)
 
     def _interrupted(self, spelling: str, scope: int) -> Iterator[Spot]:
         """Where the label is an element's text without some of its children."""
         text, forest = self.text, self.forest
-        starts = [p for p in text.pieces_between(*self._text_range(scope)) if spelling.startswith(text.pieces[p])]
+        starts = [
+            p for p in text.pieces_between(*self._text_range(scope)) if spelling.startswith(text.pieces[p])
+        ]
         for first in sorted(starts, key=lambda piece: -len(text.pieces[piece]))[:20]:
             for node in [text.owners[first], *forest.ancestors(text.owners[first])[:2]]:
                 used, skipped, done = [], [], 0
@@ -145,7 +160,11 @@ class Finder:
                     elif done < len(spelling):
                         skipped.append(text.owners[piece])
                 kept = [text.owners[piece] for piece in used]
-                if done == len(spelling) and skipped and not any(forest.holds(s, k) for s in skipped for k in kept):
+                if (
+                    done == len(spelling)
+                    and skipped
+                    and not any(forest.holds(s, k) for s in skipped for k in kept)
+                ):
                     start, stop = text.offsets[first], text.offsets[used[-1] + 1]
                     yield Spot(node, text.ticks[first], True, "", start, stop, tuple(skipped))
                     break
@@ -163,10 +182,14 @@ class Finder:
     def _numbers_in(self, scope: int) -> dict[float, set[str]]:
         """Each number that the scope can be read to hold, with its spellings."""
         if scope not in self._numbers:
-            pieces = [p for p in self.text.pieces_between(*self._text_range(scope)) if _DIGIT(self.text.raw[p])]
+            pieces = [
+                p for p in self.text.pieces_between(*self._text_range(scope)) if _DIGIT(self.text.raw[p])
+            ]
             texts = {collapse(self.text.raw[piece]) for piece in pieces}
             # Shops split a price over elements, to style its parts.
-            around = {n for p in pieces for n in (self.text.owners[p], self.forest.parents[self.text.owners[p]])}
+            around = {
+                n for p in pieces for n in (self.text.owners[p], self.forest.parents[self.text.owners[p]])
+            }
             texts |= {text_of(self.forest.elements[n]) for n in around if n >= 0 and self.text.length(n) < 30}
             texts |= {v for n in self._attribute_range(scope) if len(v := self._attributes[n][2]) < 100}
             numbers = self._numbers[scope] = {}
@@ -189,7 +212,9 @@ def locate(text: str, spelling: str) -> list[tuple[int, int]]:
     spans = []
     for found in _occurrences("".join(characters), spelling, 0, len(origins)):
         start, stop = origins[found], origins[found + len(spelling) - 1] + 1
-        if breaks_word(text[start - 1 : start], text[start]) and breaks_word(text[stop - 1], text[stop : stop + 1]):
+        if breaks_word(text[start - 1 : start], text[start]) and breaks_word(
+            text[stop - 1], text[stop : stop + 1]
+        ):
             spans.append((start, stop))
     return spans
 

@@ -18,12 +18,20 @@ _TELLING = 0.85
 
 
 def learn_tree(training: Training, html: Collection[str]) -> TreeWrapper:
-    drafts = _for_single_records(training, html) if training.is_one_per_page else ListLearner(training, html).drafts()
+    drafts = (
+        _for_single_records(training, html)
+        if training.is_one_per_page
+        else ListLearner(training, html).drafts()
+    )
     best: tuple[tuple[int, float], TreeWrapper] | None = None
     for layout, fields, cost in drafts:
-        if all(field.is_shared for field in fields) or (layout.kind in LAYOUTS_WITH_PATHS and not layout.paths):
+        if all(field.is_shared for field in fields) or (
+            layout.kind in LAYOUTS_WITH_PATHS and not layout.paths
+        ):
             continue
-        wrapper = TreeWrapper("tree", layout, sorted(fields, key=lambda f: training.schema.fields.index(f.name)))
+        wrapper = TreeWrapper(
+            "tree", layout, sorted(fields, key=lambda f: training.schema.fields.index(f.name))
+        )
         values = score(wrapper, training.examples).values
         rank = values.missed + values.wrong, cost
         if best is None or rank < best[0]:

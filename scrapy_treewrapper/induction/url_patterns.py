@@ -23,7 +23,11 @@ def learn_url_patterns(urls: Iterable[str]) -> list[str]:
 def _common_start(addresses: list[str]) -> str:
     paths = [address.partition("?")[0].split("/") for address in addresses]
     have_queries = all("?" in address for address in addresses)
-    if have_queries and len(set(map(tuple, paths))) == 1 and all(_FIXED.fullmatch(part) for part in paths[0] if part):
+    if (
+        have_queries
+        and len(set(map(tuple, paths))) == 1
+        and all(_FIXED.fullmatch(part) for part in paths[0] if part)
+    ):
         return "/".join(paths[0]).rstrip("/")  # A search or a script: the query says which page it is.
     # Only the first folder names a kind of page; later ones are often a category that the examples share.
     firsts = {path[0] for path in paths}
@@ -31,5 +35,7 @@ def _common_start(addresses: list[str]) -> str:
     if firsts or not _FIXED.fullmatch(first) or all(len(path) == 1 for path in paths):
         return ""
     if first.lower() == "page" or (len(set(addresses)) == 1 and paths[0][1:] in ([""], ["index.html"])):
-        return ""  # A list's first page is often the site's root, and a lone folder may be the page's own name.
+        return (
+            ""  # A list's first page is often the site's root, and a lone folder may be the page's own name.
+        )
     return first if any(len(path) == 1 for path in paths) else first + "/"

@@ -5,11 +5,13 @@ from __future__ import annotations
 from typing import Any
 
 from ..storage import PathLike
-from . import tree_file
 from .base import WRAPPER_FILE, Wrapper
 from .checked_json import Section
 from .diagnosis import Problem
+from .lr import LRWrapper
 from .profile import Profile
+from .tree import TreeWrapper
+from .tree_file import field_from_json
 from .urls import UrlPatterns
 
 __all__ = ["METHODS", "Problem", "Wrapper", "load", "loads"]
@@ -27,17 +29,17 @@ def loads(data: bytes, origin: str) -> Wrapper:
 
 
 def _from_json(content: dict[str, Any], origin: str) -> Wrapper:
-    common = {key: content.pop(key) for key in ("method", "urls", "profile") if key in content}
+    common = {key: content.pop(key) for key in ("method", "urls", "next_page", "profile") if key in content}
     section = Section(common, origin, common)
     method = section.choice("method", METHODS, "tree")
     wrapper: Wrapper
     if method == "lr":
-        from .lr import LRWrapper
-
         wrapper = LRWrapper.from_json(content, origin)
     else:
-        wrapper = tree_file.from_json(content, method, origin)
+        wrapper = TreeWrapper.from_json(content, method, origin)
     wrapper._urls = UrlPatterns(section.texts("urls"))
+    if "next_page" in common:
+        wrapper._next_link = field_from_json("next_page", common["next_page"], f'{origin}, "next_page"')
     if "profile" in common:
         wrapper._profile = Profile.from_json(common["profile"], f'{origin}, "profile"')
     return wrapper

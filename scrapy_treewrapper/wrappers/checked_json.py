@@ -12,7 +12,13 @@ T = TypeVar("T")
 
 MAX_ENTRIES = 500
 
-_KINDS = {str: "text in quotes", bool: "true or false", int: "a whole number", list: "a list", dict: "an object"}
+_KINDS = {
+    str: "text in quotes",
+    bool: "true or false",
+    int: "a whole number",
+    list: "a list",
+    dict: "an object",
+}
 
 
 class Section:
@@ -35,6 +41,11 @@ class Section:
             self.fail(key, f"must be {_KINDS[type(default)]}.")
         if isinstance(value, list | dict) and len(value) > MAX_ENTRIES:
             self.fail(key, f"is past the limit of {MAX_ENTRIES} entries.")
+        return value
+
+    def count(self, key: str) -> int:
+        if not 0 <= (value := self.get(key, 0)) < 10**9:
+            self.fail(key, "must be a count, from 0 up.")
         return value
 
     def choice(self, key: str, choices: Collection[str], default: str) -> str:

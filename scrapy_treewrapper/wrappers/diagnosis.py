@@ -1,13 +1,23 @@
-"""Says what looks broken on a page."""
+"""Says what looks broken on a page, by comparing it and its records with the wrapper's profile."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ..page import Page
-from .profile import Profile
+from .notices import refusal_in, says_nothing_found, visible_text
+from .profile import FieldProfile, Profile
+from .shapes import SHAPES, shape_of
+
+#: A page with a smaller share of the template's marks is of another template.
+_FOREIGN = 0.25
+#: A page with a smaller share is no longer quite the template that was learned.
+_INTACT = 0.7
+#: A field that would be missing from a whole list less often than this has vanished.
+_CHANCE = 0.004
+_SAMPLE = 20
 
 
 @dataclass(frozen=True)
@@ -23,4 +33,97 @@ class Problem:
 
 
 def find_problems(profile: Profile | None, page: Page, records: Sequence[dict[str, Any]]) -> list[Problem]:
-    return [] if records else [Problem("no_records", "The page gave no records.")]
+    profile = profile or Profile(0, 0, {})
+    is_foreign = not _has_marks(page, profile.marks, _FOREIGN)
+    if records and not is_foreign:
+        return list(_field_problems(profile, page, records))
+    text = visible_text(page)
+    if words := refusal_in(text):
+        message = (
+            f'The site seems to refuse the crawler: the page says "{words}". Slow down, or check its terms.'
+        )
+        return [Problem("block_page", message)]
+    if not records and _is_truly_empty(profile, page, text):
+        return []
+    if is_foreign:
+        message = "The page is not of the template that was learned. If the site has changed, learn it again."
+        return [Problem("foreign_template", message)]
+    message = "The page gave no records, and does not say that it has none. Label this page and learn again."
+    return [Problem("no_records", message)]
+
+
+def _is_truly_empty(profile: Profile, page: Page, text: str) -> bool:
+    if profile.empty_marks and _has_marks(page, profile.empty_marks, _INTACT):
+        return True
+    return profile.is_list and _has_marks(page, profile.marks, _FOREIGN) and says_nothing_found(text)
+
+
+def _has_marks(page: Page, marks: Sequence[str], share: float) -> bool:
+    """Stops as soon as it knows, because it runs on every page of a crawl."""
+    needed = share * len(marks)
+    source = page.source if marks else ""
+    for mark in marks:
+        needed -= mark in source
+        if needed <= 0:
+            break
+    return needed <= 0
+
+
+def _field_problems(profile: Profile, page: Page, records: Sequence[dict[str, Any]]) -> Iterator[Problem]:
+    missing = []
+    for name, seen in profile.fields.items():
+        if name not in records[0]:  # The field was edited out of the wrapper.
+            continue
+        filled = [value for record in records if (value := record[name]) is not None and value != []]
+        if not filled:
+            missing.append(name)
+        elif problem := _value_problem(name, seen, filled[:_SAMPLE]):
+            yield problem
+    for name in _vanished(profile, page, missing, len(records)) if missing else ():
+        where = f"all {len(records)} records" if len(records) > 1 else "the record"
+        had = f"{profile.fields[name].filled} of {profile.records} had it in training"
+        yield Problem("field_missing", f'Field "{name}" is missing from {where}; {had}.', name)
+
+
+def _vanished(profile: Profile, page: Page, missing: list[str], count: int) -> list[str]:
+    usual = [name for name, seen in profile.fields.items() if seen.filled == profile.records]
+    if profile.is_list:
+        # Records of one page resemble each other, so they count for less than independent draws.
+        absence = {name: 1 - profile.fields[name].filled / (profile.records + 1) for name in missing}
+        return [name for name in missing if max(absence[name], 0) ** (count**0.7) < _CHANCE]
+    lost = [name for name in missing if name in usual]
+    return lost
+
+
+def _value_problem(name: str, seen: FieldProfile, filled: list[Any]) -> Problem | None:
+    values = [value[0] if isinstance(value, list) else value for value in filled]
+    if seen.filled < 2 or not seen.shapes:
+        return None
+    if _is_strange(values[0], seen, len(values)) or _is_strange(values[-1], seen, len(values)):
+        strange = [value for value in values if _is_strange(value, seen, len(values))]
+        if len(strange) >= 0.7 * len(values):
+            was = " or ".join(SHAPES[shape] for shape in seen.shapes)
+            now = f'Field "{name}" now holds values such as {str(strange[0])[:60]!r}'
+            return Problem(
+                "field_changed", f"{now}; it held {was}, of up to {seen.longest} characters.", name
+            )
+    if len(values) >= 5 and seen.distinct >= max(5, 0.9 * seen.filled) and len(set(values)) == 1:
+        message = (
+            f'Field "{name}" is {str(values[0])[:60]!r} in every record; in training its values differed.'
+        )
+        return Problem("field_changed", message, name)
+    return None
+
+
+def _is_strange(value: object, seen: FieldProfile, count: int) -> bool:
+    shape = shape_of(value)
+    if shape != "link" and len(str(value)) > 6 * seen.longest + 80:
+        return True
+    if shape in seen.shapes:
+        return False
+    if "link" in (shape, *seen.shapes):
+        return seen.shapes == ("link",) or count > 1
+    if "words" in seen.shapes:  # One title can be a number; a page of them cannot.
+        return shape == "number" and count >= 3
+    # A lone short word in place of a figure is how sites say "unknown".
+    return not any(map(str.isdigit, str(value))) and (count >= 3 or len(str(value)) > max(12, seen.longest))

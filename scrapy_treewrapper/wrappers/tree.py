@@ -6,43 +6,37 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..page import Element, Page, PageLike, as_page
+from . import tree_file
+from .as_parsel import parsel_code
 from .base import Match, Record, Wrapper
 from .fields import Field, Found, in_page_order
 from .grouping import Findings, by_column, by_order
+from .in_words import describe
 from .layouts import COLUMN, ELEMENT, ORDER, PAGE, Layout, matched, runs
 
 
 class TreeWrapper(Wrapper):
-    def __init__(
-        self, method: str, layout: Layout, fields: Sequence[Field], next_link: Field | None = None
-    ) -> None:
+    def __init__(self, method: str, layout: Layout, fields: Sequence[Field]) -> None:
         super().__init__(method, [f.name for f in fields], [f.name for f in fields if f.is_list])
         self._layout = layout
         self._fields = tuple(fields)
         self._own_fields = [field for field in fields if not field.is_shared]
         self._shared_fields = [field for field in fields if field.is_shared]
-        self._next_link = next_link
-        self._html_fields = frozenset(f.name for f in fields if any(r.reading.source == "html" for r in f.rules))
+        self._html_fields = frozenset(
+            f.name for f in fields if any(r.reading.source == "html" for r in f.rules)
+        )
         self._has_links = any(rule.reading.type == "link" for field in fields for rule in field.rules)
 
     def extract(self, page: PageLike) -> list[Record]:
         return [self._record(findings) for _, findings in self._find(as_page(page), with_places=False)]
 
-    def next_page(self, page: PageLike) -> str | None:
-        page = as_page(page)
-        found = self._next_link.find(page.roots(), page.base_url) if self._next_link else []
-        address = str(found[0][1]) if found else ""
-        # A pager's last page often keeps a dead link in the place of the next one.
-        is_dead = address.partition("#")[0] in ("", page.url) or address.lower().startswith("javascript:")
-        return None if is_dead else address
-
-    @property
-    def _has_next_page(self) -> bool:
-        return self._next_link is not None
-
     def _matches(self, page: Page) -> list[Match]:
         return [
-            Match(self._record(findings), elements, {name: [e for e, _ in found] for name, found in findings.items()})
+            Match(
+                self._record(findings),
+                elements,
+                {name: [e for e, _ in found] for name, found in findings.items()},
+            )
             for elements, findings in self._find(page, with_places=True)
         ]
 
@@ -50,13 +44,17 @@ class TreeWrapper(Wrapper):
         record: Record = {}
         for field in self._fields:
             found = findings[field.name]
-            record[field.name] = [value for _, value in found] if field.is_list else found[0][1] if found else None
+            record[field.name] = (
+                [value for _, value in found] if field.is_list else found[0][1] if found else None
+            )
         return record
 
     def _find(self, page: Page, with_places: bool) -> list[tuple[Sequence[Element], Findings]]:
         roots, base_url = page.roots(), page.base_url if self._has_links else ""
         candidates = self._candidates(roots, base_url, with_places or bool(self._shared_fields))
-        records = [(elements, findings) for elements, findings in candidates if self._is_record(findings, roots)]
+        records = [
+            (elements, findings) for elements, findings in candidates if self._is_record(findings, roots)
+        ]
         for field in self._shared_fields:
             _share(field, records, roots, base_url)
         return records
@@ -76,7 +74,9 @@ class TreeWrapper(Wrapper):
                     yield scope, findings
                 previous = findings
         elif layout.kind in (ORDER, COLUMN):
-            ordered = sorted(fields, key=lambda f: layout.order.index(f.name) if f.name in layout.order else 0)
+            ordered = sorted(
+                fields, key=lambda f: layout.order.index(f.name) if f.name in layout.order else 0
+            )
             for findings in (by_order if layout.kind == ORDER else by_column)(ordered, roots, base_url):
                 yield list(dict.fromkeys(e for found in findings.values() for e, _ in found)), findings
         else:
@@ -84,7 +84,9 @@ class TreeWrapper(Wrapper):
                 copy = run.as_element()
                 findings = {field.name: field.find((copy,), base_url) for field in fields}
                 if with_places and (originals := run.originals(copy)):
-                    findings = {name: [(originals[e], v) for e, v in found] for name, found in findings.items()}
+                    findings = {
+                        name: [(originals[e], v) for e, v in found] for name, found in findings.items()
+                    }
                 yield [member for member in run.members if isinstance(member.tag, str)], findings
 
     def _is_record(self, findings: Findings, roots: list[Element]) -> bool:
@@ -98,21 +100,18 @@ class TreeWrapper(Wrapper):
             return 2 * present == len(layout.usual)
         return 2 * sum(bool(matched([path], roots)) for path in layout.landmarks) >= len(layout.landmarks)
 
-    # These modules read the classes above, and only saving and `show` need them.
-    def _rules_to_json(self) -> dict[str, Any]:
-        from .tree_file import to_json
+    @classmethod
+    def from_json(cls, content: dict[str, Any], method: str, origin: str) -> TreeWrapper:
+        return cls(method, *tree_file.from_json(content, origin))
 
-        return to_json(self)
+    def _rules_to_json(self) -> dict[str, Any]:
+        return tree_file.to_json(self._layout, self._fields)
 
     def _describe(self) -> str:
-        from .in_words import describe
-
-        return describe(self)
+        return describe(self._layout, [*self._fields, *filter(None, [self._next_link])])
 
     def _describe_xpath(self) -> str:
-        from .as_parsel import parsel_code
-
-        return parsel_code(self)
+        return parsel_code(self._layout, self._fields, self._next_link)
 
 
 def _share(

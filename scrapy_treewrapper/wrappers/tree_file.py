@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from .checked_json import Section
@@ -11,7 +12,6 @@ from .layouts import LAYOUTS, LAYOUTS_WITH_PATHS, PAGE, Layout
 from .notation import can_be_tested, read_path, write_path
 from .paths import Path
 from .reading import CUTS, ONE_TEXT, SEVERAL_TEXTS, TAKES, Cut, Reading
-from .tree import TreeWrapper
 
 MAX_RULES = 50
 MAX_CUT_LENGTH = 200
@@ -19,8 +19,7 @@ MAX_CUT_LENGTH = 200
 _RULE_KEYS = ("path", "read", "without", "pick", "cut", "split", "type", "decimal_mark")
 
 
-def to_json(wrapper: TreeWrapper) -> dict[str, Any]:
-    layout = wrapper._layout
+def to_json(layout: Layout, fields: Sequence[Field]) -> dict[str, Any]:
     records = {
         "each": layout.kind,
         "paths": [write_path(path) for path in layout.paths],
@@ -29,24 +28,19 @@ def to_json(wrapper: TreeWrapper) -> dict[str, Any]:
         "landmarks": [write_path(path) for path in layout.landmarks],
         "order": list(layout.order),
     }
-    fields = {field.name: _field_to_json(field) for field in wrapper._fields}
-    next_page = wrapper._next_link and _field_to_json(wrapper._next_link)
-    return _filled({"records": _filled(records), "fields": fields, "next_page": next_page})
+    return {"records": _filled(records), "fields": {field.name: field_to_json(field) for field in fields}}
 
 
-def from_json(content: dict[str, Any], method: str, origin: str) -> TreeWrapper:
-    top = Section(content, origin, ("records", "fields", "next_page"))
+def from_json(content: dict[str, Any], origin: str) -> tuple[Layout, list[Field]]:
+    top = Section(content, origin, ("records", "fields"))
     entries: dict[str, Any] = top.get("fields", {})
-    fields = [_field(name, entry, f'{origin}, field "{name}"') for name, entry in entries.items()]
+    fields = [field_from_json(name, entry, f'{origin}, field "{name}"') for name, entry in entries.items()]
     if all(field.is_shared for field in fields):
         top.fail("fields", 'must hold a field that is not "shared".')
-    next_link = None
-    if "next_page" in content:
-        next_link = _field("next_page", content["next_page"], f'{origin}, "next_page"')
-    return TreeWrapper(method, _layout(top.get("records", {}), list(entries), origin), fields, next_link)
+    return _layout(top.get("records", {}), list(entries), origin), fields
 
 
-def _field_to_json(field: Field) -> dict[str, Any]:
+def field_to_json(field: Field) -> dict[str, Any]:
     rules = [_rule_to_json(rule) for rule in field.rules]
     return {**_filled({"list": field.is_list, "shared": field.is_shared}), "rules": rules}
 
@@ -85,7 +79,7 @@ def _layout(content: object, names: list[str], origin: str) -> Layout:
     return Layout(kind, paths, required, usual, _paths(section, "landmarks"), order)
 
 
-def _field(name: str, content: object, place: str) -> Field:
+def field_from_json(name: str, content: object, place: str) -> Field:
     section = Section(content, place, ("rules", "list", "shared"))
     entries: list[Any] = section.get("rules", [])
     if not 1 <= len(entries) <= MAX_RULES:

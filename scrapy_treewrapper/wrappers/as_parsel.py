@@ -1,0 +1,128 @@
+"""A Tree-Wrapper as Python for plain parsel: its XPath selectors, and the few helpers that they need."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from importlib.resources import files
+
+from .fields import Field, Rule
+from .layouts import BETWEEN, COLUMN, ELEMENT, ORDER, PAGE, Layout
+from .numbers import NUMBER
+from .paths import Path, attribute_xpath, to_xpath
+from .reading import Reading, cut_pattern, split_pattern
+from .values import BLOCKS, HIGHLIGHTS
+
+
+def parsel_code(layout: Layout, fields: Sequence[Field], next_link: Field | None) -> str:
+    code = _columns(fields) if layout.kind in (ORDER, COLUMN) else _records(layout, fields)
+    if next_link is not None:
+        code += f'\n\n\ndef next_page(page, url=""):\n    return {_field(next_link, "page")}'
+    return _with_helpers(code)
+
+
+def _records(layout: Layout, fields: Sequence[Field]) -> str:
+    found = f"page.xpath({_union(layout.paths)})"
+    if layout.kind == PAGE:
+        found = "[page]"
+    elif layout.kind != ELEMENT:
+        found = (
+            f"runs(page, [{', '.join(_union([path]) for path in layout.paths)}], {layout.kind == BETWEEN})"
+        )
+    own = [field.name for field in fields if not field.is_shared]
+    tests = [f"has(item, {own!r})", *(f"has(item, {[name]!r})" for name in layout.required)]
+    usual = f"2 * has(item, {list(layout.usual)!r})"
+    if layout.landmarks:
+        marks = f"2 * sum(bool(page.xpath(path)) for path in {[to_xpath(p) for p in layout.landmarks]!r})"
+        tests.append(f"({usual} > {len(layout.usual)} or {marks} >= {len(layout.landmarks)})")
+    elif layout.usual:
+        tests.append(f"{usual} >= {len(layout.usual)}")
+    return "\n".join(
+        [
+            'def records(page, url=""):',
+            '    """`page` is a parsel Selector or a Scrapy response, and `url` is its address."""',
+            f"    for record in {found}:",
+            "        item = {",
+            *(f"            {field.name!r}: {_field(field, 'record')}," for field in fields),
+            "        }",
+            f"        if {' and '.join(tests)}:",
+            "            yield item",
+        ]
+    )
+
+
+def _columns(fields: Sequence[Field]) -> str:
+    return "\n".join(
+        [
+            'def columns(page, url=""):',
+            '    """Each field\'s values on the whole page. The wrapper groups them into records by order."""',
+            "    return {",
+            *(f"        {field.name!r}: {_all_values(field, 'page')}," for field in fields),
+            "    }",
+        ]
+    )
+
+
+def _field(field: Field, scope: str) -> str:
+    if field.is_list:
+        return _all_values(field, "page" if field.is_shared else scope)
+    if field.is_shared:
+        paths = _union([rule.path for rule in field.rules])
+        return f"first({_values(field.rules[0].reading, f'above(record, page.xpath({paths}))')})"
+    return f"first({', '.join(_rule(rule, scope) for rule in field.rules)})"
+
+
+def _all_values(field: Field, scope: str) -> str:
+    paths_by_reading: dict[Reading, list[Path]] = {}
+    for rule in field.rules:
+        paths_by_reading.setdefault(rule.reading, []).append(rule.path)
+    return " + ".join(
+        _values(reading, f"{scope}.xpath({_union(paths)})") for reading, paths in paths_by_reading.items()
+    )
+
+
+def _rule(rule: Rule, scope: str) -> str:
+    return _values(rule.reading, f"{scope}.xpath({_union([rule.path])})")
+
+
+def _values(reading: Reading, nodes: str) -> str:
+    if reading.source.startswith("@"):
+        code = f"clean({nodes}.xpath({attribute_xpath(reading.source[1:])!r}).getall())"
+    else:
+        arguments = [
+            nodes,
+            *[str(reading.pick)] * bool(reading.pick),
+            *[_union(reading.without)] * bool(reading.without),
+        ]
+        code = f"{reading.source.replace(' ', '_')}({', '.join(arguments)})"
+    for cut in reading.cuts:
+        code = f"cut({code}, {cut_pattern(cut)!r})"
+    if reading.split:
+        code = f"split({code}, {split_pattern(reading.split)!r})"
+    if reading.type == "link":
+        return f"links({code}, page, url)"
+    return f"numbers({code}, {reading.decimal_mark or None!r})" if reading.type == "number" else code
+
+
+def _union(paths: Sequence[Path]) -> str:
+    return repr(" | ".join(map(to_xpath, paths)))
+
+
+def _with_helpers(code: str) -> str:
+    """`code` after the imports and before the definitions that it uses, directly or not."""
+    imports, *helpers = files(__package__).joinpath("parsel_helpers.txt").read_text("utf-8").split("\n\n\n")
+    constants = {"BLOCKS": " ".join(sorted(BLOCKS)), "HIGHLIGHTS": " ".join(sorted(HIGHLIGHTS))}
+    parts = {re.findall(r"def (\w+)", helper)[0]: helper.strip() for helper in helpers}
+    parts |= {name: f"{name} = set({words!r}.split())" for name, words in constants.items()}
+    parts["NUMBER"] = f"NUMBER = {NUMBER!r}"
+    used = [code]
+    for part in used:  # Grows while it is read.
+        used += [parts.pop(name) for name in dict.fromkeys(_names_in(part)) if name in parts]
+    names = {name for part in used for name in _names_in(part)}
+    needed = [line for line in imports.splitlines() if line.split()[-1] in names]
+    return "\n\n\n".join(["\n".join(needed), *used]).strip()
+
+
+def _names_in(code: str) -> list[str]:
+    outside_strings = re.sub(r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\"""", "", code)
+    return re.findall(r"(?<![\w.])[A-Za-z_]\w*", outside_strings)
