@@ -8,9 +8,9 @@ from itertools import product
 
 from ..wrappers.lr import DECODERS, LRField, LRWrapper
 from .example import Example, Label, labels_in
-from .lr_checking import NoFitError, find_flaw, key_of
+from .lr_checking import find_flaw, key_of
 from .lr_delimiters import Spot, left_delimiters, right_delimiters
-from .lr_placing import Placer, Placing, Row
+from .lr_placing import NoFitError, Placer, Placing, Row
 from .lr_source import Source
 from .not_found import not_found_error
 from .schema import Schema
@@ -22,6 +22,20 @@ _MOST_FIRST_DELIMITERS = 60
 
 def learn_lr(examples: Sequence[Example], schema: Schema) -> LRWrapper:
     return _Learner(examples, schema).learn()
+
+
+def list_like_pages(wrapper: LRWrapper, examples: Sequence[Example]) -> list[str]:
+    """A warning if one record was labelled on each page, but the delimiters would find more."""
+    if wrapper._many:
+        return []
+    repeating = LRWrapper(wrapper.fields, wrapper._fields, many=True)
+    for example in examples:
+        if not example.complete and (found := len(repeating.extract(example.page))) > 2:
+            return [
+                f"{example.origin} looks like a list of {found} records, but one record was labelled, so the "
+                "wrapper gives one for each page. To get them all, label a second record."
+            ]
+    return []
 
 
 class _Learner:
@@ -50,8 +64,7 @@ class _Learner:
                 return self._fit(placings)
             except NoFitError as error:
                 errors.append(error)
-        overlap = "its value stands only where another field's value does"
-        raise errors[0] if errors else NoFitError(self._schema.fields[-1], overlap)
+        raise errors[0]
 
     def _fit(self, placings: Sequence[Placing | str]) -> LRWrapper:
         placed = []

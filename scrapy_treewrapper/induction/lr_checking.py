@@ -7,21 +7,13 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
-from ..errors import LabelError
 from ..wrappers.lr import LRField, LRWrapper
 from ..wrappers.values import absolute
 from .comparing import value_key
 from .example import Example, labels_in
-from .lr_placing import Row
+from .lr_placing import NoFitError, Row
 from .lr_source import Source
 from .not_found import quoted
-
-
-class NoFitError(LabelError):
-    def __init__(self, field: str, reason: str) -> None:
-        super().__init__(
-            f'No LR-Wrapper fits field "{field}": {reason}. Leave that field out, or use the method "tree".'
-        )
 
 
 def find_flaw(

@@ -13,6 +13,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple, TypeAlias
 
+from ..errors import LabelError
 from .example import Label
 from .lr_source import Source, Span
 
@@ -25,6 +26,13 @@ _MOST_PLACINGS = 12
 _RECORDS_COMPARED = 6
 _NEIGHBOURS = 20
 _MOST_ANCHORS = 200
+
+
+class NoFitError(LabelError):
+    def __init__(self, field: str, reason: str) -> None:
+        super().__init__(
+            f'No LR-Wrapper fits field "{field}": {reason}. Leave that field out, or use the method "tree".'
+        )
 
 
 class Row(NamedTuple):
@@ -71,6 +79,8 @@ class Placer:
                     (score + merit(span) - _spread(span, placing), {**placing, field: span}) for span in free
                 ]
                 grown += heapq.nlargest(_PLACES_FOR_EACH_FIELD, scored, key=lambda pair: pair[0])
+            if not grown:
+                raise NoFitError(field, f"in {first.origin} it stands only where another field's value does")
             beam = heapq.nlargest(_MOST_PLACINGS, grown, key=lambda pair: pair[0])
         return [dict(sorted(placing.items(), key=lambda item: item[1])) for _, placing in beam]
 

@@ -13,6 +13,7 @@ from ..page import Page
 from .base import Match, Record, Value, Wrapper
 from .checked_json import Section
 from .diagnosis import Problem
+from .in_words import describe_field
 from .numbers import to_number
 from .values import BLOCKS, absolute, collapse
 
@@ -155,6 +156,8 @@ class LRWrapper(Wrapper):
         for field in self._fields:
             left, right = (json.dumps(text, ensure_ascii=False) for text in (field.left, field.right))
             lines.append(f"  {field.name}: the {field.type} after the next {left}, up to {right}")
+        if self._next_link is not None:
+            lines.append(f"  {describe_field(self._next_link)}")
         return "\n".join(lines)
 
     def _describe_xpath(self) -> str:

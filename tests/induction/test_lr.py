@@ -5,7 +5,9 @@ from html import escape
 import pytest
 
 import scrapy_treewrapper as tw
+from scrapy_treewrapper.induction.lr import list_like_pages
 from tests.support.cli import scrapy, treewrapper
+from tests.support.server import Reply
 
 URL = "https://shop.example/search"
 TEAS = [
@@ -80,6 +82,19 @@ def test_one_record_on_each_page_means_one_record_for_each_page():
     assert tw.learn(examples, method="lr").extract(page("Cup", "C3")) == [{"name": "Cup", "sku": ["C3"]}]
 
 
+def test_one_record_labelled_in_a_list_is_pointed_out():
+    examples = [tw.Example(as_script(TEAS), TEAS[:1], url=URL)]
+    (warning,) = list_like_pages(tw.learn(examples, method="lr"), examples)
+    assert "looks like a list of 3 records" in warning
+
+
+def test_the_next_page_link_is_learned_too(tmp_path):
+    page = as_list(TEAS) + '<a rel="next" href="?page={}">Next</a>'
+    learn(page.format(2), TEAS, next_page="Next").save(tmp_path / "lr.json")
+    later = tw.Example(page.format(3), [], url=URL).page
+    assert tw.load(tmp_path / "lr.json").next_page(later) == URL + "?page=3"
+
+
 def test_a_rejected_value_makes_the_delimiter_longer():
     rows = (("hit", "A"), ("hit", "B"), ("ad", "C"))
     page = "".join(f'<p class="{kind}"><span class="name">{name}</span></p>' for kind, name in rows)
@@ -105,6 +120,7 @@ def test_a_rejected_value_makes_the_delimiter_longer():
         ),
         ("one, two, end; three, end", [{"n": "one, two"}, {"n": "three"}], 'field "n"'),
         ("<p>A</p><p>B</p><p>Footer</p>", [{"n": "A"}, {"n": "B"}], 'field "n".*extra records'),
+        ("<p>A</p>x", [{"n": "A", "v": "A", "w": "x"}], 'field "v".*only where another'),
         ("<b>A</b>", [{"n": "Absent"}], 'field "n": "Absent" is not on the page'),
     ],
 )
@@ -163,12 +179,16 @@ class Spider(scrapy.Spider):
 """
 
 
-def test_learned_by_the_command_and_applied_in_a_crawl(tmp_path, site):
-    (tmp_path / "page.html").write_text(as_script(TEAS))
+@pytest.mark.parametrize(
+    ("render", "media_type"),
+    [(as_script, "text/html"), (as_text, "text/plain"), (json.dumps, "application/json")],
+)
+def test_learned_by_the_command_and_applied_in_a_crawl(tmp_path, site, render, media_type):
+    (tmp_path / "page.html").write_text(render(TEAS))
     (tmp_path / "labels.jsonl").write_text(json.dumps({"page": "page.html", "records": TEAS[:2]}))
     learned = treewrapper("learn", "labels.jsonl", "--method", "lr", "-o", "lr.json", cwd=tmp_path)
     assert learned.returncode == 0, learned.stderr
-    site.pages["/"] = as_script(OTHERS)
+    site.pages["/"] = Reply(render(OTHERS), content_type=f"{media_type}; charset=utf-8")
     (tmp_path / "spider.py").write_text(SPIDER)
     settings = [
         'ADDONS={"scrapy_treewrapper.Addon": 500}',
