@@ -45,6 +45,7 @@ class Editor:
         return marks.with_page(
             self.index,
             groups=placed(pick, page.groups, proposed) if page.settled else proposed,
+            complete=False,
             rejected_values=tuple(value for value in page.rejected_values if not self._is_same(value, pick)),
         )
 

@@ -48,6 +48,8 @@ class Lesson:
             return []
         try:
             doubts = [problem.message for problem in self.wrapper.diagnose(page)]
+            if not doubts and not self.wrapper.extract(page):
+                doubts.append("This page gives no records.")
         except TreeWrapperError as error:
             return [str(error)]
         if page.url and not self.wrapper.applies_to(page.url):

@@ -63,9 +63,9 @@ class Marks:
         fields: dict[str, Field] = {}
         for record in (record for example in examples if example for record in example.records):
             for name, value in record.items():
-                known = fields.get(name, Field(is_list=False))
+                known = fields.get(name, Field())
                 is_number = any(not isinstance(label, str) for label in labels_in(value))
-                fields[name] = Field(known.is_list or isinstance(value, list), known.is_number or is_number)
+                fields[name] = Field(isinstance(value, list) or known.is_list, known.is_number or is_number)
         return cls(tuple(_page_marks(example) if example else PageMarks() for example in examples), fields)
 
     def with_page(self, index: int, **changes: Any) -> Marks:
@@ -76,7 +76,7 @@ class Marks:
     def list_fields(self) -> set[str]:
         names = {name for name, kind in self.fields.items() if kind.is_list}
         for group in (group for page in self.pages for group in page.groups):
-            fields = [pick.field for pick in group]
+            fields = [pick.field for pick in group if pick.value is not None]
             names.update(name for name in set(fields) if fields.count(name) > 1)
         return names
 
@@ -113,12 +113,16 @@ class Marks:
         record: dict[str, Any] = {}
         for name in self.fields:
             if labels := [self.label(pick) for pick in group if pick.field == name]:
-                record[name] = [one for one in labels if one is not None] if name in lists else labels[0]
+                present = [label for label in labels if label is not None]
+                record[name] = present if name in lists else next(iter(present), None)
         return record
 
 
 def picks_in(record: Mapping[str, Any]) -> Group:
-    return tuple(Pick(name, one) for name, value in record.items() for one in labels_in(value) or [None])
+    picks: list[Pick] = []
+    for name, value in record.items():
+        picks += [Pick(name, label) for label in labels_in(value)] or [Pick(name, None)]
+    return tuple(picks)
 
 
 def _page_marks(example: Example) -> PageMarks:

@@ -55,7 +55,7 @@ def test_every_kind_of_value_can_be_clicked(browser, serve, tmp_path):
     [entry] = labels(tmp_path)
     assert entry["records"] == [{**first, "tags": ["As-leaf", "As-loose"]}, {"title": "Sencha tea"}]
     assert entry["next_page"] == "http://shop.example/search?page=9"
-    last = ["Matcha tea", "http://shop.example/tea/matcha", "4.5", "44", "Ma-leaf|Ma-loose|Ma-tin"]
+    last = ["Matcha tea", "…/tea/matcha", "4.5", "44", "Ma-leaf|Ma-loose|Ma-tin"]
     assert tab.records()[3] == last
     assert len(highlights(tab, ".record")) == 4
     assert len(set(highlights(tab))) == 6  # A colour for each field, and one for the next link.
@@ -132,6 +132,9 @@ def test_other_pages_are_shown_and_doubtful_ones_marked(browser, serve, tmp_path
     tab.press_button("1 doubtful page")
     assert tab.records() == []
     assert tab.texts(".problem")
+    tab.press_button("Rightly empty")
+    assert tab.texts("#pages .doubt") == tab.texts(".problem.error") == []
+    tab.press_button("Undo")
     tab.press_button("Undo")  # It returns to the page of the change.
     assert tab.texts("#pages [aria-current]") == ["2"]
     assert len(labels(tmp_path)) == 1

@@ -127,11 +127,12 @@ function show(changed) {
 function hint() {
   const { fields, found, pages } = state;
   if (!fields.length) return "Click a value in the page, such as a title, and name its field.";
-  if (!found.total) return "Click this page’s values to teach the wrapper its layout.";
+  if (found.error) return "Undo, or remove the example that is wrong.";
+  if (!found.total && !state.complete) return "Click this page’s values to teach the wrapper its layout.";
   if (found.total === 1 && state.examples.length === 1 && pages.filter((one) => one.is_labelled).length === 1) {
     return "Click the other values that you want. If the page is a list, click one in a second record too.";
   }
-  return `Click what is missing and reject what is wrong. Then ${pages.length > 1 ? "look at the other pages and " : ""}save.`;
+  return "Click what is missing, reject what is wrong, then save.";
 }
 
 function showPages() {

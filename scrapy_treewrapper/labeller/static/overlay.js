@@ -14,7 +14,7 @@ const STYLE = `
   .hover { outline-color: #0f766e99; }
   .chosen { background: #0f766e22; }
   span { position: absolute; font: 600 10px/16px system-ui, sans-serif; white-space: nowrap; color: white; }
-  .record span { top: -8px; left: -10px; min-width: 10px; padding: 0 3px; text-align: center;
+  .record span { top: -8px; left: -13px; min-width: 10px; padding: 0 3px; text-align: center;
                  border-radius: 8px; background: #66727f; }
 `;
 
@@ -48,7 +48,7 @@ export class Overlay {
     this.marks = marks;
     const boxes = marks.records.flatMap((nodes, index) => {
       const rect = union(nodes.map((node) => this.elements[node]?.getBoundingClientRect()));
-      return rect ? [{ rect, className: "record", margin: 4, label: String(index + 1) }] : [];
+      return rect ? [{ rect, className: "record", margin: 2, label: String(index + 1) }] : [];
     });
     for (const { node, value, colour, isExample } of marks.values) {
       const { rects, isText } = this.locate(node, value);

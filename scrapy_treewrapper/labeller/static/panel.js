@@ -97,23 +97,26 @@ const line = (label, values, buttons) =>
     make("div", { className: "actions" }, buttons),
   );
 
-function valueChip({ field, value, node }, { colour, reveal }, kind, buttons = []) {
+function valueChip({ field, value, node }, { state, colour, reveal }, kind, buttons = []) {
   const title = kind === "missed" ? `The wrapper does not give this ${field}` : `${field}: ${value}`;
-  const text = make("span", { className: "clip", title, onclick: () => reveal(node) }, value ?? `no ${field}`);
+  const text = make("span", { className: "clip", title, onclick: () => reveal(node) }, shortened(value ?? `no ${field}`, state));
   return make("span", { className: `chip ${kind}`, colour: colour(field) }, text, buttons);
 }
 
 function showRecords(context) {
   const { state, edit, colour } = context;
   const { rows, total, next_page, has_wrapper } = state.found;
+  const widths = state.fields.map(({ name }) => columnWidth(name, rows, state));
   const heads = state.fields.map(({ name }) => make("th", { colour: colour(name), scope: "col" }, name));
+  const whole = widths.reduce((sum, width) => sum + width, 0);
+  heads.forEach((head, index) => (head.style.width = `${(100 * widths[index]) / whole}%`));
   const table = make(
     "table",
-    {},
+    { className: total === 1 ? "single" : "" },
     make("thead", {}, make("tr", {}, make("th", { className: "narrow" }), heads, make("th", { className: "verdict" }))),
     make("tbody", {}, rows.map((row, index) => tableRow(row, index, context))),
   );
-  table.style.minWidth = `${90 + 100 * heads.length}px`;
+  if (total > 1) table.style.minWidth = `${90 + 0.75 * whole}px`;
   const rest = total - rows.length;
   const note = !total ? "The wrapper finds nothing on this page." : rest && `${counted(rest, "more record")} not shown.`;
   byId("records").replaceChildren(total ? table : "", note ? make("p", { className: "muted" }, note) : "");
@@ -121,11 +124,24 @@ function showRecords(context) {
   byId("record-count").textContent = total.toLocaleString("en");
   byId("next-page").textContent = next_page ? `Next page: ${next_page}` : "";
   Object.assign(byId("accept-page"), {
-    hidden: !total || rest > 0,
+    hidden: rest > 0,
     disabled: state.complete,
-    textContent: state.complete ? "✓ All confirmed" : "All correct",
+    textContent: state.complete ? "✓ Confirmed" : total ? "All correct" : "Rightly empty",
     onclick: () => edit("accept_page"),
   });
+}
+
+function columnWidth(name, rows, state) {
+  const values = rows.flatMap((row) => row.values.filter((pick) => pick.field === name));
+  const longest = values.reduce((most, { value }) => Math.max(most, shortened(value, state).length), name.length);
+  return 30 + 7 * Math.min(longest, 18);
+}
+
+/** A link within the site is told from its neighbours by its path, so that is what a narrow cell shows. */
+function shortened(value, { pages, page }) {
+  const origin = pages[page].address.match(/^https?:\/\/[^/]+\//)?.[0];
+  const text = String(value);
+  return origin && text.startsWith(origin) ? `…${text.slice(origin.length - 1)}` : text;
 }
 
 function tableRow({ values, example }, row, { state, edit, reveal, colour }) {
@@ -133,11 +149,15 @@ function tableRow({ values, example }, row, { state, edit, reveal, colour }) {
     make(
       "div",
       { className: is_example ? "cell labelled" : "cell" },
-      make("span", { className: "clip", title: value, onclick: () => reveal(node) }, value),
+      make("span", { className: "clip", title: value, onclick: () => reveal(node) }, shortened(value, state)),
       iconButton("×", `Reject this ${field}`, () => edit("reject_value", { row, position })),
     );
-  const cell = ({ name }) =>
-    make("td", { colour: colour(name) }, values.map((pick, position) => pick.field === name && shown(pick, position)));
+  const cell = ({ name }) => {
+    const own = values.map((pick, position) => pick.field === name && shown(pick, position));
+    const element = make("td", { colour: colour(name) }, own);
+    element.dataset.field = name;
+    return element;
+  };
   return make(
     "tr",
     { className: example === null ? "" : "labelled" },
