@@ -83,30 +83,33 @@ def page_names(arguments: Sequence[str]) -> list[str]:
     return names
 
 
-def fetch(urls: Sequence[str], settings: Settings) -> Responses:
+def fetch(urls: Sequence[str], settings: Settings, any_text: bool = False) -> Responses:
     """Download `urls`. A process can do this once only, so gather every URL first."""
     if not urls:
         return {}
     from ..download import download  # Starting the crawler is slow, and most runs read only files.
 
-    return download(list(dict.fromkeys(urls)), settings)
+    return download(urls, settings, any_text=any_text)
 
 
 class Downloader:
     """Spends a process's one download on the first URLs asked for and those that are needed `later`."""
 
-    def __init__(self, settings: Settings, later: Sequence[str] = ()) -> None:
+    def __init__(self, settings: Settings, later: Sequence[str] = (), method: str = "tree") -> None:
         self.settings = settings
         self._later = later
+        self._any_text = method == "lr"  # It reads the source, so plain text and JSON will do.
         self._responses: Responses = {}
 
     def fetch(self, names: Sequence[str]) -> Responses:
         if not self._responses and any(map(is_url, names)):
-            self._responses = fetch([name for name in (*names, *self._later) if is_url(name)], self.settings)
+            self._responses = fetch(
+                [name for name in (*names, *self._later) if is_url(name)], self.settings, self._any_text
+            )
         return self._responses
 
-    def reader(self, names: Sequence[str]) -> PageReader:
-        return PageReader(names, self.settings, responses=self.fetch(names))
+    def reader(self, names: Sequence[str], doing: str = "Reading page") -> PageReader:
+        return PageReader(names, self.settings, doing, responses=self.fetch(names))
 
 
 def download_missing(entries: Sequence[Entry], folder: Path, downloader: Downloader) -> None:

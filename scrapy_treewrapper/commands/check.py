@@ -50,7 +50,7 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     entries, folder = read_entries(options.labels), Path(options.labels).parent
     if options.report:
         refuse_to_overwrite(options.report, [entry.path(folder) for entry in entries])
-    download_missing(entries, folder, Downloader(settings))
+    download_missing(entries, folder, Downloader(settings, method=wrapper.method))
     result = score(wrapper, (entry.example(folder) for entry in progress(entries, "Checking page")))
     if not result.values.is_judged and not any(_rules_out_something(entry) for entry in entries):
         raise LabelError(f"{options.labels} holds no values to check. Label at least one record.")

@@ -14,7 +14,7 @@ from scrapy.settings import Settings
 from ..errors import TreeWrapperError
 from ..page import as_page
 from ..wrappers import load
-from ._pages import PageReader
+from ._pages import Downloader
 from ._terminal import print_json, report
 
 EXAMPLE = """
@@ -37,7 +37,7 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
         raise UsageError(
             f'--page-field: the wrapper has a field "{options.page_field}". Choose another name.'
         )
-    reader = PageReader(options.pages, settings, "Extracting page")
+    reader = Downloader(settings, method=wrapper.method).reader(options.pages, "Extracting page")
     looks_broken = False
     for name, page in reader:
         page = as_page(page, page.url or options.url)

@@ -23,6 +23,7 @@ from scrapy.settings import Settings
 
 from ..errors import LabelError, TreeWrapperError
 from ..induction import METHODS, Learned, induce
+from ..induction.advice import most_worth_labelling
 from ..induction.example import Example
 from ..induction.left_out import Learner, LeftOut, leave_out, rounds, spread
 from ..induction.scoring import score
@@ -32,7 +33,7 @@ from ._fit_report import fit_lines, left_out_lines, loss_lines, other_missing_li
 from ._known_values import DEFAULT_MAX_PAGES, uses_known_values, without_contradictions
 from ._label_sources import gather_examples
 from ._pages import Downloader, page_names, refuse_to_overwrite
-from ._score_text import miss_lines
+from ._score_text import figure, miss_lines
 from ._terminal import progress, report
 
 EXAMPLE = """
@@ -43,6 +44,7 @@ scrapy treewrapper learn labels.jsonl --refetch -o wrappers/shop.json
 """
 
 MAX_UNLABELLED = 100
+_LEAST_FIT_TO_KNOWN_VALUES = 0.8
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -101,7 +103,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace, settings: Settings) -> int:
     _check_usage(options)
     unlabelled = spread(page_names(options.unlabelled), MAX_UNLABELLED)
-    downloader = Downloader(settings, later=unlabelled)
+    downloader = Downloader(settings, later=unlabelled, method=options.method)
     learner = _learner(options)
     examples = gather_examples(options, downloader, learner)
     try:
@@ -115,6 +117,9 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     fit = score(wrapper, examples)
     if not fit.values.right:
         raise LabelError("\n  ".join(["The wrapper reproduces no label.", *miss_lines(fit.misses, 5)]))
+    if uses_known_values(options) and fit.values.f1 < _LEAST_FIT_TO_KNOWN_VALUES:  # Nobody has read these.
+        summary = f"No wrapper fits the known values (F1 {figure(fit.values.f1)}). Label a page instead."
+        raise LabelError("\n  ".join([summary, *miss_lines(fit.misses, 5)]))
     unseen = LeftOut()
     for group in progress(rounds(examples, learning_seconds), "Leaving out group"):
         leave_out(group, examples, learner, unseen)
@@ -179,8 +184,6 @@ def _losses(path: str, wrapper: Wrapper) -> list[str]:
 def _advice(wrapper: Wrapper, names: list[str], examples: list[Example], downloader: Downloader) -> list[str]:
     if not names:
         return []
-    from ..induction.advice import most_worth_labelling
-
     labelled = {example.page.source for example in examples}
     pages = [(n, page) for n, page in downloader.reader(names) if page.source not in labelled]
     if not pages:

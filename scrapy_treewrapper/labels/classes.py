@@ -66,7 +66,7 @@ def _from_file(path: Path) -> list[tuple[Entry, str | int]]:
 
 def _rows(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     text = decoded(read_bytes(path, "label file", MAX_LABEL_BYTES), str(path))
-    if looks_like_json(text):
+    if looks_like_json(text) or path.suffix.lower() in (".json", ".jsonl"):
         for entry in json_objects(text, str(path)):
             row = {
                 plain_name(key): value.strip() if isinstance(value, str) else value

@@ -19,7 +19,7 @@ from .feed import Item
 
 Reading: TypeAlias = Callable[[str], "Label | list[Label]"]
 
-MAX_RECORDS_ON_A_PAGE = 200
+MAX_RECORDS_ON_A_PAGE = 50
 _RECORDS_TRIED = 20
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeAlias
@@ -20,6 +21,8 @@ Placing: TypeAlias = dict[StoredPage, list[Item]]
 #: Without a URL field every page has to be read to learn whose it is.
 MAX_PAGES_SEARCHED = 300
 _PAGES_TO_TEST_A_FIELD = 8
+_LEAST_SHARE = 0.3
+_NEARBY = 20
 _SURE_NAMES = ("source_url", "page_url", "response_url", "source", "page", "_url")
 _LIKELY_NAMES = ("url", "link")
 
@@ -88,17 +91,18 @@ def choose_placing(
 def by_values(items: Sequence[Item], pages: Sequence[StoredPage]) -> Placing:
     """Give each item to the pages that show most of it. Keep either the lists or the single records."""
     index = by_rare_words(items)
+    positions = {item: position for position, item in enumerate(items)}
     best: dict[Item, tuple[int, list[StoredPage]]] = {}
     for stored, haystack in _haystacks(spread(pages, MAX_PAGES_SEARCHED)):
-        for item in {item for word in haystack.words & index.keys() for item in index[word]}:
-            evidence = haystack.evidence(item)
+        candidates = {item for word in haystack.words & index.keys() for item in index[word]}
+        for item, evidence in _one_for_each_record(candidates, haystack, positions).items():
             if evidence > best.get(item, (0, []))[0]:
                 best[item] = evidence, []
             if item in best and evidence == best[item][0]:
                 best[item][1].append(stored)
     # An item whose own page is missing may still be mentioned on another, with less of its values.
     shares = {item: evidence / full_evidence(item) for item, (evidence, _) in best.items()}
-    enough = max(0.3, 0.75 * max(shares.values(), default=0))
+    enough = max(_LEAST_SHARE, 0.75 * max(shares.values(), default=0))
     placing: Placing = defaultdict(list)
     for item in items:
         for stored in best[item][1] if shares.get(item, 0) >= enough else ():
@@ -106,6 +110,35 @@ def by_values(items: Sequence[Item], pages: Sequence[StoredPage]) -> Placing:
     lists = {page: placing[page] for page in pages if len(placing.get(page, ())) > 1}
     singles = {page: placing[page] for page in pages if len(placing.get(page, ())) == 1}
     return max(lists, singles, key=lambda kind: len({item for held in kind.values() for item in held}))
+
+
+def _one_for_each_record(
+    items: Iterable[Item], haystack: Haystack, positions: dict[Item, int]
+) -> dict[Item, int]:
+    """The items that the page may have given, with the evidence for each.
+
+    A product or a story that is on several pages gives an item each time, with another rank or score. This
+    page's own is the one that lacks least, and that stands among the page's other items in the feed.
+    """
+    evidence = {item: haystack.evidence(item) for item in items}
+    shares = {item: shown / full_evidence(item) for item, shown in evidence.items()}
+    enough = max(_LEAST_SHARE, 0.75 * max(shares.values(), default=0))
+    lacking = {
+        item: haystack.lacks(item)
+        for item in sorted(shares, key=positions.__getitem__)
+        if shares[item] >= enough
+    }
+    gaps = Counter(name for fields in lacking.values() for name in fields)
+    rarely_shown = {name for name, count in gaps.items() if 5 * count >= len(lacking)}
+    whole = [item for item, fields in lacking.items() if fields <= rarely_shown]
+    places = [positions[item] for item in whole]
+
+    def neighbours(item: Item) -> int:
+        return bisect(places, positions[item] + _NEARBY) - bisect(places, positions[item] - _NEARBY)
+
+    best_last = sorted(whole, key=lambda item: (-len(lacking[item]), neighbours(item)))
+    by_record = {haystack.longest_shown(item): item for item in best_last}
+    return {item: evidence[item] for item in by_record.values()}
 
 
 def _mean_evidence(placing: Placing, without: str) -> float:

@@ -47,8 +47,19 @@ class Haystack:
 
     def evidence(self, item: Item, without: str | None = None) -> int:
         """How much of the item the page shows. A long value is less likely to be there by chance."""
-        needles = _needles(item, without)
-        return sum(one.weight for one in needles if one.words <= self.words and one.letters in self.letters)
+        return sum(needle.weight for needle in _needles(item, without) if self._holds(needle))
+
+    def lacks(self, item: Item) -> frozenset[str]:
+        """The item's fields that the page does not show."""
+        fields = item.values.items()
+        return frozenset(n for n, v in fields if not all(self._holds(_needle(one)) for one in labels_in(v)))
+
+    def longest_shown(self, item: Item) -> str:
+        """What best identifies the item on this page: usually its link, title or text."""
+        return max((one.letters for one in _needles(item, None) if self._holds(one)), key=len, default="")
+
+    def _holds(self, needle: Needle) -> bool:
+        return needle.words <= self.words and needle.letters in self.letters
 
 
 def full_evidence(item: Item, without: str | None = None) -> int:
@@ -85,6 +96,6 @@ def _needle(label: Label) -> Needle:
     text = str(label).removesuffix(".0")
     if is_url(text):  # A page that was saved without its address has only the relative form of a link.
         text = text.split("/", 3)[-1]
-    # The last decimal of a number may be followed by a zero on the page.
-    words = _words(text) if isinstance(label, str) else set()
+    # A page may write a number with separators, or with a zero after its last decimal.
+    words = set() if re.fullmatch(r"-?\d+\.\d+", str(label)) or not isinstance(label, str) else _words(text)
     return Needle(_letters(text), words, min(len(_letters(text)), _LONGEST_WEIGHT))

@@ -4,6 +4,7 @@ import pytest
 
 from scrapy_treewrapper import Example, learn, read_labels
 from tests.support.cli import treewrapper
+from tests.support.server import Reply
 from tests.support.teashop import listing, new_listing, teas, write_listings
 
 
@@ -40,6 +41,14 @@ def test_a_broken_page_is_reported(shop, options, status):
     done = treewrapper("extract", "shop.json", "new.html", *options, cwd=shop)
     assert (done.returncode, done.stdout) == (status, "")
     assert done.stderr.startswith("warning: new.html: ")
+
+
+def test_an_lr_wrapper_reads_plain_text_from_a_url(tmp_path, site):
+    site.pages["/a"] = Reply("teas:\n[Sencha]\n[Assam]\n[Mate]\n", content_type="text/plain")
+    pairs = ["name=Sencha", "name=Assam", "name=Mate"]
+    treewrapper("learn", site.url("/a"), *pairs, "--method", "lr", "-o", "w.json", cwd=tmp_path)
+    done = treewrapper("extract", "w.json", site.url("/a"), cwd=tmp_path)
+    assert [record["name"] for record in records(done)] == ["Sencha", "Assam", "Mate"]
 
 
 def test_an_address_makes_a_files_links_absolute(tmp_path):

@@ -113,6 +113,15 @@ def test_a_url_field_and_a_sample_of_saved_pages(tmp_path):
     assert len(read_labels(tmp_path / "kept.jsonl")) == 3
 
 
+def test_an_item_scraped_again_from_an_unsaved_page_is_not_a_second_record(tmp_path):
+    again = [tea(0, price="$77.77"), tea(1, price=tea(2)["price"])]
+    others = [tea(n) for n in range(10, 50)]
+    write_lines(tmp_path / "items.jl", [*again, *others, *teas(1), *others, *again])
+    save(tmp_path, "https://shop.example/1", listing(teas(1)))
+    learned(tmp_path, "--feed", "items.jl", "--pages", "saved", "--save-labels", "kept.jsonl")
+    assert read_labels(tmp_path / "kept.jsonl")[0].records == teas(1)
+
+
 def test_a_link_is_not_taken_for_the_items_own_page(tmp_path):
     items = [
         {"title": tea(n)["title"], "price": tea(n)["price"], "url": f"https://shop.example/tea/{n}"}
