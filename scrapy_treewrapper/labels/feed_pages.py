@@ -136,7 +136,9 @@ def _one_for_each_record(
     def neighbours(item: Item) -> int:
         return bisect(places, positions[item] + _NEARBY) - bisect(places, positions[item] - _NEARBY)
 
-    best_last = sorted(whole, key=lambda item: (-len(lacking[item]), neighbours(item)))
+    crowd = max(map(neighbours, whole), default=0)
+    together = [item for item in whole if 4 * neighbours(item) >= crowd]
+    best_last = sorted(together, key=lambda item: (-len(lacking[item]), neighbours(item)))
     by_record = {haystack.longest_shown(item): item for item in best_last}
     return {item: evidence[item] for item in by_record.values()}
 
