@@ -23,7 +23,7 @@ from scrapy.settings import Settings
 
 from ..errors import LabelError, TreeWrapperError
 from ..induction import METHODS, Learned, induce
-from ..induction.advice import most_worth_labelling
+from ..induction.advice import misfits, most_worth_labelling
 from ..induction.example import Example
 from ..induction.left_out import Learner, LeftOut, leave_out, rounds, spread
 from ..induction.scoring import score
@@ -123,10 +123,12 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     unseen = LeftOut()
     for group in progress(rounds(examples, learning_seconds), "Leaving out group"):
         leave_out(group, examples, learner, unseen)
+    already_listed = set(misfits(fit))
     paragraphs = [
         fit_lines(fit, unseen),
         left_out_lines(unseen),
-        [f"warning: {warning}" for warning in learned.warnings] + _losses(options.output, wrapper),
+        [f"warning: {warning}" for warning in learned.warnings if warning not in already_listed]
+        + _losses(options.output, wrapper),
         _advice(wrapper, unlabelled, examples, downloader),
         url_lines(wrapper, [example.page.url for example in examples]),
     ]

@@ -29,6 +29,7 @@ _KEYS: dict[str, tuple[type, str]] = {
     "rejected_values": (dict, 'a list of values for each field, such as {"title": ["Advert"]}'),
 }
 _SAMPLE = '{"page": "pages/1.html", "records": [{"title": "Green tea"}]}'
+_FIELD_OUTSIDE_A_RECORD = f"Fields go inside a record, as in {_SAMPLE}. For a crawl's items, use --feed."
 
 
 @dataclass
@@ -130,7 +131,7 @@ def _checked_keys(written: JsonObject, origin: str) -> dict[str, Any]:
         key = plain_name(spelling)
         if key not in _KEYS:
             close = difflib.get_close_matches(key.replace("page_url", "url"), _KEYS, n=1, cutoff=0.75)
-            fix = f'Did you mean "{close[0]}"?' if close else f"Fields go inside a record: {_SAMPLE}"
+            fix = f'Did you mean "{close[0]}"?' if close else _FIELD_OUTSIDE_A_RECORD
             raise LabelError(f'{origin}: "{spelling}" is not a key of a label entry. {fix}')
         if key in content:
             raise LabelError(f'{origin}: "{key}" appears twice. Keep one.')

@@ -49,13 +49,22 @@ def read_feed(path: PathLike) -> Feed:
     if re.match(rb"(\xef\xbb\xbf)?\s*<", data):
         written = _xml_items(data, name)
     elif looks_like_json(text := decoded(data, name)):
-        written, is_text_only = ((item.line, item) for item in json_objects(text, name)), False
+        written, is_text_only = _json_items(text, name), False
     else:
         written = _csv_items(text, name)
     items = [Item(f"{name}, line {line}", values) for line, raw in written if (values := _labels(raw))]
     if not items:
         raise LabelError(f"{name} holds no items. A feed is JSON, JSON Lines, XML, or CSV with a header row.")
     return Feed(name, items, is_text_only)
+
+
+def _json_items(text: str, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    for item in json_objects(text, name):
+        if "page" in item and isinstance(item.get("records"), list):
+            raise LabelError(
+                f"{name} is a label file, not a feed. Leave out --feed; --refetch mends from it."
+            )
+        yield item.line, item
 
 
 def _csv_items(text: str, name: str) -> Iterator[tuple[int, dict[str, Any]]]:

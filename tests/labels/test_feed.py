@@ -48,7 +48,13 @@ def test_xml_entities_are_not_expanded(path, tmp_path):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [("", "no items"), ("[]", "no items"), (JSON[:-2], "not valid JSON"), (XML[:-5], "not well-formed")],
+    [
+        ("", "no items"),
+        ("[]", "no items"),
+        ('{"page": "a.html", "records": []}', "is a label file"),
+        (JSON[:-2], "not valid JSON"),
+        (XML[:-5], "not well-formed"),
+    ],
 )
 def test_unusable_feeds(path, content, message):
     with pytest.raises(TreeWrapperError, match=message):
