@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain, count, filterfalse
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -36,6 +36,8 @@ class Table:
         #: How many rows each document has.
         self.sizes = list(map(len, words))
         self.columns: dict[str, Floats] = {}
+        self._lengths = np.array([size for size in self.sizes if size], dtype=int)
+        self._starts = self._lengths.cumsum() - self._lengths
         next_row = count()
         #: For each document, the row of each of its words.
         self.rows = [dict(zip(own, next_row, strict=False)) for own in words]
@@ -53,9 +55,8 @@ class Table:
         return column
 
     def over_document(self, operation: np.ufunc, values: Floats) -> Floats:
-        """For each row, the sum or maximum of `values` in its document."""
-        sizes = np.array([size for size in self.sizes if size], dtype=int)
-        return np.repeat(operation.reduceat(values, np.cumsum(sizes) - sizes), sizes)
+        """For each row, the sum, maximum or minimum of `values` in its document."""
+        return operation.reduceat(values, self._starts).repeat(self._lengths)
 
 
 def measure(documents: Sequence[Document], stop_words_for: StopWords, japanese: bool) -> Table:
@@ -77,13 +78,16 @@ def measure(documents: Sequence[Document], stop_words_for: StopWords, japanese: 
     uses, capitals = zip(*(_uses(document, japanese) for document in documents), strict=True)
     stop_words = stop_words_for(uses[0] if len(uses) == 1 else dict.fromkeys(chain.from_iterable(uses)))
     table = Table(uses, stop_words)
-    used, in_title = table.column(uses), has("title")
+    rows_used = (map(own.__getitem__, rows) for own, rows in zip(uses, table.rows, strict=True))
+    used = np.fromiter(chain.from_iterable(rows_used), float, len(table.words))
+    in_title = has("title")
     # The site's name is on all of its pages, and says little about this one.
     own = 1 - (1 - _SITE_NAME_WEIGHT) * has("site_name") * (1 - in_title)
     capitalised = table.column(capitals) / (used + 1)
     named = 0.35 * in_title + 0.25 * has("headline") + 0.4 * has("address")
     tagged = has("tags")
-    rank = np.fromiter(chain.from_iterable(map(range, table.sizes)), float, len(used))
+    row = np.arange(len(used), dtype=float)
+    rank = row - table.over_document(np.minimum, row)
     table.columns = {
         "frequency": own * log_share(used),
         "title": own * named / np.maximum(table.over_document(np.maximum, named), _LEAST_FULL_TITLE),
@@ -100,7 +104,7 @@ def _uses(document: Document, japanese: bool) -> tuple[dict[str, float], dict[st
     lines, template = document.lines, document.template
     own = [line for line in lines if line not in template] if template else lines
     prose = "\n".join([line for line in own if len(line) >= _PROSE_LENGTH])
-    spellings: dict[str, float] = dict(count_words(spaced(prose, japanese)))
+    spellings: dict[str, Any] = count_words(spaced(prose, japanese))
     for texts, weight in (
         ([line for line in own if len(line) < _PROSE_LENGTH], _SHORT_LINE_WEIGHT),
         ([line for line in lines if line in template] if template else [], _TEMPLATE_WEIGHT),

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from lxml import etree
+
 from ..page import Element
 
 # What an element does to the text inside it. The first three also collect that text.
@@ -31,7 +33,7 @@ _PAPER_ROLES = _roles(
         _UNSEEN: "script style template title meta link rt rp",
         _EMBEDDED: "svg iframe noembed",
     }
-)
+) | dict.fromkeys((etree.Comment, etree.ProcessingInstruction), _UNSEEN)
 _RECORD_ROLES = _PAPER_ROLES | _roles(
     {
         _HEADLINE: "h1",
@@ -127,7 +129,7 @@ def _read(elements: Sequence[Element], roles: Mapping[Any, int], kept: Container
     while True:
         for element in siblings:
             tag = element.tag
-            role = role_of(tag, _INLINE if type(tag) is str else _UNSEEN)
+            role = role_of(tag, _INLINE)
             if role == _CLUTTER or (kept and tag in _CONTAINERS and _is_clutter(element)):
                 role = _BLOCK if element in kept else _CLUTTER
             elif tag == "span" and finds_highlights and _is_highlight(element):

@@ -31,6 +31,8 @@ _RESPELLED = re.compile(
 _MAX_SIGN_PASSES = 24
 # What normalising would take too long on or spell out: piles of marks, whole phrases in one sign, "TM".
 _NOT_NORMALISED = re.compile(r"(?:[^\w\x00-\x7f]|[\uff9e\uff9f]){16,1000}|[\ufdfa\ufdfb™]")
+# A list of all the words of a huge text would take ten times its memory.
+_PIECE = re.compile(r".{1,500000}\S*", re.DOTALL)
 _KANA = re.compile(f"[{_HIRAGANA}{_KATAKANA}]")
 _UNSPACED = re.compile(f"[{_HAN}{_HIRAGANA}{_KATAKANA}]{{1,1000}}")
 # Japanese writes nouns in kanji or katakana, and grammar in hiragana. A lone kanji is a noun
@@ -76,12 +78,14 @@ def split_words(text: str, japanese: bool = False) -> list[str]:
 
 def count_words(spaced_text: str) -> Counter[str]:
     """The words and numbers of what `spaced` gave, in order of first use."""
-    counts = Counter(spaced_text.split())
-    if len(counts) > MAX_DISTINCT_WORDS:
-        raise PageError(
-            f"The page has more than {MAX_DISTINCT_WORDS:,} different words and numbers, which is the limit "
-            "for keywords. Split it."
-        )
+    counts: Counter[str] = Counter()
+    for piece in _PIECE.finditer(spaced_text):
+        counts.update(piece[0].split())
+        if len(counts) > MAX_DISTINCT_WORDS:
+            raise PageError(
+                f"The page has more than {MAX_DISTINCT_WORDS:,} different words and numbers, which is the "
+                "limit for keywords. Split it."
+            )
     return counts
 
 
