@@ -10,7 +10,7 @@ from ..wrappers.notation import write_path
 from ..wrappers.paths import Path, Test
 from ..wrappers.tree import TreeWrapper
 from .alignment import find_cores
-from .elements import has_twin
+from .element_guesses import has_twin
 from .example import Example, labels_in
 from .likeness import Likeness
 from .names import Quality, quality_of

@@ -10,6 +10,7 @@ import math
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Collection, Sequence
+from statistics import median
 from typing import NamedTuple
 
 from .forest import NONE, Forest
@@ -121,3 +122,14 @@ def _kinds(forest: Forest, node: int) -> tuple[object, ...]:
         (line[0], forest.elements[node].get("class", "").strip().partition(" ")[0], None),
         (None, *line[-6:]),
     )
+
+
+def field_order(cores: dict[Labelled, Core], names: Sequence[str]) -> tuple[str, ...]:
+    """The fields in the order in which the page shows them within a record."""
+    offsets: dict[str, list[int]] = {name: [] for name in names}
+    for record, core in cores.items():
+        for name in offsets.keys() & record.wanted.keys():
+            offsets[name].append(
+                min((s.tick - core.pivot.tick for s in record.wanted[name][0].spots), key=abs)
+            )
+    return tuple(sorted(names, key=lambda name: median(offsets[name] or [0])))

@@ -15,6 +15,8 @@ CAPTION_KINDS = ("text", "starts", "after-text", "column")
 Priced: TypeAlias = tuple[Test, float, float]
 
 _LONGEST = 40
+# Words up to a colon, words before a number, or the first word.
+_OPENING = re.compile(r"[^:：]{2,30}[:：]|[^\W\d]{2,}(?: [^\W\d]+){0,2}(?= ?\d)|[^\W\d]{2,}(?= |$)")
 _CAPTION_TAGS = frozenset(("th", "dt", "label", "legend", "caption", "summary"))
 _CAPTION_WORDS = frozenset(("label", "key", "caption", "term", "heading"))
 _HEADINGS = frozenset(("h2", "h3", "h4", "h5", "h6", "b", "strong"))
@@ -26,9 +28,11 @@ def caption_tests(finder: Finder, node: int) -> Iterator[Priced]:
     if 0 < finder.text.length(node) <= _LONGEST:
         yield from _priced("text", _normalized("".join(map(str, element.itertext()))), element)
     first = _normalized(element.text or next((child.tail for child in element if child.tail), ""))
-    if opening := re.match(
-        r"[^:：]{2,30}[:：]|[^\W\d]{2,}(?: [^\W\d]+){0,2}(?= ?\d)|[^\W\d]{2,}(?= |$)", first
-    ):
+    # The first of several captions in one box says nothing of the values after the others.
+    has_others = (
+        finder.text.length(node) < 2000 and len(re.findall(r"[^\W\d][:：]", finder.text.of(node))) > 1
+    )
+    if not has_others and (opening := _OPENING.match(first)):
         for test, cost, vagueness in _priced("starts", opening.group(), None):
             yield test, cost + 0.1, vagueness + 0.1
     before, parent = element.getprevious(), element.getparent()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection
 from functools import reduce
 from typing import NamedTuple
 
@@ -15,8 +14,7 @@ from ..wrappers.notation import MAX_STEPS, MAX_TESTS, can_be_tested
 from ..wrappers.paths import CHILD, INSIDE, Path, Step, Test
 from ..wrappers.reading import Reading, reader
 from ..wrappers.tree import TreeWrapper
-from .alignment import find_cores
-from .lists import field_order
+from .alignment import field_order, find_cores
 from .spots import Spot, Wanted, holds_link
 from .training import Training
 
@@ -73,8 +71,8 @@ class _Node(NamedTuple):
     kind: tuple[str, ...]
 
 
-def learn_classic(training: Training, html: Collection[str]) -> TreeWrapper:
-    cores = find_cores(training)
+def learn_classic(training: Training) -> TreeWrapper:
+    cores, html = find_cores(training), training.html_fields
     fields = []
     for name in training.schema.fields:
         labels = [

@@ -30,12 +30,17 @@ def cuts_for(text: str, start: int, stop: int) -> dict[tuple[Cut, ...], float]:
             cost = _TAKE_COSTS[shape] + (0.1 if end == "last" else 0)
             # A delimiter beside the shape is a guard: it keeps a neighbour's number out.
             guards = [
-                ((), 0.4),
+                ((), 1.2 if _has_digit(text[:start] + text[stop:]) else 0.4),
                 *((cuts, c - 0.3) for cuts, c in (openings if end == "first" else closings) if cuts),
             ]
             guards += [(cuts, c) for cuts, c in (closings if end == "first" else openings) if cuts]
             options += [((*guard, ("take", name)), cost + extra) for guard, extra in guards]
-    return {cuts: cost for cuts, cost in options if apply_cuts(text, cuts) == value}
+    return {cuts: cost + _ambiguity(text, cuts) for cuts, cost in options if apply_cuts(text, cuts) == value}
+
+
+def _ambiguity(text: str, cuts: tuple[Cut, ...]) -> float:
+    """To start after a mark that the text has several times is to go by position."""
+    return sum(0.5 for name, delimiter in cuts if name.startswith("after") and text.count(delimiter) > 1)
 
 
 def _openings(prefix: str) -> Iterator[Priced]:

@@ -54,6 +54,7 @@ _LOOKS = frozenset(
 )
 _MAX_ATTRIBUTES = 16
 _MAX_CLASSES = 16
+_MAX_EFFORT = 60_000
 
 
 def innermost(test: Test) -> Test:
@@ -69,8 +70,15 @@ class Features:
     def __init__(self, finder: Finder) -> None:
         self.finder = finder
         self.forest = finder.forest
+        #: How many paths have been tried. A count, not a clock, so that learning stays deterministic.
+        self.effort = 0
         self._known: dict[int, list[Feature]] = {}
         self._positions: dict[int, tuple[int, int]] = {}
+
+    @property
+    def is_exhausted(self) -> bool:
+        """Whether it is time to settle for the best wrapper so far."""
+        return self.effort > _MAX_EFFORT
 
     def of(self, node: int) -> list[Feature]:
         if node not in self._known:
@@ -90,7 +98,11 @@ class Features:
             tag = self.forest.tags[inner]
             options = [(Step(tag), 1.6, tag_vagueness(tag) + 0.5)]
             options += [
-                (Step(tag, (feature.test,)), feature.cost + 1.0, feature.vagueness + 0.5)
+                (
+                    Step(tag, (feature.test,)),
+                    feature.cost + (0.3 if feature.test.kind == "text" else 1.0),
+                    feature.vagueness + 0.4,
+                )
                 for feature in self.of(inner)
                 if feature.cost <= 1.3 and feature.vagueness < 1.5 and feature.test.kind != "column"
             ][:4]

@@ -22,7 +22,7 @@ from .spots import Finder, Wanted
 
 def missing_loss(missed: float, total: float) -> float:
     """What a miss costs: about as much as one more rule, which could mend it."""
-    return 4.5 + math.log2(missed) + 6 * missed / total if missed > 0 else 0.0
+    return 4.5 + math.log2(missed) + 4 * missed / total if missed > 0 else 0.0
 
 
 def wrong_loss(wrong: float, total: float) -> float:
@@ -174,7 +174,12 @@ class FieldJudge:
         later = ~is_first & ~self.good[nodes]
         if count := np.count_nonzero(later):
             crowded = len(set(scopes[later].tolist()))
-            loss += crowded / len(firsts) * (1.0 + 0.5 * math.log2(count / crowded)) + 0.1
+            loss += (
+                crowded
+                / len(firsts)
+                * (1.0 + 0.6 * self.labels.is_page_wide + 0.5 * math.log2(count / crowded))
+                + 0.1
+            )
         return Verdict(loss, floor, impurity)
 
     def _unlabelled_loss(self, firsts: Nodes, scopes: Nodes) -> float:

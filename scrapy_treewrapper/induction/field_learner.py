@@ -81,7 +81,7 @@ def _with_holder(forest: Forest, labels: FieldLabels, rule: Rule) -> tuple[Rule,
     if rule.reading != Reading() or not rule.path or labels.as_html:
         return (rule,)
     *outer, last = rule.path
-    if last.tag in ("h2", "h3", "h4", "h5"):
+    if last.tag != "a" and not labels.is_page_wide:
         pair = Rule((*rule.path, Step("a", axis=CHILD))), rule
     elif last.tag == "a" and not last.tests and last.axis in (CHILD, INSIDE) and outer:
         pair = rule, Rule(tuple(outer))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TypeAlias
 
@@ -96,6 +96,13 @@ class Forest:
         found = []
         while (node := self.parents[node]) != NONE:
             found.append(node)
+        return found
+
+    def all_ancestors(self, nodes: Iterable[int]) -> set[int]:
+        found: set[int] = set()
+        for node in nodes:
+            while (node := self.parents[node]) != NONE and node not in found:
+                found.add(node)
         return found
 
     def children(self, node: int) -> list[int]:

@@ -21,11 +21,17 @@ def find_landmarks(training: Training, fields: Sequence[Field]) -> tuple[Path, .
     sources = {values[0][0] for values in found if values}
     nodes = [node for node in forest.ranges[pages[0]] if forest.elements[node] in sources]
     lines = [forest.ancestors(node) for node in nodes]
-    if nodes:  # What lies around all fields at once is mostly the site's frame, which its error pages share.
-        frame = forest.ancestors(forest.common_ancestor([line[0] for line in lines if line] or nodes))
-        lines = [[node for node in line if node not in frame[1:]] for line in lines]
+    # What lies around all fields at once is mostly the site's frame, which its error pages share.
+    frame = (
+        forest.ancestors(forest.common_ancestor([line[0] for line in lines if line])) if any(lines) else []
+    )
+    near = [
+        line[level] for level in range(30) for line in lines if level < len(line) and line[level] not in frame
+    ]
     steps: dict[Step, None] = {}
-    for node in (line[level] for level in range(30) for line in lines if level < len(line)):
+    for node in dict.fromkeys([*near, *frame[:1]]):
+        if node in frame and steps:
+            break
         tag = forest.tags[node]
         named = [
             f

@@ -71,8 +71,8 @@ def induce(
     if method == "lr":
         wrapper, doubts = learn_lr(examples, schema), []
     else:
-        training = Training(examples, schema)
-        wrapper = (learn_tree if method == "tree" else learn_classic)(training, html_fields)
+        training = Training(examples, schema, html_fields)
+        wrapper = (learn_tree if method == "tree" else learn_classic)(training)
         fit = score(wrapper, examples)
         if method == "tree":
             _check_fit(training, wrapper, fit)
@@ -114,7 +114,6 @@ def _check_fit(training: Training, wrapper: TreeWrapper, fit: Score) -> None:
     patched = {field.name for field in wrapper._fields if len(field.rules) > 1}
     if unfitted or len(patched) > 1:
         check_consistent(training, unfitted, patched)
-    training.check_on_page(fit.misses)
     for name in training.schema.fields:
         if name not in wrapper.fields:
             origin = next(record.origin for record in training.records if name in record.wanted)

@@ -6,7 +6,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from ..wrappers.notation import can_be_tested
@@ -71,8 +71,11 @@ def candidates(finder: Finder, labels: Sequence[Sequence[Wanted]], as_html: bool
     # Most cuts fit only the text that they came from. Those that several texts suggest are tried first.
     ranked = sorted(costs, key=lambda reading: costs[reading] - 1.5 * len(proposers[reading]) / len(labels))
     uncut = [reading for reading in ranked if not reading.cuts]
+    cut = [
+        [r for r in ranked if r.cuts and bool(r.split) == splits][:_CUT_READINGS] for splits in (False, True)
+    ]
     found = []
-    for reading in [*uncut, *[reading for reading in ranked if reading.cuts][:_CUT_READINGS]]:
+    for reading in chain(uncut, *cut):
         read, share = reader(reading), 0.0
         tags: dict[str, None] = {}
         for wanted, nodes in zip(tried, nodes_of[Reading(*reading[:3])], strict=True):
@@ -83,8 +86,13 @@ def candidates(finder: Finder, labels: Sequence[Sequence[Wanted]], as_html: bool
                     hits |= right
                     tags[forest.tags[node]] = None
             share += len(hits) / len(wanted) / len(labels)
+        # Words that only one of several examples has beside its value are more likely another value's.
+        is_private = len(labels) > 1 and len(proposers[reading]) == 1 and not reading.split
+        has_words = any(name != "take" and re.search(r"\w", text) for name, text in reading.cuts)
         if tags:
-            found.append(Candidate(reading, costs[reading], tuple(tags), share))
+            found.append(
+                Candidate(reading, costs[reading] + 1.5 * (is_private and has_words), tuple(tags), share)
+            )
     return sorted(found, key=lambda candidate: candidate.cost + 8 * (1 - candidate.support))
 
 
@@ -134,7 +142,8 @@ def _part_views(finder: Finder, node: int, spot: Spot, extra: float) -> Iterator
     before = [child for child in children if text.stops[child] <= spot.start and child <= spot.tick]
     for child in before[-2:]:
         if child == before[-1] or not text.length(before[-1]):
-            yield View(child, Reading("text after"), 0.3 + extra / 6)
+            is_caption = forest.tags[child] not in BLOCKS or forest.tags[child] == "br"
+            yield View(child, Reading("text after"), 0.3 + (extra / 6 if is_caption else extra))
     if len(children) > 200:
         return
     yield View(node, Reading("own text"), 0.5 + extra)
@@ -194,7 +203,7 @@ def _readings(
             for span in [span for spelling in one.spellings for span in locate(text, spelling)][:2]:
                 typed = _typed(source, text[span[0] : span[1]], one)
                 if is_number and to_number(text, typed.decimal_mark) == one.label:
-                    yield typed, view.cost
+                    yield typed, view.cost + 1.0 * any(map(str.isdigit, text[span[1] :]))
                 for cuts, cost in cuts_for(text, *span).items():
                     yield typed._replace(cuts=cuts), view.cost + cost
             if len(wanted) > 1 and one is wanted[0]:

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..wrappers.paths import Path, Step
 from .captions import CAPTION_KINDS
-from .features import Feature, innermost
+from .features import VAGUE, Feature, innermost
 from .field_judge import missing_loss, wrong_loss
 from .forest import Mask, Nodes
 from .search import Search, Verdict
@@ -30,6 +30,8 @@ class RecordEvidence:
     #: Unlabelled, on a page where that says nothing, and unlike the labelled ones.
     unlikely: set[int] = field(default_factory=set)
     wrong: set[int] = field(default_factory=set)
+    #: Fields that a match must also have make up for a vague path.
+    most_vague: float = VAGUE
     #: The fields that an element would give as a record.
     fields_of: Callable[[int], Collection[str]] = lambda _: ()
 
@@ -61,7 +63,9 @@ def _cover(
     likely = set(evidence.likely)
     while todo and len(paths) < _MAX_PATHS:
         judge = _RecordJudge(training, evidence, todo, likely, required)
-        found = Search(training.features, judge).best([(step, 0.0) for step in starts], math.inf, most=1)
+        found = Search(training.features, judge, most_vague=evidence.most_vague).best(
+            [(step, 0.0) for step in starts], math.inf, most=1
+        )
         matched = set(found[0].nodes.tolist()) if found else set()
         if not matched & todo or (paths and len(matched & evidence.wrong) > len(matched & todo)):
             break

@@ -70,7 +70,10 @@ class _Draft:
 class Search:
     """`within_record` says that the forest's roots are records, which a path can start from."""
 
-    def __init__(self, features: Features, judge: Judge, within_record: bool = False) -> None:
+    def __init__(
+        self, features: Features, judge: Judge, within_record: bool = False, most_vague: float = VAGUE
+    ) -> None:
+        self.most_vague = most_vague
         self.features = features
         self.forest: Forest = features.forest
         self.judge = judge
@@ -124,7 +127,13 @@ class Search:
 
     def _vagueness_of(self, step: Step, nodes: Nodes) -> float:
         passed = (f for node in nodes[:1].tolist() if step.tests for f in self.features.of(node))
-        return min([self._tag_vagueness(step.tag), *(f.vagueness for f in passed if f.test in step.tests)])
+        return min(
+            [
+                self.most_vague,
+                self._tag_vagueness(step.tag),
+                *(f.vagueness for f in passed if f.test in step.tests),
+            ]
+        )
 
     def _tag_vagueness(self, tag: str) -> float:
         """A record has few elements, so there a tag says more."""
@@ -137,6 +146,7 @@ class Search:
         seeds = _spread(draft.tops[is_good])
         strays = _spread(draft.tops[self.judge.bad[draft.targets]])
         for grown in self._moves(draft, seeds, strays, room):
+            self.features.effort += 1
             is_bridge = (
                 len(grown.path) > len(draft.path) and grown.path[1].axis == CHILD and not grown.path[0].tests
             )
@@ -181,7 +191,7 @@ class Search:
                 unwanted = [*self._features(stray, on_target), *(f for options in inner for f in options)]
                 unwanted += self.features.surroundings(stray) if on_target else []
                 features += [
-                    Feature(f.test._replace(negated=True), f.cost + 1.0)
+                    Feature(f.test._replace(negated=True), f.cost + 0.7)
                     for f in unwanted
                     if f.test not in wanted
                 ]
@@ -256,6 +266,8 @@ class Search:
     def _beside(self, draft: _Draft, nodes: list[tuple[int, float]], room: float) -> Iterator[_Draft]:
         """`draft` after a sibling of its first step: a caption, an icon or a heading."""
         forest = self.forest
+        if draft.path[0].tag == "body":
+            return
         before = [(int(forest.previous[node]), 0.1) for node, _ in nodes if forest.previous[node] != NONE]
         earlier = []
         for node, _ in nodes:
@@ -272,7 +284,7 @@ class Search:
                 for grown in self._described(base, with_tag, room - _LINK_COSTS[axis]):
                     tests = grown.path[0].tests
                     if not tests or tests[0].kind != "text":  # Only its words make a neighbour a caption.
-                        grown.cost += 0.6 if tests and tag != draft.path[0].tag else 1.6
+                        grown.cost += 2.6 if not tests else 0.6 if tag != draft.path[0].tag else 1.6
                         grown.vagueness = min(draft.vagueness, grown.vagueness + 0.5)
                     yield grown
 

@@ -38,11 +38,15 @@ class Spot(NamedTuple):
     stop: int = 0
     #: Elements that interrupt it.
     gaps: tuple[int, ...] = ()
+    #: It is only a piece of a number, as 1 is of 1.8.
+    is_fragment: bool = False
 
     @property
     def doubt(self) -> float:
         """How likely it is that the label is here by chance."""
-        return (0.2 if self.is_whole else 2.0) if self.attribute else 0.0 if self.is_whole else 1.0
+        if self.is_whole:
+            return 0.2 if self.attribute else 0.0
+        return 2.5 if self.attribute or self.is_fragment else 1.0
 
 
 @dataclass(eq=False)
@@ -127,7 +131,9 @@ class Finder:
                 first = text.piece_at(start)
                 node = self.forest.common_ancestor([text.owners[first], text.owners[text.piece_at(stop - 1)]])
                 is_whole = start == text.offsets[first] and stop == text.offsets[text.piece_at(stop)]
-                yield Spot(node, text.ticks[first], is_whole, "", start, stop)
+                edges = (text.text[max(start - 2, 0) : start + 1], text.text[stop - 1 : stop + 2])
+                is_fragment = not is_whole and any(map(_WITHIN_NUMBER, edges))
+                yield Spot(node, text.ticks[first], is_whole, "", start, stop, is_fragment=is_fragment)
 
     def _in_attributes(self, spelling: str, scope: int) -> Iterator[Spot]:
         text, offsets, numbers = self._attribute_text, self._attribute_offsets, self._attribute_range(scope)
@@ -201,6 +207,7 @@ class Finder:
 
 
 _DIGIT = re.compile(r"\d").search
+_WITHIN_NUMBER = re.compile(r"\d[.,]\d").fullmatch
 
 
 def locate(text: str, spelling: str) -> list[tuple[int, int]]:

@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from ..wrappers.paths import Test
 from .comparing import folded
-from .example import Example, LabelledRecord, labels_in
+from .example import Example, Label, LabelledRecord, labels_in
 from .features import Features, innermost
 from .field_learner import spread
 from .forest import Forest
 from .not_found import not_found_error
+from .pairing import text_of_html
 from .schema import Schema
 from .scoring import Miss
 from .spots import Finder, Wanted
 
-#: More records than these teach no more, and each costs a search of its page.
-MAX_RECORDS_PER_PAGE = 120
-MAX_RECORDS = 400
+#: More records than these teach little more, and each costs a search of its page.
+_RECORDS_PER_PAGE = 120
+_RECORDS = 400
+_MISSED_RECORDS = 40
 
 
 @dataclass(eq=False)
@@ -26,6 +28,7 @@ class Labelled:
     """One labelled record."""
 
     page: int
+    number: int
     origin: str
     labels: LabelledRecord
     #: The fields that have values.
@@ -33,27 +36,27 @@ class Labelled:
 
 
 class Training:
-    def __init__(self, examples: Sequence[Example], schema: Schema) -> None:
+    def __init__(
+        self, examples: Sequence[Example], schema: Schema, html_fields: Collection[str] = ()
+    ) -> None:
         self.examples = examples
         self.schema = schema
+        self.html_fields = html_fields
         self.forest = Forest.of_pages([example.page for example in examples])
         self.finder = Finder(self.forest)
         self.features = Features(self.finder)
         self.records: list[Labelled] = []
+        #: The folded labels, which are not the template's words.
+        self.values: set[str] = set()
         #: The pages of which only some labelled records are in `records`.
         self.thinned: set[int] = set()
-        most = max(3, min(MAX_RECORDS_PER_PAGE, MAX_RECORDS // len(examples)))
+        most = max(3, min(_RECORDS_PER_PAGE, _RECORDS // len(examples)))
         for page, example in enumerate(examples):
             numbers = [n for n, record in enumerate(example.records) if any(map(labels_in, record.values()))]
             if len(numbers) > most:
                 self.thinned.add(page)
-            self.records += [self._labelled(page, number) for number in _thinned(example, numbers, most)]
-        self.values = frozenset(
-            folded(str(one.label))
-            for record in self.records
-            for wanted in record.wanted.values()
-            for one in wanted
-        )
+            for number in _thinned(example, numbers, most):
+                self._add(page, number)
 
     @property
     def is_one_per_page(self) -> bool:
@@ -62,9 +65,11 @@ class Training:
     @property
     def usual_fields(self) -> tuple[str, ...]:
         """The fields that no labelled record lacks."""
-        return tuple(
-            name for name in self.schema.fields if all(name in record.wanted for record in self.records)
-        )
+        return tuple(name for name in self.schema.fields if all(name in r.wanted for r in self.records))
+
+    def is_sampled(self, page: int) -> bool:
+        """Whether the page can have more records than `records` holds."""
+        return not self.examples[page].complete or page in self.thinned
 
     def is_absent(self, record: Labelled, name: str) -> bool:
         return name not in record.wanted and (name in record.labels or self.examples[record.page].complete)
@@ -72,26 +77,39 @@ class Training:
     def names_a_value(self, test: Test) -> bool:
         return any(folded(text) in self.values for text in innermost(test).texts)
 
-    def check_on_page(self, misses: Sequence[Miss]) -> None:
-        """Look for the labels that were left out of training and that the wrapper does not give."""
-        for page in sorted(self.thinned):
-            example = self.examples[page]
-            places = {miss.place for miss in misses}
-            numbers = [n for n in range(len(example.records)) if example._origin_of(n) in places]
-            for number in numbers[:MAX_RECORDS_PER_PAGE]:
-                self._labelled(page, number)
+    def study(self, misses: Sequence[Miss]) -> bool:
+        """Take in records that were left out and that a wrapper got wrong. Says whether there were any."""
+        places = {(miss.place, miss.record) for miss in misses}
+        known = {(record.page, record.number) for record in self.records}
+        missed = [
+            (page, number)
+            for page in sorted(self.thinned)
+            for number in range(len(self.examples[page].records))
+            if (self.examples[page]._origin_of(number), number) in places and (page, number) not in known
+        ]
+        for page, number in spread(missed, _MISSED_RECORDS):
+            self._add(page, number)
+        self.records.sort(key=lambda record: (record.page, record.number))
+        return bool(missed)
 
-    def _labelled(self, page: int, number: int) -> Labelled:
-        example = self.examples[page]
-        labels, origin = example.records[number], example._origin_of(number)
-        wanted = {}
-        for name, value in labels.items():
-            for label in labels_in(value):
-                one = self.finder.find(label, page)
-                if not one.spots:
-                    raise not_found_error(example.page, label, f'{origin}, field "{name}"')
-                wanted[name] = [*wanted.get(name, ()), one]
-        return Labelled(page, origin, labels, wanted)
+    def _add(self, page: int, number: int) -> None:
+        labels, origin = self.examples[page].records[number], self.examples[page]._origin_of(number)
+        wanted = {
+            name: [self._find(label, page, name, origin) for label in labels_in(value)]
+            for name, value in labels.items()
+            if labels_in(value)
+        }
+        if wanted:
+            self.records.append(Labelled(page, number, origin, labels, wanted))
+            self.values.update(folded(str(one.label)) for ones in wanted.values() for one in ones)
+
+    def _find(self, label: Label, page: int, name: str, origin: str) -> Wanted:
+        one = self.finder.find(label, page)
+        if not one.spots and name in self.html_fields:
+            one = self.finder.find(text_of_html(str(label)), page)
+        if not one.spots:
+            raise not_found_error(self.examples[page].page, label, f'{origin}, field "{name}"')
+        return one
 
 
 def _thinned(example: Example, numbers: list[int], most: int) -> list[int]:
@@ -99,6 +117,6 @@ def _thinned(example: Example, numbers: list[int], most: int) -> list[int]:
     if len(numbers) <= most:
         return numbers
     first_with = {
-        name: n for n in reversed(numbers) for name, value in example.records[n].items() if labels_in(value)
+        name: n for n in reversed(numbers) for name, v in example.records[n].items() if labels_in(v)
     }
     return sorted({*numbers[: max(2, most // 4)], *spread(numbers, most - most // 4), *first_with.values()})

@@ -2,54 +2,60 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 from ..errors import LabelError
 from ..wrappers.layouts import LAYOUTS_WITH_PATHS, Layout
 from ..wrappers.tree import TreeWrapper
+from .drafts import Draft
 from .landmarks import find_landmarks
-from .lists import Draft, ListLearner
+from .lists import list_drafts
 from .scopes import fields_in_pages
 from .scoring import score
 from .training import Training
 
-#: A rule this vague would find something on any page.
+#: A rule vaguer than this would find something on any page.
 _TELLING = 0.85
+# In the units of a path's cost.
+_MISTAKE = 6.0
+_GOOD_RULE = 2.5
 
 
-def learn_tree(training: Training, html: Collection[str]) -> TreeWrapper:
-    drafts = (
-        _for_single_records(training, html)
-        if training.is_one_per_page
-        else ListLearner(training, html).drafts()
-    )
-    best: tuple[tuple[int, float], TreeWrapper] | None = None
-    for layout, fields, cost in drafts:
+def learn_tree(training: Training) -> TreeWrapper:
+    wrapper = _best_wrapper(training)
+    if training.thinned and training.study(score(wrapper, training.examples).misses):
+        wrapper = _best_wrapper(training)
+    return wrapper
+
+
+def _best_wrapper(training: Training) -> TreeWrapper:
+    order = training.schema.fields.index
+    best: tuple[float, TreeWrapper] | None = None
+    for layout, fields, cost in (_single_record_drafts if training.is_one_per_page else list_drafts)(
+        training
+    ):
         if all(field.is_shared for field in fields) or (
             layout.kind in LAYOUTS_WITH_PATHS and not layout.paths
         ):
             continue
-        wrapper = TreeWrapper(
-            "tree", layout, sorted(fields, key=lambda f: training.schema.fields.index(f.name))
-        )
+        wrapper = TreeWrapper("tree", layout, sorted(fields, key=lambda field: order(field.name)))
         values = score(wrapper, training.examples).values
-        rank = values.missed + values.wrong, cost
+        rank = cost + _MISTAKE * (values.missed + values.wrong)
         if best is None or rank < best[0]:
             best = rank, wrapper
-        if not rank[0] and cost < 2.5 * (len(fields) + 1):
+        if best[0] < _GOOD_RULE * (len(fields) + 1) or training.features.is_exhausted:
             break
     if best is None:
         raise LabelError(
-            f"{training.records[0].origin}: no rule finds these records. Check that the values of each record "
-            "stand together on the page, and that no record is labelled twice."
+            f"{training.records[0].origin}: no rule finds these records. Check that the values of each "
+            "record stand together on the page, and that no record is labelled twice."
         )
     return best[1]
 
 
-def _for_single_records(training: Training, html: Collection[str]) -> Iterator[Draft]:
-    learned = fields_in_pages(training, html)
-    fields = [one.field for one in learned]
-    landmarks = find_landmarks(training, fields)
+def _single_record_drafts(training: Training) -> Iterator[Draft]:
+    learned = fields_in_pages(training)
+    landmarks = find_landmarks(training, [one.field for one in learned])
     usual = [one for one in learned if one.field.name in training.usual_fields]
     telling = tuple(one.field.name for one in usual if one.vagueness < _TELLING or not landmarks)
-    yield Draft(Layout(usual=telling, landmarks=landmarks), fields, 0.0)
+    yield Draft.of(Layout(usual=telling, landmarks=landmarks), learned, 0.0)

@@ -33,7 +33,9 @@ def _records(layout: Layout, fields: Sequence[Field]) -> str:
     tests = [f"has(item, {own!r})", *(f"has(item, {[name]!r})" for name in layout.required)]
     usual = f"2 * has(item, {list(layout.usual)!r})"
     if layout.landmarks:
-        marks = f"2 * sum(bool(page.xpath(path)) for path in {[to_xpath(p) for p in layout.landmarks]!r})"
+        marks = (
+            f"2 * sum(bool(page.xpath(path)) for path in {[_xpath(p, 'page') for p in layout.landmarks]!r})"
+        )
         tests.append(f"({usual} > {len(layout.usual)} or {marks} >= {len(layout.landmarks)})")
     elif layout.usual:
         tests.append(f"{usual} >= {len(layout.usual)}")
@@ -43,7 +45,10 @@ def _records(layout: Layout, fields: Sequence[Field]) -> str:
             '    """`page` is a parsel Selector or a Scrapy response, and `url` is its address."""',
             f"    for record in {found}:",
             "        item = {",
-            *(f"            {field.name!r}: {_field(field, 'record')}," for field in fields),
+            *(
+                f"            {field.name!r}: {_field(field, 'page' if layout.kind == PAGE else 'record')},"
+                for field in fields
+            ),
             "        }",
             f"        if {' and '.join(tests)}:",
             "            yield item",
@@ -77,12 +82,13 @@ def _all_values(field: Field, scope: str) -> str:
     for rule in field.rules:
         paths_by_reading.setdefault(rule.reading, []).append(rule.path)
     return " + ".join(
-        _values(reading, f"{scope}.xpath({_union(paths)})") for reading, paths in paths_by_reading.items()
+        _values(reading, f"{scope}.xpath({_union(paths, scope)})")
+        for reading, paths in paths_by_reading.items()
     )
 
 
 def _rule(rule: Rule, scope: str) -> str:
-    return _values(rule.reading, f"{scope}.xpath({_union([rule.path])})")
+    return _values(rule.reading, f"{scope}.xpath({_union([rule.path], scope)})")
 
 
 def _values(reading: Reading, nodes: str) -> str:
@@ -92,7 +98,7 @@ def _values(reading: Reading, nodes: str) -> str:
         arguments = [
             nodes,
             *[str(reading.pick)] * bool(reading.pick),
-            *[_union(reading.without)] * bool(reading.without),
+            *[_union(reading.without, "record")] * bool(reading.without),
         ]
         code = f"{reading.source.replace(' ', '_')}({', '.join(arguments)})"
     for cut in reading.cuts:
@@ -104,8 +110,13 @@ def _values(reading: Reading, nodes: str) -> str:
     return f"numbers({code}, {reading.decimal_mark or None!r})" if reading.type == "number" else code
 
 
-def _union(paths: Sequence[Path]) -> str:
-    return repr(" | ".join(map(to_xpath, paths)))
+def _union(paths: Sequence[Path], scope: str = "page") -> str:
+    return repr(" | ".join(_xpath(path, scope) for path in paths))
+
+
+def _xpath(path: Path, scope: str) -> str:
+    xpath = to_xpath(path)
+    return re.sub("^descendant-or-self::", "//", xpath) if scope == "page" else xpath
 
 
 def _with_helpers(code: str) -> str:

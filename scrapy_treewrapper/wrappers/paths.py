@@ -182,5 +182,5 @@ def _predicate(test: Test, tag: str) -> str:
             return "preceding-sibling::*[1][self::br] and not(normalize-space(preceding-sibling::node()[1]))"
         case "column":
             heading = f"ancestor::table[1]/descendant::tr[1]/*[{any_text('normalize-space()=TEXT')}]"
-            return f"count(preceding-sibling::*)=count({heading}[1]/preceding-sibling::*) and {heading}"
+            return f"count(preceding-sibling::*)=count({heading}[1]/preceding-sibling::*) and {heading} and not({any_text('normalize-space()=TEXT')})"
     raise AssertionError(test.kind)

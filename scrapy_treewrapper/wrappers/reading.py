@@ -64,7 +64,12 @@ class Reading(NamedTuple):
 
 def cut_pattern(cut: Cut) -> str:
     name, argument = cut
-    return TAKES[argument] if name == "take" else CUTS[name].format(re.escape(argument))
+    if name == "take":
+        return TAKES[argument]
+    # A text has no spaces at its ends, so there the end stands for the space of a delimiter.
+    start, end = "(?:^| )" * argument.startswith(" "), "(?: |$)" * argument.endswith(" ")
+    words = argument.strip(" ")
+    return CUTS[name].format(start + re.escape(words) + end if words else " ")
 
 
 def split_pattern(separators: tuple[str, ...]) -> str:

@@ -48,6 +48,12 @@ def root_guesses(training: Training, cores: dict[Labelled, Core], likeness: Like
                 ):
                     del chain[level + 1 :]
                     break
+    if all(sum(map(len, record.wanted.values())) == 1 for record in chains) and _are_cells(
+        training, chains, column_levels
+    ):
+        chains = {
+            record: chain[min(max(column_levels) + 1, len(chain) - 1) :] for record, chain in chains.items()
+        }
     kinds = _kinds(training, likeness, chains)
     guesses = [
         {record: kinds[kind].get(record, chain[-1]) for record, chain in chains.items()} for kind in kinds
@@ -87,6 +93,16 @@ def _levels_in_one_column(training: Training, chains: dict[Labelled, list[int]])
         if len({forest.children(chain[level + 1]).index(chain[level]) for chain in chains.values()}) == 1:
             levels.add(level)
     return levels
+
+
+def _are_cells(training: Training, chains: dict[Labelled, list[int]], column_levels: set[int]) -> bool:
+    """Whether each value stands beside others of its tag, in a row that is the record."""
+    forest, chain = training.forest, next(iter(chains.values()))
+    levels = [level for level in column_levels if level + 1 < len(chain)]
+    return any(
+        [forest.tags[n] for n in forest.children(chain[k + 1])].count(forest.tags[chain[k]]) > 1
+        for k in levels
+    )
 
 
 def has_twin(training: Training, likeness: Likeness, chain: list[int], is_bare: bool) -> bool:

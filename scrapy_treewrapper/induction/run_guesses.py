@@ -12,6 +12,7 @@ from ..wrappers.layouts import BETWEEN, RUN, Run, split_children
 from ..wrappers.paths import Step, Test
 from .alignment import Core, own_labels
 from .features import tag_vagueness
+from .forest import Forest
 from .spots import Wanted
 from .training import Labelled, Training
 
@@ -30,10 +31,10 @@ class RunGuess(NamedTuple):
 
 
 def run_guesses(
-    training: Training, cores: dict[Labelled, Core], parents: list[int], shared: Collection[str]
-) -> list[RunGuess]:
-    """Divisions of the children of `parents` that keep each record whole and apart, the likeliest first."""
-    divider = _Divider(training, cores, parents, shared)
+    training: Training, cores: dict[Labelled, Core], shared: Collection[str]
+) -> Iterator[RunGuess]:
+    """Divisions of siblings that keep each record whole and apart, the likeliest first."""
+    divider = _Divider(training, cores, _parents(training.forest, list(cores.values())), shared)
     steps = divider.candidate_steps()
     guesses = [divider.divide(RUN, (step,), cost) for step, cost in steps.items()]
     guesses += [
@@ -53,7 +54,24 @@ def run_guesses(
     distinct: dict[object, RunGuess] = {}
     for guess in ranked:
         distinct.setdefault((guess.kind, tuple(tuple(run.members) for run in guess.placed.values())), guess)
-    return list(distinct.values())[:3]
+    yield from [guess for guess in distinct.values() if guess.cost < ranked[0].cost + 2][:3]
+
+
+def _parents(forest: Forest, cores: list[Core]) -> list[int]:
+    """The elements whose children are divided: those that hold several records, and others of their kind."""
+
+    def kind(node: int) -> tuple[str, ...]:
+        return tuple(forest.tags[n] for n in (node, *forest.ancestors(node)))
+
+    lines = [[core.node, *forest.ancestors(core.node)] for core in cores]
+    held = Counter(node for line in lines for node in line)
+    nearest = [next((node for node in line if held[node] > 1), line[0]) for line in lines]
+    usual = Counter(map(kind, nearest)).most_common(1)[0][0]
+    parents = set()
+    for line, node in zip(lines, nearest, strict=True):
+        is_usual = len(line) >= len(usual) and kind(line[-len(usual)]) == usual
+        parents.add(line[-len(usual)] if is_usual else node)
+    return sorted(parents)
 
 
 def _irregularity(placed: list[Run], others: list[Run]) -> float:

@@ -1,0 +1,37 @@
+"""Short ways to learn from and to extract from small pages."""
+
+from parsel import Selector
+from scrapy.http import HtmlResponse
+
+import scrapy_treewrapper as tw
+
+URL = "https://shop.example/list/"
+
+
+def document(body):
+    return f"<html><head><title>Shop</title></head><body>{body}</body></html>"
+
+
+def response(html, url=URL):
+    return HtmlResponse(url, body=html, encoding="utf-8")
+
+
+def example(body, *records, **options):
+    return tw.Example(document(body), records, url=URL, **options)
+
+
+def through_parsel(wrapper, html, url=URL, function="records"):
+    """What the code that `show --xpath` prints gives, with nothing of this package in reach."""
+    code, names = wrapper._describe_xpath(), {}
+    assert "treewrapper" not in code
+    exec(code, names)
+    found = names[function](Selector(html, type="html"), url)
+    return list(found) if function == "records" else found
+
+
+def extract(wrapper, body):
+    """The records without their empty fields. Plain parsel must agree."""
+    records = wrapper.extract(response(document(body)))
+    if wrapper._layout.kind not in ("order", "column"):
+        assert through_parsel(wrapper, document(body)) == records
+    return [{name: value for name, value in record.items() if value not in (None, [])} for record in records]
