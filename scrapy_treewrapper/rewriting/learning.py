@@ -13,7 +13,7 @@ from .erasing import ErasingRules
 from .erasing_learner import learn_erasing
 from .markup import SYNTAXES, guess_syntax, parse
 from .rules import Rules
-from .terms import COMMENT, Term, preorder
+from .terms import COMMENT, Term, collector_paused, preorder
 from .translation import TranslationRules
 from .translation_learner import learn_translation
 
@@ -44,6 +44,7 @@ def learn_rules(
     return learn_from_sources(sources, kind, syntax)
 
 
+@collector_paused()
 def learn_from_sources(
     sources: Sequence[tuple[Source, Source]], kind: str | None, syntax: str | None
 ) -> Rules:

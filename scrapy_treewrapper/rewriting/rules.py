@@ -13,7 +13,7 @@ from .markup import parse, serialize, xml_flaw
 from .patterns import Rule
 from .rules_file import RULES_FILE
 from .systems import TranslationSystem
-from .terms import COMMENT, TOP, Term, is_layout
+from .terms import COMMENT, TOP, Term, collector_paused, is_layout
 from .translation import TranslationRules
 
 
@@ -64,6 +64,7 @@ class Rules:
     def _from_json(cls, content: dict[str, Any], origin: str) -> Rules:
         return cls(*rules_file.from_json(content, origin))
 
+    @collector_paused()
     def _rewrite(self, markup: str, origin: str) -> str:
         if not markup.strip():
             return markup

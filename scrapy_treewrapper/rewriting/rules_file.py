@@ -42,7 +42,8 @@ def to_json(rules: ErasingRules | TranslationRules, syntax: str) -> dict[str, An
 def from_json(content: dict[str, Any], origin: str) -> tuple[ErasingRules | TranslationRules, str]:
     """The rules, and their syntax."""
     any_key = ("kind", "syntax", *_KEYS["erasing"], *_KEYS["translation"])
-    kind = Section(content, origin, any_key).choice("kind", _KEYS, "erasing")
+    implied = "translation" if "rules" in content else "erasing"
+    kind = Section(content, origin, any_key).choice("kind", _KEYS, implied)
     section = Section(content, origin, ("kind", "syntax", *_KEYS[kind]))
     syntax = section.choice("syntax", SYNTAXES, "html")
     if kind == "erasing":

@@ -6,29 +6,13 @@ import pytest
 from scrapy_treewrapper.rewriting import Term, erasing_solver
 from scrapy_treewrapper.rewriting.budget import OverBudgetError
 from scrapy_treewrapper.rewriting.comparison import outline
-from scrapy_treewrapper.rewriting.erasing import ErasingRules
 from scrapy_treewrapper.rewriting.erasing_solver import solve
-from scrapy_treewrapper.rewriting.terms import TOP, is_element, preorder, text_node
-
-
-def random_tree(rng, labels, text_share=0.0):
-    """A tree with a node for each of `labels`."""
-    children = [[] for _ in range(len(labels) + 1)]
-    parents = [rng.randrange(number + 1) for number in range(len(labels))]
-    for number in reversed(range(len(labels))):
-        own = children[number + 1] + ([text_node("x")] if rng.random() < text_share else [])
-        rng.shuffle(own)
-        children[parents[number]].append(Term(labels[number], own))
-    return Term(TOP, children[0])
+from scrapy_treewrapper.rewriting.terms import TOP, is_element, preorder
+from tests.support.terms import erased, random_tree
 
 
 def string(letters):
     return Term(TOP, map(Term, letters))
-
-
-def erased(tree, renaming):
-    rename = {label: name for label, name in renaming.items() if name}
-    return ErasingRules(rename, frozenset(renaming.keys() - rename.keys())).apply(tree)
 
 
 def is_one_to_one(renaming):

@@ -1,11 +1,28 @@
-"""Random terms and translation systems, and a teacher that hides one."""
+"""Random trees, terms and translation systems, and a teacher that hides one."""
 
 import random
 
 from scrapy_treewrapper.rewriting import Term, TranslationSystem
-from scrapy_treewrapper.rewriting.terms import preorder
+from scrapy_treewrapper.rewriting.erasing import ErasingRules
+from scrapy_treewrapper.rewriting.terms import TOP, preorder, text_node
 
 RANKS = {"f": 2, "g": 2, "h": 1, "u": 1, "a": 0, "b": 0, "c": 0}
+
+
+def random_tree(rng, labels, text_share=0.0):
+    """A tree with a node for each of `labels`."""
+    children = [[] for _ in range(len(labels) + 1)]
+    parents = [rng.randrange(number + 1) for number in range(len(labels))]
+    for number in reversed(range(len(labels))):
+        own = children[number + 1] + ([text_node("x")] if rng.random() < text_share else [])
+        rng.shuffle(own)
+        children[parents[number]].append(Term(labels[number], own))
+    return Term(TOP, children[0])
+
+
+def erased(tree, renaming):
+    rename = {label: name for label, name in renaming.items() if name}
+    return ErasingRules(rename, frozenset(renaming.keys() - rename.keys())).apply(tree)
 
 
 def random_term(rng, depth, variables=()):
