@@ -103,6 +103,17 @@ def test_the_keyboard_alone_labels_undoes_and_saves(browser, serve, tmp_path):
     assert len(tw.load(tmp_path / "wrapper.json").extract((tmp_path / "1.html").read_text())) == 4
 
 
+def test_the_keyboard_selects_a_part_and_cannot_change_the_value(browser, serve):
+    tab = Tab(browser, serve("<p>93 points</p>").url)
+    tab.type(Keys.DOWN + Keys.ENTER)
+    tab.type("points")
+    tab.type(Keys.TAB, holding=Keys.SHIFT)
+    tab.type("x")
+    tab.type(Keys.RIGHT * 2, holding=Keys.SHIFT)
+    tab.type(Keys.ENTER)
+    assert tab.records() == [["93"]]
+
+
 def test_the_grouping_and_the_fields_can_be_corrected(browser, serve, tmp_path):
     tab = with_two_titles(browser, serve(shop()))
     tab.label("$2.50", "price")

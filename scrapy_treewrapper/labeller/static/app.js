@@ -33,11 +33,12 @@ function inTurn(task) {
   queue = working(() => earlier.then(task));
 }
 
-function edit(action, details = {}) {
-  const seen = { page, revision: state.revision };
+/** `seen` is the state that the control was drawn from. The server refuses positions that are out of date. */
+function edit(action, details = {}, seen = state) {
   inTurn(async () => {
+    if (seen.page !== page) return;
     try {
-      refresh(await call("edit", { ...seen, action, details }));
+      refresh(await call("edit", { page, revision: seen.revision, action, details }));
     } catch (error) {
       refresh(await call("state", { page }));
       throw error;
@@ -104,7 +105,10 @@ function refresh(changed) {
 function show(changed) {
   state = changed;
   const { fields, found } = state;
-  showPanel(state, { edit, reveal: (node) => view?.reveal(node) });
+  showPanel(state, {
+    edit: (action, details) => edit(action, details, changed),
+    reveal: (node) => view?.reveal(node),
+  });
   showPages();
   byId("undo").disabled = !state.can_undo;
   byId("redo").disabled = !state.can_redo;

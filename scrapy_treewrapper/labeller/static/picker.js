@@ -18,6 +18,7 @@ export class Picker {
       if (name.value.trim()) this.add(name.value);
     };
     form.onkeydown = (event) => this.onKey(event);
+    value.onbeforeinput = (event) => event.preventDefault(); // With `readonly`, keys could not select a part.
     name.oninput = () => (this.isNameTyped = true);
     for (const type of ["select", "keyup", "mouseup"]) value.addEventListener(type, () => this.showPart());
     byId("cancel").onclick = () => this.close();
