@@ -12,7 +12,8 @@ from scrapy.settings import Settings
 
 from ..errors import LabelError, PageError, TreeWrapperError
 from ..induction.example import Example
-from ..induction.left_out import Learner, spread
+from ..induction.field_learner import spread
+from ..induction.left_out import Learner
 from ..induction.pairing import links_named
 from ..labels.changes import Survivors, learnable_part, survivors
 from ..labels.entry import Entry, revised

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias
 
 from ..errors import LabelError
 from ..wrappers.base import Wrapper
 from .example import Example
+from .field_learner import spread
 from .scoring import Score, score
 
-T = TypeVar("T")
 Learner: TypeAlias = Callable[[Sequence[Example]], Wrapper]
 
 MAX_ROUNDS = 5
@@ -56,8 +56,3 @@ def _training_pages(examples: list[Example]) -> list[Example]:
     chosen = spread(examples, MAX_TRAINING_PAGES)
     fullest = max(examples, key=lambda example: len(example.records))
     return chosen if fullest in chosen else [fullest, *chosen[1:]]
-
-
-def spread(items: Sequence[T], count: int) -> list[T]:
-    """At most `count` items, evenly spaced and in their order."""
-    return list(items) if len(items) <= count else [items[n * len(items) // count] for n in range(count)]

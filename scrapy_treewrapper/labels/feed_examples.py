@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Sequence
 from typing import TypeAlias
 
 from ..induction.example import Example, Label, LabelledRecord, labels_in
-from ..induction.left_out import spread
+from ..induction.field_learner import spread
 from ..induction.pairing import text_of_html
 from ..page import Page
 from .changes import shown_on
