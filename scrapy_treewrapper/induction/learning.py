@@ -10,11 +10,10 @@ from ..errors import LabelError, TreeWrapperError
 from ..wrappers import METHODS, Wrapper
 from ..wrappers.tree import TreeWrapper
 from ..wrappers.urls import UrlPatterns
-from . import advice
+from . import advice, lr
 from .classic import learn_classic
 from .contradictions import check_consistent, merged
 from .example import Example
-from .lr import learn_lr
 from .next_link import learn_next_link
 from .profiling import profile_of
 from .schema import Schema
@@ -67,22 +66,28 @@ def induce(
     examples, html_fields = merged(given), _as_list(html_fields)
     schema = Schema.of(examples)
     _check_options(method, schema, html_fields)
-    wrapper: Wrapper
-    if method == "lr":
-        wrapper, doubts = learn_lr(examples, schema), []
-    else:
-        training = Training(examples, schema, html_fields)
-        wrapper = (learn_tree if method == "tree" else learn_classic)(training)
-        fit = score(wrapper, examples)
-        if method == "tree":
-            _check_fit(training, wrapper, fit)
-        doubts = [*advice.list_like_pages(training), *advice.misfits(fit)]
-    wrapper._next_link = learn_next_link(examples)
+    wrapper, doubts = _fitted(method, examples, schema, html_fields)
     if url_patterns is None:
         url_patterns = learn_url_patterns(example.page.url for example in given)
     wrapper._urls = UrlPatterns(_as_list(url_patterns))
     wrapper._profile = profile_of(wrapper, examples)
     return Learned(wrapper, doubts, list(advice.fragile_rules(wrapper, examples)))
+
+
+def _fitted(
+    method: str, examples: list[Example], schema: Schema, html_fields: Collection[str]
+) -> tuple[Wrapper, list[str]]:
+    if method == "lr":
+        delimited = lr.learn_lr(examples, schema)
+        delimited._next_link = learn_next_link(examples)
+        return delimited, list(lr.list_like_pages(delimited, examples))
+    training = Training(examples, schema, html_fields)
+    wrapper = (learn_tree if method == "tree" else learn_classic)(training)
+    wrapper._next_link = learn_next_link(examples)
+    fit = score(wrapper, examples)
+    if method == "tree":
+        _check_fit(training, wrapper, fit)
+    return wrapper, [*advice.list_like_pages(training), *advice.misfits(fit)]
 
 
 def _checked(examples: Iterable[Example]) -> list[Example]:

@@ -11,7 +11,7 @@ from .drafts import Draft
 from .landmarks import find_landmarks
 from .lists import list_drafts
 from .scopes import fields_in_pages
-from .scoring import score
+from .scoring import NEXT_PAGE, score
 from .training import Training
 
 #: A rule vaguer than this would find something on any page.
@@ -39,8 +39,8 @@ def _best_wrapper(training: Training) -> TreeWrapper:
         ):
             continue
         wrapper = TreeWrapper("tree", layout, sorted(fields, key=lambda field: order(field.name)))
-        values = score(wrapper, training.examples).values
-        rank = cost + _MISTAKE * (values.missed + values.wrong)
+        tallies = score(wrapper, training.examples).fields
+        rank = cost + _MISTAKE * sum(t.missed + t.wrong for name, t in tallies.items() if name != NEXT_PAGE)
         if best is None or rank < best[0]:
             best = rank, wrapper
         if best[0] < _GOOD_RULE * (len(fields) + 1) or training.features.is_exhausted:

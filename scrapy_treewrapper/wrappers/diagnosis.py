@@ -79,20 +79,25 @@ def _field_problems(profile: Profile, page: Page, records: Sequence[dict[str, An
             missing.append(name)
         elif problem := _value_problem(name, seen, filled[:_SAMPLE]):
             yield problem
-    for name in _vanished(profile, page, missing, len(records)) if missing else ():
+    for name in _vanished(profile, page, missing, records) if missing else ():
         where = f"all {len(records)} records" if len(records) > 1 else "the record"
         had = f"{profile.fields[name].filled} of {profile.records} had it in training"
         yield Problem("field_missing", f'Field "{name}" is missing from {where}; {had}.', name)
 
 
-def _vanished(profile: Profile, page: Page, missing: list[str], count: int) -> list[str]:
+def _vanished(
+    profile: Profile, page: Page, missing: list[str], records: Sequence[dict[str, Any]]
+) -> list[str]:
+    count = len(records)
     usual = [name for name, seen in profile.fields.items() if seen.filled == profile.records]
     if profile.is_list:
         # Records of one page resemble each other, so they count for less than independent draws.
         absence = {name: 1 - profile.fields[name].filled / (profile.records + 1) for name in missing}
         return [name for name in missing if max(absence[name], 0) ** (count**0.7) < _CHANCE]
     lost = [name for name in missing if name in usual]
-    return lost
+    # An empty list is everyday, unless much else has changed too.
+    is_shaken = bool(lost) and (2 * len(lost) >= len(usual) or not _has_marks(page, profile.marks, _INTACT))
+    return [name for name in lost if is_shaken or records[0][name] is None]
 
 
 def _value_problem(name: str, seen: FieldProfile, filled: list[Any]) -> Problem | None:

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 from ..page import Element
-from .paths import Path, Select, compiled
+from .paths import Path, Select, SelectFirsts, compiled, compiled_for_firsts
 from .reading import Read, Reading, Value, reader
 
 Found: TypeAlias = tuple[Element, Value]
@@ -43,6 +43,21 @@ class Field:
                     if values := read(element, base_url):
                         return [(element, values[0])]
         return []
+
+    @cached_property
+    def _select_firsts(self) -> SelectFirsts | None:
+        return None if self.is_list else compiled_for_firsts(self.rules[0].path)
+
+    def find_in_each(self, scopes: list[Element], base_url: str) -> list[list[Found]]:
+        """`find` for each of a few disjoint scopes. Mostly the first rule finds a value in all at once."""
+        firsts = self._select_firsts(scopes) if self._select_firsts else ()
+        if len(firsts) != len(scopes):
+            return [self.find((scope,), base_url) for scope in scopes]
+        read = self.compiled_rules[0][1]
+        return [
+            [(first, values[0])] if (values := read(first, base_url)) else self.find((scope,), base_url)
+            for scope, first in zip(scopes, firsts, strict=True)
+        ]
 
     def find_all(self, scopes: Sequence[Element], base_url: str) -> list[Found]:
         values: dict[Element, list[Value]] = {}

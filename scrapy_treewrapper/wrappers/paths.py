@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple, TypeAlias, cast
+from typing import Any, NamedTuple, TypeAlias, cast
 
 from lxml import etree
 
@@ -42,6 +42,10 @@ class Step(NamedTuple):
 
 Path: TypeAlias = tuple[Step, ...]
 Select: TypeAlias = Callable[[Element], list[Element]]
+SelectFirsts: TypeAlias = Callable[[list[Element]], list[Element]]
+
+_NESTING = frozenset(("*", "div", "span", "ul", "li", "table", "tr", "td", "section"))
+_NESTED = etree.XPath("count($all/ancestor-or-self::*) < count($all/ancestor::*) + count($all)", regexp=False)
 
 
 def literal(text: str) -> str:
@@ -83,7 +87,8 @@ def compiled(path: Path) -> Select:
         legs[-1].append(step)
     if not legs:
         return lambda element: [element]
-    first, *rest = (_compile_leg(leg, number == 0) for number, leg in enumerate(legs))
+    first = _compile_leg(legs[0], is_first=True)
+    rest = [_compile_leg(leg, is_first=False) for leg in legs[1:]]
     if not rest:
         return first
 
@@ -99,8 +104,34 @@ def compiled(path: Path) -> Select:
     return select
 
 
+def compiled_for_firsts(path: Path) -> SelectFirsts | None:
+    """A function from a few disjoint scopes to the first match in each, in one call that stops early.
+
+    It follows only the first match of each step, so it can miss one. None where it could pick a later one.
+    """
+    may_nest = any(step.tag in _NESTING and not step.tests and step.axis == INSIDE for step in path[:-1])
+    if not path or may_nest or any(step.axis == LATER for step in path):
+        return None
+    steps = (f"{_step_xpath(step, number == 0, fast=True)}[1]" for number, step in enumerate(path))
+    xpath = etree.XPath("$scopes/" + "/".join(steps), regexp=False, smart_strings=False)
+    return lambda scopes: cast("list[Element]", xpath(scopes[0], scopes=cast(Any, scopes)))
+
+
+def are_disjoint(elements: list[Element]) -> bool:
+    parent = elements[0].getparent()
+    return all(element.getparent() is parent for element in elements) or not _NESTED(
+        elements[0], all=cast(Any, elements)
+    )
+
+
 def _compile_leg(steps: list[Step], is_first: bool) -> Select:
-    if steps[0].axis != LATER:
+    tag, tests, axis = steps[0]
+    if len(steps) == 1 and not tests and PLAIN_NAME.fullmatch(tag) and axis in (CHILD, INSIDE):
+        walk = (
+            Element.iterchildren if axis == CHILD else Element.iter if is_first else Element.iterdescendants
+        )
+        return lambda element: list(walk(element, tag))  # Half the cost of a call to XPath.
+    if axis != LATER:
         return _compile("/".join(_step_xpath(step, is_first, fast=True) for step in steps))
     fits = _compile(f"self::{_node_test(steps[0].tag)}{_predicates(steps[0], fast=True)}")
 
@@ -145,8 +176,12 @@ def _predicates(step: Step, fast: bool) -> str:
     for test in sorted(step.tests, key=lambda test: test.kind not in ("class", "equals", "attribute")):
         predicate = _predicate(test, step.tag)
         if fast and test.kind == "class" and not test.negated:  # Turns most elements away at half the cost.
-            parts.append(f"contains(@class, {literal(test.name)})")
+            predicate = (
+                f"contains(@class, {literal(test.name)}) and (@class={literal(test.name)} or {predicate})"
+            )
         parts.append(f"not({predicate})" if test.negated else predicate)
+    if fast and len(parts) > 1:  # Only a single predicate stops at the first match.
+        return "[" + " and ".join(f"({part})" for part in parts) + "]"
     return "".join(f"[{part}]" for part in parts)
 
 

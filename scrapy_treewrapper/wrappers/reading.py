@@ -86,8 +86,11 @@ def apply_cuts(text: str, cuts: tuple[Cut, ...]) -> str:
 @lru_cache(maxsize=4096)
 def reader(reading: Reading) -> Read:
     """The function that gives an element's values. Empty texts are no values."""
-    if reading == Reading():
+    if reading == Reading():  # Plain texts and links are most values, and skip the general way.
         return lambda element, _: [text] if (text := text_of(element)) else []
+    if reading == Reading(reading.source, type="link") and reading.source.startswith("@"):
+        name = reading.source[1:]
+        return lambda element, base: [absolute(base, link)] if (link := collapse(element.get(name))) else []
     texts_of = _source(reading)
     cuts, kind, decimal_mark = reading.cuts, reading.type, reading.decimal_mark
     split = re.compile(split_pattern(reading.split)).split if reading.split else None

@@ -13,6 +13,10 @@ from .fields import Field, Found, in_page_order
 from .grouping import Findings, by_column, by_order
 from .in_words import describe
 from .layouts import COLUMN, ELEMENT, ORDER, PAGE, Layout, matched, runs
+from .paths import are_disjoint
+
+#: Records are read this many at a time: a call to XPath is dear, but its cost grows with their square.
+_BATCH = 64
 
 
 class TreeWrapper(Wrapper):
@@ -63,16 +67,18 @@ class TreeWrapper(Wrapper):
         self, roots: list[Element], base_url: str, with_places: bool
     ) -> Iterator[tuple[Sequence[Element], Findings]]:
         layout, fields = self._layout, self._own_fields
-        if layout.kind == PAGE:
+        if layout.kind == PAGE and len(roots) == 1:
+            yield (), self._in_each(roots, base_url)[0]
+        elif layout.kind == PAGE:
             yield (), {field.name: field.find(roots, base_url) for field in fields}
         elif layout.kind == ELEMENT:
-            previous = None
-            for element in matched(layout.paths, roots):
-                scope = (element,)
-                findings = {field.name: field.find(scope, base_url) for field in fields}
-                if findings != previous:  # A match inside another has the very same nodes.
-                    yield scope, findings
-                previous = findings
+            elements, previous = matched(layout.paths, roots), None
+            for start in range(0, len(elements), _BATCH):
+                batch = elements[start : start + _BATCH]
+                for element, findings in zip(batch, self._in_each(batch, base_url), strict=True):
+                    if findings != previous:  # A match inside another has the very same nodes.
+                        yield (element,), findings
+                    previous = findings
         elif layout.kind in (ORDER, COLUMN):
             ordered = sorted(
                 fields, key=lambda f: layout.order.index(f.name) if f.name in layout.order else 0
@@ -89,8 +95,17 @@ class TreeWrapper(Wrapper):
                     }
                 yield [member for member in run.members if isinstance(member.tag, str)], findings
 
+    def _in_each(self, scopes: list[Element], base_url: str) -> list[Findings]:
+        if not are_disjoint(scopes):
+            return [self._in_each([scope], base_url)[0] for scope in scopes]
+        columns = [field.find_in_each(scopes, base_url) for field in self._own_fields]
+        names = [field.name for field in self._own_fields]
+        return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+
     def _is_record(self, findings: Findings, roots: list[Element]) -> bool:
         layout = self._layout
+        if all(findings.values()) and (layout.usual or not layout.landmarks):
+            return True
         if not any(findings.values()) or not all(findings.get(name, True) for name in layout.required):
             return False
         present = sum(bool(findings.get(name)) for name in layout.usual)

@@ -27,7 +27,10 @@ _LINE_BREAK = "\0"  # The parser removes this character from pages.
 
 
 def collapse(text: str | None) -> str:
-    return " ".join(text.split()) if text else ""
+    if not text:
+        return ""
+    text = text.strip()
+    return text if "  " not in text and text.isprintable() else " ".join(text.split())
 
 
 def text_of(element: Element, without: Container[Element] = ()) -> str:
