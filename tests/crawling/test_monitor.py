@@ -1,3 +1,5 @@
+import re
+
 from scrapy_treewrapper import signals
 from scrapy_treewrapper.pagefiles import page_files, read_page
 from tests.support.bookshop import list_page, save_wrapper
@@ -42,15 +44,11 @@ def test_broken_pages_are_counted_signalled_and_saved_with_one_warning_for_each_
 
 
 def test_a_field_that_vanishes_is_named(site, tmp_path):
-    urls = serve(
-        site,
-        [
-            list_page(page).replace("<span class='price'>", "<hr><!--").replace("</span>", "-->")
-            for page in (1, 2)
-        ],
-    )
+    without_prices = re.sub(r"<span class='price'>.*?</span>", "", list_page(1))
+    # Three records are too few to tell a lost field from chance, so each book is shown three times.
+    urls = serve(site, [re.sub(r"<div class='book'>.*?</div>", r"\g<0>" * 3, without_prices)] * 2)
     result = crawl(urls=urls, wrappers=[save_wrapper(tmp_path, "books")])
-    assert result.stats["treewrapper/books/fields/title"] == 6
+    assert result.stats["treewrapper/books/fields/title"] == 18
     assert result.stats["treewrapper/books/fields/price"] == 0
     assert [
         count for name, count in result.stats.items() if "/problems/" in name and name.endswith("/price")
