@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 from urllib.parse import urljoin
 
 from lxml import etree
@@ -20,12 +20,14 @@ Element: TypeAlias = etree._Element
 PageLike: TypeAlias = "Page | Response | Selector | str"
 
 MAX_PAGE_BYTES = 64 * 2**20
+MAX_DEPTH = 2048
 
 
 class Page:
     """A parsed page. Its tree may be shared with a spider, so nothing here may change it."""
 
     def __init__(self, root: Element, url: str, source: Callable[[], str]) -> None:
+        _check_depth(root, url)
         self.root = root
         self.url = url
         self._source = source
@@ -67,6 +69,10 @@ def as_page(page: PageLike, url: str | None = None) -> Page:
     )
 
 
+def attributes_of(element: Element) -> list[tuple[str, str]]:
+    return cast("list[tuple[str, str]]", element.items())
+
+
 def check_size(size: int, name: str | None) -> None:
     """Refuse a page that is too large, before any work is spent on it."""
     if size > MAX_PAGE_BYTES:
@@ -74,6 +80,18 @@ def check_size(size: int, name: str | None) -> None:
             f"{name or 'The page'} is {size / 2**20:.0f} MB, past the limit of "
             f"{MAX_PAGE_BYTES // 2**20} MB for one page. Split it, or ask the site for fewer results."
         )
+
+
+def _check_depth(root: Element, url: str) -> None:
+    """The parser stops at its depth limit without a word, which leaves its last element that deep."""
+    node: Element | None = root
+    for _ in range(MAX_DEPTH - 1):
+        if node is None or (node := next(reversed(node), None)) is None:
+            return
+    raise PageError(
+        f"{url or 'The page'} is nested past the limit of {MAX_DEPTH:,} levels, where the HTML parser drops "
+        "the rest of the page. Its tags are probably never closed."
+    )
 
 
 def _from_selector(selector: Selector, url: str | None) -> Page:

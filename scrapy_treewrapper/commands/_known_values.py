@@ -12,9 +12,9 @@ from scrapy.settings import Settings
 
 from ..errors import LabelError, PageError, TreeWrapperError
 from ..induction.example import Example
-from ..induction.field_learner import spread
 from ..induction.left_out import Learner
 from ..induction.pairing import links_named
+from ..induction.sampling import spread
 from ..labels.changes import Survivors, learnable_part, survivors
 from ..labels.entry import Entry, revised
 from ..labels.feed import Item, read_feed

@@ -25,8 +25,8 @@ from ..errors import LabelError, TreeWrapperError
 from ..induction import METHODS, Learned, induce
 from ..induction.advice import misfits, most_worth_labelling
 from ..induction.example import Example
-from ..induction.field_learner import spread
 from ..induction.left_out import Learner, LeftOut, leave_out, rounds
+from ..induction.sampling import spread
 from ..induction.scoring import score
 from ..labels.files import save_examples
 from ..wrappers import Wrapper, load

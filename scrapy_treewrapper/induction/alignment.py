@@ -41,9 +41,9 @@ def find_cores(training: Training, shared: Collection[str] = ()) -> dict[Labelle
         taken: set[Spot] = set()
         last = NONE
         for record, cores in options.items():
-            own, ranked = chosen[record], []
+            mine, ranked = chosen[record], []
             for core in cores:
-                agreeing = sum(votes[kind] - (kind in kinds[own.node]) for kind in kinds[core.node])
+                agreeing = sum(votes[kind] - (kind in kinds[mine.node]) for kind in kinds[core.node])
                 held = pivots[(at := bisect_left(pivots, core.node)) : at + 2]
                 holds_others = any(forest.holds(core.node, n) and n != core.pivot.node for n in held)
                 cost = core.cost - 1.5 * agreeing / len(options) + 2 * holds_others

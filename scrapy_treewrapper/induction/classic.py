@@ -7,7 +7,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from ..errors import LabelError
-from ..page import Element
+from ..page import Element, attributes_of
 from ..wrappers.fields import Field, Rule
 from ..wrappers.layouts import ORDER, PAGE, Layout
 from ..wrappers.notation import MAX_STEPS, MAX_TESTS, can_be_tested
@@ -24,7 +24,7 @@ def node_label(element: Element) -> Step:
     position = 1 + sum(1 for _ in element.itersiblings(element.tag, preceding=True))
     attributes = [
         Test("equals", name, (value,)) if can_be_tested(value) else Test("attribute", name)
-        for name, value in element.items()[: MAX_TESTS - 1]
+        for name, value in attributes_of(element)[: MAX_TESTS - 1]
         if can_be_tested(name)
     ]
     return Step(element.tag, (Test("position", number=position), *attributes), CHILD)

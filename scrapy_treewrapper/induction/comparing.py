@@ -40,6 +40,6 @@ def value_key(value: Label) -> Hashable:
 
 
 def label_keys(label: Label, base_url: str) -> tuple[Hashable, ...]:
-    if not isinstance(label, str) or not base_url or " " in label.strip() and "/" not in label:
+    if not isinstance(label, str) or not base_url or (" " in label.strip() and "/" not in label):
         return (value_key(label),)
     return value_key(label), value_key(absolute(base_url, label))

@@ -13,10 +13,10 @@ from .comparing import label_keys, value_key
 from .drafts import UNLABELLED_SCOPES, Draft, ListTask
 from .element_guesses import Roots
 from .example import LabelledRecord, labels_in
-from .field_learner import spread
 from .forest import NONE
 from .names import words_of
 from .record_paths import RecordEvidence, learn_record_paths
+from .sampling import spread
 from .scopes import Scope, fields_in_records
 
 _PAID_WORDS = frozenset(("ad", "ads", "advert", "advertisement", "sponsor", "sponsored", "promo", "promoted"))
@@ -130,7 +130,9 @@ class _Sorter:
         values = self.values_of(node)
         keys = {(name, value_key(value)) for name in values for value in values[name]}
         for record in self.examples[page].rejected_records:
-            labels = [{name: label} for name in self.task.names for label in labels_in(record.get(name))]
+            labels: list[LabelledRecord] = [
+                {name: label} for name in self.task.names for label in labels_in(record.get(name))
+            ]
             if labels and all(keys.intersection(self._keys_of(label, page)) for label in labels):
                 return True
         if page in self._label_keys:

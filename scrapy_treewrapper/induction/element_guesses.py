@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from itertools import pairwise
 from typing import TypeAlias
 
 from ..wrappers.shapes import shape_of
@@ -21,7 +22,7 @@ def colliding(training: Training, cores: dict[Labelled, Core]) -> set[Labelled]:
     """The records whose core holds another record too."""
     ordered = sorted(cores, key=lambda record: cores[record].node)
     found = set()
-    for record, following in zip(ordered, ordered[1:], strict=False):
+    for record, following in pairwise(ordered):
         node, later = cores[record].node, cores[following].node
         if training.forest.holds(node, later):
             found |= {record, following} if node == later else {record}

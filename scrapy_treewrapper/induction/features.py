@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..page import Element
+from ..page import Element, attributes_of
 from ..wrappers.notation import can_be_tested
 from ..wrappers.paths import Step, Test
 from .captions import caption_tests
@@ -157,7 +157,7 @@ def named(element: Element) -> Iterator[Feature]:
         yield Feature(Test("equals", "id", (name,)), cost - 0.1, vagueness - 0.1)
         if stem := stem_of(name):
             yield Feature(Test("prefix", "id", (stem,)), 0.8, 0.6)
-    for name, value in element.items()[:_MAX_ATTRIBUTES]:
+    for name, value in attributes_of(element)[:_MAX_ATTRIBUTES]:
         yield from _attribute_features(name, value)
 
 

@@ -162,14 +162,12 @@ class FieldJudge:
                 loss += 1.2 * bool((strays & twins).any())
             else:
                 loss += (
-                    6
-                    * (1 - np.count_nonzero(twins) / max(1, np.count_nonzero(self._is_twin)))
-                    * self._is_twin.any()
+                    6 * (1 - np.count_nonzero(twins) / max(1, int(self._is_twin.sum()))) * self._is_twin.any()
                 )
             return Verdict(loss + floor + wrong_loss(wrong, self._total), floor, impurity)
         firsts = nodes[is_first]
         loss += missing_loss(need - np.count_nonzero(self.good[firsts]), self._total)
-        loss += wrong_loss(np.count_nonzero(self.bad[firsts]), self._total)
+        loss += wrong_loss(int(self.bad[firsts].sum()), self._total)
         # Taking the first of several matches is a test of position, and the weakest.
         later = ~is_first & ~self.good[nodes]
         if count := np.count_nonzero(later):

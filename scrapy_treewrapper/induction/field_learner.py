@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from ..wrappers.fields import Field, Rule
 from ..wrappers.paths import CHILD, INSIDE, Step
@@ -15,10 +14,9 @@ from .field_judge import FieldJudge
 from .field_labels import FieldLabels
 from .forest import Forest
 from .readings import Candidate, candidates
+from .sampling import spread
 from .search import Search
 from .spots import Wanted
-
-T = TypeVar("T")
 
 MAX_RULES = 6
 _SEED_SCOPES = 8
@@ -143,6 +141,8 @@ def _best_rule(
     seeds = spread([wanted for wanted in todo if wanted], _SEED_SCOPES)
     best = None
     for candidate in _shortlist(candidates(features.finder, seeds, labels.as_html)):
+        if best is not None and features.is_exhausted:
+            break
         if candidate.cost + (4.5 if candidate.support < 0.99 else 0.3) >= limit:
             continue
         judge = FieldJudge(features.finder, labels, todo, candidate.reading, candidate.tags)
@@ -186,10 +186,3 @@ def _compare(labels: FieldLabels, found: list[list[Value]]) -> tuple[list[list[W
                 extra += 1
         left.append(lacking)
     return left, extra
-
-
-def spread(items: Sequence[T], most: int) -> list[T]:
-    """At most `most` of `items`, evenly from first to last."""
-    if len(items) <= most:
-        return list(items)
-    return [items[number * (len(items) - 1) // max(most - 1, 1)] for number in range(most)]

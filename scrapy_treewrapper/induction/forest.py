@@ -10,7 +10,7 @@ import numpy as np
 from lxml import etree
 from numpy.typing import NDArray
 
-from ..page import Element, Page
+from ..page import Element, Page, attributes_of
 from ..wrappers.paths import Step, Test, compiled
 
 Nodes: TypeAlias = NDArray[np.intp]
@@ -164,7 +164,7 @@ class Forest:
         if tag not in self._by_attribute:
             index = self._by_attribute[tag] = {}
             for node in self.with_tag(tag):
-                for name, value in self.elements[node].items():
+                for name, value in attributes_of(self.elements[node]):
                     index.setdefault(("attribute", name), []).append(node)
                     index.setdefault(("equals", name, value), []).append(node)
                     for token in value.split() if name == "class" else ():

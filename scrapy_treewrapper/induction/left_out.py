@@ -9,7 +9,7 @@ from typing import TypeAlias
 from ..errors import LabelError
 from ..wrappers.base import Wrapper
 from .example import Example
-from .field_learner import spread
+from .sampling import spread
 from .scoring import Score, score
 
 Learner: TypeAlias = Callable[[Sequence[Example]], Wrapper]

@@ -13,8 +13,8 @@ from ..wrappers.profile import FieldProfile, Profile
 from ..wrappers.shapes import shape_of
 from ..wrappers.values import UNSEEN
 from .example import Example, labels_in
-from .field_learner import spread
 from .names import Quality, quality_of, words_of
+from .sampling import spread
 
 _MARKS = 16
 _ENOUGH_MARKS = 4

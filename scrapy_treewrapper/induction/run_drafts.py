@@ -6,12 +6,12 @@ from collections import Counter
 
 from ..wrappers.fields import Field
 from ..wrappers.layouts import RUN, Layout, Run, split_children
-from ..wrappers.paths import CHILD, Step, Test
+from ..wrappers.paths import CHILD, Path, Step, Test
 from .drafts import UNLABELLED_SCOPES, Draft, ListTask
-from .field_learner import spread
 from .forest import NONE
 from .record_paths import RecordEvidence, learn_record_paths
 from .run_guesses import RunGuess
+from .sampling import spread
 from .scopes import Scope, fields_in_records
 
 
@@ -32,6 +32,7 @@ def draft_from_runs(task: ListTask, guess: RunGuess) -> Draft:
     found = learn_record_paths(training, evidence, [Step(tag) for tag in tags], ())
     steps = (*guess.steps, *_second_opener(guess, fields))
     is_named = guess.kind == RUN and all(step.tests for step in steps)
+    paths: tuple[Path, ...]
     if is_named and not evidence.wrong and not evidence.unlikely:
         paths = tuple((step,) for step in steps)
     else:
@@ -66,18 +67,18 @@ def _second_opener(guess: RunGuess, fields: list[Field]) -> list[Step]:
         return []
     runs = [*guess.placed.values(), *(run for _, run in guess.others[:200])]
     counts = [
-        Counter((member.tag, name) for member in run.members for name in member.get("class", "").split())
+        Counter((member.tag, name) for member in run.elements for name in member.get("class", "").split())
         for run in runs
     ]
     starts = [field.rules[0].path[0] for field in fields if field.rules[0].path and not field.is_list]
-    for member in runs[0].members[1:]:
+    for member in runs[0].elements[1:]:
         for name in member.get("class", "").split():
             step = Step(member.tag, (Test("class", name),))
             is_once = max(count[member.tag, name] for count in counts) == 1
             if (
                 is_once
                 and step in starts
-                and not any(name in run.members[0].get("class", "") for run in runs)
+                and not any(name in run.elements[0].get("class", "") for run in runs)
             ):
                 return [step]
     return []

@@ -13,6 +13,7 @@ from ..wrappers.paths import Step, Test
 from .alignment import Core, own_labels
 from .features import tag_vagueness
 from .forest import Forest
+from .likeness import Likeness
 from .spots import Wanted
 from .training import Labelled, Training
 
@@ -47,6 +48,7 @@ def run_guesses(
         guesses += [
             divider.divide(RUN, pair, 2 + sum(steps[s] for s in pair)) for pair in permutations(simplest, 2)
         ]
+    guesses = [guess for guess in guesses if not divider.joins_records(guess)]
     most = max((len(guess.placed) for guess in guesses), default=0)
     ranked = sorted(
         (guess for guess in guesses if len(guess.placed) == most > 0), key=lambda guess: guess.cost
@@ -78,10 +80,10 @@ def _irregularity(placed: list[Run], others: list[Run]) -> float:
     """The share of all runs that look like a part of a record, or like several."""
     if not placed:
         return 0.0
-    models = [Counter(member.tag for member in run.members) for run in placed[:5]]
+    models = [Counter(member.tag for member in run.elements) for run in placed[:5]]
     odd = 0.0
     for run in others[:200]:
-        tags = Counter(member.tag for member in run.members)
+        tags = Counter(member.tag for member in run.elements)
         odd += 1 - max(2 * (tags & model).total() / (tags.total() + model.total()) for model in models)
     return odd / (len(placed) + len(others[:200]))
 
@@ -98,6 +100,7 @@ class _Divider:
             if holders := [parent for parent in parents if self.forest.holds(parent, core.pivot.node)]:
                 self.records[record] = max(holders)
         self.labels = {record: own_labels(record, shared) for record in self.records}
+        self.likeness = Likeness(self.forest)
         self._ticks: dict[int, list[int]] = {}
 
     def candidate_steps(self) -> dict[Step, float]:
@@ -129,6 +132,20 @@ class _Divider:
         )
         return bool(found) and not has_image and not any(map(text.length, found))
 
+    def joins_records(self, guess: RunGuess) -> bool:
+        """Whether a run holds two elements like one that is a whole record: a label then is a neighbour's."""
+        runs = [[self.numbers[element] for element in run.elements] for run in guess.placed.values()]
+        whole = next(
+            (run[0] for run in runs if len(run) == 1 and self.forest.ends[run[0]] > run[0] + 1), None
+        )
+        return whole is not None and any(
+            sum(
+                self.likeness.of_name(whole, n) and self.likeness.of_content(whole, n) > 0.7 for n in run[:20]
+            )
+            > 1
+            for run in runs
+        )
+
     def divide(self, kind: str, steps: tuple[Step, ...], cost: float) -> RunGuess:
         placed: dict[Labelled, Run] = {}
         others: list[tuple[int, Run]] = []
@@ -146,8 +163,8 @@ class _Divider:
             placed.update((record, runs[number]) for number, record in taken.items())
             page = int(self.forest.scope_of[parent])
             others += [(page, run) for number, run in enumerate(runs) if number not in taken]
-        cost += 0.1 * min((len(run.members) for run in placed.values()), default=0)
-        cost += 8 * _irregularity(list(placed.values()), [run for _, run in others if run.members])
+        cost += 0.1 * min((len(run.elements) for run in placed.values()), default=0)
+        cost += 8 * _irregularity(list(placed.values()), [run for _, run in others if run.elements])
         return RunGuess(kind, steps, cost, placed, others, self.parents)
 
     def _place(self, parent: int, edges: list[int]) -> Iterator[tuple[int, Labelled]]:
@@ -157,11 +174,11 @@ class _Divider:
             rarest = min(labels, key=lambda one: len(one.spots))
             for tick in [self.cores[record].pivot.tick, *self._ticks_of(rarest)[:200]]:
                 number = bisect_right(edges, tick) - 1
-                if 0 <= number < len(edges) - 1 and number not in taken:
-                    if all(self._occurs(one, edges[number], edges[number + 1]) for one in labels):
-                        taken.add(number)
-                        yield number, record
-                        break
+                is_free = 0 <= number < len(edges) - 1 and number not in taken
+                if is_free and all(self._occurs(one, edges[number], edges[number + 1]) for one in labels):
+                    taken.add(number)
+                    yield number, record
+                    break
 
     def _occurs(self, one: Wanted, start: int, stop: int) -> bool:
         ticks = self._ticks_of(one)

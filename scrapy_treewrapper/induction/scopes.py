@@ -28,8 +28,9 @@ def fields_in_records(
 ) -> list[LearnedField]:
     urls = [training.forest.base_urls[scope.page] for scope in scopes]
     features = Features(Finder(Forest([(element,) for element in elements], urls)))
+    features.effort = training.features.effort
     learned = [learn_field(features, _labels(training, features.finder, scopes, name)) for name in names]
-    training.features.effort += features.effort
+    training.features.effort = features.effort
     return [field for field in learned if field is not None]
 
 

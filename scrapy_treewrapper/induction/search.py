@@ -114,7 +114,7 @@ class Search:
             )
             drafts = [
                 grown
-                for _, bound, draft in beam[:BEAM_WIDTH]
+                for _, bound, draft in beam[: 2 if self.features.is_exhausted else BEAM_WIDTH]
                 for grown in self._grown(draft, room=limit - bound + 0.25)
             ]
         return sorted(found, key=lambda scored: (round(scored.score, 6), len(scored.path)))[:most]
@@ -294,7 +294,7 @@ def _all_ancestors(forest: Forest, targets: Nodes, tops: Nodes) -> tuple[Nodes, 
     first = np.concatenate(([True], targets[1:] != targets[:-1]))
     # A target's tops are on one line of descent, so the deepest has all of their ancestors.
     targets, tops = targets[first], np.maximum.reduceat(tops, np.flatnonzero(first))
-    levels = []
+    levels: list[Nodes] = []
     while len(levels) < 4 * _FARTHEST_ANCESTOR and (tops := forest.parent[tops]).max() != NONE:
         levels.append(tops)
     table = np.array(levels, dtype=np.intp).reshape(len(levels), len(targets)).T

@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
+from ..page import attributes_of
 from ..wrappers.numbers import DIGITS, NUMBER, to_number
 from ..wrappers.values import absolute, collapse, text_of
 from .comparing import folded, label_keys, link_key, squeezed, value_key
@@ -76,7 +77,7 @@ class Finder:
         self.forest = forest
         self.text = PageText(forest)
         self._attributes = [
-            (n, *item) for n, element in enumerate(forest.elements) for item in element.items()
+            (n, *item) for n, element in enumerate(forest.elements) for item in attributes_of(element)
         ]
         values = [folded(value) + "\0" for _, _, value in self._attributes]
         self._attribute_text = "".join(values)

@@ -9,10 +9,10 @@ from ..wrappers.paths import Test
 from .comparing import folded
 from .example import Example, Label, LabelledRecord, labels_in
 from .features import Features, innermost
-from .field_learner import spread
 from .forest import Forest
 from .not_found import not_found_error
 from .pairing import text_of_html
+from .sampling import spread
 from .schema import Schema
 from .scoring import Miss
 from .spots import Finder, Wanted

@@ -13,9 +13,9 @@ from itertools import compress
 
 from ..errors import LabelError
 from ..induction.example import Example, Label, LabelledRecord, labels_in
-from ..induction.field_learner import spread
 from ..induction.labelled import occurs_on
 from ..induction.left_out import Learner
+from ..induction.sampling import spread
 from ..page import Page
 from .entry import revised
 from .vote import Vote

@@ -10,8 +10,8 @@ from collections.abc import Callable, Collection, Sequence
 from typing import TypeAlias
 
 from ..induction.example import Example, Label, LabelledRecord, labels_in
-from ..induction.field_learner import spread
 from ..induction.pairing import text_of_html
+from ..induction.sampling import spread
 from ..page import Page
 from .changes import shown_on
 from .entry import revised

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from ..errors import LabelError, TreeWrapperError
 from ..induction.example import labels_in
-from ..induction.field_learner import spread
+from ..induction.sampling import spread
 from ..pagefiles import is_url
 from .entry import plain_name
 from .feed import Item

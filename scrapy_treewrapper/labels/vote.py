@@ -14,8 +14,8 @@ from typing import TypeAlias
 from ..errors import LabelError
 from ..induction.comparing import folded
 from ..induction.example import Example
-from ..induction.field_learner import spread
 from ..induction.left_out import Learner
+from ..induction.sampling import spread
 from ..induction.scoring import Miss, score
 from .entry import revised
 

@@ -50,6 +50,11 @@ class Run:
     text: str | None
     members: list[Element]
 
+    @property
+    def elements(self) -> list[Element]:
+        """The members that are not comments."""
+        return [member for member in self.members if isinstance(member.tag, str)]
+
     def as_element(self) -> Element:
         """A copy under one parent, so that a field's rules cannot reach into the next record."""
         record = etree.Element("record")

@@ -93,7 +93,7 @@ class TreeWrapper(Wrapper):
                     findings = {
                         name: [(originals[e], v) for e, v in found] for name, found in findings.items()
                     }
-                yield [member for member in run.members if isinstance(member.tag, str)], findings
+                yield run.elements, findings
 
     def _in_each(self, scopes: list[Element], base_url: str) -> list[Findings]:
         if not are_disjoint(scopes):

@@ -1,0 +1,13 @@
+"""Taking a few of many things."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def spread(items: Sequence[T], most: int) -> list[T]:
+    """At most `most` of `items`, evenly from first to last."""
+    if len(items) <= most:
+        return list(items)
+    return [items[number * (len(items) - 1) // max(most - 1, 1)] for number in range(most)]
