@@ -1,24 +1,22 @@
 """Accuracy of each relevance method under each classifier, and the cost of training on many pages.
 
-    python benchmarks/classification.py accuracy [FOLDER]
-    python benchmarks/classification.py scale [--pages 10000]
+    ./dev bench classification accuracy [FOLDER]
+    ./dev bench classification scale [--pages 10000]
 
 `accuracy` includes the paper's own comparison: analytical against fuzzy-classic, under the Gaussian
 classifier. Pages are generated, unless FOLDER holds labels.jsonl, with lines such as
 {"page": "1.html", "url": "https://...", "class": "recipe", "split": "train"}; the other split is "test".
 """
 
-import argparse
-import resource
-import sys
 import time
 from statistics import mean
-
-from articles import article, labelled, response_of
 
 import scrapy_treewrapper as tw
 from scrapy_treewrapper.relevance.classifier import CLASSIFIERS
 from scrapy_treewrapper.relevance.options import METHODS
+
+from .articles import article, labelled, response_of
+from .measuring import command_line, print_header, print_row, process_peak_megabytes, run
 
 
 def trained(entries, **options):
@@ -32,10 +30,10 @@ def accuracy_of(model, entries):
 def accuracy(entries):
     taught, tested = ([entry for entry in entries if entry["split"] == split] for split in ("train", "test"))
     print(f"Accuracy on {len(tested)} pages, after training on {len(taught)}")
-    print(f"{'':14}", *(f"{classifier:>9}" for classifier in CLASSIFIERS))
+    print_header("Method", *CLASSIFIERS)
     for method in METHODS:
         models = (trained(taught, method=method, classifier=classifier) for classifier in CLASSIFIERS)
-        print(f"{method:14}", *(f"{accuracy_of(model, tested):9.3f}" for model in models))
+        print_row(method, *(f"{accuracy_of(model, tested):.3f}" for model in models))
 
 
 def scale(pages):
@@ -53,17 +51,13 @@ def scale(pages):
         started, making = time.process_time(), 0
         model = trained(entries(count))
         seconds = time.process_time() - started - making
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
-            2**20 if sys.platform == "darwin" else 2**10
-        )
+        peak = process_peak_megabytes()
         right = accuracy_of(model, map(article, range(pages, pages + 200)))
         print(f"{count:6} pages: {seconds:5.1f} s of CPU, process peak {peak:4.0f} MB, accuracy {right:.3f}")
 
 
 def main():
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = command_line(__doc__)
     parser.add_argument("measure", choices=["accuracy", "scale"], nargs="?", default="accuracy")
     parser.add_argument("folder", nargs="?")
     parser.add_argument("--pages", type=int, default=10_000)
@@ -75,4 +69,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -1,19 +1,15 @@
 """A whole crawl over loopback, with the add-on and with hand-written parsel selectors.
 
-    python benchmarks/crawl.py speed [FOLDER]
-    python benchmarks/crawl.py memory
+    ./dev bench crawl speed [FOLDER]
+    ./dev bench crawl memory
 
 `speed` compares the CPU time of the crawling process, from the spider's opening to its closing.
 `memory` reads that process's peak after a tenth of the pages, and after all of them.
-Pages are generated, unless FOLDER holds a folder for each site with its label files (*.jsonl). No selectors
+Pages are generated, unless FOLDER holds a folder for each site with a labels.jsonl. No selectors
 exist for those, so the spider to compare with only parses each page and yields records that it already has.
 """
 
-import argparse
-import json
 import multiprocessing
-import resource
-import sys
 import tempfile
 import threading
 import time
@@ -27,6 +23,9 @@ from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.exceptions import DropItem
 
 import scrapy_treewrapper as tw
+
+from .measuring import command_line, print_header, print_row, process_peak_megabytes, run
+from .sites import saved_sites
 
 LISTS = 10
 RECORDS_ON_A_PAGE = {"speed": 20, "memory": 4}
@@ -81,8 +80,7 @@ class Measured(scrapy.Spider):
     def note_memory(self):
         self.received += 1
         if self.received in (self.pages // 10, self.pages):
-            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-            self.peaks.append(peak / (2**20 if sys.platform == "darwin" else 2**10))
+            self.peaks.append(process_peak_megabytes())
 
     def parse(self, response):
         pass
@@ -192,10 +190,10 @@ def compare(name, baseline, addon, arguments, scratch, runs):
             feeds[label] = sorted(feed.read_text(encoding="utf-8").splitlines())
     if baseline is HandWritten:
         assert feeds["HandWritten"] == feeds["add-on, vectors off"], "the spiders gave different records"
-    print(f"{name}: {arguments['pages']} pages, {items} records, best of {runs}")
+    print_header(f"{name}: {arguments['pages']} pages, {items} records", "For each page", "Ratio")
     for label, seconds in best.items():
         ratio = seconds / best[baseline.__name__]
-        print(f"  {label:22}{seconds / arguments['pages'] * 1000:7.2f} ms a page{ratio:7.2f}x")
+        print_row(label, f"{seconds / arguments['pages'] * 1000:.1f} ms", f"{ratio:.2f}")
 
 
 def speed(options, scratch):
@@ -204,15 +202,14 @@ def speed(options, scratch):
         wrapper, arguments = generated_site(pages, RECORDS_ON_A_PAGE["speed"])
         compare("generated", HandWritten, with_addon(wrapper, scratch), arguments, scratch, options.runs)
         return
-    for site in sorted({labels.parent for labels in options.folder.rglob("*.jsonl")}):
-        examples = [example for labels in sorted(site.glob("*.jsonl")) for example in tw.read_labels(labels)]
-        wrapper = tw.learn(examples[:3], url_patterns=["*"])
-        sources = [example.page.source for example in examples]
+    for site in saved_sites(options.folder):
+        wrapper = tw.learn([page.example() for page in site.split()[0]], url_patterns=["*"])
+        sources = [page.html for page in site.pages]
         arguments = {
             "site": serve(lambda number, sources=sources: sources[number % len(sources)]),
             "starts": pages,
             "pages": pages,
-            "known": json.loads(json.dumps([wrapper.extract(example.page) for example in examples])),
+            "known": [wrapper.extract(page.response()) for page in site.pages],
         }
         # These pages link to the real site, which must not be visited.
         addon = with_addon(wrapper, scratch, TREEWRAPPER_MAX_PAGES=1)
@@ -224,7 +221,7 @@ def memory(options, scratch):
     wrapper, arguments = generated_site(pages, RECORDS_ON_A_PAGE["memory"])
     addon = with_addon(wrapper, scratch)
     feed = {"FEEDS": {scratch / "feed.csv": {"format": "csv", "overwrite": True}}}
-    print(f"Peak memory after {pages // 10} and {pages} pages")
+    print_header("Spider", f"After {pages // 10:,} pages", f"After {pages:,}", "Ratio")
     for label, spider, settings in (
         ("HandWritten, into CSV", HandWritten, feed),
         ("add-on, into CSV", Measured, addon | feed),
@@ -232,13 +229,11 @@ def memory(options, scratch):
     ):
         _, (early, late), items = crawl(spider, settings, **arguments)
         assert items == pages * RECORDS_ON_A_PAGE["memory"]
-        print(f"  {label:24}{early:7.1f} MB{late:7.1f} MB{late / early:7.2f}x", flush=True)
+        print_row(label, f"{early:.0f} MB", f"{late:.0f} MB", f"{late / early:.2f}")
 
 
 def main():
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = command_line(__doc__)
     parser.add_argument("measure", nargs="?", choices=("speed", "memory"), default="speed")
     parser.add_argument("folder", nargs="?", type=Path, help="labelled sites, for speed")
     parser.add_argument(
@@ -251,4 +246,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -1,7 +1,7 @@
 """Keywords beside word counts and YAKE, and their cost at ten times the size.
 
-    python benchmarks/keywords.py quality [FOLDER]
-    python benchmarks/keywords.py growth
+    ./dev bench keywords quality [FOLDER]
+    ./dev bench keywords growth
 
 Pages are generated, unless FOLDER holds labels.jsonl, with lines such as
 {"page": "1.html", "url": "https://...", "lang": "en", "keywords": ["green tea", "brewing"]}.
@@ -9,16 +9,12 @@ Precision is the share of the top 10 words that occur in a page's keywords. Time
 of three, with the parse included.
 """
 
-import argparse
 import re
-import time
-import tracemalloc
 from collections import Counter
 from functools import cache, partial
 from statistics import mean
 
 import yake
-from articles import article, labelled, response_of
 
 import scrapy_treewrapper as tw
 from scrapy_treewrapper.page import as_page
@@ -27,6 +23,18 @@ from scrapy_treewrapper.relevance.options import METHODS, Options
 from scrapy_treewrapper.relevance.vectors import Vectorizer
 from scrapy_treewrapper.relevance.words import split_words
 from scrapy_treewrapper.wrappers.base import Match
+
+from .articles import article, labelled, response_of
+from .measuring import (
+    best_on_fresh,
+    command_line,
+    parse_alone,
+    peak_bytes,
+    print_growth,
+    print_header,
+    print_row,
+    run,
+)
 
 WORD = re.compile(r"[^\W\d_]{2,}")
 
@@ -65,12 +73,7 @@ def with_yake(response, language):
 
 
 def timed(work, entry):
-    times = []
-    for response in (response_of(entry) for _ in range(3)):
-        started = time.thread_time()
-        result = work(response, entry.get("lang", "en"))
-        times.append(time.thread_time() - started)
-    return result, min(times)
+    return best_on_fresh(partial(work, language=entry.get("lang", "en")), partial(response_of, entry))
 
 
 def precision(found, keywords):
@@ -81,18 +84,19 @@ def precision(found, keywords):
 def quality(entries):
     contestants = {method: partial(ours, method) for method in METHODS}
     contestants |= {"fuzzy, tags ignored": without_tags, "word counts": word_counts, "YAKE": with_yake}
-    print(f"Precision at 10 on {len(entries)} pages")
-    print(f"{'':20} {'all':>6} {'every third':>12} {'the others':>11} {'x parse':>8}")
+    print_header(
+        f"Precision at 10, {len(entries)} pages", "All", "The others", "Every third", "Times the parse"
+    )
     for name, work in contestants.items():
         scores, working, parsing = [], 0, 0
         for entry in entries:
-            parsing += timed(lambda response, _: response.selector.type, entry)[1]
+            parsing += best_on_fresh(parse_alone, partial(response_of, entry))[1]
             found, seconds = timed(work, entry)
             working += seconds
             scores.append(precision(found, entry["keywords"]))
         third, others = scores[2::3] or scores, [score for n, score in enumerate(scores) if n % 3 != 2]
-        print(
-            f"{name:20} {mean(scores):6.3f} {mean(third):12.3f} {mean(others):11.3f} {working / parsing:8.1f}"
+        print_row(
+            name, *(f"{mean(part):.3f}" for part in (scores, others, third)), f"{working / parsing:.1f}"
         )
 
 
@@ -103,27 +107,19 @@ def record_vectors(response, language):
 
 def growth():
     small, large = article(0, 2000), article(0, 20_000)
-    print(f"From {len(small['body']) / 2**20:.1f} MB to {len(large['body']) / 2**20:.1f} MB")
+    sizes = " to ".join(f"{len(entry['body']) / 2**20:.1f} MB" for entry in (small, large))
+    print_header(f"From {sizes}", "Times the time", "Times Python's memory")
     for name, work in {
         **{method: partial(ours, method) for method in METHODS},
         "records": record_vectors,
     }.items():
-        seconds, peaks = [timed(work, entry)[1] for entry in (small, large)], []
-        for entry in (small, large):
-            tracemalloc.start()
-            work(response_of(entry), "en")
-            peaks.append(tracemalloc.get_traced_memory()[1])
-            tracemalloc.stop()
-        print(
-            f"{name:14} time x{seconds[1] / seconds[0]:4.1f} (to {seconds[1]:.1f} s)   "
-            f"Python's memory x{peaks[1] / peaks[0]:4.1f} (to {peaks[1] / 2**20:.0f} MB)"
-        )
+        seconds = [timed(work, entry)[1] for entry in (small, large)]
+        peaks = [peak_bytes(work, response_of(entry), "en") for entry in (small, large)]
+        print_growth(name, seconds=seconds, peaks=peaks)
 
 
 def main():
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = command_line(__doc__)
     parser.add_argument("measure", choices=["quality", "growth"], nargs="?", default="quality")
     parser.add_argument("folder", nargs="?")
     options = parser.parse_args()
@@ -134,4 +130,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

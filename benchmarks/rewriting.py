@@ -1,15 +1,11 @@
 """The cost of rewriting: the erasing solver, the teacher's queries, and growth at ten times the size.
 
-    python benchmarks/rewriting.py
+    ./dev bench rewriting
 
 Everything is generated from fixed seeds. Times are CPU times.
 """
 
-import argparse
-import sys
 import time
-import tracemalloc
-from pathlib import Path
 from random import Random
 from statistics import median
 
@@ -20,28 +16,11 @@ from scrapy_treewrapper.rewriting import Term, learn_from_teacher, learn_rules
 from scrapy_treewrapper.rewriting.budget import OverBudgetError
 from scrapy_treewrapper.rewriting.erasing_solver import solve
 from scrapy_treewrapper.rewriting.terms import TOP
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from tests.support.terms import HiddenSystem, erased, random_system, random_tree
 
+from .measuring import best_seconds, command_line, peak_bytes, run
+
 TAGS = [f"t{number}" for number in range(40)]
-
-
-def seconds(work, repeats=3):
-    times = []
-    for _ in range(repeats):
-        started = time.process_time()
-        work()
-        times.append(time.process_time() - started)
-    return min(times)
-
-
-def peak_bytes(work):
-    tracemalloc.start()
-    work()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak
 
 
 def solver(trees):
@@ -127,24 +106,21 @@ def growth(rows):
         "LR-Wrapper, learn": lambda html: tw.learn([tw.Example(html, labels)], method="lr"),
     }
     print(f"Growth from {rows:,} to {10 * rows:,} rows ({len(pages[1]) / 1e6:.1f} MB)")
-    parse = seconds(lambda: Selector(pages[1]))
+    parse = best_seconds(Selector, pages[1])
     for name, job in jobs.items():
-        small, large = (seconds(lambda job=job, page=page: job(page)) for page in pages)
-        less, more = (peak_bytes(lambda job=job, page=page: job(page)) for page in pages)
+        small, large = (best_seconds(job, page) for page in pages)
+        less, more = (peak_bytes(job, page) for page in pages)
         print(
             f"  {name:24} time x{large / small:.1f}, Python memory x{more / less:.1f}, "
             f"{large / parse:.0f} times the parse"
         )
     field = "".join(map(row, range(10)))
-    print(
-        f"  one field of {len(field)} characters: {seconds(lambda: erasing.apply(field), 50) * 1000:.2f} ms"
-    )
+    seconds = best_seconds(erasing.apply, field, repeats=50)
+    print(f"  one field of {len(field)} characters: {seconds * 1000:.2f} ms")
 
 
 def main():
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = command_line(__doc__)
     parser.add_argument("--cases", type=int, default=20, help="random trees or systems for each row")
     parser.add_argument("--rows", type=int, default=2000, help="rows of the smaller page")
     options = parser.parse_args()
@@ -154,4 +130,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

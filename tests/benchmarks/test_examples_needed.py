@@ -3,7 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-SCRIPT = Path(__file__).parents[2] / "benchmarks" / "examples_needed.py"
+ROOT = Path(__file__).parents[2]
 
 
 def write_site(folder, has_gaps):
@@ -24,9 +24,18 @@ def write_site(folder, has_gaps):
 def test_counts_records_and_marks_failures(tmp_path):
     write_site(tmp_path / "even", has_gaps=False)
     write_site(tmp_path / "gaps", has_gaps=True)
-    command = [sys.executable, SCRIPT, tmp_path, "--method", "lr", "--method", "tree"]
-    table = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    cells = [[cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines()]
+    command = [
+        sys.executable,
+        "-m",
+        "benchmarks.examples_needed",
+        tmp_path,
+        "--method",
+        "lr",
+        "--method",
+        "tree",
+    ]
+    table = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout
+    cells = [[cell.strip() for cell in line.split("|")[1:-1]] for line in table.strip().splitlines()]
     rows = {name: [cell.split()[0] for cell in rest] for name, *rest in cells}
     assert rows["even"] == ["2", "2"]
     assert rows["gaps"] == ["F", "2"]

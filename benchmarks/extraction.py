@@ -1,0 +1,92 @@
+"""The time of extraction, beside the parse alone, hand-written parsel selectors and autoscraper.
+
+    ./dev bench extraction [FOLDER...]
+
+Each figure is a site's CPU time from response to records, over that of the parse alone. A page counts with
+its best of three runs. Selectors exist only for the generated sites, and must give exactly their labels.
+autoscraper learns from the first record of one page, and its time leaves out grouping values into records.
+"""
+
+from collections import defaultdict
+from functools import partial
+from statistics import median
+
+from autoscraper import AutoScraper
+
+from scrapy_treewrapper.induction.example import labels_in
+
+from .measuring import best_on_fresh, command_line, parse_alone, print_header, print_row, run
+from .sites import add_folders, f1_scores, generated_site, saved_sites, templates
+
+SELECTOR_LAYOUTS = ("cards", "items", "table", "grid", "named")
+
+
+def with_selectors(template, response):
+    """What a person would write for a generated site, knowing its class names."""
+    classes = template._names
+    for row in response.css(f".{classes['record']}"):
+        if template.is_list:
+            link = row.css("a")[0]
+            record = {"title": link.xpath("string()").get(), "url": response.urljoin(link.attrib["href"])}
+        else:
+            record = {"title": row.css("h1::text").get()}
+        for column, name in enumerate(template.fields, 2):
+            cell = row.xpath(f"td[{column}]") if template.layout == "table" else row.css(f".{classes[name]}")
+            text = cell.xpath("string()").get("")
+            record[name] = text.replace(",", "").split() if name == "tags" else text or None
+        yield record
+
+
+def selectors_for(template, pages):
+    def extract(response):
+        return list(with_selectors(template, response))
+
+    assert f1_scores(extract, pages) == (1, 1), f"the selectors are wrong for {template.layout}"
+    return extract
+
+
+def autoscraper_for(site):
+    """None if it finds no rule. It is never given an address, so it cannot download anything."""
+    page = site.split()[0][0]
+    wanted = {name: [str(label) for label in labels_in(value)] for name, value in page.records[0].items()}
+    scraper = AutoScraper()
+    scraper.build(html=page.html, wanted_dict=wanted)
+    results = scraper.get_result_similar if site.protocol == "listing" else scraper.get_result_exact
+    apply = partial(results, group_by_alias=True)
+    return (lambda response: apply(html=response.text or " ")) if scraper.stack_list else None
+
+
+def ratios(site, template):
+    pages = site.split()[1]
+    wrapper = site.learn()
+    contestants = {
+        "Tree-Wrapper": wrapper and wrapper.extract,
+        "Hand-written parsel selectors": template and selectors_for(template, pages),
+        "autoscraper": autoscraper_for(site),
+    }
+    seconds = defaultdict(float)
+    for page in pages:
+        for name, work in {"parse": parse_alone, **contestants}.items():
+            if work:
+                seconds[name] += best_on_fresh(work, page.response)[1]
+    parse = seconds.pop("parse")
+    return {name: spent / parse for name, spent in seconds.items()}
+
+
+def main():
+    parser = command_line(__doc__)
+    add_folders(parser)
+    sites = [(site, None) for folder in parser.parse_args().folders for site in saved_sites(folder)]
+    sites = sites or [(generated_site(t, records=20), t) for t in templates(SELECTOR_LAYOUTS, each=2)]
+    found = defaultdict(lambda: defaultdict(list))
+    for site, template in sites:
+        for name, ratio in ratios(site, template).items():
+            found[site.protocol][name].append(ratio)
+    print_header("Pages", "Extractor", "Sites", "Times the parse: median", "Worst site")
+    for protocol, contestants in found.items():
+        for name, figures in contestants.items():
+            print_row(f"`{protocol}`", name, len(figures), f"{median(figures):.2f}", f"{max(figures):.2f}")
+
+
+if __name__ == "__main__":
+    run(main)

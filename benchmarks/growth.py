@@ -1,0 +1,65 @@
+"""The cost of learning and extraction at ten times the size.
+
+    ./dev bench growth [FOLDER...]
+
+Generated pages get ten times the records. Saved pages cannot grow, so on those the learner gets ten times
+the pages: the site's own, over again. Times are CPU times, the best of two, with the parse included.
+Memory is the peak of Python's own, without the parser's tree.
+"""
+
+from dataclasses import replace
+
+import scrapy_treewrapper as tw
+
+from .measuring import best_seconds, command_line, peak_bytes, print_growth, print_header, run
+from .sites import add_folders, generated_site, saved_sites, templates
+
+
+def learn(pages, first=None):
+    return tw.learn([page.example(first) for page in pages])
+
+
+def compare(name, job, work, small, large):
+    seconds = [best_seconds(work, size, repeats=2) for size in (small, large)]
+    peaks = [peak_bytes(work, size) for size in (small, large)]
+    print_growth(name, job, seconds=seconds, peaks=peaks)
+
+
+def more_records(template, rows):
+    def sizes(records):
+        return [generated_site(template, 1, count).pages for count in (records, 10 * records)]
+
+    wrapper = generated_site(template).learn()
+    jobs = (
+        ("Extract {:,} to {:,} records", lambda pages: wrapper.extract(pages[0].html), rows),
+        ("Learn from 3 of {:,} to {:,} records", lambda pages: learn(pages, first=3), rows // 4),
+        ("Learn from all of {:,} to {:,} records", learn, rows // 20),
+    )
+    for job, work, records in jobs:
+        compare(template.layout, job.format(records, 10 * records), work, *sizes(records))
+
+
+def more_pages(site):
+    few = site.split()[0]
+    # A comment keeps the copies from being recognised as one page.
+    many = [replace(page, html=f"{page.html}<!--{copy}-->") for copy in range(10) for page in few]
+    compare(site.name, f"Learn from {len(few)} to {len(many)} pages", learn, few, many)
+
+
+def main():
+    parser = command_line(__doc__)
+    add_folders(parser)
+    parser.add_argument("--rows", type=int, default=2000, help="records of the smaller page to extract")
+    options = parser.parse_args()
+    sites = [site for folder in options.folders for site in saved_sites(folder)]
+    print_header("Site", "Job", "Times the time", "Times the memory")
+    if not sites:
+        for template in templates(("cards", "rows")):
+            more_records(template, options.rows)
+        sites = map(generated_site, templates(("table", "facts-table")))
+    for site in sites:
+        more_pages(site)
+
+
+if __name__ == "__main__":
+    run(main)
