@@ -4,7 +4,7 @@ from functools import cache
 
 import scrapy_treewrapper as tw
 
-SUBJECTS = "comets glaciers orchids volcanoes falcons lichens rivers deserts corals beetles".split()  # noqa: SIM905
+SUBJECTS = "comets glaciers orchids volcanoes falcons lichens rivers deserts corals beetles".split()
 ON_A_PAGE = 3
 
 
