@@ -42,7 +42,7 @@ def list_like_pages(training: Training) -> Iterator[str]:
     forest, likeness = training.forest, Likeness(training.forest)
     for record, core in find_cores(training).items():
         is_bare = sum(map(len, record.wanted.values())) == 1
-        chain = [core.node, *forest.ancestors(core.node)[:3]]
+        chain = [core.node, *forest.ancestors(core.node, 3)]
         if not training.examples[record.page].complete and any(
             has_twin(training, likeness, chain[: level + 1], is_bare) for level in range(len(chain))
         ):

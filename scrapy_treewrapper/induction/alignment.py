@@ -93,7 +93,7 @@ def _cores(training: Training, labels: list[Wanted]) -> list[Core]:
                 node = forest.parents[node]
         # A value that is by chance a part of another would make the core too small, so look further out.
         least = math.inf
-        for outer in (node, *forest.ancestors(node)[:_MAX_CLIMB]):
+        for outer in (node, *forest.ancestors(node, _MAX_CLIMB)):
             doubt = sum(
                 _doubt(one, spots_in(one, outer, forest.ends[outer])[:200])
                 for one in labels
@@ -124,12 +124,14 @@ def _kinds(forest: Forest, node: int) -> tuple[object, ...]:
     )
 
 
-def field_order(cores: dict[Labelled, Core], names: Sequence[str]) -> tuple[str, ...]:
+def field_order(forest: Forest, cores: dict[Labelled, Core], names: Sequence[str]) -> tuple[str, ...]:
     """The fields in the order in which the page shows them within a record."""
-    offsets: dict[str, list[int]] = {name: [] for name in names}
+    offsets: dict[str, list[float]] = {name: [] for name in names}
     for record, core in cores.items():
         for name in offsets.keys() & record.wanted.keys():
-            offsets[name].append(
-                min((s.tick - core.pivot.tick for s in record.wanted[name][0].spots), key=abs)
-            )
+            spots = spots_in(record.wanted[name][0], core.node, forest.ends[core.node]) or [core.pivot]
+            spot = min(spots, key=lambda s: (s.doubt > 1, abs(s.tick - core.pivot.tick), s.doubt))
+            # An element's attributes come before its text, and that before the text that follows it.
+            within_tick = 0 if spot.attribute else 0.3 if spot.node == spot.tick else 0.6
+            offsets[name].append(spot.tick - core.pivot.tick + within_tick)
     return tuple(sorted(names, key=lambda name: median(offsets[name] or [0])))

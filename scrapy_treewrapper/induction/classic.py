@@ -90,7 +90,7 @@ def learn_classic(training: Training) -> TreeWrapper:
         fields.append(
             Field(name, (_rule(training, options, name in html),), name in training.schema.list_fields)
         )
-    order = field_order(cores, training.schema.fields)
+    order = field_order(training.forest, cores, training.schema.fields)
     return TreeWrapper(
         "tree-classic", Layout(PAGE) if training.is_one_per_page else Layout(ORDER, order=order), fields
     )

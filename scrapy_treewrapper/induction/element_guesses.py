@@ -35,7 +35,7 @@ def root_guesses(training: Training, cores: dict[Labelled, Core], likeness: Like
     holding = Counter(outer for core in cores.values() for outer in (core.node, *forest.ancestors(core.node)))
     chains = {}
     for record, core in cores.items():
-        line = [core.node, *forest.ancestors(core.node)[:_MAX_CLIMB]]
+        line = [core.node, *forest.ancestors(core.node, _MAX_CLIMB)]
         chains[record] = [
             n for n in line if n == core.node or (holding[n] == 1 and forest.tags[n] not in ("html", "body"))
         ]

@@ -15,7 +15,6 @@ from ..page import Element, attributes_of
 from ..wrappers.notation import can_be_tested
 from ..wrappers.paths import Step, Test
 from .captions import caption_tests
-from .forest import NONE
 from .names import Quality, is_commonplace, quality_of, stem_of
 from .spots import Finder
 
@@ -73,7 +72,6 @@ class Features:
         #: How many paths have been tried. A count, not a clock, so that learning stays deterministic.
         self.effort = 0
         self._known: dict[int, list[Feature]] = {}
-        self._positions: dict[int, tuple[int, int]] = {}
 
     @property
     def is_exhausted(self) -> bool:
@@ -114,7 +112,7 @@ class Features:
     def surroundings(self, node: int) -> list[Feature]:
         """Tests for what an element is in."""
         found = []
-        for outer in self.forest.ancestors(node)[:8]:
+        for outer in self.forest.ancestors(node, 8):
             tag = self.forest.tags[outer]
             found.append(Feature(Test("inside", step=Step(tag)), 1.0))
             for feature in named(self.forest.elements[outer]):
@@ -132,15 +130,8 @@ class Features:
         return feature._replace(vagueness=feature.vagueness + 0.4 * min(others, 2))
 
     def _position(self, node: int) -> Iterator[Feature]:
-        forest = self.forest
-        if forest.parents[node] == NONE:
-            return
-        if node not in self._positions:
-            same = [n for n in forest.children(forest.parents[node]) if forest.tags[n] == forest.tags[node]]
-            self._positions.update((n, (number, len(same) - number + 1)) for number, n in enumerate(same, 1))
-        from_start, from_end = self._positions[node]
-        for number, cost in ((from_start, 1.4), (-from_end, 1.7)):
-            if abs(number) <= 50:
+        for number, cost in zip(self.forest.positions[node].tolist(), (1.4, 1.7), strict=True):
+            if 0 < abs(number) <= 50:
                 yield Feature(Test("position", number=number), cost + 0.5 * math.log2(abs(number)))
 
 

@@ -31,6 +31,8 @@ def wrong_loss(wrong: float, total: float) -> float:
 
 
 class FieldJudge:
+    is_known_by_contents = False
+
     def __init__(
         self,
         finder: Finder,
@@ -76,11 +78,12 @@ class FieldJudge:
         for node, scope in zip(nodes, forest.scope_of[nodes].tolist(), strict=True):
             if node in labels.read or scope in labels.settled or (reads_text and not text.length(node)):
                 continue
-            is_telling = labels.wanted[scope] is None or labels.rejected[scope] or node in holders
             # Reading every large element would cost more than all else, and none of them is the value.
-            if reads_text and not is_telling and (is_plain or text.length(node) > 1000):
+            is_large = reads_text and (text.length(node) > 3000 or forest.ends[node] - node > 150)
+            is_judged = labels.wanted[scope] is not None and not labels.rejected[scope]
+            if node not in holders and (is_large or (is_plain and is_judged)):
                 self._wrong[node] = 1
-            elif not reads_text or text.length(node) < 20_000 or node in holders:
+            else:
                 values = read(forest.elements[node], forest.base_urls[scope])
                 self._judge_values(node, scope, values if labels.is_list else values[:1], todo[scope])
 
@@ -89,12 +92,9 @@ class FieldJudge:
         holders, text = set(), self.finder.text
         for wanted in todo:
             longest = 2000 + sum(len(str(one.label)) for one in wanted)
-            for spot in (spot for one in wanted for spot in one.spots if not spot.attribute):
-                holders.add(node := spot.node)
-                while (node := self.forest.parents[node]) >= 0 and node not in holders:
-                    if text.length(node) > longest:
-                        break
-                    holders.add(node)
+            for node in {spot.node for one in wanted for spot in one.spots if not spot.attribute}:
+                holders.add(node)
+                holders.update(n for n in self.forest.ancestors(node, 8) if text.length(n) <= longest)
         return holders
 
     def _judge_values(self, node: int, scope: int, values: list[Value], wanted: list[Wanted]) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TypeAlias
@@ -10,14 +11,15 @@ import numpy as np
 from lxml import etree
 from numpy.typing import NDArray
 
-from ..page import Element, Page, attributes_of
-from ..wrappers.paths import Step, Test, compiled
+from ..page import MAX_DEPTH, Element, Page, attributes_of
+from ..wrappers.paths import TESTED_TEXTS, Step, Test, compiled
 
 Nodes: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
 
 #: The number of no node. Every array has a spare last entry, so it can be used as an index.
 NONE = -1
+_LARGEST_CAPTION = 30
 
 
 class Forest:
@@ -54,6 +56,8 @@ class Forest:
         self.parent: Nodes = np.array([*parents, NONE], dtype=np.intp)
         self.previous: Nodes = np.array([*previous, NONE], dtype=np.intp)
         self.scope_of: Nodes = np.array([*scope_of, NONE], dtype=np.intp)
+        self._end: Nodes = np.array(ends, dtype=np.intp)
+        self._by_text: dict[tuple[str, str], dict[str, list[int]]] = {}
         self.is_root = self.mask_of(self.roots)
         self._with_tag: dict[str, list[int]] = {"*": list(range(len(self.elements)))}
         for node, tag in enumerate(self.tags):
@@ -91,10 +95,10 @@ class Forest:
     def holds(self, outer: int, inner: int) -> bool:
         return outer <= inner < self.ends[outer]
 
-    def ancestors(self, node: int) -> list[int]:
+    def ancestors(self, node: int, most: int = MAX_DEPTH) -> list[int]:
         """From the parent outwards."""
-        found = []
-        while (node := self.parents[node]) != NONE:
+        found: list[int] = []
+        while len(found) < most and (node := self.parents[node]) != NONE:
             found.append(node)
         return found
 
@@ -148,17 +152,51 @@ class Forest:
         self._masks[key] = mask
         return mask
 
-    def _passing(self, tag: str, test: Test) -> list[int] | Nodes:
+    def _passing(self, tag: str, test: Test) -> Sequence[int] | Nodes:
+        """What XPath would give. A search asks for hundreds of tests, so the common kinds have indexes."""
         if test.kind in ("class", "attribute", "equals"):
             return self._attribute_index(tag).get((test.kind, test.name, *test.texts), [])
+        if test.kind in ("prefix", "contains"):
+            fits = str.startswith if test.kind == "prefix" else str.__contains__
+            having = self._attribute_index(tag).get(("attribute", test.name), [])
+            return [node for node in having if fits(self.elements[node].get(test.name, ""), test.texts[0])]
+        if test.kind in TESTED_TEXTS:
+            index = self._text_index(tag, test.kind)
+            texts = (
+                [text for text in index if text.startswith(test.texts)]
+                if test.kind == "starts"
+                else test.texts
+            )
+            return [node for text in texts for node in index.get(text, ())]
         nodes = np.array(self.with_tag(tag), dtype=np.intp)
+        if test.kind == "position":
+            return nodes[(self.positions[nodes] == test.number).any(axis=1)]
         if test.step is not None and test.kind == "has":
             counts = np.cumsum(self.mask(test.step))
-            ends = np.array([self.ends[node] for node in nodes.tolist()], dtype=np.intp)
-            return nodes[counts[ends - 1] > counts[nodes]]
+            return nodes[counts[self._end[nodes] - 1] > counts[nodes]]
         select = compiled((Step(tag, (test,)),))
         found = {element for root in self.roots for element in select(self.elements[root])}
         return [node for node in self.with_tag(tag) if self.elements[node] in found] if found else []
+
+    @cached_property
+    def positions(self) -> Nodes:
+        """Each node's place among the siblings with its tag, counted from 1 and from -1. A root has 0."""
+        families = list(zip(self.parents, self.tags, strict=True))
+        sizes, seen = Counter(families), Counter[tuple[int, str]]()
+        places = []
+        for family in families:
+            seen[family] += 1
+            places.append((seen[family], seen[family] - sizes[family] - 1) if family[0] != NONE else (0, 0))
+        return np.array(places, dtype=np.intp)
+
+    def _text_index(self, tag: str, kind: str) -> dict[str, list[int]]:
+        if (tag, kind) not in self._by_text:
+            index = self._by_text[tag, kind] = {}
+            read = etree.XPath(TESTED_TEXTS[kind], regexp=False, smart_strings=False)
+            for node in self.with_tag(tag):
+                if kind != "text" or self.ends[node] - node <= _LARGEST_CAPTION:
+                    index.setdefault(str(read(self.elements[node]))[:200], []).append(node)
+        return self._by_text[tag, kind]
 
     def _attribute_index(self, tag: str) -> dict[tuple[str, ...], list[int]]:
         if tag not in self._by_attribute:

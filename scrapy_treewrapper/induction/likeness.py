@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 from .forest import NONE, Forest
 from .names import Quality, quality_of
 
 _MAX_PARTS = 300
+_FORMATTING = frozenset(("font", "center", "b", "i", "u", "small", "nobr"))
 _LASTING = (Quality.MEANINGFUL, Quality.HASHED)
 
 
@@ -27,12 +30,21 @@ class Likeness:
 
     def of_place(self, one: int, other: int) -> bool:
         """Whether the two stand in one list, or in lists of one kind."""
-        parents = self.forest.parents
         while one != other and NONE not in (one, other):
             if not self.of_name(one, other):
                 return False
-            one, other = parents[one], parents[other]
+            one, other = self._holders[one], self._holders[other]
         return one == other
+
+    @cached_property
+    def _holders(self) -> list[int]:
+        """Each node's parent, past formatting: a tag that is never closed nests each record one deeper."""
+        holders: list[int] = []
+        for parent in self.forest.parents:
+            holders.append(
+                holders[parent] if parent != NONE and self.forest.tags[parent] in _FORMATTING else parent
+            )
+        return holders
 
     def names(self, node: int) -> frozenset[str]:
         if node not in self._names:

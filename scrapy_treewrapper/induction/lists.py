@@ -51,7 +51,9 @@ def _own_drafts(task: ListTask, shared: set[str]) -> Iterator[Draft]:
     if crowded:
         fields = _across_pages(training, task.names)
         yield Draft.of(Layout(COLUMN), fields, _UNLIKELY_LAYOUT)
-        yield Draft.of(Layout(ORDER, order=field_order(cores, task.names)), fields, _UNLIKELY_LAYOUT)
+        yield Draft.of(
+            Layout(ORDER, order=field_order(training.forest, cores, task.names)), fields, _UNLIKELY_LAYOUT
+        )
 
 
 def _across_pages(training: Training, names: list[str]) -> list[LearnedField]:

@@ -70,6 +70,8 @@ def _labelled_links(finder: Finder, example: Example, page: int) -> list[int]:
 
 
 class _NextJudge:
+    is_known_by_contents = True
+
     def __init__(self, forest: Forest, targets: dict[int, list[int]]) -> None:
         self.forest = forest
         self.good = forest.mask_of([node for nodes in targets.values() for node in nodes])
@@ -97,7 +99,7 @@ class _NextJudge:
             return ()  # The page's own number.
         if words & _ONWARD:
             return (
-                Feature(feature.test, 0.1 + 0.1 * (test.kind == "text") + (feature.test.kind == "has"), 0.0),
+                Feature(feature.test, 0.1 + 0.1 * (test.kind == "text" or test is not feature.test), 0.0),
             )
         if words & _HERE and not on_target:
             return (Feature(feature.test, 0.8, 0.3),)

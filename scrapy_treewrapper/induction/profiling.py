@@ -41,13 +41,17 @@ def profile_of(wrapper: Wrapper, examples: Sequence[Example]) -> Profile:
     marks = _common(pages, _names)
     if len(marks) < _ENOUGH_MARKS and len(pages) > 1:
         marks += _common(pages, _texts)
-    only_when_empty = [
-        mark
-        for mark in _common(empty, _names) + _common(empty, _texts)
-        if not any(mark in p.source for p in pages[:_MAX_PAGES])
-    ]
+    only_when_empty = (
+        [
+            mark
+            for mark in _common(empty, pieces)
+            if not any(mark in page.source for page in pages[:_MAX_PAGES])
+        ]
+        for pieces in (_names, _texts)
+    )
+    empty_marks = next(filter(None, only_when_empty), [])[:4]
     marks = spread(marks, _MARKS) if len(marks) >= _ENOUGH_MARKS else []
-    return Profile(len(pages), len(records), fields, tuple(marks), tuple(only_when_empty[:4]))
+    return Profile(len(pages), len(records), fields, tuple(marks), tuple(empty_marks))
 
 
 def _common(pages: Sequence[Page], pieces_of: Callable[[Page], Iterator[str]]) -> list[str]:

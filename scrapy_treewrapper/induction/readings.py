@@ -89,7 +89,8 @@ def candidates(finder: Finder, labels: Sequence[Sequence[Wanted]], as_html: bool
         # Words that only one of several examples has beside its value are more likely another value's.
         is_private = len(labels) > 1 and len(proposers[reading]) == 1 and not reading.split
         has_words = any(name != "take" and re.search(r"\w", text) for name, text in reading.cuts)
-        if tags:
+        has_digits = any(re.search(r"\d", text) for _, text in reading.cuts)
+        if tags and not (has_digits and len(proposers[reading]) < 2 and len(labels) > 1):
             found.append(
                 Candidate(reading, costs[reading] + 1.5 * (is_private and has_words), tuple(tags), share)
             )
@@ -114,7 +115,7 @@ def _views(finder: Finder, spot: Spot) -> Iterator[View]:
             yield View(spot.node, Reading("@" + spot.attribute), cost + (0 if spot.is_whole else 1.0))
         return
     wrappers = [spot.node]
-    for outer in forest.ancestors(spot.node)[:5]:
+    for outer in forest.ancestors(spot.node, 5):
         if text.length(outer) > text.length(spot.node):
             break
         wrappers.append(outer)

@@ -77,6 +77,8 @@ def _cover(
 
 
 class _RecordJudge:
+    is_known_by_contents = False
+
     def __init__(
         self,
         training: Training,

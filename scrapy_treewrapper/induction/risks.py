@@ -11,6 +11,7 @@ from .spots import Finder, Wanted
 class Risks:
     def __init__(self, finder: Finder, labels: FieldLabels, reading: Reading) -> None:
         self.forest, self.text, self.labels, self.reading = finder.forest, finder.text, labels, reading
+        self._mentions: dict[Wanted, tuple[list[int], float]] = {}
 
     def of(self, node: int, wanted: Wanted) -> float:
         """What it costs to read the value from `node`, in the units of a path's cost."""
@@ -38,17 +39,21 @@ class Risks:
             or self._is_named(node)
         ):
             return 0.0
+        if wanted not in self._mentions:
+            self._mentions[wanted] = self._mentions_of(wanted)
+        ticks, better_place = self._mentions[wanted]
+        return 0.25 * sum(tick < node for tick in ticks) + better_place
+
+    def _mentions_of(self, wanted: Wanted) -> tuple[list[int], float]:
+        """Where the label first stands, and what it costs to pass over a heading or a caption that has it."""
         spots = [s for s in wanted.spots[:200] if not s.attribute and self.forest.tags[s.node] != "title"]
         if len(str(wanted.label)) < 5:  # So short a value is elsewhere on the page by chance.
-            return 1.5 * (
-                len(self.labels.own_values) < 3 and any(self._is_named(spot.node) for spot in spots)
-            )
+            return [], 1.5 * (len(self.labels.own_values) < 3 and any(self._is_named(s.node) for s in spots))
         whole = [spot for spot in spots if spot.is_whole][:30]
-        earlier = sum(spot.tick < node for spot in whole)
-        return 0.25 * min(2, earlier) + 0.5 * any(self._is_heading(spot.node) for spot in whole)
+        return [spot.tick for spot in whole[:2]], 0.5 * any(self._is_heading(spot.node) for spot in whole)
 
     def _is_heading(self, node: int) -> bool:
-        return any(self.forest.tags[n] == "h1" for n in (node, *self.forest.ancestors(node)[:2]))
+        return any(self.forest.tags[n] == "h1" for n in (node, *self.forest.ancestors(node, 2)))
 
     def _is_named(self, node: int) -> bool:
         """Whether the element's names, its caption or its own first words speak of the field."""

@@ -37,6 +37,8 @@ class Verdict(NamedTuple):
 class Judge(Protocol):
     good: Mask
     bad: Mask
+    #: What an element holds is worth testing even where it keeps no wrong element out.
+    is_known_by_contents: bool
 
     def verdict(self, nodes: Nodes) -> Verdict: ...
 
@@ -182,9 +184,10 @@ class Search:
             return []
         on_target = len(draft.path) == 1
         features = [feature for seed in seeds for feature in self._features(seed, on_target)]
-        if strays:
+        if strays or self.judge.is_known_by_contents:
             contents = [f for seed in seeds[:2] for f in self.features.contents(seed)]
             features += [priced for f in contents for priced in self.judge.price(f, on_target)]
+        if strays:
             wanted = {feature.test for feature in features}
             for stray in strays:
                 inner = (self.judge.price(feature, on_target) for feature in self.features.contents(stray))

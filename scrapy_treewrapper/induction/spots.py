@@ -158,7 +158,7 @@ class Finder:
             p for p in text.pieces_between(*self._text_range(scope)) if spelling.startswith(text.pieces[p])
         ]
         for first in sorted(starts, key=lambda piece: -len(text.pieces[piece]))[:20]:
-            for node in [text.owners[first], *forest.ancestors(text.owners[first])[:2]]:
+            for node in [text.owners[first], *forest.ancestors(text.owners[first], 2)]:
                 used, skipped, done = [], [], 0
                 for piece in text.pieces_between(text.offsets[first], text.stops[node])[:500]:
                     if done < len(spelling) and spelling.startswith(text.pieces[piece], done):

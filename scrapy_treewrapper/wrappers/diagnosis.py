@@ -93,7 +93,11 @@ def _vanished(
     if profile.is_list:
         # Records of one page resemble each other, so they count for less than independent draws.
         absence = {name: 1 - profile.fields[name].filled / (profile.records + 1) for name in missing}
-        return [name for name in missing if max(absence[name], 0) ** (count**0.7) < _CHANCE]
+        return [
+            name
+            for name in missing
+            if max(absence[name], 0) ** (count**0.7) < _CHANCE or (name in usual and count >= 3)
+        ]
     lost = [name for name in missing if name in usual]
     # An empty list is everyday, unless much else has changed too.
     is_shaken = bool(lost) and (2 * len(lost) >= len(usual) or not _has_marks(page, profile.marks, _INTACT))

@@ -19,6 +19,12 @@ NEXT = "+"
 LATER = "~"
 
 PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")
+#: The text that each of these kinds of test looks at.
+TESTED_TEXTS = {
+    "text": "normalize-space()",
+    "starts": "normalize-space(text())",
+    "after-text": "normalize-space(preceding-sibling::node()[1][self::text()])",
+}
 
 
 class Test(NamedTuple):
@@ -207,15 +213,15 @@ def _predicate(test: Test, tag: str) -> str:
             siblings = f"{'preceding' if test.number > 0 else 'following'}-sibling::{_node_test(tag)}"
             count = abs(test.number)
             return (f"{siblings}[{count - 1}] and " if count > 1 else "") + f"not({siblings}[{count}])"
-        case "text":
-            return any_text("normalize-space()=TEXT")
+        case "text" | "after-text":
+            return any_text(f"{TESTED_TEXTS[test.kind]}=TEXT")
         case "starts":
-            return any_text("starts-with(normalize-space(text()), TEXT)")
-        case "after-text":
-            return any_text("normalize-space(preceding-sibling::node()[1][self::text()])=TEXT")
+            return any_text(f"starts-with({TESTED_TEXTS[test.kind]}, TEXT)")
         case "blank-line":
             return "preceding-sibling::*[1][self::br] and not(normalize-space(preceding-sibling::node()[1]))"
         case "column":
-            heading = f"ancestor::table[1]/descendant::tr[1]/*[{any_text('normalize-space()=TEXT')}]"
-            return f"count(preceding-sibling::*)=count({heading}[1]/preceding-sibling::*) and {heading} and not({any_text('normalize-space()=TEXT')})"
+            is_heading = any_text("normalize-space()=TEXT")
+            heading = f"ancestor::table[1]/descendant::tr[1]/*[{is_heading}][1]"
+            is_under = f"count(preceding-sibling::*)=count({heading}/preceding-sibling::*)"
+            return f"{is_under} and {heading} and not({is_heading})"
     raise AssertionError(test.kind)

@@ -1,0 +1,102 @@
+import pytest
+
+import scrapy_treewrapper as tw
+from tests.support.learning import example
+
+FRAME = (
+    '<header class="shop-header"><nav class="main-menu"></nav><form id="search-form"></form></header>'
+    '<main class="page-content">{}</main><footer class="shop-footer"><p class="legal-notice"></p></footer>'
+)
+TEAS = [{"name": f"{name} tea", "price": f"${n}.50", "link": f"/{name}"} for n, name in enumerate("ABCDEFGH")]
+
+
+def listing(records=TEAS):
+    rows = (
+        f'<li class="tea"><a href="{r["link"]}">{r["name"]}</a><b class="price">{r["price"]}</b></li>'
+        for r in records
+    )
+    return FRAME.format(f"<ul>{''.join(rows)}</ul>")
+
+
+def detail(name, price, tags=("loose", "green")):
+    price = f'<b class="price">{price}</b>' if price else ""
+    return FRAME.format(
+        f'<article class="tea"><h1>{name}</h1>{price}<ul class="tags">{"".join(f"<li>{t}</li>" for t in tags)}</ul></article>'
+    )
+
+
+@pytest.fixture(scope="module")
+def results():
+    return tw.learn([example(listing(), *TEAS[:3])])
+
+
+@pytest.fixture(scope="module")
+def product():
+    return tw.learn(
+        [
+            example(
+                detail(r["name"], r["price"]),
+                {"name": r["name"], "price": r["price"], "tags": ["loose", "green"]},
+            )
+            for r in TEAS[:3]
+        ]
+    )
+
+
+def problems(wrapper, page):
+    return [(problem.kind, problem.field) for problem in wrapper.diagnose(page)]
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        (listing(TEAS[::-1]), []),
+        (listing(TEAS[:1]), []),
+        (listing().replace('<b class="price">$1.50</b>', ""), []),
+        (FRAME.format("<p>No results for “cocoa”.</p>"), []),
+        (FRAME.format("<p>Leider keine Treffer.</p>"), []),
+        (listing().replace('"price"', '"cost"'), [("field_missing", "price")]),
+        (listing(TEAS[:3]).replace('"price"', '"cost"'), [("field_missing", "price")]),
+        (listing([{**tea, "price": "Add to basket"} for tea in TEAS]), [("field_changed", "price")]),
+        (listing([{**tea, "name": "Read more"} for tea in TEAS]), [("field_changed", "name")]),
+        (listing([{**tea, "name": tea["name"] * 40} for tea in TEAS]), [("field_changed", "name")]),
+        (FRAME.format('<div id="app"></div>'), [("no_records", None)]),
+        (FRAME.format("<p hidden>No results</p><p>1,250 results</p><table></table>"), [("no_records", None)]),
+        ("<h1>Access denied</h1>", [("block_page", None)]),
+        (FRAME.format("<p>Please solve the CAPTCHA.</p>"), [("block_page", None)]),
+        ("<h1>Garden tools</h1><p>No results.</p>", [("foreign_template", None)]),
+        (
+            '<li class="tea"><a href="/x">Other tea</a><b class="price">$2.00</b></li>',
+            [("foreign_template", None)],
+        ),
+        ("", [("foreign_template", None)]),
+    ],
+)
+def test_a_list(results, page, expected):
+    assert problems(results, page) == expected
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        (detail("Z tea", "$12.00"), []),
+        (detail("1984", "Free", tags=()), []),
+        (detail("Z tea", None), [("field_missing", "price")]),
+        (detail("Z tea", "Log in to see our prices"), [("field_changed", "price")]),
+        (FRAME.format("<h1>No such product found</h1>"), [("no_records", None)]),
+    ],
+)
+def test_a_single_record(product, page, expected):
+    assert problems(product, page) == expected
+
+
+def test_problems_are_told_in_words(results):
+    (problem,) = results.diagnose(listing().replace('"price"', '"cost"'))
+    assert str(problem) == 'Field "price" is missing from all 8 records; 8 of 8 had it in training.'
+
+
+def test_a_page_labelled_as_empty_teaches_what_empty_looks_like(results):
+    empty = FRAME.format('<p class="sorry-note">Ei tuloksia haulle {}</p>')
+    assert problems(results, empty.format("kaakao")) == [("no_records", None)]
+    taught = tw.learn([example(listing(), *TEAS[:3]), example(empty.format("kahvi"), complete=True)])
+    assert problems(taught, empty.format("kaakao")) == []
