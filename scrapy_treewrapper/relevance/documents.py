@@ -9,8 +9,6 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
-from lxml import etree
-
 from ..page import Element, Page
 from .languages import language_code
 from .reading import Reading, read_as_written, read_content, read_record
@@ -23,11 +21,7 @@ _NOT_A_LETTER = re.compile(r"[\W_]+")
 _ADDRESS = re.compile(r"(?:\w+://([^/?#]*))?([^?#]*)")
 _TITLE_FIELD = re.compile(r"(?:^|[\W_])(?:title|headline|heading)$|^(?:(?:product|item)[\W_]?)?name$", re.I)
 _TAG_FIELD = re.compile(r"^(?:tags?|topics?|categor(?:y|ies)|subjects?|genres?)$", re.I)
-_LINKS_MARKED_AS_TAGS = etree.XPath("descendant::a/@rel[contains(., 'tag')]")
-_LINKS_TO_TAGS = etree.XPath(
-    "descendant::a/@href[contains(., '/t')]"  # The first test alone turns most links away.
-    "[contains(., '/tag/') or contains(., '/tags/') or contains(., '/topic/') or contains(., '/topics/')]"
-)
+_TAG_PAGE = re.compile("/t(?:ags?|opics?)/")
 _TAG_METAS = ("keywords", "news_keywords", "article:tag")
 _MAX_TAG_LINKS = 60  # More are a cloud or an index of the whole site's tags.
 _MAX_TITLE_LENGTH = 1000
@@ -135,9 +129,16 @@ def metas_of(root: Element) -> dict[str, list[str]]:
 
 
 def _tag_links(root: Element) -> list[str]:
-    found: list[Any] = [_LINKS_MARKED_AS_TAGS(root), _LINKS_TO_TAGS(root)]
-    attributes = [attribute for kind in found if len(kind) <= _MAX_TAG_LINKS for attribute in kind]
-    return [link_text(attribute.getparent()) for attribute in attributes]
+    marked, by_address = [], []
+    for link in root.iterdescendants("a"):
+        if "tag" in link.get("rel", ""):
+            marked.append(link)
+        address = link.get("href", "")
+        if "/t" in address and _TAG_PAGE.search(address):  # The first test turns most links away.
+            by_address.append(link)
+    return [
+        link_text(link) for links in (marked, by_address) if len(links) <= _MAX_TAG_LINKS for link in links
+    ]
 
 
 def _without_site_name(title: str, site_name: str, host: str) -> tuple[str, list[str]]:

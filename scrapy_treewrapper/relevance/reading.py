@@ -136,9 +136,7 @@ def _read(elements: Sequence[Element], roles: Mapping[Any, int], kept: Container
                 role = _EMPHASIS
             add(_EDGES[role])
             if role < _UNSEEN:
-                if (
-                    role < _BLOCK and starts[role]
-                ):  # Inside another of its kind, which collects this text too.
+                if role < _BLOCK and starts[role]:  # An outer one of its kind collects this text too.
                     role = _JOINED if role == _EMPHASIS else _BLOCK
                 elif role < _BLOCK:
                     starts[role] = len(pieces)
