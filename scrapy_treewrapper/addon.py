@@ -43,7 +43,8 @@ class Addon:
     """Applies wrappers and keyword vectors in any spider: `ADDONS = {"scrapy_treewrapper.Addon": 500}`."""
 
     def update_settings(self, settings: BaseSettings) -> None:
-        logging.getLogger("asyncio").addFilter(_without_traceback)
+        for name in ("asyncio", "twisted"):
+            logging.getLogger(name).addFilter(_without_traceback)
         check_names(settings)
         for components, path, priority, switches in _COMPONENTS:
             if not switches or any(settings.get(switch) for switch in switches):
@@ -55,7 +56,7 @@ class Addon:
 
 
 def _without_traceback(record: logging.LogRecord) -> bool:
-    """Scrapy leaves it to asyncio to log why a crawl did not start. For bad input, the message is enough."""
+    """Scrapy leaves it to the reactor to log why a crawl did not start. Bad input needs no traceback."""
     if record.exc_info and isinstance(error := record.exc_info[1], TreeWrapperError):
         record.name, record.msg, record.args = __package__, "Cannot crawl: %s", (error,)
         record.exc_info = None

@@ -44,6 +44,13 @@ def test_a_corrupt_wrapper_stops_the_crawl_before_it_touches_anything(site, tmp_
     assert (tmp_path / "feed.jsonl").read_text() == "yesterday"
 
 
+def test_the_shell_works_in_a_project_with_the_add_on(site, tmp_path):
+    make_project(tmp_path, stock(site))
+    save_wrapper(tmp_path / "wrappers", "books")
+    done = scrapy("shell", site.url("/list/1"), "-c", "len(response.css('.book'))", cwd=tmp_path)
+    assert (done.returncode, done.stdout) == (0, "3\n"), done.stderr
+
+
 def test_wrappers_are_found_from_anywhere_in_the_project(site, tmp_path):
     make_project(tmp_path, stock(site))
     save_wrapper(tmp_path / "wrappers", "books")

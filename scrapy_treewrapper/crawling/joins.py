@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from scrapy import Request
+from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.offsite import OffsiteMiddleware
 from scrapy.http import Response
@@ -93,8 +93,11 @@ class Joiner:
         self._notices = Notices(crawler)
         self._depth_limit = crawler.settings.getint("DEPTH_LIMIT")
         self._length_limit = crawler.settings.getint("URLLENGTH_LIMIT")
-        # Queues store a callback by its name on the spider, and refuse one that has none.
-        vars(crawler.spider).update(_treewrapper_join=self._join, _treewrapper_join_failed=self._join_failed)
+        crawler.signals.connect(self._name_callbacks, signals.spider_opened)  # `scrapy shell` has none yet.
+
+    def _name_callbacks(self, spider: Spider) -> None:
+        """Queues store a callback by its name on the spider, and refuse one that has none."""
+        vars(spider).update(_treewrapper_join=self._join, _treewrapper_join_failed=self._join_failed)
 
     def complete(self, row: Row, parent: Request, done: int = 0) -> Any:
         """The finished item, or else the request for the next page that the row needs."""
