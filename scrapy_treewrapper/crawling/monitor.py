@@ -19,6 +19,7 @@ from ..wrappers.base import Record
 
 CLOSE_REASON = "treewrapper_failures"
 SAVED_PAGES = 10
+_ERROR = "error"
 
 
 class Monitor:
@@ -48,7 +49,7 @@ class Monitor:
     def observe_error(self, name: str, response: TextResponse, error: Exception) -> None:
         self._notices.count(f"{name}/pages")
         self._notices.failure(f"{name}/errors", f'apply the wrapper "{name}" to {response.url}', error)
-        self._report(name, response, [Problem("error", str(error))])
+        self._report(name, response, [Problem(_ERROR, str(error))])
         self._weigh(name, failed=True)
 
     def _report(self, name: str, response: TextResponse, problems: list[Problem]) -> None:
@@ -63,6 +64,8 @@ class Monitor:
         copy = self._save(name, response) if is_new or self._saved[name] < SAVED_PAGES else ""
         for kind, said in messages.items():
             self._notices.count(f"{name}/problems/{kind}")
+            if kind == _ERROR:  # It has been logged already.
+                continue
             self._notices.warn_once(
                 (name, kind),
                 f'The wrapper "{name}" may be broken on {response.url}: {" ".join(said)} {copy}'
