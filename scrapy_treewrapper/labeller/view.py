@@ -77,7 +77,7 @@ def _shown_as(element: Element, look: Look, base_url: str) -> tuple[str, dict[st
         about = {"data-tw-name": name, "data-tw-content": element.get("content", "")}
         return ("div", about) if is_shown else None
     if tag == "link":
-        address = absolute(base_url, element.get("href", ""))
+        address = _address(base_url, element.get("href", ""))
         is_loaded = look is Look.SITE and element.get("rel", "").lower() == "stylesheet" and is_url(address)
         about = {"rel": "stylesheet", "href": address, "media": element.get("media", "all")}
         return (tag, about) if is_loaded else None
@@ -109,9 +109,14 @@ def _safe_attributes(element: Element, look: Look) -> dict[str, str]:
     }
 
 
+def _address(base_url: str, written: str) -> str:
+    """Resolved, a missing address would be that of the page itself."""
+    return absolute(base_url, written) if written.strip() else ""
+
+
 def _image_source(image: Element, look: Look, base_url: str) -> dict[str, str]:
     # A script would have moved the address of a lazy image from data-src to src.
-    address = absolute(base_url, image.get("data-src") or image.get("src", ""))
+    address = _address(base_url, image.get("data-src") or image.get("src", ""))
     if address.startswith("data:image/") or (look is Look.SITE and is_url(address)):
         return {"src": address}
     return {"data-tw-placeholder": ""}

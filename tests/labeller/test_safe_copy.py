@@ -27,6 +27,11 @@ def test_no_address_is_copied_unless_the_user_allows_it():
     assert "b.js" not in allowed
 
 
+def test_a_missing_address_is_not_the_pages_own():
+    nodes = copy_of('<link rel="stylesheet"><p><img><img src=" "></p>', Look.SITE)["nodes"]
+    assert "shop.example" not in json.dumps(nodes)
+
+
 def test_the_plain_look_hides_nothing():
     assert "color" in json.dumps(copy_of(STYLED))
     assert not any(part in json.dumps(copy_of(STYLED, Look.PLAIN)) for part in ("color", "hidden", "class"))
