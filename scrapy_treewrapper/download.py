@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable
 from typing import Any
 
 from scrapy import Request, Spider
+from scrapy.crawler import Crawler
 from scrapy.http import Response, TextResponse
 from scrapy.settings import BaseSettings, Settings, default_settings
 
 from .errors import PageError
 from .page import MAX_PAGE_BYTES
 from .pagefiles import is_url
-from .responses import content_type, is_html, is_successful, why_it_failed, why_status_fails
+from .responses import is_html, is_successful, why_it_failed, why_not_a_page, why_status_fails
 from .running import given_on_command_line, run_spider, was_interrupted
 
 _ABOVE_ALL = 100
@@ -30,11 +31,16 @@ _BACK_TO_DEFAULT = (
 
 
 def download(
-    urls: Iterable[str], settings: BaseSettings, *, any_text: bool = False
+    urls: Iterable[str],
+    settings: BaseSettings,
+    *,
+    any_text: bool = False,
+    watch: Callable[[Crawler, int], None] = lambda crawler, done: None,
 ) -> dict[str, TextResponse | PageError]:
     """The page at each URL, or why there is none. It blocks, and a process can call it once.
 
-    `any_text` also accepts plain text and JSON, which an LR-Wrapper can read.
+    `any_text` also accepts plain text and JSON, which an LR-Wrapper can read. `watch` is told again and
+    again how many URLs are done.
     """
     results: dict[str, TextResponse | PageError] = {}
     requests = {}
@@ -45,7 +51,12 @@ def download(
             results[url] = error
     if requests:
         crawler = run_spider(
-            _Downloader, _for_downloading(settings), requests=requests, results=results, any_text=any_text
+            _Downloader,
+            _for_downloading(settings),
+            lambda crawler: watch(crawler, len(results)),
+            requests=requests,
+            results=results,
+            any_text=any_text,
         )
         if was_interrupted(crawler):
             raise KeyboardInterrupt
@@ -82,9 +93,7 @@ class _Downloader(Spider):
         elif isinstance(response, TextResponse) and (self.any_text or is_html(response)):
             self.results[url] = response
         else:
-            self.results[url] = PageError(
-                f"{url} is not an HTML page: the server sent {content_type(response) or 'something else'}."
-            )
+            self.results[url] = PageError(f"{url} {why_not_a_page(response)}")
 
     def explain(self, failure: Any) -> None:
         url = failure.request.cb_kwargs["url"]

@@ -50,7 +50,10 @@ def read_page(path: Path, url: str | None = None) -> Page:
         raise PageError(
             f'{_note_path(path)}: "encoding" must name a text encoding, such as "utf-8".'
         ) from None
-    return as_page(text, url or str(note.get("url", "")))
+    try:
+        return as_page(text, url or str(note.get("url", "")))
+    except PageError as error:
+        raise PageError(f"{path}: {error}") from None
 
 
 def page_files(path: Path) -> list[Path]:

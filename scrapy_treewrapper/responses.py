@@ -18,7 +18,7 @@ _ADVICE_FOR_STATUS = {
 }
 
 
-def content_type(response: Response) -> str:
+def _content_type(response: Response) -> str:
     header = response.headers.get("Content-Type") or b""
     return header.decode("latin-1").partition(";")[0].strip().lower()
 
@@ -29,13 +29,20 @@ def is_html(response: Response) -> TypeGuard[TextResponse]:
     if not isinstance(response, TextResponse):
         return False
     # Scrapy takes a fragment that comes with no type, or as plain text, for mere text.
-    declared = content_type(response)
+    declared = _content_type(response)
     is_markup = response.body[:1024].lstrip().startswith(b"<")
     return declared in _HTML_TYPES or (type(response) is TextResponse and is_markup)
 
 
 def is_successful(response: Response) -> bool:
     return 200 <= response.status < 300
+
+
+def why_not_a_page(response: Response) -> str:
+    """The rest of a sentence that starts with the address."""
+    is_text = isinstance(response, TextResponse)
+    advice = " Only an LR-Wrapper (learn --method lr) reads JSON and other text." if is_text else ""
+    return f"is not an HTML page: the server sent {_content_type(response) or 'something else'}.{advice}"
 
 
 def why_status_fails(status: int) -> str:
@@ -57,4 +64,6 @@ def why_it_failed(failure: Failure) -> str:
         return "the connection was refused. Check the address, and that the server is running."
     if "Timeout" in kind or "TimedOut" in kind:
         return "the server took too long. Try again, or raise the limit with -s DOWNLOAD_TIMEOUT=SECONDS."
+    if "DataLoss" in kind:
+        return "the page broke off. Try again, or read what arrives with -s DOWNLOAD_FAIL_ON_DATALOSS=False."
     return f"{detail or kind}."

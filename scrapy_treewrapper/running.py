@@ -4,26 +4,33 @@ from __future__ import annotations
 
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from scrapy import Spider
+from scrapy import Spider, signals
 from scrapy.crawler import AsyncCrawlerProcess, Crawler, CrawlerProcess
 from scrapy.downloadermiddlewares.robotstxt import RobotsTxtMiddleware
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, Settings
+from scrapy.utils.asyncio import create_looping_call
 
 from .middlewares.robots import PatientRobotsMiddleware
 
 _ROBOTS = "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware"
+_WATCH_SECONDS = 0.2
 
 
 def given_on_command_line(settings: BaseSettings, name: str) -> bool:
     return (settings.getpriority(name) or 0) >= SETTINGS_PRIORITIES["cmdline"]
 
 
-def run_spider(spider: type[Spider], settings: Settings, **arguments: Any) -> Crawler:
-    """Crawl, and return the finished crawler. A process can do this once, as Twisted cannot restart."""
+def run_spider(
+    spider: type[Spider], settings: Settings, watch: Callable[[Crawler], None], **arguments: Any
+) -> Crawler:
+    """Crawl, and return the finished crawler. A process can do this once, as Twisted cannot restart.
+
+    `watch` is called a few times a second, to show progress.
+    """
     settings = settings.copy()
     settings.setdict(
         # The project's own spiders are not needed, and may not import until its wrappers exist.
@@ -34,15 +41,23 @@ def run_spider(spider: type[Spider], settings: Settings, **arguments: Any) -> Cr
     if _ROBOTS not in middlewares and RobotsTxtMiddleware not in middlewares:
         middlewares.update({_ROBOTS: None, PatientRobotsMiddleware: 100})
     errors: list[BaseException | None] = []
+
+    def start_watching() -> None:
+        ticker = create_looping_call(watch, crawler)
+        ticker.start(_WATCH_SECONDS)
+        crawler.signals.connect(ticker.stop, signals.spider_closed, weak=False)
+
     with _signal_handlers_restored() as handle_signals:
         if settings.getbool("TWISTED_REACTOR_ENABLED", True):
             process = CrawlerProcess(settings)
             crawler = process.create_crawler(spider)
+            crawler.signals.connect(start_watching, signals.spider_opened)
             process.crawl(crawler, **arguments).addErrback(lambda failure: errors.append(failure.value))
             process.start(install_signal_handlers=handle_signals)
         else:
             reactorless = AsyncCrawlerProcess(settings)
             crawler = reactorless.create_crawler(spider)
+            crawler.signals.connect(start_watching, signals.spider_opened)
             task = reactorless.crawl(crawler, **arguments)
             reactorless.start(install_signal_handlers=handle_signals)
             errors.append(KeyboardInterrupt() if task.cancelled() else task.exception())

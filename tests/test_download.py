@@ -10,8 +10,9 @@ from tests.support.server import Reply, Site
 
 def downloaded(urls, any_text=False, **settings):
     def run():
+        handler = signal.getsignal(signal.SIGINT)
         results = download(urls, Settings({"RETRY_ENABLED": False, **settings}), any_text=any_text)
-        assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+        assert signal.getsignal(signal.SIGINT) is handler
         return [page if isinstance(page, PageError) else page.text for page in results.values()]
 
     return start_child(run)()

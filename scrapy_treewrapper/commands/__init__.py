@@ -9,15 +9,17 @@ from __future__ import annotations
 
 import argparse
 import io
-import os
+import logging
 import sys
 from importlib import import_module
 
 from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
+from scrapy.settings import BaseSettings, default_settings
+from scrapy.utils.conf import arglist_to_dict
 
 from ..errors import TreeWrapperError
-from ._terminal import report
+from ._terminal import discard_output, report
 
 SUBCOMMANDS = {
     "learn": "Learn a wrapper from labelled pages, and report how well it fits",
@@ -48,12 +50,19 @@ class Command(ScrapyCommand):
         return "Learn scrapers from example values, and apply them"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
-        super().add_options(parser)
+        self._add_scrapy_options(parser)
         parser.formatter_class = argparse.RawTextHelpFormatter
         listing = _listing(SUBCOMMANDS)
         parser.add_argument("subcommand", metavar="SUBCOMMAND", nargs="?", choices=SUBCOMMANDS, help=listing)
         parser.add_argument("arguments", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
         parser.epilog = 'Use "scrapy treewrapper SUBCOMMAND --help" for its options and an example.'
+
+    def _add_scrapy_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        for action in parser._actions:
+            if action.dest == "loglevel":  # Scrapy's help names a default that does not hold here.
+                action.help = "show Scrapy's log from this level, such as DEBUG"
+                action.type = str.upper
 
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         if args:
@@ -63,12 +72,20 @@ class Command(ScrapyCommand):
         words = [opts.subcommand]
         if opts.subcommand in ACTIONS:
             words.append(_take_action(opts.subcommand, opts.arguments))
-        module = import_module("." + "_".join(words), __name__)
+        try:
+            module = import_module("." + "_".join(words), __name__)
+        except KeyboardInterrupt:
+            sys.exit(_INTERRUPTED)
         parser = _parser(" ".join(words), module.__doc__, module.EXAMPLE)
         module.add_arguments(parser)
-        super().add_options(parser)
+        self._add_scrapy_options(parser)
         parser.parse_intermixed_args(opts.arguments, namespace=opts)
-        super().process_options(args, opts)
+        assert self.settings is not None
+        try:
+            super().process_options(args, opts)
+            _check_scrapy_settings(self.settings, arglist_to_dict(opts.set))
+        except (UsageError, OSError) as error:
+            parser.error(str(error))
         self._subcommand, self._parser = module, parser
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
@@ -86,7 +103,27 @@ class Command(ScrapyCommand):
             report("Interrupted.")
             self.exitcode = _INTERRUPTED
         except BrokenPipeError:  # As in `... | head`: the reader has all that it wants.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            discard_output()
+        except OSError as error:  # A full disk, or a log file that cannot be opened.
+            discard_output()
+            report(f"error: {error.filename or 'Cannot go on'}: {error.strerror or error}.")
+            self.exitcode = 1
+
+
+def _check_scrapy_settings(settings: BaseSettings, given: dict[str, str]) -> None:
+    """Scrapy answers a mistyped value with a traceback from deep inside the crawl."""
+    level = settings["LOG_LEVEL"]
+    if isinstance(level, str) and not isinstance(logging.getLevelName(level), int):
+        raise UsageError(f"the log level is DEBUG, INFO, WARNING, ERROR or CRITICAL, not {level}")
+    for name, value in given.items():
+        default = getattr(default_settings, name, None)
+        if isinstance(default, int | float):
+            is_flag = isinstance(default, bool)
+            try:
+                settings.getbool(name) if is_flag else settings.getfloat(name)
+            except ValueError:
+                wanted = "True or False" if is_flag else "a number"
+                raise UsageError(f"{name} must be {wanted}, not {value!r}") from None
 
 
 def _take_action(subcommand: str, arguments: list[str]) -> str:

@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 import io
-import os
 import sys
 from collections.abc import AsyncIterator
 from typing import Any
 
-from scrapy import Request, Spider, signals
+from scrapy import Request, Spider
+from scrapy.crawler import Crawler
 from scrapy.extensions.feedexport import StdoutFeedStorage
 from scrapy.http import Response
 from scrapy.utils.defer import deferred_from_coro
 
 from ..crawling.catalogue import can_read
-from ..errors import PageError
-from ..responses import content_type, why_it_failed
+from ..responses import why_it_failed, why_not_a_page
 from ..wrappers import Wrapper
-from ._terminal import report
+from ._terminal import discard_output, report, show_crawl_status, show_status
 
 READER_GONE = "output_closed"
+OUTPUT_FAILED = "output_failed"
 
 
 class WrapperSpider(Spider):
@@ -28,7 +28,6 @@ class WrapperSpider(Spider):
     starts: list[Request]
 
     async def start(self) -> AsyncIterator[Request]:
-        self.crawler.signals.connect(self.show_progress, signals.response_received)
         # With JOBDIR, `state` outlives the process, so a resumed job does not read its start pages again.
         started = getattr(self, "state", {}).setdefault("started", set())
         for request in self.starts:
@@ -38,24 +37,20 @@ class WrapperSpider(Spider):
 
     def parse(self, response: Response, **kwargs: Any) -> None:
         if not can_read(response, self.wrapper):
-            self.not_read(PageError(f"{response.url} is not an HTML page, but {content_type(response)}."))
+            self.not_read(f"{response.url} {why_not_a_page(response)}")
 
     def not_downloaded(self, failure: Any) -> None:
-        self.not_read(PageError(f"Cannot download {failure.request.url}: {why_it_failed(failure)}"))
+        self.not_read(f"Cannot download {failure.request.url}: {why_it_failed(failure)}")
 
-    def not_read(self, error: PageError) -> None:
+    def not_read(self, reason: str) -> None:
         self.crawler.stats.inc_value("treewrapper/unread_pages")
-        _show_status("")
-        report(f"error: {error}")
+        report(f"error: {reason}")
 
-    def show_progress(self) -> None:
-        count = self.crawler.stats.get_value
-        _show_status(
-            f"{count('response_received_count', 0)} downloads, {count('item_scraped_count', 0)} records"
-        )
 
-    def closed(self, reason: str) -> None:
-        _show_status("")
+def show_progress(crawler: Crawler) -> None:
+    downloads = crawler.stats.get_value("response_received_count", 0)
+    records = crawler.stats.get_value("item_scraped_count", 0)
+    show_crawl_status(crawler, f"{downloads} downloads, {records} records")
 
 
 class StandardOutput(StdoutFeedStorage):
@@ -74,15 +69,13 @@ class _Pipe(io.RawIOBase):
 
     def write(self, data: Any) -> int:
         try:
-            _show_status("")
+            show_status("")
             sys.stdout.buffer.write(data)
             sys.stdout.buffer.flush()
-        except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            deferred_from_coro(self._spider.crawler.engine.close_spider_async(reason=READER_GONE))
+        except OSError as error:
+            discard_output()
+            reason = READER_GONE if isinstance(error, BrokenPipeError) else OUTPUT_FAILED
+            if reason == OUTPUT_FAILED:
+                report(f"error: Cannot write the records: {error.strerror}.")
+            deferred_from_coro(self._spider.crawler.engine.close_spider_async(reason=reason))
         return len(data)
-
-
-def _show_status(text: str) -> None:
-    if sys.stderr.isatty():
-        print(f"\x1b[K{text}", end="\r", file=sys.stderr, flush=True)

@@ -18,7 +18,8 @@ from ..labels.changes import shown_on
 from ..page import Page
 from ..storage import PathLike
 from ..wrappers.base import Wrapper
-from ._score_text import aligned, counted, figure, listed, miss_lines
+from ._score_text import aligned, figure, listed, miss_lines
+from ._terminal import counted
 
 _MORE_MISSING = 7
 _PAGES_SEARCHED = 20
@@ -74,6 +75,8 @@ def url_lines(wrapper: Wrapper, urls: Sequence[str]) -> list[str]:
         "In a crawl it applies to these URLs (--url-pattern changes them):",
         *_indented(wrapper.url_patterns),
     ]
+    if any(pattern.partition("/")[2] == "*" for pattern in wrapper.url_patterns):
+        lines.append("That is the whole site. Narrow it if your spiders also visit pages of other kinds.")
     if outside := [url for url in urls if url and not wrapper.applies_to(url)]:
         lines.append(f"warning: that leaves out the labelled page {outside[0]}")
     return lines

@@ -10,8 +10,8 @@ from string import Template
 
 from ..induction.example import Label
 from ..induction.scoring import Miss, Score, Tally
-from ._score_text import COLUMNS, cells, counted, figure, shared_start, verdict
-from ._terminal import printable
+from ._score_text import COLUMNS, cells, figure, shared_start, verdict
+from ._terminal import counted, printable
 
 MAX_MISSES_FOR_A_FIELD = 500
 _MAX_VALUES = 50

@@ -24,10 +24,11 @@ from ..labels.page_store import PageStore, StoredPage
 from ..page import Page
 from ..pagefiles import is_url, saved_url
 from ..settings import keywords_field, text
+from ..wrappers import Wrapper, load
 from ..wrappers.urls import UrlPatterns
 from ._pages import Downloader
-from ._score_text import counted, listed
-from ._terminal import progress, report
+from ._score_text import listed
+from ._terminal import counted, progress, report, show_status
 
 DEFAULT_MAX_PAGES = 10
 _CHANGES_SHOWN = 10
@@ -41,6 +42,7 @@ def examples_from_feed(options: argparse.Namespace, downloader: Downloader) -> l
             f'--url-field: "{options.url_field}" is not a field of {feed.name} that holds URLs. '
             f"These are: {', '.join(addresses) or 'none'}."
         )
+    show_status("Matching items to pages")
     url_field, placing = _place(items, options, downloader)
     how = f'by their "{url_field}" field' if url_field else "by their values"
     placed = len({item for held in placing.values() for item in held})
@@ -83,9 +85,17 @@ def uses_known_values(options: argparse.Namespace) -> bool:
     return bool(options.feed or options.pages or options.refetch)
 
 
+def replaced_wrapper(options: argparse.Namespace) -> Wrapper | None:
+    try:
+        return load(options.output) if Path(options.output).is_file() else None
+    except TreeWrapperError:
+        return None
+
+
 def without_changed(examples: list[Example], options: argparse.Namespace, learner: Learner) -> list[Example]:
     """Drop and report what the pages no longer show."""
     is_one_crawl = options.feed and options.pages and not options.refetch
+    show_status("Checking the known values")
     result = survivors(examples, learner, pages_are_newer=not is_one_crawl)
     if not result.examples:
         raise LabelError(
@@ -148,7 +158,7 @@ def _place(
     ours = text(downloader.settings, "TREEWRAPPER_URL_FIELD")
     field = options.url_field or (ours if ours in url_fields(items) else None)
     if store is None or field:
-        field = field or field_to_fetch(items, options.feed)
+        field = field or _guessed_url_field(items, options)
         placing = by_url(items, field, find)
     else:
         pages = [page for page in store.pages if not page.url or patterns.matches(page.url)]
@@ -163,6 +173,18 @@ def _place(
             "Give the pages of the same crawl, or leave out --pages to download the items' URLs."
         )
     return field, placing
+
+
+def _guessed_url_field(items: list[Item], options: argparse.Namespace) -> str:
+    """A list's links lead to pages of another template, whose wrapper must not replace the list's."""
+    field, old = field_to_fetch(items, options.feed), replaced_wrapper(options)
+    if old and field in old.fields:
+        raise LabelError(
+            f'"{field}" is a link that {options.output} extracts, so it may not be the page that each '
+            "item came from. Give the old pages with --pages FOLDER --refetch, or label a page afresh. "
+            f"To learn from the linked pages, add --url-field {field}."
+        )
+    return field
 
 
 def _varied(placing: Placing, count: int) -> list[StoredPage]:

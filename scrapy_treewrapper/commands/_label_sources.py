@@ -18,7 +18,7 @@ from ..labels.files import read_entries
 from ..pagefiles import PAGE_SUFFIXES, is_url
 from ..wrappers.values import absolute
 from ._known_values import examples_from_feed, examples_on_newer_pages, uses_known_values, without_changed
-from ._pages import Downloader, download_missing, refuse_to_overwrite
+from ._pages import Downloader, check_output, download_missing
 from ._pairs import records_from_pairs
 from ._terminal import progress
 
@@ -45,7 +45,7 @@ def _from_label_file(options: argparse.Namespace, downloader: Downloader) -> lis
     if is_url(name) or name.lower().endswith(PAGE_SUFFIXES):
         raise UsageError(f"{name} is a page. Add values that it shows, as in title='Green tea'.")
     entries, folder = read_entries(name), Path(name).parent
-    refuse_to_overwrite(options.output, [entry.path(folder) for entry in entries])
+    check_output(options.output, [entry.path(folder) for entry in entries])
     if options.pages or options.refetch:
         return examples_on_newer_pages(entries, folder, options, downloader)
     download_missing(entries, folder, downloader)

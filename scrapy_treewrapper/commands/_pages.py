@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import argparse
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeAlias
 
+from scrapy.crawler import Crawler
 from scrapy.exceptions import UsageError
 from scrapy.http import TextResponse
 from scrapy.settings import Settings
@@ -17,9 +20,11 @@ from ..labels.entry import SAVED_PAGES, Entry
 from ..page import Page, as_page
 from ..pagefiles import is_url, page_files, read_page, save_response
 from ..storage import PathLike
-from ._terminal import progress, report
+from ._terminal import counted, progress, report, show_crawl_status, show_status
 
 Responses: TypeAlias = dict[str, TextResponse | PageError]
+
+_BARE_ADDRESS = re.compile(r"www\.|localhost[:/]|[\w-]+(\.[\w-]+)+(:\d+)?/")
 
 
 class PageReader:
@@ -53,6 +58,8 @@ class PageReader:
 
     def read(self, name: str) -> Page:
         if not is_url(name):
+            if _BARE_ADDRESS.match(name) and not os.path.exists(name.partition("/")[0]):
+                raise PageError(f"There is no file {name}. If it is an address, put https:// in front.")
             return read_page(Path(name))
         response = self._responses[name]
         if isinstance(response, PageError):
@@ -62,12 +69,6 @@ class PageReader:
     def fail(self, message: str) -> None:
         self.failures += 1
         report(f"error: {message}")
-
-
-def load_pages(arguments: Sequence[str], settings: Settings) -> list[tuple[str, Page]]:
-    """Every page with its name, or the error of the first one that cannot be read."""
-    reader = PageReader(arguments, settings)
-    return [(name, reader.read(name)) for name in progress(reader.names, "Reading page")]
 
 
 def page_names(arguments: Sequence[str]) -> list[str]:
@@ -89,7 +90,14 @@ def fetch(urls: Sequence[str], settings: Settings, any_text: bool = False) -> Re
         return {}
     from ..download import download  # Starting the crawler is slow, and most runs read only files.
 
-    return download(urls, settings, any_text=any_text)
+    total = len(set(urls))
+
+    def watch(crawler: Crawler, done: int) -> None:
+        show_crawl_status(crawler, f"Downloaded {done} of {counted(total, 'page')}")
+
+    responses = download(urls, settings, any_text=any_text, watch=watch)
+    show_status("")
+    return responses
 
 
 class Downloader:
@@ -127,7 +135,19 @@ def download_missing(entries: Sequence[Entry], folder: Path, downloader: Downloa
         raise PageError("\n".join(failures))
 
 
-def refuse_to_overwrite(output: str, inputs: Iterable[PathLike]) -> None:
+def add_url_pattern_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--url-pattern",
+        metavar="PATTERN",
+        action="append",
+        help="URLs that a crawl applies the wrapper to, where * is any text; repeatable (default: learned)",
+    )
+
+
+def check_output(output: str, inputs: Iterable[PathLike]) -> None:
+    """Refuse, before any work, a file to write that is a folder or one of the `inputs`."""
+    if output.endswith(("/", os.sep)) or os.path.isdir(output):
+        raise UsageError(f"{output} is a folder. Add a file name.")
     for path in inputs:
         with suppress(OSError, ValueError):
             if os.path.samefile(output, path):

@@ -8,14 +8,11 @@ from collections.abc import Sequence
 from ..induction.example import Label
 from ..induction.not_found import quoted
 from ..induction.scoring import Miss, Score, Tally
+from ._terminal import counted
 
 COLUMNS = ("labelled", "right", "missed", "wrong", "unlabelled", "F1")
 _SHOWN_LENGTH = 70
 _SHOWN_VALUES = 4
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def figure(share: float) -> str:

@@ -3,9 +3,14 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
 from collections.abc import Iterator, Sequence
-from typing import Any, TypeVar
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, TypeVar
+
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
 
 T = TypeVar("T")
 
@@ -17,22 +22,44 @@ def printable(text: str) -> str:
     return text.translate(_CONTROLS)
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
 def print_json(value: Any) -> None:
+    if sys.stdout.isatty():
+        show_status("")
     print(printable(json.dumps(value, ensure_ascii=False, allow_nan=False)))
 
 
+def discard_output() -> None:
+    """Once standard output has failed, Python would fail on it again as it exits."""
+    with suppress(OSError):
+        sys.stdout.flush()
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def report(text: str = "") -> None:
+    show_status("")
     print(printable(text), file=sys.stderr)
 
 
+def show_status(text: str) -> None:
+    """Replace the passing line on a terminal, and stay quiet in a pipe."""
+    if sys.stderr.isatty():
+        print(f"\x1b[K{text}", end="\r", file=sys.stderr, flush=True)
+
+
+def show_crawl_status(crawler: Crawler, text: str) -> None:
+    """After Ctrl-C, Scrapy awaits the downloads under way, which would look like a hang."""
+    show_status(text if crawler.crawling else "  Finishing the open downloads. Ctrl-C again stops at once.")
+
+
 def progress(items: Sequence[T], doing: str) -> Iterator[T]:
-    """Yield `items`, counting them on a terminal and staying quiet in a pipe."""
-    if not sys.stderr.isatty():
-        yield from items
-        return
+    """Yield `items`, counting them on a terminal."""
     try:
         for done, item in enumerate(items, 1):
-            print(f"\x1b[K{doing} {done} of {len(items)}", end="\r", file=sys.stderr, flush=True)
+            show_status(f"{doing} {done} of {len(items)}")
             yield item
     finally:
-        print("\x1b[K", end="", file=sys.stderr, flush=True)
+        show_status("")

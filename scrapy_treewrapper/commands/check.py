@@ -18,7 +18,7 @@ from ..labels.files import read_entries
 from ..storage import write_atomically
 from ..wrappers import load
 from ._html_report import html_report
-from ._pages import Downloader, download_missing, refuse_to_overwrite
+from ._pages import Downloader, check_output, download_missing
 from ._score_text import miss_lines, score_table, verdict
 from ._terminal import printable, progress, report
 
@@ -45,11 +45,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace, settings: Settings) -> int:
     if options.report:
-        refuse_to_overwrite(options.report, [options.wrapper, options.labels])
+        check_output(options.report, [options.wrapper, options.labels])
     wrapper = load(options.wrapper)
     entries, folder = read_entries(options.labels), Path(options.labels).parent
     if options.report:
-        refuse_to_overwrite(options.report, [entry.path(folder) for entry in entries])
+        check_output(options.report, [entry.path(folder) for entry in entries])
     download_missing(entries, folder, Downloader(settings, method=wrapper.method))
     result = score(wrapper, (entry.example(folder) for entry in progress(entries, "Checking page")))
     if not result.values.is_judged and not any(_rules_out_something(entry) for entry in entries):

@@ -18,7 +18,7 @@ from ..errors import PageError
 from ..labels.classes import read_classes
 from ..relevance.classifier import CLASSIFIERS, ClassName
 from ..relevance.training import FOLDS, TrainingSet, left_out_predictions, train
-from ._pages import Downloader, download_missing, refuse_to_overwrite
+from ._pages import Downloader, check_output, download_missing
 from ._relevance import add_relevance_arguments, chosen_options
 from ._terminal import progress, report
 
@@ -44,11 +44,12 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     pages = TrainingSet(chosen_options(options, settings), options.classifier)
     labelled, folder = read_classes(Path(options.pages))
     entries = [entry for entry, _ in labelled]
-    refuse_to_overwrite(options.output, [options.pages, *(entry.path(folder) for entry in entries)])
+    check_output(options.output, [options.pages, *(entry.path(folder) for entry in entries)])
     download_missing(entries, folder, Downloader(settings))
     for entry, name in progress(labelled, "Reading page"):
+        page = entry.read_page(folder)
         try:
-            pages.add(entry.read_page(folder), name)
+            pages.add(page, name)
         except PageError as error:
             raise PageError(f"{entry.path(folder)}: {error}") from None
     outcomes: Counter[tuple[ClassName, ClassName]] = Counter()

@@ -25,11 +25,12 @@ from ..download import checked_request
 from ..errors import TreeWrapperError
 from ..locations import read_stored
 from ..middlewares.extract import CONSTANTS
+from ..pagefiles import is_url
 from ..running import given_on_command_line, run_spider, was_interrupted
 from ..wrappers import Wrapper, loads
 from ..wrappers.base import WRAPPER_FILE
-from ._crawl_spider import READER_GONE, StandardOutput, WrapperSpider
-from ._terminal import report
+from ._crawl_spider import OUTPUT_FAILED, READER_GONE, StandardOutput, WrapperSpider, show_progress
+from ._terminal import counted, report
 
 EXAMPLE = """
 scrapy treewrapper crawl results.json "https://shop.example/search?q=tea" -O tea.csv
@@ -64,10 +65,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace, settings: Settings) -> int:
     if options.max_pages is not None and options.max_pages < 0:
         raise UsageError("--max-pages must be 0 or more")
+    if is_url(options.wrapper):
+        raise UsageError("the wrapper file comes first, and then the URLs")
     wrapper = loads(*read_stored(options.wrapper, WRAPPER_FILE))
     starts = _start_requests(options, wrapper)
     settings = _crawl_settings(options, settings)
-    crawler = run_spider(WrapperSpider, settings, wrapper=wrapper, starts=starts)
+    crawler = run_spider(WrapperSpider, settings, show_progress, wrapper=wrapper, starts=starts)
     return _conclude(crawler)
 
 
@@ -202,11 +205,11 @@ def _conclude(crawler: Crawler) -> int:
     def total(stat: str) -> int:
         return sum(stats.get(f"treewrapper/{name}/{stat}", 0) for name in names)
 
-    if stats.get("finish_reason") == READER_GONE:
-        return 0
+    if stats.get("finish_reason") in (READER_GONE, OUTPUT_FAILED):
+        return int(stats["finish_reason"] == OUTPUT_FAILED)
     records, pages, broken = stats.get("item_scraped_count", 0), total("pages"), total("failed_pages")
     unread = stats.get("treewrapper/unread_pages", 0)
-    summary = f"{records} record{'s' * (records != 1)} from {pages} page{'s' * (pages != 1)}"
+    summary = f"{counted(records, 'record')} from {counted(pages, 'page')}"
     if broken:
         summary += f"; {broken} looked broken"
     if missed := unread + total("failed_links"):

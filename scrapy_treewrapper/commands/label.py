@@ -20,7 +20,7 @@ from urllib.parse import urlsplit
 from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 
-from ..errors import LabelError
+from ..errors import LabelError, PageError
 from ..labeller.api import Api
 from ..labeller.marks import Marks
 from ..labeller.server import LabelServer
@@ -31,7 +31,7 @@ from ..labels.files import JSON_SUFFIXES, read_entries
 from ..pagefiles import is_url, read_page
 from ..wrappers.urls import UrlPatterns
 from ._fit_report import settings_lines
-from ._pages import Downloader, download_missing, page_names, refuse_to_overwrite
+from ._pages import Downloader, add_url_pattern_argument, check_output, download_missing, page_names
 from ._terminal import progress, report
 
 EXAMPLE = """
@@ -50,12 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("pages", metavar="PAGE", nargs="*", help="a file, folder, URL or label file")
     add("--labels", metavar="FILE", help=f"the label file to continue or create (default: {DEFAULT_LABELS})")
     add("-o", "--output", metavar="WRAPPER", help="the wrapper file to write (default: beside the labels)")
-    add(
-        "--url-pattern",
-        metavar="PATTERN",
-        action="append",
-        help="URLs that a crawl applies the wrapper to, where * is any text; repeatable (default: learned)",
-    )
+    add_url_pattern_argument(parser)
     add("--port", type=int, default=0, help="the port to listen on, at 127.0.0.1 (default: any free one)")
     add("--no-browser", action="store_true", help="print the address without opening it")
 
@@ -102,7 +97,7 @@ def _open(options: argparse.Namespace, settings: Settings) -> Workspace:
     if not labelled and not new:
         raise UsageError("give a page to label: a file, a folder or a URL")
     entries = [*labelled, *new]
-    refuse_to_overwrite(str(wrapper_path), [source, *(entry.path(folder) for entry in entries)])
+    check_output(options.output or str(wrapper_path), [source, *(entry.path(folder) for entry in entries)])
     for entry in new:
         if is_url(entry.page) and os.path.exists(entry.path(folder)):
             report(f"Using the copy of {entry.page} in {entry.path(folder)}. Delete it to download it again.")
@@ -111,9 +106,21 @@ def _open(options: argparse.Namespace, settings: Settings) -> Workspace:
     sheets, examples = [], []
     for index, entry in enumerate(progress(entries, "Reading page")):
         is_labelled = index < len(labelled)
-        page = entry.read_page(folder) if is_labelled or is_url(entry.page) else read_page(Path(entry.origin))
+        try:
+            page = (
+                entry.read_page(folder)
+                if is_labelled or is_url(entry.page)
+                else read_page(Path(entry.origin))
+            )
+        except PageError as error:
+            if is_labelled or entry.origin in arguments:
+                raise
+            report(f"warning: {error}")  # One bad page in a crawl's sample leaves the others worth labelling.
+            continue
         sheets.append(Sheet(entry.page, page, entry.url))
         examples.append(entry.example_on(page) if is_labelled else None)
+    if not sheets:
+        raise PageError("None of the pages can be read.")
     return Workspace(sheets, Marks.from_examples(examples), labels_path, wrapper_path, options.url_pattern)
 
 

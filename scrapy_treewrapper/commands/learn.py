@@ -15,13 +15,12 @@ import argparse
 import os
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 
-from ..errors import LabelError, TreeWrapperError
+from ..errors import LabelError
 from ..induction import METHODS, Learned, induce
 from ..induction.advice import misfits, most_worth_labelling
 from ..induction.example import Example
@@ -29,13 +28,14 @@ from ..induction.left_out import Learner, LeftOut, leave_out, rounds
 from ..induction.sampling import spread
 from ..induction.scoring import score
 from ..labels.files import save_examples
-from ..wrappers import Wrapper, load
+from ..running import given_on_command_line
+from ..wrappers import Wrapper
 from ._fit_report import fit_lines, left_out_lines, loss_lines, other_missing_lines, settings_lines, url_lines
-from ._known_values import DEFAULT_MAX_PAGES, uses_known_values, without_contradictions
+from ._known_values import DEFAULT_MAX_PAGES, replaced_wrapper, uses_known_values, without_contradictions
 from ._label_sources import gather_examples
-from ._pages import Downloader, page_names, refuse_to_overwrite
+from ._pages import Downloader, add_url_pattern_argument, check_output, page_names
 from ._score_text import figure, miss_lines
-from ._terminal import progress, report
+from ._terminal import progress, report, show_status
 
 EXAMPLE = """
 scrapy treewrapper learn labels.csv -o wrappers/shop.json
@@ -54,12 +54,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("source", nargs="*", help=argparse.SUPPRESS)
     add("-o", "--output", metavar="WRAPPER", required=True, help="the wrapper file to write")
     add("--method", choices=METHODS, default="tree", help="the learner (default: tree)")
-    add(
-        "--url-pattern",
-        metavar="PATTERN",
-        action="append",
-        help="URLs that a crawl applies the wrapper to, where * is any text; repeatable (default: learned)",
-    )
+    add_url_pattern_argument(parser)
     add("--field", metavar="FIELD", action="append", help="learn only this field; repeatable")
     add(
         "--html",
@@ -104,6 +99,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace, settings: Settings) -> int:
     _check_usage(options)
     unlabelled = spread(page_names(options.unlabelled), MAX_UNLABELLED)
+    if uses_known_values(options) and not given_on_command_line(settings, "HTTPCACHE_ENABLED"):
+        settings.set("HTTPCACHE_ENABLED", False, priority="cmdline")  # It would serve the old design.
     downloader = Downloader(settings, later=unlabelled, method=options.method)
     learner = _learner(options)
     examples = gather_examples(options, downloader, learner)
@@ -129,7 +126,7 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
         fit_lines(fit, unseen),
         left_out_lines(unseen),
         [f"warning: {warning}" for warning in learned.warnings if warning not in already_listed]
-        + _losses(options.output, wrapper),
+        + (loss_lines(old, wrapper) if (old := replaced_wrapper(options)) else []),
         _advice(wrapper, unlabelled, examples, downloader),
         url_lines(wrapper, [example.page.url for example in examples]),
     ]
@@ -153,15 +150,16 @@ def _check_usage(options: argparse.Namespace) -> None:
     if options.max_pages < 1:
         raise UsageError("--max-pages must be 1 or more")
     inputs = [options.feed or options.source[0]]
-    refuse_to_overwrite(options.output, inputs)
+    check_output(options.output, inputs)
     if options.save_labels:
-        refuse_to_overwrite(options.save_labels, inputs)
+        check_output(options.save_labels, inputs)
         if os.path.realpath(options.save_labels) == os.path.realpath(options.output):
             raise UsageError("--save-labels and -o name the same file")
 
 
 def _induce(examples: list[Example], options: argparse.Namespace) -> tuple[Learned, float]:
     """The result, and the seconds that it took."""
+    show_status("Learning")
     started = time.process_time()
     learned = induce(examples, options.method, url_patterns=options.url_pattern, html_fields=options.html)
     return learned, time.process_time() - started
@@ -176,12 +174,6 @@ def _learner(options: argparse.Namespace) -> Learner:
         return induce(examples, options.method, html_fields=html_fields).wrapper
 
     return learner
-
-
-def _losses(path: str, wrapper: Wrapper) -> list[str]:
-    with suppress(TreeWrapperError):
-        return loss_lines(load(path), wrapper) if os.path.isfile(path) else []
-    return []
 
 
 def _advice(wrapper: Wrapper, names: list[str], examples: list[Example], downloader: Downloader) -> list[str]:

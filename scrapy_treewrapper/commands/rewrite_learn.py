@@ -14,7 +14,8 @@ from scrapy.settings import Settings
 from ..pagefiles import PAGE_SUFFIXES, read_page
 from ..rewriting.learning import KINDS, Source, learn_from_sources
 from ..rewriting.markup import SYNTAXES
-from ._terminal import report
+from ._pages import check_output
+from ._terminal import report, show_status
 
 EXAMPLE = """
 scrapy treewrapper rewrite learn messy.html clean.html -o clean.json
@@ -30,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "files", metavar="BEFORE AFTER", nargs="+", type=Path, help="one pair of files, or more"
     )
-    parser.add_argument("-o", "--output", metavar="RULES", required=True, type=Path, help="the file to write")
+    parser.add_argument("-o", "--output", metavar="RULES", required=True, help="the file to write")
     parser.add_argument("--kind", choices=KINDS, help="learn only this kind (default: the first that fits)")
     parser.add_argument("--syntax", choices=SYNTAXES, help="default: from the first file's name or content")
 
@@ -39,10 +40,10 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     files: list[Path] = options.files
     if len(files) % 2:
         raise UsageError(f"the files come in pairs, BEFORE and AFTER, and {files[-1]} has no AFTER")
-    if options.output.resolve() in [file.resolve() for file in files]:
-        raise UsageError(f"{options.output} is one of the examples; give -o another name")
+    check_output(options.output, files)
     sources = [Source(read_page(file).source, str(file)) for file in files]
     syntax = options.syntax or _SYNTAX_OF_SUFFIX.get(files[0].suffix.lower())
+    show_status("Learning")
     rules = learn_from_sources(list(zip(sources[::2], sources[1::2], strict=True)), options.kind, syntax)
     rules.save(options.output)
     report(f"Learned {rules.kind} rules for {rules.syntax.upper()}:")

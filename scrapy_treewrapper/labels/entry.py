@@ -91,10 +91,8 @@ class Entry:
         try:
             page = read_page(path, self.url)
         except PageError as error:
-            raise LabelError(
-                f"{self.origin}: {error} A page is a file, relative to the label file, or a URL that starts "
-                "with http:// or https://."
-            ) from None
+            advice = " A page is a file, relative to the label file, or a URL that starts with http:// or https://."
+            raise LabelError(f"{self.origin}: {error}{'' if os.path.isfile(path) else advice}") from None
         if is_url(self.page) and not page.url:  # A copy that the user saved has no note of its address.
             page.url = self.page
         return page

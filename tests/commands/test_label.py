@@ -90,3 +90,14 @@ def test_mistakes_are_named_and_write_nothing(site, tmp_path, arguments, status,
     assert (result.returncode, result.stdout) == (status, "")
     assert message in result.stderr
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_an_unreadable_page_in_a_folder_is_named_and_left_out(tmp_path):
+    (tmp_path / "sample").mkdir()
+    (tmp_path / "sample/deep.html").write_text("<div>" * 3000)
+    (tmp_path / "sample/tea.html").write_text(PAGE)
+    with label_command("sample", cwd=tmp_path) as run:
+        assert run.url.startswith("http://127.0.0.1:")
+    assert run.returncode == 0
+    assert "deep.html: The page is nested past the limit" in run.said
+    assert treewrapper("label", "sample/deep.html", "--no-browser", cwd=tmp_path).returncode == 1

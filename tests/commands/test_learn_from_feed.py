@@ -7,7 +7,9 @@ import pytest
 from scrapy.http import HtmlResponse
 
 from scrapy_treewrapper import load, read_labels
+from scrapy_treewrapper.page import as_page
 from scrapy_treewrapper.pagefiles import save_response
+from tests.support.bookshop import list_page, save_wrapper, stock
 from tests.support.cli import scrapy, treewrapper
 from tests.support.server import Reply, Site
 from tests.support.teashop import detail, listing, new_detail, new_listing, tea, teas, write_lines
@@ -218,3 +220,24 @@ def test_links_to_other_sites_are_not_downloaded_on_a_guess(tmp_path, site):
     assert done.returncode == 1
     assert "--url-field" in done.stderr
     assert site.requested == other.requested == []
+
+
+def test_mending_does_not_read_the_old_design_from_the_cache(site, tmp_path):
+    (tmp_path / "scrapy.cfg").write_text("[settings]\ndefault = cached\n")
+    (tmp_path / "cached.py").write_text("HTTPCACHE_ENABLED = True\n")
+    write_lines(tmp_path / "labels.jsonl", [{"page": site.url("/list"), "records": teas(1)}])
+    for design, options in [(listing, []), (new_listing, ["--refetch"])]:
+        site.pages["/list"] = design(teas(1))
+        done = treewrapper("learn", "labels.jsonl", *options, "-o", "shop.json", cwd=tmp_path)
+        assert load(tmp_path / "shop.json").extract(design(teas(2))) == teas(2), done.stderr
+
+
+def test_a_lists_wrapper_is_not_replaced_by_one_for_the_pages_that_it_links_to(site, tmp_path):
+    stock(site)
+    wrapper = load(save_wrapper(tmp_path, "books"))
+    write_lines(tmp_path / "items.jsonl", wrapper.extract(as_page(list_page(1), site.url("/list/1"))))
+    done = treewrapper("learn", "--feed", "items.jsonl", "-o", "books.json", cwd=tmp_path)
+    assert done.returncode == 1
+    assert "--url-field link" in done.stderr
+    assert site.requested == []
+    assert load(tmp_path / "books.json").fields == wrapper.fields

@@ -41,7 +41,7 @@ def test_learn_then_apply_in_the_files_own_encoding(folder):
         ("learn old.xml edited.xml -o rules.json", 1, '"Tea" is gone and "TEA" is new'),
         ("learn old.xml missing.xml -o rules.json", 1, "Cannot read the page missing.xml"),
         ("learn old.xml new.xml edited.xml -o rules.json", 2, "edited.xml has no AFTER"),
-        ("learn old.xml new.xml -o new.xml", 2, "one of the examples"),
+        ("learn old.xml new.xml -o new.xml", 2, "would be overwritten"),
         ("apply rules.json old.xml", 1, "rules.json, line 1"),
     ],
 )
