@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from ..page import Page
 from ..wrappers import Wrapper
 from ..wrappers.notation import write_path
-from ..wrappers.paths import Path, Test
+from ..wrappers.paths import NEXT, Path, Test
 from ..wrappers.tree import TreeWrapper
 from .alignment import find_cores
 from .element_guesses import has_twin
@@ -18,7 +18,7 @@ from .scoring import Score
 from .training import Training
 
 _SHOWN_MISSES = 3
-_POSITIONAL = ("position", "blank-line")
+_POSITIONAL = ("position", "every")
 
 
 def misfits(fit: Score) -> Iterator[str]:
@@ -73,11 +73,16 @@ def _weakness(path: Path) -> str | None:
     ]
     if hashed := [_name_of(test) for test in tests if quality_of(_name_of(test)) is Quality.HASHED]:
         return f'relies on "{hashed[0]}", which looks generated and may change with the site\'s next release.'
-    if tests and all(test.kind in _POSITIONAL for test in tests):
+    is_placed = any(test.kind in _POSITIONAL for test in tests) or any(step.axis == NEXT for step in path)
+    if is_placed and not any(map(_has_words, tests)):
         return (
             "relies on position only. If the site adds or drops an element, it may take a neighbour's value."
         )
     return None
+
+
+def _has_words(test: Test) -> bool:
+    return test.kind not in _POSITIONAL and any(map(str.isalpha, test.name + "".join(test.texts)))
 
 
 def _name_of(test: Test) -> str:

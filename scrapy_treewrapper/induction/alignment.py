@@ -130,7 +130,8 @@ def field_order(forest: Forest, cores: dict[Labelled, Core], names: Sequence[str
     for record, core in cores.items():
         for name in offsets.keys() & record.wanted.keys():
             spots = spots_in(record.wanted[name][0], core.node, forest.ends[core.node]) or [core.pivot]
-            spot = min(spots, key=lambda s: (s.doubt > 1, abs(s.tick - core.pivot.tick), s.doubt))
+            least = min(spot.doubt for spot in spots)
+            spot = min(spots, key=lambda s: (s.doubt > least + 0.5, abs(s.tick - core.pivot.tick), s.doubt))
             # An element's attributes come before its text, and that before the text that follows it.
             within_tick = 0 if spot.attribute else 0.3 if spot.node == spot.tick else 0.6
             offsets[name].append(spot.tick - core.pivot.tick + within_tick)

@@ -15,19 +15,20 @@ from ..wrappers.paths import CHILD, INSIDE, Path, Step, Test
 from ..wrappers.reading import Reading, reader
 from ..wrappers.tree import TreeWrapper
 from .alignment import field_order, find_cores
+from .forest import tag_of
 from .spots import Spot, Wanted, holds_link
 from .training import Training
 
 
 def node_label(element: Element) -> Step:
     """An element's name, its position among siblings of that name, and its attributes."""
-    position = 1 + sum(1 for _ in element.itersiblings(element.tag, preceding=True))
+    position = 1 + sum(sibling.tag == element.tag for sibling in element.itersiblings(preceding=True))
     attributes = [
         Test("equals", name, (value,)) if can_be_tested(value) else Test("attribute", name)
         for name, value in attributes_of(element)[: MAX_TESTS - 1]
         if can_be_tested(name)
     ]
-    return Step(element.tag, (Test("position", number=position), *attributes), CHILD)
+    return Step(tag_of(element), (Test("position", number=position), *attributes), CHILD)
 
 
 def path_of(element: Element) -> Path:
@@ -84,8 +85,8 @@ def learn_classic(training: Training) -> TreeWrapper:
         if not options:
             origin = next(record.origin for record in training.records if name in record.wanted)
             raise LabelError(
-                f'{origin}, field "{name}": the value is only a part of a text, and the method "tree-classic" '
-                'reads whole texts and attributes. Label the whole text, or use the method "tree".'
+                f'{origin}, field "{name}": the value is only a part of a text, and "tree-classic" reads '
+                'whole texts and attributes. Label the whole text, or use the method "tree".'
             )
         fields.append(
             Field(name, (_rule(training, options, name in html),), name in training.schema.list_fields)

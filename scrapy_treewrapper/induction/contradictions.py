@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from copy import copy
 from itertools import combinations
 
 from ..errors import LabelError
+from ..wrappers import Wrapper
 from .alignment import find_cores, spots_in
 from .comparing import value_key
 from .example import Example, LabelledRecord, labels_in
 from .training import Labelled, Training
 
 _MAX_RECORDS = 40
+_FEW_RECORDS = 4
 
 
 def merged(examples: Sequence[Example]) -> list[Example]:
@@ -102,6 +105,27 @@ def check_consistent(training: Training, unfitted: Collection[str], patched: Col
             )
 
 
+def check_records_apart(training: Training, wrapper: Wrapper) -> None:
+    """Refuse a record whose values stand in several of the records that the other labels define."""
+    if len(training.records) > _FEW_RECORDS:  # Among many, it is outvoted and only reported.
+        return
+    elements = training.forest.elements
+    for page, example in enumerate(training.examples):
+        matches = [match for match in wrapper._matches(example.page) if len(match.elements) == 1]
+        holders = {match.elements[0]: number for number, match in enumerate(matches, 1)}
+        for record in (record for record in training.records if record.page == page):
+            places = {}
+            for name, (one, *_) in record.wanted.items():
+                around = (
+                    n for spot in one.spots[:200] for n in (spot.node, *training.forest.ancestors(spot.node))
+                )
+                places[name] = {holders[elements[node]] for node in around if elements[node] in holders}
+            for a, b in combinations(places, 2):
+                if places[a] and places[b] and not places[a] & places[b]:
+                    where = f"the page's records {min(places[a])} and {min(places[b])}"
+                    raise _contradiction(f'{record.origin} takes "{a}" and "{b}" from {where}', record.labels)
+
+
 class _Places:
     """Where in its record each label stands."""
 
@@ -110,7 +134,9 @@ class _Places:
         self.cores = {record: core.node for record, core in find_cores(training).items()}
         if training.is_one_per_page:
             self.cores = {record: self.forest.ranges[record.page].start for record in self.cores}
-        self.records = list(self.cores)[:_MAX_RECORDS]
+        # Records that share a core have no places of their own to compare.
+        uses = Counter(self.cores.values())
+        self.records = [record for record, node in self.cores.items() if uses[node] == 1][:_MAX_RECORDS]
 
     def are_swapped(self, one: Labelled, other: Labelled, name: str, second: str) -> bool:
         a, b, c, d = (self._kinds(record, field) for record in (one, other) for field in (name, second))

@@ -14,6 +14,7 @@ Priced: TypeAlias = tuple[tuple[Cut, ...], float]
 _UNSPACED = "\u0e00-\u0eff\u2e80-\ud7af"
 _TOKEN = re.compile(rf"\s*(?:[^\W\d{_UNSPACED}]+|\d+|\S)")
 _LONGEST_DELIMITER = 40
+_BY_SPACES = 1.8
 _TAKE_COSTS = {"number": 0.8, "digits": 1.0, "year": 0.7, "word": 1.4}
 
 
@@ -21,21 +22,29 @@ def cuts_for(text: str, start: int, stop: int) -> dict[tuple[Cut, ...], float]:
     """The cuts that leave `text[start:stop]`, each with its cost."""
     value = text[start:stop]
     is_number = bool(re.fullmatch(DIGITS, value))
-    openings = list(_openings(text[:start])) if start else [((), 0.0)]
+    openings = list(_openings(text[:start], value)) if start else [((), 0.0)]
     closings = list(_closings(text[stop:], is_number, value)) if stop < len(text) else [((), 0.0)]
-    options = [(opening + closing, a + b) for opening, a in openings for closing, b in closings]
+    options = [(o + c, a + b + _pairing_cost(o + c, is_number)) for o, a in openings for c, b in closings]
     for name in TAKES if len(value) < len(text) else ():
         end, shape = name.split()
         if apply_cuts(value, (("take", name),)) == value:
             cost = _TAKE_COSTS[shape] + (0.1 if end == "last" else 0)
             # A delimiter beside the shape is a guard: it keeps a neighbour's number out.
-            guards = [
-                ((), 1.2 if _has_digit(text[:start] + text[stop:]) else 0.4),
-                *((cuts, c - 0.3) for cuts, c in (openings if end == "first" else closings) if cuts),
-            ]
-            guards += [(cuts, c) for cuts, c in (closings if end == "first" else openings) if cuts]
+            before, behind = (openings, closings) if end == "first" else (closings, openings)
+            has_rival = apply_cuts(f"{text[:start]} {text[stop:]}", (("take", name),)) and shape != "word"
+            guards: list[Priced] = [((), 1.2 if has_rival else 0.4)]
+            guards += [(cuts, c - 0.3 if _has_word(cuts[0][1]) else c + 0.6) for cuts, c in before if cuts]
+            guards += [(cuts, c if _has_word(cuts[0][1]) else c + 0.6) for cuts, c in behind if cuts]
             options += [((*guard, ("take", name)), cost + extra) for guard, extra in guards]
     return {cuts: cost + _ambiguity(text, cuts) for cuts, cost in options if apply_cuts(text, cuts) == value}
+
+
+def _pairing_cost(cuts: tuple[Cut, ...], is_number: bool) -> float:
+    has_words = [_has_word(delimiter) for _, delimiter in cuts]
+    if is_number and cuts and not any(has_words):
+        return 1.4  # Marks alone would let any neighbour through, where the number's shape would not.
+    # After its caption, a value may well be the last thing in the text.
+    return -0.35 if has_words == [True, False] and cuts[1][0] == "until" else 0.0
 
 
 def _ambiguity(text: str, cuts: tuple[Cut, ...]) -> float:
@@ -43,13 +52,18 @@ def _ambiguity(text: str, cuts: tuple[Cut, ...]) -> float:
     return sum(0.5 for name, delimiter in cuts if name.startswith("after") and text.count(delimiter) > 1)
 
 
-def _openings(prefix: str) -> Iterator[Priced]:
+def _openings(prefix: str, value: str) -> Iterator[Priced]:
     near = prefix[-_LONGEST_DELIMITER:]
     for token in list(_TOKEN.finditer(near))[:-5:-1]:
         for delimiter in dict.fromkeys((near[token.start() :], near[token.start() :].lstrip())):
             cost = _delimiter_cost(delimiter) + (0.02 if delimiter[0] != " " else 0)
             yield (("after", delimiter),), cost
-            yield (("after_last", delimiter),), cost + 0.1
+            is_after_free_text = (
+                " " not in value and " " in prefix.removesuffix(delimiter) and not _has_word(delimiter)
+            )
+            yield (("after_last", delimiter),), cost + (-0.05 if is_after_free_text else 0.1)
+    if prefix.endswith(" "):
+        yield (("after", " "),), _BY_SPACES
     if near == prefix and not _has_digit(prefix):
         yield (("drop_prefix", prefix.strip()),), 1.0 if _has_word(prefix) else 0.4
 
@@ -57,7 +71,7 @@ def _openings(prefix: str) -> Iterator[Priced]:
 def _closings(suffix: str, is_number: bool, value: str) -> Iterator[Priced]:
     near = suffix[:_LONGEST_DELIMITER]
     # Free text may come to hold the delimiter itself; a short value is more often followed by several.
-    last_costs = -0.05 if " " in value and len(value) > 15 else 0.05
+    last_costs = -0.05 if " " in value and len(value) > min(15, len(suffix)) else 0.05
     for token in list(_TOKEN.finditer(near))[:4]:
         end = token.end() + near.startswith(" ", token.end())
         delimiter = near[:end]
@@ -69,6 +83,8 @@ def _closings(suffix: str, is_number: bool, value: str) -> Iterator[Priced]:
         yield (("before", delimiter),), cost
         yield (("before_last", delimiter),), cost + last_costs
         yield (("until", delimiter),), cost + 0.3
+    if suffix.startswith(" "):
+        yield (("before_last", " "),), _BY_SPACES
     if near == suffix and not _has_digit(suffix):
         yield (("drop_suffix", suffix.strip()),), 1.0 if _has_word(suffix) else 0.4
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 
 from ..wrappers.fields import Field
 from ..wrappers.layouts import ELEMENT, Layout
-from ..wrappers.paths import Step
+from ..wrappers.paths import Path, Step, Test
 from ..wrappers.reading import Value
 from ..wrappers.shapes import shape_of
 from .comparing import label_keys, value_key
@@ -35,21 +35,51 @@ def draft_from_elements(task: ListTask, roots: Roots) -> Draft:
     evidence = _Sorter(task, roots, alike, [one.field for one in fields]).evidence(tags)
     found = learn_record_paths(training, evidence, [Step(tag) for tag in tags], task.usual)
     usual = task.usual if found.vagueness > 1 and len(task.usual) > 1 else ()
-    return Draft.of(Layout(ELEMENT, found.paths, found.required, usual), fields, found.cost)
+    paths = tuple(
+        _among_results(task, evidence, _without_spanning_rows(task, roots, path)) for path in found.paths
+    )
+    return Draft.of(Layout(ELEMENT, paths, found.required, usual), fields, found.cost)
+
+
+def _without_spanning_rows(task: ListTask, roots: Roots, path: Path) -> Path:
+    """A row whose first cell spans the columns is a heading, a pager or "no results", and not data."""
+    *outer, last = path
+    spans = Test("has", step=Step("td", (Test("attribute", "colspan"), Test("position", number=1))))
+    is_unnamed_row = last.tag == "tr" and not last.tests and len(task.usual) > 1
+    if not is_unnamed_row or task.training.forest.mask(Step("tr", (spans,)))[list(roots.values())].any():
+        return path
+    return (*outer, last._replace(tests=(spans._replace(negated=True),)))
+
+
+def _among_results(task: ListTask, evidence: RecordEvidence, path: Path) -> Path:
+    """A site fills a page that has few results with suggestions, built alike but outside their box."""
+    forest, features = task.training.forest, task.training.features
+    records = [*evidence.labelled, *spread(sorted(evidence.likely), UNLABELLED_SCOPES)]
+    for outer in forest.ancestors(records[0], 4) if len(path) == 1 else ():
+        for feature in features.of(outer):
+            words = words_of(" ".join(feature.test.texts) or feature.test.name)
+            if words[-1:] == ["results"] and feature.cost < 0.6 and feature.test.kind in ("class", "equals"):
+                box = Step(forest.tags[outer], (feature.test,))
+                if all(forest.mask(box)[forest.ancestors(node)].any() for node in records):
+                    return (box, *path)
+    return path
 
 
 def _look_alikes(task: ListTask, labelled: list[int]) -> set[int]:
     """The elements that stand and look as the labelled records do, on pages where those are a sample."""
     forest, likeness, models = task.training.forest, task.likeness, spread(labelled, 4)
-    return {
-        node
-        for tag in {forest.tags[model] for model in models}
-        for node in forest.with_tag(tag)
-        if task.training.is_sampled(int(forest.scope_of[node]))
-        and any(
-            likeness.of_place(model, node) and likeness.of_content(model, node) >= 0.4 for model in models
-        )
-    }.difference(labelled)
+    found = set(labelled)
+    for node in sorted(
+        node for tag in {forest.tags[model] for model in models} for node in forest.with_tag(tag)
+    ):
+        if node not in found and task.training.is_sampled(int(forest.scope_of[node])):
+            # A reply stands within the record that it answers.
+            is_reply = any(n in found and likeness.is_nested_twin(n, node) for n in forest.ancestors(node, 4))
+            if is_reply or any(
+                likeness.of_place(m, node) and likeness.of_content(m, node) >= 0.4 for m in models
+            ):
+                found.add(node)
+    return found.difference(labelled)
 
 
 def _holding_rejected_values(task: ListTask, nodes: set[int]) -> Iterator[int]:
@@ -70,7 +100,7 @@ class _Sorter:
         self.labelled = set(roots.values())
         self._values: dict[int, dict[str, list[Value]]] = {}
         self._largest = max(forest.ends[node] - node for node in self.labelled)
-        self._around = forest.all_ancestors(self.labelled | alike)
+        self._around = forest.all_ancestors(self.labelled | alike) - self.labelled - alike
         # A record with a stray label has no element in `roots`, but is a record all the same.
         strays = {core.pivot.node for record, core in task.cores.items() if record not in roots}
         self._undecided = (strays | forest.all_ancestors(strays)) - self._around
@@ -127,6 +157,9 @@ class _Sorter:
         return self._values[node]
 
     def _is_ruled_out(self, node: int, page: int) -> bool:
+        element = self.forest.elements[node]
+        if element.tag == "tr" and element.find("td") is None and element.find("th") is not None:
+            return all(self.forest.elements[row].find("td") is not None for row in self._first.values())
         values = self.values_of(node)
         keys = {(name, value_key(value)) for name in values for value in values[name]}
         for record in self.examples[page].rejected_records:
@@ -142,7 +175,7 @@ class _Sorter:
         return node < last and node in self.alike and bool(self._paid_words(node) - self._paid_words(last))
 
     def _has_alike_values(self, node: int, page: int) -> bool:
-        """Whether it has half of the usual fields; more, if it comes before the first label, as a header does."""
+        """Whether it has half of the usual fields; more, if it precedes the labels as a header does."""
         count = sum(
             (name, shape_of(values[0])) in self._shapes for name, values in self.values_of(node).items()
         )

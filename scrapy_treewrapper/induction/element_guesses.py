@@ -21,10 +21,10 @@ _MAX_CLIMB = 14
 def colliding(training: Training, cores: dict[Labelled, Core]) -> set[Labelled]:
     """The records whose core holds another record too."""
     ordered = sorted(cores, key=lambda record: cores[record].node)
-    found = set()
+    found, likeness = set(), Likeness(training.forest)
     for record, following in pairwise(ordered):
         node, later = cores[record].node, cores[following].node
-        if training.forest.holds(node, later):
+        if training.forest.holds(node, later) and not likeness.is_nested_twin(node, later):
             found |= {record, following} if node == later else {record}
     return found
 
@@ -66,7 +66,7 @@ def root_guesses(training: Training, cores: dict[Labelled, Core], likeness: Like
 
 
 def _kinds(training: Training, likeness: Likeness, chains: dict[Labelled, list[int]]) -> dict[object, Roots]:
-    """The kinds of element that most records stand in, and that element of each: named and outermost first."""
+    """The kinds of element that most records stand in, with each record's: named and outermost first."""
     forest = training.forest
     kinds: dict[tuple[str, object], Roots] = {}
     for record, chain in chains.items():
@@ -88,7 +88,7 @@ def _kinds(training: Training, likeness: Likeness, chains: dict[Labelled, list[i
 
 
 def _levels_in_one_column(training: Training, chains: dict[Labelled, list[int]]) -> set[int]:
-    """The levels at which all records have one position in different parents: its siblings are other columns."""
+    """The levels at which all records have one position, so that their siblings are other columns."""
     forest, levels = training.forest, set()
     for level in range(min(map(len, chains.values())) - 1):
         if len({forest.children(chain[level + 1]).index(chain[level]) for chain in chains.values()}) == 1:

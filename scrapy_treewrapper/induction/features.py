@@ -14,7 +14,7 @@ from typing import NamedTuple
 from ..page import Element, attributes_of
 from ..wrappers.notation import can_be_tested
 from ..wrappers.paths import Step, Test
-from .captions import caption_tests
+from .captions import CAPTION_KINDS, caption_tests
 from .names import Quality, is_commonplace, quality_of, stem_of
 from .spots import Finder
 
@@ -71,6 +71,8 @@ class Features:
         self.forest = finder.forest
         #: How many paths have been tried. A count, not a clock, so that learning stays deterministic.
         self.effort = 0
+        #: The tags and classes of the elements that hold a list's values, whose words are never captions.
+        self.value_kinds: set[tuple[str, str]] = set()
         self._known: dict[int, list[Feature]] = {}
 
     @property
@@ -94,7 +96,7 @@ class Features:
         found: dict[Test, Feature] = {}
         for inner in range(node + 1, min(self.forest.ends[node], node + 1 + most)):
             tag = self.forest.tags[inner]
-            options = [(Step(tag), 1.6, tag_vagueness(tag) + 0.5)]
+            options = [(Step(tag), 1.6, tag_vagueness(tag) + 0.5)] * (tag not in ("br", "em", "mark"))
             options += [
                 (
                     Step(tag, (feature.test,)),
@@ -102,7 +104,10 @@ class Features:
                     feature.vagueness + 0.4,
                 )
                 for feature in self.of(inner)
-                if feature.cost <= 1.3 and feature.vagueness < 1.5 and feature.test.kind != "column"
+                if feature.cost <= 1.3
+                and feature.vagueness < 1.5
+                and feature.test.kind != "column"
+                and not (feature.test.kind in CAPTION_KINDS and self._kind(inner) in self.value_kinds)
             ][:4]
             for step, cost, vagueness in options:
                 test = Test("has", step=step)
@@ -121,6 +126,15 @@ class Features:
                 ):
                     found.append(Feature(Test("inside", step=Step(tag, (feature.test,))), feature.cost + 0.4))
         return found
+
+    def note_value(self, node: int) -> None:
+        length = self.finder.text.length
+        self.value_kinds.update(
+            self._kind(n) for n in (node, *self.forest.ancestors(node, 3)) if length(n) == length(node)
+        )
+
+    def _kind(self, node: int) -> tuple[str, str]:
+        return self.forest.tags[node], self.forest.elements[node].get("class", "")
 
     def _in_context(self, feature: Feature, tag: str) -> Feature:
         """A class that the pages put on several kinds of element is about looks, whatever its name."""

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..wrappers.reading import Reading, Value, reader
+from ..wrappers.reading import SEVERAL_TEXTS, Reading, Value, reader
 from ..wrappers.shapes import shape_of
 from .captions import CAPTION_KINDS, with_plural
 from .comparing import folded, value_key
@@ -54,7 +54,7 @@ class FieldJudge:
         self._total = max(1, sum(len(wanted or ()) for wanted in labels.wanted))
         self._is_unknown = np.array([wanted is None for wanted in labels.wanted])
         self._is_open = np.array([scope not in labels.settled for scope in range(len(todo))])
-        self._tags = tags
+        self.wants_several = labels.is_list and not reading.split and reading.source not in SEVERAL_TEXTS
         self._read_all([node for tag in tags for node in self.forest.with_tag(tag)], todo)
         self._hit_nodes, self._hit_slots = np.array(self._hits, dtype=np.intp).reshape(-1, 2).T
         self.good = self.forest.mask_of(self._hit_nodes)
@@ -129,14 +129,21 @@ class FieldJudge:
             top = forest.common_ancestor(
                 [max(forest.parents[node], forest.ranges[scope].start) for node in members]
             )
-            if self.labels.is_scattered:
+            is_one_bare_row = (
+                len(members) > 1 and forest.tags[top] == "tr" and not forest.elements[top].get("class")
+            )
+            if self.labels.is_scattered and not is_one_bare_row:
                 top = forest.ranges[scope].start
             elif forest.tags[top] == "li" and len(members) == 1 and forest.parents[top] >= 0:
                 top = forest.parents[top]
             kind, tag = kinds(members[0], top), forest.tags[members[0]]
             for node in range(top, forest.ends[top]):
                 if forest.tags[node] == tag and not self._is_refused[node] and kinds(node, top) == kind:
-                    self._is_twin[node] = True
+                    is_other_field = (
+                        self.finder.text.length(node) < 200
+                        and self.finder.text.of(node) in self.labels.values
+                    )
+                    self._is_twin[node] = self.good[node] or self.labels.is_scattered or not is_other_field
 
     def verdict(self, nodes: Nodes) -> Verdict:
         matches, nodes = len(nodes), nodes[self._is_loud[nodes]]
@@ -156,10 +163,10 @@ class FieldJudge:
         ):  # A cut that also has to choose the element does so by the words beside one value.
             loss += 0.4 * math.log2(max(1, matches / max(1, len(nodes))))
         if self.labels.is_list:
-            twins = self._is_twin[nodes]
+            twins = self._is_twin[nodes] & (~self.good[nodes] | self.labels.is_scattered)
             wrong = self._wrong[nodes[strays & ~twins]].sum() + right.sum() - reached
             if not self.labels.is_scattered:
-                loss += 1.2 * bool((strays & twins).any())
+                loss += 1.2 * math.log2(1 + len(set(scopes[strays & twins].tolist())))
             else:
                 loss += (
                     6 * (1 - np.count_nonzero(twins) / max(1, int(self._is_twin.sum()))) * self._is_twin.any()
@@ -193,24 +200,29 @@ class FieldJudge:
         test = innermost(feature.test)
         said = folded(" ".join(test.texts) or test.name)
         is_caption = test.kind in CAPTION_KINDS
-        if is_caption and self._names_a_value(test.kind, said, on_target):
+        has_own_value = (
+            test.kind != "attribute"
+            and not (is_caption and said.endswith(":"))
+            and any(value in said for value in self.labels.own_values if len(value) > 2)
+        )
+        if is_caption and (has_own_value or self._names_a_value(test.kind, said, on_target)):
             return ()
         cost, vagueness = feature.cost, feature.vagueness
-        if test.kind != "attribute" and any(
-            value in said for value in self.labels.own_values if len(value) > 2
-        ):
+        if has_own_value:
             cost += 3.0  # It would hold only for the value that the examples happen to have.
         if share := self.labels.share_of_name(" ".join(test.texts) or test.name):
             cost, vagueness = cost * (0.85 - 0.15 * share), vagueness * (0.7 - 0.2 * share)
-        elif self._examples == 1 and (is_caption or test.name in ("href", "title", "alt")):
+        elif self._examples == 1 and (
+            is_caption or (test.name in ("href", "title", "alt") and self._total == 1)
+        ):
             # With one example, nothing shows that these words belong to the template.
-            cost += 1.5 if feature.vagueness > 0.1 or any(map(str.isdigit, said)) else 0.0
+            cost += 1.5 if feature.vagueness > 0.35 or any(map(str.isdigit, said)) else 0.0
         if on_target and self.labels.is_list and self.labels.is_page_wide:
             vagueness += 0.8  # A list takes every match on the page, so it is safer within its own box.
         if on_target and test.kind == "contains" and self.reading.source == "@" + test.name:
             cost += 1.5  # A test of the value itself turns away the values of another form.
-        if self.labels.is_list and on_target and (test.kind == "position" or test.kind == "after-text"):
-            cost += 3.0
+        if self.labels.is_list and on_target and test.kind in ("position", "after-text"):
+            cost += 0.0 if not self.wants_several else 3.0 if test.kind == "position" else 4.5
         priced = Feature(feature.test, cost, vagueness)
         if test.kind == "text" and test is feature.test and (plural := with_plural(test)) != test:
             return priced, Feature(plural, cost + (-0.01 if self.labels.is_list else 0.01), vagueness)
@@ -221,9 +233,5 @@ class FieldJudge:
             on_target and not self.reading.source.startswith("@") and self.reading.source != "text after"
         )
         if kind == "starts":
-            return any(value.startswith(said) for value in self.labels.values)
-        return (
-            said in self.labels.values
-            or (kind == "text" and is_read)
-            or any(value in said and len(value) > 3 for value in self.labels.own_values)
-        )
+            return len(said) > 1 and any(value.startswith(said) for value in self.labels.values)
+        return said in self.labels.values or (kind == "text" and is_read)

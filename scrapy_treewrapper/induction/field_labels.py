@@ -48,6 +48,12 @@ class FieldLabels:
         """A list of which no example shows how two values stand together."""
         return self.is_list and all(len(wanted or ()) <= 1 for wanted in self.wanted)
 
+    @cached_property
+    def proper_words(self) -> set[str]:
+        """The words of the labels that are names, such as a town's or a firm's."""
+        labels = (str(one.label) for wanted in self.wanted for one in wanted or ())
+        return {word for label in labels if label.istitle() for word in label.split()}
+
     def share_of_name(self, text: str) -> float:
         """How much of the field's name is in `text`. People name a field much as the page does."""
         own = {word.rstrip("s") for word in words_of(self.name) if len(word) > 2}

@@ -12,6 +12,7 @@ from lxml import etree
 from numpy.typing import NDArray
 
 from ..page import MAX_DEPTH, Element, Page, attributes_of
+from ..wrappers.notation import can_be_tested
 from ..wrappers.paths import TESTED_TEXTS, Step, Test, compiled
 
 Nodes: TypeAlias = NDArray[np.intp]
@@ -20,6 +21,11 @@ Mask: TypeAlias = NDArray[np.bool_]
 #: The number of no node. Every array has a spare last entry, so it can be used as an index.
 NONE = -1
 _LARGEST_CAPTION = 30
+
+
+def tag_of(element: Element) -> str:
+    """Broken pages have tags that XPath cannot spell. A path that names this one matches nothing."""
+    return element.tag if can_be_tested(element.tag) and "{" not in element.tag else "unreadable"
 
 
 class Forest:
@@ -50,7 +56,7 @@ class Forest:
                         ends[closed] = len(self.elements)
             self.ranges.append(range(first, len(self.elements)))
             scope_of += [scope] * (len(self.elements) - first)
-        self.tags: list[str] = [element.tag for element in self.elements]
+        self.tags: list[str] = [tag_of(element) for element in self.elements]
         self.parents: list[int] = parents
         self.ends: list[int] = ends
         self.parent: Nodes = np.array([*parents, NONE], dtype=np.intp)
@@ -82,7 +88,7 @@ class Forest:
     @cached_property
     def _class_tags(self) -> dict[str, set[str]]:
         tags: dict[str, set[str]] = {}
-        for tag, classes in {(element.tag, element.get("class", "")) for element in self.elements}:
+        for tag, classes in {(tag_of(element), element.get("class", "")) for element in self.elements}:
             for name in classes.split():
                 tags.setdefault(name, set()).add(tag)
         return tags
@@ -170,7 +176,10 @@ class Forest:
             return [node for text in texts for node in index.get(text, ())]
         nodes = np.array(self.with_tag(tag), dtype=np.intp)
         if test.kind == "position":
-            return nodes[(self.positions[nodes] == test.number).any(axis=1)]
+            return np.compress((self.positions[nodes] == test.number).any(axis=1), nodes)
+        if test.kind == "every":
+            steps = self.positions[nodes, 0] - int(test.name)
+            return np.compress((steps >= 0) & (steps % test.number == 0), nodes)
         if test.step is not None and test.kind == "has":
             counts = np.cumsum(self.mask(test.step))
             return nodes[counts[self._end[nodes] - 1] > counts[nodes]]

@@ -9,7 +9,7 @@ from ..wrappers.paths import Path, Step
 from .training import Training
 
 _MOST = 6
-_STRUCTURES = frozenset(("table", "dl", "ul", "ol", "article", "main"))
+_STRUCTURES = frozenset(("table", "dl", "ul", "ol", "article"))
 
 
 def find_landmarks(training: Training, fields: Sequence[Field]) -> tuple[Path, ...]:

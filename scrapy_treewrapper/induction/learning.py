@@ -8,11 +8,12 @@ from dataclasses import dataclass
 
 from ..errors import LabelError, TreeWrapperError
 from ..wrappers import METHODS, Wrapper
+from ..wrappers.layouts import ELEMENT
 from ..wrappers.tree import TreeWrapper
 from ..wrappers.urls import UrlPatterns
 from . import advice, lr
 from .classic import learn_classic
-from .contradictions import check_consistent, merged
+from .contradictions import check_consistent, check_records_apart, merged
 from .example import Example
 from .next_link import learn_next_link
 from .profiling import profile_of
@@ -119,10 +120,12 @@ def _check_fit(training: Training, wrapper: TreeWrapper, fit: Score) -> None:
     patched = {field.name for field in wrapper._fields if len(field.rules) > 1}
     if unfitted or len(patched) > 1:
         check_consistent(training, unfitted, patched)
+    if unfitted and wrapper._layout.kind == ELEMENT and not wrapper._shared_fields:
+        check_records_apart(training, wrapper)
     for name in training.schema.fields:
         if name not in wrapper.fields:
             origin = next(record.origin for record in training.records if name in record.wanted)
             raise LabelError(
-                f'{origin}, field "{name}": the value is on the page, but no rule reaches it from its record. '
-                "Label the whole text of one element or attribute, or a part of it."
+                f'{origin}, field "{name}": the value is on the page, but no rule reaches it from its '
+                'record. Label the whole text of one element, or try the method "lr" for plain text.'
             )

@@ -28,6 +28,14 @@ class Likeness:
         a, b = self.names(one), self.names(other)
         return self.forest.tags[one] == self.forest.tags[other] and bool(a & b or not a or not b)
 
+    def is_nested_twin(self, outer: int, inner: int) -> bool:
+        """Whether `inner` is a record of the same kind as `outer`, which has values of its own."""
+        forest = self.forest
+        if outer == inner or not self.of_name(outer, inner) or not self.names(outer) & self.names(inner):
+            return False
+        own = {forest.tags[child] for child in forest.children(outer) if not forest.holds(child, inner)}
+        return bool(own & {forest.tags[child] for child in forest.children(inner)})
+
     def of_place(self, one: int, other: int) -> bool:
         """Whether the two stand in one list, or in lists of one kind."""
         while one != other and NONE not in (one, other):

@@ -8,7 +8,7 @@ from itertools import chain
 
 from ..wrappers.fields import Field
 from ..wrappers.layouts import COLUMN, ORDER, Layout
-from .alignment import field_order, find_cores, shared_fields
+from .alignment import field_order, find_cores, own_labels, shared_fields, spots_in
 from .drafts import Draft, ListTask
 from .element_drafts import draft_from_elements
 from .element_guesses import colliding, root_guesses
@@ -29,6 +29,10 @@ def list_drafts(training: Training) -> Iterator[Draft]:
     shared = shared_fields(training, cores) if colliding(training, cores) else set()
     if shared:
         cores = find_cores(training, shared)
+    for record, core in cores.items():
+        for one in own_labels(record, shared):
+            for spot in spots_in(one, core.node, training.forest.ends[core.node])[:3]:
+                training.features.note_value(spot.node)
     outside = [replace(field.field, is_shared=True) for field in _across_pages(training, sorted(shared))]
     names = [name for name in training.schema.fields if name not in shared]
     for draft in _own_drafts(ListTask(training, cores, names, Likeness(training.forest)), shared):

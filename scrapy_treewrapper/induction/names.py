@@ -26,11 +26,12 @@ _STATES = frozenset(
     "collapsed visited loaded loading lazy lazyload lazyloaded featured highlighted enabled disabled".split()
 )
 _LOOKS = frozenset(
-    "align auto bg big black block blue bold border bottom center clear clearfix col color column container "
-    "dark ellipsis flex float fluid font full gap gray green grey grid hidden inline inner italic items justify "
-    "large leading left lg light margin md medium mini muted none normal nowrap outer overflow pad padding pull "
-    "red relative right rounded row shadow size sm small spacing tiny top truncate underline uppercase weight "
-    "white wrap wrapper xl xs regular middle break all primary secondary tertiary semibold quiet subdued".split()
+    "align all auto bg big black block blue bold border bottom break center clear clearfix col color "
+    "column container dark ellipsis flex float fluid font full gap gray green grey grid hidden inline "
+    "inner italic items justify large leading left lg light margin md medium middle mini muted none "
+    "normal nowrap outer overflow pad padding primary pull quiet red regular relative right rounded row "
+    "secondary semibold shadow size sm small spacing subdued tertiary tiny top truncate underline "
+    "uppercase weight white wrap wrapper xl xs".split()
 )
 _PROPERTIES = frozenset("align bg border col color font margin padding size spacing text weight".split())
 _COMMONPLACE = frozenset("body box button btn content data icon info item label link list text value".split())
@@ -73,7 +74,7 @@ def is_highlight(element: Element) -> bool:
 
 
 def stem_of(name: str) -> str:
-    """The lasting start of a name that ends in a hash or a number, such as `Card_title__` of `Card_title__x7Gq2`."""
+    """The lasting start of a name that ends in a hash or a number: `Card_title__` of `Card_title__x7Gq2`."""
     found = re.fullmatch(r"(.{3,}?(?:__|--))[\w-]{5,8}|(.{3,}[-_])[A-Za-z0-9]+|(\D{4,})\d+", name)
     stem = next(filter(None, found.groups())) if found else ""
     is_lasting = (

@@ -9,8 +9,10 @@ import numpy as np
 
 from ..errors import LabelError
 from ..wrappers.fields import Field, Rule
+from ..wrappers.next_link import NextLink, page_step
 from ..wrappers.paths import Step
 from ..wrappers.reading import Reading
+from ..wrappers.values import absolute
 from .captions import CAPTION_KINDS
 from .comparing import link_key
 from .example import Example
@@ -22,17 +24,19 @@ from .not_found import not_found_error
 from .search import Search, Verdict
 from .spots import Finder
 
-_ONWARD = frozenset(("next", "older", "more", "forward"))
+_ONWARD = frozenset(("next", "older", "more", "forward", "right"))
 _HERE = frozenset(("active", "current", "selected"))
 
 
-def learn_next_link(examples: Sequence[Example]) -> Field | None:
+def learn_next_link(examples: Sequence[Example]) -> NextLink | None:
     examples = [example for example in examples if example.next_page]
     if not examples:
         return None
     features = Features(Finder(Forest.of_pages([example.page for example in examples])))
     forest = features.forest
     targets = {page: _labelled_links(features.finder, example, page) for page, example in enumerate(examples)}
+    first_link = absolute(forest.base_urls[0], forest.elements[targets[0][0]].get("href", ""))
+    counts_down = page_step(examples[0].page.url, first_link) < 0
     rules: list[Rule] = []
     while targets and len(rules) < 3:
         judge = _NextJudge(forest, targets)
@@ -43,7 +47,7 @@ def learn_next_link(examples: Sequence[Example]) -> Field | None:
             break
         rules.append(Rule(found[0].path, Reading("@href", type="link")))
         targets = {page: nodes for page, nodes in targets.items() if page not in done}
-    return Field("next_page", tuple(rules)) if rules else None
+    return NextLink(Field("next_page", tuple(rules)), counts_down) if rules else None
 
 
 def _labelled_links(finder: Finder, example: Example, page: int) -> list[int]:
@@ -71,6 +75,7 @@ def _labelled_links(finder: Finder, example: Example, page: int) -> list[int]:
 
 class _NextJudge:
     is_known_by_contents = True
+    wants_several = False
 
     def __init__(self, forest: Forest, targets: dict[int, list[int]]) -> None:
         self.forest = forest
@@ -97,7 +102,7 @@ class _NextJudge:
             character.isdigit() for character in said
         ):
             return ()  # The page's own number.
-        if words & _ONWARD:
+        if words & _ONWARD and (on_target or "right" not in words) and test.name != "href":
             return (
                 Feature(feature.test, 0.1 + 0.1 * (test.kind == "text" or test is not feature.test), 0.0),
             )

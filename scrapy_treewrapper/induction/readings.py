@@ -17,6 +17,7 @@ from ..wrappers.values import BLOCKS, HIGHLIGHTS, lines_of, text_nodes_of
 from .comparing import folded
 from .cuts import cuts_for
 from .features import named
+from .field_labels import FieldLabels
 from .forest import NONE
 from .spots import Finder, Spot, Wanted, holds_link, locate
 
@@ -53,7 +54,7 @@ class Candidate(NamedTuple):
     support: float
 
 
-def candidates(finder: Finder, labels: Sequence[Sequence[Wanted]], as_html: bool) -> list[Candidate]:
+def candidates(finder: Finder, labels: Sequence[Sequence[Wanted]], field: FieldLabels) -> list[Candidate]:
     """Readings for the labels of a few scopes, the most promising first."""
     forest = finder.forest
     tried = [[*wanted[:2], *wanted[2:][-2:]] for wanted in labels]
@@ -65,7 +66,7 @@ def candidates(finder: Finder, labels: Sequence[Sequence[Wanted]], as_html: bool
             for view in (view for spot in _likeliest(finder, one) for view in _views(finder, spot)):
                 nodes_of[view.source][scope][view.node] = None
                 for reading, cost in _readings(finder, view, one, wanted):
-                    if not as_html or reading == Reading():
+                    if (not field.as_html or reading == Reading()) and not _cuts_at_a_value(reading, field):
                         costs[reading] = min(cost, costs.get(reading, cost))
                         proposers[reading].add(scope)
     # Most cuts fit only the text that they came from. Those that several texts suggest are tried first.
@@ -95,6 +96,12 @@ def candidates(finder: Finder, labels: Sequence[Sequence[Wanted]], as_html: bool
                 Candidate(reading, costs[reading] + 1.5 * (is_private and has_words), tuple(tags), share)
             )
     return sorted(found, key=lambda candidate: candidate.cost + 8 * (1 - candidate.support))
+
+
+def _cuts_at_a_value(reading: Reading, field: FieldLabels) -> bool:
+    """Whether a delimiter is a labelled value, or a word of one, and so not the template's."""
+    words = (word for name, text in reading.cuts if name != "take" for word in re.findall(r"\w{3,}", text))
+    return any(word.lower() in field.values or word in field.proper_words for word in words)
 
 
 def _likeliest(finder: Finder, one: Wanted) -> list[Spot]:
@@ -181,7 +188,11 @@ def _skipped(finder: Finder, nodes: Sequence[int], anywhere: bool = False) -> tu
         tests = (best.test,) if best and is_named and can_be_tested(best.test.name) else ()
         if element.tag in HIGHLIGHTS and not tests and anywhere:
             return ()
-        paths[Step(element.tag, tests) if anywhere and tests else Step(element.tag, tests, CHILD),] = None
+        paths[
+            Step(finder.forest.tags[node], tests)
+            if anywhere and tests
+            else Step(finder.forest.tags[node], tests, CHILD),
+        ] = None
     return tuple(sorted(paths, key=repr)) if len(paths) <= 3 else ()
 
 
@@ -199,7 +210,10 @@ def _readings(
         if not is_number and one.accepts(text):
             # Among several texts, a single value needs its place or a cut to say which is meant.
             is_unpicked = source.source in SEVERAL_TEXTS and not source.pick and len(wanted) == 1
-            yield source, view.cost + 0.6 * is_unpicked
+            is_shown_address = text.startswith("http") and not source.source.startswith(
+                "@"
+            )  # Often shortened.
+            yield source, view.cost + 0.6 * is_unpicked + 0.6 * is_shown_address
         elif len(text) < sum(len(str(other.label)) + 5 for other in wanted) + _LONGEST_CONTEXT:
             for span in [span for spelling in one.spellings for span in locate(text, spelling)][:2]:
                 typed = _typed(source, text[span[0] : span[1]], one)

@@ -78,6 +78,7 @@ def _cover(
 
 class _RecordJudge:
     is_known_by_contents = False
+    wants_several = True
 
     def __init__(
         self,
@@ -126,10 +127,13 @@ class _RecordJudge:
             return ()
         if test.kind in CAPTION_KINDS:
             return (
-                Feature(feature.test, feature.cost + 1.0, 1.5),
+                ()
+                if on_target and test is feature.test
+                else (Feature(feature.test, feature.cost + 1.0, 1.5),)
             )  # A list's heading changes with the query.
+        if test.kind != "position":
+            return (feature,)
+        # Of a list's own positions only the first has a meaning, that of a header.
         return (
-            (feature._replace(cost=feature.cost + 2.0),)
-            if on_target and test.kind == "position"
-            else (feature,)
+            () if on_target and test.number != 1 else (feature._replace(cost=feature.cost + 1.2 + on_target),)
         )

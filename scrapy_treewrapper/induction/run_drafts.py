@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections import Counter
-
 from ..wrappers.fields import Field
 from ..wrappers.layouts import RUN, Layout, Run, split_children
-from ..wrappers.paths import CHILD, Path, Step, Test
+from ..wrappers.paths import CHILD, INSIDE, Path, Step, compiled
 from .drafts import UNLABELLED_SCOPES, Draft, ListTask
 from .forest import NONE
 from .record_paths import RecordEvidence, learn_record_paths
 from .run_guesses import RunGuess
 from .sampling import spread
 from .scopes import Scope, fields_in_records
+
+_HEADINGS = ("h2", "h3", "h4", "h5")
 
 
 def draft_from_runs(task: ListTask, guess: RunGuess) -> Draft:
@@ -31,7 +31,7 @@ def draft_from_runs(task: ListTask, guess: RunGuess) -> Draft:
     tags = dict.fromkeys(training.forest.tags[parent] for parent in guess.parents)
     found = learn_record_paths(training, evidence, [Step(tag) for tag in tags], ())
     steps = (*guess.steps, *_second_opener(guess, fields))
-    is_named = guess.kind == RUN and all(step.tests for step in steps)
+    is_named = guess.kind == RUN and all(step.tests and step.tests[0].kind != "every" for step in steps)
     paths: tuple[Path, ...]
     if is_named and not evidence.wrong and not evidence.unlikely:
         paths = tuple((step,) for step in steps)
@@ -62,24 +62,18 @@ def _other_parents(task: ListTask, guess: RunGuess, fields: list[Field]) -> Reco
 
 
 def _second_opener(guess: RunGuess, fields: list[Field]) -> list[Step]:
-    """A named sibling that no run has twice: where it comes again, a record has lost its first element."""
+    """A field's element that no run has twice: where it comes again, a record has lost its first element."""
     if guess.kind != RUN or len(guess.steps) > 1:
         return []
-    runs = [*guess.placed.values(), *(run for _, run in guess.others[:200])]
-    counts = [
-        Counter((member.tag, name) for member in run.elements for name in member.get("class", "").split())
-        for run in runs
-    ]
-    starts = [field.rules[0].path[0] for field in fields if field.rules[0].path and not field.is_list]
-    for member in runs[0].elements[1:]:
-        for name in member.get("class", "").split():
-            step = Step(member.tag, (Test("class", name),))
-            is_once = max(count[member.tag, name] for count in counts) == 1
-            if (
-                is_once
-                and step in starts
-                and not any(name in run.elements[0].get("class", "") for run in runs)
-            ):
+    runs = [run.elements for run in (*guess.placed.values(), *(run for _, run in guess.others[:200]))]
+    for field in fields:
+        step = field.rules[0].path[0]._replace(axis=INSIDE) if field.rules[0].path else Step()
+        is_named = step.tag in _HEADINGS or [test.kind for test in step.tests if not test.negated] == [
+            "class"
+        ]
+        if is_named and not field.is_list:
+            passes = [[element in compiled((step,))(element) for element in run] for run in runs]
+            if any(passes[0]) and all(sum(run) <= 1 and not run[0] for run in passes):
                 return [step]
     return []
 

@@ -39,7 +39,7 @@ def run_guesses(
     steps = divider.candidate_steps()
     guesses = [divider.divide(RUN, (step,), cost) for step, cost in steps.items()]
     guesses += [
-        divider.divide(BETWEEN, (step,), cost + 0.1)
+        divider.divide(BETWEEN, (step,), min(cost, 0.8) + 0.1)
         for step, cost in steps.items()
         if divider.is_separator(step)
     ]
@@ -113,7 +113,7 @@ class _Divider:
                 steps[Step(tag)] = 0.5 * tag_vagueness(tag)
                 for feature in [*features.of(child), *features.contents(child, most=12)]:
                     if (
-                        feature.test.kind != "position"
+                        feature.test.kind not in ("position", "after-text")
                         and feature.cost < 2.5
                         and not self.training.names_a_value(feature.test)
                     ):
@@ -122,6 +122,31 @@ class _Divider:
                         )
                 if tag == "br":  # An empty line: a break with no text since the one before.
                     steps[Step(tag, (Test("blank-line"),))] = 1.6
+        return steps | self._periodic_steps()
+
+    def _periodic_steps(self) -> dict[Step, float]:
+        """Where siblings cannot be told apart, every record may have the same number of them."""
+        parent = next(iter(self.records.values()), None)
+        children = self.children.get(parent, []) if parent is not None else []
+        builds = {tuple(self.forest.tags[child : self.forest.ends[child]][:3]) for child in children[:200]}
+        if (
+            len({build[0] for build in builds}) != 1
+            or len(builds) > 2
+            or any(len(build) > 2 for build in builds)
+        ):
+            return {}
+        places = sorted(
+            bisect_right(children, self.cores[record].pivot.tick)
+            for record in self.records
+            if self.records[record] == parent
+        )
+        steps = {}
+        for period in range(2, min(12, len(children))):
+            # A first run without labels is a header; after several, the labels are just not the first.
+            last_start = places[0] if places[0] <= 2 * period else (places[0] - 1) % period + 1
+            for start in range(max(1, last_start - period + 1), last_start + 1):
+                test = Test("every", str(start), number=period)
+                steps[Step(self.forest.tags[children[0]], (test,))] = 2.5 + 0.01 * start
         return steps
 
     def is_separator(self, step: Step) -> bool:
@@ -162,7 +187,9 @@ class _Divider:
             taken = dict(self._place(parent, [*starts, self.forest.ends[parent]]))
             placed.update((record, runs[number]) for number, record in taken.items())
             page = int(self.forest.scope_of[parent])
-            others += [(page, run) for number, run in enumerate(runs) if number not in taken]
+            others += [
+                (page, run) for number, run in enumerate(runs) if number not in taken and not run.is_empty
+            ]
         cost += 0.1 * min((len(run.elements) for run in placed.values()), default=0)
         cost += 8 * _irregularity(list(placed.values()), [run for _, run in others if run.elements])
         return RunGuess(kind, steps, cost, placed, others, self.parents)

@@ -39,6 +39,8 @@ class Judge(Protocol):
     bad: Mask
     #: What an element holds is worth testing even where it keeps no wrong element out.
     is_known_by_contents: bool
+    #: Several elements stand side by side, so a step that reaches only one is a poor last step.
+    wants_several: bool
 
     def verdict(self, nodes: Nodes) -> Verdict: ...
 
@@ -286,7 +288,11 @@ class Search:
                 with_tag = [place for place in places if forest.tags[place[0]] == tag]
                 for grown in self._described(base, with_tag, room - _LINK_COSTS[axis]):
                     tests = grown.path[0].tests
-                    if not tests or tests[0].kind != "text":  # Only its words make a neighbour a caption.
+                    grown.cost += 0.5 * (axis == NEXT and len(draft.path) == 1 and self.judge.wants_several)
+                    if not tests or tests[0].kind not in (
+                        "text",
+                        "starts",
+                    ):  # Only its words make a neighbour a caption.
                         grown.cost += 2.6 if not tests else 0.6 if tag != draft.path[0].tag else 1.6
                         grown.vagueness = min(draft.vagueness, grown.vagueness + 0.5)
                     yield grown

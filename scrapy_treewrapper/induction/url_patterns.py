@@ -11,7 +11,7 @@ _FIXED = re.compile(r"[A-Za-z_-]{1,24}(\.[a-z]{2,4})?")
 
 
 def learn_url_patterns(urls: Iterable[str]) -> list[str]:
-    """One pattern for each host. A pattern that is too narrow loses pages unseen, so these lean to the wide."""
+    """One pattern for each host. Too narrow a pattern would lose pages unnoticed, so these are wide."""
     by_host: dict[str, list[str]] = {}
     for url in urls:
         if url.lower().startswith(("http://", "https://")):
@@ -32,7 +32,10 @@ def _common_start(addresses: list[str]) -> str:
     # Only the first folder names a kind of page; later ones are often a category that the examples share.
     firsts = {path[0] for path in paths}
     first = firsts.pop()
-    if firsts or not _FIXED.fullmatch(first) or all(len(path) == 1 for path in paths):
+    if firsts:  # The kind may come after a folder that varies, as in /leeds/job/100.
+        seconds = {path[1] if len(path) > 2 else "" for path in paths}
+        return f"*/{paths[0][1]}/" if len(seconds) == 1 and _FIXED.fullmatch(min(seconds)) else ""
+    if not _FIXED.fullmatch(first) or all(len(path) == 1 for path in paths):
         return ""
     if first.lower() == "page" or (len(set(addresses)) == 1 and paths[0][1:] in ([""], ["index.html"])):
         return (

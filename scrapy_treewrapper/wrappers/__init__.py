@@ -9,9 +9,9 @@ from .base import WRAPPER_FILE, Wrapper
 from .checked_json import Section
 from .diagnosis import Problem
 from .lr import LRWrapper
+from .next_link import NextLink
 from .profile import Profile
 from .tree import TreeWrapper
-from .tree_file import field_from_json
 from .urls import UrlPatterns
 
 __all__ = ["METHODS", "Problem", "Wrapper", "load", "loads"]
@@ -39,7 +39,7 @@ def _from_json(content: dict[str, Any], origin: str) -> Wrapper:
         wrapper = TreeWrapper.from_json(content, method, origin)
     wrapper._urls = UrlPatterns(section.texts("urls"))
     if "next_page" in common:
-        wrapper._next_link = field_from_json("next_page", common["next_page"], f'{origin}, "next_page"')
+        wrapper._next_link = NextLink.from_json(common["next_page"], f'{origin}, "next_page"')
     if "profile" in common:
         wrapper._profile = Profile.from_json(common["profile"], f'{origin}, "profile"')
     return wrapper

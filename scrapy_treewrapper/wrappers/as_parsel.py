@@ -60,7 +60,7 @@ def _columns(fields: Sequence[Field]) -> str:
     return "\n".join(
         [
             'def columns(page, url=""):',
-            '    """Each field\'s values on the whole page. The wrapper groups them into records by order."""',
+            '    """Values from the whole page, which the wrapper groups into records by their order."""',
             "    return {",
             *(f"        {field.name!r}: {_all_values(field, 'page')}," for field in fields),
             "    }",

@@ -10,9 +10,8 @@ from typing import Any, TypeAlias
 from ..page import Element, Page, PageLike, as_page
 from ..storage import Format, PathLike
 from .diagnosis import Problem, find_problems
-from .fields import Field
+from .next_link import NextLink
 from .profile import Profile
-from .tree_file import field_to_json
 from .urls import UrlPatterns
 
 WRAPPER_FILE = Format("wrapper", version=1, noun="wrapper")
@@ -47,7 +46,7 @@ class Wrapper(ABC):
         self.fields = tuple(fields)
         self._list_fields = frozenset(list_fields)
         self._html_fields: frozenset[str] = frozenset()
-        self._next_link: Field | None = None
+        self._next_link: NextLink | None = None
         self._urls = UrlPatterns(url_patterns)
         self._profile = profile
 
@@ -65,14 +64,7 @@ class Wrapper(ABC):
 
     def next_page(self, page: PageLike) -> str | None:
         """The address of the next page, if that link was labelled and this page has one."""
-        if self._next_link is None:
-            return None
-        page = as_page(page)
-        found = self._next_link.find(page.roots(), page.base_url)
-        address = str(found[0][1]) if found else ""
-        # A pager's last page often keeps a dead link in the place of the next one.
-        is_dead = address.partition("#")[0] in ("", page.url) or address.lower().startswith("javascript:")
-        return None if is_dead else address
+        return self._next_link.find(as_page(page)) if self._next_link else None
 
     def diagnose(self, page: PageLike) -> list[Problem]:
         """What looks broken on this page; nothing if it is healthy."""
@@ -82,7 +74,7 @@ class Wrapper(ABC):
     def save(self, path: PathLike) -> None:
         content = {"method": self.method, "urls": list(self.url_patterns), **self._rules_to_json()}
         if self._next_link is not None:
-            content["next_page"] = field_to_json(self._next_link)
+            content["next_page"] = self._next_link.to_json()
         if self._profile is not None:
             content["profile"] = self._profile.to_json()
         WRAPPER_FILE.write(path, content)

@@ -77,7 +77,7 @@ def _field_problems(profile: Profile, page: Page, records: Sequence[dict[str, An
         filled = [value for record in records if (value := record[name]) is not None and value != []]
         if not filled:
             missing.append(name)
-        elif problem := _value_problem(name, seen, filled[:_SAMPLE]):
+        elif problem := _value_problem(name, seen, filled[:_SAMPLE], name == next(iter(records[0]))):
             yield problem
     for name in _vanished(profile, page, missing, records) if missing else ():
         where = f"all {len(records)} records" if len(records) > 1 else "the record"
@@ -104,8 +104,11 @@ def _vanished(
     return [name for name in lost if is_shaken or records[0][name] is None]
 
 
-def _value_problem(name: str, seen: FieldProfile, filled: list[Any]) -> Problem | None:
+def _value_problem(name: str, seen: FieldProfile, filled: list[Any], is_first: bool) -> Problem | None:
     values = [value[0] if isinstance(value, list) else value for value in filled]
+    if garbled := next((value for value in values if isinstance(value, str) and "\ufffd" in value), None):
+        message = f'Field "{name}" holds {garbled[:60]!r}: the page is not in the encoding that it declares.'
+        return Problem("garbled_text", message, name)
     if seen.filled < 2 or not seen.shapes:
         return None
     if _is_strange(values[0], seen, len(values)) or _is_strange(values[-1], seen, len(values)):
@@ -116,7 +119,13 @@ def _value_problem(name: str, seen: FieldProfile, filled: list[Any]) -> Problem 
             return Problem(
                 "field_changed", f"{now}; it held {was}, of up to {seen.longest} characters.", name
             )
-    if len(values) >= 5 and seen.distinct >= max(5, 0.9 * seen.filled) and len(set(values)) == 1:
+    # A search can give many records with one price or one town, but not with one title or one link.
+    if (
+        (is_first or seen.shapes == ("link",))
+        and len(values) >= 5
+        and seen.distinct >= max(5, 0.9 * seen.filled)
+        and len(set(values)) == 1
+    ):
         message = (
             f'Field "{name}" is {str(values[0])[:60]!r} in every record; in training its values differed.'
         )

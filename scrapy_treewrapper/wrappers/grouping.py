@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import chain, groupby, repeat
+from operator import itemgetter
 from typing import TypeAlias, TypeVar
 
 from ..page import Element
 from .fields import Field, Found
+from .reading import picked
 from .values import collapse
 
 T = TypeVar("T")
@@ -33,15 +36,11 @@ def by_order(fields: Sequence[Field], roots: Sequence[Element], base_url: str) -
     places = {node: place for place, node in enumerate(node for root in roots for node in root.iter())}
     placed = []
     for number, field in enumerate(fields):
-        among_children = any(rule.reading.source == "text nodes" for rule in field.rules)
-        text_places: dict[Element, dict[str, list[int]]] = {}
-        for element, value in field.find_all(roots, base_url):
-            place = places[element]
-            if among_children:
-                if element not in text_places:
-                    text_places[element] = _text_places(element, places)
-                place = (text_places[element].get(str(value)) or [place]).pop()
-            placed.append((place, number, (element, value)))
+        reading = field.rules[0].reading
+        for element, group in groupby(field.find_all(roots, base_url), key=itemgetter(0)):
+            own = _text_places(element, places, reading.pick) if reading.source == "text nodes" else []
+            ticks = chain(own, repeat(places[element]))
+            placed += [(tick, number, found) for found, tick in zip(group, ticks, strict=False)]
     placed.sort(key=lambda entry: entry[:2])
     grouped = tuples((entry[1:] for entry in placed), [field.is_list for field in fields])
     return [{field.name: found for field, found in zip(fields, group, strict=True)} for group in grouped]
@@ -57,13 +56,12 @@ def by_column(fields: Sequence[Field], roots: Sequence[Element], base_url: str) 
     ]
 
 
-def _text_places(element: Element, places: dict[Element, int]) -> dict[str, list[int]]:
-    """Where each text node of `element` stands, last first: at the last element that starts before it."""
-    found: dict[str, list[int]] = {}
-    for child in reversed(element):
+def _text_places(element: Element, places: dict[Element, int], pick: int) -> list[int]:
+    """Where the picked text nodes of `element` stand: each at the last element that starts before it."""
+    found = [places[element]] * bool(collapse(element.text))
+    for child in element:
         last = child
         while len(last):
             last = last[-1]
-        found.setdefault(collapse(child.tail), []).append(places[last])
-    found.setdefault(collapse(element.text), []).append(places[element])
-    return found
+        found += [places[last]] * bool(collapse(child.tail))
+    return found[picked(pick)]

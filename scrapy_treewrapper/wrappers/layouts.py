@@ -55,6 +55,10 @@ class Run:
         """The members that are not comments."""
         return [member for member in self.members if isinstance(member.tag, str)]
 
+    @property
+    def is_empty(self) -> bool:
+        return not self.elements and not (self.text or "").strip()
+
     def as_element(self) -> Element:
         """A copy under one parent, so that a field's rules cannot reach into the next record."""
         record = etree.Element("record")

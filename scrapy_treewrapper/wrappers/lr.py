@@ -157,7 +157,7 @@ class LRWrapper(Wrapper):
             left, right = (json.dumps(text, ensure_ascii=False) for text in (field.left, field.right))
             lines.append(f"  {field.name}: the {field.type} after the next {left}, up to {right}")
         if self._next_link is not None:
-            lines.append(f"  {describe_field(self._next_link)}")
+            lines.append(f"  {describe_field(self._next_link.field)}")
         return "\n".join(lines)
 
     def _describe_xpath(self) -> str:

@@ -49,6 +49,8 @@ def _write_test(test: Test) -> str:
         return f".{_escaped(test.name)}"
     if test.kind == "blank-line":
         return ":blank-line"
+    if test.kind == "every":
+        return f":nth-of-type({test.number}n+{test.name})"
     if test.kind == "position":
         return f":nth{'-last' if test.number < 0 else ''}-of-type({abs(test.number)})"
     if test.kind in _TEXT_TESTS:
@@ -64,6 +66,14 @@ def _escaped(name: str) -> str:
 
 def _unescaped(text: str) -> str:
     return re.sub(r"\\(.)", r"\1", text, flags=re.DOTALL)
+
+
+def _check_periods(step: Step) -> None:
+    """Anywhere else, counting siblings would take quadratic time."""
+    is_alone = step.axis == CHILD and len(step.tests) == 1 and not step.tests[0].negated
+    tests = [inner for test in step.tests for inner in (test.step.tests if test.step else (test,))]
+    if any(test.kind == "every" for test in tests) and not (is_alone and step.tests[0].step is None):
+        raise ValueError(f'a position such as 3n+1 must be the only test of a step after "{CHILD}"')
 
 
 class _Reader:
@@ -85,6 +95,7 @@ class _Reader:
             if axis == LATER and steps[-1].tag == "*":
                 raise ValueError(f'the step before "{LATER}" needs a tag')
             steps.append(self._step(nested=False)._replace(axis=axis))
+            _check_periods(steps[-1])
             if len(steps) > MAX_STEPS:
                 raise ValueError(f"it is past the limit of {MAX_STEPS} steps")
         return tuple(steps)
@@ -135,6 +146,10 @@ class _Reader:
                 texts.append(self._string())
             return Test(name, texts=tuple(texts))
         number = int(self._need(r"[1-9][0-9]{0,6}", "a position, counted from 1"))
+        if name == "nth-of-type" and self._take(r"n\s*\+\s*"):
+            return Test(
+                "every", self._need(r"[1-9][0-9]{0,6}", "the first position, as in 3n+1"), number=number
+            )
         return Test("position", number=-number if "last" in name else number)
 
     def _string(self) -> str:

@@ -11,7 +11,8 @@ from .values import text_of
 _LONGEST_REFUSAL = 4000
 
 _REFUSAL = re.compile(
-    r"captcha|access (is |has been )?denied|forbidden|too many requests|rate limit|unusual traffic|just a moment"
+    r"captcha|access (is |has been )?denied|forbidden|too many requests|rate limit|unusual traffic"
+    r"|just a moment"
     r"|(you are|you're|are you)( not)? (a )?(robot|human|bot)|(been|was|is) blocked|checking your browser"
     r"|enable (javascript|cookies)|zugriff verweigert|accès refusé|acceso denegado|доступ запрещ|验证码"
 )
@@ -19,8 +20,10 @@ _NOTHING_FOUND = re.compile(
     r"\b(no|zero|(?<![\d.,-])0) (\w+ ){0,2}(results?|match(es)?|hits|items?|products?|records?|documents?)\b"
     r"|\bno (\w+ ){1,3}(found|matched|matching)\b|\bnothing (was )?(found|matche)"
     r"|(not|n't|n’t) (match|find|return|found) (any|what)"
-    r"|keine (\w+ )?(ergebnisse|treffer|suchergebnisse)|nichts gefunden|aucun (résultat|document)|pas de résultat"
-    r"|(no hay|sin|ningún|no se (han )?encontr\w+) resultado|nessun risultato|nenhum resultado|geen resultaten"
+    r"|keine (\w+ )?(ergebnisse|treffer|suchergebnisse)"
+    r"|nichts gefunden|aucun (résultat|document)|pas de résultat"
+    r"|(no hay|sin|ningún|no se (han )?encontr\w+) resultado|nessun risultato"
+    r"|nenhum resultado|geen resultaten"
     r"|brak wyników|inga resultat|ничего не найдено|нет результатов|sonuç bulunamadı"
     r"|没有找到|未找到|找不到|沒有找到|見つかりません|검색 ?결과가 없|لا توجد نتائج"
 )

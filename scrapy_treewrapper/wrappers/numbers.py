@@ -15,7 +15,7 @@ _SCALES = {"k": 1000, "K": 1000, "M": 1_000_000}
 
 
 def to_number(text: str, decimal_mark: str = "") -> int | float | None:
-    """The first number in `text`: an int unless it has a fraction. Without `decimal_mark`, that is guessed."""
+    """The first number in `text`, an int unless it has a fraction. An empty `decimal_mark` is guessed."""
     found = _NUMBER.search(text)
     if found is None:
         return None

@@ -164,6 +164,9 @@ def _step_xpath(step: Step, is_first: bool, fast: bool) -> str:
             index = position.number
             node += f"[{index}]" if index > 0 else "[last()]" if index == -1 else f"[last(){index + 1}]"
             step = step._replace(tests=tuple(test for test in step.tests if test != position))
+        elif step.tests and step.tests[0].kind == "every" and not step.tests[0].negated:
+            node += f"[{_is_nth('position()', step.tests[0])}]"
+            step = step._replace(tests=step.tests[1:])
     axis = {
         CHILD: "",
         INSIDE: "descendant-or-self::" if is_first else "descendant::",
@@ -171,6 +174,10 @@ def _step_xpath(step: Step, is_first: bool, fast: bool) -> str:
         LATER: "following-sibling::",
     }[step.axis]
     return axis + node + _predicates(step, fast)
+
+
+def _is_nth(position: str, test: Test) -> str:
+    return f"{position} >= {test.name} and ({position} - {test.name}) mod {test.number} = 0"
 
 
 def _node_test(tag: str) -> str:

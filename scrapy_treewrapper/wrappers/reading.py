@@ -76,6 +76,12 @@ def split_pattern(separators: tuple[str, ...]) -> str:
     return "|".join(map(re.escape, sorted(separators, key=len, reverse=True)))
 
 
+def picked(number: int) -> slice:
+    if number > 0:
+        return slice(number - 1, number)
+    return slice(number, number + 1 or None) if number else slice(None)
+
+
 def apply_cuts(text: str, cuts: tuple[Cut, ...]) -> str:
     for cut in cuts:
         found = _compiled_cut(cut).search(text)
@@ -115,9 +121,8 @@ def _source(reading: Reading) -> Callable[[Element], list[str]]:
         name = reading.source[1:]
         return lambda element: [collapse(element.get(name))]
     if reading.source in SEVERAL_TEXTS:
-        several, pick = SEVERAL_TEXTS[reading.source], reading.pick
-        picked = slice(pick - 1, pick) if pick > 0 else slice(pick, pick + 1 or None) if pick else slice(None)
-        return lambda element: several(element)[picked]
+        several, part = SEVERAL_TEXTS[reading.source], picked(reading.pick)
+        return lambda element: several(element)[part]
     if reading.without:
         selects = [compiled(path) for path in reading.without]
         return lambda element: [text_of(element, {part for select in selects for part in select(element)})]

@@ -123,10 +123,10 @@ class TreeWrapper(Wrapper):
         return tree_file.to_json(self._layout, self._fields)
 
     def _describe(self) -> str:
-        return describe(self._layout, [*self._fields, *filter(None, [self._next_link])])
+        return describe(self._layout, [*self._fields, *([self._next_link.field] if self._next_link else [])])
 
     def _describe_xpath(self) -> str:
-        return parsel_code(self._layout, self._fields, self._next_link)
+        return parsel_code(self._layout, self._fields, self._next_link.field if self._next_link else None)
 
 
 def _share(

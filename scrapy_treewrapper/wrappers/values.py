@@ -102,7 +102,8 @@ def _filled(texts: Iterable[str | None]) -> list[str]:
 def _flow(start: str | None, elements: Iterable[Element], edge: str, without: Container[Element] = ()) -> str:
     """The text of `elements` and their tails, with `edge` around each block. Trees outgrow recursion."""
     pieces = [start or ""]
-    pending: list[Element | str] = [*elements][::-1]
+    pending: list[Element | str] = [*elements]
+    pending.reverse()
     while pending:
         node = pending.pop()
         if isinstance(node, str):

@@ -6,6 +6,8 @@ import sys
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import scrapy_treewrapper as tw
 from scrapy_treewrapper.induction import induce
@@ -76,13 +78,11 @@ def test_a_malformed_record_is_refused(record):
         example(listing(), record)
 
 
-def test_a_neighbours_value_is_reported_and_joins_no_rows():
-    with pytest.warns(
-        UserWarning,
-        match=r"record 1, field \"price\": the labels have '\$2.50', but the wrapper gives '\$1.50'",
+def test_a_record_with_its_neighbours_value_is_refused():
+    with pytest.raises(
+        tw.TreeWrapperError, match="""record 1 takes "name" and "price" from the page's records 1 and 2"""
     ):
-        wrapper = tw.learn([example(listing(), {"name": "Assam", "price": "$2.50"}, *TEAS[2:4])])
-    assert extract(wrapper, listing()) == TEAS
+        tw.learn([example(listing(), {"name": "Assam", "price": "$2.50"}, *TEAS[2:4])])
 
 
 def test_one_slip_among_many_labels_is_reported():
@@ -115,7 +115,7 @@ def test_good_labels_give_no_warnings():
 @pytest.mark.parametrize(
     ("page", "warning"),
     [
-        ("<p>{name}</p><p>Tea</p><p>{price}</p><p>Fresh</p>".replace("Tea", "{name}s").replace("Fresh", "{price}0"), "position only"),
+        ("<p>{price}0</p><p>{price}</p><p>{price}1</p>", "position only"),
         ('<div><p>{name}s</p><p class="css-1x9fq2">{price}</p><p>{name}</p></div><div><p>{price}0</p><p>{price}1</p></div>', '"css-1x9fq2", which looks generated'),
     ],
 )  # fmt: skip
@@ -138,6 +138,50 @@ def test_the_page_most_worth_labelling():
         'Field "price" is missing from 1 of its 5 records.',
     )
     assert most_worth_labelling(wrapper, pages)[0] == 2
+
+
+SOUP = [
+    "<p>",
+    "</p>",
+    "<div class='a b'>",
+    "</div>",
+    "<b>",
+    "</b>",
+    "<br>",
+    "<li>",
+    "<table><tr><td>",
+    "<td>",
+    "<a href='/x'>",
+    "</a>",
+    "<!-- c -->",
+    "<o:p \x01=1>",
+    "<x\x02{y z='\x03'>",
+    "</html>",
+    "<script>s</script>",
+    "\x04",
+    "Code: ",
+    ", ",
+    " 12 ",
+    "<hr>",
+]
+
+
+@settings(max_examples=150)
+@given(
+    st.lists(st.lists(st.sampled_from(SOUP), max_size=5).map("".join), min_size=5, max_size=5),
+    st.sampled_from(["tree", "tree-classic"]),
+    st.integers(1, 2),
+)
+def test_any_markup_gives_a_wrapper_that_can_be_stored_or_an_error(tmp_path_factory, gaps, method, count):
+    body = "{} Assam {} $1.50 {} Sencha {} $2.50 {}".format(*gaps)
+    try:
+        learned = induce([example(body, *TEAS[:count])], method)
+    except tw.TreeWrapperError as error:
+        assert "record" in str(error)
+    else:
+        learned.wrapper.save(path := tmp_path_factory.mktemp("soup") / "wrapper.json")
+        records = tw.load(path).extract(document(body))
+        assert learned.doubts or all(record in records for record in TEAS[:count])
 
 
 LEARN_AND_PRINT = """

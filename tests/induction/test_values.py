@@ -1,9 +1,10 @@
 """Finding a label in a text, an attribute or a part of one, and reading the same from other records."""
 
+from html import escape
+
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
-from html import escape
 
 import scrapy_treewrapper as tw
 from tests.support.learning import example, extract
