@@ -82,6 +82,13 @@ def url_lines(wrapper: Wrapper, urls: Sequence[str]) -> list[str]:
     return lines
 
 
+def next_page_lines(wrapper: Wrapper, examples: Sequence[Example]) -> list[str]:
+    """A crawl would otherwise end after one page, with nothing to say why."""
+    if wrapper._has_next_page or all(len(example.records) < 2 for example in examples):
+        return []
+    return ["It knows no next-page link. If the list goes on, add --next-page with that link's text."]
+
+
 def loss_lines(old: Wrapper, new: Wrapper) -> list[str]:
     """What the replaced wrapper could do and the new one cannot."""
     lines = [

@@ -135,6 +135,13 @@ def download_missing(entries: Sequence[Entry], folder: Path, downloader: Downloa
         raise PageError("\n".join(failures))
 
 
+def web_address(text: str) -> str:
+    """An argparse type. Links would stay relative, without a word, under an address that has no scheme."""
+    if not is_url(text):
+        raise argparse.ArgumentTypeError(f"{text!r} does not start with http:// or https://")
+    return text
+
+
 def add_url_pattern_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--url-pattern",

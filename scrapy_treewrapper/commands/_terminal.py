@@ -52,7 +52,7 @@ def show_status(text: str) -> None:
 
 def show_crawl_status(crawler: Crawler, text: str) -> None:
     """After Ctrl-C, Scrapy awaits the downloads under way, which would look like a hang."""
-    show_status(text if crawler.crawling else "  Finishing the open downloads. Ctrl-C again stops at once.")
+    show_status(text if crawler.crawling else "Finishing the open downloads. Ctrl-C again stops at once.")
 
 
 def progress(items: Sequence[T], doing: str) -> Iterator[T]:

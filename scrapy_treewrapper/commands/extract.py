@@ -14,7 +14,7 @@ from scrapy.settings import Settings
 from ..errors import TreeWrapperError
 from ..page import as_page
 from ..wrappers import load
-from ._pages import Downloader
+from ._pages import Downloader, web_address
 from ._terminal import print_json, report
 
 EXAMPLE = """
@@ -26,7 +26,9 @@ scrapy treewrapper extract wrappers/shop.json "https://shop.example/search?q=tea
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("wrapper", metavar="WRAPPER", help="a wrapper file")
     parser.add_argument("pages", metavar="PAGE", nargs="+", help="an HTML file, a folder of them, or a URL")
-    parser.add_argument("--url", help="the address of files saved without one, to make their links absolute")
+    parser.add_argument(
+        "--url", type=web_address, help="the address of files saved without one, to make their links absolute"
+    )
     parser.add_argument("--page-field", metavar="NAME", help="add a field that holds the file's name or URL")
     parser.add_argument("--strict", action="store_true", help="also exit with 1 if a page looks broken")
 

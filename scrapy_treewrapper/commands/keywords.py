@@ -17,7 +17,7 @@ from ..relevance.rule_files import RULES_FILE
 from ..relevance.vectors import Vectorizer
 from ..settings import whole_number
 from ..storage import to_json
-from ._pages import PageReader
+from ._pages import PageReader, web_address
 from ._relevance import add_relevance_arguments, chosen_options
 from ._terminal import print_json, printable
 
@@ -31,7 +31,9 @@ scrapy treewrapper keywords --print-rules > rules.json
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("pages", metavar="PAGE", nargs="*", help="an HTML file, a folder of them, or a URL")
     parser.add_argument("--top", type=int, metavar="N", help="how many words for each page (default: 10)")
-    parser.add_argument("--url", help="the address of files saved without one; its words count as a title's")
+    parser.add_argument(
+        "--url", type=web_address, help="the address of files saved without one; its words count as a title's"
+    )
     parser.add_argument("--explain", action="store_true", help="show each word's criteria and rules, as text")
     parser.add_argument("--print-rules", action="store_true", help="print the method's rules file, to edit")
     add_relevance_arguments(parser)

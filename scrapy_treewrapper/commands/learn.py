@@ -30,7 +30,15 @@ from ..induction.scoring import score
 from ..labels.files import save_examples
 from ..running import given_on_command_line
 from ..wrappers import Wrapper
-from ._fit_report import fit_lines, left_out_lines, loss_lines, other_missing_lines, settings_lines, url_lines
+from ._fit_report import (
+    fit_lines,
+    left_out_lines,
+    loss_lines,
+    next_page_lines,
+    other_missing_lines,
+    settings_lines,
+    url_lines,
+)
 from ._known_values import DEFAULT_MAX_PAGES, replaced_wrapper, uses_known_values, without_contradictions
 from ._label_sources import gather_examples
 from ._pages import Downloader, add_url_pattern_argument, check_output, page_names
@@ -128,7 +136,7 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
         [f"warning: {warning}" for warning in learned.warnings if warning not in already_listed]
         + (loss_lines(old, wrapper) if (old := replaced_wrapper(options)) else []),
         _advice(wrapper, unlabelled, examples, downloader),
-        url_lines(wrapper, [example.page.url for example in examples]),
+        url_lines(wrapper, [example.page.url for example in examples]) + next_page_lines(wrapper, examples),
     ]
     if options.save_labels:
         save_examples(Path(options.save_labels), examples)

@@ -21,7 +21,8 @@ def spreadsheet_entries(text: str, name: str) -> list[Entry]:
     if table is None:
         raise LabelError(
             f'{name} has no header row with a "page" column and a column for each field, such as '
-            '"page,title,price". A label file is such a CSV file, JSON Lines or a JSON list.'
+            '"page,title,price". A label file is such a CSV file, JSON Lines or a JSON list. '
+            "For a crawl's items, use --feed."
         )
     header, rows = table
     columns = [plain_name(cell) if plain_name(cell) in _ABOUT_THE_PAGE else cell for cell in header.cells]

@@ -66,6 +66,7 @@ def test_help_has_an_example(tmp_path, name):
         ("crawl paged.json URL -L info --max-pages 1", 0, "Spider opened"),
         ("extract paged.json URL --logfile no/such.log", 1, "such.log: No such file"),
         ("extract paged.json shop.example/list", 1, "put https:// in front"),
+        ("extract paged.json 1.html --url shop.example", 2, "does not start with http"),
         ("extract paged.json URL.json", 1, "--method lr"),
         ("extract paged.json URL.cut", 1, "the page broke off"),
         ("learn URL title=Atlas -o wrappers/", 2, "is a folder"),

@@ -20,7 +20,16 @@ def test_report_of_a_label_file(tmp_path):
     assert f'title 6 of 6 6 of 6 4 more: "{tea(3)["title"]}"' in report
     assert "On 2 pages left out of the learning in turn, F1 is 1.000" in report
     assert wrapper.url_patterns[0] in report
+    assert "no next-page link" not in report
+    assert "whole site" not in report
     assert 'ADDONS = {"scrapy_treewrapper.Addon": 500} TREEWRAPPER_WRAPPERS = ["shop.json"]' in report
+
+
+def test_the_report_says_what_a_crawl_would_miss_or_overreach(tmp_path):
+    write_listings(tmp_path, url="https://shop.example/")
+    _, report = learned(tmp_path, "labels.jsonl")
+    assert "It knows no next-page link" in report
+    assert "That is the whole site" in report
 
 
 def test_a_page_that_the_others_do_not_explain_lowers_the_left_out_score(tmp_path):
