@@ -12,6 +12,9 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# On its first cookie, Scrapy has tldextract download the public suffix list. This selects the bundled copy.
+os.environ["TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS"] = ""
+
 
 @pytest.fixture(scope="session", autouse=True)
 def refused_hosts(tmp_path_factory):
