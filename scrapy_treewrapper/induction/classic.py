@@ -10,7 +10,7 @@ from ..errors import LabelError
 from ..page import Element, attributes_of
 from ..wrappers.fields import Field, Rule
 from ..wrappers.layouts import ORDER, PAGE, Layout
-from ..wrappers.notation import MAX_STEPS, MAX_TESTS, can_be_tested
+from ..wrappers.notation import MAX_POSITION, MAX_STEPS, MAX_TESTS, can_be_tested
 from ..wrappers.paths import CHILD, INSIDE, Path, Step, Test
 from ..wrappers.reading import Reading, reader
 from ..wrappers.tree import TreeWrapper
@@ -61,7 +61,10 @@ def compose(one: Path, other: Path) -> Path:
 
 
 def _as_suffix(steps: list[Step]) -> Path:
-    return (steps[0]._replace(axis=INSIDE), *steps[1:]) if steps else ()
+    if not steps:
+        return ()
+    tests = tuple(test for test in steps[0].tests if test.number <= MAX_POSITION)
+    return (Step(steps[0].tag, tests, INSIDE), *steps[1:])
 
 
 class _Node(NamedTuple):

@@ -33,7 +33,7 @@ def draft_from_elements(task: ListTask, roots: Roots) -> Draft:
     fields = fields_in_records(training, scopes, elements, task.names)
     tags = list(dict.fromkeys(forest.tags[node] for node in roots.values()))
     evidence = _Sorter(task, roots, alike, [one.field for one in fields]).evidence(tags)
-    found = learn_record_paths(training, evidence, [Step(tag) for tag in tags], task.usual)
+    found = learn_record_paths(training, evidence, tags, task.usual)
     usual = task.usual if found.vagueness > 1 and len(task.usual) > 1 else ()
     paths = tuple(
         _among_results(task, evidence, _without_spanning_rows(task, roots, path)) for path in found.paths

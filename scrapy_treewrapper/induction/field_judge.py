@@ -15,19 +15,9 @@ from .comparing import folded, value_key
 from .features import Feature, innermost
 from .field_labels import FieldLabels
 from .forest import Nodes
+from .judging import Verdict, missing_loss, wrong_loss
 from .risks import Risks
-from .search import Verdict
 from .spots import Finder, Wanted
-
-
-def missing_loss(missed: float, total: float) -> float:
-    """What a miss costs: about as much as one more rule, which could mend it."""
-    return 4.5 + math.log2(missed) + 4 * missed / total if missed > 0 else 0.0
-
-
-def wrong_loss(wrong: float, total: float) -> float:
-    """A wrong value is worse than none. Among many labels, though, one may itself be a mistake."""
-    return 3.5 + 2.5 * math.log2(wrong) + 25 * wrong / max(total, 1) if wrong > 0 else 0.0
 
 
 class FieldJudge:

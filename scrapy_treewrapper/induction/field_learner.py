@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..wrappers.fields import Field, Rule
-from ..wrappers.paths import Step
 from ..wrappers.reading import Reading
 from .features import Features
 from .field_judge import FieldJudge
@@ -15,7 +14,7 @@ from .field_labels import FieldLabels
 from .foresight import with_commas, with_holder, within_its_box
 from .readings import Candidate, candidates
 from .sampling import spread
-from .search import Search
+from .search import Scored, best_path
 from .spots import Wanted
 from .trials import compare, values_in
 
@@ -40,73 +39,68 @@ def learn_field(features: Features, labels: FieldLabels) -> LearnedField | None:
     labels = replace(labels, read=set(), settled=set())
     field = Field(labels.name, (), labels.is_list)
     todo = [list(wanted or ()) for wanted in labels.wanted]
-    cost, vagueness, mistakes = 0.0, 0.0, sum(map(len, todo))
-    while len(field.rules) < MAX_RULES and any(todo):
-        best = _best_rule(features, labels, todo, math.inf)
-        # With enough tests, a rule can be made for any stray label. It would only ever be right by chance.
-        if best is None or (field.rules and best.cost - best.loss > _STRAINED):
-            break
-        grown = replace(field, rules=(*field.rules, best.rule))
+    mistakes, chosen = sum(map(len, todo)), list[Scored]()
+    while len(chosen) < MAX_RULES and any(todo) and (best := _best_rule(features, labels, todo, math.inf)):
+        rule, scored = best
+        grown = replace(field, rules=(*field.rules, rule))
         found = values_in(forest, grown)
-        left, extra = compare(labels, found)
-        if field.rules and sum(map(len, left)) + extra >= mistakes:
+        todo, extra = compare(labels, found)
+        # With enough tests, a rule can be made for any stray label. It would only ever be right by chance.
+        if chosen and (scored.score - scored.loss > _STRAINED or sum(map(len, todo)) + extra >= mistakes):
             break
-        nodes = best.nodes
-        vagueness = vagueness if field.rules else best.vagueness
-        field, todo, cost, mistakes = grown, left, cost + best.cost, sum(map(len, left)) + extra
+        field, mistakes = grown, sum(map(len, todo)) + extra
+        chosen.append(scored)
         if labels.is_list:
-            labels.read.update(best.nodes)
+            labels.read.update(scored.nodes.tolist())
         else:
             labels.settled.update(scope for scope, values in enumerate(found) if values)
             todo = [[] if scope in labels.settled else wanted for scope, wanted in enumerate(todo)]
-    if not field.rules:
+    if not chosen:
         return None
-    if not mistakes and len(field.rules) == 1:
-        if labels.is_lone_list and not labels.is_scattered:
-            field = replace(field, rules=(with_commas(forest, labels, field.rules[0]),))
-        elif not labels.is_list:
-            rules = (
-                *within_its_box(features, labels, field.rules[0], nodes[0]),
-                *with_holder(forest, labels, field.rules[0]),
-                *_spare_rule(features, labels, nodes),
-            )
-            field = replace(field, rules=rules)
+    rules = field.rules
+    if not mistakes and len(rules) == 1:
+        rules = _with_foresight(features, labels, rules[0], chosen[0].nodes.tolist())
     if labels.as_html:
-        field = replace(field, rules=tuple(Rule(rule.path, Reading("html")) for rule in field.rules))
-    return LearnedField(field, cost, vagueness)
+        rules = tuple(Rule(rule.path, Reading("html")) for rule in rules)
+    return LearnedField(replace(field, rules=rules), sum(s.score for s in chosen), chosen[0].vagueness)
+
+
+def _with_foresight(
+    features: Features, labels: FieldLabels, rule: Rule, nodes: list[int]
+) -> tuple[Rule, ...]:
+    if labels.is_list:
+        is_unshown = labels.is_lone_list and not labels.is_scattered
+        return (with_commas(features.forest, labels, rule) if is_unshown else rule,)
+    return (
+        *within_its_box(features, labels, rule, nodes[0]),
+        *with_holder(features.forest, labels, rule),
+        *_spare_rule(features, labels, nodes),
+    )
 
 
 def _spare_rule(features: Features, labels: FieldLabels, nodes: list[int]) -> tuple[Rule, ...]:
-    """A second, independent way to the same values, for pages where the first finds nothing.
+    """Another place of the page that has the same values, for pages where the first finds nothing.
 
     It must be as sure as a good first rule, since a missing value is better than a wrong one.
     """
-    todo = [list(wanted or ()) for wanted in labels.wanted]
+    forest, todo = features.forest, [list(wanted or ()) for wanted in labels.wanted]
     if (
-        [] in labels.wanted
-        or len({one.label for wanted in todo for one in wanted}) < 2
-        or not labels.is_page_wide
+        not labels.is_page_wide
+        or [] in labels.wanted
+        or len({one.label for ones in todo for one in ones}) < 2
     ):
         return ()
-    forest = features.forest
     used = {n for node in nodes for n in (*forest.ancestors(node), *range(node, forest.ends[node]))}
     best = _best_rule(features, replace(labels, read=used, settled=set()), todo, _SPARE_LIMIT)
-    if best is None or best.vagueness > _SPARE_VAGUENESS or best.rule.reading.source == "text after":
+    if best is None or best[1].vagueness > _SPARE_VAGUENESS:
         return ()
-    return (best.rule,) if any(step.tests for step in best.rule.path) else ()
-
-
-class _Best(NamedTuple):
-    rule: Rule
-    cost: float
-    loss: float
-    vagueness: float
-    nodes: list[int]
+    rule = best[0]
+    return (rule,) if rule.reading.source != "text after" and any(step.tests for step in rule.path) else ()
 
 
 def _best_rule(
     features: Features, labels: FieldLabels, todo: list[list[Wanted]], limit: float
-) -> _Best | None:
+) -> tuple[Rule, Scored] | None:
     seeds = spread([wanted for wanted in todo if wanted], _SEED_SCOPES)
     best = None
     for candidate in _shortlist(candidates(features.finder, seeds, labels)):
@@ -115,20 +109,12 @@ def _best_rule(
         if candidate.cost + (4.5 if candidate.support < 0.99 else 0.3) >= limit:
             continue
         judge = FieldJudge(features.finder, labels, todo, candidate.reading, candidate.tags)
-        starts = [(Step(tag), candidate.cost) for tag in candidate.tags]
-        for scored in Search(features, judge, within_record=not labels.is_page_wide).best(
-            starts, limit, most=1
-        ):
-            if scored.score < limit and judge.good[scored.nodes].any():
-                limit = scored.score
-                rule = Rule(scored.path, candidate.reading)
-                best = _Best(
-                    rule,
-                    scored.score,
-                    judge.verdict(scored.nodes).loss,
-                    scored.vagueness,
-                    scored.nodes.tolist(),
-                )
+        within_record = not labels.is_page_wide
+        scored = best_path(
+            features, judge, candidate.tags, cost=candidate.cost, limit=limit, within_record=within_record
+        )
+        if scored and judge.good[scored.nodes].any():
+            best, limit = (Rule(scored.path, candidate.reading), scored), scored.score
     return best
 
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 import numpy as np
 from lxml import etree
 from numpy.typing import NDArray
 
+from ..errors import PageError
 from ..page import MAX_DEPTH, Element, Page, attributes_of
 from ..wrappers.notation import can_be_tested
 from ..wrappers.paths import TESTED_TEXTS, Step, Test, compiled
@@ -20,6 +21,7 @@ Mask: TypeAlias = NDArray[np.bool_]
 
 #: The number of no node. Every array has a spare last entry, so it can be used as an index.
 NONE = -1
+MAX_ELEMENTS = 1_000_000
 _LARGEST_CAPTION = 30
 
 
@@ -74,6 +76,11 @@ class Forest:
 
     @classmethod
     def of_pages(cls, pages: Sequence[Page]) -> Forest:
+        if sum(cast(float, page.root.xpath("count(//*)")) for page in pages) > MAX_ELEMENTS:
+            raise PageError(
+                f"The labelled pages are past the limit of {MAX_ELEMENTS:,} elements in all. "
+                "Label fewer or shorter pages: the wrapper will still read long ones."
+            )
         return cls([page.roots() for page in pages], [page.base_url for page in pages])
 
     def root_elements(self, scope: int) -> Sequence[Element]:

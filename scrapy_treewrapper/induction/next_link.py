@@ -10,18 +10,17 @@ import numpy as np
 from ..errors import LabelError
 from ..wrappers.fields import Field, Rule
 from ..wrappers.next_link import NextLink, page_step
-from ..wrappers.paths import Step
 from ..wrappers.reading import Reading
 from ..wrappers.values import absolute
 from .captions import CAPTION_KINDS
 from .comparing import link_key
 from .example import Example
 from .features import Feature, Features, innermost
-from .field_judge import missing_loss, wrong_loss
 from .forest import Forest, Nodes
+from .judging import Verdict, missing_loss, wrong_loss
 from .names import words_of
 from .not_found import not_found_error
-from .search import Search, Verdict
+from .search import best_path
 from .spots import Finder
 
 _ONWARD = frozenset(("next", "older", "more", "forward", "right"))
@@ -41,11 +40,10 @@ def learn_next_link(examples: Sequence[Example]) -> NextLink | None:
     while targets and len(rules) < 3:
         judge = _NextJudge(forest, targets)
         tags = dict.fromkeys(forest.tags[node] for nodes in targets.values() for node in nodes)
-        found = Search(features, judge).best([(Step(tag), 0.0) for tag in tags], math.inf, most=1)
-        done = set(forest.scope_of[found[0].nodes[judge.good[found[0].nodes]]].tolist())
-        if not done:
+        found = best_path(features, judge, tags)
+        if not found or not (done := set(forest.scope_of[found.nodes[judge.good[found.nodes]]].tolist())):
             break
-        rules.append(Rule(found[0].path, Reading("@href", type="link")))
+        rules.append(Rule(found.path, Reading("@href", type="link")))
         targets = {page: nodes for page, nodes in targets.items() if page not in done}
     return NextLink(Field("next_page", tuple(rules)), counts_down) if rules else None
 

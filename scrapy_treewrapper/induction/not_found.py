@@ -52,8 +52,8 @@ def _explanation(page: Page, label: str, is_text: bool) -> list[str]:
         return ["Its words run across separate elements. Label one of them, or give each a field.", *hint]
     if wanted in _folded(_unescaped("".join(scripts))):
         return [
-            "It occurs only inside a script, and wrappers read HTML. Label a page that a browser has "
-            "rendered (as with scrapy-playwright), or read the script's data in your spider.",
+            'It occurs only inside a script, which only the method "lr" reads. Use that, or label a page '
+            "that a browser has rendered (as with scrapy-playwright).",
             *hint,
         ]
     if wanted in _folded("".join(comments)):

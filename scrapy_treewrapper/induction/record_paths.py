@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..wrappers.paths import Path, Step
+from ..wrappers.paths import Path
 from .captions import CAPTION_KINDS
 from .features import VAGUE, Feature, innermost
-from .field_judge import missing_loss, wrong_loss
 from .forest import Mask, Nodes
-from .search import Search, Verdict
+from .judging import Verdict, missing_loss, wrong_loss
+from .search import best_path
 from .training import Training
 
 _MAX_PATHS = 4
@@ -44,35 +44,33 @@ class RecordPaths(NamedTuple):
 
 
 def learn_record_paths(
-    training: Training, evidence: RecordEvidence, starts: Sequence[Step], usual: Sequence[str]
+    training: Training, evidence: RecordEvidence, tags: Collection[str], usual: Sequence[str]
 ) -> RecordPaths:
-    best = _cover(training, evidence, starts, ())
+    best = _cover(training, evidence, tags, ())
     suspects = sorted(evidence.wrong | evidence.unlikely)
     lacking = {name: sum(name not in evidence.fields_of(node) for node in suspects) for name in usual}
     for name in sorted(usual, key=lambda name: -lacking[name])[:2]:
         if lacking[name] and best.cost > 2.5:
-            best = min(best, _cover(training, evidence, starts, (name,)), key=lambda paths: paths.cost)
+            best = min(best, _cover(training, evidence, tags, (name,)), key=lambda paths: paths.cost)
     return best
 
 
 def _cover(
-    training: Training, evidence: RecordEvidence, starts: Sequence[Step], required: tuple[str, ...]
+    training: Training, evidence: RecordEvidence, tags: Collection[str], required: tuple[str, ...]
 ) -> RecordPaths:
     todo, paths = set(evidence.labelled), list[Path]()
     cost, vagueness = 1.2 * len(required), 0.0
     likely = set(evidence.likely)
     while todo and len(paths) < _MAX_PATHS:
         judge = _RecordJudge(training, evidence, todo, likely, required)
-        found = Search(training.features, judge, most_vague=evidence.most_vague).best(
-            [(step, 0.0) for step in starts], math.inf, most=1
-        )
-        matched = set(found[0].nodes.tolist()) if found else set()
-        if not matched & todo or (paths and len(matched & evidence.wrong) > len(matched & todo)):
+        found = best_path(training.features, judge, tags, most_vague=evidence.most_vague)
+        matched = set(found.nodes.tolist()) if found else set()
+        if not found or not matched & todo or (paths and len(matched & evidence.wrong) > len(matched & todo)):
             break
         todo -= matched
         likely -= matched
-        paths.append(found[0].path)
-        cost, vagueness = cost + found[0].score, max(vagueness, found[0].vagueness)
+        paths.append(found.path)
+        cost, vagueness = cost + found.score, max(vagueness, found.vagueness)
     return RecordPaths(tuple(paths), required, cost if paths else math.inf, vagueness)
 
 

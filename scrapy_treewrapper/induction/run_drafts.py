@@ -29,7 +29,7 @@ def draft_from_runs(task: ListTask, guess: RunGuess) -> Draft:
     # The parents are learned as records would be, and what divides the runs is then their child.
     evidence = _other_parents(task, guess, fields)
     tags = dict.fromkeys(training.forest.tags[parent] for parent in guess.parents)
-    found = learn_record_paths(training, evidence, [Step(tag) for tag in tags], ())
+    found = learn_record_paths(training, evidence, tags, ())
     steps = (*guess.steps, *_second_opener(guess, fields))
     is_named = guess.kind == RUN and all(step.tests and step.tests[0].kind != "every" for step in steps)
     paths: tuple[Path, ...]

@@ -12,6 +12,7 @@ from .paths import CHILD, INSIDE, LATER, NEXT, PLAIN_NAME, Path, Step, Test
 
 MAX_STEPS = 64
 MAX_TESTS = 64
+MAX_POSITION = 100
 
 _OPERATORS = {"equals": "=", "prefix": "^=", "contains": "*="}
 _TEXT_TESTS = ("text", "starts", "after-text", "column")
@@ -68,12 +69,19 @@ def _unescaped(text: str) -> str:
     return re.sub(r"\\(.)", r"\1", text, flags=re.DOTALL)
 
 
-def _check_periods(step: Step) -> None:
-    """Anywhere else, counting siblings would take quadratic time."""
-    is_alone = step.axis == CHILD and len(step.tests) == 1 and not step.tests[0].negated
-    tests = [inner for test in step.tests for inner in (test.step.tests if test.step else (test,))]
-    if any(test.kind == "every" for test in tests) and not (is_alone and step.tests[0].step is None):
-        raise ValueError(f'a position such as 3n+1 must be the only test of a step after "{CHILD}"')
+def _check_counting(step: Step) -> None:
+    """Refuse the tests whose counting of siblings would take quadratic time."""
+    for inner in (step, *(test.step for test in step.tests if test.step)):
+        # XPath counts in one pass only for the first test of a child.
+        counted = (
+            inner.tests[:1] if inner.axis == CHILD and inner.tests and not inner.tests[0].negated else ()
+        )
+        for test in inner.tests[len(counted) :]:
+            if test.kind == "every" or abs(test.number) > MAX_POSITION:
+                place = f'the first test of a step after "{CHILD}"'
+                raise ValueError(f"a position such as 3n+1, or past {MAX_POSITION}, must be {place}")
+        if inner.tag not in ("td", "th") and any(test.kind == "column" for test in inner.tests):
+            raise ValueError('":column" is for td and th only')
 
 
 class _Reader:
@@ -95,7 +103,7 @@ class _Reader:
             if axis == LATER and steps[-1].tag == "*":
                 raise ValueError(f'the step before "{LATER}" needs a tag')
             steps.append(self._step(nested=False)._replace(axis=axis))
-            _check_periods(steps[-1])
+            _check_counting(steps[-1])
             if len(steps) > MAX_STEPS:
                 raise ValueError(f"it is past the limit of {MAX_STEPS} steps")
         return tuple(steps)

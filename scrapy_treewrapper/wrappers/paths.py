@@ -158,15 +158,10 @@ def _compile(expression: str) -> Select:
 
 def _step_xpath(step: Step, is_first: bool, fast: bool) -> str:
     node = _node_test(step.tag)
-    if step.axis == CHILD:
-        position = next((test for test in step.tests if test.kind == "position" and not test.negated), None)
-        if position is not None:
-            index = position.number
-            node += f"[{index}]" if index > 0 else "[last()]" if index == -1 else f"[last(){index + 1}]"
-            step = step._replace(tests=tuple(test for test in step.tests if test != position))
-        elif step.tests and step.tests[0].kind == "every" and not step.tests[0].negated:
-            node += f"[{_is_nth('position()', step.tests[0])}]"
-            step = step._replace(tests=step.tests[1:])
+    first = step.tests[0] if step.tests else Test("")
+    if step.axis == CHILD and first.kind in ("position", "every") and not first.negated:
+        node += f"[{_position(first)}]"
+        step = step._replace(tests=step.tests[1:])
     axis = {
         CHILD: "",
         INSIDE: "descendant-or-self::" if is_first else "descendant::",
@@ -176,8 +171,12 @@ def _step_xpath(step: Step, is_first: bool, fast: bool) -> str:
     return axis + node + _predicates(step, fast)
 
 
-def _is_nth(position: str, test: Test) -> str:
-    return f"{position} >= {test.name} and ({position} - {test.name}) mod {test.number} = 0"
+def _position(test: Test) -> str:
+    if test.kind == "every":
+        return f"position() >= {test.name} and (position() - {test.name}) mod {test.number} = 0"
+    return (
+        str(test.number) if test.number > 0 else "last()" if test.number == -1 else f"last(){test.number + 1}"
+    )
 
 
 def _node_test(tag: str) -> str:

@@ -14,6 +14,7 @@ from .paths import Path
 from .reading import CUTS, ONE_TEXT, SEVERAL_TEXTS, TAKES, Cut, Reading
 
 MAX_RULES = 50
+MAX_PARTS = 10_000
 MAX_CUT_LENGTH = 200
 
 _RULE_KEYS = ("path", "read", "without", "pick", "cut", "split", "type", "decimal_mark")
@@ -37,7 +38,14 @@ def from_json(content: dict[str, Any], origin: str) -> tuple[Layout, list[Field]
     fields = [field_from_json(name, entry, f'{origin}, field "{name}"') for name, entry in entries.items()]
     if all(field.is_shared for field in fields):
         top.fail("fields", 'must hold a field that is not "shared".')
-    return _layout(top.get("records", {}), list(entries), origin), fields
+    layout = _layout(top.get("records", {}), list(entries), origin)
+    paths = [path for field in fields for rule in field.rules for path in (rule.path, *rule.reading.without)]
+    if (
+        sum(1 + len(step.tests) for path in (*layout.paths, *layout.landmarks, *paths) for step in path)
+        > MAX_PARTS
+    ):
+        top.fail("fields", f"is past the limit of {MAX_PARTS:,} steps and tests in all. Split the wrapper.")
+    return layout, fields
 
 
 def field_to_json(field: Field) -> dict[str, Any]:

@@ -56,6 +56,7 @@ def test_a_next_link_that_is_not_there(label, message):
         (["/shop/teas/assam", "/shop/teas/sencha"], ["/shop/pots/clay"], ["/help"]),
         (["/page/1/", "/page/2/"], ["/", "/page/9/"], []),
         (["/teas", "/teas/page/2"], ["/teas?page=3"], ["/help"]),
+        (["/leeds/job/1", "/bath/job/2"], ["/york/job/3"], ["/about", "/york/jobs"]),
         (["/green-tea-p1.html"], ["/red-tea-p2.html"], []),
         (["/?s=tea"], ["/page/2/?s=tea"], []),
     ],
@@ -77,3 +78,19 @@ def test_without_addresses_a_wrapper_applies_everywhere():
     wrapper = tw.learn([tw.Example(LIST, RECORDS)])
     assert wrapper.url_patterns == ()
     assert wrapper.applies_to("https://any.example/")
+
+
+@pytest.mark.parametrize("pages", [[1, 2, 3], [9, 8, 7]])
+def test_a_link_back_that_looks_the_same_is_not_followed(pages):
+    def page(index):
+        links = "".join(
+            f'<a class="step" href="?p={pages[n]}"><i></i></a>' for n in (index - 1, index + 1) if 0 <= n < 3
+        )
+        return response(document(LIST + links), f"{URL}?p={pages[index]}")
+
+    wrapper = tw.learn([tw.Example(page(0), RECORDS, next_page=f"?p={pages[1]}")])
+    assert [wrapper.next_page(page(index)) for index in range(3)] == [
+        f"{URL}?p={pages[1]}",
+        f"{URL}?p={pages[2]}",
+        None,
+    ]

@@ -261,3 +261,77 @@ def test_a_variant_among_the_records_that_are_not_studied():
     body = "".join(card(**record) for record in records).replace('class="price">$333', 'class="sale">$333')
     body = body.replace('<span class="sale">$333</span>', "<p><b>$333</b></p>")
     assert extract(tw.learn([example(body, *records, complete=True)]), body) == records
+
+
+def test_replies_are_records_although_the_sample_has_none():
+    def comment(user, text, replies=""):
+        return f'<div class="comment"><b>{user}</b><p>{text}</p><div class="replies">{replies}</div></div>'
+
+    body = comment("fern", "First") + comment("moss", "Second", comment("reed", "Reply"))
+    wrapper = tw.learn([example(body, {"user": "fern", "text": "First"}, {"user": "moss", "text": "Second"})])
+    assert [record["user"] for record in extract(wrapper, body)] == ["fern", "moss", "reed"]
+
+
+def test_rows_that_span_the_table_are_not_records():
+    def table(*rows):
+        cells = (
+            f"<td>{r['name']}</td><td>{r['price']}</td>"
+            if isinstance(r, dict)
+            else f'<td colspan="2">{r}</td>'
+            for r in rows
+        )
+        return (
+            "<table><tr><th>Name</th><th>Price</th></tr>"
+            + "".join(f"<tr>{row}</tr>" for row in cells)
+            + "</table>"
+        )
+
+    wrapper = tw.learn([example(table(KETTLE, WHISK), KETTLE, WHISK)])
+    assert extract(wrapper, table("Pans", PAN, "Pots", POT)) == [PAN, POT]
+    assert extract(wrapper, table("Nothing found")) == []
+
+
+def test_a_grid_of_cells_that_nothing_tells_apart():
+    def grid(*records):
+        cells = (cell for record in records for cell in record.values())
+        return (
+            '<div class="stock">'
+            + "".join(f"<div>{cell}</div>" for cell in ("Name", "Price", *cells))
+            + "</div>"
+        )
+
+    wrapper = tw.learn([example(grid(KETTLE, WHISK, PAN), KETTLE, WHISK)])
+    assert extract(wrapper, grid(POT, PAN, WHISK)) == [POT, PAN, WHISK]
+
+
+def test_records_that_are_bare_lines():
+    def page(*records):
+        return (
+            '<p class="stock">'
+            + "".join("{name}, {price}<br>".format(**record) for record in records)
+            + "</p>"
+        )
+
+    wrapper = tw.learn([example(page(KETTLE, WHISK, PAN), KETTLE, WHISK)])
+    assert extract(wrapper, page(POT, PAN, WHISK)) == [POT, PAN, WHISK]
+
+
+def test_suggestions_beside_the_results_are_not_results():
+    wrapper = tw.learn([example(f'<div id="results">{card(**KETTLE)}{card(**WHISK)}</div>', KETTLE, WHISK)])
+    assert extract(wrapper, f'<div id="results">{card(**PAN)}</div><aside>{card(**POT)}</aside>') == [PAN]
+
+
+def test_a_list_does_not_swallow_the_other_fields():
+    def row(name, *tags):
+        return f"<tr><td>{name}</td><td>{' '.join(f'<em>{tag}</em>' for tag in tags)}</td></tr>"
+
+    labels = [{"name": f"Blend {n}", "tags": ["loose", "green"][: 1 + n % 2]} for n in range(8)]
+    body = "<table>" + "".join(row(record["name"], *record["tags"]) for record in labels) + "</table>"
+    assert extract(tw.learn([example(body, *labels[:7])]), body) == labels
+
+
+def test_a_record_that_a_complete_page_omits_is_reported_and_not_learned_by_heart():
+    body = card(**KETTLE) + card(**WHISK) + card(**PAN) + card(**POT)
+    with pytest.warns(UserWarning, match="the wrapper gives 'Pan'"):
+        wrapper = tw.learn([example(body, KETTLE, WHISK, POT, complete=True)])
+    assert extract(wrapper, body) == [KETTLE, WHISK, PAN, POT]

@@ -186,3 +186,11 @@ def test_a_page_that_looks_like_a_list_is_pointed_out():
     with pytest.warns(UserWarning, match="looks like a list.*label a second record"):
         wrapper = tw.learn([example(f"<ul>{body}</ul>", {"name": "Kettle", "price": "$6"})])
     assert extract(wrapper, f"<ul>{body}</ul>") == [{"name": "Kettle", "price": "$6"}]
+
+
+def test_a_promotion_above_does_not_take_the_value():
+    wrapper = tw.learn(
+        [example(product(n, p), {"name": n, "price": p}) for n, p in (("Lamp", "$18"), ("Bulb", "$2"))]
+    )
+    promotion = '<aside><h1>Sale</h1><span class="price">$99</span></aside>'
+    assert extract(wrapper, promotion + product("Shade", "$5")) == [{"name": "Shade", "price": "$5"}]

@@ -60,6 +60,8 @@ def problems(wrapper, page):
         (listing([{**tea, "price": "Add to basket"} for tea in TEAS]), [("field_changed", "price")]),
         (listing([{**tea, "name": "Read more"} for tea in TEAS]), [("field_changed", "name")]),
         (listing([{**tea, "name": tea["name"] * 40} for tea in TEAS]), [("field_changed", "name")]),
+        (listing([{**tea, "price": "$1.00"} for tea in TEAS]), []),
+        (listing().replace("A tea", "Mat\ufffd"), [("garbled_text", "name")]),
         (FRAME.format('<div id="app"></div>'), [("no_records", None)]),
         (FRAME.format("<p hidden>No results</p><p>1,250 results</p><table></table>"), [("no_records", None)]),
         ("<h1>Access denied</h1>", [("block_page", None)]),
