@@ -81,7 +81,7 @@ def _priced(kind: str, text: str, element: Element | None) -> Iterator[Priced]:
             yield test, 1.4, 1.8
     elif text.rstrip().endswith((":", "：")) or is_marked:
         yield test, 0.5 if has_digit else 0.1, 0.0
-    elif not has_digit:
+    elif not has_digit and not re.search(r"\w[./]\w{2}", text):  # An address is data.
         is_heading = element is not None and (
             element.tag in _HEADINGS or (kind == "text" and _opens_a_pair(element))
         )

@@ -109,17 +109,18 @@ def check_records_apart(training: Training, wrapper: Wrapper) -> None:
     """Refuse a record whose values stand in several of the records that the other labels define."""
     if len(training.records) > _FEW_RECORDS:  # Among many, it is outvoted and only reported.
         return
-    elements = training.forest.elements
     for page, example in enumerate(training.examples):
-        matches = [match for match in wrapper._matches(example.page) if len(match.elements) == 1]
-        holders = {match.elements[0]: number for number, match in enumerate(matches, 1)}
+        extracted = wrapper.extract(example.page)
         for record in (record for record in training.records if record.page == page):
-            places = {}
-            for name, (one, *_) in record.wanted.items():
-                around = (
-                    n for spot in one.spots[:200] for n in (spot.node, *training.forest.ancestors(spot.node))
-                )
-                places[name] = {holders[elements[node]] for node in around if elements[node] in holders}
+            places = {
+                name: {
+                    n
+                    for n, other in enumerate(extracted, 1)
+                    if any(map(one.accepts, labels_in(other.get(name))))
+                }
+                for name, (one, *_) in record.wanted.items()
+                if len(str(one.label)) > 3  # A shorter one is in other records by chance.
+            }
             for a, b in combinations(places, 2):
                 if places[a] and places[b] and not places[a] & places[b]:
                     where = f"the page's records {min(places[a])} and {min(places[b])}"

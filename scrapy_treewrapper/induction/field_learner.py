@@ -11,7 +11,7 @@ from ..wrappers.reading import Reading
 from .features import Features
 from .field_judge import FieldJudge
 from .field_labels import FieldLabels
-from .foresight import with_commas, with_holder, within_its_box
+from .foresight import with_commas, with_holder, with_item_test, within_its_box
 from .readings import Candidate, candidates
 from .sampling import spread
 from .search import Scored, best_path
@@ -69,6 +69,7 @@ def _with_foresight(
     features: Features, labels: FieldLabels, rule: Rule, nodes: list[int]
 ) -> tuple[Rule, ...]:
     if labels.is_list:
+        rule = with_item_test(features, labels, rule, nodes)
         is_unshown = labels.is_lone_list and not labels.is_scattered
         return (with_commas(features.forest, labels, rule) if is_unshown else rule,)
     return (

@@ -60,3 +60,20 @@ def with_commas(forest: Forest, labels: FieldLabels, rule: Rule) -> Rule:
         return rule
     split = Rule(rule.path, rule.reading._replace(split=(", ",)))
     return rule if mistakes_of(forest, labels, split) else split
+
+
+def with_item_test(features: Features, labels: FieldLabels, rule: Rule, nodes: list[int]) -> Rule:
+    """A list takes every match, so its items' own class or address keeps out a note among them."""
+    if not rule.path or rule.path[-1].tests or len(labels.own_values) < 2:
+        return rule
+    *outer, last = rule.path
+    for feature in features.of(nodes[0]):
+        test = feature.test
+        leads_to_its_kind = (test.kind, test.name) == ("contains", "href") and labels.share_of_name(
+            test.texts[0]
+        )
+        if leads_to_its_kind or (test.kind == "class" and feature.cost + feature.vagueness < 1):
+            narrowed = Rule((*outer, last._replace(tests=(feature.test,))), rule.reading)
+            if features.forest.mask(narrowed.path[-1])[nodes].all():
+                return narrowed
+    return rule

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 
 from ..wrappers.fields import Field
 from ..wrappers.layouts import COLUMN, ORDER, Layout
@@ -46,12 +46,12 @@ def _own_drafts(task: ListTask, shared: set[str]) -> Iterator[Draft]:
     guesses = root_guesses(training, apart, task.likeness) if len(apart) > len(crowded) else []
     as_elements = (draft_from_elements(task, roots) for roots in guesses)
     as_runs = (draft_from_runs(task, guess) for guess in run_guesses(training, cores, shared))
-    if len({core.node for core in cores.values()}) < len(cores):
-        yield from chain(as_runs, as_elements)
-    else:
-        yield from as_elements
+    if not crowded:
         # Values that are by chance a part of others can make a run's first element look like all of it.
-        yield from (draft._replace(cost=draft.cost + _UNLIKELY_LAYOUT) for draft in as_runs)
+        as_runs = (draft._replace(cost=draft.cost + _UNLIKELY_LAYOUT) for draft in as_runs)
+    share_a_core = len({core.node for core in cores.values()}) < len(cores)
+    first, second = (as_runs, as_elements) if share_a_core else (as_elements, as_runs)
+    yield from chain(islice(first, 1), islice(second, 1), first, second)
     if crowded:
         fields = _across_pages(training, task.names)
         yield Draft.of(Layout(COLUMN), fields, _UNLIKELY_LAYOUT)

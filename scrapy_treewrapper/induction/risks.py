@@ -15,7 +15,12 @@ class Risks:
 
     def of(self, node: int, wanted: Wanted) -> float:
         """What it costs to read the value from `node`, in the units of a path's cost."""
-        return self._of_nesting(node) + self._of_place(node, wanted)
+        return self._of_nesting(node) + self._of_place(node, wanted) + self._of_cutting(wanted)
+
+    def _of_cutting(self, wanted: Wanted) -> float:
+        """A value that a page shows by itself is, within a longer text, only being mentioned."""
+        is_part = self.labels.is_page_wide and self.reading.cuts and len(str(wanted.label)) >= 5
+        return 1.2 if is_part and any(s.is_whole and not s.attribute for s in wanted.spots[:200]) else 0.0
 
     def _of_nesting(self, node: int) -> float:
         """Of nested elements with the same text, the innermost is safest, unless it is a highlight."""

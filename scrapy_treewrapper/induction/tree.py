@@ -31,9 +31,8 @@ def learn_tree(training: Training) -> TreeWrapper:
 def _best_wrapper(training: Training) -> TreeWrapper:
     order = training.schema.fields.index
     best: tuple[float, TreeWrapper] | None = None
-    for layout, fields, cost in (_single_record_drafts if training.is_one_per_page else list_drafts)(
-        training
-    ):
+    drafts = _single_record_drafts(training) if training.is_one_per_page else list_drafts(training)
+    for tried, (layout, fields, cost) in enumerate(drafts, 1):
         if all(field.is_shared for field in fields) or (
             layout.kind in LAYOUTS_WITH_PATHS and not layout.paths
         ):
@@ -43,7 +42,7 @@ def _best_wrapper(training: Training) -> TreeWrapper:
         rank = cost + _MISTAKE * sum(t.missed + t.wrong for name, t in tallies.items() if name != NEXT_PAGE)
         if best is None or rank < best[0]:
             best = rank, wrapper
-        if best[0] < _GOOD_RULE * (len(fields) + 1) or training.features.is_exhausted:
+        if best[0] < _GOOD_RULE * (len(fields) + 1) or (tried > 1 and training.features.is_exhausted):
             break
     if best is None:
         raise LabelError(

@@ -335,3 +335,17 @@ def test_a_record_that_a_complete_page_omits_is_reported_and_not_learned_by_hear
     with pytest.warns(UserWarning, match="the wrapper gives 'Pan'"):
         wrapper = tw.learn([example(body, KETTLE, WHISK, POT, complete=True)])
     assert extract(wrapper, body) == [KETTLE, WHISK, PAN, POT]
+
+
+def test_a_run_in_which_few_records_use_the_second_element():
+    def page(*records):
+        rows = (
+            f'<div class="name"><a>{r["name"]}</a></div><div class="votes">{r.get("votes", "")}</div>'
+            for r in records
+        )
+        return f"<section>{''.join(rows)}</section>"
+
+    labels = [{"name": "Pan, 1.5 l"}, {"name": "Pot", "votes": "1"}, {"name": "Lid 1"}]
+    wrapper = tw.learn([example(page(*labels, {"name": "Jug"}), *labels)])
+    records = [{"name": "Cup", "votes": "7"}, {"name": "Mug"}]
+    assert extract(wrapper, page(*records)) == records

@@ -194,3 +194,15 @@ def test_a_promotion_above_does_not_take_the_value():
     )
     promotion = '<aside><h1>Sale</h1><span class="price">$99</span></aside>'
     assert extract(wrapper, promotion + product("Shade", "$5")) == [{"name": "Shade", "price": "$5"}]
+
+
+def test_a_note_among_the_items_of_a_list():
+    def page(*names, note=""):
+        return (
+            "<dl><dt>Makers:</dt><dd>"
+            + "".join(f'<span class="firm">{name}</span>' for name in names)
+            + f"{note}</dd></dl>"
+        )
+
+    wrapper = tw.learn([example(page(*names), {"by": list(names)}) for names in (("Oak", "Elm"), ("Ash",))])
+    assert extract(wrapper, page("Fir", note="<span>(and others)</span>")) == [{"by": ["Fir"]}]
