@@ -18,6 +18,7 @@ from .forest import Nodes
 from .judging import Verdict, missing_loss, wrong_loss
 from .risks import Risks
 from .spots import Finder, Wanted
+from .twins import find_twins
 
 
 class FieldJudge:
@@ -50,7 +51,7 @@ class FieldJudge:
         self.good = self.forest.mask_of(self._hit_nodes)
         self._is_loud = self.good | (self._wrong > 0)
         if labels.is_list and any(labels.partial):
-            self._mark_twins()
+            self._is_twin = find_twins(finder, labels, self.good) & ~self._is_refused
         is_judged = (self._is_open & ~self._is_unknown)[self.forest.scope_of]
         self.bad = (self._wrong > 0) & (is_judged | self._is_refused)
         self._examples = int(np.count_nonzero(self._need))
@@ -98,42 +99,6 @@ class FieldJudge:
         if values and self.labels.wanted[scope] is None:
             is_shortened = str(values[0]).endswith(("...", "…")) and self.reading.source == "text"
             self._is_alike[node] = shape_of(values[0]) in self.labels.shapes and not is_shortened
-
-    def _mark_twins(self) -> None:
-        """Unlabelled elements that stand in a list just as its labelled ones do."""
-        forest = self.forest
-
-        def kinds(node: int, top: int) -> tuple[tuple[str, str], ...]:
-            line = [n for n in (node, *forest.ancestors(node)) if n > top]
-            classed = line[:2] if self.labels.is_scattered else line[:1]
-            return tuple(
-                (forest.tags[n], forest.elements[n].get("class", "") if n in classed else "") for n in line
-            )
-
-        groups: dict[tuple[int, int], list[int]] = {}
-        for node in np.flatnonzero(self.good).tolist():
-            scope = int(forest.scope_of[node])
-            if self.labels.partial[scope]:
-                groups.setdefault((scope, hash(kinds(node, -1))), []).append(node)
-        for (scope, _), members in groups.items():
-            top = forest.common_ancestor(
-                [max(forest.parents[node], forest.ranges[scope].start) for node in members]
-            )
-            is_one_bare_row = (
-                len(members) > 1 and forest.tags[top] == "tr" and not forest.elements[top].get("class")
-            )
-            if self.labels.is_scattered and not is_one_bare_row:
-                top = forest.ranges[scope].start
-            elif forest.tags[top] == "li" and len(members) == 1 and forest.parents[top] >= 0:
-                top = forest.parents[top]
-            kind, tag = kinds(members[0], top), forest.tags[members[0]]
-            for node in range(top, forest.ends[top]):
-                if forest.tags[node] == tag and not self._is_refused[node] and kinds(node, top) == kind:
-                    is_other_field = (
-                        self.finder.text.length(node) < 200
-                        and self.finder.text.of(node) in self.labels.values
-                    )
-                    self._is_twin[node] = self.good[node] or self.labels.is_scattered or not is_other_field
 
     def verdict(self, nodes: Nodes) -> Verdict:
         matches, nodes = len(nodes), nodes[self._is_loud[nodes]]

@@ -150,8 +150,12 @@ def _part_views(finder: Finder, node: int, spot: Spot, extra: float) -> Iterator
     before = [child for child in children if text.stops[child] <= spot.start and child <= spot.tick]
     for child in before[-2:]:
         if child == before[-1] or not text.length(before[-1]):
-            is_caption = forest.tags[child] not in BLOCKS or forest.tags[child] == "br"
-            yield View(child, Reading("text after"), 0.3 + (extra / 6 if is_caption else extra))
+            is_caption = forest.tags[child] not in BLOCKS
+            yield View(
+                child,
+                Reading("text after"),
+                0.3 + (extra / 6 if is_caption else extra) + 0.5 * (forest.tags[child] == "br"),
+            )
     if len(children) > 200:
         return
     yield View(node, Reading("own text"), 0.5 + extra)
@@ -172,7 +176,11 @@ def _part_views(finder: Finder, node: int, spot: Spot, extra: float) -> Iterator
     ):
         holding = [number for number, part in enumerate(parts, 1) if label in folded(part)]
         for number in holding[:1]:
-            yield View(node, Reading(source), cost + extra)
+            # A line that starts with a caption is the value's own place, whatever marks up the value.
+            is_captioned = (
+                source == "lines" and has_breaks and re.match(r"[^\W\d][^:]{1,30}:", parts[number - 1])
+            )
+            yield View(node, Reading(source), cost + (extra / 6 if is_captioned else extra))
             for pick, end_cost in ((number, 0.3), (number - len(parts) - 1, 0.5)):
                 yield View(
                     node, Reading(source, pick=pick), cost + extra + end_cost + 0.4 * math.log2(abs(pick))

@@ -74,5 +74,4 @@ def test_the_example_reaches_its_topic_in_fewer_requests(monkeypatch):
                 "astronomy"
             }
             requests[focus] = items[19]["request"]
-    # The order varies with timing: Scrapy may take its next request before a page's links are queued.
-    assert requests[True] * 1.5 < requests[False]
+    assert requests[True] * 2 < requests[False]
