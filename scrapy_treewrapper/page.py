@@ -104,7 +104,7 @@ def _from_selector(selector: Selector, url: str | None) -> Page:
 
 def _from_response(response: Any, url: str) -> Page:
     check_size(len(response.body), url)
-    if not hasattr(response, "encoding"):  # An image or another binary body has no text to read.
+    if not hasattr(type(response), "encoding"):  # An image or another binary body has no text to read.
         return as_page("", url)
     selector = response.selector
     is_parsed = selector.type == "html" and isinstance(selector.root, Element)
