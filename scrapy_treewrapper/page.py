@@ -106,9 +106,11 @@ def _from_response(response: Any, url: str) -> Page:
     check_size(len(response.body), url)
     if not hasattr(type(response), "encoding"):  # An image or another binary body has no text to read.
         return as_page("", url)
-    selector = response.selector
-    is_parsed = selector.type == "html" and isinstance(selector.root, Element)
-    return Page(selector.root if is_parsed else _parse(response.text, url), url, lambda: response.text)
+    with suppress(ValueError):  # Before w3lib 2.6, Scrapy cannot parse a page with a malformed <base>.
+        selector = response.selector
+        if selector.type == "html" and isinstance(selector.root, Element):
+            return Page(selector.root, url, lambda: response.text)
+    return Page(_parse(response.text, url), url, lambda: response.text)
 
 
 def _parse(html: str, url: str | None) -> Element:
