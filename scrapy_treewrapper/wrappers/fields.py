@@ -45,12 +45,11 @@ class Field:
         return []
 
     @cached_property
-    def _select_firsts(self) -> SelectFirsts | None:
+    def select_firsts(self) -> SelectFirsts | None:
         return None if self.is_list else compiled_for_firsts(self.rules[0].path)
 
-    def find_in_each(self, scopes: list[Element], base_url: str) -> list[list[Found]]:
-        """`find` for each of a few disjoint scopes. Mostly the first rule finds a value in all at once."""
-        firsts = self._select_firsts(scopes) if self._select_firsts else ()
+    def find_in_each(self, scopes: list[Element], firsts: list[Element], base_url: str) -> list[list[Found]]:
+        """`find` for each of a few disjoint scopes. What `select_firsts` gave mostly has the values."""
         if len(firsts) != len(scopes):
             return [self.find((scope,), base_url) for scope in scopes]
         read = self.compiled_rules[0][1]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from copy import deepcopy
+from copy import copy as copy_subtree  # lxml's copies are always deep, and this is the quicker call.
 from dataclasses import dataclass
 
 from lxml import etree
@@ -62,7 +62,7 @@ class Run:
     def as_element(self) -> Element:
         """A copy under one parent, so that a field's rules cannot reach into the next record."""
         record = etree.Element("record")
-        record.extend(map(deepcopy, self.members))
+        record.extend(map(copy_subtree, self.members))
         if self.text:  # Pages can hold control characters, which lxml refuses to set.
             record.text = "".join(c if c.isprintable() else " " for c in self.text)
         return record

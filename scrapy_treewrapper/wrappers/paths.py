@@ -110,6 +110,7 @@ def compiled(path: Path) -> Select:
     return select
 
 
+@lru_cache(maxsize=4096)
 def compiled_for_firsts(path: Path) -> SelectFirsts | None:
     """A function from a few disjoint scopes to the first match in each, in one call that stops early.
 

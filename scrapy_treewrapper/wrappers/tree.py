@@ -98,7 +98,12 @@ class TreeWrapper(Wrapper):
     def _in_each(self, scopes: list[Element], base_url: str) -> list[Findings]:
         if not are_disjoint(scopes):
             return [self._in_each([scope], base_url)[0] for scope in scopes]
-        columns = [field.find_in_each(scopes, base_url) for field in self._own_fields]
+        selects = [field.select_firsts for field in self._own_fields]
+        # Fields can share a path, as a title and its link do.
+        firsts = {select: select(scopes) if select else [] for select in set(selects)}
+        columns = [
+            field.find_in_each(scopes, firsts[field.select_firsts], base_url) for field in self._own_fields
+        ]
         names = [field.name for field in self._own_fields]
         return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
 
