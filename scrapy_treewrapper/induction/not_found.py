@@ -63,10 +63,7 @@ def _explanation(page: Page, label: str, is_text: bool) -> list[str]:
     if likeness < _NEAR_ENOUGH and scripts and len(visible) < _LITTLE_TEXT:
         return ["The page has scripts but hardly any text: it may need JavaScript, or be a block page."]
     if likeness < _NEAR_ENOUGH:
-        return [
-            *hint,
-            "Nothing there is much like it. Check that this is the right page, and that it is whole.",
-        ]
+        return [*hint, "No text is a close match. Check that this is the right page, and that it is whole."]
     return [*hint, "Copy the value as the page has it."]
 
 
