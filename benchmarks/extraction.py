@@ -15,7 +15,7 @@ from autoscraper import AutoScraper
 
 from scrapy_treewrapper.induction.example import labels_in
 
-from .measuring import best_on_fresh, command_line, parse_alone, print_header, print_row, run
+from .measuring import beside_parse, command_line, parse_alone, print_header, print_row, run
 from .sites import add_folders, f1_scores, generated_site, saved_sites, templates
 
 SELECTOR_LAYOUTS = ("cards", "items", "table", "grid", "named")
@@ -60,17 +60,17 @@ def ratios(site, template):
     pages = site.split()[1]
     wrapper = site.learn()
     contestants = {
+        "The parse itself, as a control": parse_alone,
         "Tree-Wrapper": wrapper and wrapper.extract,
         "Hand-written parsel selectors": template and selectors_for(template, pages),
         "autoscraper": autoscraper_for(site),
     }
-    seconds = defaultdict(float)
-    for page in pages:
-        for name, work in {"parse": parse_alone, **contestants}.items():
-            if work:
-                seconds[name] += best_on_fresh(work, page.response)[1]
-    parse = seconds.pop("parse")
-    return {name: spent / parse for name, spent in seconds.items()}
+    return {name: times_the_parse(work, pages) for name, work in contestants.items() if work}
+
+
+def times_the_parse(work, pages):
+    _, working, parsing = zip(*(beside_parse(work, page.response) for page in pages), strict=True)
+    return sum(working) / sum(parsing)
 
 
 def main():

@@ -26,9 +26,8 @@ from scrapy_treewrapper.wrappers.base import Match
 
 from .articles import article, labelled, response_of
 from .measuring import (
-    best_on_fresh,
+    beside_parse,
     command_line,
-    parse_alone,
     peak_bytes,
     print_growth,
     print_header,
@@ -73,7 +72,7 @@ def with_yake(response, language):
 
 
 def timed(work, entry):
-    return best_on_fresh(partial(work, language=entry.get("lang", "en")), partial(response_of, entry))
+    return beside_parse(partial(work, language=entry.get("lang", "en")), partial(response_of, entry))
 
 
 def precision(found, keywords):
@@ -90,9 +89,9 @@ def quality(entries):
     for name, work in contestants.items():
         scores, working, parsing = [], 0, 0
         for entry in entries:
-            parsing += best_on_fresh(parse_alone, partial(response_of, entry))[1]
-            found, seconds = timed(work, entry)
+            found, seconds, parse_seconds = timed(work, entry)
             working += seconds
+            parsing += parse_seconds
             scores.append(precision(found, entry["keywords"]))
         third, others = scores[2::3] or scores, [score for n, score in enumerate(scores) if n % 3 != 2]
         print_row(

@@ -1,6 +1,7 @@
 """What every benchmark needs: a command line, clocks, and Markdown tables."""
 
 import argparse
+import gc
 import resource
 import sys
 import time
@@ -35,9 +36,20 @@ def best_seconds(work, *arguments, repeats=3):
     return min(timed(work, *arguments)[1] for _ in range(repeats))
 
 
-def best_on_fresh(work, new_response, repeats=3):
-    """Like `timed`, with a new response for each run, because a response keeps its parsed tree."""
-    return min((timed(work, new_response()) for _ in range(repeats)), key=lambda outcome: outcome[1])
+def beside_parse(work, new_response, repeats=3):
+    """The work's result, its best seconds, and those of the parse alone.
+
+    The two take turns, and each run starts with old trees collected. Otherwise the one that runs first
+    pays for memory that the other reuses. Each run gets a new response, as a response keeps its tree.
+    """
+
+    def on_fresh(job):
+        gc.collect()
+        gc.freeze()  # Keeps the next collection short.
+        return timed(job, new_response())
+
+    parses, runs = zip(*((on_fresh(parse_alone), on_fresh(work)) for _ in range(repeats)), strict=True)
+    return runs[0][0], min(seconds for _, seconds in runs), min(seconds for _, seconds in parses)
 
 
 def parse_alone(response):
