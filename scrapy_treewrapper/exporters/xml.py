@@ -21,7 +21,7 @@ _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 class XmlExporter(XmlItemExporter):
     def __init__(self, file: Any, **options: Any) -> None:
         super().__init__(file, **options)
-        stream = getattr(self, "stream", file)  # Scrapy 2.14 has none of its own.
+        stream = getattr(self, "stream", file)  # Scrapy 2.15 has none of its own.
         self.xg = _Writer(stream, self.encoding or "utf-8", {self.root_element, self.item_element})
 
     def serialize_field(self, field: Mapping[str, Any], name: str, value: Any) -> Any:

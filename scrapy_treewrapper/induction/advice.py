@@ -12,7 +12,6 @@ from ..wrappers.tree import TreeWrapper
 from .alignment import find_cores
 from .element_guesses import has_twin
 from .example import Example, labels_in
-from .likeness import Likeness
 from .names import Quality, quality_of
 from .scoring import Score
 from .training import Training
@@ -39,12 +38,11 @@ def misfits(fit: Score) -> Iterator[str]:
 def list_like_pages(training: Training) -> Iterator[str]:
     if not training.is_one_per_page:
         return
-    forest, likeness = training.forest, Likeness(training.forest)
+    forest = training.forest
     for record, core in find_cores(training).items():
-        is_bare = sum(map(len, record.wanted.values())) == 1
         chain = [core.node, *forest.ancestors(core.node, 3)]
         if not training.examples[record.page].complete and any(
-            has_twin(training, likeness, chain[: level + 1], is_bare) for level in range(len(chain))
+            has_twin(training, chain[: level + 1], record.is_bare) for level in range(len(chain))
         ):
             yield (
                 f"{record.origin} is the only record of its page, so the wrapper takes one record from each "
@@ -121,6 +119,5 @@ def _doubt(wrapper: Wrapper, page: Page) -> tuple[float, str] | None:
     if not surprises:
         return None
     name = max(surprises, key=surprises.__getitem__)
-    return surprises[name][
-        0
-    ], f'Field "{name}" is missing from {surprises[name][1]} of its {len(records)} records.'
+    surprise, lacking = surprises[name]
+    return surprise, f'Field "{name}" is missing from {lacking} of its {len(records)} records.'

@@ -116,7 +116,7 @@ def _doubt(one: Wanted, spots: Sequence[Spot]) -> float:
 
 def _kinds(forest: Forest, node: int) -> tuple[object, ...]:
     """What the cores of one list have in common."""
-    line = tuple(forest.tags[n] for n in (node, *forest.ancestors(node)))
+    line = forest.lineage(node)
     return (
         line,
         (line[0], forest.elements[node].get("class", "").strip().partition(" ")[0], None),

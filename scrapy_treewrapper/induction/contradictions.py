@@ -149,7 +149,7 @@ class _Places:
         for record in self.records:
             if self._offsets(record, name):
                 nodes = range(self.cores[record], self.forest.ends[self.cores[record]])
-                groups.setdefault(tuple(map(self._kind, nodes)), []).append(record)
+                groups.setdefault(tuple(map(self.forest.kind, nodes)), []).append(record)
         for group in groups.values():
             offsets = {record: self._offsets(record, name) for record in group}
             usual = max(
@@ -180,18 +180,11 @@ class _Places:
             caption = (
                 self.text.of(before)[:40] if before >= 0 and self.forest.tags[before] in ("th", "dt") else ""
             )
-            position = None if self._kind(node)[1] else self._kind(before) if before >= 0 else "first"
-            kinds.add(
-                (
-                    self._kind(node),
-                    caption,
-                    position if self._kind(node)[0] in ("td", "span", "div", "li") else None,
-                )
-            )
+            tag, classes = self.forest.kind(node)
+            is_placed = not classes and tag in ("td", "span", "div", "li")
+            position = None if not is_placed else self.forest.kind(before) if before >= 0 else "first"
+            kinds.add((tag, classes, caption, position))
         return kinds
-
-    def _kind(self, node: int) -> tuple[str, str]:
-        return self.forest.tags[node], self.forest.elements[node].get("class", "")
 
 
 def _values(record: LabelledRecord) -> dict[str, frozenset[object]]:

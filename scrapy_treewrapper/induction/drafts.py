@@ -10,7 +10,6 @@ from ..wrappers.fields import Field
 from ..wrappers.layouts import Layout
 from .alignment import Core
 from .field_learner import LearnedField
-from .likeness import Likeness
 from .training import Labelled, Training
 
 #: How many unlabelled records are looked at, to see which rules hold beyond the labelled ones.
@@ -33,7 +32,6 @@ class ListTask:
     cores: dict[Labelled, Core]
     #: The fields that stand within a record.
     names: list[str]
-    likeness: Likeness
 
     @property
     def usual(self) -> tuple[str, ...]:

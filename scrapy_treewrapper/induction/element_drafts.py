@@ -13,6 +13,7 @@ from .comparing import label_keys, value_key
 from .drafts import UNLABELLED_SCOPES, Draft, ListTask
 from .element_guesses import Roots
 from .example import LabelledRecord, labels_in
+from .features import wording_of
 from .forest import NONE
 from .names import words_of
 from .record_paths import RecordEvidence, learn_record_paths
@@ -57,7 +58,7 @@ def _among_results(task: ListTask, evidence: RecordEvidence, path: Path) -> Path
     records = [*evidence.labelled, *spread(sorted(evidence.likely), UNLABELLED_SCOPES)]
     for outer in forest.ancestors(records[0], 4) if len(path) == 1 else ():
         for feature in features.of(outer):
-            words = words_of(" ".join(feature.test.texts) or feature.test.name)
+            words = words_of(wording_of(feature.test))
             if words[-1:] == ["results"] and feature.cost < 0.6 and feature.test.kind in ("class", "equals"):
                 box = Step(forest.tags[outer], (feature.test,))
                 if all(forest.mask(box)[forest.ancestors(node)].any() for node in records):
@@ -67,7 +68,7 @@ def _among_results(task: ListTask, evidence: RecordEvidence, path: Path) -> Path
 
 def _look_alikes(task: ListTask, labelled: list[int]) -> set[int]:
     """The elements that stand and look as the labelled records do, on pages where those are a sample."""
-    forest, likeness, models = task.training.forest, task.likeness, spread(labelled, 4)
+    forest, likeness, models = task.training.forest, task.training.likeness, spread(labelled, 4)
     found = set(labelled)
     for node in sorted(
         node for tag in {forest.tags[model] for model in models} for node in forest.with_tag(tag)
@@ -188,7 +189,7 @@ class _Sorter:
 
     def _marks(self, node: int) -> set[str]:
         inner = range(node, min(self.forest.ends[node], node + 60))
-        names = {name for n in inner for name in self.task.likeness.names(n)}
+        names = {name for n in inner for name in self.task.training.likeness.names(n)}
         return names | {f"[{name!s}]" for name in self.forest.elements[node].attrib}
 
     def _paid_words(self, node: int) -> frozenset[str]:

@@ -10,7 +10,6 @@ from ..wrappers.shapes import shape_of
 from ..wrappers.values import text_of
 from .alignment import Core
 from .forest import NONE
-from .likeness import Likeness
 from .training import Labelled, Training
 
 Roots: TypeAlias = dict[Labelled, int]
@@ -21,7 +20,7 @@ _MAX_CLIMB = 14
 def colliding(training: Training, cores: dict[Labelled, Core]) -> set[Labelled]:
     """The records whose core holds another record too."""
     ordered = sorted(cores, key=lambda record: cores[record].node)
-    found, likeness = set(), Likeness(training.forest)
+    found, likeness = set(), training.likeness
     for record, following in pairwise(ordered):
         node, later = cores[record].node, cores[following].node
         if training.forest.holds(node, later) and not likeness.is_nested_twin(node, later):
@@ -29,7 +28,7 @@ def colliding(training: Training, cores: dict[Labelled, Core]) -> set[Labelled]:
     return found
 
 
-def root_guesses(training: Training, cores: dict[Labelled, Core], likeness: Likeness) -> list[Roots]:
+def root_guesses(training: Training, cores: dict[Labelled, Core]) -> list[Roots]:
     """Choices of one element for each record, the likeliest first."""
     forest = training.forest
     holding = Counter(outer for core in cores.values() for outer in (core.node, *forest.ancestors(core.node)))
@@ -42,20 +41,17 @@ def root_guesses(training: Training, cores: dict[Labelled, Core], likeness: Like
     column_levels = _levels_in_one_column(training, chains)
     for record, chain in chains.items():
         if not training.examples[record.page].complete or record.page in training.thinned:
-            is_bare = sum(map(len, record.wanted.values())) == 1
             for level in range(len(chain) - 1):
-                if not (is_bare and level in column_levels) and has_twin(
-                    training, likeness, chain[: level + 1], is_bare
+                if not (record.is_bare and level in column_levels) and has_twin(
+                    training, chain[: level + 1], record.is_bare
                 ):
                     del chain[level + 1 :]
                     break
-    if all(sum(map(len, record.wanted.values())) == 1 for record in chains) and _are_cells(
-        training, chains, column_levels
-    ):
+    if all(record.is_bare for record in chains) and _are_cells(training, chains, column_levels):
         chains = {
             record: chain[min(max(column_levels) + 1, len(chain) - 1) :] for record, chain in chains.items()
         }
-    kinds = _kinds(training, likeness, chains)
+    kinds = _kinds(training, chains)
     guesses = [
         {record: kinds[kind].get(record, chain[-1]) for record, chain in chains.items()} for kind in kinds
     ]
@@ -65,13 +61,13 @@ def root_guesses(training: Training, cores: dict[Labelled, Core], likeness: Like
     return list(distinct.values())
 
 
-def _kinds(training: Training, likeness: Likeness, chains: dict[Labelled, list[int]]) -> dict[object, Roots]:
+def _kinds(training: Training, chains: dict[Labelled, list[int]]) -> dict[object, Roots]:
     """The kinds of element that most records stand in, with each record's: named and outermost first."""
     forest = training.forest
     kinds: dict[tuple[str, object], Roots] = {}
     for record, chain in chains.items():
         for node in chain:
-            for name in (*sorted(likeness.names(node)), len(forest.ancestors(node)), None):
+            for name in (*sorted(training.likeness.names(node)), len(forest.ancestors(node)), None):
                 kinds.setdefault((forest.tags[node], name), {})[record] = node
     most = max(map(len, kinds.values()))
 
@@ -106,16 +102,20 @@ def _are_cells(training: Training, chains: dict[Labelled, list[int]], column_lev
     )
 
 
-def has_twin(training: Training, likeness: Likeness, chain: list[int], is_bare: bool) -> bool:
+def has_twin(training: Training, chain: list[int], is_bare: bool) -> bool:
     """Whether a sibling of the chain's last element looks like another record."""
     forest, node, core = training.forest, chain[-1], chain[0]
     if forest.parents[node] == NONE:
         return False
     for sibling in forest.children(forest.parents[node])[:200]:
-        if sibling == node or not likeness.of_name(node, sibling) or likeness.of_content(node, sibling) < 0.6:
+        if (
+            sibling == node
+            or not training.likeness.of_name(node, sibling)
+            or training.likeness.of_content(node, sibling) < 0.6
+        ):
             continue
         for inner in range(sibling, min(forest.ends[sibling], sibling + 300)):
-            if likeness.of_place(core, inner) and likeness.of_content(core, inner) >= 0.6:
+            if training.likeness.of_place(core, inner) and training.likeness.of_content(core, inner) >= 0.6:
                 shapes = {shape_of(text_of(forest.elements[n])) for n in (core, inner)}
                 if not is_bare or len(shapes) == 1:
                     return True

@@ -56,6 +56,10 @@ _MAX_CLASSES = 16
 _MAX_EFFORT = 60_000
 
 
+def wording_of(test: Test) -> str:
+    return " ".join(test.texts) or test.name
+
+
 def innermost(test: Test) -> Test:
     """The test that carries the words: for `:has(b.price)`, that of the class."""
     return test.step.tests[0] if test.step and test.step.tests else test
@@ -107,7 +111,7 @@ class Features:
                 if feature.cost <= 1.3
                 and feature.vagueness < 1.5
                 and feature.test.kind != "column"
-                and not (feature.test.kind in CAPTION_KINDS and self._kind(inner) in self.value_kinds)
+                and not (feature.test.kind in CAPTION_KINDS and self.forest.kind(inner) in self.value_kinds)
             ][:4]
             for step, cost, vagueness in options:
                 test = Test("has", step=step)
@@ -130,11 +134,8 @@ class Features:
     def note_value(self, node: int) -> None:
         length = self.finder.text.length
         self.value_kinds.update(
-            self._kind(n) for n in (node, *self.forest.ancestors(node, 3)) if length(n) == length(node)
+            self.forest.kind(n) for n in (node, *self.forest.ancestors(node, 3)) if length(n) == length(node)
         )
-
-    def _kind(self, node: int) -> tuple[str, str]:
-        return self.forest.tags[node], self.forest.elements[node].get("class", "")
 
     def _in_context(self, feature: Feature, tag: str) -> Feature:
         """A class that the pages put on several kinds of element is about looks, whatever its name."""

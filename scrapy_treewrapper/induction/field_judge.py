@@ -12,9 +12,9 @@ from ..wrappers.reading import SEVERAL_TEXTS, Reading, Value, reader
 from ..wrappers.shapes import shape_of
 from .captions import CAPTION_KINDS, with_plural
 from .comparing import folded, value_key
-from .features import Feature, innermost
+from .features import Feature, innermost, wording_of
 from .field_labels import FieldLabels
-from .forest import Nodes
+from .forest import Nodes, is_new
 from .judging import Verdict, missing_loss, wrong_loss
 from .risks import Risks
 from .spots import Finder, Wanted
@@ -103,7 +103,7 @@ class FieldJudge:
     def verdict(self, nodes: Nodes) -> Verdict:
         matches, nodes = len(nodes), nodes[self._is_loud[nodes]]
         scopes = self.forest.scope_of[nodes]
-        is_first = np.concatenate(([True], scopes[1:] != scopes[:-1]))[: len(nodes)]
+        is_first = is_new(scopes)
         right = np.bincount(
             self._hit_slots[self.forest.mask_of(nodes)[self._hit_nodes]], minlength=len(self._capacity)
         )
@@ -153,7 +153,7 @@ class FieldJudge:
 
     def price(self, feature: Feature, on_target: bool) -> Sequence[Feature]:
         test = innermost(feature.test)
-        said = folded(" ".join(test.texts) or test.name)
+        said = folded(wording_of(test))
         is_caption = test.kind in CAPTION_KINDS
         has_own_value = (
             test.kind != "attribute"
@@ -165,7 +165,7 @@ class FieldJudge:
         cost, vagueness = feature.cost, feature.vagueness
         if has_own_value:
             cost += 3.0  # It would hold only for the value that the examples happen to have.
-        if share := self.labels.share_of_name(" ".join(test.texts) or test.name):
+        if share := self.labels.share_of_name(wording_of(test)):
             cost, vagueness = cost * (0.85 - 0.15 * share), vagueness * (0.7 - 0.2 * share)
         elif self._examples == 1 and (
             is_caption or (test.name in ("href", "title", "alt") and self._total == 1)

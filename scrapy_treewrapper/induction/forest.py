@@ -25,6 +25,11 @@ MAX_ELEMENTS = 1_000_000
 _LARGEST_CAPTION = 30
 
 
+def is_new(values: Nodes) -> Mask:
+    """Where each stretch of equal values starts."""
+    return np.concatenate(([True], values[1:] != values[:-1]))[: len(values)]
+
+
 def tag_of(element: Element) -> str:
     """Broken pages have tags that XPath cannot spell. A path that names this one matches nothing."""
     return element.tag if can_be_tested(element.tag) and "{" not in element.tag else "unreadable"
@@ -114,6 +119,14 @@ class Forest:
         while len(found) < most and (node := self.parents[node]) != NONE:
             found.append(node)
         return found
+
+    def kind(self, node: int) -> tuple[str, str]:
+        """The node's tag and its classes."""
+        return self.tags[node], self.elements[node].get("class", "")
+
+    def lineage(self, node: int) -> tuple[str, ...]:
+        """The tags from the node outwards."""
+        return tuple(self.tags[n] for n in (node, *self.ancestors(node)))
 
     def all_ancestors(self, nodes: Iterable[int]) -> set[int]:
         found: set[int] = set()

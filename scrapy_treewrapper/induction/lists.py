@@ -13,7 +13,6 @@ from .drafts import Draft, ListTask
 from .element_drafts import draft_from_elements
 from .element_guesses import colliding, root_guesses
 from .field_learner import LearnedField
-from .likeness import Likeness
 from .run_drafts import draft_from_runs
 from .run_guesses import run_guesses
 from .scopes import field_across_pages
@@ -35,7 +34,7 @@ def list_drafts(training: Training) -> Iterator[Draft]:
                 training.features.note_value(spot.node)
     outside = [replace(field.field, is_shared=True) for field in _across_pages(training, sorted(shared))]
     names = [name for name in training.schema.fields if name not in shared]
-    for draft in _own_drafts(ListTask(training, cores, names, Likeness(training.forest)), shared):
+    for draft in _own_drafts(ListTask(training, cores, names), shared):
         yield draft._replace(fields=[*draft.fields, *outside])
 
 
@@ -43,7 +42,7 @@ def _own_drafts(task: ListTask, shared: set[str]) -> Iterator[Draft]:
     training, cores = task.training, task.cores
     crowded = colliding(training, cores)
     apart = {record: core for record, core in cores.items() if record not in crowded}
-    guesses = root_guesses(training, apart, task.likeness) if len(apart) > len(crowded) else []
+    guesses = root_guesses(training, apart) if len(apart) > len(crowded) else []
     as_elements = (draft_from_elements(task, roots) for roots in guesses)
     as_runs = (draft_from_runs(task, guess) for guess in run_guesses(training, cores, shared))
     if not crowded:

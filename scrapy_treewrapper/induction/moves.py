@@ -14,7 +14,7 @@ import numpy as np
 
 from ..wrappers.paths import CHILD, INSIDE, LATER, NEXT, Path, Step, Test
 from .features import VAGUE, Feature, Features, tag_vagueness
-from .forest import NONE, Forest, Nodes
+from .forest import NONE, Forest, Nodes, is_new
 from .judging import Judge
 from .sampling import spread
 
@@ -36,8 +36,7 @@ class Sketch:
 
     @cached_property
     def nodes(self) -> Nodes:
-        targets = self.targets
-        return targets[np.concatenate(([True], targets[1:] != targets[:-1]))] if len(targets) else targets
+        return self.targets[is_new(self.targets)]
 
 
 class Moves:
@@ -60,7 +59,7 @@ class Moves:
         return (0.4 if vagueness < 2 else 0.8) * vagueness if self.within_record else vagueness
 
     def grown(self, sketch: Sketch, room: float) -> Iterator[Sketch]:
-        """The sketchs one move away that match fewer nodes, say more, or open the way to a later move."""
+        """The sketches one move away that match fewer nodes, say more, or open the way to a later move."""
         seeds, strays = (
             list(dict.fromkeys(spread(sketch.tops[mask[sketch.targets]].tolist(), _SEEDS)))
             for mask in (self.judge.good, self.judge.bad)
@@ -217,7 +216,7 @@ class Moves:
 
 def _all_ancestors(forest: Forest, targets: Nodes, tops: Nodes) -> tuple[Nodes, Nodes]:
     """Each target paired with every ancestor of its top, in the order of the targets."""
-    first = np.concatenate(([True], targets[1:] != targets[:-1]))
+    first = is_new(targets)
     # A target's tops are on one line of descent, so the deepest has all of their ancestors.
     targets, tops = targets[first], np.maximum.reduceat(tops, np.flatnonzero(first))
     levels: list[Nodes] = []

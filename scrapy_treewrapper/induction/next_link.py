@@ -15,7 +15,7 @@ from ..wrappers.values import absolute
 from .captions import CAPTION_KINDS
 from .comparing import link_key
 from .example import Example
-from .features import Feature, Features, innermost
+from .features import Feature, Features, innermost, wording_of
 from .forest import Forest, Nodes
 from .judging import Verdict, missing_loss, wrong_loss
 from .names import words_of
@@ -94,7 +94,7 @@ class _NextJudge:
 
     def price(self, feature: Feature, on_target: bool) -> Sequence[Feature]:
         test = innermost(feature.test)
-        said = " ".join(test.texts) or test.name
+        said = wording_of(test)
         words = set(words_of(said)) | set(words_of(test.name))
         if test.kind in (*CAPTION_KINDS, "equals", "contains") and any(
             character.isdigit() for character in said

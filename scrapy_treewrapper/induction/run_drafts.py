@@ -54,7 +54,7 @@ def _other_parents(task: ListTask, guess: RunGuess, fields: list[Field]) -> Reco
         if forest.ends[parent] - parent > 2000 or has_records(parent):
             if not task.training.is_sampled(int(forest.scope_of[parent])):
                 evidence.wrong.add(parent)
-            elif any(task.likeness.of_place(model, parent) for model in guess.parents):
+            elif any(task.training.likeness.of_place(model, parent) for model in guess.parents):
                 evidence.likely.add(parent)
             else:
                 evidence.unlikely.add(parent)

@@ -13,7 +13,6 @@ from ..wrappers.paths import Step, Test
 from .alignment import Core, own_labels
 from .features import tag_vagueness
 from .forest import Forest
-from .likeness import Likeness
 from .spots import Wanted
 from .training import Labelled, Training
 
@@ -61,17 +60,13 @@ def run_guesses(
 
 def _parents(forest: Forest, cores: list[Core]) -> list[int]:
     """The elements whose children are divided: those that hold several records, and others of their kind."""
-
-    def kind(node: int) -> tuple[str, ...]:
-        return tuple(forest.tags[n] for n in (node, *forest.ancestors(node)))
-
     lines = [[core.node, *forest.ancestors(core.node)] for core in cores]
     held = Counter(node for line in lines for node in line)
     nearest = [next((node for node in line if held[node] > 1), line[0]) for line in lines]
-    usual = Counter(map(kind, nearest)).most_common(1)[0][0]
+    usual = Counter(map(forest.lineage, nearest)).most_common(1)[0][0]
     parents = set()
     for line, node in zip(lines, nearest, strict=True):
-        is_usual = len(line) >= len(usual) and kind(line[-len(usual)]) == usual
+        is_usual = len(line) >= len(usual) and forest.lineage(line[-len(usual)]) == usual
         parents.add(line[-len(usual)] if is_usual else node)
     return sorted(parents)
 
@@ -100,7 +95,7 @@ class _Divider:
             if holders := [parent for parent in parents if self.forest.holds(parent, core.pivot.node)]:
                 self.records[record] = max(holders)
         self.labels = {record: own_labels(record, shared) for record in self.records}
-        self.likeness = Likeness(self.forest)
+        self.likeness = training.likeness
         self._ticks: dict[int, list[int]] = {}
 
     def candidate_steps(self) -> dict[Step, float]:

@@ -10,6 +10,7 @@ from .comparing import folded
 from .example import Example, Label, LabelledRecord, labels_in
 from .features import Features, innermost
 from .forest import Forest
+from .likeness import Likeness
 from .not_found import not_found_error
 from .pairing import text_of_html
 from .sampling import spread
@@ -34,6 +35,11 @@ class Labelled:
     #: The fields that have values.
     wanted: dict[str, list[Wanted]]
 
+    @property
+    def is_bare(self) -> bool:
+        """Whether it has only one value."""
+        return sum(map(len, self.wanted.values())) == 1
+
 
 class Training:
     def __init__(
@@ -45,6 +51,7 @@ class Training:
         self.forest = Forest.of_pages([example.page for example in examples])
         self.finder = Finder(self.forest)
         self.features = Features(self.finder)
+        self.likeness = Likeness(self.forest)
         self.records: list[Labelled] = []
         #: The folded labels, which are not the template's words.
         self.values: set[str] = set()

@@ -47,8 +47,9 @@ class Lesson:
         if marks.complete and not marks.groups:  # It is labelled as having no records.
             return []
         try:
-            doubts = [problem.message for problem in self.wrapper.diagnose(page)]
-            if not doubts and not self.wrapper.extract(page):
+            records = self.wrapper.extract(page)
+            doubts = [problem.message for problem in self.wrapper._problems(page, records)]
+            if not doubts and not records:
                 doubts.append("This page gives no records.")
         except TreeWrapperError as error:
             return [str(error)]

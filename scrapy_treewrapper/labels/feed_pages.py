@@ -102,7 +102,7 @@ def by_values(items: Sequence[Item], pages: Sequence[StoredPage]) -> Placing:
                 best[item][1].append(stored)
     # An item whose own page is missing may still be mentioned on another, with less of its values.
     shares = {item: evidence / full_evidence(item) for item, (evidence, _) in best.items()}
-    enough = max(_LEAST_SHARE, 0.75 * max(shares.values(), default=0))
+    enough = _enough_among(shares.values())
     placing: Placing = defaultdict(list)
     for item in items:
         for stored in best[item][1] if shares.get(item, 0) >= enough else ():
@@ -122,7 +122,7 @@ def _one_for_each_record(
     """
     evidence = {item: haystack.evidence(item) for item in items}
     shares = {item: shown / full_evidence(item) for item, shown in evidence.items()}
-    enough = max(_LEAST_SHARE, 0.75 * max(shares.values(), default=0))
+    enough = _enough_among(shares.values())
     lacking = {
         item: haystack.lacks(item)
         for item in sorted(shares, key=positions.__getitem__)
@@ -141,6 +141,11 @@ def _one_for_each_record(
     best_last = sorted(together, key=lambda item: (-len(lacking[item]), neighbours(item)))
     by_record = {haystack.longest_shown(item): item for item in best_last}
     return {item: evidence[item] for item in by_record.values()}
+
+
+def _enough_among(shares: Iterable[float]) -> float:
+    """The least share of an item that its own page shows, going by the best of these."""
+    return max(_LEAST_SHARE, 0.75 * max(shares, default=0))
 
 
 def _mean_evidence(placing: Placing, without: str) -> float:

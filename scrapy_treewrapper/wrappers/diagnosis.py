@@ -43,7 +43,7 @@ def find_problems(profile: Profile | None, page: Page, records: Sequence[dict[st
             f'The site seems to refuse the crawler: the page says "{words}". Slow down, or check its terms.'
         )
         return [Problem("block_page", message)]
-    if not records and _is_truly_empty(profile, page, text):
+    if not records and _is_truly_empty(profile, page, text, is_foreign):
         return []
     if is_foreign:
         message = "The page is not of the template that was learned. If the site has changed, learn it again."
@@ -52,10 +52,10 @@ def find_problems(profile: Profile | None, page: Page, records: Sequence[dict[st
     return [Problem("no_records", message)]
 
 
-def _is_truly_empty(profile: Profile, page: Page, text: str) -> bool:
+def _is_truly_empty(profile: Profile, page: Page, text: str, is_foreign: bool) -> bool:
     if profile.empty_marks and _has_marks(page, profile.empty_marks, _INTACT):
         return True
-    return profile.is_list and _has_marks(page, profile.marks, _FOREIGN) and says_nothing_found(text)
+    return profile.is_list and not is_foreign and says_nothing_found(text)
 
 
 def _has_marks(page: Page, marks: Sequence[str], share: float) -> bool:
