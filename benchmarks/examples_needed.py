@@ -13,7 +13,7 @@ import statistics
 from typing import NamedTuple
 
 import scrapy_treewrapper as tw
-from scrapy_treewrapper.induction.scoring import score
+from scrapy_treewrapper.examples.scoring import score
 
 from .generated import LIST_LAYOUTS
 from .measuring import command_line, print_header, print_row, run, timed

@@ -13,7 +13,7 @@ from statistics import median
 
 from autoscraper import AutoScraper
 
-from scrapy_treewrapper.induction.example import labels_in
+from scrapy_treewrapper.examples.example import labels_in
 
 from .measuring import beside_parse, command_line, parse_alone, print_header, print_row, run
 from .sites import add_folders, f1_scores, generated_site, saved_sites, templates

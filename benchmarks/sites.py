@@ -8,8 +8,8 @@ from urllib.parse import urljoin
 from scrapy.http import HtmlResponse
 
 import scrapy_treewrapper as tw
-from scrapy_treewrapper.induction.example import labels_in
-from scrapy_treewrapper.page import as_page
+from scrapy_treewrapper.documents.page import as_page
+from scrapy_treewrapper.examples.example import labels_in
 
 from . import generated
 

@@ -11,15 +11,15 @@ from .errors import TreeWrapperError
 
 if TYPE_CHECKING:
     from .addon import Addon
+    from .examples.example import Example
     from .induction import learn
-    from .induction.example import Example
     from .labels import read_labels
     from .relevance import keywords, load_classifier, train_classifier
     from .wrappers import Problem, Wrapper, load
 
 _HOMES = {
     "Addon": "addon",
-    "Example": "induction.example",
+    "Example": "examples.example",
     "Problem": "wrappers",
     "Wrapper": "wrappers",
     "keywords": "relevance",

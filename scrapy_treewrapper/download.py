@@ -10,8 +10,8 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response, TextResponse
 from scrapy.settings import BaseSettings, Settings, default_settings
 
+from .documents.page import MAX_PAGE_BYTES
 from .errors import PageError
-from .page import MAX_PAGE_BYTES
 from .pagefiles import is_url
 from .responses import is_html, is_successful, why_it_failed, why_not_a_page, why_status_fails
 from .running import given_on_command_line, run_spider, was_interrupted

@@ -9,8 +9,8 @@ from typing import Any
 
 from scrapy.http import HtmlResponse, TextResponse
 
+from .documents.page import Page, as_page, check_size
 from .errors import PageError
-from .page import Page, as_page, check_size
 from .storage import Format, write_atomically
 
 NOTE = Format("page-note", version=1, noun="page note")

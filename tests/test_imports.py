@@ -12,13 +12,18 @@ import scrapy_treewrapper as tw
 from benchmarks.generated import Site
 
 PACKAGE = Path(tw.__file__).parent
-FOUNDATIONS = {"errors", "page", "storage"}
+FOUNDATIONS = {"errors", "storage", "checked_json", "sampling", "documents", "values"}
 #: The parts that work without Scrapy, and the other parts that each may import.
-CORE = dict.fromkeys([*FOUNDATIONS, "wrappers"], ()) | dict.fromkeys(
-    ["induction", "relevance", "rewriting"], ("wrappers",)
-)
+CORE = dict.fromkeys(FOUNDATIONS, ()) | {
+    "health": (),
+    "wrappers": ("health",),
+    "examples": ("wrappers",),
+    "induction": ("health", "wrappers", "examples"),
+    "relevance": (),
+    "rewriting": (),
+}
 FETCHING = ("scrapy", "twisted", "socket", "http", "urllib.request", "requests")
-LEARNING = {"induction", "labels", "labeller"}
+LEARNING = {"examples", "template", "induction", "labels", "labeller"}
 
 
 def imports_in(node, package):

@@ -10,12 +10,12 @@ from pathlib import Path
 
 from scrapy.utils.conf import closest_scrapy_cfg
 
-from ..induction.example import Example, Label, labels_in
-from ..induction.left_out import LeftOut
-from ..induction.not_found import not_found_error
-from ..induction.scoring import Score, Tally
+from ..documents.page import Page
+from ..examples.example import Example, Label, labels_in
+from ..examples.left_out import LeftOut
+from ..examples.not_found import not_found_error
+from ..examples.scoring import Score, Tally
 from ..labels.changes import shown_on
-from ..page import Page
 from ..storage import PathLike
 from ..wrappers.base import Wrapper
 from ._score_text import aligned, figure, listed, miss_lines

@@ -8,8 +8,8 @@ from html import escape
 from importlib.resources import files
 from string import Template
 
-from ..induction.example import Label
-from ..induction.scoring import Miss, Score, Tally
+from ..examples.example import Label
+from ..examples.scoring import Miss, Score, Tally
 from ._score_text import COLUMNS, cells, figure, shared_start, verdict
 from ._terminal import counted, printable
 

@@ -10,19 +10,19 @@ from pathlib import Path
 
 from scrapy.settings import Settings
 
+from ..documents.page import Page
 from ..errors import LabelError, PageError, TreeWrapperError
-from ..induction.example import Example
-from ..induction.left_out import Learner
-from ..induction.pairing import links_named
-from ..induction.sampling import spread
+from ..examples.example import Example
+from ..examples.left_out import Learner
+from ..examples.pairing import links_named
 from ..labels.changes import Survivors, learnable_part, survivors
 from ..labels.entry import Entry, revised
 from ..labels.feed import Item, read_feed
 from ..labels.feed_examples import as_pages_show_them, counters, example_of, one_kind
 from ..labels.feed_pages import Placing, by_url, choose_placing, field_to_fetch, url_fields
 from ..labels.page_store import PageStore, StoredPage
-from ..page import Page
 from ..pagefiles import is_url, saved_url
+from ..sampling import spread
 from ..settings import keywords_field, text
 from ..wrappers import Wrapper, load
 from ..wrappers.urls import UrlPatterns

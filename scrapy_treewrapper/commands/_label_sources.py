@@ -10,13 +10,13 @@ from pathlib import Path
 from scrapy.exceptions import UsageError
 
 from ..errors import LabelError
-from ..induction.example import Example
-from ..induction.left_out import Learner
-from ..induction.pairing import links_named
+from ..examples.example import Example
+from ..examples.left_out import Learner
+from ..examples.pairing import links_named
 from ..labels.entry import Entry, revised
 from ..labels.files import read_entries
 from ..pagefiles import PAGE_SUFFIXES, is_url
-from ..wrappers.values import absolute
+from ..values.links import absolute
 from ._known_values import examples_from_feed, examples_on_newer_pages, uses_known_values, without_changed
 from ._pages import Downloader, check_output, download_missing
 from ._pairs import records_from_pairs

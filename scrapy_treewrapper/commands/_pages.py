@@ -15,9 +15,9 @@ from scrapy.exceptions import UsageError
 from scrapy.http import TextResponse
 from scrapy.settings import Settings
 
+from ..documents.page import Page, as_page
 from ..errors import PageError, TreeWrapperError
 from ..labels.entry import SAVED_PAGES, Entry
-from ..page import Page, as_page
 from ..pagefiles import is_url, page_files, read_page, save_response
 from ..storage import PathLike
 from ._terminal import counted, progress, report, show_crawl_status, show_status

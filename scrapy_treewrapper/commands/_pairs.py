@@ -10,7 +10,7 @@ from typing import Any
 
 from scrapy.exceptions import UsageError
 
-from ..induction.example import Label
+from ..examples.example import Label
 
 
 def records_from_pairs(arguments: Sequence[str]) -> list[dict[str, Any]]:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from ..induction.example import Label
-from ..induction.not_found import quoted
-from ..induction.scoring import Miss, Score, Tally
+from ..examples.example import Label
+from ..examples.not_found import quoted
+from ..examples.scoring import Miss, Score, Tally
 from ._terminal import counted
 
 COLUMNS = ("labelled", "right", "missed", "wrong", "unlabelled", "F1")

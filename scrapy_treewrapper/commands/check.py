@@ -12,7 +12,7 @@ from pathlib import Path
 from scrapy.settings import Settings
 
 from ..errors import LabelError
-from ..induction.scoring import NEXT_PAGE, score
+from ..examples.scoring import NEXT_PAGE, score
 from ..labels.entry import Entry
 from ..labels.files import read_entries
 from ..storage import write_atomically

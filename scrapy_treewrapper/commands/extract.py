@@ -11,8 +11,8 @@ import argparse
 from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 
+from ..documents.page import as_page
 from ..errors import TreeWrapperError
-from ..page import as_page
 from ..wrappers import load
 from ._pages import Downloader, web_address
 from ._terminal import print_json, report

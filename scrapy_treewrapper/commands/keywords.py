@@ -10,8 +10,8 @@ import argparse
 from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 
+from ..documents.page import Page, as_page
 from ..errors import PageError
-from ..page import Page, as_page
 from ..relevance.explanation import explain
 from ..relevance.rule_files import RULES_FILE
 from ..relevance.vectors import Vectorizer

@@ -21,14 +21,14 @@ from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 
 from ..errors import LabelError
+from ..examples.example import Example
+from ..examples.left_out import Learner, LeftOut, leave_out, rounds
+from ..examples.scoring import score
 from ..induction import METHODS, Learned, induce
 from ..induction.advice import misfits, most_worth_labelling
-from ..induction.example import Example
-from ..induction.left_out import Learner, LeftOut, leave_out, rounds
-from ..induction.sampling import spread
-from ..induction.scoring import score
 from ..labels.files import save_examples
 from ..running import given_on_command_line
+from ..sampling import spread
 from ..wrappers import Wrapper
 from ._fit_report import (
     fit_lines,

@@ -11,7 +11,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from .. import relevance_settings
-from ..page import as_page
+from ..documents.page import as_page
 from ..relevance.classifier import ClassName
 from ..relevance.documents import Document
 from ..relevance.vectors import Vectorizer

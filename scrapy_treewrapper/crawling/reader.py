@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from scrapy.crawler import Crawler
 from scrapy.http import TextResponse
 
+from ..documents.page import Page, as_page
 from ..notices import Notices
-from ..page import Page, as_page
 from ..settings import Options
 from ..wrappers import Wrapper
 from ..wrappers.base import Match, Record

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from ..page import Page
+from ..documents.page import Page
+from ..examples.example import Example, labels_in
+from ..examples.scoring import Score
 from ..wrappers import Wrapper
 from ..wrappers.notation import write_path
 from ..wrappers.paths import NEXT, Path, Test
 from ..wrappers.tree import TreeWrapper
 from .alignment import find_cores
 from .element_guesses import has_twin
-from .example import Example, labels_in
 from .names import Quality, quality_of
-from .scoring import Score
 from .training import Training
 
 _SHOWN_MISSES = 3

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from ..page import Element
+from ..documents.page import Element
 from ..wrappers.notation import can_be_tested
 from ..wrappers.paths import Step, Test
 from .names import words_of

@@ -8,10 +8,10 @@ from copy import copy
 from itertools import combinations
 
 from ..errors import LabelError
+from ..examples.example import Example, LabelledRecord, labels_in
+from ..values.texts import value_key
 from ..wrappers import Wrapper
 from .alignment import find_cores, spots_in
-from .comparing import value_key
-from .example import Example, LabelledRecord, labels_in
 from .training import Labelled, Training
 
 _MAX_RECORDS = 40

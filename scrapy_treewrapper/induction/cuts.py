@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from ..wrappers.numbers import DIGITS
+from ..values.numbers import DIGITS
 from ..wrappers.reading import TAKES, Cut, apply_cuts
 
 Priced: TypeAlias = tuple[tuple[Cut, ...], float]

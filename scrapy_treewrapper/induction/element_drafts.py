@@ -4,20 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 
+from ..examples.example import LabelledRecord, labels_in
+from ..health.shapes import shape_of
+from ..sampling import spread
+from ..values.texts import label_keys, value_key
 from ..wrappers.fields import Field
 from ..wrappers.layouts import ELEMENT, Layout
 from ..wrappers.paths import Path, Step, Test
 from ..wrappers.reading import Value
-from ..wrappers.shapes import shape_of
-from .comparing import label_keys, value_key
 from .drafts import UNLABELLED_SCOPES, Draft, ListTask
 from .element_guesses import Roots
-from .example import LabelledRecord, labels_in
 from .features import wording_of
 from .forest import NONE
 from .names import words_of
 from .record_paths import RecordEvidence, learn_record_paths
-from .sampling import spread
 from .scopes import Scope, fields_in_records
 
 _PAID_WORDS = frozenset(("ad", "ads", "advert", "advertisement", "sponsor", "sponsored", "promo", "promoted"))

@@ -6,8 +6,8 @@ from collections import Counter
 from itertools import pairwise
 from typing import TypeAlias
 
-from ..wrappers.shapes import shape_of
-from ..wrappers.values import text_of
+from ..documents.text import text_of
+from ..health.shapes import shape_of
 from .alignment import Core
 from .forest import NONE
 from .training import Labelled, Training

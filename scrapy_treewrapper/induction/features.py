@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..page import Element, attributes_of
+from ..documents.page import Element, attributes_of
 from ..wrappers.notation import can_be_tested
 from ..wrappers.paths import Step, Test
 from .captions import CAPTION_KINDS, caption_tests

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..health.shapes import shape_of
+from ..values.texts import folded, value_key
 from ..wrappers.reading import SEVERAL_TEXTS, Reading, Value, reader
-from ..wrappers.shapes import shape_of
 from .captions import CAPTION_KINDS, with_plural
-from .comparing import folded, value_key
 from .features import Feature, innermost, wording_of
 from .field_labels import FieldLabels
 from .forest import Nodes, is_new

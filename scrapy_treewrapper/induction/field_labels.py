@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ..wrappers.shapes import shape_of
-from .comparing import folded
+from ..health.shapes import shape_of
+from ..values.texts import folded
 from .names import words_of
 from .spots import Wanted
 

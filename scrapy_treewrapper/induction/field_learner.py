@@ -6,6 +6,7 @@ import math
 from dataclasses import replace
 from typing import NamedTuple
 
+from ..sampling import spread
 from ..wrappers.fields import Field, Rule
 from ..wrappers.reading import Reading
 from .features import Features
@@ -13,7 +14,6 @@ from .field_judge import FieldJudge
 from .field_labels import FieldLabels
 from .foresight import with_commas, with_holder, with_item_test, within_its_box
 from .readings import Candidate, candidates
-from .sampling import spread
 from .search import Scored, best_path
 from .spots import Wanted
 from .trials import compare, values_in

@@ -11,8 +11,8 @@ import numpy as np
 from lxml import etree
 from numpy.typing import NDArray
 
+from ..documents.page import MAX_DEPTH, Element, Page, attributes_of
 from ..errors import PageError
-from ..page import MAX_DEPTH, Element, Page, attributes_of
 from ..wrappers.notation import can_be_tested
 from ..wrappers.paths import TESTED_TEXTS, Step, Test, compiled
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..page import Page
-from .comparing import label_keys, value_key
-from .example import Label
+from ..documents.page import Page
+from ..examples.example import Label
+from ..values.texts import label_keys, value_key
 from .forest import Forest
 from .spots import Finder
 

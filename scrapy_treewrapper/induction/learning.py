@@ -7,18 +7,19 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from ..errors import LabelError, TreeWrapperError
+from ..examples.example import Example
+from ..examples.schema import Schema
+from ..examples.scoring import Score, score
 from ..wrappers import METHODS, Wrapper
 from ..wrappers.layouts import ELEMENT
 from ..wrappers.tree import TreeWrapper
 from ..wrappers.urls import UrlPatterns
-from . import advice, lr
-from .classic import learn_classic
+from . import advice
 from .contradictions import check_consistent, check_records_apart, merged
-from .example import Example
 from .next_link import learn_next_link
+from .papers import lr
+from .papers.classic import learn_classic
 from .profiling import profile_of
-from .schema import Schema
-from .scoring import Score, score
 from .training import Training
 from .tree import learn_tree
 from .url_patterns import learn_url_patterns

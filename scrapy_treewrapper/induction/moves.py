@@ -12,11 +12,11 @@ from functools import cached_property
 
 import numpy as np
 
+from ..sampling import spread
 from ..wrappers.paths import CHILD, INSIDE, LATER, NEXT, Path, Step, Test
 from .features import VAGUE, Feature, Features, tag_vagueness
 from .forest import NONE, Forest, Nodes, is_new
 from .judging import Judge
-from .sampling import spread
 
 _MAX_TESTS = 3
 _SEEDS = 3

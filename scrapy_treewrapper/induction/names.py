@@ -6,8 +6,8 @@ import re
 from enum import Enum
 from functools import lru_cache
 
-from ..page import Element
-from ..wrappers.values import HIGHLIGHTS
+from ..documents.page import Element
+from ..documents.text import HIGHLIGHTS
 
 
 class Quality(Enum):

@@ -8,18 +8,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..errors import LabelError
+from ..examples.example import Example
+from ..examples.not_found import not_found_error
+from ..values.links import absolute
+from ..values.texts import link_key
 from ..wrappers.fields import Field, Rule
 from ..wrappers.next_link import NextLink, page_step
 from ..wrappers.reading import Reading
-from ..wrappers.values import absolute
 from .captions import CAPTION_KINDS
-from .comparing import link_key
-from .example import Example
 from .features import Feature, Features, innermost, wording_of
 from .forest import Forest, Nodes
 from .judging import Verdict, missing_loss, wrong_loss
 from .names import words_of
-from .not_found import not_found_error
 from .search import best_path
 from .spots import Finder
 

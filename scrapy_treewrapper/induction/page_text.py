@@ -7,8 +7,8 @@ from itertools import accumulate
 
 from lxml import etree
 
-from ..wrappers.values import UNSEEN
-from .comparing import folded
+from ..documents.text import UNSEEN
+from ..values.texts import breaks_word, folded
 from .forest import Forest
 
 
@@ -67,15 +67,3 @@ class PageText:
                 self.owners.append(open_nodes[-1])
                 self.ticks.append(len(self.starts) - 1)
                 self.offsets.append(self.offsets[-1] + len(piece))
-
-
-def breaks_word(left: str, right: str) -> bool:
-    """Whether a value may start or end between two characters."""
-    if not (left.isalnum() and right.isalnum()) or left.isdigit() != right.isdigit():
-        return True
-    return not left.isdigit() and (is_unspaced(left) or is_unspaced(right))
-
-
-def is_unspaced(character: str) -> bool:
-    """Whether a character is of a script that writes no spaces between words."""
-    return "\u0e00" <= character <= "\u0eff" or "\u2e80" <= character <= "\ud7af"

@@ -7,14 +7,14 @@ from itertools import islice
 
 from lxml import etree
 
-from ..page import Page
+from ..documents.page import Page
+from ..documents.text import UNSEEN
+from ..examples.example import Example, labels_in
+from ..health.profile import FieldProfile, Profile
+from ..health.shapes import shape_of
+from ..sampling import spread
 from ..wrappers import Wrapper
-from ..wrappers.profile import FieldProfile, Profile
-from ..wrappers.shapes import shape_of
-from ..wrappers.values import UNSEEN
-from .example import Example, labels_in
 from .names import Quality, quality_of, words_of
-from .sampling import spread
 
 _MARKS = 16
 _ENOUGH_MARKS = 4

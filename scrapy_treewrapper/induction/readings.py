@@ -9,17 +9,17 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
 from typing import NamedTuple
 
+from ..documents.text import BLOCKS, HIGHLIGHTS, lines_of, text_nodes_of
+from ..values.numbers import to_number
+from ..values.texts import folded, locate
 from ..wrappers.notation import can_be_tested
-from ..wrappers.numbers import to_number
 from ..wrappers.paths import CHILD, Path, Step
 from ..wrappers.reading import SEVERAL_TEXTS, Reading, reader
-from ..wrappers.values import BLOCKS, HIGHLIGHTS, lines_of, text_nodes_of
-from .comparing import folded
 from .cuts import cuts_for
 from .features import named
 from .field_labels import FieldLabels
 from .forest import NONE
-from .spots import Finder, Spot, Wanted, holds_link, locate
+from .spots import Finder, Spot, Wanted, holds_link
 
 #: What it costs to carve a value out of its holder although it has an element of its own.
 _OWN_ELEMENT = 1.8

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..sampling import spread
 from ..wrappers.fields import Field
 from ..wrappers.layouts import RUN, Layout, Run, split_children
 from ..wrappers.paths import CHILD, INSIDE, Path, Step, compiled
@@ -9,7 +10,6 @@ from .drafts import UNLABELLED_SCOPES, Draft, ListTask
 from .forest import NONE
 from .record_paths import RecordEvidence, learn_record_paths
 from .run_guesses import RunGuess
-from .sampling import spread
 from .scopes import Scope, fields_in_records
 
 _HEADINGS = ("h2", "h3", "h4", "h5")

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..page import Element
-from .example import Label, labels_in
+from ..documents.page import Element
+from ..examples.example import Label, labels_in
 from .features import Features
 from .field_labels import FieldLabels
 from .field_learner import LearnedField, learn_field

@@ -10,13 +10,14 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
-from ..page import attributes_of
-from ..wrappers.numbers import DIGITS, NUMBER, to_number
-from ..wrappers.values import absolute, collapse, text_of
-from .comparing import folded, label_keys, link_key, squeezed, value_key
-from .example import Label
+from ..documents.page import attributes_of
+from ..documents.text import collapse, text_of
+from ..examples.example import Label
+from ..values.links import absolute
+from ..values.numbers import DIGITS, NUMBER, to_number
+from ..values.texts import breaks_word, folded, label_keys, link_key, offsets_of, squeezed, value_key
 from .forest import Forest
-from .page_text import PageText, breaks_word
+from .page_text import PageText
 
 _MAX_SPOTS = 20_000
 _LINK_ATTRIBUTE = re.compile(r"(href|src|url|^action|^poster|^cite|^data-(original|lazy|link|image))$")
@@ -126,7 +127,7 @@ class Finder:
 
     def _in_text(self, spelling: str, scope: int) -> Iterator[Spot]:
         text = self.text
-        for start in _occurrences(text.text, spelling, *self._text_range(scope)):
+        for start in offsets_of(text.text, spelling, *self._text_range(scope)):
             stop = start + len(spelling)
             if text.is_word_edge(start) and text.is_word_edge(stop):
                 first = text.piece_at(start)
@@ -138,7 +139,7 @@ class Finder:
 
     def _in_attributes(self, spelling: str, scope: int) -> Iterator[Spot]:
         text, offsets, numbers = self._attribute_text, self._attribute_offsets, self._attribute_range(scope)
-        for start in _occurrences(text, spelling, offsets[numbers.start], offsets[numbers.stop]):
+        for start in offsets_of(text, spelling, offsets[numbers.start], offsets[numbers.stop]):
             node, name, value = self._attributes[bisect_right(offsets, start) - 1]
             stop = start + len(spelling)
             is_whole = text[start - 1] == text[stop : stop + 1] == "\0"
@@ -209,28 +210,3 @@ class Finder:
 
 _DIGIT = re.compile(r"\d").search
 _WITHIN_NUMBER = re.compile(r"\d[.,]\d").fullmatch
-
-
-def locate(text: str, spelling: str) -> list[tuple[int, int]]:
-    """The spans of `text`, from word edge to word edge, that fold to `spelling`."""
-    if spelling not in folded(text):
-        return []
-    characters = [folded(character) for character in text]
-    origins = [index for index, character in enumerate(characters) for _ in character]
-    spans = []
-    for found in _occurrences("".join(characters), spelling, 0, len(origins)):
-        start, stop = origins[found], origins[found + len(spelling) - 1] + 1
-        if breaks_word(text[start - 1 : start], text[start]) and breaks_word(
-            text[stop - 1], text[stop : stop + 1]
-        ):
-            spans.append((start, stop))
-    return spans
-
-
-def _occurrences(text: str, part: str, start: int, stop: int) -> Iterator[int]:
-    for _ in range(_MAX_SPOTS):
-        start = text.find(part, start, stop)
-        if start < 0:
-            return
-        yield start
-        start += 1

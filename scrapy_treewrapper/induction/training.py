@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from ..examples.example import Example, Label, LabelledRecord, labels_in
+from ..examples.not_found import not_found_error
+from ..examples.pairing import text_of_html
+from ..examples.schema import Schema
+from ..examples.scoring import Miss
+from ..sampling import spread
+from ..values.texts import folded
 from ..wrappers.paths import Test
-from .comparing import folded
-from .example import Example, Label, LabelledRecord, labels_in
 from .features import Features, innermost
 from .forest import Forest
 from .likeness import Likeness
-from .not_found import not_found_error
-from .pairing import text_of_html
-from .sampling import spread
-from .schema import Schema
-from .scoring import Miss
 from .spots import Finder, Wanted
 
 #: More records than these teach little more, and each costs a search of its page.

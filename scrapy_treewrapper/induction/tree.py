@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..errors import LabelError
+from ..examples.scoring import NEXT_PAGE, score
 from ..wrappers.layouts import LAYOUTS_WITH_PATHS, Layout
 from ..wrappers.tree import TreeWrapper
 from .drafts import Draft
 from .landmarks import find_landmarks
 from .lists import list_drafts
 from .scopes import fields_in_pages
-from .scoring import NEXT_PAGE, score
 from .training import Training
 
 #: A rule vaguer than this would find something on any page.

@@ -8,7 +8,7 @@ from dataclasses import asdict
 from typing import Any, TypeAlias
 
 from ..errors import LabelError
-from ..induction.scoring import score
+from ..examples.scoring import score
 from ..labels import read_labels
 from ..wrappers import load
 from .choices import choices_for, likely_field, wider

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from ..page import Element
-from ..wrappers.values import absolute, collapse, text_of
+from ..documents.page import Element
+from ..documents.text import collapse, text_of
+from ..values.links import absolute
 from .marks import Pick
 from .sheet import Sheet
 

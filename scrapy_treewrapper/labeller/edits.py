@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from ..documents.text import text_of
 from ..errors import LabelError
-from ..wrappers.numbers import to_number
-from ..wrappers.values import text_of
+from ..values.numbers import to_number
 from .grouping import Layout, in_page_order, inserted, placed
 from .marks import Field, Group, Marks, PageMarks, Pick
 from .rows import Row

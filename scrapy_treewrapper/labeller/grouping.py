@@ -12,7 +12,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby, pairwise
 from typing import TypeAlias
 
-from ..page import Element
+from ..documents.page import Element
 from .marks import Field, Group, Pick
 from .sheet import Sheet
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
-from ..induction.example import Example, Label, labels_in
+from ..examples.example import Example, Label, labels_in
 from ..labels.entry import Entry
-from ..wrappers.numbers import to_number
+from ..values.numbers import to_number
 from .sheet import Sheet
 
 

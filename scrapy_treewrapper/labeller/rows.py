@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from ..induction.example import labels_in
+from ..documents.page import Page
+from ..examples.example import labels_in
+from ..examples.pairing import Extracted
 from ..induction.labelled import same_value
-from ..induction.pairing import Extracted
-from ..page import Page
 from ..wrappers.base import Match
 from .grouping import in_page_order
 from .marks import Group, Marks, Pick

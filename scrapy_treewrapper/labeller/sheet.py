@@ -6,8 +6,8 @@ from functools import cached_property
 
 from lxml import etree
 
+from ..documents.page import Element, Page
 from ..errors import PageError
-from ..page import Element, Page
 
 MAX_ELEMENTS = 300_000
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..errors import PageError
-from ..wrappers.values import absolute
+from ..values.links import absolute
 from .lesson import Lesson
 from .marks import Marks, Pick, picks_in
 from .rows import Row

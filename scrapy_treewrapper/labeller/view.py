@@ -11,9 +11,9 @@ import re
 from enum import Enum
 from typing import Any
 
-from ..page import Element
+from ..documents.page import Element
 from ..pagefiles import is_url
-from ..wrappers.values import absolute
+from ..values.links import absolute
 from .sheet import Sheet
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ..induction.example import Example
+from ..examples.example import Example
 from ..storage import PathLike
 from .files import read_entries
 

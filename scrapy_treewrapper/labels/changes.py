@@ -11,12 +11,12 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
 
+from ..documents.page import Page
 from ..errors import LabelError
-from ..induction.example import Example, Label, LabelledRecord, labels_in
+from ..examples.example import Example, Label, LabelledRecord, labels_in
+from ..examples.left_out import Learner
 from ..induction.labelled import occurs_on
-from ..induction.left_out import Learner
-from ..induction.sampling import spread
-from ..page import Page
+from ..sampling import spread
 from .entry import revised
 from .vote import Vote
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 from urllib.request import url2pathname
 
+from ..documents.page import Page
 from ..errors import LabelError, PageError
-from ..induction.example import Example
-from ..page import Page
+from ..examples.example import Example
 from ..pagefiles import is_url, read_page, saved_path
 from .json_objects import JsonObject
 

@@ -11,9 +11,9 @@ from typing import Any, TypeGuard
 
 from lxml import etree
 
+from ..documents.page import Element
 from ..errors import LabelError
-from ..induction.example import Label, LabelledRecord
-from ..page import Element
+from ..examples.example import Label, LabelledRecord
 from ..storage import PathLike
 from .json_objects import json_objects, looks_like_json
 from .table import read_table

@@ -9,10 +9,10 @@ from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from typing import TypeAlias
 
-from ..induction.example import Example, Label, LabelledRecord, labels_in
-from ..induction.pairing import text_of_html
-from ..induction.sampling import spread
-from ..page import Page
+from ..documents.page import Page
+from ..examples.example import Example, Label, LabelledRecord, labels_in
+from ..examples.pairing import text_of_html
+from ..sampling import spread
 from .changes import shown_on
 from .entry import revised
 from .feed import Item

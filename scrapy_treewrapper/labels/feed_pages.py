@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeAlias
 
 from ..errors import LabelError, TreeWrapperError
-from ..induction.example import labels_in
-from ..induction.sampling import spread
+from ..examples.example import labels_in
 from ..pagefiles import is_url
+from ..sampling import spread
 from .entry import plain_name
 from .feed import Item
 from .haystack import Haystack, by_rare_words, full_evidence

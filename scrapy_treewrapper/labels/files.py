@@ -11,7 +11,7 @@ from pathlib import Path
 from scrapy.http import HtmlResponse
 
 from ..errors import LabelError
-from ..induction.example import Example
+from ..examples.example import Example
 from ..pagefiles import save_response
 from ..storage import PathLike, to_json, write_atomically
 from .entry import Entry

@@ -10,10 +10,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..induction.example import Label, labels_in
-from ..page import Page
+from ..documents.page import Page
+from ..documents.text import text_of
+from ..examples.example import Label, labels_in
 from ..pagefiles import is_url
-from ..wrappers.values import absolute, text_of
+from ..values.links import absolute
 from .feed import Item
 
 _COMMON_WORD = 50

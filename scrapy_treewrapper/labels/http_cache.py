@@ -14,8 +14,8 @@ from scrapy.http import Headers
 from scrapy.responsetypes import responsetypes
 from w3lib.http import headers_raw_to_dict
 
+from ..documents.page import MAX_PAGE_BYTES, Page, as_page
 from ..errors import PageError
-from ..page import MAX_PAGE_BYTES, Page, as_page
 from ..responses import is_html
 
 _MAX_NOTE_BYTES = 2**16

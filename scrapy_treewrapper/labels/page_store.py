@@ -11,8 +11,8 @@ from pathlib import Path
 
 from w3lib.url import canonicalize_url
 
+from ..documents.page import Page
 from ..errors import PageError, TreeWrapperError
-from ..page import Page
 from ..pagefiles import PAGE_SUFFIXES, read_page, saved_path, saved_url
 from .http_cache import CachedResponse, is_cache_entry
 

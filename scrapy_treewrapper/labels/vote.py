@@ -12,11 +12,11 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from ..errors import LabelError
-from ..induction.comparing import folded
-from ..induction.example import Example
-from ..induction.left_out import Learner
-from ..induction.sampling import spread
-from ..induction.scoring import Miss, score
+from ..examples.example import Example
+from ..examples.left_out import Learner
+from ..examples.scoring import Miss, score
+from ..sampling import spread
+from ..values.texts import folded
 from .entry import revised
 
 #: The index of an example, and of one of its records.

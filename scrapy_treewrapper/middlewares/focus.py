@@ -16,8 +16,8 @@ from scrapy.http import Response
 from w3lib.url import canonicalize_url
 
 from ..crawling.judge import Judge
+from ..documents.page import Page, as_page
 from ..notices import Notices
-from ..page import Page, as_page
 from ..relevance.documents import host_and_path, link_text
 from ..relevance.words import looks_japanese, split_words
 from ..responses import is_html, is_successful

@@ -16,9 +16,9 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response, TextResponse
 from scrapy.http.request import NO_CALLBACK
 
+from ..documents.page import MAX_PAGE_BYTES
 from ..errors import StoredFileError
 from ..notices import Notices
-from ..page import MAX_PAGE_BYTES
 from ..pagefiles import _note_path, page_files, save_response, saved_path
 from ..responses import is_html, is_successful
 from ..settings import text, whole_number

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
+from ..documents.page import PageLike
 from ..errors import TreeWrapperError
-from ..page import PageLike
 from ..storage import PathLike
 from .classifier import Classifier, ClassName, load_classifier
 from .options import Options

@@ -7,8 +7,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from ..documents.page import Page, PageLike, as_page
 from ..errors import StoredFileError, TreeWrapperError
-from ..page import Page, PageLike, as_page
 from ..storage import Format, PathLike
 from .features import MAX_WORDS, Features, all_features, group_of, word_features
 from .fuzzy import Floats

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
-from ..page import Element, Page
+from ..documents.page import Element, Page
 from .languages import language_code
 from .reading import Reading, read_as_written, read_content, read_record
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..page import Page
+from ..documents.page import Page
 from .documents import declared_language
 from .options import Options
 from .vectors import Vectorizer

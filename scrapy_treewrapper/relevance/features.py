@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 from lxml import etree
 
-from ..page import Page
+from ..documents.page import Page
 from .documents import declared_language, host_and_path, metas_of
 from .vectors import Vectorizer
 from .words import MAX_WORD_LENGTH, looks_japanese, split_words

@@ -11,7 +11,7 @@ from typing import Any
 
 from lxml import etree
 
-from ..page import Element
+from ..documents.page import Element
 
 # What an element does to the text inside it. The first three also collect that text.
 _HEADLINE, _HEADING, _EMPHASIS, _BLOCK, _INLINE, _JOINED, _UNSEEN, _EMBEDDED, _CLUTTER = range(9)

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from ..documents.page import PageLike, as_page
 from ..errors import LabelError, TreeWrapperError
-from ..page import PageLike, as_page
 from .classifier import CLASSIFIERS, MAX_CLASSES, Classifier, ClassName, Model, features_for, group_numbers
 from .features import MAX_WORDS, group_of
 from .fuzzy import Floats

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
+from ..documents.page import Page, PageLike, as_page
 from ..errors import TreeWrapperError
-from ..page import Page, PageLike, as_page
 from . import criteria, paper
 from .criteria import Table
 from .documents import Document, declared_language, page_as_written, page_content, record_document

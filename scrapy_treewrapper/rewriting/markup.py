@@ -11,8 +11,8 @@ from xml.parsers import expat
 from lxml import etree
 from lxml.html import defs
 
+from ..documents.page import MAX_PAGE_BYTES, check_size
 from ..errors import PageError
-from ..page import MAX_PAGE_BYTES, check_size
 from .terms import COMMENT, DECLARATION, TEXT, TOP, Attributes, Term, text_node, walk
 
 SYNTAXES = ("html", "xml")

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
+from ..checked_json import Section
+from ..health.diagnosis import Problem
+from ..health.profile import Profile
 from ..storage import PathLike
 from .base import WRAPPER_FILE, Wrapper
-from .checked_json import Section
-from .diagnosis import Problem
 from .lr import LRWrapper
 from .next_link import NextLink
-from .profile import Profile
 from .tree import TreeWrapper
 from .urls import UrlPatterns
 

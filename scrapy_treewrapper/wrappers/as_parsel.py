@@ -6,12 +6,12 @@ import re
 from collections.abc import Sequence
 from importlib.resources import files
 
+from ..documents.text import BLOCKS, HIGHLIGHTS
+from ..values.numbers import NUMBER
 from .fields import Field, Rule
 from .layouts import BETWEEN, COLUMN, ELEMENT, ORDER, PAGE, Layout
-from .numbers import NUMBER
 from .paths import Path, attribute_xpath, to_xpath
 from .reading import Reading, cut_pattern, split_pattern
-from .values import BLOCKS, HIGHLIGHTS
 
 
 def parsel_code(layout: Layout, fields: Sequence[Field], next_link: Field | None) -> str:

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-from ..page import Element, Page, PageLike, as_page
+from ..documents.page import Element, Page, PageLike, as_page
+from ..health.diagnosis import Problem, find_problems
+from ..health.profile import Profile
 from ..storage import Format, PathLike
-from .diagnosis import Problem, find_problems
 from .next_link import NextLink
-from .profile import Profile
 from .urls import UrlPatterns
 
 WRAPPER_FILE = Format("wrapper", version=1, noun="wrapper")

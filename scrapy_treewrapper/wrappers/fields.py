@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
-from ..page import Element
+from ..documents.page import Element
 from .paths import Path, Select, SelectFirsts, compiled, compiled_for_firsts
 from .reading import Read, Reading, Value, reader
 

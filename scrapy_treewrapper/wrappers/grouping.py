@@ -7,10 +7,10 @@ from itertools import chain, groupby, repeat
 from operator import itemgetter
 from typing import TypeAlias, TypeVar
 
-from ..page import Element
+from ..documents.page import Element
+from ..documents.text import collapse
 from .fields import Field, Found
 from .reading import picked
-from .values import collapse
 
 T = TypeVar("T")
 Findings: TypeAlias = dict[str, list[Found]]

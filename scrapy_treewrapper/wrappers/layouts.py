@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from lxml import etree
 
-from ..page import Element
+from ..documents.page import Element
 from .fields import in_page_order
 from .paths import CHILD, Path, compiled
 

@@ -8,14 +8,15 @@ from collections.abc import Callable, Iterator, Sequence
 from html import unescape
 from typing import Any, NamedTuple
 
+from ..checked_json import Section
+from ..documents.page import Page
+from ..documents.text import BLOCKS, collapse
 from ..errors import TreeWrapperError
-from ..page import Page
+from ..health.diagnosis import Problem
+from ..values.links import absolute
+from ..values.numbers import to_number
 from .base import Match, Record, Value, Wrapper
-from .checked_json import Section
-from .diagnosis import Problem
 from .in_words import describe_field
-from .numbers import to_number
-from .values import BLOCKS, absolute, collapse
 
 MAX_DELIMITER = 1000
 

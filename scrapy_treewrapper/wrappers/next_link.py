@@ -6,8 +6,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from ..page import Page
-from .checked_json import Section
+from ..checked_json import Section
+from ..documents.page import Page
 from .fields import Field
 from .tree_file import field_from_json, field_to_json
 

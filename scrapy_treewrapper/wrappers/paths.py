@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias, cast
 
 from lxml import etree
 
-from ..page import Element
+from ..documents.page import Element
 
 # How a step is reached from the one before it. A first step starts from the page or the record.
 INSIDE = " "

@@ -7,10 +7,11 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
-from ..page import Element
-from .numbers import NUMBER, to_number
+from ..documents.page import Element
+from ..documents.text import collapse, inner_html, lines_of, own_text_of, text_after, text_nodes_of, text_of
+from ..values.links import absolute
+from ..values.numbers import NUMBER, to_number
 from .paths import Path, compiled
-from .values import absolute, collapse, inner_html, lines_of, own_text_of, text_after, text_nodes_of, text_of
 
 Value: TypeAlias = str | int | float
 Cut: TypeAlias = tuple[str, str]

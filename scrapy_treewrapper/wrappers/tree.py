@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ..page import Element, Page, PageLike, as_page
+from ..documents.page import Element, Page, PageLike, as_page
 from . import tree_file
 from .as_parsel import parsel_code
 from .base import Match, Record, Wrapper

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from .checked_json import Section
+from ..checked_json import Section
 from .fields import Field, Rule
 from .layouts import LAYOUTS, LAYOUTS_WITH_PATHS, PAGE, Layout
 from .notation import can_be_tested, read_path, write_path

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from lxml import etree
 
 import scrapy_treewrapper as tw
-from scrapy_treewrapper.induction.classic import compose, compose_labels, path_of
+from scrapy_treewrapper.induction.papers.classic import compose, compose_labels, path_of
 from scrapy_treewrapper.wrappers.grouping import tuples
 from scrapy_treewrapper.wrappers.notation import read_path, write_path
 from scrapy_treewrapper.wrappers.paths import compiled

@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import scrapy_treewrapper as tw
+from scrapy_treewrapper.documents.page import as_page
 from scrapy_treewrapper.induction import induce
 from scrapy_treewrapper.induction.advice import most_worth_labelling
-from scrapy_treewrapper.page import as_page
 from tests.support.learning import document, example, extract
 
 TEAS = [

@@ -5,7 +5,7 @@ from html import escape
 import pytest
 
 import scrapy_treewrapper as tw
-from scrapy_treewrapper.induction.lr import list_like_pages
+from scrapy_treewrapper.induction.papers.lr import list_like_pages
 from tests.support.cli import scrapy, treewrapper
 from tests.support.server import Reply
 

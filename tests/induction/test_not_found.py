@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from scrapy_treewrapper.documents.page import as_page
 from scrapy_treewrapper.errors import LabelError
-from scrapy_treewrapper.induction.not_found import not_found_error
-from scrapy_treewrapper.page import as_page
+from scrapy_treewrapper.examples.not_found import not_found_error
 
 
 def message(html, label):

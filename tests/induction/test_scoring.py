@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scrapy_treewrapper import Example, learn
-from scrapy_treewrapper.induction.left_out import MAX_ROUNDS, rounds
-from scrapy_treewrapper.induction.scoring import NEXT_PAGE, Tally, score
+from scrapy_treewrapper.examples.left_out import MAX_ROUNDS, rounds
+from scrapy_treewrapper.examples.scoring import NEXT_PAGE, Tally, score
 from tests.support.teashop import listing, tea, teas
 
 URL = "https://shop.example/list"

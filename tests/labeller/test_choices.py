@@ -1,8 +1,8 @@
 import pytest
 
+from scrapy_treewrapper.documents.page import as_page
 from scrapy_treewrapper.labeller.choices import choices_for, part_of
 from scrapy_treewrapper.labeller.sheet import Sheet
-from scrapy_treewrapper.page import as_page
 
 
 def offered(html, **click):

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from scrapy_treewrapper.documents.page import as_page
 from scrapy_treewrapper.errors import LabelError
 from scrapy_treewrapper.labeller.edits import Editor
 from scrapy_treewrapper.labeller.marks import Marks, PageMarks
 from scrapy_treewrapper.labeller.sheet import Sheet
-from scrapy_treewrapper.page import as_page
 
 # A value's first letter is its field, and its first digit is its record.
 CARD = "<li><h2>t{n}</h2><b>p{n}</b><p><i>g{n}a</i><i>g{n}b</i><i>g{n}c</i></p></li>"

@@ -1,8 +1,8 @@
+from scrapy_treewrapper.documents.page import as_page
 from scrapy_treewrapper.labeller.edits import Editor
 from scrapy_treewrapper.labeller.marks import Marks
 from scrapy_treewrapper.labeller.sheet import Sheet
 from scrapy_treewrapper.labels.entry import Entry
-from scrapy_treewrapper.page import as_page
 
 ENTRY = Entry(
     "1.html",

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from scrapy_treewrapper.documents.page import as_page
 from scrapy_treewrapper.errors import PageError
 from scrapy_treewrapper.labeller.sheet import MAX_ELEMENTS, Sheet
 from scrapy_treewrapper.labeller.view import Look, safe_copy
-from scrapy_treewrapper.page import as_page
 
 STYLED = """<link rel="stylesheet" href="/a.css"><link rel="preload" href="/b.js">
 <style>p {color: red}</style>

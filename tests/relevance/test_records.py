@@ -1,6 +1,6 @@
 import pytest
 
-from scrapy_treewrapper.page import as_page
+from scrapy_treewrapper.documents.page import as_page
 from scrapy_treewrapper.relevance.options import METHODS, Options
 from scrapy_treewrapper.relevance.vectors import Vectorizer
 from scrapy_treewrapper.wrappers.base import Match

@@ -11,8 +11,8 @@ from difflib import SequenceMatcher
 
 from lxml import etree
 
+from ..documents.page import Page
 from ..errors import LabelError
-from ..page import Page
 from .example import Label
 from .spreadsheet_damage import spreadsheet_damage
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from ..page import Page
-from .values import text_of
+from ..documents.page import Page
+from ..documents.text import text_of
 
 #: A refusal is short. A longer page that uses these words is about them.
 _LONGEST_REFUSAL = 4000

@@ -11,7 +11,7 @@ from urllib.parse import urljoin
 from lxml import etree
 from parsel import Selector
 
-from .errors import PageError
+from ..errors import PageError
 
 if TYPE_CHECKING:
     from scrapy.http import Response

@@ -6,13 +6,13 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Container, Hashable, Iterable, Sequence
 from typing import TypeAlias
 
-from ..page import Page, as_page
+from ..documents.page import Page, as_page
+from ..documents.text import text_of
+from ..values.links import absolute
+from ..values.numbers import to_number
+from ..values.texts import folded, label_keys, locate, value_key
 from ..wrappers.base import Record, Value
-from ..wrappers.numbers import to_number
-from ..wrappers.values import absolute, text_of
-from .comparing import folded, label_keys, value_key
 from .example import Label, LabelledRecord, labels_in
-from .spots import locate
 
 #: A field's name, and what a label has in common with the values that it matches.
 Key: TypeAlias = tuple[str, Hashable]

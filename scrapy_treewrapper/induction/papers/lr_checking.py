@@ -7,13 +7,13 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
-from ..wrappers.lr import LRField, LRWrapper
-from ..wrappers.values import absolute
-from .comparing import value_key
-from .example import Example, labels_in
+from ...examples.example import Example, labels_in
+from ...examples.not_found import quoted
+from ...values.links import absolute
+from ...values.texts import value_key
+from ...wrappers.lr import LRField, LRWrapper
 from .lr_placing import NoFitError, Row
 from .lr_source import Source
-from .not_found import quoted
 
 
 def find_flaw(

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..page import Page
+from ..documents.page import Page
 from .notices import refusal_in, says_nothing_found, visible_text
 from .profile import FieldProfile, Profile
 from .shapes import SHAPES, shape_of

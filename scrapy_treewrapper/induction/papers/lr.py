@@ -6,14 +6,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import product
 
-from ..wrappers.lr import DECODERS, LRField, LRWrapper
-from .example import Example, Label, labels_in
+from ...examples.example import Example, Label, labels_in
+from ...examples.not_found import not_found_error
+from ...examples.schema import Schema
+from ...wrappers.lr import DECODERS, LRField, LRWrapper
 from .lr_checking import find_flaw, key_of
 from .lr_delimiters import Spot, left_delimiters, right_delimiters
 from .lr_placing import NoFitError, Placer, Placing, Row
 from .lr_source import Source
-from .not_found import not_found_error
-from .schema import Schema
 
 #: Delimiters come from this many records of a page at most, and are then checked against all.
 _RECORDS_PLACED = 60

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from ..errors import LabelError
+from ..sampling import spread
 from ..wrappers.base import Wrapper
 from .example import Example
-from .sampling import spread
 from .scoring import Score, score
 
 Learner: TypeAlias = Callable[[Sequence[Example]], Wrapper]

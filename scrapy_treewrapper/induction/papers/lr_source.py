@@ -10,12 +10,12 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from ..page import Page
-from ..wrappers.lr import DECODERS, SCRIPT_ESCAPE, TAG, padded_source
-from ..wrappers.numbers import NUMBER, to_number
-from ..wrappers.values import HIGHLIGHTS
-from .comparing import link_key
-from .example import Label
+from ...documents.page import Page
+from ...documents.text import HIGHLIGHTS
+from ...examples.example import Label
+from ...values.numbers import NUMBER, to_number
+from ...values.texts import link_key
+from ...wrappers.lr import DECODERS, SCRIPT_ESCAPE, TAG, padded_source
 
 _MOST_PLACES = 2_000
 _MOST_TRIED = 50_000

@@ -13,8 +13,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple, TypeAlias
 
-from ..errors import LabelError
-from .example import Label
+from ...errors import LabelError
+from ...examples.example import Label
 from .lr_source import Source, Span
 
 #: A record's values in page order.

@@ -6,8 +6,9 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
+from ..documents.page import PageLike, as_page
 from ..errors import LabelError
-from ..page import PageLike, as_page
+from .places import Places
 
 Label: TypeAlias = str | int | float
 LabelledRecord: TypeAlias = dict[str, Label | list[Label] | None]
@@ -39,6 +40,7 @@ class Example:
         self.page = as_page(page, url)
         self.origin = origin or self.page.url or "the example"
         self._record_origins = list(record_origins)
+        self._places = Places()
         if not isinstance(complete, bool):
             raise LabelError(f'{self.origin}: "complete" must be true or false, not {complete!r}.')
         if next_page is not None and not isinstance(next_page, str):

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from difflib import get_close_matches
 from typing import Any, NoReturn, TypeVar
 
-from ..errors import StoredFileError
+from .errors import StoredFileError
 
 T = TypeVar("T")
 

@@ -1,15 +1,13 @@
-"""The text and the links of elements, as records hold them."""
+"""The text of elements, as records hold it."""
 
 from __future__ import annotations
 
 from collections.abc import Container, Iterable
-from functools import lru_cache
 from html import escape
-from urllib.parse import urljoin, urlsplit
 
 from lxml import etree
 
-from ..page import Element
+from .page import Element
 
 #: Elements that a browser sets apart from the text around them.
 BLOCKS = frozenset(
@@ -73,26 +71,6 @@ def text_after(element: Element) -> str:
 def inner_html(element: Element) -> str:
     children = (etree.tostring(child, method="html", encoding="unicode") for child in element)
     return (escape(element.text or "", quote=False) + "".join(children)).strip()
-
-
-def absolute(base_url: str, link: str) -> str:
-    """`link` as an absolute address; as it is, if it has no base or is malformed."""
-    link = link.strip()
-    if not base_url or link.startswith(("https://", "http://")):
-        return link
-    try:
-        # urljoin costs more than all the rest of reading a record, and most links need none of its work.
-        if link[:1] == "/" and link[1:2] != "/" and "/." not in link and link[-1] not in "?#":
-            return _origin(base_url) + link
-        return urljoin(base_url, link)
-    except ValueError:
-        return link
-
-
-@lru_cache(maxsize=16)
-def _origin(url: str) -> str:
-    parts = urlsplit(url)
-    return f"{parts.scheme}://{parts.netloc}" if parts.scheme else ""
 
 
 def _filled(texts: Iterable[str | None]) -> list[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from .checked_json import Section
+from ..checked_json import Section
 from .shapes import SHAPES
 
 

@@ -6,18 +6,18 @@ from collections import Counter
 from functools import reduce
 from typing import NamedTuple
 
-from ..errors import LabelError
-from ..page import Element, attributes_of
-from ..wrappers.fields import Field, Rule
-from ..wrappers.layouts import ORDER, PAGE, Layout
-from ..wrappers.notation import MAX_POSITION, MAX_STEPS, MAX_TESTS, can_be_tested
-from ..wrappers.paths import CHILD, INSIDE, Path, Step, Test
-from ..wrappers.reading import Reading, reader
-from ..wrappers.tree import TreeWrapper
-from .alignment import field_order, find_cores
-from .forest import tag_of
-from .spots import Spot, Wanted, holds_link
-from .training import Training
+from ...documents.page import Element, attributes_of
+from ...errors import LabelError
+from ...wrappers.fields import Field, Rule
+from ...wrappers.layouts import ORDER, PAGE, Layout
+from ...wrappers.notation import MAX_POSITION, MAX_STEPS, MAX_TESTS, can_be_tested
+from ...wrappers.paths import CHILD, INSIDE, Path, Step, Test
+from ...wrappers.reading import Reading, reader
+from ...wrappers.tree import TreeWrapper
+from ..alignment import field_order, find_cores
+from ..forest import tag_of
+from ..spots import Spot, Wanted, holds_link
+from ..training import Training
 
 
 def node_label(element: Element) -> Step:

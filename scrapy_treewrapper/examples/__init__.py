@@ -1,0 +1,1 @@
+"""Labelled pages, and how extracted records compare with their labels."""

@@ -1,0 +1,1 @@
+"""Says what looks broken on a page, from what a wrapper saw in training."""

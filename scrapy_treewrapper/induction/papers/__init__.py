@@ -1,0 +1,1 @@
+"""The two learners of the tree paper, as it describes them."""

@@ -1,0 +1,62 @@
+"""What every type of value offers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple, Protocol, TypeAlias
+
+Value: TypeAlias = str | int | float | bool
+
+
+class Context(Protocol):
+    """What a value depends on besides its own text. A `Page` is one."""
+
+    @property
+    def base_url(self) -> str: ...
+
+    @property
+    def language(self) -> str:
+        """As the page declares it, such as "de"; empty if it does not."""
+
+    @property
+    def date(self) -> datetime | None:
+        """When the page was sent, if that is known."""
+
+    def report(self, kind: str, message: str) -> None:
+        """Note a fault in what was being read, for `diagnose` to tell."""
+
+
+class Occurrence(NamedTuple):
+    """A value that the characters from `start` to `stop` of a text can be read as."""
+
+    value: Value
+    start: int
+    stop: int
+
+
+class ValueType(Protocol):
+    """A frozen dataclass, whose fields are the options that examples settle."""
+
+    @property
+    def name(self) -> str:
+        """Its `type` in a wrapper file."""
+
+    def read(self, text: str, context: Context) -> Value | None:
+        """The first value in `text`, whose whitespace is collapsed. Never raises."""
+
+    def options(self) -> dict[str, Any]:
+        """The keys that it adds to its rule in a wrapper file, without those that have their default."""
+
+    def describe(self) -> str:
+        """Such as "as a date, day first"."""
+
+    @classmethod
+    def occurrences(cls, text: str, context: Context) -> Iterator[Occurrence]:
+        """Every value that a part of `text` gives under any options. It runs on all texts of a page."""
+
+    @classmethod
+    def fitted(
+        cls, labelled: Sequence[tuple[Value, str]], others: Sequence[str], context: Context
+    ) -> ValueType:
+        """The options that read the most labels from their texts, and suit the field's `others` texts."""
