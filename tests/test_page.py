@@ -9,7 +9,7 @@ from parsel import Selector
 from scrapy.http import HtmlResponse, Response, TextResponse
 
 import scrapy_treewrapper as tw
-from scrapy_treewrapper import page as page_module
+from scrapy_treewrapper.documents import page as page_module
 from scrapy_treewrapper.pagefiles import read_page, save_response
 from scrapy_treewrapper.storage import write_atomically
 from tests.support.learning import URL, example, response

@@ -15,7 +15,7 @@ from ..documents.text import collapse, text_of
 from ..examples.example import Label
 from ..values.links import absolute
 from ..values.numbers import DIGITS, NUMBER, to_number
-from ..values.texts import breaks_word, folded, label_keys, link_key, offsets_of, squeezed, value_key
+from ..values.texts import breaks_word, folded, label_keys, link_key, locate, offsets_of, squeezed, value_key
 from .forest import Forest
 from .page_text import PageText
 
