@@ -19,6 +19,7 @@ from ..crawling.judge import Judge
 from ..documents.page import Page, as_page
 from ..notices import Notices
 from ..relevance.documents import host_and_path, link_text
+from ..relevance.features import with_stems
 from ..relevance.words import looks_japanese, split_words
 from ..responses import is_html, is_successful
 from ..settings import flag
@@ -81,7 +82,7 @@ class FocusMiddleware:
         )
         words = dict.fromkeys(split_words(text, looks_japanese(text)), 1.0)
         classifier = self._judge.classifier if self._judge.wanted_classes else None
-        anchor = self._judge.score(words, classifier._probabilities(words) if classifier else {})
+        anchor = self._judge.score(words, classifier._probabilities(with_stems(words)) if classifier else {})
         if boost := round(MAX_BOOST * (_ANCHOR_WEIGHT * anchor + (1 - _ANCHOR_WEIGHT) * source.score)):
             request.priority += boost
             self._notices.count("focus/boosted_requests")

@@ -12,17 +12,18 @@ from ..errors import StoredFileError, TreeWrapperError
 from ..storage import Format, PathLike
 from .features import MAX_WORDS, Features, all_features, group_of, word_features
 from .fuzzy import Floats
-from .models import GROUPS, Gaussian, Integers, Linear, Row, softmax
+from .models import GROUPS, Gaussian, Integers, Linear, Row, Weighting, softmax
 from .options import Options
 from .vectors import Vectorizer
 
 ClassName: TypeAlias = str | int
 Model: TypeAlias = Linear | Gaussian
 
-CLASSIFIER_FILE = Format("classifier", version=1, noun="classifier", max_bytes=64 * 2**20)
+CLASSIFIER_FILE = Format("classifier", version=2, noun="classifier", max_bytes=64 * 2**20)
 CLASSIFIERS = (Linear.name, Gaussian.name)
 MAX_CLASSES = 100
 _MAX_NUMBER = 1e6
+_VERSION_1_POWER = 0.5  # Those files do not state it.
 
 
 class Classifier:
@@ -55,7 +56,8 @@ class Classifier:
         model = self._model
         content = {"classifier": model.name, "classes": self.classes, "sharpness": self._sharpness}
         if isinstance(model, Linear):
-            content |= {"groups": model.group_weights, "bias": model.bias.tolist()}
+            content |= {"groups": model.weighting.groups, "power": model.weighting.power}
+            content["bias"] = model.bias.tolist()
         content["relevance"] = self._vectorizer.options.to_json()
         content["features"] = dict(zip(self._numbers, (model.table + 0.0).tolist(), strict=True))
         CLASSIFIER_FILE.write(path, content)
@@ -143,5 +145,7 @@ def parse_classifier(content: dict[str, Any], origin: str) -> Classifier:
         numbers([[weight] for weight in content["groups"].values()], "groups", 1, signed=False)
         [bias] = numbers([content.get("bias")], "bias", len(classes))
         table = numbers(features.values(), "features", 1 + len(classes))
-        model = Linear(table, bias, group_numbers(features), content["groups"])
+        power: Any = content.get("power", _VERSION_1_POWER)
+        check(type(power) in (int, float) and 0 < power <= 2, "power", "a number over 0 and at most 2")
+        model = Linear(table, bias, group_numbers(features), Weighting(content["groups"], power))
     return Classifier(classes, options, list(features), model, sharpness)

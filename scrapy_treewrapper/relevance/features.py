@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any, TypeAlias
 
@@ -21,6 +21,7 @@ Features: TypeAlias = dict[str, float]
 
 MAX_WORDS = 1000
 _MAX_IN_GROUP = 150
+_STEM_LENGTH = 5
 
 _SCHEMA_TYPE = re.compile(r'"@type"\s{0,9}:[\s\[]{0,30}"(\w+)')
 _JSON_LD = etree.XPath("descendant::script[@type = 'application/ld+json']/text()", smart_strings=False)
@@ -36,7 +37,7 @@ def all_features(page: Page, vectorizer: Vectorizer) -> Features:
     """The relevance vector and the title, and the layout, which tells kinds of page apart."""
     document = vectorizer.read(page)
     [vector] = vectorizer.of_documents([document], declared_language(page))
-    features = {word: relevance for word, relevance in vector if relevance}
+    features = with_stems({word: relevance for word, relevance in vector if relevance})
     title = f"{document.title} {document.headline}"
     for group, names in (
         ("title", split_words(title, looks_japanese(title))),
@@ -47,6 +48,15 @@ def all_features(page: Page, vectorizer: Vectorizer) -> Features:
         features |= {f"{group}:{name[:MAX_WORD_LENGTH]}": 1.0 for name in distinct}
     for tag, count in Counter(element.tag for element in page.root.iter("*")).most_common(_MAX_IN_GROUP):
         features[f"tag:{tag[:MAX_WORD_LENGTH]}"] = math.log1p(count)
+    return features
+
+
+def with_stems(words: Mapping[str, float]) -> Features:
+    """Adds each word's start, which joins "elections" to "electoral" in any language that has endings."""
+    features = dict(words)
+    for word, relevance in words.items():
+        stem = f"stem:{word[:_STEM_LENGTH]}"
+        features[stem] = max(features.get(stem, 0), relevance)
     return features
 
 

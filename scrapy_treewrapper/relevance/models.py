@@ -12,7 +12,8 @@ from .fuzzy import Floats
 
 Integers: TypeAlias = NDArray[np.integer]
 
-GROUPS = ("word", "title", "url", "meta", "tag")
+GROUPS = ("word", "stem", "title", "url", "meta", "tag")
+_NEUTRAL_USES = 2
 
 
 class Row(NamedTuple):
@@ -22,26 +23,39 @@ class Row(NamedTuple):
     values: NDArray[np.floating]
 
 
+class Weighting(NamedTuple):
+    """How a page's features are weighed before a linear classifier sees them."""
+
+    #: What each group of features counts for.
+    groups: Mapping[str, float]
+    #: Values are raised to this power.
+    power: float = 1.0
+    #: Whether a feature counts for more when its uses gather in few classes.
+    favours_specific: bool = False
+
+
+#: For classes that differ in what their pages are about. A page's best words say the most about that.
+BY_SUBJECT = Weighting({"word": 0.7, "stem": 0.7, "title": 0.4}, favours_specific=True)
+#: For kinds of page. The root narrows the gap between the top words and the many that hint at the kind.
+BY_KIND = Weighting({"word": 1.0, "title": 0.3, "url": 0.4, "meta": 0.5, "tag": 0.5}, power=0.5)
+
+
 class Linear:
     """One linear support vector machine for each class, over TF-IDF-like features.
 
-    `table` has a line for each feature: its rarity, then its weight for each class.
+    `table` has a line for each feature: its importance, then its weight for each class.
     """
 
     name = "linear"
-    #: What each group of features counts for, with the layout left out and with it.
-    CHOICES = ({"word": 1.0, "title": 0.3}, {"word": 1.0, "title": 0.3, "url": 0.4, "meta": 0.5, "tag": 0.5})
     _COST = 2.0
     _BIAS_INPUT = 0.2
     _MAX_EPOCHS = 30
     _TOLERANCE = 0.05
 
-    def __init__(
-        self, table: Floats, bias: Floats, groups: Integers, group_weights: Mapping[str, float]
-    ) -> None:
-        self.table, self.bias, self.group_weights = table, bias, group_weights
+    def __init__(self, table: Floats, bias: Floats, groups: Integers, weighting: Weighting) -> None:
+        self.table, self.bias, self.weighting = table, bias, weighting
         self._groups = groups
-        self._weights = np.array([group_weights.get(group, 0.0) for group in GROUPS])
+        self._weights = np.array([weighting.groups.get(group, 0.0) for group in GROUPS])
 
     def scores(self, row: Row) -> Floats:
         scores: Floats = self._inputs(row) @ self.table[row.features, 1:] + self.bias
@@ -49,18 +63,14 @@ class Linear:
 
     @classmethod
     def fit(
-        cls,
-        rows: Sequence[Row],
-        labels: Integers,
-        classes: int,
-        groups: Integers,
-        weights: Mapping[str, float],
+        cls, rows: Sequence[Row], labels: Integers, classes: int, groups: Integers, weighting: Weighting
     ) -> Linear:
         """Dual coordinate descent on the squared hinge loss, for all classes at once."""
-        rarity = np.log((1 + len(rows)) / (1 + pages_with(rows, len(groups)))) + 1
-        model = cls(
-            np.c_[rarity.round(2), np.zeros((len(groups), classes))], np.zeros(classes), groups, weights
-        )
+        importance = np.log((1 + len(rows)) / (1 + pages_with(rows, len(groups)))) + 1  # Rarity.
+        if weighting.favours_specific:
+            importance = np.sqrt(importance * _specificity(rows, labels, classes, groups))
+        table = np.c_[importance.round(2), np.zeros((len(groups), classes))]
+        model = cls(table, np.zeros(classes), groups, weighting)
         inputs = [model._inputs(row).astype(np.float32) for row in rows]
         signs = np.where(labels[:, None] == np.arange(classes), 1.0, -1.0)
         duals, plane = np.zeros(signs.shape), np.zeros((len(groups), classes))
@@ -87,8 +97,7 @@ class Linear:
     def _inputs(self, row: Row) -> Floats:
         """Each group at the length of its weight, and the whole at length 1."""
         groups = self._groups[row.features]
-        # The root narrows the gap between a page's few top words and the many that also hint at its class.
-        values = np.sqrt(row.values) * self.table[row.features, 0]
+        values = row.values**self.weighting.power * self.table[row.features, 0]
         lengths = np.sqrt(np.bincount(groups, values * values, len(GROUPS)))
         values *= (self._weights / np.maximum(lengths, 1e-12))[groups]
         return np.asarray(values / max(np.sqrt(values @ values), 1e-12))
@@ -138,6 +147,22 @@ def pages_with(rows: Sequence[Row], size: int) -> Integers:
     for row in rows:
         counts[row.features] += 1
     return counts
+
+
+def _specificity(rows: Sequence[Row], labels: Integers, classes: int, groups: Integers) -> Floats:
+    """For each feature, 1 less the entropy of its spread over the classes: 0 if all use it alike.
+
+    Each feature is first given a few uses in no class at all, so that one stray use proves little.
+    """
+    uses = np.zeros((len(groups), classes))
+    for row, label in zip(rows, labels, strict=True):
+        uses[row.features, label] += row.values
+    in_group = np.bincount(groups, pages_with(rows, len(groups)), len(GROUPS))
+    usual_value = np.bincount(groups, uses.sum(axis=1), len(GROUPS)) / np.maximum(in_group, 1)
+    uses *= len(rows) / classes / np.maximum(np.bincount(labels, minlength=classes), 1)  # As if of one size.
+    uses += _NEUTRAL_USES * usual_value[groups, None] / classes + 1e-12
+    shares = uses / uses.sum(axis=1, keepdims=True)
+    return np.asarray(np.maximum(0, 1 + (shares * np.log(shares)).sum(axis=1) / np.log(classes)))
 
 
 def softmax(scores: Floats) -> Floats:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,18 @@ from ..errors import LabelError, TreeWrapperError
 from .classifier import CLASSIFIERS, MAX_CLASSES, Classifier, ClassName, Model, features_for, group_numbers
 from .features import MAX_WORDS, group_of
 from .fuzzy import Floats
-from .models import GROUPS, Gaussian, Integers, Linear, Row, pages_with, softmax
+from .models import (
+    BY_KIND,
+    BY_SUBJECT,
+    GROUPS,
+    Gaussian,
+    Integers,
+    Linear,
+    Row,
+    Weighting,
+    pages_with,
+    softmax,
+)
 from .options import Options
 from .vectors import Vectorizer
 
@@ -22,6 +33,18 @@ FOLDS = 5
 _MAX_TUNING_PAGES = 1500
 _MAX_NAMES = 3_000_000  # Bounds memory. A word that is first met after so many others is rare anyway.
 _FEW_PAGES = 40  # With fewer, even a word of a single page is worth keeping.
+_LARGE_CLASS = 20
+_MAX_WEIGHTS = 4_000_000  # Features times classes: any more might not fit in a classifier's file.
+_WORDS_ALONE = Weighting({"word": 1.0})
+
+
+class _Trial(NamedTuple):
+    """How a weighting did on left-out pages."""
+
+    weighting: Weighting
+    sharpness: float
+    #: For each page, the logarithm of the probability that its true class got.
+    likelihoods: Floats
 
 
 class TrainingSet:
@@ -67,17 +90,17 @@ class TrainingSet:
 def train(pages: TrainingSet) -> Classifier:
     trainer = _Trainer(pages)
     everything = np.arange(len(pages.rows))
-    weights, scores, tested = trainer.tune(everything)
-    model, kept = trainer.fit(everything, weights)
+    weighting, sharpness, _ = trainer.tune(everything)
+    model, kept = trainer.fit(everything, weighting)
     names = [trainer.names[number] for number in kept]
-    return Classifier(pages.classes, pages.options, names, model, _sharpness(scores, trainer.labels[tested]))
+    return Classifier(pages.classes, pages.options, names, model, sharpness)
 
 
 def left_out_predictions(pages: TrainingSet) -> Iterator[list[tuple[int, ClassName]]]:
     """For each of FOLDS parts: its pages, with the class that training on the other parts gives them."""
     trainer, classes = _Trainer(pages), pages.classes
     for taught, tested in trainer.folds(np.arange(len(pages.rows))):
-        scores = trainer.scores(taught, tested, trainer.tune(taught)[0])
+        scores = trainer.scores(taught, tested, trainer.tune(taught).weighting)
         yield [
             (page, classes[best]) for page, best in zip(tested.tolist(), scores.argmax(axis=1), strict=True)
         ]
@@ -105,33 +128,44 @@ class _Trainer:
         for fold in range(min(FOLDS, len(part))):
             yield np.delete(by_class, slice(fold, None, FOLDS)), by_class[fold::FOLDS]
 
-    def tune(self, part: Integers) -> tuple[Mapping[str, float], Floats, Integers]:
-        """The weights of feature groups that do best on left-out pages, with those pages and their scores."""
+    def tune(self, part: Integers) -> _Trial:
+        """The weighting that does best on left-out pages."""
         folds = list(self.folds(np.random.RandomState(0).permutation(part)[:_MAX_TUNING_PAGES]))
         tested = np.concatenate([pages for _, pages in folds])
-        signs = np.where(self.labels[tested, None] == np.arange(self._classes), 1, -1)
-        choices = Linear.CHOICES if self._pages.classifier == Linear.name else ({"word": 1.0},)
-        tried = [(choice, np.vstack([self.scores(*fold, choice) for fold in folds])) for choice in choices]
-        # The hinge loss tells close choices apart more steadily than a count of mistakes does.
-        return *min(tried, key=lambda pair: np.square(np.maximum(0, 1 - signs * pair[1])).sum()), tested
 
-    def scores(self, taught: Integers, tested: Integers, weights: Mapping[str, float]) -> Floats:
+        def tried(weighting: Weighting) -> _Trial:
+            scores = np.vstack([self.scores(*fold, weighting) for fold in folds])
+            return _calibrated(weighting, scores, self.labels[tested])
+
+        if self._pages.classifier != Linear.name:
+            return tried(_WORDS_ALONE)
+        subject, kind = tried(BY_SUBJECT), tried(BY_KIND)
+        # Likelihood tells close choices apart more steadily than a count of mistakes does.
+        lead = subject.likelihoods - kind.likelihoods
+        # Large classes can be trusted with the layout, so there a lead that may be chance is not enough.
+        chance = lead.std() / np.sqrt(len(lead)) if len(part) >= _LARGE_CLASS * self._classes else 0
+        return subject if lead.mean() >= chance else kind
+
+    def scores(self, taught: Integers, tested: Integers, weighting: Weighting) -> Floats:
         if not len(taught):
             return np.zeros((len(tested), self._classes))
-        model, kept = self.fit(taught, weights)
+        model, kept = self.fit(taught, weighting)
         return np.array([model.scores(row) for row in self._renumbered(tested, kept)])
 
-    def fit(self, part: Integers, weights: Mapping[str, float]) -> tuple[Model, Integers]:
+    def fit(self, part: Integers, weighting: Weighting) -> tuple[Model, Integers]:
         """A model, and the features that it has lines for, in the order of their names."""
         counts = pages_with([self._pages.rows[page] for page in part], len(self.names))
-        counts[~np.isin(self._groups, [GROUPS.index(group) for group in weights])] = 0
+        counts[~np.isin(self._groups, [GROUPS.index(group) for group in weighting.groups])] = 0
         is_linear = self._pages.classifier == Linear.name
-        common = np.flatnonzero(counts >= (2 if is_linear and len(part) > _FEW_PAGES else 1))
-        commonest = common[np.argsort(-counts[common], kind="stable")[:MAX_FEATURES]]
+        least_pages = 2 if is_linear and len(part) > _FEW_PAGES else 1
+        # When a class has few pages, much of what tells it apart is on only one. Stems keep that cheaply.
+        common = np.flatnonzero(counts >= np.where(self._groups == GROUPS.index("stem"), 1, least_pages))
+        most = min(MAX_FEATURES, _MAX_WEIGHTS // self._classes)
+        commonest = common[np.argsort(-counts[common], kind="stable")[:most]]
         kept = np.array(sorted(commonest.tolist(), key=self.names.__getitem__), dtype=int)
         rows, labels = self._renumbered(part, kept), self.labels[part]
         if is_linear:
-            return Linear.fit(rows, labels, self._classes, self._groups[kept], weights), kept
+            return Linear.fit(rows, labels, self._classes, self._groups[kept], weighting), kept
         return Gaussian.fit(rows, labels, self._classes, len(kept)), kept
 
     def _renumbered(self, part: Integers, kept: Integers) -> list[Row]:
@@ -145,12 +179,15 @@ class _Trainer:
         return rows
 
 
-def _sharpness(scores: Floats, labels: Integers) -> float:
-    """The factor on scores under which the true classes of left-out pages are most likely."""
+def _calibrated(weighting: Weighting, scores: Floats, labels: Integers) -> _Trial:
+    """Finds the factor on scores under which the true classes of left-out pages are most likely."""
     # As in Platt scaling, a few pages without a mistake must not teach certainty.
     doubt = 1 / (len(labels) + 2)
     targets = np.where(
         labels[:, None] == np.arange(scores.shape[1]), 1 - doubt, doubt / (scores.shape[1] - 1)
     )
-    factors = np.geomspace(0.5, 500, 61).round(2).tolist()
-    return float(max(factors, key=lambda factor: (targets * np.log(softmax(factor * scores) + 1e-12)).sum()))
+    trials = (
+        _Trial(weighting, factor, (targets * np.log(softmax(factor * scores) + 1e-12)).sum(axis=1))
+        for factor in np.geomspace(0.5, 500, 61).round(2).tolist()
+    )
+    return max(trials, key=lambda trial: trial.likelihoods.sum())

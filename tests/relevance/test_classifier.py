@@ -1,3 +1,4 @@
+import itertools
 import json
 import math
 from pathlib import Path
@@ -10,7 +11,7 @@ from sklearn.svm import LinearSVC
 
 import scrapy_treewrapper as tw
 from scrapy_treewrapper.relevance.classifier import CLASSIFIERS
-from scrapy_treewrapper.relevance.models import Gaussian, Linear, Row
+from scrapy_treewrapper.relevance.models import BY_SUBJECT, Gaussian, Linear, Row, Weighting
 from scrapy_treewrapper.relevance.options import METHODS
 from tests.support.topics import TOPICS, labelled_pages, page_on
 
@@ -54,7 +55,7 @@ def test_the_linear_classifier_against_scikit_learn():
     labels = np.arange(90) % 3
     values = random.rand(90, 12) + 0.5 * (np.arange(12) % 3 == labels[:, None])
     rows = [row(dict(enumerate(line))) for line in values]
-    model = Linear.fit(rows, labels, 3, np.zeros(12, dtype=int), {"word": 1})
+    model = Linear.fit(rows, labels, 3, np.zeros(12, dtype=int), Weighting({"word": 1}, power=0.5))
     inputs = np.sqrt(values) / np.linalg.norm(np.sqrt(values), axis=1, keepdims=True)
     expected = LinearSVC(C=2, intercept_scaling=0.2, dual=False).fit(inputs, labels).decision_function(inputs)
     assert np.array([model.scores(each) for each in rows]) == pytest.approx(expected, abs=0.1)
@@ -68,6 +69,25 @@ def test_the_layout_is_used_when_words_do_not_tell_the_classes_apart():
     pairs = [(page_on("tea", n, extra), name) for name, extra in layouts.items() for n in range(10)]
     model = tw.train_classifier(pairs)
     assert [model.classify(page_on("tea", 50, extra)) for extra in layouts.values()] == list(layouts)
+
+
+def test_many_classes_of_few_pages_are_told_by_word_forms_that_one_page_had():
+    subjects = ["".join(letters) for letters in itertools.product(["bar", "kol", "mun"], "aeiou", "dt")]
+    sites = ["<form></form>harbour", "<table></table>meadow", "<ul></ul>quarry"]
+    pairs = [
+        (f"<p>{subject}{ending} {subject}{ending} village</p>{sites[(number + place) % 3]}", subject)
+        for number, subject in enumerate(subjects)
+        for place, ending in enumerate(["ing", "ers"])
+    ]
+    model = tw.train_classifier(pairs)
+    assert [model.classify(f"<p>{subject}ed village</p>{sites[0]}") for subject in subjects] == subjects
+
+
+def test_a_word_of_one_class_counts_for_more_than_one_of_all():
+    rows = [row({0: 1, 1: 1}), row({0: 1}), row({1: 1}), row({2: 1})]
+    model = Linear.fit(rows, np.array([0, 0, 1, 1]), 2, np.zeros(3, dtype=int), BY_SUBJECT)
+    twice_in_one, once_in_each, once = model.table[:, 0]
+    assert twice_in_one > once > once_in_each == 0
 
 
 def test_the_file_is_deterministic_and_keeps_the_options(tmp_path):
@@ -106,29 +126,34 @@ def test_bad_training_data(pairs, options, message):
         tw.train_classifier(pairs, **options)
 
 
-@pytest.mark.parametrize("classifier", CLASSIFIERS)
-def test_version_1_opens(classifier):
-    model = tw.load_classifier(FORMATS / f"classifier-1-{classifier}.json")
+@pytest.mark.parametrize("name", ["1-linear", "1-gaussian", "2-linear"])
+def test_each_version_opens(name):
+    model = tw.load_classifier(FORMATS / f"classifier-{name}.json")
     assert [model.classify(f"<p>{text}</p>") for text in ("a kettle", "a comet")] == ["tea", "stars"]
+
+
+def test_version_1_keeps_its_probabilities_also_when_saved_again(tmp_path):
+    tw.load_classifier(FORMATS / "classifier-1-linear.json").save(tmp_path / "again.json")
+    for path in (FORMATS / "classifier-1-linear.json", tmp_path / "again.json"):
+        found = tw.load_classifier(path).probabilities("<h1>Kettle</h1><p>A kettle, a comet, a kettle</p>")
+        assert found["tea"] == pytest.approx(0.6435091039, abs=1e-9)
 
 
 def test_truncated_and_newer_files(tmp_path):
     text = (FORMATS / "classifier-1-linear.json").read_text("utf-8")
-    for changed, message in ((text[:500], "not valid JSON"), (text.replace('sion": 1', 'sion": 2'), "newer")):
+    for changed, message in ((text[:500], "not valid JSON"), (text.replace('sion": 1', 'sion": 3'), "newer")):
         (tmp_path / "model.json").write_text(changed, "utf-8")
         with pytest.raises(tw.TreeWrapperError, match=message):
             tw.load_classifier(tmp_path / "model.json")
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("classifier", CLASSIFIERS)
-@settings(max_examples=300)
+@pytest.mark.parametrize("name", ["1-linear", "1-gaussian", "2-linear"])
+@settings(max_examples=200)
 @given(data=st.data())
-def test_any_edit_gives_a_class_or_a_message(classifier, damaged, tmp_path_factory, data):
+def test_any_edit_gives_a_class_or_a_message(name, damaged, tmp_path_factory, data):
     path = tmp_path_factory.getbasetemp() / "model.json"
-    path.write_text(
-        json.dumps(damaged(json.loads((FORMATS / f"classifier-1-{classifier}.json").read_bytes()), data))
-    )
+    path.write_text(json.dumps(damaged(json.loads((FORMATS / f"classifier-{name}.json").read_bytes()), data)))
     try:
         model = tw.load_classifier(path)
     except tw.TreeWrapperError as error:
