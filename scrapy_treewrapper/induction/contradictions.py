@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
-from copy import copy
+from collections.abc import Collection, Iterator
 from itertools import combinations
 
-from ..errors import LabelError
-from ..examples.example import Example, LabelledRecord, labels_in
-from ..values.texts import value_key
+from ..examples.example import labels_in
+from ..examples.merging import contradiction
 from ..wrappers import Wrapper
 from .alignment import find_cores, spots_in
 from .training import Labelled, Training
@@ -18,88 +16,19 @@ _MAX_RECORDS = 40
 _FEW_RECORDS = 4
 
 
-def merged(examples: Sequence[Example]) -> list[Example]:
-    """One example for each page, however often it is labelled."""
-    by_source: dict[str, Example] = {}
-    for example in examples:
-        source = example.page.source
-        by_source[source] = _merge(by_source[source], example) if source in by_source else example
-    for example in by_source.values():
-        _check_rejections(example)
-    return list(by_source.values())
-
-
-def _merge(one: Example, other: Example) -> Example:
-    both = copy(one)
-    both.records, both._record_origins = (
-        list(one.records),
-        [one._origin_of(n) for n in range(len(one.records))],
-    )
-    known = {frozenset(_values(record).items()) for record in one.records}
-    for number, record in enumerate(other.records):
-        if frozenset(_values(record).items()) in known:
-            continue
-        origin = other._origin_of(number)
-        twin = next((n for n, old in enumerate(one.records) if _agree(old, record, in_part=True)), None)
-        if twin is not None and _agree(one.records[twin], record):
-            both.records[twin] = {**one.records[twin], **record}
-        elif twin is not None and len(one.records) == len(other.records) == 1:
-            raise _contradiction(
-                f"{one._origin_of(twin)} and {origin} label the same page", one.records[twin], record
-            )
-        elif one.complete:
-            raise _contradiction(
-                f'{one.origin} is "complete", but {origin} gives the same page another record', record
-            )
-        else:
-            both.records.append(record)
-            both._record_origins.append(origin)
-    if other.complete and len(both.records) > len(other.records):
-        raise _contradiction(
-            f'{other.origin} is "complete", but {one.origin} gives the same page another record'
-        )
-    both.complete, both.next_page = one.complete or other.complete, one.next_page or other.next_page
-    both.rejected_records = [*one.rejected_records, *other.rejected_records]
-    names = {**one.rejected_values, **other.rejected_values}
-    both.rejected_values = {
-        n: [*one.rejected_values.get(n, ()), *other.rejected_values.get(n, ())] for n in names
-    }
-    return both
-
-
-def _check_rejections(example: Example) -> None:
-    for number, record in enumerate(
-        example.records if example.rejected_values or example.rejected_records else ()
-    ):
-        values = _values(record)
-        for name, labels in example.rejected_values.items():
-            if clash := [label for label in labels if value_key(label) in values.get(name, ())]:
-                place = f'{example._origin_of(number)}, field "{name}"'
-                raise _contradiction(
-                    f'{place} has {clash[0]!r}, which is also among the page\'s "rejected_values"'
-                )
-        if any(
-            _values(rejected) and _values(rejected).items() <= values.items()
-            for rejected in example.rejected_records
-        ):
-            raise _contradiction(
-                f'{example._origin_of(number)} is also among the page\'s "rejected_records"', record
-            )
-
-
 def check_consistent(training: Training, unfitted: Collection[str], patched: Collection[str]) -> None:
     """Look for the cause, among the fields that no rule fits and those that needed several."""
     places = _Places(training)
     for one, other in combinations(places.records, 2):
         for name, second in combinations(sorted({*unfitted, *patched}), 2):
             if places.are_swapped(one, other, name, second):
-                raise _contradiction(
+                raise contradiction(
                     f'{one.origin} and {other.origin} have "{name}" and "{second}" the other way round',
                     *({field: record.labels[field] for field in (name, second)} for record in (one, other)),
                 )
     for name in sorted(unfitted):
         for one, other in places.disagreements(name):
-            raise _contradiction(
+            raise contradiction(
                 f'{one.origin} and {other.origin} are built alike, but take "{name}" from different places',
                 *({name: record.labels[name]} for record in (one, other)),
             )
@@ -124,7 +53,7 @@ def check_records_apart(training: Training, wrapper: Wrapper) -> None:
             for a, b in combinations(places, 2):
                 if places[a] and places[b] and not places[a] & places[b]:
                     where = f"the page's records {min(places[a])} and {min(places[b])}"
-                    raise _contradiction(f'{record.origin} takes "{a}" and "{b}" from {where}', record.labels)
+                    raise contradiction(f'{record.origin} takes "{a}" and "{b}" from {where}', record.labels)
 
 
 class _Places:
@@ -185,21 +114,3 @@ class _Places:
             position = None if not is_placed else self.forest.kind(before) if before >= 0 else "first"
             kinds.add((tag, classes, caption, position))
         return kinds
-
-
-def _values(record: LabelledRecord) -> dict[str, frozenset[object]]:
-    return {
-        name: frozenset(map(value_key, labels))
-        for name, value in record.items()
-        if (labels := labels_in(value))
-    }
-
-
-def _agree(one: LabelledRecord, other: LabelledRecord, in_part: bool = False) -> bool:
-    a, b = _values(one), _values(other)
-    return (any if in_part else all)(a[name] == b[name] for name in a.keys() & b.keys())
-
-
-def _contradiction(cause: str, *records: LabelledRecord) -> LabelError:
-    shown = f" ({' against '.join(str(record)[:200] for record in records)})" if records else ""
-    return LabelError(f"The labels contradict each other: {cause}{shown}. Correct or remove one of them.")

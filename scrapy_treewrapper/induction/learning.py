@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from ..errors import LabelError, TreeWrapperError
 from ..examples.example import Example
+from ..examples.merging import merged
 from ..examples.schema import Schema
 from ..examples.scoring import Score, score
 from ..wrappers import METHODS, Wrapper
@@ -15,7 +16,7 @@ from ..wrappers.layouts import ELEMENT
 from ..wrappers.tree import TreeWrapper
 from ..wrappers.urls import UrlPatterns
 from . import advice
-from .contradictions import check_consistent, check_records_apart, merged
+from .contradictions import check_consistent, check_records_apart
 from .next_link import learn_next_link
 from .papers import lr
 from .papers.classic import learn_classic

@@ -7,7 +7,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from ..documents.page import Page
 from ..examples.example import Example, Label, LabelledRecord, labels_in
@@ -99,7 +99,7 @@ def _best_readings(examples: Sequence[Example], readings: list[Reading]) -> dict
     return {name: max(readings, key=lambda reading: found[name, reading]) for name in fields}
 
 
-def _read(value: Label | list[Label] | None, reading: Reading) -> Label | list[Label] | None:
+def _read(value: Any, reading: Reading) -> Label | list[Label] | None:
     if isinstance(value, list):
         return [label for entry in value for label in labels_in(_read(entry, reading))]
     return reading(value) if isinstance(value, str) else value

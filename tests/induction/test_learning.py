@@ -71,7 +71,7 @@ def test_unusable_input_is_refused(examples, options, message):
 
 
 @pytest.mark.parametrize(
-    "record", [{"name": True}, {"name": {"a": 1}}, {"name": float("nan")}, {"": "x"}, "Assam"]
+    "record", [{"name": [["a"]]}, {"name": ["a", {"a": 1}]}, {"name": float("nan")}, {"": "x"}, "Assam"]
 )
 def test_a_malformed_record_is_refused(record):
     with pytest.raises(tw.TreeWrapperError, match="record 1"):

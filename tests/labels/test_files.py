@@ -138,7 +138,7 @@ def test_a_url_is_read_from_its_saved_copy_and_never_downloaded(tmp_path, site):
         ('{"page": "a.html", "records": ["A"]}', "line 1: a record must map field names"),
         ('{"page": "a.html", "records": [], "complete": "true"}', "true or false, without quotes"),
         ('{"page": "a.html", "records": [{"t": "A", "t": "B"}]}', '"t" appears twice'),
-        ('{"page": "a.html", "records": [\n{"t": true}]}', 'line 2, field "t": a value must be text'),
+        ('{"page": "a.html", "records": [\n{"t": [[1]]}]}', 'line 2, field "t": a value must be text'),
         ('{"page": "a.html", "records": [{"t": NaN}]}', 'field "t"'),
         ('{"page": "no.html", "records": []}', r"line 1: Cannot read the page .*no\.html"),
         ("{“page”: “a.html”}", "line 1, column 2.*straight double quotes"),
