@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import logging
-
 from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
-from .errors import TreeWrapperError
 from .settings import check_names
+from .tracebacks import hide_tracebacks_of_bad_input
 
 # Each component: its list, its class, its priority, and the settings that enable it (none: always on).
 _COMPONENTS: tuple[tuple[str, str, int, tuple[str, ...]], ...] = (
@@ -43,8 +41,7 @@ class Addon:
     """Applies wrappers and keyword vectors in any spider: `ADDONS = {"scrapy_treewrapper.Addon": 500}`."""
 
     def update_settings(self, settings: BaseSettings) -> None:
-        for name in ("asyncio", "twisted"):
-            logging.getLogger(name).addFilter(_without_traceback)
+        hide_tracebacks_of_bad_input()
         check_names(settings)
         for components, path, priority, switches in _COMPONENTS:
             if not switches or any(settings.get(switch) for switch in switches):
@@ -53,11 +50,6 @@ class Addon:
         for feed_format, path in _EXPORTERS.items():
             if feed_format not in settings["FEED_EXPORTERS"]:
                 settings["FEED_EXPORTERS"][feed_format] = f"{__package__}.exporters.{path}"
-
-
-def _without_traceback(record: logging.LogRecord) -> bool:
-    """Scrapy leaves it to the reactor to log why a crawl did not start. Bad input needs no traceback."""
-    if record.exc_info and isinstance(error := record.exc_info[1], TreeWrapperError):
-        record.name, record.msg, record.args = __package__, "Cannot crawl: %s", (error,)
-        record.exc_info = None
-    return True
+        for scheme in ("", "file"):
+            if scheme not in settings["FEED_STORAGES"]:
+                settings["FEED_STORAGES"][scheme] = f"{__package__}.exporters.storage.FileFeedStorage"

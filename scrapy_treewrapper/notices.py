@@ -6,6 +6,7 @@ import logging
 from collections.abc import Hashable
 
 from scrapy.crawler import Crawler
+from scrapy.utils.defer import deferred_from_coro
 
 from .errors import TreeWrapperError
 
@@ -34,3 +35,14 @@ class Notices:
         logger.error(
             "Cannot %s: %s", doing, error, exc_info=traceback, extra={"spider": self._crawler.spider}
         )
+
+
+def close_spider(crawler: Crawler, reason: str) -> None:
+    """End the crawl, unless it is ending already."""
+
+    async def close() -> None:
+        if crawler.engine.spider is not None:
+            await crawler.engine.close_spider_async(reason=reason)
+
+    if crawler.crawling:
+        deferred_from_coro(close())

@@ -29,19 +29,41 @@ def make_project(folder, url):
     (folder / "spiders.py").write_text(SPIDER.format(url=url))
 
 
-def test_a_corrupt_wrapper_stops_the_crawl_before_it_touches_anything(site, tmp_path):
+@pytest.mark.parametrize(
+    "command",
+    [
+        "crawl books -O feed.jsonl",
+        "crawl books -O feed.jsonl -s FORCE_CRAWLER_PROCESS=1",
+        "crawl books -O feed.jsonl -s TWISTED_REACTOR=twisted.internet.selectreactor.SelectReactor",
+        "crawl books -O feed.jsonl -s TWISTED_REACTOR_ENABLED=0",
+        "runspider spiders.py -O feed.jsonl -s FORCE_CRAWLER_PROCESS=1",
+        "shell -c 1",
+        "shell -c 1 -s TWISTED_REACTOR_ENABLED=0",
+    ],
+)
+def test_a_corrupt_wrapper_stops_the_crawl_before_it_touches_anything(site, tmp_path, command):
     make_project(tmp_path, stock(site))
     save_wrapper(tmp_path / "wrappers", "books")
     (tmp_path / "wrappers" / "cut.json").write_text('{"format": "treewrapper-wrap')
     (tmp_path / "feed.jsonl").write_text("yesterday")
 
-    done = scrapy("crawl", "books", "-O", "feed.jsonl", cwd=tmp_path)
+    done = scrapy(*command.split(), cwd=tmp_path)
 
     assert done.returncode == 1
     assert "wrappers/cut.json, line 1" in done.stderr
     assert "Traceback" not in done.stderr
     assert site.requested == []
     assert (tmp_path / "feed.jsonl").read_text() == "yesterday"
+
+
+def test_an_error_of_the_project_keeps_its_traceback(site, tmp_path):
+    make_project(tmp_path, stock(site))
+    save_wrapper(tmp_path / "wrappers", "books")
+    options = ["-s", 'ITEM_PIPELINES={"absent.Pipeline": 1}', "-s", "FORCE_CRAWLER_PROCESS=1"]
+    for command in (["crawl", "books", "--nolog"], ["shell", "-c", "1"]):
+        done = scrapy(*command, *options, cwd=tmp_path)
+        assert done.returncode == 1
+        assert "Traceback" in done.stderr
 
 
 def test_the_shell_works_in_a_project_with_the_add_on(site, tmp_path):

@@ -11,15 +11,15 @@ from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.extensions.feedexport import StdoutFeedStorage
 from scrapy.http import Response
-from scrapy.utils.defer import deferred_from_coro
 
 from ..crawling.catalogue import can_read
+from ..exporters.failures import report_failure
+from ..notices import close_spider
 from ..responses import why_it_failed, why_not_a_page
 from ..wrappers import Wrapper
 from ._terminal import discard_output, report, show_crawl_status, show_status
 
 READER_GONE = "output_closed"
-OUTPUT_FAILED = "output_failed"
 
 
 class WrapperSpider(Spider):
@@ -74,8 +74,8 @@ class _Pipe(io.RawIOBase):
             sys.stdout.buffer.flush()
         except OSError as error:
             discard_output()
-            reason = READER_GONE if isinstance(error, BrokenPipeError) else OUTPUT_FAILED
-            if reason == OUTPUT_FAILED:
-                report(f"error: Cannot write the records: {error.strerror}.")
-            deferred_from_coro(self._spider.crawler.engine.close_spider_async(reason=reason))
+            if isinstance(error, BrokenPipeError):
+                close_spider(self._spider.crawler, READER_GONE)
+            else:
+                report_failure(self._spider.crawler, "<stdout>", error)
         return len(data)

@@ -27,9 +27,10 @@ from ..locations import read_stored
 from ..middlewares.extract import CONSTANTS
 from ..pagefiles import is_url
 from ..running import given_on_command_line, run_spider, was_interrupted
+from ..settings import suggestion
 from ..wrappers import Wrapper, loads
 from ..wrappers.base import WRAPPER_FILE
-from ._crawl_spider import OUTPUT_FAILED, READER_GONE, StandardOutput, WrapperSpider, show_progress
+from ._crawl_spider import READER_GONE, StandardOutput, WrapperSpider, show_progress
 from ._terminal import counted, report
 
 EXAMPLE = """
@@ -60,6 +61,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="follow the link in FIELD, and add what WRAPPER finds there; may be repeated",
     )
     add("--max-pages", metavar="N", type=int, help="pages from each start URL (default 1000; 0 is no limit)")
+    add("--rows", metavar="FIELD", help="in CSV, give each inner record of FIELD a row of its own")
 
 
 def run(options: argparse.Namespace, settings: Settings) -> int:
@@ -68,6 +70,14 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     if is_url(options.wrapper):
         raise UsageError("the wrapper file comes first, and then the URLs")
     wrapper = loads(*read_stored(options.wrapper, WRAPPER_FILE))
+    if (
+        options.rows
+        and not options.follow
+        and not {options.rows, options.rows.partition(".")[0]} & {*wrapper.fields}
+    ):
+        raise UsageError(
+            f'--rows: the wrapper has no field "{options.rows}". {suggestion(options.rows, wrapper.fields)}'
+        )
     starts = _start_requests(options, wrapper)
     settings = _crawl_settings(options, settings)
     crawler = run_spider(WrapperSpider, settings, show_progress, wrapper=wrapper, starts=starts)
@@ -132,6 +142,11 @@ def _crawl_settings(options: argparse.Namespace, project: Settings) -> Settings:
         for wrapper in chosen["TREEWRAPPER_WRAPPERS"]:
             if any(Path(uri).resolve() == Path(wrapper).resolve() for uri in chosen["FEEDS"]):
                 raise TreeWrapperError(f"{wrapper} is a wrapper of this crawl. Give the feed another name.")
+    if options.rows:
+        feeds = chosen.get("FEEDS") or settings.getdict("FEEDS")
+        if all(feed.get("format") in ("json", "jsonlines", "jsonl", "jl", "xml") for feed in feeds.values()):
+            raise UsageError("--rows shapes a CSV feed, so give one, as in -O records.csv")
+        chosen["TREEWRAPPER_CSV_ROWS"] = options.rows
     settings["FEED_STORAGES"].setdefault("stdout", StandardOutput)
     if Addon not in map(load_object, settings.getdict("ADDONS")):
         settings["ADDONS"][Addon] = 500
@@ -176,7 +191,7 @@ def _feeds(options: argparse.Namespace, settings: Settings) -> dict[str, Any]:
 
 
 def _check_destination(path: Path, feed: dict[str, Any]) -> None:
-    """Scrapy opens a feed at the first item, and would crawl on to the end if that failed."""
+    """Scrapy opens a feed only at the first item, when the site has been asked for pages already."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         if path.is_file() or path.is_dir():
@@ -205,8 +220,10 @@ def _conclude(crawler: Crawler) -> int:
     def total(stat: str) -> int:
         return sum(stats.get(f"treewrapper/{name}/{stat}", 0) for name in names)
 
-    if stats.get("finish_reason") in (READER_GONE, OUTPUT_FAILED):
-        return int(stats["finish_reason"] == OUTPUT_FAILED)
+    if stats.get("treewrapper/failed_feeds"):  # A count of records would read as if they had been kept.
+        return 1
+    if stats.get("finish_reason") == READER_GONE:
+        return 0
     records, pages, broken = stats.get("item_scraped_count", 0), total("pages"), total("failed_pages")
     unread = stats.get("treewrapper/unread_pages", 0)
     summary = f"{counted(records, 'record')} from {counted(pages, 'page')}"
@@ -214,9 +231,11 @@ def _conclude(crawler: Crawler) -> int:
         summary += f"; {broken} looked broken"
     if missed := unread + total("failed_links"):
         summary += f"; {missed} more could not be read"
+    if unwritten := stats.get("treewrapper/unexported_items", 0):
+        summary += f"; {counted(unwritten, 'record')} could not be written"
     report(f"{summary}.")
     if was_interrupted(crawler):
         raise KeyboardInterrupt
-    lost_feed = any(stat.startswith("feedexport/failed_count") for stat in stats)
+    lost_feed = unwritten or any(stat.startswith("feedexport/failed_count") for stat in stats)
     gave_up = stats.get("finish_reason") == CLOSE_REASON
     return 1 if unread or gave_up or (broken and not records) or lost_feed or total("errors") else 0

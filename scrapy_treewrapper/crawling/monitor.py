@@ -7,11 +7,10 @@ from pathlib import Path
 
 from scrapy.crawler import Crawler
 from scrapy.http import TextResponse
-from scrapy.utils.defer import deferred_from_coro
 
 from .. import signals
 from ..errors import StoredFileError
-from ..notices import Notices
+from ..notices import Notices, close_spider
 from ..pagefiles import save_response
 from ..settings import FAILURE_WINDOW, Options
 from ..wrappers import Problem
@@ -100,4 +99,4 @@ class Monitor:
                 f'Closing the spider: the wrapper "{name}" failed on {sum(latest)} of its last '
                 f"{len(latest)} pages (TREEWRAPPER_CLOSE_ON_FAILURES).",
             )
-            deferred_from_coro(self._crawler.engine.close_spider_async(reason=CLOSE_REASON))
+            close_spider(self._crawler, CLOSE_REASON)

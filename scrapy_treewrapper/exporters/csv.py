@@ -2,35 +2,30 @@
 
 from __future__ import annotations
 
-import csv
-import io
-import os
 import re
-import shutil
-import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import IO, Any
 
 from itemadapter import ItemAdapter
+from scrapy.crawler import Crawler
 from scrapy.exporters import BaseItemExporter
-from scrapy.utils.serialize import ScrapyJSONEncoder
 
-from .values import plain
+from ..notices import logger
+from ..settings import suggestion, text
+from .csv_table import Table
+from .failures import Supervised
+from .inner_rows import InnerRows, value_at
+from .values import Encoder, plain
 
 # Apostrophes count too, so that taking one off again is never ambiguous.
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
 _NUMBER = re.compile(r"[+-][$€£]?[\d.,]*\d(?:[eE][+-]?\d+)?%?")
 _NEEDS_QUOTES = re.compile(r'[|"\r\n]|^$')
-_JSON = ScrapyJSONEncoder(ensure_ascii=False)
+_JSON = Encoder(ensure_ascii=False)
 
 
-class CsvExporter(BaseItemExporter):
-    """Takes the options of Scrapy's CsvItemExporter.
-
-    Rows are written as they come. A field that is new adds a column on the right, and the header is mended at
-    the end. A destination that cannot be rewritten, such as a pipe, gets the whole table at the end.
-    """
+class CsvExporter(Supervised, BaseItemExporter):
+    """Takes the options of Scrapy's CsvItemExporter, and `rows`: a list whose entries each get a row."""
 
     def __init__(
         self,
@@ -38,82 +33,72 @@ class CsvExporter(BaseItemExporter):
         include_headers_line: bool = True,
         join_multivalued: str | None = None,
         errors: str | None = None,
+        rows: str | None = None,
         **options: Any,
     ) -> None:
         super().__init__(dont_fail=True, **options)
-        self._with_header = include_headers_line
-        self._separator = join_multivalued
-        self._text_options: dict[str, Any] = {
-            "encoding": self.encoding or "utf-8",
-            "errors": errors or "backslashreplace",
-            "newline": "",
-        }
-        self._destination = file
-        self._path = _path_of(file)
         chosen = self.fields_to_export or ()
-        #: The header of each field's column.
-        self._columns = dict(chosen) if isinstance(chosen, Mapping) else {name: name for name in chosen}
-        self._may_grow = not chosen
-        self._header_width = 0
-        if self._path and os.path.getsize(self._path) and self._with_header:  # Rows are being appended.
-            with self._rows_of(self._path) as rows:
-                header = [_unguarded(cell.lstrip("\ufeff")) for cell in next(rows, [])]
-            self._header_width = len(header)
-            self._columns = self._columns or {name: name for name in header}
-        must_wait = self._may_grow and self._with_header and not self._path
-        self._file: IO[bytes] = tempfile.TemporaryFile() if must_wait else file  # noqa: SIM115
-        self._stream = io.TextIOWrapper(self._file, write_through=True, **self._text_options)
-        self._writer = csv.writer(self._stream, **self._kwargs)
+        #: The title of each field that the user chose.
+        self._chosen = dict(chosen) if isinstance(chosen, Mapping) else {name: name for name in chosen}
+        self._chosen_roots = {name.partition(".")[0] for name in self._chosen} | self._chosen.keys()
+        self._table = Table(
+            file,
+            has_header=include_headers_line,
+            may_grow=not chosen,
+            encoding=self.encoding or "utf-8",
+            errors=errors or "backslashreplace",
+            options=self._kwargs,
+        )
+        self._separator = join_multivalued
+        if join_multivalued is None and not self._table.dialect.can_hold("|"):
+            self._separator = ","
+        self._inner = InnerRows(rows) if rows else None
+        #: The column of each field, and the columns of an old header that no field has taken yet.
+        self._columns: dict[str, int] = {}
+        self._vacant = {title: column for column, title in reversed(list(enumerate(self._table.titles)))}
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, file: IO[bytes], **options: Any) -> BaseItemExporter:
+        if rows := text(crawler.settings, "TREEWRAPPER_CSV_ROWS"):
+            options.setdefault("rows", rows)
+        return super().from_crawler(crawler, file, **options)
 
     def export_item(self, item: Any) -> None:
         adapter = ItemAdapter(item)
-        if self._may_grow:
-            self._columns.update({str(name): str(name) for name in adapter.field_names()})
-        if self._with_header and not self._header_width:
-            self._header_width = len(self._columns)
-            self._writer.writerow(map(_guarded, self._columns.values()))
-        cells = {
-            str(name): self._cell(self.serialize_field(adapter.get_field_meta(name), name, value))
-            for name, value in adapter.items()
-            if str(name) in self._columns
-        }
-        self._writer.writerow([cells.get(name, "") for name in self._columns])
+        record: dict[str, Any] = dict.fromkeys(map(str, adapter.field_names()))
+        for name, value in adapter.items():
+            if not self._chosen or str(name) in self._chosen_roots:
+                record[str(name)] = plain(self.serialize_field(adapter.get_field_meta(name), name, value))
+        for row in self._inner.rows_of(record) if self._inner else [record]:
+            if self._chosen:
+                self._write({name: value_at(row, name) for name in self._chosen})
+            else:
+                self._write(self._inner.spread(row) if self._inner else row)
 
     def finish_exporting(self) -> None:
-        self._stream.detach()  # Scrapy closes the file itself.
-        self._file.flush()
-        if self._file is not self._destination:
-            with self._file as table:
-                self._copy_with_full_header(table)
-        elif self._path and self._may_grow and 0 < self._header_width < len(self._columns):
-            with tempfile.TemporaryFile() as table:
-                with open(self._path, "rb") as written:
-                    shutil.copyfileobj(written, table)
-                self._destination.seek(0)
-                self._destination.truncate()
-                self._copy_with_full_header(table)
+        self._table.finish()
+        if self._inner and self._inner.other_names:
+            logger.warning(
+                'No item has the field "%s", so each has one row in the CSV feed. %s',
+                self._inner.path,
+                suggestion(self._inner.path, self._inner.other_names),
+            )
 
-    def _copy_with_full_header(self, table: IO[bytes]) -> None:
-        table.seek(0)
-        stream = io.TextIOWrapper(self._destination, write_through=True, **self._text_options)
-        writer = csv.writer(stream, **self._kwargs)
-        with self._rows_of(os.dup(table.fileno())) as rows:
-            if next(rows, None) is not None:
-                writer.writerow(map(_guarded, self._columns.values()))
-            writer.writerows(row + [""] * (len(self._columns) - len(row)) for row in rows)
-        stream.detach()
-
-    @contextmanager
-    def _rows_of(self, file: str | int) -> Iterator[Iterator[list[str]]]:
-        limit = csv.field_size_limit(2**31 - 1)
-        try:
-            with open(file, **self._text_options) as stream:
-                yield csv.reader(stream, **self._kwargs)
-        finally:
-            csv.field_size_limit(limit)
+    def _write(self, row: dict[str, Any]) -> None:
+        for name in row:
+            if name not in self._columns:
+                title = _guarded(str(self._chosen.get(name, name)))
+                column = self._vacant.pop(title, None)
+                if column is None:  # Other programs write titles with no guard.
+                    column = self._vacant.pop(self._chosen.get(name, name), None)
+                self._columns[name] = self._table.add_column(title) if column is None else column
+        cells: list[Any] = [""] * len(self._table.titles)
+        for name, value in row.items():
+            cells[self._columns[name]] = self._cell(value)
+        if cells:
+            self._table.write(cells)
 
     def _cell(self, value: Any) -> Any:
-        value = plain(value)
         if value is None or isinstance(value, int | float):
             return value
         if isinstance(value, list):
@@ -123,13 +108,6 @@ class CsvExporter(BaseItemExporter):
             )
             return _guarded(joined)
         return _guarded(_as_text(value))
-
-
-def _path_of(file: IO[bytes]) -> str | None:
-    """The path of `file` if it is an ordinary local file, which can be read back."""
-    name = getattr(file, "name", None)
-    is_local = isinstance(file, io.BufferedWriter) and isinstance(name, str) and os.path.isfile(name)
-    return name if is_local and file.seekable() else None
 
 
 def _as_text(value: Any) -> str:
@@ -144,10 +122,6 @@ def _quoted(entry: str) -> str:
     return '"' + entry.replace('"', '""') + '"' if _NEEDS_QUOTES.search(entry) else entry
 
 
-def _guarded(text: str) -> str:
-    text = text.replace("\x00", "\ufffd")
-    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
-
-
-def _unguarded(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+def _guarded(cell: str) -> str:
+    cell = cell.replace("\x00", "\ufffd")
+    return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell

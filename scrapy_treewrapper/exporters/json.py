@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
+import codecs
 from typing import Any
 
 from scrapy.exporters import JsonItemExporter, JsonLinesItemExporter
-from scrapy.utils.serialize import ScrapyJSONEncoder
 
-from .values import plain
+from .failures import Supervised
+from .values import Encoder, plain
 
 
-class _Encoder(ScrapyJSONEncoder):
+class _Encoder(Encoder):
     def __init__(self, encoding: str | None, options: dict[str, Any]) -> None:
         options = {"allow_nan": False, **options}
         super().__init__(**options)
-        self._encoding = encoding or "utf-8"
-        self._escaping = ScrapyJSONEncoder(**{**options, "ensure_ascii": True})
+        self._encoding = codecs.lookup(encoding or "utf-8").name  # An unknown one fails now, and once.
+        self._escaping = Encoder(**{**options, "ensure_ascii": True})
 
     def encode(self, o: Any) -> str:
         try:
@@ -29,13 +30,13 @@ class _Encoder(ScrapyJSONEncoder):
         return text
 
 
-class JsonExporter(JsonItemExporter):
+class JsonExporter(Supervised, JsonItemExporter):
     def __init__(self, file: Any, **options: Any) -> None:
         super().__init__(file, **options)
         self.encoder = _Encoder(self.encoding, self._kwargs)
 
 
-class JsonLinesExporter(JsonLinesItemExporter):
+class JsonLinesExporter(Supervised, JsonLinesItemExporter):
     def __init__(self, file: Any, **options: Any) -> None:
         super().__init__(file, **options)
         self.encoder = _Encoder(self.encoding, self._kwargs)

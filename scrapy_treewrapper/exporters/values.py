@@ -4,13 +4,26 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
+from enum import Enum
 from typing import Any
 
 from itemadapter import ItemAdapter, is_item
+from scrapy.utils.serialize import ScrapyJSONEncoder
+
+
+class Encoder(ScrapyJSONEncoder):
+    def default(self, o: Any) -> Any:
+        try:
+            return super().default(o)
+        except TypeError:  # Item classes make values of their own, such as pydantic's addresses.
+            converted = plain(o)
+            return str(o) if converted is o else converted
 
 
 def plain(value: Any) -> Any:
     """`value` with nested items as dicts, collections as lists, numpy's types as Python's and NaN as None."""
+    if isinstance(value, Enum):
+        return plain(value.value)
     if value is None or isinstance(value, str | int):
         return value
     if isinstance(value, float):

@@ -12,17 +12,26 @@ from xml.sax.xmlreader import AttributesImpl
 
 from scrapy.exporters import XmlItemExporter
 
+from .failures import Supervised
 from .values import plain
 
 # XML 1.0 has no way to write these, not even as references.
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-class XmlExporter(XmlItemExporter):
+class XmlExporter(Supervised, XmlItemExporter):
     def __init__(self, file: Any, **options: Any) -> None:
         super().__init__(file, **options)
         stream = getattr(self, "stream", file)  # Scrapy 2.15 has none of its own.
         self.xg = _Writer(stream, self.encoding or "utf-8", {self.root_element, self.item_element})
+
+    def export_item(self, item: Any) -> None:
+        assert isinstance(self.xg, _Writer)
+        try:
+            super().export_item(item)
+        except Exception:  # Such as a field's serializer. The item stays as far as it got.
+            self.xg.end_open_item()
+            raise
 
     def serialize_field(self, field: Mapping[str, Any], name: str, value: Any) -> Any:
         return _none_as_empty(plain(super().serialize_field(field, name, value)))
@@ -35,13 +44,20 @@ class _Writer(XMLGenerator):
         super().__init__(stream, encoding)
         self._feed_encoding = encoding
         self._chosen_by_user = chosen_by_user
+        self._open: list[str] = []
 
     def startElement(self, name: str, attrs: AttributesImpl) -> None:
         tag = self._tag(name)
+        self._open.append(name)
         super().startElement(tag, attrs if tag == name else AttributesImpl({"name": _writable(str(name))}))
 
     def endElement(self, name: str) -> None:
+        self._open.pop()
         super().endElement(self._tag(name))
+
+    def end_open_item(self) -> None:
+        for name in reversed(self._open[1:]):
+            self.endElement(name)
 
     def characters(self, content: str) -> None:
         super().characters(_writable(content))

@@ -55,6 +55,17 @@ def test_queries_links_and_a_page_limit(site, run, tmp_path):
     assert "limit of 2 pages" in done.stderr
 
 
+def test_rows_gives_each_entry_of_a_list_a_row(site, run, tmp_path):
+    assert run(stock(site, 1), "--rows", "tags", "-O", "books.csv").returncode == 0
+    with open(tmp_path / "books.csv", encoding="utf-8", newline="") as file:
+        rows = [(row["price"], row["tags"]) for row in csv.DictReader(file)]
+    assert rows == [
+        *(("11.5", tag) for tag in ("maps", "science")),
+        *(("12.5", tag) for tag in ("maps", "science", "signed")),
+        ("13.5", ""),
+    ]
+
+
 def test_robots_txt_is_obeyed_and_pages_that_fail_are_named(site, run):
     stock(site)
     site.pages["/robots.txt"] = Reply("User-agent: *\nDisallow: /private", content_type="text/plain")
@@ -94,6 +105,8 @@ def test_in_a_project_its_settings_apply_but_not_its_feeds_or_wrappers(site, run
         (["-o", "detail.json"], 1, "would make it invalid"),
         (["-O", "paged.json/feed.csv"], 1, "Cannot write the feed"),
         (["-O", "paged.json"], 1, "is a wrapper"),
+        (["--rows", "tags"], 2, "--rows shapes a CSV feed"),
+        (["--rows", "tag", "-O", "feed.csv"], 2, "Did you mean tags?"),
     ],
 )
 def test_wrong_use_is_refused_before_any_request(site, run, arguments, status, said):

@@ -1,10 +1,12 @@
 import csv
+import datetime
+import enum
 import gzip
-import io
 import json
 from xml.etree import ElementTree
 
 import numpy as np
+import pydantic
 import pytest
 import scrapy
 from hypothesis import given
@@ -16,6 +18,7 @@ from scrapy_treewrapper.exporters.json import JsonExporter, JsonLinesExporter
 from scrapy_treewrapper.exporters.xml import XmlExporter
 from tests.support.bookshop import isbn, save_wrapper, stock
 from tests.support.crawl import Plain, crawl
+from tests.support.feeds import export, table
 
 ANY_TEXT = st.text(st.characters(exclude_categories=()) | st.sampled_from("\x00\r\n\"|,'=-<&: "), max_size=8)
 VALUES = st.recursive(
@@ -25,20 +28,6 @@ VALUES = st.recursive(
 )
 ITEMS = st.lists(st.dictionaries(ANY_TEXT, VALUES, min_size=1, max_size=4), min_size=1, max_size=4)
 ENCODINGS = st.sampled_from(["utf-8", "iso-8859-1", None])
-
-
-def export(exporter_class, items, file=None, **options):
-    file = io.BytesIO() if file is None else file
-    exporter = exporter_class(file, **options)
-    exporter.start_exporting()
-    for item in items:
-        exporter.export_item(item)
-    exporter.finish_exporting()
-    return file.getvalue() if isinstance(file, io.BytesIO) else None
-
-
-def table(data, encoding="utf-8", **dialect):
-    return list(csv.reader(io.StringIO(data.decode(encoding), newline=""), **dialect))
 
 
 def refuse(constant):
@@ -143,6 +132,43 @@ def test_xml_keeps_odd_names_in_an_attribute():
 def test_json_takes_numpy_values_and_nan():
     item = {"a": np.float32(0.5), "b": np.arange(2), "c": float("nan")}
     assert json.loads(export(JsonLinesExporter, [item])) == {"a": 0.5, "b": [0, 1], "c": None}
+
+
+THREAD = {
+    "title": "Tea",
+    "open": False,
+    "since": "2024-03-04",
+    "owner": {"name": "ant", "badge": None},
+    "editor": None,
+    "posts": [{"by": "bee", "replies": [{"by": "cat", "liked": True}]}, {"by": "dog", "replies": []}],
+}
+
+
+def test_nested_records_keep_their_shape_in_every_format():
+    assert json.loads(export(JsonExporter, [THREAD])) == [THREAD]
+    item = etree.fromstring(export(XmlExporter, [THREAD]))[0]
+    assert item.xpath("posts/value/by/text()") == ["bee", "dog"]
+    assert item.xpath("posts/value[1]/replies/value/liked/text() | owner/*/text()") == ["ant", "True"]
+    row = dict(zip(*table(export(CsvExporter, [THREAD])), strict=True))
+    assert (row["open"], row["since"], row["editor"]) == ("False", "2024-03-04", "")
+    assert json.loads(row["owner"]) == THREAD["owner"]
+    assert list(map(json.loads, next(csv.reader([row["posts"]], delimiter="|")))) == THREAD["posts"]
+
+
+def test_inner_items_and_the_values_that_their_classes_make_are_written():
+    class Size(enum.Enum):
+        LARGE = "large"
+
+    class Offer(pydantic.BaseModel):
+        link: pydantic.HttpUrl
+        until: datetime.date
+        size: Size
+
+    item = {"offers": [Offer(link="https://shop.example/1", until="2024-03-04", size="large")]}
+    offer = {"link": "https://shop.example/1", "until": "2024-03-04", "size": "large"}
+    assert json.loads(export(JsonLinesExporter, [item])) == {"offers": [offer]}
+    assert table(export(CsvExporter, [item], rows="offers"))[1] == list(offer.values())
+    assert etree.fromstring(export(XmlExporter, [item])).xpath("//offers/value/*/text()") == [*offer.values()]
 
 
 def test_two_wrappers_and_a_spider_share_the_feeds_of_a_crawl(site, tmp_path):

@@ -1,6 +1,7 @@
 """A web site on loopback, filled in by each test."""
 
 import threading
+from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -31,9 +32,11 @@ class Site:
                 self.send_response(reply.status)
                 headers = {"Content-Type": reply.content_type, "Content-Length": len(body), **reply.headers}
                 for name, value in headers.items():
-                    self.send_header(name, str(value))
+                    if value is not None:
+                        self.send_header(name, str(value))
                 self.end_headers()
-                self.wfile.write(body)
+                with suppress(ConnectionError):  # The crawl may have been stopped.
+                    self.wfile.write(body)
 
             def log_message(self, *_):
                 pass

@@ -1,0 +1,140 @@
+"""A CSV table that can gain columns, and that never puts the rows already in its file at risk."""
+
+from __future__ import annotations
+
+import io
+import os
+import shutil
+import tempfile
+from collections import deque
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, suppress
+from typing import IO, Any
+
+from .csv_text import Dialect, Line, widen
+from .storage import has_failed
+
+
+class Table:
+    """Rows are written as they come, and the header is completed at the end.
+
+    A destination that cannot be read back, such as a pipe, gets the whole table at the end, unless it has no
+    header or its columns are fixed. `options` are those of `csv.writer`.
+    """
+
+    def __init__(
+        self,
+        file: IO[bytes],
+        *,
+        has_header: bool,
+        may_grow: bool,
+        encoding: str,
+        errors: str,
+        options: dict[str, Any],
+    ) -> None:
+        self._destination, self._path = file, _path_of(file)
+        self._has_header, self._encoding, self._errors = has_header, encoding, errors
+        self.dialect = Dialect(options)
+        self.titles: list[str] = []
+        #: How many of the titles the file's header has.
+        self._header_width = 0
+        self._old_rows_are_unmeasured = False
+        must_wait = may_grow and has_header and not self._path
+        self._file: IO[bytes] = tempfile.TemporaryFile() if must_wait else file  # noqa: SIM115
+        self._stream = io.TextIOWrapper(self._file, encoding, errors, newline="", write_through=True)
+        if self._path and os.path.getsize(self._path):
+            self._continue_old_rows(self._path, options)
+
+    def add_column(self, title: str) -> int:
+        if self._old_rows_are_unmeasured:
+            # A crawl that was killed leaves columns with no title. They must not get those of other fields.
+            self._old_rows_are_unmeasured = False
+            self.titles += [""] * (max(len(line.cells) for line in self._lines()) - len(self.titles))
+        self.titles.append(title.encode(self._encoding, self._errors).decode(self._encoding, "replace"))
+        return len(self.titles) - 1
+
+    def write(self, cells: Sequence[Any]) -> None:
+        if self._has_header and not self._header_width:
+            self._stream.write(self.dialect.row(self.titles))
+            self._header_width = len(self.titles)
+        self._stream.write(self.dialect.row(cells))
+
+    def finish(self) -> None:
+        self._stream.detach()  # Scrapy closes the file itself.
+        self._file.flush()
+        if self._file is not self._destination:
+            self._file.seek(0)
+            with self._as_text(self._file) as waiting:
+                self._write_widened(self.dialect.lines(waiting), self._destination)
+        elif self._path and 0 < self._header_width < len(self.titles) and not has_failed(self._file):
+            self._replace_with_widened(self._path)
+
+    def _continue_old_rows(self, path: str, options: dict[str, Any]) -> None:
+        if self._has_header:
+            header = self._old_header()
+            # A spreadsheet may have saved the file with its own delimiter.
+            if len(header) == 1 and not options.keys() & {"delimiter", "dialect"}:
+                self.dialect = Dialect({**options, "delimiter": max(",;\t", key=header[0].count)})
+                header = self._old_header()
+            self.titles, self._header_width = header, len(header)
+            self._old_rows_are_unmeasured = bool(header)
+        newline = "\n" if self.dialect.end == "\r\n" else self.dialect.end
+        # The first text that is encoded takes any byte order mark along.
+        ending = f"0{newline}".encode(self._encoding).removeprefix("0".encode(self._encoding))
+        with open(path, "rb") as file:
+            file.seek(max(0, os.path.getsize(path) - len(ending)))
+            is_ended = file.read() == ending
+        if not is_ended:
+            for last in deque(self._lines(), maxlen=1):
+                self._stream.write(self.dialect.ending_of(last))
+
+    def _old_header(self) -> list[str]:
+        with closing(self._lines()) as lines:
+            return next((line.cells for line in lines if line.cells), [])
+
+    def _replace_with_widened(self, path: str) -> None:
+        """Until the copy is whole and on the disk, the file itself is not touched."""
+        try:
+            folder, name = os.path.split(path)
+            descriptor, draft = tempfile.mkstemp(".tmp", f".{name[:40]}.", folder)
+            try:
+                with open(descriptor, "wb") as file:
+                    self._write_widened(self._lines(), file)
+                    os.fsync(descriptor)
+                shutil.copymode(path, draft)
+                self._destination.close()  # Windows does not replace an open file.
+                os.replace(draft, path)
+            finally:
+                with suppress(OSError):
+                    os.unlink(draft)
+        except (OSError, UnicodeError) as error:
+            missing = ", ".join(filter(None, self.titles[self._header_width :]))
+            reason = getattr(error, "strerror", None) or error
+            raise OSError(
+                f"{reason}. Its rows are kept, but its header lacks the last columns: {missing}"
+            ) from None
+
+    def _write_widened(self, lines: Iterator[Line], file: IO[bytes]) -> None:
+        stream = self._as_text(file)
+        try:
+            stream.writelines(widen(lines, self.titles, self.dialect))
+        finally:
+            stream.detach()
+
+    def _lines(self) -> Generator[Line, None, None]:
+        assert self._path is not None
+        with self._as_text(open(self._path, "rb")) as stream:
+            yield from self.dialect.lines(stream)
+
+    def _as_text(self, file: IO[bytes]) -> io.TextIOWrapper:
+        """Bytes that are not of the feed's encoding pass through unchanged."""
+        return io.TextIOWrapper(file, self._encoding, "surrogateescape", newline="")
+
+
+def _path_of(file: IO[bytes]) -> str | None:
+    """The real path of `file` if it is an ordinary local file, which can be read back and replaced."""
+    name = getattr(file, "name", None)
+    if isinstance(file, io.BufferedWriter) and isinstance(name, str) and file.seekable():
+        path = os.path.realpath(name)
+        return path if os.path.isfile(path) else None
+    return None
