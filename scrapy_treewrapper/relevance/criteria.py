@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import chain, count, filterfalse
-from typing import Any, TypeAlias
+from collections.abc import Sequence
+from itertools import compress
+from operator import attrgetter
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .documents import Document
-from .fuzzy import Floats
-from .words import count_words, is_word, spaced
-
-#: Given the distinct words of some text, the stop words that apply to it.
-StopWords: TypeAlias = Callable[[Iterable[str]], frozenset[str]]
+from .table import StopWords, Table
+from .tokens import tokens_of
+from .words import are_words
 
 CRITERIA = ("frequency", "title", "summary", "emphasis", "tagged", "position")
 
@@ -26,97 +26,61 @@ _LEAST_FULL_TITLE = 0.6  # Being in two of title, headline and address is enough
 _FULL_TAGS = 15  # Past this many words, each tag says less about the page.
 _EARLY_WORDS = 50
 
-
-class Table:
-    """A row for each word of each document, and a column for each criterion."""
-
-    def __init__(self, found: Iterable[Iterable[str]], stop_words: frozenset[str]) -> None:
-        words = [list(filter(is_word, filterfalse(stop_words.__contains__, tokens))) for tokens in found]
-        self.words = list(chain.from_iterable(words))
-        #: How many rows each document has.
-        self.sizes = list(map(len, words))
-        self.columns: dict[str, Floats] = {}
-        self._lengths = np.array([size for size in self.sizes if size], dtype=int)
-        self._starts = self._lengths.cumsum() - self._lengths
-        next_row = count()
-        #: For each document, the row of each of its words.
-        self.rows = [dict(zip(own, next_row, strict=False)) for own in words]
-
-    def column(self, counts: Sequence[Mapping[str, float]]) -> Floats:
-        """Each row's count, given the counts of each document."""
-        rows: list[int] = []
-        values: list[float] = []
-        for row_of, counted in zip(self.rows, counts, strict=True):
-            shared = list(filter(row_of.__contains__, counted))
-            rows += map(row_of.__getitem__, shared)
-            values += map(counted.__getitem__, shared)
-        column = np.zeros(len(self.words))
-        column[np.fromiter(rows, int, len(rows))] = np.fromiter(values, float, len(values))
-        return column
-
-    def over_document(self, operation: np.ufunc, values: Floats) -> Floats:
-        """For each row, the sum, maximum or minimum of `values` in its document."""
-        return operation.reduceat(values, self._starts).repeat(self._lengths)
+# What a word's use counts for in each of a document's first parts. The other parts only mark words.
+_USE_WEIGHTS = (1, _SHORT_LINE_WEIGHT, _TEMPLATE_WEIGHT, _METADATA_WEIGHT)
+_MARKING_PARTS = ("emphasised", "title", "headline", "address", "site_name", "summary", "tags")
+_WEIGHTS = np.array(_USE_WEIGHTS + (0,) * len(_MARKING_PARTS))
+_marking_parts = attrgetter(*_MARKING_PARTS)
 
 
 def measure(documents: Sequence[Document], stop_words_for: StopWords, japanese: bool) -> Table:
     """The criteria of the default method, each from 0 to 1."""
-
-    def counted(text: str) -> Mapping[str, int]:
-        return count_words(spaced(text, japanese).lower()) if text else {}
-
-    def column(part: str) -> Floats:
-        return table.column([counted(getattr(document, part)) for document in documents])
-
-    def has(part: str) -> Floats:
-        return np.minimum(column(part), 1)
-
-    def log_share(values: Floats) -> Floats:
-        # One bold word, or a page where no word repeats, is too little evidence for a full value.
-        return np.log1p(values) / np.log1p(np.maximum(table.over_document(np.maximum, values), 2))
-
-    uses, capitals = zip(*(_uses(document, japanese) for document in documents), strict=True)
-    stop_words = stop_words_for(uses[0] if len(uses) == 1 else dict.fromkeys(chain.from_iterable(uses)))
-    table = Table(uses, stop_words)
-    rows_used = (map(own.__getitem__, rows) for own, rows in zip(uses, table.rows, strict=True))
-    used = np.fromiter(chain.from_iterable(rows_used), float, len(table.words))
-    in_title = has("title")
+    table, used, with_capital, marks = _count(documents, stop_words_for, japanese)
+    in_title, in_headline, in_address, in_site_name, in_summary, tagged = np.minimum(marks[1:], 1.0)
     # The site's name is on all of its pages, and says little about this one.
-    own = 1 - (1 - _SITE_NAME_WEIGHT) * has("site_name") * (1 - in_title)
-    capitalised = table.column(capitals) / (used + 1)
-    named = 0.35 * in_title + 0.25 * has("headline") + 0.4 * has("address")
-    tagged = has("tags")
-    row = np.arange(len(used), dtype=float)
-    rank = row - table.over_document(np.minimum, row)
+    own = 1 - (1 - _SITE_NAME_WEIGHT) * in_site_name * (1 - in_title)
+    named = 0.35 * in_title + 0.25 * in_headline + 0.4 * in_address
+    counts = np.array([used, marks[0]])
+    # One bold word, or a page where no word repeats, is too little evidence for a full value.
+    frequency, emphasis = np.log1p(counts) / np.log1p(np.maximum(table.over_document(np.maximum, counts), 2))
     table.columns = {
-        "frequency": own * log_share(used),
+        "frequency": own * frequency,
         "title": own * named / np.maximum(table.over_document(np.maximum, named), _LEAST_FULL_TITLE),
-        "summary": own * has("summary"),
-        "emphasis": own * (1 - (1 - log_share(column("emphasised"))) * (1 - capitalised)),
+        "summary": own * in_summary,
+        "emphasis": own * (1 - (1 - emphasis) * (1 - with_capital / (used + 1))),
         "tagged": own * tagged * _FULL_TAGS / np.maximum(table.over_document(np.add, tagged), _FULL_TAGS),
-        "position": 1 / (1 + rank / _EARLY_WORDS),
+        "position": 1 / (1 + table.ranks() / _EARLY_WORDS),
     }
     return table
 
 
-def _uses(document: Document, japanese: bool) -> tuple[dict[str, float], dict[str, float]]:
-    """How much each word is used, in order of first use, and how much of that is with a capital."""
+def _count(
+    documents: Sequence[Document], stop_words_for: StopWords, japanese: bool
+) -> tuple[Table, NDArray[Any], NDArray[Any], NDArray[Any]]:
+    """For each word: how much it is used, how much with a capital, and how often in each marking part."""
+    tokens = tokens_of([_parts(document) for document in documents], japanese)
+    weights = _WEIGHTS[tokens.part]
+    is_used = weights[tokens.is_first] > 0
+    used_words = compress(tokens.distinct, is_used.tolist())
+    stop_words = stop_words_for(used_words if len(documents) == 1 else dict.fromkeys(used_words))
+    has_row = is_used & np.frombuffer(bytes(are_words(tokens.distinct, stop_words)), bool)
+    sizes = np.bincount(tokens.document[tokens.is_first][has_row], minlength=len(documents))
+    table = Table(list(compress(tokens.distinct, has_row.tolist())), sizes.tolist())
+    # Rows are counted from 1 here, and row 0 takes the tokens that have none.
+    row, rows = (has_row.cumsum() * has_row)[tokens.entry], 1 + len(table.words)
+    used = np.bincount(row, weights, rows)
+    with_capital = np.bincount(row, weights * tokens.has_capital, rows)
+    by_part = np.bincount(tokens.part * rows + row, minlength=len(_WEIGHTS) * rows).reshape(-1, rows)
+    return table, used[1:], with_capital[1:], by_part[len(_USE_WEIGHTS) :, 1:]
+
+
+def _parts(document: Document) -> tuple[str, ...]:
     lines, template = document.lines, document.template
     own = [line for line in lines if line not in template] if template else lines
-    prose = "\n".join([line for line in own if len(line) >= _PROSE_LENGTH])
-    spellings: dict[str, Any] = count_words(spaced(prose, japanese))
-    for texts, weight in (
-        ([line for line in own if len(line) < _PROSE_LENGTH], _SHORT_LINE_WEIGHT),
-        ([line for line in lines if line in template] if template else [], _TEMPLATE_WEIGHT),
-        ([f"{document.title} {document.summary} {document.tags}".lower()], _METADATA_WEIGHT),
-    ):
-        for spelling, times in count_words(spaced("\n".join(texts), japanese)).items() if texts else ():
-            spellings[spelling] = spellings.get(spelling, 0) + times * weight
-    # Most spellings are words as they stand, so only the others are visited, to correct their totals.
-    uses = dict(zip(map(str.lower, spellings), spellings.values(), strict=True))
-    capitals: dict[str, float] = {}
-    for spelling in filterfalse(str.islower, spellings):
-        if (word := spelling.lower()) != spelling:
-            capitals[word] = total = capitals.get(word, 0) + spellings[spelling]
-            uses[word] = total + spellings.get(word, 0)
-    return uses, capitals
+    return (
+        " ".join([line for line in own if len(line) >= _PROSE_LENGTH]),
+        " ".join([line for line in own if len(line) < _PROSE_LENGTH]),
+        " ".join([line for line in lines if line in template]) if template else "",
+        f"{document.title} {document.summary} {document.tags}".lower(),
+        *_marking_parts(document),
+    )

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
+
+from lxml import etree
 
 from ..documents.page import Element, Page
 from .languages import language_code
@@ -22,7 +25,10 @@ _ADDRESS = re.compile(r"(?:\w+://([^/?#]*))?([^?#]*)")
 _TITLE_FIELD = re.compile(r"(?:^|[\W_])(?:title|headline|heading)$|^(?:(?:product|item)[\W_]?)?name$", re.I)
 _TAG_FIELD = re.compile(r"^(?:tags?|topics?|categor(?:y|ies)|subjects?|genres?)$", re.I)
 _TAG_PAGE = re.compile("/t(?:ags?|opics?)/")
+_TAG_RELS = etree.XPath("descendant::a/@rel[contains(., 'tag')]", regexp=False)
+_ADDRESSES_WITH_T = etree.XPath("descendant::a/@href[contains(., '/t')]", regexp=False)  # A quick first test.
 _TAG_METAS = ("keywords", "news_keywords", "article:tag")
+_TELLING_METAS = frozenset({"og:site_name", "og:title", "description", "og:description", *_TAG_METAS})
 _MAX_TAG_LINKS = 60  # More are a cloud or an index of the whole site's tags.
 _MAX_TITLE_LENGTH = 1000
 _MAX_LINK_PIECES, _MAX_LINK_LENGTH = 20, 300
@@ -65,7 +71,7 @@ def page_as_written(page: Page) -> Document:
 
 
 def page_content(page: Page) -> Document:
-    reading, metas = read_content(page.roots()), metas_of(page.root)
+    reading, metas = read_content(page.roots()), metas_of(page.root, _TELLING_METAS)
     host, path = host_and_path(page.url)
     site_name = " ".join(metas.get("og:site_name", [])[:1])
     title, names = _without_site_name(_title(page) or " ".join(metas.get("og:title", [])), site_name, host)
@@ -90,27 +96,56 @@ def record_document(match: Match) -> Document:
     if match.elements:
         reading = read_record(match.elements)
     else:  # A wrapper that reads the source, not the tree, knows only the values.
-        reading = Reading([text for text in _texts(match.record) if "://" not in text], [], [], [])
+        reading = Reading(_without_addresses(texts_in(match.record)), [], [], [])
     headings = reading.headlines + reading.headings
-    title = " ".join(_texts(match.record, _TITLE_FIELD)) or " ".join(headings[:1])
+    title_fields, tag_fields = _title_and_tag_fields(tuple(match.record))
+    title = _text_of_fields(match.record, title_fields) or " ".join(headings[:1])
     # A title that was read from an attribute is not yet among the lines.
-    is_shown = "".join(title.split()) in "".join("".join(reading.lines).split())
+    shown = "".join(reading.lines)
+    is_shown = title in shown or "".join(title.split()) in "".join(shown.split())
     return Document(
         lines=reading.lines if is_shown else [title, *reading.lines],
         title=title,
         headline=title,
         emphasised=" ".join(reading.emphasised + headings[1:]),
         # In so little text, a full tag's weight would put every tag above the title.
-        summary=" ".join(_texts(match.record, _TAG_FIELD)),
+        summary=_text_of_fields(match.record, tag_fields),
     )
 
 
-def _texts(record: dict[str, Any], names: re.Pattern[str] | None = None) -> Iterator[str]:
-    for name, value in record.items():
-        if names is None or names.search(name):
-            yield from (
-                text for text in (value if isinstance(value, list) else [value]) if isinstance(text, str)
-            )
+def texts_in(value: Any) -> list[str]:
+    """The strings in a value, in order, however deep its lists and records go."""
+    if isinstance(value, str):
+        return [value]
+    texts, waiting, seen = [], [value], set()
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, str):
+            texts.append(value)
+        elif id(value) not in seen:  # A spider's own item may hold itself.
+            seen.add(id(value))
+            if isinstance(value, list | tuple):
+                waiting += reversed(value)
+            elif isinstance(value, Mapping):
+                waiting += reversed(list(value.values()))
+    return texts
+
+
+def _without_addresses(texts: list[str]) -> list[str]:
+    return [text for text in texts if "://" not in text]
+
+
+def _text_of_fields(record: Mapping[str, Any], names: Sequence[str]) -> str:
+    """A nested record, such as a tag with its link, is read without its addresses."""
+    texts: list[str] = []
+    for value in map(record.__getitem__, names):
+        texts += [value] if isinstance(value, str) else _without_addresses(texts_in(value))
+    return " ".join(texts)
+
+
+@lru_cache(maxsize=256)
+def _title_and_tag_fields(names: tuple[str, ...]) -> tuple[list[str], list[str]]:
+    return list(filter(_TITLE_FIELD.search, names)), list(filter(_TAG_FIELD.search, names))
 
 
 def _title(page: Page) -> str:
@@ -120,24 +155,23 @@ def _title(page: Page) -> str:
     return ""
 
 
-def metas_of(root: Element) -> dict[str, list[str]]:
+def metas_of(root: Element, wanted: Container[str] | None = None) -> dict[str, list[str]]:
     metas: dict[str, list[str]] = {}
     for meta in root.iter("meta"):
-        if (name := meta.get("property") or meta.get("name")) and (content := meta.get("content")):
-            metas.setdefault(name.lower(), []).append(content[:_MAX_TITLE_LENGTH])
+        name = (meta.get("property") or meta.get("name", "")).lower()
+        if (name if wanted is None else name in wanted) and (content := meta.get("content")):
+            metas.setdefault(name, []).append(content[:_MAX_TITLE_LENGTH])
     return metas
 
 
 def _tag_links(root: Element) -> list[str]:
-    marked, by_address = [], []
-    for link in root.iterdescendants("a"):
-        if "tag" in link.get("rel", ""):
-            marked.append(link)
-        address = link.get("href", "")
-        if "/t" in address and _TAG_PAGE.search(address):  # The first test turns most links away.
-            by_address.append(link)
+    marked: Any = _TAG_RELS(root)
+    addresses: Any = _ADDRESSES_WITH_T(root)
     return [
-        link_text(link) for links in (marked, by_address) if len(links) <= _MAX_TAG_LINKS for link in links
+        link_text(attribute.getparent())
+        for attributes in (marked, list(filter(_TAG_PAGE.search, addresses)))
+        if len(attributes) <= _MAX_TAG_LINKS
+        for attribute in attributes
     ]
 
 

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+import struct
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, lru_cache
-from itertools import chain, filterfalse, islice
+from itertools import filterfalse, islice
 
 import stopwordsiso
 
 from ..errors import TreeWrapperError
-from .words import is_word, spaced
+from .words import only_words, spaced
 
+_CODES = sorted(stopwordsiso.langs())
+_PLACES = {code: place for place, code in enumerate(_CODES)}
 _ALIASES = {"nb": "no", "nn": "no", "iw": "he", "in": "id", "fil": "tl", "cmn": "zh"}
 _SHORT_ENGLISH = {"an", "as", "at", "be", "by", "if", "in", "is", "it", "of", "on", "or", "to", "we"}
 _SAMPLE_WORDS = 150
@@ -39,7 +42,7 @@ def checked_languages(tags: Iterable[str]) -> tuple[str, ...]:
     codes = tuple(language_code(tag) for tag in tags)
     for code in codes:
         if not stopwordsiso.has_lang(code):
-            known = ", ".join(sorted(stopwordsiso.langs()))
+            known = ", ".join(_CODES)
             raise TreeWrapperError(f'There are no stop words for the language "{code}". Use one of: {known}.')
     return codes
 
@@ -50,13 +53,33 @@ def detect_languages(words: Iterable[str], declared: str) -> tuple[str, ...]:
     Templates often declare the wrong language, so the declaration only decides close calls.
     """
     votes_of = _votes()
-    sample = [word for word in islice(words, _SAMPLE_WORDS) if word in votes_of]
-    votes = Counter(chain.from_iterable(map(votes_of.__getitem__, sample)))
-    votes.update({declared: _DECLARED_VOTES} if stopwordsiso.has_lang(declared) else {"en": _ENGLISH_VOTES})
-    [(first, most)] = votes.most_common(1)
+    sample = list(filter(votes_of.__contains__, islice(words, _SAMPLE_WORDS)))
+    bonus = _vote(declared, _DECLARED_VOTES) if declared in _PLACES else _vote("en", _ENGLISH_VOTES)
+    first, most = _winner([*map(votes_of.__getitem__, sample), bonus])
     unexplained = filterfalse(_stop_words(first).__contains__, sample)
-    second = Counter(chain.from_iterable(map(votes_of.__getitem__, unexplained))).most_common(1)
-    return (first, *(code for code, count in second if count >= max(_SECOND_SHARE * most, _SECOND_VOTES)))
+    second, count = _winner(list(map(votes_of.__getitem__, unexplained)))
+    return (first, second) if count >= max(_SECOND_SHARE * most, _SECOND_VOTES) else (first,)
+
+
+def _vote(code: str, times: int) -> int:
+    """Votes are one long number with two bytes for each language, so that a single sum counts them all."""
+    return times << 16 * _PLACES[code]
+
+
+def _winner(ballots: list[int]) -> tuple[str, int]:
+    """The language with the most votes, and their number. In a tie, the one that was named first."""
+    totals = _unpacked(sum(ballots))
+    most = max(totals)
+    if totals.count(most) > 1 and most:
+        tied = [place for place, total in enumerate(totals) if total == most]
+        return next(
+            _CODES[place] for votes in map(_unpacked, ballots) for place in tied if votes[place]
+        ), most
+    return _CODES[totals.index(most)], most
+
+
+def _unpacked(votes: int) -> tuple[int, ...]:
+    return struct.unpack(f"<{len(_CODES)}H", votes.to_bytes(2 * len(_CODES), "little"))
 
 
 @lru_cache(maxsize=64)
@@ -77,15 +100,18 @@ def _stop_words(code: str) -> frozenset[str]:
 
 
 @cache
-def _votes() -> dict[str, list[str]]:
-    """The languages that each stop word votes for. One that few languages share votes several times."""
+def _votes() -> dict[str, int]:
+    """What each stop word votes for."""
     index = defaultdict(list)
-    for code in sorted(stopwordsiso.langs()):
-        for word in _stop_words(code):
+    for code in _CODES:
+        for word in only_words(_stop_words(code)):
             # The English list holds every country code, which would make any text look English.
-            is_code = code == "en" and len(word) == 2 and word not in _SHORT_ENGLISH
-            if is_word(word) and not is_code:
+            if code != "en" or len(word) != 2 or word in _SHORT_ENGLISH:
                 index[word].append(code)
-    return {
-        word: codes * (4 if len(codes) == 1 else 2 if len(codes) <= 3 else 1) for word, codes in index.items()
-    }
+    return {word: _ballot(tuple(codes)) for word, codes in index.items()}
+
+
+@cache
+def _ballot(codes: tuple[str, ...]) -> int:
+    """A word that few languages share votes several times."""
+    return sum(_vote(code, 4 if len(codes) == 1 else 2 if len(codes) <= 3 else 1) for code in codes)

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, count
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .criteria import StopWords, Table
 from .documents import Document
 from .fuzzy import Floats, FuzzySystem
-from .words import count_words, spaced, split_words
+from .table import StopWords, Table
+from .words import count_words, only_words, spaced, split_words
 
 CRITERIA = ("frequency", "title", "emphasis", "position")
 COEFFICIENTS = {"frequency": 0.30, "title": 0.15, "emphasis": 0.25, "position": 0.30}
@@ -68,20 +67,32 @@ def _count(
     ]
     distinct = [count_words(text) for text in texts]
     stop_words = stop_words_for(dict.fromkeys(chain.from_iterable(distinct)))
-    table = Table(distinct, stop_words)
+    words = [only_words(tokens, stop_words) for tokens in distinct]
+    table, next_row = Table(list(chain.from_iterable(words)), list(map(len, words))), count()
+    rows_of_words = [dict(zip(own, next_row, strict=False)) for own in words]
     rows: list[int] = []
     line_places: list[float] = []
     word_places = []
-    for text, row_of in zip(texts, table.rows, strict=True):
+    for text, row_of in zip(texts, rows_of_words, strict=True):
         lines, start = text.split("\n"), len(rows)
         for number, line in enumerate(lines, 1):
             rows += [row_of[word] for word in line.split() if word in row_of]
             line_places += [number / len(lines)] * (len(rows) - len(line_places))
         word_places.append(np.linspace(0, 1, len(rows) - start, endpoint=False))
     occurrences = _Occurrences(np.array(rows, dtype=int), np.array(line_places), np.concatenate(word_places))
+
+    def column(parts: Iterable[str]) -> Floats:
+        found = [
+            row_of[word]
+            for part, row_of in zip(parts, rows_of_words, strict=True)
+            for word in split_words(part, japanese)
+            if word in row_of
+        ]
+        return np.bincount(np.array(found, dtype=int), minlength=len(table.words)).astype(float)
+
     table.columns = {
         "frequency": occurrences.total(np.ones(len(rows))),
-        "title": table.column([Counter(split_words(document.title, japanese)) for document in documents]),
-        "emphasis": table.column([Counter(split_words(each.emphasised, japanese)) for each in documents]),
+        "title": column(document.title for document in documents),
+        "emphasis": column(document.emphasised for document in documents),
     }
     return table, occurrences

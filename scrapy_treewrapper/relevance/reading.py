@@ -122,32 +122,32 @@ def _read(elements: Sequence[Element], roles: Mapping[Any, int], kept: Container
     pieces: list[str] = []
     collected: list[list[str]] = [[], [], []]
     starts = [0, 0, 0]
-    add, role_of, finds_highlights = pieces.append, roles.get, roles is not _PAPER_ROLES
+    finds_highlights = roles is not _PAPER_ROLES
     stack: list[tuple[Iterator[Any], Any, int]] = []
     siblings: Iterator[Any] = iter(elements)
     last = elements[-1]
     while True:
         for element in siblings:
             tag = element.tag
-            role = role_of(tag, _INLINE)
+            role = roles.get(tag, _INLINE)
             if role == _CLUTTER or (kept and tag in _CONTAINERS and _is_clutter(element)):
                 role = _BLOCK if element in kept else _CLUTTER
             elif tag == "span" and finds_highlights and _is_highlight(element):
                 role = _EMPHASIS
-            add(_EDGES[role])
+            pieces.append(_EDGES[role])
             if role < _UNSEEN:
                 if role < _BLOCK and starts[role]:  # An outer one of its kind collects this text too.
                     role = _JOINED if role == _EMPHASIS else _BLOCK
                 elif role < _BLOCK:
                     starts[role] = len(pieces)
-                add(element.text or "")
+                pieces.append(element.text or "")
                 if role < _BLOCK or len(element):
                     stack.append((siblings, element, role))
-                    siblings = iter(element)
+                    siblings = iter(element[:])  # lxml makes a list faster than it steps through.
                     break
-                add(_EDGES[role])
+                pieces.append(_EDGES[role])
             if element is not last:
-                add(element.tail or "")
+                pieces.append(element.tail or "")
         else:
             if not stack:
                 return Reading(list(filter(None, map(str.strip, "".join(pieces).split("\0")))), *collected)
@@ -155,9 +155,9 @@ def _read(elements: Sequence[Element], roles: Mapping[Any, int], kept: Container
             if role < _BLOCK:
                 collected[role].append("".join(pieces[starts[role] :]))
                 starts[role] = 0
-            add(_EDGES[role])
+            pieces.append(_EDGES[role])
             if element is not last:
-                add(element.tail or "")
+                pieces.append(element.tail or "")
 
 
 def _is_clutter(element: Element) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
@@ -12,10 +13,10 @@ import numpy as np
 from ..documents.page import Page, PageLike, as_page
 from ..errors import TreeWrapperError
 from . import criteria, paper
-from .criteria import Table
 from .documents import Document, declared_language, page_as_written, page_content, record_document
 from .fuzzy import Floats
 from .options import Options
+from .table import Table
 from .words import looks_japanese
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 Vector: TypeAlias = list[tuple[str, float]]
 
 _DIGITS = 4
+_STEADY_DIGITS = 9  # Rounding keeps the order the same on machines whose last bits differ.
 _BATCH = 2000  # Records measured together: enough to share numpy's overhead, few enough to bound memory.
 _LEAST_RECORDS_FOR_TEMPLATE = 3
 _TEMPLATE_SHARE = 0.8
@@ -58,16 +60,16 @@ class Vectorizer:
 
     def relevance(self, table: Table) -> Floats:
         if self.options.rules is not None:
-            return self.options.rules.relevance.infer(table.columns)
-        return np.array(
-            sum(weight * table.columns[name] for name, weight in self.options.coefficients.items())
-        )
+            exact = self.options.rules.relevance.infer(table.columns)
+        else:
+            weights = self.options.coefficients.items()
+            exact = np.array(sum(weight * table.columns[name] for name, weight in weights))
+        return exact.round(_STEADY_DIGITS)
 
     def best_rows(self, table: Table, relevance: Floats) -> Iterator[list[int]]:
         """For each document, the rows of its best words. Ties go to the more frequent, then the earlier."""
         document = np.repeat(np.arange(len(table.sizes)), table.sizes)
-        # Rounding keeps the order the same on machines whose last bits differ.
-        order = np.lexsort((-table.columns["frequency"].round(9), -relevance.round(9), document))
+        order = np.lexsort((-table.columns["frequency"].round(_STEADY_DIGITS), -relevance, document))
         start = 0
         for size in table.sizes:
             yield order[start : start + size][: self.top].tolist()
@@ -90,13 +92,13 @@ class Vectorizer:
     def _vectors(self, table: Table) -> list[Vector]:
         relevance = self.relevance(table)
         return [
-            [(table.words[row], round(round(relevance.item(row), 9), _DIGITS)) for row in rows]
+            [(table.words[row], round(relevance.item(row), _DIGITS)) for row in rows]
             for rows in self.best_rows(table, relevance)
         ]
 
 
 def _mark_template(documents: Sequence[Document]) -> None:
-    records_with = Counter(line for document in documents for line in set(document.lines))
+    records_with = Counter(chain.from_iterable([set(document.lines) for document in documents]))
     least = max(_LEAST_RECORDS_FOR_TEMPLATE, _TEMPLATE_SHARE * len(documents))
     template = frozenset(line for line, count in records_with.items() if count >= least)
     for document in documents:

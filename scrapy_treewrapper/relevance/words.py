@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Collection, Container, Iterable, Iterator
+from itertools import compress
 
 from ..errors import PageError
 
@@ -42,10 +44,11 @@ _JAPANESE_WORD = re.compile(
 )
 
 
-def spaced(text: str, japanese: bool = False) -> str:
+def spaced(text: str, japanese: bool = False, *, each_line: bool = False) -> str:
     """`text` as words and numbers with white space between them. Case and line breaks are kept.
 
-    Han characters are split as Chinese unless `japanese` is set.
+    Han characters are split as Chinese unless `japanese` is set. With `each_line`, lines are separate texts,
+    and how one is respelled does not depend on the others.
     """
     data = text.encode(errors="replace")
     if len(data) == len(text):
@@ -53,6 +56,8 @@ def spaced(text: str, japanese: bool = False) -> str:
     # Most pages have few kinds of character beyond ASCII, so those decide what work the text needs.
     rare = _beyond_ascii(data)
     if _RESPELLED.search(rare):
+        if each_line:
+            return "\n".join([spaced(line, japanese) for line in text.split("\n")])
         text = unicodedata.normalize("NFKC", _NOT_NORMALISED.sub(" ", text))
         data = text.encode(errors="replace")
         rare = _beyond_ascii(data)
@@ -73,27 +78,43 @@ def spaced(text: str, japanese: bool = False) -> str:
 
 def split_words(text: str, japanese: bool = False) -> list[str]:
     """The words of `text`, in lower case."""
-    return list(filter(is_word, spaced(text, japanese).lower().split()))
+    return only_words(spaced(text, japanese).lower().split())
 
 
 def count_words(spaced_text: str) -> Counter[str]:
     """The words and numbers of what `spaced` gave, in order of first use."""
     counts: Counter[str] = Counter()
-    for piece in _PIECE.finditer(spaced_text):
-        counts.update(piece[0].split())
-        if len(counts) > MAX_DISTINCT_WORDS:
-            raise PageError(
-                f"The page has more than {MAX_DISTINCT_WORDS:,} different words and numbers, which is the "
-                "limit for keywords. Split it."
-            )
+    for piece in pieces_of(spaced_text):
+        counts.update(piece.split())
+        check_distinct(len(counts))
     return counts
 
 
-def is_word(token: str) -> bool:
+def pieces_of(spaced_text: str) -> Iterator[str]:
+    """Pieces of a size that is safe to work on. All but the first start with white space."""
+    return (piece[0] for piece in _PIECE.finditer(spaced_text))
+
+
+def check_distinct(count: int) -> None:
+    if count > MAX_DISTINCT_WORDS:
+        raise PageError(
+            f"The page has more than {MAX_DISTINCT_WORDS:,} different words and numbers, which is the "
+            "limit for keywords. Split it."
+        )
+
+
+def are_words(tokens: Iterable[str], stop_words: Container[str] = ()) -> list[bool]:
     """False for single letters, numbers, quantities such as "10px", and strings too long to be read."""
-    return token[0].isalpha() and (
-        1 < len(token) <= MAX_WORD_LENGTH or (len(token) == 1 and token > "\u3005")
-    )
+    return [
+        token not in stop_words
+        and token[0].isalpha()
+        and (1 < len(token) <= MAX_WORD_LENGTH or (len(token) == 1 and token > "\u3005"))
+        for token in tokens
+    ]
+
+
+def only_words(tokens: Collection[str], stop_words: Container[str] = ()) -> list[str]:
+    return list(compress(tokens, are_words(tokens, stop_words)))
 
 
 def is_unspaced(word: str) -> bool:

@@ -1,6 +1,9 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from scrapy_treewrapper.documents.page import as_page
+from scrapy_treewrapper.relevance.documents import Document
 from scrapy_treewrapper.relevance.options import METHODS, Options
 from scrapy_treewrapper.relevance.vectors import Vectorizer
 from scrapy_treewrapper.wrappers.base import Match
@@ -52,6 +55,29 @@ def test_records_without_elements():
     assert [list(dict(vector)) for vector in vectorizer.of_records(page, matches)] == [["kettle"], []]
     assert vectorizer.of_records(page, matches[:1]) == [vectorizer.of_page(page)]
     assert vectorizer.of_records(page, []) == []
+
+
+def test_nested_records_give_their_texts_and_nothing_else():
+    record = {
+        "name": "kettle",
+        "in_stock": True,
+        "maker": {"name": "acme", "site": "https://a.example/lid", "since": "2024-03-04T10:00"},
+        "reviews": [{"author": "wren", "replies": [{"text": "agreed", "stars": 5}]}, None],
+    }
+    vector, _ = Vectorizer(Options.checked()).of_records(as_page(""), [Match(record), Match({"maker": None})])
+    assert list(dict(vector)) == ["kettle", "acme", "wren", "agreed"]
+
+
+def test_nested_tags_count_without_their_addresses():
+    tags = [{"name": "copper", "link": "https://a.example/lid"}]
+    assert vectors(["kettle copper"], [{"tags": tags}]) == [["copper", "kettle"]]
+
+
+@given(st.lists(st.text("abAB İß²é\u0301ﬁΣ1.\n", max_size=20), min_size=2, max_size=2))
+def test_a_record_has_the_same_vector_alone_as_among_others(texts):
+    vectorizer = Vectorizer(Options.checked(language="en"))
+    documents = [Document([text], title=text[:5], emphasised=text[5:]) for text in texts]
+    assert vectorizer.of_documents(documents) == [vectorizer.of_documents([each])[0] for each in documents]
 
 
 def test_thousands_of_records_stay_in_order():

@@ -1,0 +1,33 @@
+"""What every relevance method measures into."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TypeAlias
+
+import numpy as np
+
+from .fuzzy import Floats
+
+#: Given the distinct words of some text, the stop words that apply to it.
+StopWords: TypeAlias = Callable[[Iterable[str]], frozenset[str]]
+
+
+class Table:
+    """A row for each word of each document, and a column for each criterion."""
+
+    def __init__(self, words: list[str], sizes: list[int]) -> None:
+        self.words = words
+        #: How many rows each document has.
+        self.sizes = sizes
+        self.columns: dict[str, Floats] = {}
+        self._lengths = np.array([size for size in sizes if size], dtype=int)
+        self._starts = self._lengths.cumsum() - self._lengths
+
+    def over_document(self, operation: np.ufunc, values: Floats) -> Floats:
+        """For each row, the sum, maximum or minimum of `values` in its document."""
+        return operation.reduceat(values, self._starts, axis=-1).repeat(self._lengths, axis=-1)
+
+    def ranks(self) -> Floats:
+        """For each row, how many of its document's come before it."""
+        return np.asarray(np.arange(len(self.words), dtype=float) - self._starts.repeat(self._lengths))
