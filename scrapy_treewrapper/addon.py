@@ -5,13 +5,22 @@ from __future__ import annotations
 from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
+from .middlewares.downloads import BOUNDS_PRIORITY, SENT_BODY_PRIORITY
 from .settings import check_names
 from .tracebacks import hide_tracebacks_of_bad_input
 
+_WITH_WRAPPERS = ("TREEWRAPPER_WRAPPERS",)
 # Each component: its list, its class, its priority, and the settings that enable it (none: always on).
 _COMPONENTS: tuple[tuple[str, str, int, tuple[str, ...]], ...] = (
     # Nearer to the spider than Scrapy's own, so that our requests get their depth and Referer.
     ("SPIDER_MIDDLEWARES", "middlewares.extract.ExtractMiddleware", 950, ()),
+    ("DOWNLOADER_MIDDLEWARES", "middlewares.downloads.BoundsMiddleware", BOUNDS_PRIORITY, _WITH_WRAPPERS),
+    (
+        "DOWNLOADER_MIDDLEWARES",
+        "middlewares.downloads.SentBodyMiddleware",
+        SENT_BODY_PRIORITY,
+        _WITH_WRAPPERS,
+    ),
     # After retries, redirects and decompression.
     ("DOWNLOADER_MIDDLEWARES", "middlewares.sample.SampleMiddleware", 540, ("TREEWRAPPER_SAMPLE_DIR",)),
     ("SPIDER_MIDDLEWARES", "middlewares.focus.FocusMiddleware", 940, ("TREEWRAPPER_FOCUS",)),

@@ -10,10 +10,13 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response, TextResponse
 from scrapy.settings import BaseSettings, Settings, default_settings
 
+from .crawling.links import OURS
+from .cut_short import why_cut_short
 from .documents.page import MAX_PAGE_BYTES
 from .errors import PageError
+from .middlewares.downloads import BOUNDS_PRIORITY, SENT_BODY_PRIORITY, BoundsMiddleware, SentBodyMiddleware
 from .pagefiles import is_url
-from .responses import is_html, is_successful, why_it_failed, why_not_a_page, why_status_fails
+from .responses import BROKE_OFF, is_html, is_successful, why_it_failed, why_not_a_page, why_status_fails
 from .running import given_on_command_line, run_spider, was_interrupted
 
 _ABOVE_ALL = 100
@@ -68,7 +71,7 @@ def checked_request(url: str) -> Request:
     if not is_url(url):
         raise _error(url, "an address must start with http:// or https://.")
     try:
-        return Request(url, dont_filter=True)
+        return Request(url, dont_filter=True, meta={OURS: True})
     except ValueError as error:
         raise _error(url, f"it is not a valid address ({error}).") from None
 
@@ -90,6 +93,8 @@ class _Downloader(Spider):
     def keep(self, response: Response, url: str) -> None:
         if not is_successful(response):  # The project lets this status through.
             self.results[url] = _error(url, why_status_fails(response.status))
+        elif self.settings.getbool("DOWNLOAD_FAIL_ON_DATALOSS") and why_cut_short(response):
+            self.results[url] = _error(url, BROKE_OFF)
         elif isinstance(response, TextResponse) and (self.any_text or is_html(response)):
             self.results[url] = response
         else:
@@ -112,6 +117,11 @@ class _DownloadOnly:
                 "scrapy.extensions.closespider.CloseSpider": None,
             }
         )
+        for middleware, priority in (
+            (BoundsMiddleware, BOUNDS_PRIORITY),
+            (SentBodyMiddleware, SENT_BODY_PRIORITY),
+        ):
+            settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", middleware, priority)
         limit = min(settings.getint("DOWNLOAD_MAXSIZE") or MAX_PAGE_BYTES, MAX_PAGE_BYTES)
         settings.set("DOWNLOAD_MAXSIZE", limit, _ABOVE_ALL)
 

@@ -9,6 +9,7 @@ from scrapy.http import HtmlResponse, Response, TextResponse
 from scrapy.spidermiddlewares.httperror import HttpError
 from twisted.python.failure import Failure
 
+BROKE_OFF = "the page broke off. Try again, or read what arrives with -s DOWNLOAD_FAIL_ON_DATALOSS=False."
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _ADVICE_FOR_STATUS = {
     401: " The site wants a login: save the page from your browser, and give the file.",
@@ -65,5 +66,5 @@ def why_it_failed(failure: Failure) -> str:
     if "Timeout" in kind or "TimedOut" in kind:
         return "the server took too long. Try again, or raise the limit with -s DOWNLOAD_TIMEOUT=SECONDS."
     if "DataLoss" in kind:
-        return "the page broke off. Try again, or read what arrives with -s DOWNLOAD_FAIL_ON_DATALOSS=False."
+        return BROKE_OFF
     return f"{detail or kind}."

@@ -10,13 +10,9 @@ from typing import Any
 
 from scrapy import Spider, signals
 from scrapy.crawler import AsyncCrawlerProcess, Crawler, CrawlerProcess
-from scrapy.downloadermiddlewares.robotstxt import RobotsTxtMiddleware
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, Settings
 from scrapy.utils.asyncio import create_looping_call
 
-from .middlewares.robots import PatientRobotsMiddleware
-
-_ROBOTS = "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware"
 _WATCH_SECONDS = 0.2
 
 
@@ -37,9 +33,6 @@ def run_spider(
         {"SPIDER_MODULES": [], "TELNETCONSOLE_ENABLED": False, "REMOTE_CONTROL_ENABLED": False},
         priority="spider",
     )
-    middlewares = settings["DOWNLOADER_MIDDLEWARES"]
-    if _ROBOTS not in middlewares and RobotsTxtMiddleware not in middlewares:
-        middlewares.update({_ROBOTS: None, PatientRobotsMiddleware: 100})
     errors: list[BaseException | None] = []
 
     def start_watching() -> None:

@@ -22,6 +22,8 @@ KNOWN = (
     "TREEWRAPPER_WRAPPERS",
     "TREEWRAPPER_OUTPUT",
     "TREEWRAPPER_ITEM_CLASS",
+    "TREEWRAPPER_ITEM_LOADER",
+    "TREEWRAPPER_MERGE_INTO",
     "TREEWRAPPER_URL_FIELD",
     "TREEWRAPPER_RANK_FIELD",
     "TREEWRAPPER_CSV_ROWS",
@@ -65,6 +67,8 @@ class Options:
     output: str
     #: Classes or their import paths, by wrapper name; `*` stands for every other wrapper.
     item_classes: dict[str, Any]
+    item_loaders: dict[str, Any]
+    merge_into: dict[str, Any]
     url_field: str | None
     rank_field: str | None
     keywords: int
@@ -79,7 +83,9 @@ class Options:
         options = cls(
             wrappers=text_list(settings, "TREEWRAPPER_WRAPPERS"),
             output=choice(settings, "TREEWRAPPER_OUTPUT", OUTPUTS, "items"),
-            item_classes=_item_classes(settings),
+            item_classes=_classes(settings, "TREEWRAPPER_ITEM_CLASS"),
+            item_loaders=_classes(settings, "TREEWRAPPER_ITEM_LOADER"),
+            merge_into=_classes(settings, "TREEWRAPPER_MERGE_INTO"),
             url_field=text(settings, "TREEWRAPPER_URL_FIELD"),
             rank_field=text(settings, "TREEWRAPPER_RANK_FIELD"),
             keywords=whole_number(settings, "TREEWRAPPER_KEYWORDS", 10),
@@ -196,11 +202,11 @@ def mapping(settings: AnySettings, name: str) -> dict[str, Any]:
     raise _refusal(name, value, "a dict with text keys (with -s, as JSON)")
 
 
-def _item_classes(settings: AnySettings) -> dict[str, Any]:
-    value = _given(settings, "TREEWRAPPER_ITEM_CLASS")
+def _classes(settings: AnySettings, name: str) -> dict[str, Any]:
+    value = _given(settings, name)
     if isinstance(value, type) or (isinstance(value, str) and not value.lstrip().startswith("{")):
         return {"*": value}
-    return mapping(settings, "TREEWRAPPER_ITEM_CLASS")
+    return mapping(settings, name)
 
 
 def _given(settings: AnySettings, name: str) -> Any:

@@ -91,6 +91,8 @@ def test_wrappers_are_found_from_anywhere_in_the_project(site, tmp_path):
         ({"wrappers": ["books.json"], "url_field": "link"}, '"link" is a field of the wrapper'),
         ({"item_class": "absent.Book"}, "cannot import 'absent.Book'"),
         ({"item_class": "decimal.Decimal"}, "is not a dict, scrapy.Item"),
+        ({"item_loader": "scrapy.Item"}, "is not an ItemLoader class"),
+        ({"merge_into": {"book": dict}}, "TREEWRAPPER_MERGE_INTO names the wrapper 'book'"),
         ({"wrapper": ["books.json"]}, "Did you mean TREEWRAPPER_WRAPPERS?"),
     ],
 )

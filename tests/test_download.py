@@ -1,3 +1,4 @@
+import gzip
 import signal
 
 from scrapy.settings import Settings
@@ -70,6 +71,15 @@ def test_each_failure_is_explained(site):
         assert url in str(error)
         assert reason in str(error)
     assert not [path for path in site.requested if path.startswith("/private")]
+
+
+def test_a_page_that_broke_off_is_refused_unless_the_user_wants_it(site):
+    page = "<html><body><div><p>Tea</p><b>$12.50</b></div></body></html>"
+    site.pages["/closed"] = Reply(page[:30], headers={"Content-Length": None})
+    site.pages["/gzip"] = Reply(gzip.compress(page.encode(), 0)[:45], headers={"Content-Encoding": "gzip"})
+    urls = list(map(site.url, site.pages))
+    assert ["the page broke off" in str(error) for error in downloaded(urls)] == [True, True]
+    assert downloaded(urls, DOWNLOAD_FAIL_ON_DATALOSS=False) == [page[:30]] * 2
 
 
 def test_other_text_is_accepted_on_request(site):

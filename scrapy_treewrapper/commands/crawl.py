@@ -21,6 +21,7 @@ from scrapy.utils.misc import load_object
 from ..addon import Addon
 from ..crawling.catalogue import CHOICE, name_of
 from ..crawling.monitor import CLOSE_REASON
+from ..crawling.reader import BAD_NEXT_LINK, CUT_SHORT
 from ..download import checked_request
 from ..errors import TreeWrapperError
 from ..locations import read_stored
@@ -40,7 +41,13 @@ scrapy treewrapper crawl results.json "https://shop.example/search?q={query}" \\
 """
 PLACEHOLDER = "{query}"
 # These describe the project's own wrappers and spiders, not the ones that are named here.
-_FROM_COMMAND_LINE_ONLY = ("TREEWRAPPER_OUTPUT", "TREEWRAPPER_ITEM_CLASS", "TREEWRAPPER_FOLLOW")
+_FROM_COMMAND_LINE_ONLY = (
+    "TREEWRAPPER_OUTPUT",
+    "TREEWRAPPER_ITEM_CLASS",
+    "TREEWRAPPER_ITEM_LOADER",
+    "TREEWRAPPER_MERGE_INTO",
+    "TREEWRAPPER_FOLLOW",
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -237,5 +244,6 @@ def _conclude(crawler: Crawler) -> int:
     if was_interrupted(crawler):
         raise KeyboardInterrupt
     lost_feed = unwritten or any(stat.startswith("feedexport/failed_count") for stat in stats)
+    is_incomplete = unread or total(f"problems/{CUT_SHORT}") or total(f"problems/{BAD_NEXT_LINK}")
     gave_up = stats.get("finish_reason") == CLOSE_REASON
-    return 1 if unread or gave_up or (broken and not records) or lost_feed or total("errors") else 0
+    return 1 if is_incomplete or gave_up or (broken and not records) or lost_feed or total("errors") else 0

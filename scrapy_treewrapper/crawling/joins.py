@@ -6,12 +6,12 @@ The waiting record travels in `Request.meta`, so any worker, or a resumed job, c
 from __future__ import annotations
 
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
 from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
-from scrapy.downloadermiddlewares.offsite import OffsiteMiddleware
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
@@ -21,17 +21,17 @@ from ..settings import SettingError, suggestion
 from ..wrappers import Wrapper
 from ..wrappers.base import Record
 from .catalogue import can_read, check_name
-from .links import request_after
+from .links import WAITING, link_encoding, request_after
 from .reader import Reader
 from .rows import ItemMaker, Row
-
-WAITING = "_treewrapper_join"
 
 
 @dataclass(frozen=True)
 class Step:
     """Follow the address in the field `link`, and apply the wrapper `target` there."""
 
+    #: The wrapper that finds the link.
+    source: str
     link: str
     target: str
     #: For each field of the target, its name in the joined record.
@@ -56,7 +56,7 @@ def plan_joins(follow: dict[str, str], wrappers: dict[str, Wrapper]) -> dict[str
                 while joined[name] in taken:
                     joined[name] = f"{target}_{joined[name]}"
                 taken.add(joined[name])
-            yield Step(names[field], target, joined)
+            yield Step(trail[-1], names[field], target, joined)
             yield from steps_from([*trail, target], joined, taken)
 
     return {
@@ -88,7 +88,6 @@ class Joiner:
         reader: Reader,
         maker: ItemMaker,
     ) -> None:
-        self._crawler = crawler
         self._plans, self._wrappers, self._reader, self._maker = plans, wrappers, reader, maker
         self._notices = Notices(crawler)
         self._depth_limit = crawler.settings.getint("DEPTH_LIMIT")
@@ -99,25 +98,27 @@ class Joiner:
         """Queues store a callback by its name on the spider, and refuse one that has none."""
         vars(spider).update(_treewrapper_join=self._join, _treewrapper_join_failed=self._join_failed)
 
-    def complete(self, row: Row, parent: Request, done: int = 0) -> Any:
+    def complete(self, row: Row, parent: Request, response: Response | None, done: int = 0) -> Any:
         """The finished item, or else the request for the next page that the row needs."""
         steps = self._plans.get(row["wrapper"], [])
         for number in range(done, len(steps)):
-            if request := self._request(steps[number], row["record"].get(steps[number].link), parent):
+            if request := self._request(steps[number], row, parent):
                 request.meta[WAITING] = (row, number)
                 return request
             row = self._joined(row, steps[number], {})
-        return self._maker.as_item(row)
+        return self._maker.as_item(row, response)
 
-    def _request(self, step: Step, link: object, parent: Request) -> Request | None:
-        if link is None:
+    def _request(self, step: Step, row: Row, parent: Request) -> Request | None:
+        if (link := row["record"].get(step.link)) is None:
             return None
         # A request that Scrapy dropped would take its record along. So ours bypass the duplicate filter
-        # (two records may share a link), and the other filters are asked beforehand.
+        # (two records may share a link), and the spider middlewares' limits are asked beforehand.
         # The higher priority keeps few records waiting.
         request = request_after(
             parent,
             link,
+            row["encodings"].get(step.source, "utf-8"),
+            same_template=False,
             callback=self._join,
             errback=self._join_failed,
             dont_filter=True,
@@ -134,14 +135,6 @@ class Joiner:
             return "it is past DEPTH_LIMIT."
         if 0 < self._length_limit < len(request.url):
             return "it is longer than URLLENGTH_LIMIT."
-        offsite = self._crawler.get_downloader_middleware(OffsiteMiddleware)
-        spider = self._crawler.spider
-        if (
-            offsite
-            and spider
-            and not (request.meta.get("allow_offsite") or offsite.should_follow(request, spider))
-        ):
-            return "it is outside the spider's allowed_domains."
         return None
 
     def _join(self, response: Response) -> list[Any]:
@@ -153,9 +146,11 @@ class Joiner:
 
     def _finish(self, request: Request, outcome: Response | Failure) -> list[Any]:
         row, number = request.meta.pop(WAITING)
+        row.setdefault("encodings", {})  # A job that was paused by an earlier version has none.
+        response = None if isinstance(outcome, Failure) else outcome
         steps = self._plans.get(row["wrapper"], [])
         if number >= len(steps):  # The job was resumed with other settings.
-            return [self._maker.as_item(row)]
+            return [self._maker.as_item(row, response)]
         step, records = steps[number], []
         if isinstance(outcome, Failure):
             self._give_up(step, request.url, why_it_failed(outcome))
@@ -163,10 +158,12 @@ class Joiner:
             self._give_up(step, request.url, why_status_fails(outcome.status))
         elif can_read(outcome, self._wrappers[step.target]):
             records = self._reader.read(step.target, outcome, for_a_join=True).records
+            row = {**row, "encodings": row["encodings"] | {step.target: link_encoding(outcome)}}
         else:
             self._give_up(step, request.url, "it is not an HTML page.")
         return [
-            self.complete(self._joined(row, step, record), request, number + 1) for record in records or [{}]
+            self.complete(self._joined(row, step, record), request, response, number + 1)
+            for record in records or [{}]
         ]
 
     def _joined(self, row: Row, step: Step, record: Record) -> Row:
@@ -174,7 +171,7 @@ class Joiner:
         added = {
             name: record.get(field, [] if field in lists else None) for field, name in step.names.items()
         }
-        return {**row, "record": row["record"] | added}
+        return {**row, "record": deepcopy(row["record"]) | added}
 
     def _give_up(self, step: Step, link: str, reason: str) -> None:
         stat = f"{step.target}/failed_links"

@@ -49,12 +49,14 @@ class Pager:
             self._unfiltered.add(self._digest(request))
 
     def next_request(
-        self, parent: Request, link: str, before: Progress, records: list[Record]
+        self, parent: Request, link: str, encoding: str, before: Progress, records: list[Record]
     ) -> Request | None:
         """The request for the page after `parent`, which goes to the same callback."""
         request = request_after(
             parent,
             link,
+            encoding,
+            same_template=True,
             callback=parent.callback,
             errback=parent.errback,
             cb_kwargs=parent.cb_kwargs,

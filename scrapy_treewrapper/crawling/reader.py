@@ -7,13 +7,18 @@ from dataclasses import dataclass, field
 from scrapy.crawler import Crawler
 from scrapy.http import TextResponse
 
+from ..cut_short import why_cut_short, without_broken_end
 from ..documents.page import Page, as_page
 from ..notices import Notices
 from ..settings import Options
-from ..wrappers import Wrapper
+from ..wrappers import Problem, Wrapper
 from ..wrappers.base import Match, Record
+from .links import address_of
 from .monitor import Monitor
 from .rows import Vector
+
+CUT_SHORT = "cut_short"
+BAD_NEXT_LINK = "bad_next_link"
 
 
 @dataclass
@@ -39,12 +44,17 @@ class Reader:
         """A joined page adds fields to a record that has its vector, and its next page is not followed."""
         wrapper = self._wrappers[name]
         try:
-            page = as_page(response)
+            cut = why_cut_short(response)
+            page = as_page(without_broken_end(response) if cut else response)
             matches = wrapper._matches(page)
             reading = Reading([match.record for match in matches], [None] * len(matches))
             if not for_a_join:
                 reading.next_page = wrapper.next_page(page)
             problems = wrapper._problems(page, reading.records)
+            if cut:
+                problems = [_cut_short(cut), *problems]
+            if reading.next_page and address_of(reading.next_page, response.url) is None:
+                problems = [*problems, _bad_next_link(reading.next_page)]
         except Exception as error:
             self._monitor.observe_error(name, response, error)
             return Reading()
@@ -71,3 +81,17 @@ class Reader:
         except Exception as error:
             self._notices.failure("keyword_errors", f"find the keywords of {page.url}", error)
             return [[] for _ in matches]
+
+
+def _cut_short(reason: str) -> Problem:
+    return Problem(
+        CUT_SHORT,
+        f"The page was cut short: {reason}. Its last record may lack values, and later records and pages "
+        "may be missing. Fetch it again.",
+    )
+
+
+def _bad_next_link(link: str) -> Problem:
+    return Problem(
+        BAD_NEXT_LINK, f"The list ends here, because its next link is no web address: {link[:200]!r}."
+    )

@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any, TypeAlias, TypedDict
 
 from itemadapter import ItemAdapter
+from itemloaders import ItemLoader
 from scrapy.crawler import Crawler
+from scrapy.http import Response
 from scrapy.utils.misc import load_object
 
+from ..item_classes import shape_of
 from ..items import FieldWriter, is_blank, value_of
 from ..notices import Notices
 from ..settings import Options, SettingError
 from .catalogue import check_name
+from .loaders import Loader
 
 Vector: TypeAlias = list[tuple[str, float]]
 
 _RENAMING = "TREEWRAPPER_KEYWORDS_FIELD"
+_AN_ITEM_CLASS = "a dict, scrapy.Item, dataclass, attrs or pydantic class"
 
 
 class Row(TypedDict):
@@ -27,6 +32,8 @@ class Row(TypedDict):
     #: The fields that say where the record came from.
     source: dict[str, Any]
     vector: Vector | None
+    #: By wrapper, the encoding in which to request the links that it found.
+    encodings: dict[str, str]
 
 
 class ItemMaker:
@@ -34,11 +41,19 @@ class ItemMaker:
         self._notices = Notices(crawler)
         self._writer = FieldWriter(crawler)
         self._keywords_field = options.keywords_field
-        self._classes = {}
-        for name, wanted in options.item_classes.items():
-            if name != "*":
-                check_name(name, wrappers, "TREEWRAPPER_ITEM_CLASS")
-            self._classes[name] = _item_class(wanted)
+        self._classes = _by_wrapper("TREEWRAPPER_ITEM_CLASS", options.item_classes, wrappers)
+        self._merge_targets = _by_wrapper("TREEWRAPPER_MERGE_INTO", options.merge_into, wrappers)
+        loaders = _by_wrapper(
+            "TREEWRAPPER_ITEM_LOADER",
+            options.item_loaders,
+            wrappers,
+            lambda found: issubclass(found, ItemLoader),
+            "an ItemLoader class",
+        )
+        self._loaders = {
+            name: Loader(loader, self._classes.get(name), self._writer.leave_undeclared)
+            for name, loader in loaders.items()
+        }
 
     def as_dict(self, row: Row) -> dict[str, Any]:
         values = row["record"] | row["source"]
@@ -46,26 +61,42 @@ class ItemMaker:
             self._writer.add(values, self._keywords_field, _as_field(row["vector"]), _RENAMING)
         return values
 
-    def as_item(self, row: Row) -> Any:
+    def as_item(self, row: Row, response: Response | None) -> Any:
         values = self.as_dict(row)
-        if not (found := self._classes.get(row["wrapper"]) or self._classes.get("*")):
-            return values
-        item_class, declared = found
-        accepted = {name: value for name, value in values.items() if declared is None or name in declared}
-        for name in values.keys() - accepted.keys():
-            self._writer.leave_undeclared(item_class, name)
+        loader, item_class = self._loaders.get(row["wrapper"]), self._classes.get(row["wrapper"])
         try:
-            return item_class(**accepted)
+            if loader:
+                item = loader.load(row["record"], response)
+                for name in [name for name in values if name not in row["record"]]:
+                    self._writer.replace(item, name, values[name])
+                return item
+            return shape_of(item_class).make(values, self._writer.leave_undeclared) if item_class else values
         except Exception as error:
-            doing = f"make a {item_class.__name__}, so this record stays a dict"
-            self._notices.failure(f"{row['wrapper']}/errors", doing, error)
+            doing = f"make a {(loader.item_class if loader else item_class or dict).__name__}"
+            self._notices.failure(f"{row['wrapper']}/errors", f"{doing}, so this record stays a dict", error)
             return values
 
-    def merge(self, row: Row, item: Any) -> None:
+    def takes(self, item: Any, wrapper: str) -> bool:
+        """Whether the records of this wrapper are to be merged into such an item."""
+        return isinstance(item, self._merge_targets.get(wrapper, object))
+
+    def merge(self, row: Row, item: Any, response: Response) -> None:
         """Give `item` the row's values, wherever it has none of its own."""
-        for name, value in (row["record"] | row["source"]).items():
-            if is_blank(value_of(item, name)):
-                self._writer.replace(item, name, list(value) if isinstance(value, list) else value)
+        shape, loader = shape_of(item.__class__), self._loaders.get(row["wrapper"])
+        for key, value in (row["record"] | row["source"]).items():
+            name = shape.field_for(key)
+            if name is None:
+                self._writer.leave_undeclared(type(item), key)
+            elif is_blank(value_of(item, name)):
+                try:
+                    value = shape.converted(name, value, self._writer.leave_undeclared)
+                    if loader and key in row["record"]:
+                        value = loader.process(name, value, item, response)
+                except Exception as error:
+                    doing = f'merge the field "{name}" into a {type(item).__name__}'
+                    self._notices.failure(f"{row['wrapper']}/errors", doing, error)
+                else:
+                    self._writer.replace(item, name, value)
 
     def lacks_vector(self, item: Any) -> bool:
         """False for a record that the callback was handed and now yields."""
@@ -87,16 +118,22 @@ def _as_field(vector: Vector) -> list[dict[str, Any]]:
     return [{"word": word, "relevance": relevance} for word, relevance in vector]
 
 
-def _item_class(wanted: Any) -> tuple[type, frozenset[str] | None]:
-    """The class, and its fields if it declares them."""
-    try:
-        item_class = load_object(wanted)
-    except (ImportError, NameError, TypeError, ValueError) as error:
-        raise SettingError(f"TREEWRAPPER_ITEM_CLASS: cannot import {wanted!r}: {error}.") from None
-    if not isinstance(item_class, type) or not ItemAdapter.is_item_class(item_class):
-        raise SettingError(
-            f"TREEWRAPPER_ITEM_CLASS: {wanted!r} is not a dict, scrapy.Item, dataclass, "
-            "attrs or pydantic class."
-        )
-    declared = ItemAdapter.get_field_names_from_class(item_class)
-    return item_class, None if declared is None else frozenset(declared)
+def _by_wrapper(
+    setting: str,
+    given: dict[str, Any],
+    wrappers: Collection[str],
+    is_right: Callable[[type], bool] = ItemAdapter.is_item_class,
+    wanted: str = _AN_ITEM_CLASS,
+) -> dict[str, type]:
+    """The class that `setting` gives to each wrapper, if any."""
+    classes = {}
+    for name, path in given.items():
+        if name != "*":
+            check_name(name, wrappers, setting)
+        try:
+            classes[name] = load_object(path)
+        except (ImportError, NameError, TypeError, ValueError) as error:
+            raise SettingError(f"{setting}: cannot import {path!r}: {error}.") from None
+        if not isinstance(classes[name], type) or not is_right(classes[name]):
+            raise SettingError(f"{setting}: {path!r} is not {wanted}.")
+    return {name: found for name in wrappers if (found := classes.get(name) or classes.get("*"))}

@@ -6,14 +6,20 @@ import ast
 import gzip
 import zlib
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from typing import Any
 from urllib.parse import urljoin
 
+from scrapy import Request, Spider
+from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
 from scrapy.http import Headers
 from scrapy.responsetypes import responsetypes
+from scrapy.statscollectors import DummyStatsCollector
 from w3lib.http import headers_raw_to_dict
 
+from ..cut_short import keep_as_sent, why_cut_short
 from ..documents.page import MAX_PAGE_BYTES, Page, as_page
 from ..errors import PageError
 from ..responses import is_html
@@ -58,15 +64,15 @@ class CachedResponse:
         headers = self._headers()
         body = _read(self.folder / "response_body", self.is_gzipped, MAX_PAGE_BYTES)
         try:
-            # The cache keeps a body as it was sent, and this is the code that unpacks it in a crawl.
-            encodings, _ = HttpCompressionMiddleware._split_encodings(headers.getlist("Content-Encoding"))
-            for encoding in encodings:
-                body = HttpCompressionMiddleware._decode(body, encoding, MAX_PAGE_BYTES)
-            headers.pop("Content-Encoding", None)
             kind = responsetypes.from_args(headers=headers, url=self.url, body=body)
-            response = kind(self.url, headers=headers, body=body)
+            request = Request(self.url)
+            response: Any = kind(self.url, headers=headers, body=body, request=request)
+            keep_as_sent(request, response)
+            response = _unpacker().process_response(request, response)
         except Exception as error:  # Each compression library has errors of its own.
             raise PageError(f"The cached copy of {self.url} cannot be unpacked: {error}.") from None
+        if reason := why_cut_short(response):
+            raise PageError(f"The cached copy of {self.url} was cut short: {reason}.")
         if not is_html(response):
             raise PageError(f"{self.url} is not an HTML page.")
         return as_page(response)
@@ -78,6 +84,14 @@ class CachedResponse:
 
 def is_cache_entry(file_names: list[str]) -> bool:
     return "meta" in file_names and "response_body" in file_names
+
+
+@cache
+def _unpacker() -> HttpCompressionMiddleware:
+    """The cache keeps a body as it was sent, and this is what unpacks it in a crawl."""
+    crawler = Crawler(Spider, {"DOWNLOAD_MAXSIZE": MAX_PAGE_BYTES, "DOWNLOAD_WARNSIZE": 0})
+    crawler.stats = DummyStatsCollector(crawler)
+    return HttpCompressionMiddleware.from_crawler(crawler)
 
 
 def _read(path: Path, is_gzipped: bool, max_bytes: int) -> bytes:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import cycle
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -13,7 +14,8 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response, TextResponse
 
 from ..crawling.catalogue import CHOICE, Chooser, load_wrappers
-from ..crawling.joins import WAITING, Joiner, plan_joins
+from ..crawling.joins import Joiner, plan_joins
+from ..crawling.links import WAITING, link_encoding
 from ..crawling.pagination import PROGRESS, Pager, Progress, digest_of, first_page
 from ..crawling.reader import Reader
 from ..crawling.rows import ItemMaker, Row, Vector
@@ -38,6 +40,8 @@ class _Visit:
     tables: list[list[Row]] = field(default_factory=list)
     next_requests: list[Request] = field(default_factory=list)
     page_vector: Vector | None = None
+    #: The callback's items, since pairing them with records needs their number.
+    held: list[Any] = field(default_factory=list)
 
 
 class ExtractMiddleware:
@@ -94,7 +98,25 @@ class ExtractMiddleware:
         if visit.output == "callback":
             meta[RECORDS] = [self._maker.as_dict(row) for rows in visit.tables for row in rows]
 
-    async def process_spider_output(
+    # Before Scrapy 2.19 a user's middleware may be synchronous. Were ours only asynchronous, Scrapy would
+    # collect all output for that one, and lose it if the callback raised.
+    def process_spider_output(self, response: Response | None, result: Iterable[Any]) -> Iterator[Any]:
+        visit = None if response is None else self._visits.pop(response, None)
+        if visit is None:
+            yield from result
+            return
+        assert isinstance(response, TextResponse)
+        yield from self._emitted(response, visit)
+        try:
+            for entry in result:
+                if self._passes(entry, response, visit):
+                    yield entry
+        except Exception:
+            yield from self._remaining(response, visit)
+            raise
+        yield from self._remaining(response, visit)
+
+    async def process_spider_output_async(
         self, response: Response | None, result: AsyncIterator[Any]
     ) -> AsyncIterator[Any]:
         visit = None if response is None else self._visits.pop(response, None)
@@ -105,22 +127,14 @@ class ExtractMiddleware:
         assert isinstance(response, TextResponse)
         for entry in self._emitted(response, visit):
             yield entry
-        held, failure = [], None
+        failure = None
         try:
             async for entry in result:
-                if isinstance(entry, Request):
-                    if self._paginates:
-                        self._pager.note(entry)
-                        self._pager.yield_to(entry, visit.next_requests)
-                elif visit.output == "merge" and visit.tables and is_item(entry):
-                    held.append(entry)  # Pairing items with records needs their number.
-                    continue
-                elif self._options.keywords and is_item(entry):
-                    self._annotate(entry, response, visit, [])
-                yield entry
+                if self._passes(entry, response, visit):
+                    yield entry
         except Exception as error:
             failure = error
-        for entry in [*self._merged(held, response, visit), *filter(self._pager.allows, visit.next_requests)]:
+        for entry in self._remaining(response, visit):
             yield entry
         if failure is not None:
             raise failure
@@ -146,6 +160,7 @@ class ExtractMiddleware:
         self, response: TextResponse, names: list[str], visit: _Visit, progress: Progress | None
     ) -> None:
         assert response.request is not None
+        encoding = link_encoding(response)
         for name in names:
             reading = self._reader.read(name, response)
             before = progress if progress and progress["wrapper"] == name else first_page(name)
@@ -156,7 +171,7 @@ class ExtractMiddleware:
                     continue
             elif reading.next_page:
                 request = self._pager.next_request(
-                    response.request, reading.next_page, before, reading.records
+                    response.request, reading.next_page, encoding, before, reading.records
                 )
                 visit.next_requests += [request] if request else []
             rows = [
@@ -165,6 +180,7 @@ class ExtractMiddleware:
                     record=record,
                     source=self._source(response, rank),
                     vector=self._page_vector(response, visit) if vector is None else vector,
+                    encodings={name: encoding},
                 )
                 for rank, (record, vector) in enumerate(
                     zip(reading.records, reading.vectors, strict=True), before["records"] + 1
@@ -188,29 +204,49 @@ class ExtractMiddleware:
     def _emitted(self, response: Response, visit: _Visit) -> list[Any]:
         if visit.output != "items" or response.request is None:
             return []
-        return [self._joiner.complete(row, response.request) for rows in visit.tables for row in rows]
+        return [
+            self._joiner.complete(row, response.request, response) for rows in visit.tables for row in rows
+        ]
 
-    def _merged(self, items: list[Any], response: TextResponse, visit: _Visit) -> list[Any]:
-        if visit.output != "merge":
-            return items
-        merged: list[list[Row]] = [[] for _ in items]
+    def _passes(self, entry: Any, response: TextResponse, visit: _Visit) -> bool:
+        """Take note of one output of the callback, and say whether it goes on at once."""
+        if isinstance(entry, Request):
+            if self._paginates:
+                self._pager.note(entry)
+                self._pager.yield_to(entry, visit.next_requests)
+        elif visit.output == "merge" and visit.tables and is_item(entry):
+            visit.held.append(entry)
+            return False
+        elif self._options.keywords and is_item(entry):
+            self._annotate(entry, response, visit, [])
+        return True
+
+    def _remaining(self, response: TextResponse, visit: _Visit) -> list[Any]:
+        """What follows the callback's own output."""
+        if visit.output == "merge":
+            self._merge(response, visit)
+        return [*visit.held, *filter(self._pager.allows, visit.next_requests)]
+
+    def _merge(self, response: TextResponse, visit: _Visit) -> None:
+        merged: dict[int, list[Row]] = {id(item): [] for item in visit.held}
         for rows in visit.tables:
-            if items and len(rows) in (1, len(items)):
-                for number, item in enumerate(items):
-                    merged[number].append(rows[number % len(rows)])
-                    self._maker.merge(merged[number][-1], item)
-                continue
             name = rows[0]["wrapper"]
+            items = [item for item in visit.held if self._maker.takes(item, name)]
+            if items and len(rows) in (1, len(items)):
+                for item, row in zip(items, cycle(rows)):
+                    merged[id(item)].append(row)
+                    self._maker.merge(row, item, response)
+                continue
             self._notices.count(f"{name}/unmerged_records", len(rows))
             self._notices.warn_once(
                 (name, "unmerged"),
                 f'Cannot merge the {len(rows)} records of "{name}" into the {len(items)} items from '
-                f"{response.url}, so the records are left out. Yield one item for each record, or set "
-                'TREEWRAPPER_OUTPUT to "items" or "callback".',
+                f"{response.url}, so the records are left out. Yield one item for each record, name the "
+                'class that takes them in TREEWRAPPER_MERGE_INTO, or set TREEWRAPPER_OUTPUT to "items" or '
+                '"callback".',
             )
-        for item, rows in zip(items, merged, strict=True):
-            self._annotate(item, response, visit, rows)
-        return items
+        for item in visit.held:
+            self._annotate(item, response, visit, merged[id(item)])
 
     def _annotate(self, item: Any, response: TextResponse, visit: _Visit, merged: list[Row]) -> None:
         if self._options.keywords and self._maker.lacks_vector(item):

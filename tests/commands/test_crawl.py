@@ -78,6 +78,15 @@ def test_robots_txt_is_obeyed_and_pages_that_fail_are_named(site, run):
     assert "not an HTML page" in done.stderr
 
 
+def test_a_list_that_could_not_be_read_to_its_end_fails(site, run):
+    site.pages["/link"] = list_page(1, "http://[broken/2")
+    site.pages["/cut"] = Reply(list_page(1, "/list/2").partition("3.50")[0], headers={"Content-Length": None})
+    for path, said in ("/link", "its next link is no web address"), ("/cut", "was cut short"):
+        done = run(site.url(path))
+        assert (done.returncode, len(records(done.stdout))) == (1, 3)
+        assert said in done.stderr
+
+
 def test_a_crawl_that_finds_only_broken_pages_fails(site, run):
     site.pages["/"] = "<title>Access denied</title><h1>Are you a robot?</h1>"
     done = run(site.url())

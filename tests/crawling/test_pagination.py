@@ -85,3 +85,12 @@ def test_the_next_page_keeps_the_callback_and_the_session(site, paged):
 
     assert crawl(Own, wrappers=paged).noted == [("w", 7), ("w", 7)]
     assert seen == ["a=1", "k", site.url("/list/1")]
+
+
+@pytest.mark.parametrize("link", ["http://[broken/2", "http://127.0.0.1:port/2", "htp://127.0.0.1/2"])
+def test_a_next_link_that_is_no_address_is_a_problem(site, paged, link):
+    site.pages["/list/1"] = list_page(1, link)
+    result = crawl(urls=[site.url("/list/1")], wrappers=paged)
+    assert result.column("title") == titles(3)
+    assert result.stats["treewrapper/paged/problems/bad_next_link"] == 1
+    assert link in result.warnings[0]

@@ -86,6 +86,23 @@ def test_a_failing_callback_is_reported_and_costs_no_records(site, tmp_path, par
     assert result.stats["spider_exceptions/KeyError"] == 2
 
 
+def test_a_synchronous_middleware_loses_nothing_when_the_callback_raises(site, tmp_path):
+    class Synchronous:
+        def process_spider_output(self, response, result):
+            yield from result
+
+        if scrapy.version_info >= (2, 16):  # From there on, Scrapy demands both forms.
+
+            async def process_spider_output_async(self, response, result):
+                async for entry in result:
+                    yield entry
+
+    settings = {"wrappers": [save_wrapper(tmp_path, "paged")], "SPIDER_MIDDLEWARES": {Synchronous: 543}}
+    result = crawl(spider_with(raises_later), [stock(site, 2)], **settings)
+    assert (len(result.items), result.column("own").count(1)) == (8, 2)
+    assert result.stats["spider_exceptions/KeyError"] == 2
+
+
 def test_crawl_spider(site, books, detail):
     class Linked(CrawlSpider):
         name = "linked"
@@ -209,6 +226,19 @@ def test_merging_a_list_pairs_in_order_or_warns(site, books):
     assert len(result.items) == 7
     assert result.stats["treewrapper/books/unmerged_records"] == 6
     assert len(result.warnings) == 1
+
+
+@pytest.mark.parametrize("by_name", [False, True])
+def test_merging_can_be_limited_to_one_class(site, books, by_name):
+    class Book(dict):
+        pass
+
+    own = spider_with(lambda self, response: [Book(), {"related": 1}, Book(), Book()])
+    merge_into = {"books": Book} if by_name else Book
+    result = crawl(own, [stock(site)], wrappers=[books], output="merge", merge_into=merge_into)
+    assert result.column("price") == [11.5, None, 12.5, 13.5]
+    assert list(result.items[1]) == ["related", "keywords"]
+    assert result.warnings == []
 
 
 def test_records_can_be_handed_to_the_callback_for_one_request(site, books):
