@@ -13,7 +13,8 @@ from ..errors import LabelError
 from ..examples.example import Example
 from ..examples.left_out import Learner
 from ..examples.pairing import links_named
-from ..labels.entry import Entry, revised
+from ..examples.stored_places import places_to_json
+from ..labels.entry import Entry, places_at, revised, with_records
 from ..labels.files import read_entries
 from ..pagefiles import PAGE_SUFFIXES, is_url
 from ..values.links import absolute
@@ -70,14 +71,15 @@ def _check_fields(option: str, names: list[str], known: Collection[str]) -> None
 
 def _with_only(example: Example, names: list[str]) -> Example:
     records = [{name: record[name] for name in names if name in record} for record in example.records]
-    numbers = [number for number, record in enumerate(records) if record]
-    return revised(
+    # Cut down to fewer fields, a rejected record could describe a wanted one.
+    rejected = [n for n, record in enumerate(example.rejected_records) if record.keys() <= set(names)]
+    within = tuple(f"{name}." for name in names)
+    return with_records(
         example,
-        records=[records[number] for number in numbers],
-        record_origins=[example._origin_of(number) for number in numbers],
-        # Cut down to fewer fields, a rejected record could describe a wanted one.
-        rejected_records=[record for record in example.rejected_records if record.keys() <= set(names)],
-        rejected_values={name: values for name, values in example.rejected_values.items() if name in names},
+        dict(enumerate(records)),
+        rejected_records=[example.rejected_records[number] for number in rejected],
+        rejected_values={n: v for n, v in example.rejected_values.items() if f"{n}.".startswith(within)},
+        places=places_at(places_to_json(example), "rejected_records", rejected),
     )
 
 

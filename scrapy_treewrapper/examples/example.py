@@ -49,6 +49,8 @@ class Example:
         self.origin = origin or self.page.url or "the example"
         self._record_origins = list(record_origins)
         self._places = Places()
+        #: The page as its label file names it, for reports.
+        self._page_name = ""
         if not isinstance(complete, bool):
             raise LabelError(f'{self.origin}: "complete" must be true or false, not {complete!r}.')
         if next_page is not None and not isinstance(next_page, str):

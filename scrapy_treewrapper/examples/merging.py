@@ -9,11 +9,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
 
-from ..documents.page import Page, attributes_of
+from ..documents.page import Page
 from ..errors import LabelError
 from ..values.texts import value_key
 from .example import Example, LabelledRecord, dotted_labels, labels_in, records_in, rejections_in
 from .places import Place, Places
+from .spots import Spots
 
 #: A field's dotted name and one of its values, or None if the record is said to lack it.
 _Claim: TypeAlias = tuple[str, Hashable]
@@ -34,6 +35,16 @@ def merged(examples: Sequence[Example]) -> list[Example]:
         _check_rejections(example)
         result.append(example)
     return result
+
+
+def joined(example: Example, starts: list[int]) -> Example:
+    """`example`, whose records were written in parts that begin at `starts`, without those said twice."""
+    written = _records_of(example, example._places)
+    merger = _Merger(example.page, refuses=False)
+    records = written[: starts[0]]
+    for start, stop in zip(starts, [*starts[1:], len(written)], strict=True):
+        records = merger.lists(records, written[start:stop])
+    return _with_records(example, records)
 
 
 def contradiction(cause: str, *records: LabelledRecord) -> LabelError:
@@ -72,17 +83,33 @@ def _written(records: list[LabelledRecord], origins: list[str], places: _Places)
     return written
 
 
+def _records_of(example: Example, places: Places) -> list[_Written]:
+    origins = [example._origin_of(number) for number in range(len(example.records))]
+    return _written(example.records, origins, places.labels)
+
+
+def _with_records(example: Example, records: list[_Written]) -> Example:
+    changed = copy(example)
+    changed.records = [written.record for written in records]
+    changed._record_origins = [written.origin for written in records]
+    changed._places = Places(
+        {(n, *key): found for n, written in enumerate(records) for key, found in written.places.items()},
+        dict(example._places.rejected_records),
+        dict(example._places.rejected_values),
+    )
+    return changed
+
+
 class _Merger:
-    def __init__(self, page: Page) -> None:
-        self._page = page
+    def __init__(self, page: Page, refuses: bool = True) -> None:
+        self._spots = Spots(page)
+        #: Whether two labels that give one record different values are an error, or two records.
+        self._refuses = refuses
 
     def examples(self, one: Example, other: Example) -> Example:
         places = other._places.on(one.page)
-        old, new = (
-            _written(example.records, list(map(example._origin_of, range(len(example.records)))), labels)
-            for example, labels in ((one, one._places.labels), (other, places.labels))
-        )
-        records = self._lists(old, new, is_closed=one.complete or other.complete)
+        old, new = _records_of(one, one._places), _records_of(other, places)
+        records = self.lists(old, new, is_closed=one.complete or other.complete)
         for whole, part in ((one, other), (other, one)):
             if whole.complete and len(records) > len(whole.records):
                 extra = records[len(old) :] if whole is one else []
@@ -91,27 +118,20 @@ class _Merger:
                     "gives the same page another record",
                     *(written.record for written in extra[:1]),
                 )
-        both = copy(one)
-        both.records = [written.record for written in records]
-        both._record_origins = [written.origin for written in records]
+        both = _with_records(one, records)
         both.complete, both.next_page = one.complete or other.complete, one.next_page or other.next_page
         both.rejected_records = [*one.rejected_records, *other.rejected_records]
         both.rejected_values = {
             name: [*one.rejected_values.get(name, ()), *other.rejected_values.get(name, ())]
             for name in {**one.rejected_values, **other.rejected_values}
         }
-        both._places = Places(
-            {(n, *key): found for n, written in enumerate(records) for key, found in written.places.items()},
-            dict(one._places.rejected_records),
-            dict(one._places.rejected_values),
-        )
         for number, element in places.rejected_records.items():
             both._places.rejected_records[len(one.rejected_records) + number] = element
         for (name, number), element in places.rejected_values.items():
             both._places.rejected_values[name, len(one.rejected_values.get(name, ())) + number] = element
         return both
 
-    def _lists(self, old: list[_Written], new: list[_Written], is_closed: bool = False) -> list[_Written]:
+    def lists(self, old: list[_Written], new: list[_Written], is_closed: bool = False) -> list[_Written]:
         """`old` with the records of `new` merged in. With `is_closed`, one of them lists every record."""
         holders: dict[_Claim, list[int]] = defaultdict(list)
         for number, written in enumerate(old):
@@ -136,15 +156,19 @@ class _Merger:
     def _are_one(self, one: _Written, other: _Written, is_closed: bool, is_only_pair: bool) -> bool:
         """Whether two labels are of one record. Sharing a brand or a price does not make them so."""
         agree = _agree(one.record, other.record)
+        if not agree and not (self._refuses and is_only_pair):
+            return False
         pointed = [key for key in one.places.keys() & other.places.keys() if _is_single(one.record, key)]
         if pointed and not any(set(one.places[key]) & set(other.places[key]) for key in pointed):
             return False
         if agree and (is_closed or pointed or one.claims <= other.claims or other.claims <= one.claims):
             return True
-        counts = [self._times_on_page(key) for _, key in one.values & other.values]
+        counts = [self._spots.times(key) for _, key in one.values & other.values]
         if agree:
             return 1 in counts or (is_only_pair and not any(counts))
-        if is_only_pair and counts and set(counts) == {1}:
+        # A heading stands once too, and belongs to every record under it.
+        differing = one.values - other.values, other.values - one.values
+        if set(counts) == {1} and not self._spots.are_alike(*differing):
             raise contradiction(
                 f"{one.origin} and {other.origin} label the same page", one.record, other.record
             )
@@ -158,7 +182,7 @@ class _Merger:
             is_list = isinstance(mine, list) or isinstance(theirs, list)
             old, new = one.inner(name), other.inner(name)
             if old or new:
-                inner = self._lists(old, new, is_closed=not is_list)
+                inner = self.lists(old, new, is_closed=not is_list)
                 record[name] = [written.record for written in inner] if is_list else inner[0].record
                 for number, written in enumerate(inner):
                     places.update({(name, number, *key): found for key, found in written.places.items()})
@@ -168,30 +192,6 @@ class _Merger:
                 if found := [*one.places.get((name,), ()), *other.places.get((name,), ())]:
                     places[name,] = list(dict.fromkeys(found))
         return _Written(record, one.origin, places)
-
-    def _times_on_page(self, key: Hashable) -> int:
-        """In how many places of one kind a value stands; 0 if the page does not spell it so.
-
-        A title that is in the heading and in the breadcrumbs stands once, and a brand on three cards thrice.
-        """
-        if not isinstance(key, str):
-            return 0
-        kinds = self._kinds_by_text.get(key) or [
-            kind for text, some in self._kinds_by_text.items() if key in text for kind in some
-        ]
-        return max(Counter(kinds).values(), default=0)
-
-    @cached_property
-    def _kinds_by_text(self) -> dict[str, list[Hashable]]:
-        kinds: dict[str, list[Hashable]] = defaultdict(list)
-        for element in (element for root in self._page.roots() for element in root.iter("*")):
-            parent = element.getparent()
-            tags = (None if parent is None else parent.tag, element.tag)
-            texts = [("", element.text), *(("", child.tail) for child in element), *attributes_of(element)]
-            for attribute, text in texts:
-                if text and not text.isspace():
-                    kinds[str(value_key(text))].append((tags, attribute))
-        return kinds
 
 
 def _first_free(numbers: list[int], taken: set[int]) -> list[int]:

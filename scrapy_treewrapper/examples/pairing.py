@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Container, Hashable, Iterable, Sequence
+from contextlib import suppress
+from datetime import datetime
+from functools import cached_property
 from typing import TypeAlias
 
 from ..documents.page import Page, as_page
@@ -12,13 +16,15 @@ from ..values.links import absolute
 from ..values.numbers import to_number
 from ..values.texts import folded, label_keys, locate, value_key
 from ..wrappers.base import Record, Value
-from .example import Label, LabelledRecord, labels_in
+from .example import Label, LabelledRecord, dotted_labels
 
-#: A field's name, and what a label has in common with the values that it matches.
+#: A field's dotted name, and what a label has in common with the values that it matches.
 Key: TypeAlias = tuple[str, Hashable]
 
 _CANDIDATES = 20  # A value that more records share than this does not tell them apart.
 _SETS_OF_FIELDS = 20
+_ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d")
+_BOOLEANS = {"true": True, "false": False}
 
 
 def links_named(page: Page, label: str) -> set[str]:
@@ -41,18 +47,25 @@ def text_of_html(html: str) -> str:
 
 
 class Extracted:
-    """The records of one page, ready to be compared with labels."""
+    """The records of one page, or those in one field of a record, ready to be compared with labels.
 
-    def __init__(self, records: list[Record], page: Page, html_fields: Container[str]) -> None:
+    Inner records have a `prefix` such as `reviews.`, which the names of their fields start with here.
+    """
+
+    def __init__(
+        self, records: list[Record], page: Page, html_fields: Container[str], prefix: str = ""
+    ) -> None:
         self.records = records
+        self.prefix = prefix
+        self._available = set(range(len(records)))
         self._base_url = page.base_url
         self._html_fields = html_fields
         self._keys = [
-            {self._value_key(name, value) for name in record for value in labels_in(record[name])}
+            {self._value_key(name, value) for name, value in dotted_labels(record, prefix)}
             for record in records
         ]
         self._all_keys: set[Key] = set().union(*self._keys)
-        self._number_fields = {name for name, key in self._all_keys if not isinstance(key, str)}
+        self._number_fields = {name for name, key in self._all_keys if isinstance(key, int | float)}
 
     def differences(
         self, name: str, labels: Sequence[Label], values: Sequence[Value]
@@ -67,10 +80,26 @@ class Extracted:
         keys = self._label_keys(labelled)
         return bool(keys) and keys <= self._keys[position]
 
-    def pair(self, labelled: list[LabelledRecord], complete: bool) -> dict[int, int]:
-        """For the index of each labelled record that has one, the position of its extracted record."""
+    def described_by(self, labelled: LabelledRecord) -> list[int]:
+        """The positions of the records that hold every labelled value."""
+        keys = self._label_keys(labelled)
+        fewest = min((self._holders[key] for key in keys), key=len, default=[])
+        return [position for position in fewest if keys <= self._keys[position]]
+
+    def pair(
+        self, labelled: list[LabelledRecord], complete: bool, without: Iterable[int] = ()
+    ) -> dict[int, int]:
+        """For the index of each labelled record that has one, the position of its extracted record.
+
+        The records at the positions `without` are nobody's.
+        """
+        self._available = set(range(len(self.records))).difference(without)
         wanted = [self._label_keys(record) for record in labelled]
-        partners = self._pair_equal(wanted, [None if complete else frozenset(record) for record in labelled])
+        fields = [
+            None if complete else frozenset([*(self.prefix + n for n in record), *(key[0] for key in keys)])
+            for record, keys in zip(labelled, wanted, strict=True)
+        ]
+        partners = self._pair_equal(wanted, fields)
         self._pair_similar(wanted, partners)
         lone = [number for number in range(len(labelled)) if number not in partners]
         spare = self._free(partners)
@@ -99,10 +128,7 @@ class Extracted:
 
     def _pair_similar(self, wanted: list[frozenset[Key]], partners: dict[int, int]) -> None:
         free = set(self._free(partners))
-        holders: dict[Key, list[int]] = defaultdict(list)
-        for position, keys in enumerate(self._keys):
-            for key in keys:
-                holders[key].append(position)
+        holders = self._holders
         offers = []
         for number in set(range(len(wanted))) - partners.keys():
             shared = [holders[key] for key in wanted[number]]
@@ -111,33 +137,60 @@ class Extracted:
                 common = wanted[number] & self._keys[position]
                 if position in only_holders or 2 * len(common) > len(wanted[number]):
                     # A title that one record has says more than a price or a tag that several have.
-                    weight = sum(sorted(min(len(str(key[1])), 40) / len(holders[key]) for key in common))
+                    weight = sum(sorted(_weight(key) / len(holders[key]) for key in common))
                     offers.append((-weight, abs(number - position), number, position))
         for *_, number, position in sorted(offers):
             if number not in partners and position in free:
                 partners[number] = position
                 free.remove(position)
 
+    @cached_property
+    def _holders(self) -> dict[Key, list[int]]:
+        holders: dict[Key, list[int]] = defaultdict(list)
+        for position, keys in enumerate(self._keys):
+            for key in keys:
+                holders[key].append(position)
+        return holders
+
     def _free(self, partners: dict[int, int]) -> list[int]:
-        return sorted(set(range(len(self.records))) - set(partners.values()))
+        return sorted(self._available - set(partners.values()))
 
     def _label_keys(self, labelled: LabelledRecord) -> frozenset[Key]:
-        return frozenset(self._label_key(name, v) for name in labelled for v in labels_in(labelled[name]))
+        return frozenset(self._label_key(name, v) for name, v in dotted_labels(labelled, self.prefix))
 
     def _label_key(self, name: str, label: Label) -> Key:
         """A label may be text or a relative link; what was extracted tells which."""
-        if (as_written := (name, value_key(label))) in self._all_keys:
+        if (as_written := (name, _key(label))) in self._all_keys:
+            return as_written
+        if not isinstance(label, str):
             return as_written
         keys = [(name, key) for key in label_keys(label, self._base_url)]
+        if folded(label) in _BOOLEANS:
+            keys.append((name, _key(_BOOLEANS[folded(label)])))
         if name in self._html_fields:
             keys.append(self._value_key(name, label))
-        if name in self._number_fields and isinstance(label, str):  # CSV has no numbers, only their text.
+        if name in self._number_fields:  # A CSV cell is text, unless its column asks for numbers.
             keys += [(name, to_number(label, mark)) for mark in ".,"]
         return next((key for key in keys if key in self._all_keys), as_written)
 
     def _value_key(self, name: str, value: Value) -> Key:
         is_html = name in self._html_fields and isinstance(value, str)  # It is labelled with its text.
-        return name, value_key(text_of_html(str(value)) if is_html else value)
+        return name, _key(text_of_html(str(value)) if is_html else value)
+
+
+def _weight(key: Key) -> float:
+    """A long value is less likely to be shared by chance, and a boolean is the most likely."""
+    return 0.5 if isinstance(key[1], tuple) else min(len(str(key[1])), 40)
+
+
+def _key(value: Value) -> Hashable:
+    """As `value_key`. But true is not 1, and ISO has several spellings of one time."""
+    if isinstance(value, bool):
+        return (value,)
+    if isinstance(value, str) and _ISO_TIME.match(value):
+        with suppress(ValueError):
+            return datetime.fromisoformat(value.replace("Z", "+00:00"))
+    return value_key(value)
 
 
 def _unmatched(values: Iterable[Label], keys: list[Key], available: Counter[Key]) -> list[Label]:

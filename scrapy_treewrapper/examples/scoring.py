@@ -1,18 +1,21 @@
 """Compares what a wrapper extracts with labels, record by record.
 
 On a complete page everything unlabelled is wrong. On any other page it is only counted, unless it is a
-counter-example or the label says that the field is absent.
+counter-example or the label says that the field is absent. Inner records are compared in the same way.
 """
 
 from __future__ import annotations
 
+import dataclasses
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from enum import Enum
 
 from ..wrappers.base import Record, Value, Wrapper
-from .example import Example, Label, LabelledRecord, labels_in
+from .example import Example, Label, LabelledRecord, labels_in, records_in
 from .pairing import Extracted, links_named
+from .rejections import Rejections
 
 NEXT_PAGE = "(next page)"
 
@@ -40,16 +43,42 @@ class Tally:
         return 2 * self.right / (2 * self.right + self.missed + self.wrong) if self.is_judged else 1.0
 
 
+class Cause(Enum):
+    """Why the labels and the wrapper differ, as a report words it."""
+
+    NO_FIELD = "The wrapper has no such field."
+    NO_RECORD = "The wrapper does not find this record."
+    NO_VALUE = "The wrapper finds the record, but not this value."
+    OTHER_VALUE = "The wrapper reads another value."
+    ABSENT = "The labels say that the record has no such value."
+    NOT_LABELLED = "The page is marked complete, and this value is not in its labels."
+    REJECTED_VALUE = "The labels reject this value. They do not reject its record."
+    REJECTED_RECORD = "The labels reject this whole record, and the wrapper still extracts it."
+    EXTRA_RECORD = "The page is marked complete, and this record is not in its labels."
+    ABSENT_RECORD = "The labels say that there is no such inner record."
+    OTHER_LINK = "The wrapper does not find this link to the next page."
+
+
 @dataclass(frozen=True)
 class Miss:
     """A field of one record on which the labels and the wrapper differ."""
 
     place: str
+    #: Dotted for an inner record, as in `reviews.title`.
     field: str
     wanted: list[Label]
     found: list[Value]
-    #: The index of the example's record, if the miss is in one.
+    #: The index of the example's record, if the miss is in one, at whatever depth.
     record: int | None = None
+    cause: Cause = Cause.OTHER_VALUE
+    #: What it adds to its field's counts.
+    missed: int = 0
+    wrong: int = 0
+    #: The page's file, if known, and its address.
+    page: str = ""
+    url: str = ""
+    #: The plain values of its record, to recognise that by: as labelled, or else as extracted.
+    context: Record = dataclasses.field(default_factory=dict)
 
 
 @dataclass
@@ -91,66 +120,126 @@ class Score:
 
 def score(wrapper: Wrapper, examples: Iterable[Example]) -> Score:
     """Keeps no page, so `examples` may be read one at a time."""
-    total = Score({name: Tally() for name in wrapper.fields})
+    total = Score()
     for example in examples:
         total.add(_PageScorer(wrapper, example).score())
+    # In the wrapper's order, where the fields of inner records stand for the field that holds them.
+    ordered = {}
+    for name in wrapper.fields:
+        inner = [n for n in total.fields if n.startswith(f"{name}.") and n not in wrapper.fields]
+        for shown in inner or [name]:
+            ordered[shown] = total.tally(shown)
+    total.fields = ordered | {n: tally for n, tally in total.fields.items() if tally != Tally()}
     return total
+
+
+@dataclass(frozen=True)
+class _Site:
+    """Where a record is, for its misses and for the rejections that can reach it."""
+
+    place: str
+    #: The indexes of the outermost record, among the labelled and among the extracted ones.
+    number: int | None = None
+    position: int | None = None
+    #: Why any value that is not labelled is wrong here; None if it is only not judged.
+    unwanted: Cause | None = None
 
 
 class _PageScorer:
     def __init__(self, wrapper: Wrapper, example: Example) -> None:
         self.wrapper = wrapper
         self.example = example
-        self.extracted = Extracted(wrapper.extract(example.page), example.page, wrapper._html_fields)
+        self.rejections = Rejections(wrapper, example)
         self.result = Score(pages=1)
 
     def score(self) -> Score:
-        example = self.example
-        extracted = self.extracted.records
-        partners = self.extracted.pair(example.records, example.complete)
-        for number, labelled in enumerate(example.records):
-            found = extracted[partners[number]] if number in partners else {}
-            is_right = self._compare(labelled, found, example.complete, example._origin_of(number), number)
-            self.result.records.right += is_right
-            self.result.records.missed += not is_right
-            self.result.records.wrong += bool(found) and not is_right
-        paired = set(partners.values())
-        for position, record in enumerate(extracted):
-            if position not in paired:
-                is_unwanted = example.complete or self._is_rejected(position)
-                is_right = self._compare({}, record, is_unwanted, f"{example.origin}, extra record", None)
-                self.result.records.unlabelled += is_right
-                self.result.records.wrong += not is_right
+        example, records = self.example, self.result.records
+        site = _Site(example.origin, unwanted=Cause.EXTRA_RECORD if example.complete else None)
+        for is_labelled, is_found, is_right in self._lists(example.records, self.rejections.records, site):
+            records.right += is_labelled and is_right
+            records.missed += is_labelled and not is_right
+            records.wrong += is_found and not is_right
+            records.unlabelled += is_right and not is_labelled
         self._compare_next_page()
         return self.result
 
-    def _compare(
-        self, labelled: LabelledRecord, found: Record, is_whole: bool, place: str, number: int | None
-    ) -> bool:
-        """Count one record's values. With `is_whole`, any that is not labelled is wrong."""
+    def _lists(
+        self, labelled: list[LabelledRecord], found: list[Record], site: _Site, prefix: str = ""
+    ) -> list[tuple[bool, bool, bool]]:
+        """Count a list of records. For each: whether it is labelled, is extracted, and has no miss."""
+        extracted = Extracted(found, self.example.page, self.wrapper._html_fields, prefix)
+        pointed_at = set() if prefix else self.rejections.pointed_at
+        partners = extracted.pair(labelled, self.example.complete, without=pointed_at)
+        of_labelled = Cause.NOT_LABELLED if self.example.complete else None
+        outcomes = []
+        for number, record in enumerate(labelled):
+            position = partners.get(number)
+            if prefix:
+                place = f'{site.place}, record {number + 1} of "{prefix[:-1]}"'
+                own = replace(site, place=place, unwanted=of_labelled)
+            else:
+                own = _Site(self.example._origin_of(number), number, position, of_labelled)
+            partner = None if position is None else found[position]
+            outcomes.append((True, partner is not None, self._compare(record, partner, extracted, own)))
+        rejected = pointed_at | self.rejections.described_in(extracted, site.position)
+        for position in sorted(set(range(len(found))) - set(partners.values())):
+            unwanted = Cause.REJECTED_RECORD if position in rejected else site.unwanted
+            if prefix:
+                place = f'{site.place}, extracted record {position + 1} of "{prefix[:-1]}"'
+                own = replace(site, place=place, unwanted=unwanted)
+            else:
+                own = _Site(f"{site.place}, extracted record {position + 1}", None, position, unwanted)
+            outcomes.append((False, True, self._compare({}, found[position], extracted, own)))
+        return outcomes
+
+    def _compare(self, labelled: LabelledRecord, found: Record | None, among: Extracted, site: _Site) -> bool:
+        """Count one record's values, and tell whether it has no miss."""
         misses_before = len(self.result.misses)
-        for name in {**found, **labelled}:
-            wanted, values = labels_in(labelled.get(name)), labels_in(found.get(name))
-            missed, extra = self.extracted.differences(name, wanted, values)
-            # The labels of a list, like the records of a page, may be a sample of it.
-            is_sample = name not in labelled or (isinstance(labelled[name], list) and wanted and not missed)
-            wrong = extra if is_whole or not is_sample else self._rejected_among(name, extra)
-            unlabelled = list((Counter(extra) - Counter(wrong)).elements())
-            counts = Tally(len(wanted) - len(missed), len(missed), len(wrong), len(unlabelled))
-            _add(self.result.tally(name), counts)
-            self.result.note_also_found(name, unlabelled)
-            if missed or wrong:
-                self.result.misses.append(Miss(place, name, wanted, values, number))
+        for name in {**(found or {}), **labelled}:
+            label, value = labelled.get(name), (found or {}).get(name)
+            if labels_in(label) or labels_in(value) or not (records_in(label) or records_in(value)):
+                self._compare_values(name, labelled, found, among, site)
+            if records_in(label) or records_in(value):
+                unwanted = Cause.EXTRA_RECORD if site.unwanted is Cause.NOT_LABELLED else site.unwanted
+                if unwanted is None and name in labelled and not records_in(label):
+                    unwanted = Cause.ABSENT_RECORD
+                inner = replace(site, unwanted=unwanted)
+                self._lists(records_in(label), records_in(value), inner, f"{among.prefix}{name}.")
         return len(self.result.misses) == misses_before
 
-    def _rejected_among(self, name: str, values: list[Value]) -> list[Value]:
-        rejected = self.example.rejected_values.get(name, [])
-        return [v for v in values if rejected and not self.extracted.differences(name, rejected, [v])[1]]
+    def _compare_values(
+        self, name: str, labelled: LabelledRecord, found: Record | None, among: Extracted, site: _Site
+    ) -> None:
+        dotted = among.prefix + name
+        wanted, values = labels_in(labelled.get(name)), labels_in((found or {}).get(name))
+        missed, extra = among.differences(dotted, wanted, values)
+        rejected = self.rejections.among(extra, dotted, among, site.position)
+        # The labels of a list, like the records of a page, may be a sample of it.
+        is_sample = name not in labelled or (isinstance(labelled[name], list) and wanted and not missed)
+        wrong = rejected if is_sample and site.unwanted is None else extra
+        unlabelled = list((Counter(extra) - Counter(wrong)).elements())
+        counts = Tally(len(wanted) - len(missed), len(missed), len(wrong), len(unlabelled))
+        _add(self.result.tally(dotted), counts)
+        self.result.note_also_found(dotted, unlabelled)
+        if not missed and not wrong:
+            return
+        if missed:
+            cause = self._cause_of_missed(name, found, among.prefix, bool(wrong))
+        elif not labelled and site.unwanted:
+            cause = site.unwanted
+        elif rejected:
+            cause = Cause.REJECTED_VALUE
+        else:
+            cause = Cause.NOT_LABELLED if is_sample else Cause.OTHER_VALUE if wanted else Cause.ABSENT
+        context = {n: v for n, v in (labelled or found or {}).items() if labels_in(v)}
+        self._note(Miss(site.place, dotted, wanted, values, site.number, cause, context=context), counts)
 
-    def _is_rejected(self, position: int) -> bool:
-        return any(
-            self.extracted.is_described_by(record, position) for record in self.example.rejected_records
-        )
+    def _cause_of_missed(self, name: str, found: Record | None, prefix: str, has_other: bool) -> Cause:
+        if not any(f"{prefix}{name}.".startswith(f"{known}.") for known in self.wrapper.fields):
+            return Cause.NO_FIELD
+        if found is None:
+            return Cause.NO_RECORD
+        return Cause.OTHER_VALUE if has_other else Cause.NO_VALUE if name in found else Cause.NO_FIELD
 
     def _compare_next_page(self) -> None:
         if (label := self.example.next_page) is None:
@@ -158,9 +247,16 @@ class _PageScorer:
         found = self.wrapper.next_page(self.example.page)
         if found in links_named(self.example.page, label):
             self.result.tally(NEXT_PAGE).right += 1
-        else:
-            _add(self.result.tally(NEXT_PAGE), Tally(missed=1, wrong=int(found is not None)))
-            self.result.misses.append(Miss(self.example.origin, NEXT_PAGE, [label], labels_in(found)))
+            return
+        counts = Tally(missed=1, wrong=int(found is not None))
+        _add(self.result.tally(NEXT_PAGE), counts)
+        self._note(
+            Miss(self.example.origin, NEXT_PAGE, [label], labels_in(found), None, Cause.OTHER_LINK), counts
+        )
+
+    def _note(self, miss: Miss, counts: Tally) -> None:
+        page, url = self.example._page_name, self.example.page.url
+        self.result.misses.append(replace(miss, missed=counts.missed, wrong=counts.wrong, page=page, url=url))
 
 
 def _add(total: Tally, more: Tally) -> None:

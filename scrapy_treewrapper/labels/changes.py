@@ -17,7 +17,7 @@ from ..examples.example import Example, Label, LabelledRecord, labels_in
 from ..examples.left_out import Learner
 from ..induction.labelled import occurs_on
 from ..sampling import spread
-from .entry import revised
+from .entry import revised, with_records
 from .vote import Vote
 
 _PAGES_TO_TRY_A_FIELD = 10
@@ -155,9 +155,7 @@ def _with_fields(examples: list[Example], names: list[str]) -> list[Example]:
 
 def _keeping(example: Example, kept: dict[int, LabelledRecord]) -> Example:
     """A page that may have changed is no longer known to be complete."""
-    numbers = [number for number, record in kept.items() if record]
-    origins = [example._origin_of(number) for number in numbers]
-    return revised(example, records=[kept[n] for n in numbers], record_origins=origins, complete=False)
+    return with_records(example, kept, complete=False)
 
 
 def _can_learn(examples: Sequence[Example], learn: Learner) -> bool:

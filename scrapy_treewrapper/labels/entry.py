@@ -12,7 +12,9 @@ from urllib.request import url2pathname
 
 from ..documents.page import Page
 from ..errors import LabelError, PageError
-from ..examples.example import Example
+from ..examples.example import Example, LabelledRecord
+from ..examples.merging import joined
+from ..examples.stored_places import as_list, places_from_json, places_to_json
 from ..pagefiles import is_url, read_page, saved_path
 from .json_objects import JsonObject
 
@@ -27,6 +29,7 @@ _KEYS: dict[str, tuple[type, str]] = {
     "next_page": (str, "the address or the text of a link"),
     "rejected_records": (list, "a list of records"),
     "rejected_values": (dict, 'a list of values for each field, such as {"title": ["Advert"]}'),
+    "places": (dict, "an object, as the labeller writes it. It is only a hint, and can be removed"),
 }
 _SAMPLE = '{"page": "pages/1.html", "records": [{"title": "Green tea"}]}'
 _FIELD_OUTSIDE_A_RECORD = f"Fields go inside a record, as in {_SAMPLE}. For a crawl's items, use --feed."
@@ -45,6 +48,9 @@ class Entry:
     rejected_values: dict[str, list[Any]] = field(default_factory=dict)
     origin: str = field(default="", compare=False)
     record_origins: list[str] = field(default_factory=list, compare=False)
+    places: dict[str, Any] = field(default_factory=dict)
+    #: The indexes in `records` at which a later entry for the same page starts. It may repeat a record.
+    later_starts: list[int] = field(default_factory=list, compare=False)
 
     @classmethod
     def from_json(cls, written: JsonObject, name: str) -> Entry:
@@ -66,10 +72,22 @@ class Entry:
             rejected_values=dict(example.rejected_values),
             origin=example.origin,
             record_origins=[example._origin_of(number) for number in range(len(example.records))],
+            places=places_to_json(example),
         )
 
     def to_json(self) -> dict[str, Any]:
         return {key: getattr(self, key) for key in _KEYS if getattr(self, key) or key == "records"}
+
+    def add_places(self, later: Entry) -> None:
+        """Take over the places of an entry whose labels are about to be added after these."""
+        for key in ("records", "rejected_records"):
+            _extend(self.places, later.places, key, len(getattr(self, key)))
+        if isinstance(theirs := later.places.get("rejected_values"), dict):
+            if not isinstance(self.places.get("rejected_values"), dict):
+                self.places["rejected_values"] = {}
+            for name in theirs:
+                count = len(as_list(self.rejected_values.get(name)))
+                _extend(self.places["rejected_values"], theirs, name, count)
 
     def path(self, folder: Path) -> Path:
         """The page's file, for a label file in `folder`. For a URL, that is its saved copy."""
@@ -101,7 +119,7 @@ class Entry:
         return self.example_on(self.read_page(folder))
 
     def example_on(self, page: Page) -> Example:
-        return Example(
+        example = Example(
             page,
             self.records,
             complete=self.complete,
@@ -111,11 +129,40 @@ class Entry:
             origin=self.origin or self.page,
             record_origins=self.record_origins,
         )
+        example._page_name = self.page
+        example._places = places_from_json(self.places, example)
+        # The entries of a complete page list its records between them, equal ones included.
+        return joined(example, self.later_starts) if self.later_starts and not self.complete else example
 
 
 def revised(example: Example, **changes: Any) -> Example:
     """A copy of `example` with other values for some keys of its entry."""
-    return replace(Entry.of_example(example), **changes).example_on(example.page)
+    return replace(Entry.of_example(example, example._page_name), **changes).example_on(example.page)
+
+
+def with_records(example: Example, kept: dict[int, LabelledRecord], **changes: Any) -> Example:
+    """A copy of `example` with what is left of the records at some indexes, and their origins and places."""
+    numbers = [number for number, record in kept.items() if record]
+    places = changes.pop("places", None) or places_to_json(example)
+    return revised(
+        example,
+        records=[kept[number] for number in numbers],
+        record_origins=[example._origin_of(number) for number in numbers],
+        places=places_at(places, "records", numbers),
+        **changes,
+    )
+
+
+def places_at(places: dict[str, Any], key: str, numbers: list[int]) -> dict[str, Any]:
+    """An entry's `places`, once its list `key` is cut down to these indexes."""
+    paths = dict(enumerate(as_list(places.get(key))))
+    return {**places, key: [paths.get(number) for number in numbers]} if paths else places
+
+
+def _extend(mine: dict[str, Any], theirs: dict[str, Any], key: str, count: int) -> None:
+    if more := as_list(theirs.get(key)):
+        paths = as_list(mine.get(key))[:count]
+        mine[key] = [*paths, *[None] * (count - len(paths)), *more]
 
 
 def plain_name(name: str) -> str:
@@ -142,7 +189,7 @@ def _checked_keys(written: JsonObject, origin: str) -> dict[str, Any]:
         content["page"] = content.pop("url")
     if "page" not in content:
         raise LabelError(f'{origin}: "page" is missing. An entry looks like {_SAMPLE}')
-    if not content.keys() - {"page", "url"}:
+    if not content.keys() - {"page", "url", "places"}:
         raise LabelError(f'{origin}: "records" is missing. An entry looks like {_SAMPLE}')
     return content
 

@@ -34,9 +34,9 @@ def read_entries(path: PathLike, *, may_be_empty: bool = False) -> list[Entry]:
     if not text.strip():
         entries = []
     elif looks_like_json(text) or Path(path).suffix.lower() in JSON_SUFFIXES:
-        entries = _merged(Entry.from_json(written, name) for written in json_objects(text, name))
+        entries = _merged((Entry.from_json(one, name) for one in json_objects(text, name)), may_repeat=True)
     else:
-        entries = _merged(spreadsheet_entries(text, name))
+        entries = _merged(spreadsheet_entries(text, name), may_repeat=False)
     if not entries and not may_be_empty:
         raise LabelError(f"{name} holds no labels. Add a page and at least one of its records.")
     if len(entries) > MAX_PAGES:
@@ -75,12 +75,14 @@ def _check_writable(path: PathLike) -> None:
         raise LabelError(f"Cannot write {path}: CSV cannot hold every kind of label. Name a .jsonl file.")
 
 
-def _merged(entries: Iterable[Entry]) -> list[Entry]:
-    """Rows or lines that name the same page describe one example."""
+def _merged(entries: Iterable[Entry], may_repeat: bool) -> list[Entry]:
+    """Rows or lines that name the same page describe one example. Each row is a record of its own."""
     by_page: dict[str, Entry] = {}
     for entry in entries:
         first = by_page.setdefault(entry.page, entry)
         if first is not entry:
+            if may_repeat and entry.records:
+                first.later_starts.append(len(first.records))
             _merge(entry, first)
     return list(by_page.values())
 
@@ -94,6 +96,7 @@ def _merge(entry: Entry, first: Entry) -> None:
                 "Make them agree. A spreadsheet counts up when a cell that ends in a number is dragged."
             )
         setattr(first, key, earlier or later)
+    first.add_places(entry)
     first.records += entry.records
     first.record_origins += entry.record_origins
     first.complete |= entry.complete

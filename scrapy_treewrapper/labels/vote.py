@@ -17,7 +17,7 @@ from ..examples.left_out import Learner
 from ..examples.scoring import Miss, score
 from ..sampling import spread
 from ..values.texts import folded
-from .entry import revised
+from .entry import with_records
 
 #: The index of an example, and of one of its records.
 Place: TypeAlias = tuple[int, int]
@@ -37,9 +37,9 @@ class Vote:
         self._examples = examples
         self._voters: list[_Voter] = []
         for page, numbers in spread(_small_parts(examples), _VOTERS):
-            records = [examples[page].records[number] for number in numbers]
+            records = {number: examples[page].records[number] for number in numbers}
             with suppress(LabelError):
-                wrapper = learn([revised(examples[page], records=records, next_page=None)])
+                wrapper = learn([with_records(examples[page], records, next_page=None)])
                 misses = {
                     ((other, miss.record), miss.field): miss
                     for other, example in enumerate(examples)

@@ -41,7 +41,12 @@ def test_a_value_that_stands_once_tells_that_two_labels_are_of_one_record():
     parts = entry({"title": "Assam", "brand": "Acme"}), entry({"title": "Assam", "price": "$3"})
     assert records_of(*parts) == [{"title": "Assam", "brand": "Acme", "price": "$3"}]
     with pytest.raises(LabelError, match="label the same page"):
-        merged([parts[1], entry({"title": "Assam", "price": "$4"})])
+        merged([parts[1], entry({"title": "Assam", "price": "Malty"})])
+
+
+def test_records_under_one_heading_stay_apart():
+    records = [{"heading": "Teas", "title": title} for title in ("Sencha", "Oolong")]
+    assert records_of(*(Example(f"<h1>Teas</h1>{PAGE}", [record]) for record in records)) == records
 
 
 def test_inner_lists_and_their_places_are_merged():
