@@ -7,6 +7,9 @@ from random import Random
 
 from scrapy.http import HtmlResponse
 
+from scrapy_treewrapper.documents.page import as_page
+from scrapy_treewrapper.relevance.documents import page_content
+
 TOPICS = 10
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 _GRAMMAR = ["the", "of", "and", "a", "to", "in", "is", "that", "with", "for"]
@@ -61,3 +64,9 @@ def labelled(folder):
 
 def response_of(entry):
     return HtmlResponse(entry["url"], body=entry["body"])
+
+
+def main_text(response):
+    """The peers are given the text that the default method reads, without menus and footers."""
+    document = page_content(as_page(response))
+    return "\n".join([document.title, *document.lines])

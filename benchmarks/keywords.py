@@ -24,7 +24,7 @@ from scrapy_treewrapper.relevance.vectors import Vectorizer
 from scrapy_treewrapper.relevance.words import split_words
 from scrapy_treewrapper.wrappers.base import Match
 
-from .articles import article, labelled, response_of
+from .articles import article, labelled, main_text, response_of
 from .measuring import (
     beside_parse,
     command_line,
@@ -36,12 +36,6 @@ from .measuring import (
 )
 
 WORD = re.compile(r"[^\W\d_]{2,}")
-
-
-def main_text(response):
-    """The peers are given the text that the default method reads, without menus and footers."""
-    document = page_content(as_page(response))
-    return "\n".join([document.title, *document.lines])
 
 
 def ours(method, response, language):

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from .examples.example import Example
     from .induction import learn
     from .labels import read_labels
-    from .relevance import keywords, load_classifier, train_classifier
+    from .relevance import keywords, load_classifier, rank, train_classifier
     from .wrappers import Problem, Wrapper, load
 
 _HOMES = {
@@ -26,6 +26,7 @@ _HOMES = {
     "learn": "induction",
     "load": "wrappers",
     "load_classifier": "relevance",
+    "rank": "relevance",
     "read_labels": "labels",
     "train_classifier": "relevance",
 }
@@ -40,6 +41,7 @@ __all__ = [
     "learn",
     "load",
     "load_classifier",
+    "rank",
     "read_labels",
     "train_classifier",
 ]

@@ -32,7 +32,9 @@ _COMPONENTS: tuple[tuple[str, str, int, tuple[str, ...]], ...] = (
         "ITEM_PIPELINES",
         "pipelines.topic.TopicPipeline",
         30,
-        ("TREEWRAPPER_TOPIC", "TREEWRAPPER_TOPIC_CLASS", "TREEWRAPPER_TOPIC_THRESHOLD"),
+        tuple(
+            f"TREEWRAPPER_TOPIC{end}" for end in ("", "_CLASS", "_THRESHOLD", "_MATCH_FIELD", "_QUERY_FIELD")
+        ),
     ),
     ("ITEM_PIPELINES", "pipelines.rewrite.RewritePipeline", 40, ("TREEWRAPPER_REWRITE",)),
 )

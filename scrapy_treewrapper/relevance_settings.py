@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from .errors import TreeWrapperError
 from .locations import read_stored
 from .relevance.classifier import CLASSIFIER_FILE, Classifier, ClassName, parse_classifier
@@ -10,6 +12,35 @@ from .relevance.rule_files import RULES_FILE, parse_rules
 from .relevance.topics import Topic
 from .relevance.vectors import Vectorizer
 from .settings import AnySettings, SettingError, choice, suggestion, text, text_list, whole_number
+
+
+class TopicFields(NamedTuple):
+    """The names of the fields that scoring reads and writes."""
+
+    score: str
+    match: str | None
+    query: str | None
+    page_class: str
+
+    @property
+    def unread(self) -> tuple[str | None, ...]:
+        """Fields that are not the item's own text. Every result would match the query that it carries."""
+        return self.query, self.page_class
+
+
+def topic_fields(settings: AnySettings) -> TopicFields:
+    query = text(settings, "TREEWRAPPER_TOPIC_QUERY_FIELD")
+    fields = TopicFields(
+        score=text(settings, "TREEWRAPPER_TOPIC_FIELD") or "topic_score",
+        match=text(settings, "TREEWRAPPER_TOPIC_MATCH_FIELD") or ("topic_match" if query else None),
+        query=query,
+        page_class=text(settings, "TREEWRAPPER_CLASS_FIELD") or "page_class",
+    )
+    if fields.score == fields.match:
+        raise SettingError(
+            "TREEWRAPPER_TOPIC_FIELD and TREEWRAPPER_TOPIC_MATCH_FIELD must name different fields."
+        )
+    return fields
 
 
 def vectorizer(settings: AnySettings) -> Vectorizer:

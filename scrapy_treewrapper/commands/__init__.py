@@ -29,6 +29,7 @@ SUBCOMMANDS = {
     "check": "Score a wrapper against labels",
     "show": "Print a wrapper's rules, in words or as XPath",
     "keywords": "Print the relevance vectors of pages",
+    "rank": "Put pages or items in order of how well they match a topic",
     "classify": "Train or apply a page classifier",
     "rewrite": "Learn or apply rules that rewrite HTML or XML",
 }

@@ -60,6 +60,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--query", action="append", default=[], help=f"text to put in place of {PLACEHOLDER}; may be repeated"
     )
     add("--queries", metavar="FILE", help="a UTF-8 text file with one query on each line")
+    add("--score", action="store_true", help="give each record a topic_score and topic_match for its query")
     add(
         "--follow",
         metavar="FIELD=WRAPPER",
@@ -87,6 +88,8 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
         )
     starts = _start_requests(options, wrapper)
     settings = _crawl_settings(options, settings)
+    if options.score:
+        settings.set("TREEWRAPPER_TOPIC_QUERY_FIELD", _query_field(wrapper), priority="cmdline")
     crawler = run_spider(WrapperSpider, settings, show_progress, wrapper=wrapper, starts=starts)
     return _conclude(crawler)
 
@@ -98,9 +101,9 @@ def _start_requests(options: argparse.Namespace, wrapper: Wrapper) -> list[Reque
         raise UsageError(f"with queries, each URL must hold {PLACEHOLDER}, as in /search?q={PLACEHOLDER}")
     if not queries and any(is_template):
         raise UsageError(f"a URL holds {PLACEHOLDER}, so give --query or --queries")
-    query_field = "query"
-    while query_field in wrapper.fields:
-        query_field = f"search_{query_field}"
+    if options.score and not queries:
+        raise UsageError("--score matches records with their queries, so give --query or --queries")
+    query_field = _query_field(wrapper)
     name, requests = name_of(options.wrapper), {}
     for template in options.urls:
         for query in queries or [None]:
@@ -108,6 +111,13 @@ def _start_requests(options: argparse.Namespace, wrapper: Wrapper) -> list[Reque
             request.meta.update({CHOICE: name, CONSTANTS: {} if query is None else {query_field: query}})
             requests[request.url] = request
     return list(requests.values())
+
+
+def _query_field(wrapper: Wrapper) -> str:
+    name = "query"
+    while name in wrapper.fields:
+        name = f"search_{name}"
+    return name
 
 
 def _filled(template: str, query: str) -> str:

@@ -13,7 +13,6 @@ from scrapy.http import Response
 from .. import relevance_settings
 from ..documents.page import as_page
 from ..relevance.classifier import ClassName
-from ..relevance.documents import Document
 from ..relevance.vectors import Vectorizer
 from ..settings import AnySettings, SettingError
 
@@ -73,9 +72,6 @@ class Judge:
         """Let go of a finished item, which may refer to its response and so keep both alive."""
         if origin := self._origins.pop(id(item), None):
             origin.item = None
-
-    def vector_of_text(self, lines: list[str]) -> dict[str, float]:
-        return dict(self.vectorizer.of_documents([Document(lines)])[0])
 
     def score(self, vector: Mapping[str, float], probabilities: Probabilities) -> float:
         """From 0 to 1: the better of the match with the topic's words and the chance of a wanted class."""

@@ -8,11 +8,12 @@ from ..documents.page import PageLike
 from ..errors import TreeWrapperError
 from ..storage import PathLike
 from .classifier import Classifier, ClassName, load_classifier
-from .options import Options
+from .options import Options, text_list
+from .topics import Topic
 from .training import TrainingSet, train
 from .vectors import Vectorizer
 
-__all__ = ["Classifier", "keywords", "load_classifier", "train_classifier"]
+__all__ = ["Classifier", "keywords", "load_classifier", "rank", "train_classifier"]
 
 
 def keywords(
@@ -32,6 +33,28 @@ def keywords(
     `coefficients` weighs the analytical method's frequency, title, emphasis and position.
     """
     return Vectorizer(Options.checked(method, language, stop_words, rules, coefficients), top).of_page(page)
+
+
+def rank(
+    pages: Iterable[PageLike],
+    topic: str | Iterable[str],
+    method: str = "fuzzy",
+    *,
+    language: str | Iterable[str] | None = None,
+    stop_words: Iterable[str] | None = None,
+    rules: PathLike | None = None,
+    coefficients: Mapping[str, float] | None = None,
+) -> list[tuple[int, float]]:
+    """Each page's index with its match from 0 to 1, best first. Pages are read once and not kept.
+
+    `topic` is words or phrases, as a list or with commas between. The rest is as for `keywords`.
+    """
+    if isinstance(pages, str | bytes) or not isinstance(pages, Iterable):
+        raise TreeWrapperError("Ranking needs a list of pages, and then the topic.")
+    vectorizer = Vectorizer(Options.checked(method, language, stop_words, rules, coefficients), None)
+    wanted = Topic(text_list(topic, "The topic"), vectorizer.options)
+    matches = (wanted.match(dict(vectorizer.of_page(page))) for page in pages)
+    return sorted(enumerate(matches), key=lambda pair: -pair[1])
 
 
 def train_classifier(

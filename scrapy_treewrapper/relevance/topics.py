@@ -5,10 +5,15 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 from ..errors import TreeWrapperError
 from .options import Options
 from .words import is_unspaced, looks_japanese, split_words
+
+_BEST_WORDS = 10
+_OTHER_FORM = 0.7  # In a ranking, the word as it was asked for goes before its plural.
+_MAX_QUERY_LENGTH = 1000
 
 
 class Topic:
@@ -29,17 +34,46 @@ class Topic:
             self._terms.append(telling or words)
             if not telling:
                 self.doubtful_terms.append(term)
+        if not self._terms:
+            raise TreeWrapperError("The topic is empty. Give at least one word.")
 
     def score(self, vector: Mapping[str, float]) -> float:
         """From 0 to 1: a fuzzy OR of the terms' relevance. A phrase is as relevant as its weakest word."""
         return 1 - math.prod(1 - min(_relevance(word, vector) for word in words) for words in self._terms)
 
+    def match(self, vector: Mapping[str, float]) -> float:
+        """From 0 to 1, for ranking: how much of what the vector is about is the topic.
 
-def _relevance(word: str, vector: Mapping[str, float]) -> float:
+        Many pages give a word full relevance. It stands out most where the other top words are weak.
+        """
+        best_words = sum(sorted(vector.values(), reverse=True)[:_BEST_WORDS]) or 1
+        missed = 1.0
+        for words in self._terms:
+            # Under the root, a little of each word of a phrase is worth more than much of one.
+            shares = [math.sqrt(_relevance(word, vector, _OTHER_FORM) / best_words) for word in words]
+            missed *= 1 - sum(shares) / len(shares)
+        return round(1 - missed, 6)
+
+
+def topic_of_query(query: str, options: Options) -> Topic | None:
+    """A search query as one phrase. None if no vector could hold any of its words."""
+    try:
+        topic = Topic([query[:_MAX_QUERY_LENGTH]], options)
+    except TreeWrapperError:
+        return None
+    return None if topic.doubtful_terms else topic
+
+
+def _relevance(word: str, vector: Mapping[str, float], plural_weight: float = 1) -> float:
     if is_unspaced(word):  # A compound holds its parts.
         found: Iterable[str] = (other for other in vector if word.rstrip("*") in other)
     elif word.endswith("*"):
         found = (other for other in vector if other.startswith(word[:-1]))
     else:
-        found = (word, f"{word}s", re.sub("y$", "ies", word), re.sub("(?<=[sxzho])$", "es", word))
-    return max((vector.get(other, 0.0) for other in found), default=0.0)
+        return max(vector.get(word, 0.0), *(plural_weight * vector.get(each, 0.0) for each in _plurals(word)))
+    return max((vector[other] for other in found), default=0.0)
+
+
+@lru_cache(maxsize=4096)
+def _plurals(word: str) -> tuple[str, ...]:
+    return f"{word}s", re.sub("y$", "ies", word), re.sub("(?<=[sxzho])$", "es", word)

@@ -113,6 +113,34 @@ def test_text_fields_count_without_a_vector(urls):
     assert '"the" is a stop word' in result.warnings[0]
 
 
+def test_nested_texts_count_and_the_match_comes_only_when_asked_for(urls):
+    class Nested(Pages):
+        def parse(self, response):
+            yield {"sold": True, "reviews": [{"by": {"text": "Comets return"}, "stars": 5}]}
+
+    [plain] = crawl(Nested, urls[:1], keywords=0, topic="comet").items
+    [matched] = crawl(Nested, urls[:1], keywords=0, topic="comet", topic_match_field="fit").items
+    assert matched.pop("fit") > 0
+    assert matched == plain
+    assert plain["topic_score"] > 0.1
+
+
+def test_each_item_is_scored_against_its_own_query(urls):
+    class Results(Pages):
+        def parse(self, response):
+            for asked in ("red dwarf", "kettle", "1984", None):
+                yield {"name": str(asked)[:1], "asked": asked, "text": "A red comet"}
+            yield {"name": "w", "asked": "comet", "text": "A comet"}
+
+    result = crawl(Results, urls[:1], keywords=0, topic_query_field="asked")
+    matches = by_name(result, "topic_match")
+    assert matches["w"] > matches["r"] > matches["k"] == 0
+    assert matches["1"] is matches["N"] is None
+    assert len(result.warnings) == 2
+    kept = crawl(Results, urls[:1], keywords=0, topic_query_field="asked", topic_threshold=0.1)
+    assert sorted(kept.column("name")) == ["1", "N", "w"]
+
+
 def test_the_keyword_settings_shape_the_vector(urls):
     settings = {
         "keywords_method": "analytical",
@@ -132,6 +160,8 @@ def test_the_keyword_settings_shape_the_vector(urls):
         ({"topic_class": "tea"}, "needs TREEWRAPPER_CLASSIFIER"),
         ({"topic_class": "star", "classifier": True}, 'no class "star". Did you mean stars?'),
         ({"topic_threshold": 0.5}, "needs a topic"),
+        ({"topic_match_field": "fit"}, "needs words to match"),
+        ({"topic": "tea", "topic_match_field": "topic_score"}, "different fields"),
         ({"focus": True}, "TREEWRAPPER_FOCUS needs a topic"),
         ({"topic": "tea", "topic_threshold": 5}, "from 0 to 1"),
         ({"topic": "42"}, 'TREEWRAPPER_TOPIC: "42" holds no word'),

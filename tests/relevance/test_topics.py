@@ -1,7 +1,12 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+import scrapy_treewrapper as tw
+from scrapy_treewrapper.relevance.items import item_vector
 from scrapy_treewrapper.relevance.options import Options
 from scrapy_treewrapper.relevance.topics import Topic
+from scrapy_treewrapper.relevance.vectors import Vectorizer
 
 VECTOR = {
     "stars": 0.5,
@@ -30,3 +35,47 @@ VECTOR = {
 )
 def test_scores(terms, score):
     assert Topic(terms, Options.checked()).score(VECTOR) == pytest.approx(score)
+
+
+def recipe(title, text):
+    return f"<title>{title}</title><meta name=keywords content='{title}'><h1>{title}</h1><p>{text}</p>"
+
+
+def test_pages_that_tie_at_full_relevance_are_ranked_by_what_else_they_are_about():
+    pages = [
+        recipe("Leek soup", "Add chicken stock to the leeks."),
+        recipe("Chicken with rice and beans", "chicken rice beans " * 5),
+        recipe("Lemon tart", "Zest a lemon."),
+        recipe("Roast chicken", "chicken " * 5 + "roast salt"),
+    ]
+    assert [dict(tw.keywords(pages[number]))["chicken"] for number in (1, 3)] == [1, 1]
+    ranked = tw.rank(iter(pages), "chicken")
+    assert [number for number, _ in ranked] == [3, 1, 0, 2]
+    assert ranked[0][1] > ranked[1][1] > ranked[2][1] > ranked[3][1] == 0
+
+
+def test_all_words_of_a_phrase_go_before_one_and_a_word_before_its_plural():
+    pages = ["<p>lemons rice</p>", "<p>lemon rice</p>", "<p>tart lemon</p>", ""]
+    assert [number for number, _ in tw.rank(pages, ["lemon tart"])] == [2, 1, 0, 3]
+
+
+@given(st.dictionaries(st.sampled_from(["tea", "teas", "pot", *"abcdefghijkl"]), st.floats(0, 1)))
+def test_a_match_stays_in_range(vector):
+    assert 0 <= Topic(["tea pot", "te*"], Options.checked()).match(vector) <= 1
+
+
+@pytest.mark.parametrize(
+    ("pages", "topic", "message"),
+    [("<p>tea</p>", "tea", "list of pages"), ([], "", "topic is empty"), ([], 5, "must be text")],
+)
+def test_bad_arguments_of_rank(pages, topic, message):
+    with pytest.raises(tw.TreeWrapperError, match=message):
+        tw.rank(pages, topic)
+
+
+def test_an_item_that_holds_itself_or_is_deep_has_a_vector():
+    deep = ["kettle"]
+    for _ in range(5000):
+        deep = [{"inner": deep}]
+    deep.append(deep)
+    assert list(item_vector([deep], Vectorizer(Options.checked()))) == ["kettle"]
