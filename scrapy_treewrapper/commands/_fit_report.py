@@ -11,7 +11,7 @@ from pathlib import Path
 from scrapy.utils.conf import closest_scrapy_cfg
 
 from ..documents.page import Page
-from ..examples.example import Example, Label, labels_in
+from ..examples.example import Example, Label, dotted_labels
 from ..examples.left_out import LeftOut
 from ..examples.not_found import not_found_error
 from ..examples.scoring import Score, Tally
@@ -112,8 +112,7 @@ def _missing(examples: Sequence[Example]) -> Iterator[tuple[Page, Label, str]]:
         labels = [
             (label, f'{example._origin_of(number)}, field "{name}"')
             for number, record in enumerate(example.records[:_RECORDS_SEARCHED])
-            for name, value in record.items()
-            for label in labels_in(value)
+            for name, label in dotted_labels(record)
         ]
         shown = shown_on(example.page, (label for label, _ in labels))
         yield from ((example.page, label, place) for label, place in labels if label not in shown)

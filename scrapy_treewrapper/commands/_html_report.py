@@ -2,46 +2,66 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Sequence
 from html import escape
 from importlib.resources import files
+from itertools import groupby
 from string import Template
 
-from ..examples.example import Label
-from ..examples.scoring import Miss, Score, Tally
-from ._score_text import COLUMNS, cells, figure, shared_start, verdict
+from ..examples.example import Label, labels_in
+from ..examples.scoring import Cause, Miss, Score, Tally
+from ._score_text import COLUMNS, by_record, cells, figure, listed, shared_start, spelled, verdict
 from ._terminal import counted, printable
 
-MAX_MISSES_FOR_A_FIELD = 500
+MAX_RECORDS_SHOWN = 500
 _MAX_VALUES = 50
 _MAX_LENGTH = 2000
+_CONTEXT_FIELDS = 4
+_HEADINGS = {
+    Cause.REJECTED_RECORD: "Rejected record",
+    Cause.EXTRA_RECORD: "Extra record",
+    Cause.ABSENT_RECORD: "Extra record",
+    Cause.NO_RECORD: "Missing record",
+    Cause.REJECTED_VALUE: "Rejected value",
+    Cause.OTHER_LINK: "Next-page link",
+    Cause.NO_VALUE: "Missing value",
+    Cause.NO_FIELD: "Unknown field",
+}
 
 
-def html_report(score: Score, wrapper_name: str, labels_name: str, threshold: float) -> str:
-    by_field: dict[str, list[Miss]] = defaultdict(list)
-    for miss in score.misses:
-        by_field[miss.field].append(miss)
+def html_report(score: Score, wrapper_name: str, labels_name: str, threshold: float, notes: list[str]) -> str:
+    """`notes` are the terminal's remarks on the labels as a whole."""
+    records = by_record(score.misses)
+    shown = records[:MAX_RECORDS_SHOWN]
+    anchors: dict[str, str] = {}  # Each field leads to its first miss.
+    sections = []
+    for (page, url), numbered in groupby(enumerate(shown), lambda pair: (pair[1][0].page, pair[1][0].url)):
+        sections.append(_page_heading(page, url))
+        for number, misses in numbered:
+            sections.append(_record_section(misses, f"miss-{number}"))
+            anchors = {miss.field: f"miss-{number}" for miss in misses} | anchors
+    if len(records) > len(shown):
+        sections.append(f'<p class="note">{counted(len(records) - len(shown), "more record")} not shown.</p>')
     failing = score.fields_under(threshold)
-    rows, sections = [], []
-    for number, (name, tally) in enumerate(score.fields.items()):
-        anchor = f"field-{number}" if by_field[name] else None
-        rows.append(_field_row(name, tally, anchor, name in failing))
-        if anchor:
-            sections.append(_misses_section(name, anchor, by_field[name]))
+    rows = [
+        _field_row(name, tally, anchors.get(name), name in failing) for name, tally in score.fields.items()
+    ]
     template = files(__package__).joinpath("_html_report.html").read_text(encoding="utf-8")
     return Template(template).substitute(
         wrapper=_text(wrapper_name),
         labels=_text(labels_name),
+        pages=counted(score.pages, "page"),
         outcome="failed" if failing else "passed",
         verdict=_text(verdict(score, threshold)),
+        notes="".join(f"<p>{_text(note)}</p>" for note in notes),
         value_f1=figure(score.values.f1),
         record_f1=figure(score.records.f1),
-        pages=score.pages,
-        miss_count=len(score.misses),
+        missed=score.values.missed,
+        wrong=score.values.wrong,
         columns="".join(f"<th>{column}</th>" for column in COLUMNS),
         fields="\n".join(rows),
-        misses="\n".join(sections),
+        totals=_total_row("all values", score.values) + _total_row("whole records", score.records),
+        misses="\n".join(["<h2>Misses</h2>", *sections]) if sections else "",
     )
 
 
@@ -52,27 +72,52 @@ def _field_row(name: str, tally: Tally, anchor: str | None, fails: bool) -> str:
     return f'<tr class="{"failed" if fails else "passed"}"><th>{title}</th>{counts}<td>{bar}</td></tr>'
 
 
-def _misses_section(name: str, anchor: str, misses: list[Miss]) -> str:
-    rows = "\n".join(
-        f"<tr><th>{_text(miss.place)}</th><td class='wanted'>{_values(miss.wanted, miss.found)}</td>"
-        f"<td class='found'>{_values(miss.found, miss.wanted)}</td></tr>"
-        for miss in misses[:MAX_MISSES_FOR_A_FIELD]
+def _total_row(name: str, tally: Tally) -> str:
+    return f"<tr><th>{name}</th>{''.join(f'<td>{cell}</td>' for cell in cells(tally))}<td></td></tr>"
+
+
+def _page_heading(page: str, url: str) -> str:
+    address = "" if url == page else _text(url) or "no address is known"
+    return f"<h3>{_text(page)} <small>{address}</small></h3>"
+
+
+def _record_section(misses: list[Miss], anchor: str) -> str:
+    first = misses[0]
+    kinds = dict.fromkeys(_HEADINGS.get(miss.cause, "Wrong value") for miss in misses)
+    is_one_cause = len({miss.cause for miss in misses}) == 1
+    context = "".join(
+        f"<span><i>{_text(name)}</i> {_text(listed(labels_in(value)))}</span>"
+        for name, value in list(first.context.items())[:_CONTEXT_FIELDS]
     )
-    shown = f", the first {MAX_MISSES_FOR_A_FIELD} shown" * (len(misses) > MAX_MISSES_FOR_A_FIELD)
+    rows = "\n".join(
+        f"<tr><th>{_text(miss.field)}</th><td class='wanted'>{_values(miss.wanted, miss.found)}</td>"
+        f"<td class='found'>{_values(miss.found, miss.wanted)}</td>"
+        f"<td class='count'>{_counts(miss)}</td></tr>"
+        + ("" if is_one_cause else f"<tr class='why'><td></td><td colspan='3'>{miss.cause.value}</td></tr>")
+        for miss in misses
+    )
     return (
-        f'<h2 id="{anchor}">{_text(name)} <small>{counted(len(misses), "record")}{shown}</small></h2>\n'
-        '<table class="misses"><thead><tr><th>label</th><th>wanted</th><th>extracted</th></tr></thead>\n'
-        f"<tbody>{rows}</tbody></table>"
+        f'<section id="{anchor}"><h4>{", ".join(kinds).capitalize()} <small>{_text(first.place)}</small></h4>'
+        f'<p class="record">{context}</p>'
+        + (f'<p class="why">{first.cause.value}</p>' if is_one_cause else "")
+        + '<table class="misses"><thead><tr><th>field</th><th>wanted</th><th>extracted</th><th>counts as</th>'
+        f"</tr></thead>\n<tbody>{rows}</tbody></table></section>"
+    )
+
+
+def _counts(miss: Miss) -> str:
+    return ", ".join(
+        f"{count} {word}" for word, count in (("missed", miss.missed), ("wrong", miss.wrong)) if count
     )
 
 
 def _values(values: Sequence[Label], others: Sequence[Label]) -> str:
     """One side of a miss, with what the other side lacks marked."""
-    if len(values) == len(others) == 1:
-        return _marked_difference(str(values[0]), str(others[0]))
+    if len(values) == len(others) == 1 and not isinstance(values[0], bool):
+        return _marked_difference(spelled(values[0]), spelled(others[0]))
     shared = set(others)
     shown = [
-        f"<div>{_text(str(v))}</div>" if v in shared else f"<div><mark>{_text(str(v))}</mark></div>"
+        f"<div>{_text(spelled(v))}</div>" if v in shared else f"<div><mark>{_text(spelled(v))}</mark></div>"
         for v in values[:_MAX_VALUES]
     ]
     if len(values) > _MAX_VALUES:

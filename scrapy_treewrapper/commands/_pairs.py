@@ -10,29 +10,28 @@ from typing import Any
 
 from scrapy.exceptions import UsageError
 
-from ..examples.example import Label
-
 
 def records_from_pairs(arguments: Sequence[str]) -> list[dict[str, Any]]:
     """Repeating the first field starts a new record. Repeating another within a record makes a list.
 
-    `field+=value` adds to a list whatever its place, and `field:=number` labels a number.
+    `field+=value` adds to a list whatever its place, and `field:=JSON` labels a number, a boolean,
+    a record or a list.
     """
     pairs = [_pair(argument) for argument in arguments]
     first = pairs[0][0]
-    records: list[dict[str, list[Label]]] = [{}]
-    lists = {name for name, _, is_list in pairs if is_list}
+    records: list[dict[str, list[Any]]] = [{}]
+    lists = {name for name, label, is_list in pairs if is_list or isinstance(label, list)}
     for name, label, is_list in _row_by_row(pairs):
         if name == first and name in records[-1] and not is_list:
             records.append({})
-        records[-1].setdefault(name, []).append(label)
+        records[-1].setdefault(name, []).extend(label if isinstance(label, list) else [label])
     lists |= {name for record in records for name, labels in record.items() if len(labels) > 1}
     return [{n: labels if n in lists else labels[0] for n, labels in record.items()} for record in records]
 
 
-def _pair(argument: str) -> tuple[str, Label, bool]:
+def _pair(argument: str) -> tuple[str, Any, bool]:
     name, equals, value = argument.partition("=")
-    marker = name[-1] if name.endswith(("+", ":")) else ""
+    marker = next((marker for marker in ("+:", "+", ":") if name.endswith(marker)), "")
     name = name.removesuffix(marker).strip()
     if not equals or not name or "://" in name:
         raise UsageError(
@@ -41,20 +40,21 @@ def _pair(argument: str) -> tuple[str, Label, bool]:
         )
     if not value.strip():
         raise UsageError(f"{argument!r} has no value. If it has a $ sign, put it in single quotes.")
-    return name, _number(value, argument) if marker == ":" else value, marker == "+"
+    return name, _json(value, argument) if ":" in marker else value, "+" in marker
 
 
-def _number(text: str, argument: str) -> int | float:
+def _json(text: str, argument: str) -> Any:
+    word = text.strip().lower()
     try:
-        number = json.loads(text)
+        return json.loads(word if word in ("true", "false", "null") else text)
     except (ValueError, RecursionError):
-        number = None
-    if isinstance(number, bool) or not isinstance(number, int | float):
-        raise UsageError(f"{argument!r}: after := comes a plain number, such as 1299.5.")
-    return number
+        raise UsageError(
+            f"{argument[:200]!r}: after := comes a plain number such as 1299.5, true, false, null, or JSON "
+            """in single quotes, such as reviews:='[{"author": "ant"}]'. A text or a date follows =."""
+        ) from None
 
 
-def _row_by_row(pairs: list[tuple[str, Label, bool]]) -> list[tuple[str, Label, bool]]:
+def _row_by_row(pairs: list[tuple[str, Any, bool]]) -> list[tuple[str, Any, bool]]:
     """Read `title=A title=B price=1 price=2` as two whole records."""
     columns = [list(column) for _, column in groupby(pairs, key=lambda pair: pair[0])]
     counts = Counter(name for name, _, _ in pairs)

@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 
 from ..examples.example import Label
 from ..examples.not_found import quoted
-from ..examples.scoring import Miss, Score, Tally
+from ..examples.scoring import NEXT_PAGE, Cause, Miss, Score, Tally
 from ._terminal import counted
 
 COLUMNS = ("labelled", "right", "missed", "wrong", "unlabelled", "F1")
 _SHOWN_LENGTH = 70
 _SHOWN_VALUES = 4
+_UNWANTED_RECORD = {
+    Cause.REJECTED_RECORD: "this record is rejected",
+    Cause.EXTRA_RECORD: "the page is complete, and this record is not labelled",
+    Cause.ABSENT_RECORD: "the labels say that there is no such record",
+}
 
 
 def figure(share: float) -> str:
@@ -49,14 +55,39 @@ def verdict(score: Score, threshold: float) -> str:
 
 
 def miss_lines(misses: Sequence[Miss], limit: int) -> list[str]:
-    lines = [f'{miss.place}, field "{miss.field}": {_contrast(miss)}' for miss in misses[:limit]]
-    if len(misses) > limit:
-        lines.append(f"... and {len(misses) - limit} more. `check --report FILE.html` lists them.")
+    """A line for each miss, and one for all the misses of a record that is unwanted as a whole."""
+    groups: list[list[Miss]] = []
+    for record in by_record(misses):
+        groups += [record] if record[0].cause in _UNWANTED_RECORD else [[miss] for miss in record]
+    lines = [_line(group) for group in groups[:limit]]
+    if len(groups) > limit:
+        lines.append(f"... and {len(groups) - limit} more. `check --report FILE.html` lists them.")
     return lines
 
 
+def by_record(misses: Sequence[Miss]) -> list[list[Miss]]:
+    records: dict[tuple[str, str, int | None, bool], list[Miss]] = defaultdict(list)
+    for miss in misses:
+        records[miss.page, miss.place, miss.record, miss.field == NEXT_PAGE].append(miss)
+    return list(records.values())
+
+
+def _line(misses: list[Miss]) -> str:
+    miss = misses[0]
+    if miss.cause in _UNWANTED_RECORD:
+        values = listed([value for one in misses for value in one.found], _SHOWN_LENGTH // 2)
+        return f"{miss.place}: {_UNWANTED_RECORD[miss.cause]}: {values}"
+    remark = ", and the labels reject that value" * (miss.cause is Cause.REJECTED_VALUE)
+    return f'{miss.place}, field "{miss.field}": {_contrast(miss)}{remark}'
+
+
+def spelled(value: Label) -> str:
+    """As a label file has it."""
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
 def listed(values: Sequence[Label], length: int = _SHOWN_LENGTH) -> str:
-    shown = [quoted(v, length) if isinstance(v, str) else str(v) for v in values[:_SHOWN_VALUES]]
+    shown = [quoted(v, length) if isinstance(v, str) else spelled(v) for v in values[:_SHOWN_VALUES]]
     return ", ".join(shown + ["…"] * (len(values) > _SHOWN_VALUES)) or "nothing"
 
 

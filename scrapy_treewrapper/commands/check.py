@@ -12,7 +12,7 @@ from pathlib import Path
 from scrapy.settings import Settings
 
 from ..errors import LabelError
-from ..examples.scoring import NEXT_PAGE, score
+from ..examples.scoring import NEXT_PAGE, Cause, Score, score
 from ..labels.entry import Entry
 from ..labels.files import read_entries
 from ..storage import write_atomically
@@ -55,17 +55,21 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     if not result.values.is_judged and not any(_rules_out_something(entry) for entry in entries):
         raise LabelError(f"{options.labels} holds no values to check. Label at least one record.")
     print(printable("\n".join(score_table(result))))
-    for name in result.fields:
-        if name not in wrapper.fields and result.tally(name).missed and name != NEXT_PAGE:
-            report(f'The wrapper has no field "{name}". Its fields are: {", ".join(wrapper.fields)}.')
-    for line in miss_lines(result.misses, limit=20):
+    notes = _unknown_fields(result)
+    for line in [*notes, *miss_lines(result.misses, limit=20)]:
         report(line)
     if options.report:
-        page = html_report(result, options.wrapper, options.labels, options.threshold)
+        page = html_report(result, options.wrapper, options.labels, options.threshold, notes)
         write_atomically(options.report, page.encode(errors="replace"))
         report(f"Wrote {options.report}.")
     report(verdict(result, options.threshold))
     return int(bool(result.fields_under(options.threshold)))
+
+
+def _unknown_fields(result: Score) -> list[str]:
+    unknown = dict.fromkeys(miss.field for miss in result.misses if miss.cause is Cause.NO_FIELD)
+    known = ", ".join(name for name in result.fields if name not in unknown and name != NEXT_PAGE)
+    return [f'The wrapper has no field "{name}". Its fields are: {known}.' for name in unknown]
 
 
 def _rules_out_something(entry: Entry) -> bool:

@@ -2,7 +2,8 @@
 
   LABELS                a label file: JSON Lines, a JSON list or CSV
   PAGE FIELD=VALUE...   one file or URL, and values as it shows them. Repeating the first field starts
-                        another record; FIELD+=VALUE adds to a list; FIELD:=NUMBER labels a number
+                        another record; FIELD+=VALUE adds to a list; FIELD:=JSON labels a number,
+                        true or false, or inner records
   --feed FEED           the items of an earlier crawl
 
 A labelled URL is downloaded once, into pages/ beside the label file. A run that fails leaves an existing

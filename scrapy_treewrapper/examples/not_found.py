@@ -29,6 +29,11 @@ _LITTLE_TEXT = 200
 
 def not_found_error(page: Page, label: Label, place: str) -> LabelError:
     """The error for a label that the learner cannot find. `place` names the file, line and field."""
+    if isinstance(label, bool):
+        return LabelError(
+            f"{place}: nothing on the page shows {str(label).lower()}. A boolean is read from a word, or "
+            "from a mark that only some records have. Label a true record and a false one."
+        )
     shown = quoted(label) if isinstance(label, str) else f"the number {label}"
     sentences = _explanation(page, " ".join(str(label).split()), isinstance(label, str))
     return LabelError("\n  ".join([f"{place}: {shown} is not on the page.", *sentences]))
@@ -50,14 +55,15 @@ def _explanation(page: Page, label: str, is_text: bool) -> list[str]:
         if any(wanted in _folded(text) for text in texts):
             return [*hint, "The label is only a part of that, and cannot be cut out: label more of it."]
         return ["Its words run across separate elements. Label one of them, or give each a field.", *hint]
-    if wanted in _folded(_unescaped("".join(scripts))):
+    if wanted in _folded(unescaped("".join(scripts))):
         return [
-            'It occurs only inside a script, which only the method "lr" reads. Use that, or label a page '
-            "that a browser has rendered (as with scrapy-playwright).",
+            "A script has those characters, but not as a value in its JSON. Label a whole value of the JSON. "
+            "If the script only builds the text, label a page that a browser has rendered (as with "
+            "scrapy-playwright).",
             *hint,
         ]
     if wanted in _folded("".join(comments)):
-        return ["It occurs only inside an HTML comment, which wrappers do not read.", *hint]
+        return ["An HTML comment has those characters, but not as the text of an element in it.", *hint]
     if _folded(html.unescape(re.sub(r"<[^<>]*>", "", label))) in visible:
         return ["It was copied from the page's source. Label the text as a browser shows it.", *hint]
     if likeness < _NEAR_ENOUGH and scripts and len(visible) < _LITTLE_TEXT:
@@ -92,7 +98,7 @@ def _folded(text: str) -> str:
     return "".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
-def _unescaped(script: str) -> str:
+def unescaped(script: str) -> str:
     """A script with the escapes of its strings undone."""
     script = re.sub(r"\\u([0-9a-fA-F]{4})", lambda escape: chr(int(escape[1], 16)), script)
     return html.unescape(re.sub(r"\\[nrt]|\\", "", script))

@@ -12,10 +12,11 @@ from typing import TypeAlias
 
 from ..documents.page import Page, as_page
 from ..documents.text import text_of
+from ..values.base import Value
 from ..values.links import absolute
 from ..values.numbers import to_number
 from ..values.texts import folded, label_keys, locate, value_key
-from ..wrappers.base import Record, Value
+from ..wrappers.base import Record
 from .example import Label, LabelledRecord, dotted_labels
 
 #: A field's dotted name, and what a label has in common with the values that it matches.

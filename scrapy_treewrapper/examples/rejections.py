@@ -10,7 +10,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from ..documents.page import Element
-from ..wrappers.base import Match, Value, Wrapper
+from ..values.base import Value
+from ..wrappers.base import Match, Wrapper
 from .example import Example, Label, LabelledRecord, rejections_in
 from .pairing import Extracted
 

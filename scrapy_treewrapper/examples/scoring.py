@@ -12,7 +12,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import Enum
 
-from ..wrappers.base import Record, Value, Wrapper
+from ..values.base import Value
+from ..wrappers.base import Record, Wrapper
 from .example import Example, Label, LabelledRecord, labels_in, records_in
 from .pairing import Extracted, links_named
 from .rejections import Rejections

@@ -59,5 +59,28 @@ def test_report_shows_misses_as_text(shop):
     report = Selector(text=(shop / "report.html").read_text(encoding="utf-8"))
     assert not report.css("script, img, iframe, link, [src]")
     assert all(link.startswith("#") for link in report.css("::attr(href)").getall())
-    assert report.css(".misses")[0].css("td").xpath("string()").getall() == [wanted, scraped]
+    assert report.css(".misses")[0].css(".wanted, .found").xpath("string()").getall()[:2] == [wanted, scraped]
     assert report.css(".fields .failed th").xpath("string()").getall() == ["title", field]
+
+
+def test_report_gives_each_miss_its_page_its_record_and_its_cause(shop):
+    real, advert, *_ = teas(3)
+    keys = {
+        "url": "https://shop.example/3",
+        "rejected_records": [{"title": advert["title"]}],
+        "rejected_values": {"price": [real["price"]]},
+    }
+    labelled = [{"title": teas(3)[2]["title"], "colour": "red"}]
+    done = check(shop, listing(teas(3)), labelled, "--report", "report.html", **keys)
+    report = Selector(text=(shop / "report.html").read_text(encoding="utf-8"))
+    assert report.css("h3").xpath("string()").getall() == ["new.html https://shop.example/3"]
+    sections = {section.css("h4::text").get().strip(): section for section in report.css("section")}
+    assert list(sections) == ["Unknown field", "Rejected value", "Rejected record"]
+    assert real["title"] in sections["Rejected value"].css(".record").xpath("string()").get()
+    assert sections["Rejected value"].css("tbody th::text").getall() == ["price"]
+    assert sections["Rejected record"].css("tbody th::text").getall()[:2] == ["title", "price"]
+    assert 'no field "colour"' in report.xpath("string()").get()
+    counts = [sum(map(int, report.css(".count::text").re(rf"(\d+) {word}"))) for word in ("missed", "wrong")]
+    assert report.css("dd::text").getall()[2:] == list(map(str, counts))
+    assert report.css("tfoot td::text").getall()[2:4] == list(map(str, counts))
+    assert f'extracted record 2: this record is rejected: "{advert["title"]}"' in done.stderr

@@ -30,10 +30,14 @@ def test_nearest_text_may_be_a_link_or_inside_a_long_text():
 @pytest.mark.parametrize(
     ("html", "label", "cause"),
     [
-        ('<p>Shop</p><script>x = {"name": "Green tea"}</script>', "Green tea", "only inside a script"),
-        (r'<script>x = "Th\u00e9 \"vert\" 1\/2"</script>', 'Thé "vert" 1/2', "only inside a script"),
-        ('<p>Shop</p><script>{"price": 12.5}</script>', 12.5, "only inside a script"),
-        ("<p>Shop</p><!-- Green tea -->", "Green tea", "inside an HTML comment"),
+        (
+            '<p>Shop</p><script>x = {"name": "Green tea"}</script>',
+            "Green tea",
+            "A script has those characters",
+        ),
+        (r'<script>x = "Th\u00e9 \"vert\" 1\/2"</script>', 'Thé "vert" 1/2', "A script has those characters"),
+        ('<p>Shop</p><script>{"price": 12.5}</script>', 12.5, "A script has those characters"),
+        ("<p>Shop</p><!-- Green tea -->", "Green tea", "An HTML comment has"),
         ("<h1>Green tea</h1><p>Loose leaf</p>", "Green tea Loose", "across separate elements"),
         ("<p>Tea &amp; <b>cake</b></p>", "Tea &amp; <b>cake</b>", "copied from the page's source"),
         ('<div id="app"></div><script src="app.js"></script>', "Green tea", "need JavaScript"),
