@@ -1,4 +1,4 @@
-"""Pages on disk. A saved response is its body, unchanged, beside a note of its URL and encoding."""
+"""Pages on disk. A saved response is its body, unchanged, beside a note of its URL, encoding and date."""
 
 from __future__ import annotations
 
@@ -9,12 +9,14 @@ from typing import Any
 
 from scrapy.http import HtmlResponse, TextResponse
 
-from .documents.page import Page, as_page, check_size
+from .documents.page import Page, check_size, page_of_text
 from .errors import PageError
 from .storage import Format, write_atomically
 
 NOTE = Format("page-note", version=1, noun="page note")
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
+#: Dates on a page are read by these headers. A note's keys for them are optional.
+_NOTED_HEADERS = {"date": "Date", "language": "Content-Language"}
 
 
 def is_url(text: str) -> bool:
@@ -31,7 +33,11 @@ def saved_path(folder: Path, url: str) -> Path:
 def save_response(response: TextResponse, folder: Path, requested_url: str | None = None) -> Path:
     """Save `response` in `folder`, under the URL that was asked for if a redirect led to it."""
     path = saved_path(folder, requested_url or response.url)
-    NOTE.write(_note_path(path), {"url": response.url, "encoding": response.encoding})
+    note = {"url": response.url, "encoding": response.encoding}
+    for key, header in _NOTED_HEADERS.items():
+        if value := response.headers.get(header):
+            note[key] = value.decode("latin-1")
+    NOTE.write(_note_path(path), note)
     write_atomically(path, response.body)
     return path
 
@@ -50,8 +56,10 @@ def read_page(path: Path, url: str | None = None) -> Page:
         raise PageError(
             f'{_note_path(path)}: "encoding" must name a text encoding, such as "utf-8".'
         ) from None
+    headers = {header: str(note.get(key, "")) for key, header in _NOTED_HEADERS.items()}
+    headers["Content-Type"] = "application/json" if path.suffix.lower() == ".json" else ""
     try:
-        return as_page(text, url or str(note.get("url", "")))
+        return page_of_text(text, url or str(note.get("url", "")), lambda name: headers.get(name, ""))
     except PageError as error:
         raise PageError(f"{path}: {error}") from None
 

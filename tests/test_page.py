@@ -33,10 +33,12 @@ def wrapper():
         (response(f'<base href="http://[broken">{ROWS}'), f"{URL}a"),
         (Selector(ROWS), "a"),
         (ROWS, "a"),
+        (ROWS.encode(), "a"),
+        (f'<meta charset="utf-16">{ROWS}'.encode("utf-16"), "a"),
         (f'<?xml version="1.0" encoding="latin-1"?>{ROWS}\ud800', "a"),
         (ROWS[:-12], "a"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_every_form_gives_the_same_records(wrapper, page, link):
     first = wrapper.extract(page)[0]
@@ -86,8 +88,8 @@ def test_a_page_past_the_size_limit_is_refused(wrapper, monkeypatch):
 
 
 def test_what_is_not_a_page(wrapper):
-    with pytest.raises(tw.TreeWrapperError, match="not bytes"):
-        wrapper.extract(ROWS.encode())
+    with pytest.raises(tw.TreeWrapperError, match="not int"):
+        wrapper.extract(5)
 
 
 def test_a_saved_response_keeps_its_address_and_encoding(tmp_path):

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable
+import re
+from collections.abc import Container, Iterable, Iterator
 from html import escape
 
 from lxml import etree
 
-from .page import Element
+from .parser import Element
+from .visibility import is_hidden
 
-#: Elements that a browser sets apart from the text around them.
+#: Elements that a browser sets apart from the text around them, and the nodes of JSON.
 BLOCKS = frozenset(
     "address article aside blockquote body br caption center dd details dialog div dl dt fieldset figcaption "
     "figure footer form h1 h2 h3 h4 h5 h6 head header hr legend li main menu nav ol option p pre section "
-    "summary table tbody td tfoot th thead title tr ul".split()
+    "summary table tbody td tfoot th thead title tr ul json".split()
 )
 #: Elements whose content is not text of the page.
 UNSEEN = frozenset(("script", "style"))
@@ -22,6 +24,15 @@ HIGHLIGHTS = frozenset(("b", "em", "i", "mark", "strong", "u", "wbr"))
 
 _NOT_PLAIN = BLOCKS | UNSEEN
 _LINE_BREAK = "\0"  # The parser removes this character from pages.
+_OPENS, _CLOSES = "\ud800", "\ud801"  # Nor can a tree hold these.
+_EDGES = rf"[\s{_OPENS}{_CLOSES}]{{0,200}}"
+_CENTS = re.compile(
+    rf"(?<![\d.,])(\d{{1,3}}(?:[.,\s'’]\d{{3}}){{1,6}}|\d{{1,18}}){_EDGES}(?:[.,]{_EDGES})?"
+    rf"{_OPENS}\s*[.,]?(\d\d)(?=\s*[^\d\s%{_OPENS}{_CLOSES}]{{0,3}}\s*[{_OPENS}{_CLOSES}])"
+)
+_RANKS = {f"h{rank}": rank for rank in range(1, 7)}
+_LINES = frozenset("br dd dt li option tr".split())
+_CELLS = frozenset(("td", "th"))
 
 
 def collapse(text: str | None) -> str:
@@ -44,28 +55,96 @@ def text_of(element: Element, without: Container[Element] = ()) -> str:
     return collapse(_flow(element.text, element, " ", without))
 
 
-def lines_of(element: Element) -> list[str]:
-    return _filled(_flow(element.text, element, _LINE_BREAK).split(_LINE_BREAK))
+def hidden_parts(element: Element) -> set[Element]:
+    """The descendants that a visitor does not see; none if the element has no other text."""
+    hidden = set(filter(is_hidden, element.iterdescendants(etree.Element))) if len(element) else set()
+    return hidden if hidden and text_of(element, hidden) else set()
 
 
-def text_nodes_of(element: Element) -> list[str]:
-    """The runs of text directly in an element, between its children."""
-    return _filled([element.text, *(child.tail for child in element)])
+def seen_text(element: Element) -> str:
+    """An element's text without its `hidden_parts`."""
+    if not len(element):
+        return collapse(element.text)
+    hidden, is_plain = set(), True
+    for inner in element.iterdescendants():
+        if inner.tag in _NOT_PLAIN:
+            is_plain = False
+        if is_hidden(inner):
+            hidden.add(inner)
+    if hidden and (text := collapse(_flow(element.text, element, " ", hidden))):
+        return text
+    if is_plain:
+        return collapse(etree.tostring(element, method="text", encoding="unicode", with_tail=False))
+    return collapse(_flow(element.text, element, " "))
 
 
-def own_text_of(element: Element) -> str:
+def caption_key(text: str) -> str:
+    """Equal for captions that differ only in case, spaces or colons."""
+    return " ".join(text.replace(":", " ").replace("：", " ").lower().split())
+
+
+def lines_of(element: Element, without: Container[Element] = ()) -> list[str]:
+    return _filled(_flow(element.text, element, _LINE_BREAK, without).split(_LINE_BREAK))
+
+
+def text_nodes_of(element: Element, without: Container[Element] = ()) -> list[str]:
+    """The runs of text directly in an element, between its children. One that is left out parts nothing."""
+    runs = [[element.text or ""]]
+    for child in element:
+        if child not in without:
+            runs.append([])
+        runs[-1].append(child.tail or "")
+    return _filled(map("".join, runs))
+
+
+def own_text_of(element: Element, without: Container[Element] = ()) -> str:
     """An element's text without that of its children, highlighted words aside."""
-    return text_of(element, {child for child in element if child.tag not in HIGHLIGHTS})
+    left_out = {child for child in element if child.tag not in HIGHLIGHTS}
+    if without:
+        left_out.update(inner for inner in element.iterdescendants() if inner in without)
+    return text_of(element, left_out)
 
 
-def text_after(element: Element) -> str:
+def text_after(element: Element, without: Container[Element] = ()) -> str:
     """The text that follows a caption: up to the end of its line, or to the next element of its kind."""
     inline = []
     for sibling in element.itersiblings():
         if sibling.tag in BLOCKS or (sibling.tag == element.tag and sibling.attrib == element.attrib):
             break
         inline.append(sibling)
-    return collapse(_flow(element.tail, inline, " "))
+    return collapse(_flow(element.tail, inline, " ", without))
+
+
+def paragraphs_of(element: Element, without: Container[Element] = ()) -> str:
+    """The text with a blank line between paragraphs, its line breaks, and code as it is laid out."""
+    if element.tag == "pre" or (element.tag == "json" and not len(element)):
+        return _preformatted(element, without)
+    return _paragraphs(element.text, element, without)
+
+
+def section_after(heading: Element, without: Container[Element] = (), paragraphs: bool = False) -> str:
+    """The text after a heading, up to the next of its rank or higher; after a caption, to the next one."""
+    start = _with_wrappers(heading)
+    siblings = []
+    for sibling in start.itersiblings():
+        if _ends_section(sibling, heading, start):
+            break
+        siblings.append(sibling)
+    if paragraphs:
+        return _paragraphs(start.tail, siblings, without)
+    return collapse(_flow(start.tail, siblings, " ", without))
+
+
+def amount_of(element: Element, without: Container[Element] = ()) -> str:
+    """The text, with a decimal point before cents that stand in an element of their own."""
+    if not len(element):
+        return collapse(element.text)
+    pieces = [element.text or ""]
+    for node, is_start in _walk(element, without):
+        gap = " " if node.tag in BLOCKS else ""
+        pieces.append(gap + _OPENS + (node.text or "") if is_start else _CLOSES + gap + (node.tail or ""))
+    text, count = _CENTS.subn(lambda m: re.sub(r"\D", "", m[1]) + "." + m[2], "".join(pieces))
+    return collapse(text.replace(_OPENS, "").replace(_CLOSES, "")) if count else text_of(element, without)
 
 
 def inner_html(element: Element) -> str:
@@ -95,3 +174,93 @@ def _flow(start: str | None, elements: Iterable[Element], edge: str, without: Co
             if len(node):
                 pending.extend(reversed(node))
     return "".join(pieces)
+
+
+def _walk(elements: Iterable[Element], without: Container[Element]) -> Iterator[tuple[Element, bool]]:
+    """Each element at its start and at its end. One that adds no text comes only at its end, for its tail."""
+    pending = [(element, True) for element in elements]
+    pending.reverse()
+    while pending:
+        node, is_start = pending.pop()
+        if is_start and isinstance(node.tag, str) and node.tag not in UNSEEN and node not in without:
+            yield node, True
+            pending.append((node, False))
+            pending.extend((child, True) for child in reversed(node))
+        else:
+            yield node, False
+
+
+def _paragraphs(start: str | None, elements: Iterable[Element], without: Container[Element]) -> str:
+    done: list[str] = []
+    line, breaks = [start or ""], 0
+    code: Element | None = None
+
+    def add(text: str) -> None:
+        nonlocal breaks
+        if text:
+            done.extend(("\n" * min(breaks, 2) if done else "", text))
+            breaks = 0
+
+    for node, is_start in _walk(elements, without):
+        if code is not None and node is not code:
+            continue
+        tag, code = node.tag, None
+        if tag in _CELLS:
+            line.append(" ")
+        elif tag in BLOCKS:
+            add(collapse("".join(line)))
+            line.clear()
+            breaks = breaks + is_start if tag == "br" else max(breaks, 1 if tag in _LINES else 2)
+        if is_start and tag == "pre":
+            add(_preformatted(node, without))
+            code = node
+        else:
+            line.append((node.text if is_start else node.tail) or "")
+    add(collapse("".join(line)))
+    return "".join(done)
+
+
+def _preformatted(element: Element, without: Container[Element]) -> str:
+    pieces = [element.text or ""]
+    for node, is_start in _walk(element, without):
+        if not is_start and (node.tag == "br" or (node.tag in BLOCKS and not pieces[-1].endswith("\n"))):
+            pieces.append("\n")
+        if text := node.text if is_start else node.tail:
+            pieces.append(text)
+    lines = "".join(pieces).replace("\xa0", " ").splitlines()
+    return "\n".join(line.rstrip() for line in lines).strip("\n")
+
+
+def _with_wrappers(heading: Element) -> Element:
+    """The outermost element that holds only the heading, and perhaps a link to edit it."""
+    node = heading
+    while (parent := node.getparent()) is not None and parent.tag != "body" and len(parent) <= 4:
+        others = [child for child in parent if child is not node]
+        if any(child.tag in BLOCKS for child in others) or text_nodes_of(parent):
+            break
+        beside = "".join(text_of(child) for child in others if isinstance(child.tag, str))
+        if len(beside) > (30 if heading.tag in _RANKS or parent.tag in _RANKS else 0):
+            break
+        node = parent
+    return node
+
+
+def _ends_section(sibling: Element, heading: Element, start: Element) -> bool:
+    ranked = heading if heading.tag in _RANKS else next(start.iter(*_RANKS), None)
+    rank = 6 if ranked is None else _RANKS[ranked.tag]
+    if sibling.tag in _RANKS:
+        return _RANKS[sibling.tag] <= rank
+    inner = next(sibling.iter(*_RANKS), None) if len(sibling) else None
+    if inner is not None and _RANKS[inner.tag] <= rank and text_of(sibling).startswith(text_of(inner)):
+        return True
+    if ranked is not None or sibling.tag != start.tag:
+        return False
+    if start.tag == "dt":
+        return True
+    if sibling.get("class") != start.get("class"):
+        return False
+    # Where a paragraph holds only its caption, the next such paragraph ends the section.
+    return start is heading or any(
+        each.get("class") == heading.get("class") and text_of(each) == text_of(sibling)
+        for each in sibling.iterdescendants(heading.tag)
+    )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import fields
 from datetime import datetime
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
@@ -60,3 +61,12 @@ class ValueType(Protocol):
         cls, labelled: Sequence[tuple[Value, str]], others: Sequence[str], context: Context
     ) -> ValueType:
         """The options that read the most labels from their texts, and suit the field's `others` texts."""
+
+
+def changed_options(value_type: Any) -> dict[str, Any]:
+    """The fields of a type that differ from their defaults, as a wrapper file holds them."""
+    options = {}
+    for field in fields(value_type):
+        if field.compare and (value := getattr(value_type, field.name)) != field.default:
+            options[field.name] = list(value) if isinstance(value, tuple) else value
+    return options

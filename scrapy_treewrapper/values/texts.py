@@ -1,12 +1,15 @@
-"""When a label and a value are the same, although people copy values imperfectly."""
+"""Plain text, and when a label and a value are the same, although people copy values imperfectly."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
 from urllib.parse import unquote
 
-from ..values.links import absolute
-from .base import Value
+from ..checked_json import Section
+from .base import Context, Occurrence, Value
+from .links import absolute
 
 _MAX_OCCURRENCES = 20_000
 _LOOK_ALIKES = str.maketrans(
@@ -17,6 +20,35 @@ _LOOK_ALIKES = str.maketrans(
         **dict.fromkeys("\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"),  # Invisible.
     }
 )
+
+
+@dataclass(frozen=True)
+class Text:
+    name: ClassVar[str] = "text"
+    keys: ClassVar[tuple[str, ...]] = ()
+
+    def read(self, text: str, context: Context) -> str | None:
+        return text or None
+
+    def options(self) -> dict[str, Any]:
+        return {}
+
+    def describe(self) -> str:
+        return "as text"
+
+    @classmethod
+    def from_json(cls, section: Section) -> Text:
+        return cls()
+
+    @classmethod
+    def occurrences(cls, text: str, context: Context) -> Iterator[Occurrence]:
+        """Only the whole text: `locate` finds a label in a part of one."""
+        if text:
+            yield Occurrence(text, 0, len(text))
+
+    @classmethod
+    def fitted(cls, labelled: Sequence[tuple[Value, str]], others: Sequence[str], context: Context) -> Text:
+        return cls()
 
 
 def squeezed(text: str) -> str:
@@ -36,7 +68,7 @@ def link_key(base_url: str, link: str) -> str:
 def value_key(value: Value) -> Hashable:
     """Equal for an extracted value and any of the `label_keys` of its label."""
     if not isinstance(value, str):
-        return value
+        return (value,) if isinstance(value, bool) else value  # To Python, True equals 1.
     return folded(unquote(value) if "://" in value[:8] else value)
 
 

@@ -1,0 +1,222 @@
+"""The data that a script spells out: JSON and JavaScript literals. No script is ever run."""
+
+from __future__ import annotations
+
+import json
+import re
+from contextlib import suppress
+from decimal import Decimal
+from typing import Any
+from urllib.parse import unquote
+
+
+class Members(list[tuple[str, Any]]):
+    """Named values. Unlike an object's keys, their names can repeat."""
+
+
+def plain_decimal(number: str) -> str:
+    """A JSON number without its exponent, unless that would be absurdly long."""
+    exponent = number.lower().partition("e")[2]
+    return format(Decimal(number), "f") if exponent and len(exponent.lstrip("+-0")) <= 2 else number
+
+
+def _integer(digits: str) -> int | str:
+    return int(digits) if len(digits) < 20 else digits  # Python refuses to convert very long ones.
+
+
+#: Keeps fractions as they are written, and allows line breaks in strings.
+DECODER = json.JSONDecoder(strict=False, parse_float=plain_decimal, parse_int=_integer)
+
+# Every closing mark is optional, so that no stretch of a broken script is scanned twice.
+_STRING = r""""[^"\\\n]*(?:\\.[^"\\\n]*)*"?|'[^'\\\n]*(?:\\.[^'\\\n]*)*'?|`[^`\\]*(?:\\.[^`\\]*)*`?"""
+_COMMENT = r"//[^\n]*|/\*.*?(?:\*/|\Z)"
+_REGEX = r"(?:(?<=[(,=:!&|?])|(?<=[(,=:!&|?] ))/(?:[^/\\\n\[]|\\.|\[(?:[^\]\\\n]|\\.)*\]?)+/?"
+_NUMBER = r"0[xX][\da-fA-F]{1,30}|(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
+_TOKEN = re.compile(
+    rf"\s*(?:(?P<comment>{_COMMENT})|(?P<string>{_STRING})|(?P<name>[^\W\d][\w$]*|\$[\w$]*)"
+    rf"|(?P<number>{_NUMBER})|(?P<regex>{_REGEX})|(?P<mark>[=!<>]=+|=>|\|\||\?\?|\S)|(?P<end>\Z))",
+    re.DOTALL,
+)
+_JSON_START = re.compile(r'\{\s*"|\[').match
+_BETWEEN_VALUES = re.compile(r"[\s,;)]*(?:(?://\s*|/\*\s*)?(?:\]\]>|-->)(?:\s*\*/)?\s*)*").match
+_STATEMENT_END = re.compile(r"[ \t]*(?:[;,}]|//|\Z|[\r\n](?!\s*[+.?]))").match
+_CODE_POINT = re.compile(r"\\(?:u\{([\da-fA-F]{1,5})\}|.)", re.DOTALL)
+_CONSTANTS = {"true": "true", "false": "false", "null": "null", "!0": "true", "!1": "false"}
+#: Calls that only decode or wrap their argument, which keeps the name that it is assigned to.
+_TRANSPARENT = frozenset(("parse", "parseJSON", "decodeURIComponent", "unescape", "freeze"))
+_BEFORE_LITERAL = frozenset(("=", "(", ",", "||", "??", "return"))
+_MAX_FAILED_TRIES = 20  # To word its error, each failure of the json module counts all lines before it.
+_MAX_NESTING = 1000
+
+
+def json_values(text: str, start: int) -> list[Any]:
+    """The values in a text that is meant to be JSON. Raises ValueError if it is broken."""
+    values: list[Any] = []
+    try:
+        position = start
+        while position < len(text) or not values:
+            value, position = DECODER.raw_decode(text, position)
+            values.append(value)
+            position = between.end() if (between := _BETWEEN_VALUES(text, position)) else position
+    except ValueError as error:
+        # JSON that a template wrote often has a trailing comma, a comment or an escaped apostrophe.
+        body = text[start : max(text.rfind("}"), text.rfind("]", 0, text.rfind("]]>") % (len(text) + 1))) + 1]
+        for attempt in (body, " ".join(body.splitlines())):
+            with suppress(ValueError):
+                return [_json5(attempt)]
+        raise error from None
+    return values
+
+
+def literals_in(script: str, start: int = 0, with_scalars: bool = True) -> Members:
+    """Each literal, under the last name assigned to or called. A literal that opens the script has none."""
+    found = Members()
+    calls: list[str] = []
+    name = word = previous = ""
+    failures, position = 0, start
+    while (token := _TOKEN.match(script, position)) and (kind := token.lastgroup or "end") != "end":
+        text, position = token[kind], token.end()
+        if kind == "comment":
+            continue
+        value = None
+        if kind == "name":
+            word = text
+            if with_scalars and previous == "=" and text in _CONSTANTS and _STATEMENT_END(script, position):
+                value = text
+        elif text in ("{", "[") and (not previous or previous in _BEFORE_LITERAL):
+            if failures < _MAX_FAILED_TRIES and _JSON_START(script, position - 1):
+                try:
+                    value, position = DECODER.raw_decode(script, position - 1)
+                except ValueError:
+                    failures += 1
+            if value is None:
+                value, position = _literal(script, position - 1)
+            text = "}"
+        elif kind == "string":
+            if previous == "[":  # As in window["state"] = ...
+                word = text[1:-1]
+            elif previous in ("(", ",", "="):
+                value = _json_in_string(text)
+                if value is None and with_scalars and previous == "=" and _STATEMENT_END(script, position):
+                    value = _string(text)
+        elif kind == "number":
+            if with_scalars and previous in ("=", "=-") and _STATEMENT_END(script, position):
+                value = previous[1:] + plain_decimal(text) if "x" not in text.lower() else None
+        elif text == "=":
+            name = word
+        elif text == "-" and previous == "=":
+            text = "=-"
+        elif text == "(":
+            calls.append(name)
+            if previous == word and not (word in _TRANSPARENT and name):
+                name = word
+        elif text == ")" and calls:
+            name = calls.pop()
+        elif text == ";":
+            name = ""
+        if value:
+            found.append(("return" if previous == "return" else name, value))
+        previous = text
+    return found
+
+
+def _literal(script: str, position: int) -> tuple[Any, int]:
+    """The object or list at `position`, and where it ends. What only running could tell is null."""
+    pieces: list[str] = []
+    closers: list[str] = []
+    part: list[str] = []  # The tokens of the key or value that is being read.
+    key = ""
+    is_written = False  # Whether that value is an object or list, which is in `pieces` already.
+    has_data = False
+    skipped = 0  # How deep in the brackets of an expression.
+    while (token := _TOKEN.match(script, position)) and (kind := token.lastgroup or "end") != "end":
+        text, position = token[kind], token.end()
+        if kind == "comment":
+            continue
+        if kind != "mark":
+            part.append(text)
+        elif text in ("{", "[") and not (part or is_written or (closers[-1:] == ["}"] and not key)):
+            pieces.append(key + text)
+            closers.append("}" if text == "{" else "]")
+            key = ""
+            if len(closers) > _MAX_NESTING:
+                raise RecursionError
+        elif skipped or text in ("{", "[", "("):
+            skipped += (text in ("{", "[", "(")) - (text in ("}", "]", ")"))
+            part.append(text)
+        elif text == ":" and closers[-1] == "}" and not key and len(part) == 1 and not is_written:
+            key = (part[0] if part[0][0] in "\"'" else json.dumps(part[0])) + ":"
+            part = []
+        elif text in (",", closers[-1]):
+            if not is_written and (key or (closers[-1] == "]" and (part or text == ","))):
+                value = _value(part)
+                has_data = has_data or value != "null"
+                pieces.append(f"{key}{value},")
+            part, key, is_written = [], "", text != ","
+            if is_written:
+                pieces.append(closers.pop() + ("," if closers else ""))
+                if not closers:
+                    with suppress(ValueError):
+                        return _json5("".join(pieces)) if has_data else None, position
+                    break
+        elif text in ("}", "]", ")", ";"):
+            break
+        else:
+            part.append(text)
+    return None, position
+
+
+def _value(tokens: list[str]) -> str:
+    """The tokens of one value, as JSON5."""
+    if len(tokens) == 1 and tokens[0][0] in "\"'" and "\\u{" not in tokens[0]:
+        return tokens[0]
+    if tokens[:3] == ["new", "Date", "("] or tokens[:4] == ["JSON", ".", "parse", "("]:
+        tokens = tokens[tokens.index("(") + 1 : -1]
+    if len(tokens) % 2 and all(text[0] in "\"'`" for text in tokens[::2]) and set(tokens[1::2]) <= {"+"}:
+        strings = [_string(text) for text in tokens[::2]]
+        return "null" if None in strings else json.dumps("".join(map(str, strings)))
+    text = "".join(tokens[:3])
+    if re.fullmatch(f"-?(?:{_NUMBER})", text) and text.isascii() and len(tokens) <= 2:
+        return str(int(text, 16)) if "x" in text.lower() else f'"{plain_decimal(_with_zero(text))}"'
+    return _CONSTANTS.get(text, "null")
+
+
+def _with_zero(number: str) -> str:
+    return re.sub(r"^(-?)\.", r"\g<1>0.", number).rstrip(".")
+
+
+def _string(token: str) -> str | None:
+    """What a string token says; None if it is broken, or a template with expressions."""
+    if len(token) < 2 or token[0] != token[-1] or (token[0] == "`" and "${" in token):
+        return None
+    if "\\" not in token:
+        return token[1:-1]
+    if token[0] == "`":
+        token = '"' + re.sub(r'(\\.)|(["\r\n])', lambda m: m[1] or json.dumps(m[2])[1:-1], token[1:-1]) + '"'
+    if "\\u{" in token:
+        token = _CODE_POINT.sub(lambda m: json.dumps(chr(int(m[1], 16)))[1:-1] if m[1] else m[0], token)
+    with suppress(ValueError):
+        return str(_json5(token))
+    return None
+
+
+def _json_in_string(token: str) -> Any:
+    """The object or list in a string, as JSON.parse would be given it."""
+    if not token.startswith(("{", "[", "%7B", "%5B", "\\x7", "\\x5", "\\u007", "\\u005"), 1):
+        return None
+    text = _string(token) or ""
+    with suppress(ValueError):
+        value = DECODER.decode(unquote(text) if text.startswith("%") else text)
+        return value if isinstance(value, dict | list) else None
+    return None
+
+
+def _json5(text: str) -> Any:
+    import pyjson5  # Only scripts that are not plain JSON need it.
+
+    try:
+        return pyjson5.decode(text, maxdepth=_MAX_NESTING)
+    except pyjson5.Json5NestingTooDeep:
+        raise RecursionError from None
+    except pyjson5.Json5Exception:
+        raise ValueError("not a JavaScript literal") from None

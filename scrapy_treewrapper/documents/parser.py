@@ -1,0 +1,70 @@
+"""HTML text as a tree, alike under every libxml2 that lxml comes with."""
+
+from __future__ import annotations
+
+import re
+from html.entities import html5, name2codepoint
+from typing import TYPE_CHECKING, TypeAlias
+
+from lxml import etree
+from parsel import Selector
+
+from ..errors import PageError
+
+if TYPE_CHECKING:
+    from .page import Page
+
+Element: TypeAlias = etree._Element
+
+MAX_DEPTH = 2048
+#: libxml2 has had an HTML5 tokenizer since 2.14. Older ones know only the entities of HTML 4.
+READS_HTML5 = etree.LIBXML_VERSION >= (2, 14)
+
+_ENTITY = re.compile(r"<(script|style)\b.*?(?:</\1|\Z)|&([a-z][a-z0-9]{1,31};)", re.DOTALL | re.IGNORECASE)
+
+
+def parse_html(html: str) -> Element:
+    # Strings read from JSON can hold half of a surrogate pair.
+    body = for_this_parser(html).encode(errors="replace")
+    root: Element = Selector(body=body or b" ", type="html").root
+    return root
+
+
+def for_this_parser(html: str) -> str:
+    """`html`, with numbers for the entities that this libxml2 would not decode."""
+    return html if READS_HTML5 else _ENTITY.sub(_as_numbers, html)
+
+
+def parser_caveat(page: Page) -> str | None:
+    """Why `page` may be read differently here than on the machine where its wrapper was learned."""
+    if READS_HTML5 or page.is_json:
+        return None
+    # A tree that the caller parsed keeps the unknown entities as text, so its source has them escaped.
+    source = "" if page.keeps_source else page.source.replace("&amp;", "&")
+    entity = next((found[0] for found in _ENTITY.finditer(source) if _as_numbers(found) != found[0]), None)
+    if entity is None:
+        return None
+    version = ".".join(map(str, etree.LIBXML_VERSION[:2]))
+    return (
+        f"This lxml comes with libxml2 {version}, which left HTML5 entities such as {entity} undecoded in "
+        "the selector. Pass the response or its text, or install an lxml built on libxml2 2.14 or later."
+    )
+
+
+def check_depth(root: Element, url: str) -> None:
+    """The parser stops at its depth limit without a word, which leaves its last element that deep."""
+    node: Element | None = root
+    for _ in range(MAX_DEPTH - 1):
+        if node is None or (node := next(reversed(node), None)) is None:
+            return
+    raise PageError(
+        f"{url or 'The page'} is nested past the limit of {MAX_DEPTH:,} levels, where the HTML parser drops "
+        "the rest of the page. Its tags are probably never closed."
+    )
+
+
+def _as_numbers(found: re.Match[str]) -> str:
+    name = found[2]
+    if name not in html5 or name == "apos;" or chr(name2codepoint.get(name[:-1], 0)) == html5[name]:
+        return found[0]
+    return "".join(f"&#{ord(character)};" for character in html5[name])

@@ -1,0 +1,61 @@
+"""The parts of a page that a visitor does not see, or sees struck out."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import cast
+
+from lxml import etree
+
+from .parser import Element
+
+_NEVER_SHOWN = frozenset(("template", "noscript"))
+_STRUCK = frozenset(("del", "s", "strike"))
+_HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE).search
+_FOR_SCREEN_READERS = re.compile(
+    r"(?<!\S)(?!not-)(?:[a-z]+[-_]+)?(?:sr-only|visually[-_]?hidden|screen[-_]?reader(?:[-_]?(?:text|only))?"
+    r"|show-for-sr|element-invisible|assistive-text)(?!\S)",
+    re.IGNORECASE,
+).search
+_STRUCK_BY_STYLE = etree.XPath("descendant-or-self::*/@style[contains(., 'line-through')]/..")
+# One number, with at most a few words around it: "$40.00", "was 1 299 kr".
+_AMOUNT = re.compile(r"\D{0,20}\d[\d\s.,'’]*\D{0,12}(?:\d[\d.,]*\D{0,4})?").fullmatch
+_LONGEST_AMOUNT = 40
+
+
+def is_hidden(element: Element) -> bool:
+    """Whether an element's own tag or attributes keep it from a visitor, or strike out its amount."""
+    tag = element.tag
+    if tag in _NEVER_SHOWN or (tag in _STRUCK and _is_amount(element)):
+        return True
+    for name, value in cast("list[tuple[str, str]]", element.items()):
+        if name == "class":
+            if _FOR_SCREEN_READERS(value):
+                return True
+        elif name == "style":
+            if _HIDING_STYLE(value) or ("line-through" in value and _is_amount(element)):
+                return True
+        elif name == "hidden" and value != "until-found":
+            return True
+    return False
+
+
+def unseen_in(roots: Iterable[Element], check_styles: bool = True) -> set[Element]:
+    """The elements that are, or stand in, a template, a noscript or a struck-out amount."""
+    unseen: set[Element] = set()
+    for root in roots:
+        styled = cast("list[Element]", _STRUCK_BY_STYLE(root)) if check_styles else []
+        for element in (*root.iter(*_NEVER_SHOWN, *_STRUCK), *styled):
+            if element not in unseen and (element.tag in _NEVER_SHOWN or _is_amount(element)):
+                unseen.update(element.iter())
+    return unseen
+
+
+def _is_amount(element: Element) -> bool:
+    text = ""
+    for piece in element.itertext():
+        text += " ".join(str(piece).split())
+        if len(text) > _LONGEST_AMOUNT:
+            return False
+    return _AMOUNT(text) is not None
