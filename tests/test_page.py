@@ -10,6 +10,8 @@ from scrapy.http import HtmlResponse, Response, TextResponse
 
 import scrapy_treewrapper as tw
 from scrapy_treewrapper.documents import page as page_module
+from scrapy_treewrapper.documents import parser
+from scrapy_treewrapper.documents.page import as_page
 from scrapy_treewrapper.pagefiles import read_page, save_response
 from scrapy_treewrapper.storage import write_atomically
 from tests.support.learning import URL, example, response
@@ -113,3 +115,48 @@ def test_an_interrupted_write_leaves_the_old_file_and_no_other(tmp_path, monkeyp
     with pytest.raises(KeyboardInterrupt):
         write_atomically(tmp_path / "wrapper.json", b"new")
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("wrapper.json", "old")]
+
+
+@pytest.mark.parametrize(
+    ("page", "advice"),
+    [
+        (Path("pages/1"), "read_bytes"),
+        ("my pages/list.HTML", "read_bytes"),
+        ("C:\\pages\\1.json", "read_bytes"),
+        (f" {URL}\n", "downloads nothing"),
+    ],
+)
+def test_a_name_or_an_address_is_not_a_page(wrapper, page, advice):
+    with pytest.raises(tw.TreeWrapperError, match=advice):
+        wrapper.extract(page)
+
+
+def test_a_saved_response_keeps_its_date_and_language(tmp_path):
+    headers = {"Date": "Tue, 12 Mar 2024 15:00:00 GMT", "Content-Language": "de-AT"}
+    sent = HtmlResponse(URL, body=b"<p>", headers=headers)
+    for page in (as_page(sent), as_page(sent.selector), read_page(save_response(sent, tmp_path))):
+        assert (page.date.isoformat(), page.language) == ("2024-03-12T15:00:00+00:00", "de")
+    page = as_page(HtmlResponse(URL, body=b'<html lang="PT-br">', headers=headers | {"Date": "soon"}))
+    assert (page.date, page.language) == (None, "pt")
+
+
+def test_a_fault_is_kept_once():
+    page = as_page(ROWS)
+    for message in "aba":
+        page.report("kind", message)
+    assert page.faults == [("kind", "a"), ("kind", "b")]
+
+
+def test_markup_in_comments():
+    page = as_page("<div><!-- note --><!-- <tr><td>1</td></tr> --><p><!-- note --></p></div>")
+    assert page.markup_in(page.root.find(".//div")).findtext("tr/td") == "1"
+    assert page.markup_in(page.root.find(".//p")) is None
+
+
+def test_html5_entities_under_an_older_parser(monkeypatch):
+    monkeypatch.setattr(parser, "READS_HTML5", False)
+    html = "<p>&check; &amp;check; &eacute; &unknown;</p><script>a&check;</script>"
+    assert parser.for_this_parser(html) == html.replace("&check;", "&#10003;", 1)
+    page = as_page(response(html))
+    assert (page.root.findtext(".//p"), parser.parser_caveat(page)) == ("✓ &check; é &unknown;", None)
+    assert "&check; undecoded" in parser.parser_caveat(as_page(Selector("<p>&amp;check;</p>")))

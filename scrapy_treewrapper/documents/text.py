@@ -141,10 +141,13 @@ def amount_of(element: Element, without: Container[Element] = ()) -> str:
         return collapse(element.text)
     pieces = [element.text or ""]
     for node, is_start in _walk(element, without):
-        gap = " " if node.tag in BLOCKS else ""
+        # Shops lay out the parts of a price as divs; other blocks hold separate things.
+        gap = " " if node.tag == "div" else _LINE_BREAK * (node.tag in BLOCKS)
         pieces.append(gap + _OPENS + (node.text or "") if is_start else _CLOSES + gap + (node.tail or ""))
     text, count = _CENTS.subn(lambda m: re.sub(r"\D", "", m[1]) + "." + m[2], "".join(pieces))
-    return collapse(text.replace(_OPENS, "").replace(_CLOSES, "")) if count else text_of(element, without)
+    if not count:
+        return text_of(element, without)
+    return collapse(text.replace(_OPENS, "").replace(_CLOSES, "").replace(_LINE_BREAK, " "))
 
 
 def inner_html(element: Element) -> str:
@@ -238,11 +241,17 @@ def _with_wrappers(heading: Element) -> Element:
         others = [child for child in parent if child is not node]
         if any(child.tag in BLOCKS for child in others) or text_nodes_of(parent):
             break
-        beside = "".join(text_of(child) for child in others if isinstance(child.tag, str))
-        if len(beside) > (30 if heading.tag in _RANKS or parent.tag in _RANKS else 0):
+        if parent.tag not in _RANKS and not all(map(_is_ornament, others)):
             break
         node = parent
     return node
+
+
+def _is_ornament(element: Element) -> bool:
+    if not isinstance(element.tag, str) or "edit" in element.get("class", ""):
+        return True
+    text = text_of(element)
+    return not any(map(str.isalnum, text)) or (text[0] == "[" and text[-1] == "]")
 
 
 def _ends_section(sibling: Element, heading: Element, start: Element) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import cast
 
 from lxml import etree
@@ -14,7 +15,7 @@ _NEVER_SHOWN = frozenset(("template", "noscript"))
 _STRUCK = frozenset(("del", "s", "strike"))
 _HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE).search
 _FOR_SCREEN_READERS = re.compile(
-    r"(?<!\S)(?!not-)(?:[a-z]+[-_]+)?(?:sr-only|visually[-_]?hidden|screen[-_]?reader(?:[-_]?(?:text|only))?"
+    r"(?<!\S)(?:[a-z]+[-_]+)?(?:sr-only|visually[-_]?hidden|screen[-_]?reader(?:[-_]?(?:text|only))?"
     r"|show-for-sr|element-invisible|assistive-text)(?!\S)",
     re.IGNORECASE,
 ).search
@@ -31,7 +32,7 @@ def is_hidden(element: Element) -> bool:
         return True
     for name, value in cast("list[tuple[str, str]]", element.items()):
         if name == "class":
-            if _FOR_SCREEN_READERS(value):
+            if _is_for_screen_readers(value):
                 return True
         elif name == "style":
             if _HIDING_STYLE(value) or ("line-through" in value and _is_amount(element)):
@@ -50,6 +51,11 @@ def unseen_in(roots: Iterable[Element], check_styles: bool = True) -> set[Elemen
             if element not in unseen and (element.tag in _NEVER_SHOWN or _is_amount(element)):
                 unseen.update(element.iter())
     return unseen
+
+
+@lru_cache(maxsize=2048)
+def _is_for_screen_readers(classes: str) -> bool:
+    return _FOR_SCREEN_READERS(classes) is not None and "not-sr-only" not in classes
 
 
 def _is_amount(element: Element) -> bool:

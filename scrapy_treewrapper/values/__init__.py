@@ -22,7 +22,12 @@ TYPE_KEYS = ("type", *(key for kind in _TYPES for key in kind.keys))
 
 def type_from_json(section: Section) -> ValueType:
     """The type that a rule in a wrapper file names, with its options."""
-    return _BY_NAME[section.choice("type", _BY_NAME, "text")].from_json(section)
+    kind = _BY_NAME[section.choice("type", _BY_NAME, "text")]
+    for other in _TYPES:
+        # Version 1 allowed a decimal mark on any rule.
+        for key in set(other.keys).intersection(section.content) - {*kind.keys, "decimal_mark"}:
+            section.fail(key, f'needs "type": "{other.name}".')
+    return kind.from_json(section)
 
 
 def types_for(labels: Sequence[Value]) -> list[type[ValueType]]:

@@ -20,10 +20,10 @@ _CODES = frozenset(
     LAK LBP LKR LRD LSL LYD MAD MDL MGA MKD MMK MNT MOP MRU MUR MVR MWK MXN MYR MZN NAD NGN NIO NOK NPR NTD
     NZD OMR PAB PEN PGK PHP PKR PLN PYG QAR RMB RON RSD RUB RWF SAR SBD SCR SDG SEK SGD SHP SLE SOS SRD SSP
     STN SYP SZL THB TJS TMT TND TRY TTD TWD TZS UAH UGX USD UYU UZS VES VND VUV WST XAF XCD XOF XPF YER ZAR
-    ZMW ZWG R RM TL KM KD BD QR SR DH DA DT S/""".split()
+    ZMW ZWG R RM TL KM KD BD QR SR DH DA DT Ft S/""".split()
 )
 _WORDS = frozenset(
-    """eur usd gbp chf pln vnd vnđ euro euros dollar dollars kr kč zł zl ft lei leke lekë din kn fr sfr rs rp
+    """eur usd gbp chf pln vnd vnđ euro euros dollar dollars kr kč zł zl lei leke lekë din kn fr sfr rs rp
     ksh tk đ dhs руб рублей рубля р грн лв дин ден тг сом сум ريال ر.س د.إ د.ك درهم دينار جنيه تومان ש"ח
     บาท 円 元 圓 원""".split()
 )
@@ -33,6 +33,8 @@ _BEFORE = re.compile(rf"(?:(?<![A-Za-z])(?=[A-Za-z])|(?![A-Za-z]))({_FORMS})(\.?
 _AFTER = re.compile(rf"(?:[.,][-–—]{{1,2}})?\)?[ \xa0]?({_FORMS})((?<=\$)(?:US|CAD?|AUD?)\b)?").match
 _SIGN = re.compile(rf"(?:[A-Z]{{1,3}} ?)?[{SIGNS}](?:US|CAD?|AUD?)?").fullmatch
 _DIGITS = re.compile(r"\d(?:[\d.,]*\d)?")
+_NEXT_AMOUNT = re.compile(r" ?\d[\d., ]{0,30}").match
+_ABBREVIATIONS = frozenset("rs rp kr fr sfr tk din руб р грн лв дин ден".split())
 _DOLLARS = frozenset("A AR AU C CA CAD CL CO COL HK MX MXN N NT NZ R RD S SG U US USD AUD".split())
 
 
@@ -50,7 +52,7 @@ def currency_before(text: str, start: int) -> tuple[int, int] | None:
         return stop - 1, stop
     if found[1].isalpha() and text[first - 1 : first].isalpha() and found[1] not in "円元圓원":
         return None
-    return first, stop
+    return first, _with_point(text, first, stop)
 
 
 def currency_after(text: str, stop: int) -> tuple[int, int] | None:
@@ -58,12 +60,17 @@ def currency_after(text: str, stop: int) -> tuple[int, int] | None:
     found = _AFTER(text, stop)
     if found is None or not is_currency(found[1]) or found[1] == "R":
         return None
-    rest = text[found.end() : found.end() + 2]
-    if rest[:1].isdigit() and found.start(1) > stop:
-        return None
-    if found[1][-1] in "$£¥₹" and found.start(1) > stop and rest.strip()[:1].isdigit():
-        return None
-    return found.start(1), found.end()
+    sign, end = found[1], _with_point(text, found.start(1), found.end())
+    if found.start(1) > stop and (following := _NEXT_AMOUNT(text, end)):
+        # In "10 € 12 €" the sign is ours, and in "Pack of 3 $ 22" it is not.
+        trails = sign == "€" or sign.islower() or text.startswith(sign, following.end())
+        if not trails or text[end].isdigit():
+            return None
+    return found.start(1), end
+
+
+def _with_point(text: str, start: int, stop: int) -> int:
+    return stop + (text.startswith(".", stop) and text[start:stop].lower() in _ABBREVIATIONS)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from datetime import datetime, time, timedelta, timezone
 from typing import NamedTuple
 
 from .base import Context
-from .date_words import Shift, Vocabulary, common_words, own_words, word_key
+from .date_words import Shift, common_words, own_words, word_key
 
 
 class Written(NamedTuple):
@@ -19,33 +19,39 @@ class Written(NamedTuple):
     days: dict[str, tuple[int | None, int, int]]
     clock: time | None = None
     #: For a time that is counted from now, which has no `days`.
-    shift: Shift | None = None
+    shifts: tuple[Shift, ...] = ()
 
 
 # Letters of any script, with their combining marks, which \w leaves out.
-_LETTER = r"[^\x00-@\[-`{-\xbf\u2000-\u2bff\u3000-\u303f\uff00-\uff20\d]"
+# Case must count: ignoring it, the Kelvin sign among the symbols would rule out the letter k.
+LETTER = r"(?-i:[^\x00-@\[-`{-\xbf\u2000-\u2bff\u3000-\u303f\uff00-\uff20\d])"
 _ORDINAL = r"(?:st|nd|rd|th|er|º|°|-?го|-?е)?"
-_YEAR = r"(?P<year>[12]\d{3})(?![\d:])"
+_YEAR = r"(?P<year>(?![03-9])\d{4})(?![\d:])"
 _SHORT_YEAR = r"(?:[-/]|,? ['’]| (?=\d\d(?:$|,| \d\d?:| at )))(?P<short>\d\d)(?![\d:])"
 _DIGITS = re.compile(r"\d+")
-_YEAR_FIRST = re.compile(r"([12]\d{3})(?:([-/.]) ?(\d\d?)\2 ?(\d\d?)(?!\d))").match
-_YEAR_LAST = re.compile(r"(\d\d?)([-/.])( ?)(\d\d?)\2\3([12]\d{3}|\d\d)(?!\d|\2\d\d?(?![\d:]))").match
+_YEAR_FIRST = re.compile(r"((?![03-9])\d{4})(?:([-/.]) ?(\d\d?)\2 ?(\d\d?)(?!\d))").match
+_YEAR_LAST = re.compile(
+    r"(\d\d?)(\u200f?[-/.])( ?)(\d\d?)\2\3((?![03-9])\d{4}|\d\d)(?!\d|\2\d\d?(?![\d:]))"
+).match
 _EAST_ASIAN = re.compile(r"(?:(\d{4}) ?[年년] ?)?(\d\d?) ?[月월] ?(\d\d?) ?[日일号號]?").match
 _VIETNAMESE = re.compile(r"(\d\d?) (?:tháng|thg) (\d\d?)(?:,? (?:năm )?(\d{4}))?", re.IGNORECASE).match
 _DAY_MONTH = re.compile(
-    rf"(?P<day>\d\d?){_ORDINAL}(?:\.? ?|[-/])(?:(?:de|of) |d['’])?"
-    rf"(?P<month>{_LETTER}{{2,20}}(?:\.{_LETTER}\.)?)"
-    rf"(?:\.?(?:,? ?|[-/]| del? ){_YEAR}|\.?{_SHORT_YEAR})?",
+    rf"(?P<day>\d\d?){_ORDINAL}(?:\.?(?:[-–]| – )\d\d?{_ORDINAL}(?=\.? ))?(?:\.? ?|[-/])(?:(?:de|of) |d['’])?"
+    rf"(?P<month>{LETTER}{{1,3}}\.{LETTER}\.|{LETTER}{{2,20}})"
+    rf"(?:\.?(?:,? ?|[-/]| del? | [คพ]\.ศ\. ?){_YEAR}|\.?{_SHORT_YEAR})?",
     re.IGNORECASE,
 ).match
-_MONTH_BEFORE = re.compile(rf"(?<!{_LETTER})({_LETTER}{{3,20}})\.?[ /-]?(?:the )?$").search
+_MONTH_BEFORE = re.compile(rf"(?<!{LETTER})({LETTER}{{3,20}})\.?[ /-]?(?:the )?$").search
 _DAY_AFTER_MONTH = re.compile(
     rf"(?P<day>\d\d?){_ORDINAL}(?![\d:]|[.,]\d(?!\d{{3}}))"
     rf"(?:(?: ?[-–] ?\d\d?(?=,))?(?:[,.]? ?|[-/]){_YEAR}|{_SHORT_YEAR})?",
     re.IGNORECASE,
 ).match
+_YEAR_DAY_MONTH = re.compile(
+    rf"(?P<year>[12]\d{{3}})\. gada (?P<day>\d\d?)\. (?P<month>{LETTER}{{3,20}})"
+).match
 _YEAR_MONTH_DAY = re.compile(
-    rf"(?P<year>[12]\d{{3}})(?:\.? (?:m\. )?|[-/])(?P<month>{_LETTER}{{3,20}})\.?[ /-](?P<day>\d\d?)(?![\d:])"
+    rf"(?P<year>[12]\d{{3}})(?:\.? (?:m\. )?|[-/])(?P<month>{LETTER}{{3,20}})\.?[ /-](?P<day>\d\d?)(?![\d:])"
 ).match
 _COMPACT = re.compile(r"((?:19|20)\d\d)([01]\d)([0-3]\d)(?:T?([0-2]\d)([0-5]\d)([0-5]\d)(Z)?)?").fullmatch
 _TIMESTAMP = re.compile(r"(?:/Date\()?([1-9]\d{8}|[1-3]\d{9})(?:\.(\d{1,6})|(\d{3}))?(?:\)/)?").fullmatch
@@ -64,16 +70,13 @@ _CLOCK = (
 )
 _CLOCK_AFTER = re.compile(
     rf"(?:(?P<iso>T)|(?: ?\(\w{{1,3}}\))?[ ,.|·•@/–—-]{{0,4}}"
-    rf"(?:{_LETTER}{{1,5}}[.,]{{0,2}} ){{0,2}}?){_CLOCK}",
+    rf"(?:{LETTER}{{1,5}}[.,]{{0,2}} ){{0,2}}?){_CLOCK}",
     re.IGNORECASE,
 ).match
 _CLOCK_BEFORE = re.compile(
-    rf"(?P<iso>(?!))?{_CLOCK}[ ,|·•–—-]{{1,4}}(?:{_LETTER}{{2,9}},? ){{0,2}}$", re.IGNORECASE
+    rf"(?P<iso>(?!))?{_CLOCK}[ ,|·•–—-]{{1,4}}(?:{LETTER}{{2,9}},? ){{0,2}}$", re.IGNORECASE
 ).search
 _LATE_YEAR = re.compile(rf" {_YEAR}").match
-_WORD = re.compile(rf"\d{{1,4}}(?:[.,]\d)?(?!\d)|{_LETTER}+(?:['’]{_LETTER}+)?")
-_ROUGHLY = frozenset("about over almost around etwa environ cerca mas de plus около".split())
-_LONGEST_RELATIVE = 200
 
 
 def calendar_dates(text: str, context: Context) -> Iterator[Written]:
@@ -87,41 +90,9 @@ def calendar_dates(text: str, context: Context) -> Iterator[Written]:
         if start < done or digits.end() - start not in (1, 2, 4):
             continue
         if written := _numeric(text, start, context) or _named(text, start, done, context):
-            written = _with_clock(text, written, done)
+            written = with_clock(text, written, done)
             done = written.stop
             yield written
-
-
-def relative_dates(text: str, context: Context) -> Iterator[Written]:
-    """Such as "3 days ago" and "yesterday at 10:30"."""
-    if len(text) > _LONGEST_RELATIVE:
-        return
-    tokens = list(_WORD.finditer(text))
-    if not any(token[0][0].isalpha() for token in tokens):
-        return
-    words = [word_key(token[0]) if token[0][0].isalpha() else token[0] for token in tokens]
-    own, index = own_words(context.language), 0
-    while index < len(words):
-        found = _counted(words, index, own) or _phrase(words, index, own)
-        if not found:
-            # Short words of other languages are too often something else, unless they are the whole text.
-            found = _counted(words, index, common_words())
-            if not found and (index == 0 or context.language != "en"):
-                found = _phrase(words, index, common_words())
-                if (
-                    found
-                    and len(words[index]) < 5
-                    and any(map(str.isalpha, words[found[1] :] + words[:index]))
-                ):
-                    found = None
-        if not found:
-            index += 1
-            continue
-        first, index, shift = found
-        while (more := _counted(words, index, own)) is not None and more[0] == index:
-            index = more[1]
-        written = Written(tokens[first].start(), tokens[index - 1].end(), {}, None, shift)
-        yield _with_clock(text, written, 0) if shift.unit == "day" else written
 
 
 def _machine_written(text: str) -> Written | None:
@@ -150,8 +121,6 @@ def _numeric(text: str, start: int, context: Context) -> Written | None:
         if len(found[5]) == len(found[1]) == 2:
             days["ymd"] = (_year(found[1], context), second, int(found[5]))
         return Written(start, found.end(), days)
-    if text.isascii():
-        return None
     if found := _EAST_ASIAN(text, start):
         return Written(start, found.end(), {"": (int(found[1] or 0) or None, int(found[2]), int(found[3]))})
     if found := _VIETNAMESE(text, start):
@@ -162,7 +131,7 @@ def _numeric(text: str, start: int, context: Context) -> Written | None:
 def _named(text: str, start: int, done: int, context: Context) -> Written | None:
     """A date whose month is a word. Of two ways to read it, the one with a year wins."""
     spellings = []
-    if found := _DAY_MONTH(text, start) or _YEAR_MONTH_DAY(text, start):
+    if found := _DAY_MONTH(text, start) or _YEAR_DAY_MONTH(text, start) or _YEAR_MONTH_DAY(text, start):
         spellings.append((start, found["month"], found))
     if (month := _MONTH_BEFORE(text, max(start - 26, done), start)) and (
         found := _DAY_AFTER_MONTH(text, start)
@@ -193,19 +162,19 @@ def _year(digits: str, context: Context) -> int:
     return year - 543 if 2400 < year < 2700 else year  # Thai pages count from the Buddhist era.
 
 
-def _with_clock(text: str, written: Written, done: int) -> Written:
+def with_clock(text: str, written: Written, done: int) -> Written:
     start, stop, days = written[:3]
     if stop < len(text) and (found := _CLOCK_AFTER(text, stop)) and (clock := _clock(found)):
         stop = found.end()
         if "" in days and days[""][0] is None and (late := _LATE_YEAR(text, stop)):  # "Mar 4 10:30:00 2024"
             stop, days = late.end(), {"": (int(late["year"]), *days[""][1:])}
-        return Written(start, stop, days, clock, written.shift)
+        return Written(start, stop, days, clock, written.shifts)
     if (
         start > 3
         and (found := _CLOCK_BEFORE(text, max(start - 45, done), start))
         and (clock := _clock(found))
     ):
-        return Written(found.start("half" if found["half"] else "hour"), stop, days, clock, written.shift)
+        return Written(found.start("half" if found["half"] else "hour"), stop, days, clock, written.shifts)
     return written
 
 
@@ -225,34 +194,3 @@ def _clock(found: re.Match[str]) -> time | None:
         if hour < 24
         else None
     )
-
-
-def _phrase(words: list[str], index: int, vocabulary: Vocabulary) -> tuple[int, int, Shift] | None:
-    """The first word, the end and the meaning of a phrase without a count that starts at `index`."""
-    for stop in range(min(index + 4, len(words)), index, -1):
-        shift = vocabulary.phrases.get(" ".join(words[index:stop]))
-        # "Now" is a time only by itself: not in "Buy now".
-        if shift is not None and (shift.unit == "day" or stop - index > 1 or len(words) == 1):
-            return index, stop, shift
-    return None
-
-
-def _counted(words: list[str], index: int, vocabulary: Vocabulary) -> tuple[int, int, Shift] | None:
-    """The same for a phrase whose count is at `index`."""
-    if index >= len(words):
-        return None
-    word = words[index]
-    count = float(word.replace(",", ".")) if word[0].isdecimal() else vocabulary.counts.get(word)
-    if count is None:
-        return None
-    for stop in range(min(index + 4, len(words)), index + 1, -1):
-        befores = vocabulary.frames.get("".join(words[index + 1 : stop]))
-        if not befores:
-            continue
-        end = index
-        while end and words[end - 1] in _ROUGHLY and words[end - 1] not in befores:
-            end -= 1
-        for first in range(max(end - 3, 0), end + 1):
-            if (shift := befores.get(" ".join(words[first:end]))) is not None:
-                return first if first < end else index, stop, Shift(shift.amount * count, shift.unit)
-    return None

@@ -38,7 +38,7 @@ def word_key(word: str) -> str:
     if word.isascii():
         return word
     letters = unicodedata.normalize("NFD", word)
-    return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", letters))
+    return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f\u05f3\u0970]", "", letters))
 
 
 class Vocabulary:
@@ -68,7 +68,24 @@ class Vocabulary:
             if (meaning := _MEANING(name)) and meaning[2].isdigit()
             if meaning[3] in ("day", "second")  # "Last year" names no date.
             for phrase in phrases
+        ) | dict.fromkeys(("just now", "moments ago", "a moment ago", "seconds ago"), Shift(0, "second"))
+
+    @cached_property
+    def units(self) -> dict[str, str]:
+        return _agreed(
+            (word_key(word), unit)
+            for table in self._tables
+            for unit in _UNITS
+            for word in table.get(unit, ())
         )
+
+    @cached_property
+    def cues(self) -> frozenset[str]:
+        """Words of which every phrase about a time from now has one, to pass other texts quickly."""
+        frames = [(before, after) for table in self._tables for (before, after), _ in _frames(table)]
+        phrases = [*self.phrases, *(after for _, after in frames)]
+        longest = (max(phrase.split(), key=len) for phrase in phrases if phrase)
+        return frozenset((*longest, *(after.replace(" ", "") for _, after in frames)))
 
     @cached_property
     def counts(self) -> dict[str, int]:
@@ -89,7 +106,7 @@ class Vocabulary:
         for (before, after), shift in _agreed(
             each for table in self._tables for each in _frames(table)
         ).items():
-            frames.setdefault(after, {})[before] = shift
+            frames.setdefault(after.replace(" ", ""), {})[before] = shift
         return frames
 
 
@@ -117,7 +134,7 @@ def _table(language: str) -> dict[str, Any]:
 
 def _frames(table: dict[str, Any]) -> Iterator[tuple[tuple[str, str], Shift]]:
     def frame(before: str, after: str) -> tuple[str, str]:
-        return word_key(before).strip(), word_key(after).replace(" ", "")
+        return word_key(before).strip(), word_key(after).strip()
 
     for name, patterns in table.get("relative-type-regex", {}).items():
         for pattern in patterns if (meaning := _MEANING(name)) else ():
@@ -128,7 +145,7 @@ def _frames(table: dict[str, Any]) -> Iterator[tuple[tuple[str, str], Shift]]:
         for word in table.get(unit, ()):
             for ago in table.get("ago", ()):
                 yield frame(ago, word), Shift(-1, unit)
-                yield frame("", word + ago), Shift(-1, unit)
+                yield frame("", f"{word} {ago}"), Shift(-1, unit)
             for within in table.get("in", ()):
                 yield frame(within, word), Shift(1, unit)
 

@@ -9,12 +9,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta, timezone
+from functools import reduce
 from itertools import product
 from typing import Any, ClassVar
 
 from ..checked_json import Section
 from .base import Context, Occurrence, Value, changed_options
-from .date_spellings import Written, calendar_dates, relative_dates
+from .date_phrases import relative_dates
+from .date_spellings import Written, calendar_dates
 from .date_words import Shift
 
 _ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
@@ -204,12 +206,12 @@ def _calendar_dates(text: str, context: Context) -> Iterator[Written]:
 def _moments(written: Written, order: str, missing_year: str, context: Context) -> list[date]:
     """What a spelling can mean under an order: one date, none if it cannot exist, or two if it is open."""
     days: list[date] = []
-    if written.shift:
+    if written.shifts:
         with suppress(ValueError, OverflowError):
-            moment = _shifted(_now(context), written.shift)
-            if written.clock is None:
-                return [moment] if 1 < moment.year < 9999 else []
-            days = [moment.date()]
+            moment = reduce(_shifted, written.shifts, _now(context))
+            if any(shift.unit in ("hour", "minute", "second") for shift in written.shifts):
+                return [moment]
+            days = _existing(moment.year, moment.month, moment.day, "", context)
     elif "" in written.days:
         days = _existing(*written.days[""], missing_year, context)
     else:

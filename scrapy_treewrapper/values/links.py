@@ -26,8 +26,11 @@ _BACKGROUND = re.compile(
     re.IGNORECASE,
 ).search
 _PLACEHOLDER = re.compile(
-    r"^(?:data:|about:|#)|(?<![a-z])(?:placeholder|blank|spacer|pixel|transparent|loading|loader|spinner"
-    r"|lazy(?:load)?|1x1|1px|gr[ae]y|empty|clear|dummy)(?![a-z])[^/]{0,40}$",
+    r"^(?:data:|about:|#)|(?:placeholder|lazy[-_]?load|spacer)[^/]{0,40}$"
+    # These are also words in the names of real pictures, so they must be the whole name.
+    r"|(?<![^/])(?:(?:img|image|ajax|default)[-_]?)?"
+    r"(?:blank|pixel|transparent|loading|loader|spinner|lazy|1x1|1px|gr[ae]y|empty|clear|dummy)"
+    r"(?:[-_]?(?:img|image|pixel|[\dx]{1,9}))?\.\w{3,4}(?:\?.{0,40})?$",
     re.IGNORECASE,
 ).search
 #: Attributes that scripts copy into `src`, whatever stands there.
@@ -70,9 +73,11 @@ def absolute(base_url: str, link: str) -> str:
     link = link.strip()
     if "\\" in link or not link.isprintable():
         link = _cleaned(link)
-    if not base_url or (link.startswith(("https://", "http://")) and "/." not in link):
-        return link
     try:
+        if link.startswith(("https://", "http://")):
+            return _without_dot_segments(link) if "/." in link else link
+        if not base_url:
+            return link
         # urljoin costs more than all the rest of reading a record, and most links need none of its work.
         if link[:1] == "/" and link[1:2] != "/" and "/." not in link and link[-1] not in "?#":
             return _origin(base_url) + link
@@ -103,7 +108,8 @@ def picture_address(element: Element) -> str:
     if element.tag == "picture":
         element = next(element.iter("img"), element)
     shown = element.get("src", "").strip() or _background(element.get("style", ""))
-    if shown and not _PLACEHOLDER(shown):
+    is_lazy = "lazy" in element.get("class", "") and any(map(element.get, _LAZY))
+    if shown and not is_lazy and not _PLACEHOLDER(shown):
         return shown
     return next((address for address in _lazy_addresses(element) if _is_address(address)), "") or (
         shown if _is_address(shown) else ""
@@ -127,8 +133,8 @@ def _lazy_addresses(element: Element) -> Iterator[str]:
     for twin in (element.getnext(), element.getprevious()):
         if twin is not None and twin.tag == "noscript":
             yield from (image.get("src", "").strip() for image in twin.iter("img"))
-    if (parent := element.getparent()) is not None and parent.tag == "picture":
-        for source in parent.iter("source"):
+    for picture in element.iterancestors("picture"):
+        for source in picture.iter("source"):
             yield from (largest_in_srcset(source.get(name, "")) for name in _SRCSETS)
 
 

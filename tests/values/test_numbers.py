@@ -1,0 +1,120 @@
+"""Numbers and currencies as pages write them."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from scrapy_treewrapper.documents.page import as_page
+from scrapy_treewrapper.values.currencies import Currency
+from scrapy_treewrapper.values.numbers import Number
+
+PAGE = as_page("<p>")
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        *[("12€34", 12.34), ("1 299€00", 1299.0), ("-₹500", -500), ("-R$ 5,00", -5.0), ("R$ -5,00", -5.0)],
+        *[("-KWD 2.25", -2.25), ("−12 °C", -12), ("１，２８０円", 1280), ("1,249.500", 1249.5), ("٣٫٥", 3.5)],
+        *[("1.249,50 €", 1249.5), ("1'249.50", 1249.5), ("1,23,456", 123456), ("1.2k", 1200), (".5", 0.5)],
+        *[("3-5", 3), ("a - 5", 5), ("Model X-5", 5), ("(3,150)", 3150), ("0.125", 0.125), ("1.2.3", None)],
+        *[("12345678901234567890123456789012345", 12345678901234567890123456789012345), ("none", None)],
+        ("id 123456789012345678901234567891", 123456789012345678901234567891),
+    ],
+)
+def test_the_first_number(text, value):
+    read = Number().read(text, PAGE)
+    assert (read, type(read)) == (value, type(value))
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        *[("Back in 3 weeks", None), ("Save 20%", None), ("Save 20% $38.76", 38.76), ("38.76", 38.76)],
+        *[("3 colours from $22", 22), ("2 for 15 zł", 15), ("Pack of 3 $22", 22), ("Size 4 Rs. 1,200", 1200)],
+        *[
+            ("10 € 12 €", 10),
+            ("2 x 149,- kr", 149),
+            ("税込1,280円です", 1280),
+            ("2 left, RM45", 45),
+            ("4 cars", None),
+        ],
+        *[("Top 3 USD 22", 22), ("6 ft", None), ("2 x 990 Ft", 990), ("Colours 4", None), ("-5", -5)],
+    ],
+)
+def test_a_price_has_its_currency_beside_it(text, value):
+    price = Number.fitted([(20.0, "$20.00"), (4.5, "from $4.50")], [], PAGE)
+    assert price.read(text, PAGE) == value
+
+
+def test_a_count_beside_a_price_is_no_price():
+    assert not Number.fitted([(3, "3 for $10")], [], PAGE).currency
+
+
+def test_brackets_are_negative_when_a_label_shows_it():
+    number = Number.fitted([(8400, "8,400"), (-3150, "(3,150)")], [], PAGE)
+    texts = ("(475)", "($1,200.50)", "$(12)", "(12 €)", "(4.5%)", "12 (3)", "(3 left)")
+    assert [number.read(text, PAGE) for text in texts] == [-475, -1200.5, -12, -12, -4.5, 12, 3]
+    assert Number.fitted([(12, "(12)")], [], PAGE) == Number()
+
+
+@pytest.mark.parametrize(
+    ("labelled", "others", "value"),
+    [
+        ([(12.5, "12.500")], [], 3.125),
+        ([(4.5, "4.5")], [], 3.125),
+        ([(4, "4")], ["2.75"], 3.125),
+        ([(4, "4")], ["1,204,000"], 3.125),
+        ([(1204, "1,204")], [], 3.125),
+        ([(1204, "1.204")], ["2.5"], 3125),
+        ([(4.5, "4,5")], [], 3125),
+        ([(4, "4")], [], 3125),
+    ],
+)
+def test_the_decimal_mark_is_learned(labelled, others, value):
+    assert Number.fitted(labelled, others, PAGE).read("3.125", PAGE) == value
+
+
+def test_json_has_a_decimal_point():
+    assert Number.fitted([(4, "4")], [], as_page('{"a": 4}')).decimal_mark == "."
+
+
+def test_occurrences_give_every_reading_with_its_place():
+    text = "(3,150) of 2k"
+    found = {(each.value, text[each.start : each.stop]) for each in Number.occurrences(text, PAGE)}
+    assert found == {
+        (-3150, "(3,150)"),
+        (3150, "3,150"),
+        (-3.15, "(3,150)"),
+        (3.15, "3,150"),
+        (2000, "2k"),
+        (2, "2"),
+    }
+
+
+@given(
+    st.text("0123456789 .,-()$€kR%１，²", max_size=14),
+    st.builds(Number, st.sampled_from(["", ".", ","]), st.booleans(), st.booleans()),
+)
+def test_what_any_options_read_occurs(text, number):
+    value = number.read(text, PAGE)
+    assert value is None or value in [found.value for found in Number.occurrences(text, PAGE)]
+
+
+@pytest.mark.parametrize(
+    ("text", "currency"),
+    [
+        *[
+            ("€49.10", "€"),
+            ("49,10 €", "€"),
+            ("12€34", "€"),
+            ("from US$ 5", "US$"),
+            ("NOW $5", "$"),
+            ("EUR", "EUR"),
+        ],
+        *[("-R$ 5,00", "R$"), ("2 for CHF 9", "CHF"), ("1,280円", "円"), ("99 zł", "zł"), ("3 weeks", None)],
+        *[("Rs. 500", "Rs."), ("ONLY $5", "$"), ("价格￥12", "￥"), ("500 руб.", "руб.")],
+    ],
+)
+def test_the_currency_beside_an_amount(text, currency):
+    assert Currency().read(text, PAGE) == currency
