@@ -14,7 +14,7 @@ import scrapy_treewrapper as tw
 from scrapy_treewrapper.pagefiles import page_files
 from scrapy_treewrapper.settings import KNOWN
 from tests.support.cli import scrapy as run_scrapy
-from tests.support.crawl import DOCS, code_in, crawl, settings_in
+from tests.support.crawl import DOCS, Plain, code_in, crawl, settings_in
 
 PROJECT = Path(__file__).parents[1] / "example_project"
 SHOP = "https://shop.example"
@@ -72,6 +72,23 @@ def test_the_spiders(demo, monkeypatch):
 
 def test_the_item_class(demo, monkeypatch):
     assert run_example(demo, monkeypatch, "spiders", "Typed").item_classes == ["Product"]
+
+
+def test_the_loader_and_the_class_to_merge_into(demo, monkeypatch):
+    assert run_example(demo, monkeypatch, "spiders", "Loaded").column("code") == ["tea-1037"]
+    assert run_example(demo, monkeypatch, "spiders", "WithRelated").column("code") == ["TEA-1037", None]
+
+
+def test_a_row_for_each_inner_record(site, tmp_path):
+    section = (DOCS / "feeds.md").read_text("utf-8").partition("### A row for each")[2]
+    records, rows = (re.search(rf"```{kind}\n(.*?)```", section, re.DOTALL)[1] for kind in ("json", "csv"))
+    own = type("Own", (Plain,), {"parse": lambda *_: map(json.loads, records.splitlines())})
+    site.pages["/"] = "<p>Tea</p>"
+    settings = settings_in("feeds", "TREEWRAPPER_CSV_ROWS") | settings_in(
+        "spiders", "TREEWRAPPER_KEYWORDS = 0"
+    )
+    crawl(own, [site.url()], FEEDS={tmp_path / "feed.csv": {"format": "csv"}}, **settings)
+    assert (tmp_path / "feed.csv").read_text() == rows
 
 
 def test_the_settings(demo, monkeypatch):
