@@ -53,9 +53,7 @@ class CsvExporter(Supervised, BaseItemExporter):
         if join_multivalued is None and not self._table.dialect.can_hold("|"):
             self._separator = ","
         self._inner = InnerRows(rows) if rows else None
-        #: The column of each field, and the columns of an old header that no field has taken yet.
         self._columns: dict[str, int] = {}
-        self._vacant = {title: column for column, title in reversed(list(enumerate(self._table.titles)))}
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, file: IO[bytes], **options: Any) -> BaseItemExporter:
@@ -85,13 +83,9 @@ class CsvExporter(Supervised, BaseItemExporter):
             )
 
     def _write(self, row: dict[str, Any]) -> None:
-        for name in row:
-            if name not in self._columns:
-                title = _guarded(str(self._chosen.get(name, name)))
-                column = self._vacant.pop(title, None)
-                if column is None:  # Other programs write titles with no guard.
-                    column = self._vacant.pop(self._chosen.get(name, name), None)
-                self._columns[name] = self._table.add_column(title) if column is None else column
+        if new := [name for name in row if name not in self._columns]:
+            titles = [_guarded(str(self._chosen.get(name, name))) for name in new]
+            self._columns.update(zip(new, self._table.columns_for(titles), strict=True))
         cells: list[Any] = [""] * len(self._table.titles)
         for name, value in row.items():
             cells[self._columns[name]] = self._cell(value)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import io
 import os
 import shutil
@@ -11,6 +12,7 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, suppress
 from typing import IO, Any
 
+from ..notices import logger
 from .csv_text import Dialect, Line, widen
 from .storage import has_failed
 
@@ -38,14 +40,42 @@ class Table:
         self.titles: list[str] = []
         #: How many of the titles the file's header has.
         self._header_width = 0
+        #: The columns of an old header that no field has taken yet.
+        self._vacant: set[int] = set()
         self._old_rows_are_unmeasured = False
         must_wait = may_grow and has_header and not self._path
         self._file: IO[bytes] = tempfile.TemporaryFile() if must_wait else file  # noqa: SIM115
         self._stream = io.TextIOWrapper(self._file, encoding, errors, newline="", write_through=True)
         if self._path and os.path.getsize(self._path):
-            self._continue_old_rows(self._path, options)
+            try:
+                self._continue_old_rows(self._path, options)
+            except Exception:
+                self._stream.detach()  # Else it would close Scrapy's file.
+                raise
 
-    def add_column(self, title: str) -> int:
+    def columns_for(self, titles: list[str]) -> list[int]:
+        """A column for each of some new fields: the old header's if it has one, and else a new one."""
+        is_first = len(self._vacant) == len(self.titles)
+        found: dict[int, int] = {}
+        for spelling in (str, _loosely):
+            vacant = {spelling(self.titles[column]): column for column in sorted(self._vacant, reverse=True)}
+            for number, title in enumerate(titles):
+                if number not in found and spelling(title) in vacant:
+                    found[number] = vacant.pop(spelling(title))
+                    self._vacant.remove(found[number])
+        if is_first and self._vacant and not found:
+            logger.warning(
+                "The first row of %s names none of the fields %s, so they get new columns. "
+                "If that row is not the header, remove what stands above the header.",
+                self._path,
+                ", ".join(titles),
+            )
+        return [
+            found[number] if number in found else self._add_column(title)
+            for number, title in enumerate(titles)
+        ]
+
+    def _add_column(self, title: str) -> int:
         if self._old_rows_are_unmeasured:
             # A crawl that was killed leaves columns with no title. They must not get those of other fields.
             self._old_rows_are_unmeasured = False
@@ -70,6 +100,12 @@ class Table:
             self._replace_with_widened(self._path)
 
     def _continue_old_rows(self, path: str, options: dict[str, Any]) -> None:
+        with open(path, "rb") as file:
+            is_utf_16 = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+        if is_utf_16 and b"\0" not in "0".encode(self._encoding):
+            raise ValueError(
+                f"it is in UTF-16, and the new rows in {self._encoding}. Save it as {self._encoding}"
+            )
         if self._has_header:
             header = self._old_header()
             # A spreadsheet may have saved the file with its own delimiter.
@@ -77,6 +113,7 @@ class Table:
                 self.dialect = Dialect({**options, "delimiter": max(",;\t", key=header[0].count)})
                 header = self._old_header()
             self.titles, self._header_width = header, len(header)
+            self._vacant = set(range(len(header)))
             self._old_rows_are_unmeasured = bool(header)
         newline = "\n" if self.dialect.end == "\r\n" else self.dialect.end
         # The first text that is encoded takes any byte order mark along.
@@ -129,6 +166,11 @@ class Table:
     def _as_text(self, file: IO[bytes]) -> io.TextIOWrapper:
         """Bytes that are not of the feed's encoding pass through unchanged."""
         return io.TextIOWrapper(file, self._encoding, "surrogateescape", newline="")
+
+
+def _loosely(title: str) -> str:
+    """People retype titles, and other programs don't guard them against formulas."""
+    return title.strip().lstrip("'").casefold()
 
 
 def _path_of(file: IO[bytes]) -> str | None:

@@ -16,14 +16,12 @@ class Encoder(ScrapyJSONEncoder):
         try:
             return super().default(o)
         except TypeError:  # Item classes make values of their own, such as pydantic's addresses.
-            converted = plain(o)
+            converted = o.value if isinstance(o, Enum) else plain(o)
             return str(o) if converted is o else converted
 
 
 def plain(value: Any) -> Any:
     """`value` with nested items as dicts, collections as lists, numpy's types as Python's and NaN as None."""
-    if isinstance(value, Enum):
-        return plain(value.value)
     if value is None or isinstance(value, str | int):
         return value
     if isinstance(value, float):

@@ -70,12 +70,25 @@ def test_a_dialect_that_cannot_write_a_character_loses_no_row(options, row):
         (b"a,a,b\r\n1,1,1\r\n", b"a,a,b,c\r\n1,1,1,\r\n,,2,3\r\n"),
         (b'a,b\r\n1,"cut, sh', b'a,b,c\r\n1,"cut, sh",\r\n,2,3\r\n'),
         (b"a,b\r\n1,1,untitled\r\n", b"a,b,,c\r\n1,1,untitled,\r\n,2,,3\r\n"),
+        (b"C, b \r\n1,1\r\n", b"C, b \r\n1,1\r\n3,2\r\n"),
+        (b"B,b,c\r\n1,1,1\r\n", b"B,b,c\r\n1,1,1\r\n,2,3\r\n"),
         (b"\r\n", b"\r\nb,c\r\n2,3\r\n"),
     ],
 )
 def test_old_rows_stay_as_they_were_saved(tmp_path, old, new):
     (tmp_path / "feed.csv").write_bytes(old)
     assert append(tmp_path / "feed.csv", [{"b": 2, "c": 3}]) == new
+
+
+def test_a_file_that_does_not_fit_the_new_rows_is_named(tmp_path, caplog):
+    (tmp_path / "feed.csv").write_bytes(b"My report\r\na,b\r\n")
+    append(tmp_path / "feed.csv", [{"a": 1}, {"b": 2}])
+    assert caplog.text.count("remove what stands above the header") == 1
+
+    (tmp_path / "feed.csv").write_text("a\n1\n", "utf-16")
+    with pytest.raises(ValueError, match="it is in UTF-16"):
+        append(tmp_path / "feed.csv", [{"b": 2}])
+    assert (tmp_path / "feed.csv").read_text("utf-16") == "a\n1\n"
 
 
 def test_chosen_fields_go_under_their_own_titles(tmp_path):

@@ -167,6 +167,7 @@ def test_inner_items_and_the_values_that_their_classes_make_are_written():
     item = {"offers": [Offer(link="https://shop.example/1", until="2024-03-04", size="large")]}
     offer = {"link": "https://shop.example/1", "until": "2024-03-04", "size": "large"}
     assert json.loads(export(JsonLinesExporter, [item])) == {"offers": [offer]}
+    offer["size"] = "Size.LARGE"  # As Scrapy writes it.
     assert table(export(CsvExporter, [item], rows="offers"))[1] == list(offer.values())
     assert etree.fromstring(export(XmlExporter, [item])).xpath("//offers/value/*/text()") == [*offer.values()]
 
