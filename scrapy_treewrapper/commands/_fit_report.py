@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import json
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from scrapy.utils.conf import closest_scrapy_cfg
 
@@ -103,19 +105,44 @@ def loss_lines(old: Wrapper, new: Wrapper) -> list[str]:
 
 def other_missing_lines(examples: Sequence[Example], first_error: str) -> list[str]:
     """The learner stops at the first label that is not on its page. Naming more saves a run for each."""
-    missing = ((page, label, place) for page, label, place in _missing(examples) if place not in first_error)
-    return [f"error: {not_found_error(*one)}" for one in islice(missing, _MORE_MISSING)]
+    labels = list(_labels(examples))
+    counts = Counter(label.field for label in labels)
+    absent = Counter(label.field for label in labels if not label.is_shown)
+    is_sheet = any(example._is_from_spreadsheet for example in examples) and absent.total() < len(labels)
+    notes = [name for name in absent if is_sheet and 2 * absent[name] > counts[name]]
+    missing = (
+        f"error: {not_found_error(label.page, label.label, label.place)}"
+        for label in labels
+        if not label.is_shown and label.field not in notes and label.place not in first_error
+    )
+    return [
+        *islice(missing, _MORE_MISSING),
+        *(
+            f"error: the pages lack {absent[name]} of the {counted(counts[name], 'value')} in the column "
+            f'"{name}". If it holds notes, delete it or name it "{name}:=note".'
+            for name in notes
+        ),
+    ]
 
 
-def _missing(examples: Sequence[Example]) -> Iterator[tuple[Page, Label, str]]:
+class _Searched(NamedTuple):
+    page: Page
+    field: str
+    label: Label
+    place: str
+    is_shown: bool
+
+
+def _labels(examples: Sequence[Example]) -> Iterator[_Searched]:
     for example in examples[:_PAGES_SEARCHED]:
         labels = [
-            (label, f'{example._origin_of(number)}, field "{name}"')
+            (name, label, f'{example._origin_of(number)}, field "{name}"')
             for number, record in enumerate(example.records[:_RECORDS_SEARCHED])
             for name, label in dotted_labels(record)
+            if not isinstance(label, bool)
         ]
-        shown = shown_on(example.page, (label for label, _ in labels))
-        yield from ((example.page, label, place) for label, place in labels if label not in shown)
+        shown = shown_on(example.page, (label for _, label, _ in labels))
+        yield from (_Searched(example.page, *labelled, labelled[1] in shown) for labelled in labels)
 
 
 def settings_lines(wrapper_path: PathLike) -> str:

@@ -12,13 +12,13 @@ from scrapy.settings import Settings
 
 from ..documents.page import Page
 from ..errors import LabelError, PageError, TreeWrapperError
-from ..examples.example import Example
+from ..examples.example import Example, LabelledRecord, records_in
 from ..examples.left_out import Learner
 from ..examples.pairing import links_named
-from ..labels.changes import Survivors, learnable_part, survivors
+from ..labels.changes import Survivors, learnable_part, survivors, without_unreadable_booleans
 from ..labels.entry import Entry, revised
 from ..labels.feed import Item, read_feed
-from ..labels.feed_examples import as_pages_show_them, counters, example_of, one_kind
+from ..labels.feed_examples import as_pages_show_them, counters, example_of, flattened, one_kind
 from ..labels.feed_pages import Placing, by_url, choose_placing, field_to_fetch, url_fields
 from ..labels.page_store import PageStore, StoredPage
 from ..pagefiles import is_url, saved_url
@@ -36,7 +36,7 @@ _CHANGES_SHOWN = 10
 
 def examples_from_feed(options: argparse.Namespace, downloader: Downloader) -> list[Example]:
     feed = read_feed(options.feed)
-    items = _wanted_items(feed.items, options)
+    items = _wanted_items(_shaped(feed.items, options, downloader.settings), options)
     if options.url_field and options.url_field not in (addresses := url_fields(items)):
         raise LabelError(
             f'--url-field: "{options.url_field}" is not a field of {feed.name} that holds URLs. '
@@ -104,6 +104,9 @@ def without_changed(examples: list[Example], options: argparse.Namespace, learne
             "JavaScript, or its records have moved on: label a page afresh."
         )
     _report_losses(result, options)
+    if options.feed and not options.field:
+        result = without_unreadable_booleans(result.examples, learner)
+        _report_losses(result, options)
     return [_without_lost_link(example) for example in result.examples]
 
 
@@ -120,12 +123,35 @@ def _report_losses(result: Survivors, options: argparse.Namespace) -> None:
     for line in _change_lines(result):
         report(line)
     for name in result.lost_fields:
-        if options.field or not options.feed:
+        if name in (options.field or ()) or not options.feed:
             raise LabelError(
                 f'No place on the pages holds the known values of "{name}", so it is lost. Correct '
                 "one of its labels, or name the other fields with --field."
             )
         report(f'warning: the field "{name}" is left out, because no place on the pages holds its values.')
+
+
+def _shaped(items: list[Item], options: argparse.Namespace, settings: Settings) -> list[Item]:
+    """The items without our keyword vectors, and with their objects either nested or as `seller.name`."""
+    vector, old = keywords_field(settings), replaced_wrapper(options)
+    for item in items:
+        for name, value in list(item.values.items()):
+            if isinstance(value, list) and records_in(value) and (name == vector or options.method != "tree"):
+                del item.values[name]
+    asked = {*(options.field or ()), *(old.fields if old else ())}
+    is_nested = any(_has_inner_list(item.values) for item in items)
+    if options.method != "tree" or not is_nested or any("." in name for name in asked):
+        keep = asked if options.method == "tree" else ()
+        items = [Item(item.origin, flattened(item.values, keep)) for item in items]
+    return [item for item in items if item.values] or items
+
+
+def _has_inner_list(record: LabelledRecord) -> bool:
+    return any(
+        isinstance(value, list) or _has_inner_list(inner)
+        for value in record.values()
+        for inner in records_in(value)
+    )
 
 
 def _wanted_items(items: list[Item], options: argparse.Namespace) -> list[Item]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date
 from typing import Any, TypeAlias
 
@@ -51,6 +51,7 @@ class Example:
         self._places = Places()
         #: The page as its label file names it, for reports.
         self._page_name = ""
+        self._is_from_spreadsheet = False
         if not isinstance(complete, bool):
             raise LabelError(f'{self.origin}: "complete" must be true or false, not {complete!r}.')
         if next_page is not None and not isinstance(next_page, str):
@@ -99,6 +100,25 @@ def dotted_labels(record: LabelledRecord, prefix: str = "") -> Iterator[tuple[st
             yield prefix + name, label
         for inner in records_in(value):
             yield from dotted_labels(inner, f"{prefix}{name}.")
+
+
+def changed(
+    record: LabelledRecord, change: Callable[[str, Any], LabelledValue], prefix: str = ""
+) -> LabelledRecord:
+    """A record with `change(dotted name, value)` for each plain value or list, at every level.
+
+    What holds nothing after that is left out, so the result never says that a record lacks a field.
+    """
+    result: LabelledRecord = {}
+    for name, value in record.items():
+        if inner := records_in(value):
+            kept = [left for one in inner if (left := changed(one, change, f"{prefix}{name}."))]
+            value = kept if isinstance(value, list) or not kept else kept[0]
+        elif labels_in(value):
+            value = change(prefix + name, value)
+        if labels_in(value) or records_in(value):
+            result[name] = value
+    return result
 
 
 def rejections_in(rejected: LabelledRecord, prefix: str = "") -> Iterator[tuple[str, LabelledRecord]]:

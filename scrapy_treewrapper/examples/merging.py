@@ -15,6 +15,7 @@ from ..values.texts import value_key
 from .example import Example, LabelledRecord, dotted_labels, labels_in, records_in, rejections_in
 from .places import Place, Places
 from .spots import Spots
+from .stored_places import places_on
 
 #: A field's dotted name and one of its values, or None if the record is said to lack it.
 _Claim: TypeAlias = tuple[str, Hashable]
@@ -107,7 +108,7 @@ class _Merger:
         self._refuses = refuses
 
     def examples(self, one: Example, other: Example) -> Example:
-        places = other._places.on(one.page)
+        places = places_on(one.page, other)
         old, new = _records_of(one, one._places), _records_of(other, places)
         records = self.lists(old, new, is_closed=one.complete or other.complete)
         for whole, part in ((one, other), (other, one)):

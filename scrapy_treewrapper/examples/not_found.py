@@ -7,19 +7,17 @@ import html
 import re
 import unicodedata
 from collections import Counter
+from datetime import date
 from difflib import SequenceMatcher
-
-from lxml import etree
 
 from ..documents.page import Page
 from ..errors import LabelError
+from ..values.dates import is_iso_date
 from .example import Label
+from .page_texts import PageTexts
 from .spreadsheet_damage import spreadsheet_damage
 
 _VALUE_ATTRIBUTES = ("href", "src", "alt", "title", "content", "value", "datetime")
-_INLINE = frozenset(
-    {"a", "b", "strong", "i", "em", "u", "mark", "span", "small", "sub", "sup", "code", "font"}
-)
 _QUOTED_LENGTH = 160
 _COMPARED_LENGTH = 300
 _SHORTLIST = 30
@@ -45,9 +43,13 @@ def quoted(text: str, length: int = _QUOTED_LENGTH) -> str:
 
 
 def _explanation(page: Page, label: str, is_text: bool) -> list[str]:
-    texts, attributes, scripts, comments = _parts(page)
+    parts = PageTexts(page)
+    texts, scripts, comments = parts.runs, parts.scripts, parts.comments
+    attributes = [value for name, value in parts.attributes if name in _VALUE_ATTRIBUTES]
     if is_text and (damage := spreadsheet_damage(label, [*texts, *attributes])):
         return [damage]
+    if is_iso_date(label):
+        return [_about_dates(label, parts)]
     wanted, visible = _folded(label), _folded("".join(texts))
     likeness, nearest = _nearest(label, [*texts, *attributes])
     hint = [f"The nearest text on the page is {quoted(nearest)}."] if nearest else []
@@ -55,7 +57,7 @@ def _explanation(page: Page, label: str, is_text: bool) -> list[str]:
         if any(wanted in _folded(text) for text in texts):
             return [*hint, "The label is only a part of that, and cannot be cut out: label more of it."]
         return ["Its words run across separate elements. Label one of them, or give each a field.", *hint]
-    if wanted in _folded(unescaped("".join(scripts))):
+    if wanted in _folded("".join(scripts)):
         return [
             "A script has those characters, but not as a value in its JSON. Label a whole value of the JSON. "
             "If the script only builds the text, label a page that a browser has rendered (as with "
@@ -73,35 +75,18 @@ def _explanation(page: Page, label: str, is_text: bool) -> list[str]:
     return [*hint, "Copy the value as the page has it."]
 
 
-def _parts(page: Page) -> tuple[list[str], list[str], list[str], list[str]]:
-    """The page's runs of text (unbroken by inline markup), its attribute values, scripts and comments."""
-    runs: list[list[str]] = [[]]
-    attributes, scripts, comments = [], [], []
-    for root in page.roots():
-        for event, node in etree.iterwalk(root, events=("start", "end", "comment")):
-            if event == "comment":
-                comments.append(node.text or "")
-            elif node.tag not in _INLINE:
-                runs.append([])
-            if event != "start":
-                runs[-1].append(node.tail or "")
-            elif node.tag == "script":
-                scripts.append(node.text or "")
-            elif node.tag != "style":
-                runs[-1].append(node.text or "")
-                attributes += [value for name, value in node.items() if name in _VALUE_ATTRIBUTES]
-    texts = [text for run in runs if (text := " ".join("".join(run).split()))]
-    return texts, attributes, scripts, comments
+def _about_dates(label: str, parts: PageTexts) -> str:
+    days = {found for found in parts.dates if len(found) == len(label[:10])}
+    if not days:
+        return "It is taken for a date, and the page has no date in any spelling that is known."
+    if label[:10] in days:
+        return "The page has that day, but not at that time. Label the time that it shows, or the day alone."
+    nearest = min(sorted(days), key=lambda day: abs(date.fromisoformat(day) - date.fromisoformat(label[:10])))
+    return f"It is taken for a date, written year first. The nearest date on the page is {nearest}."
 
 
 def _folded(text: str) -> str:
     return "".join(unicodedata.normalize("NFKC", text).casefold().split())
-
-
-def unescaped(script: str) -> str:
-    """A script with the escapes of its strings undone."""
-    script = re.sub(r"\\u([0-9a-fA-F]{4})", lambda escape: chr(int(escape[1], 16)), script)
-    return html.unescape(re.sub(r"\\[nrt]|\\", "", script))
 
 
 def _nearest(label: str, texts: list[str]) -> tuple[float, str]:

@@ -71,9 +71,13 @@ def _number_damage(label: str, number: str) -> str | None:
     return None
 
 
+def day_of_serial(cell: str) -> date | None:
+    """The date in a cell that is formatted as a number."""
+    return _DAY_ZERO + timedelta(days=int(cell)) if re.fullmatch(r"[1-5]\d{4}", cell) else None
+
+
 def _date_parts_in_cell(label: str) -> list[int]:
-    if re.fullmatch(r"[1-5]\d{4}", label):  # A date in a cell that is formatted as a number.
-        day = _DAY_ZERO + timedelta(days=int(label))
+    if day := day_of_serial(label):
         return [day.year, day.month, day.day]
     written = _DATE_IN_CELL.fullmatch(label)
     return _date_parts(written[1]) if written else []

@@ -26,29 +26,54 @@ _LONGEST_RUN = 20
 def place_to_json(place: Place, page: Page) -> str | None:
     """Such as `/html/body/p[2]`, `.../a/@href`, or `.../p #2` for the label's second occurrence there.
 
-    None if the element is not one of the page's.
+    A path goes on into the JSON that an element or an attribute holds after ` json `, and into the markup
+    of an element's comments after ` comment `. None if the element is not one of the page's.
     """
     roots, steps = page.roots(), []
     element = place.element
-    while element not in roots:
+    while element not in roots and element not in page._markup.values():
         if (parent := element.getparent()) is None:
-            return None
+            break
         steps.append(_step(element, element.itersiblings("*", preceding=True)))
         element = parent
-    steps.append(_step(element, roots[: roots.index(element)]))
+    steps.append(_step(element, roots[: roots.index(element)] if element in roots else ()))
+    if (start := "" if element in roots else _path_into(element, page)) is None:
+        return None
     attribute = f"/@{place.attribute}" if place.attribute else ""
-    return "/" + "/".join(reversed(steps)) + attribute + f" #{place.occurrence + 1}" * (place.occurrence > 0)
+    count = f" #{place.occurrence + 1}" if place.occurrence else ""
+    return f"{start}/{'/'.join(reversed(steps))}{attribute}{count}"
+
+
+def _path_into(root: Element, page: Page) -> str | None:
+    hosts = [("json", Place(*host)) for host, tree in page._json.items() if tree is root]
+    hosts += [("comment", Place(host)) for host, tree in page._markup.items() if tree is root]
+    return next((f"{path} {kind} " for kind, host in hosts if (path := place_to_json(host, page))), None)
 
 
 def place_from_json(content: object, page: Page) -> Place | None:
     """None if `content` is no path, or if the page has nothing there."""
-    if not isinstance(content, str) or not (path := _PATH.fullmatch(content)):
+    if not isinstance(content, str):
+        return None
+    first, *rest = re.split(" (json|comment) ", content)
+    place = _followed(first, page.roots())
+    for kind, path in zip(rest[::2], rest[1::2], strict=True):
+        if place is None:
+            return None
+        root = (
+            page.json_in(place.element, place.attribute) if kind == "json" else page.markup_in(place.element)
+        )
+        place = None if root is None else _followed(path, [root])
+    return place
+
+
+def _followed(written_path: str, roots: list[Element]) -> Place | None:
+    if not (path := _PATH.fullmatch(written_path)):
         return None
     element = None
     for written in path["steps"][1:].split("/"):
         if not (step := _STEP.fullmatch(written)):
             return None
-        children = page.roots() if element is None else element.iterchildren("*")
+        children = roots if element is None else element.iterchildren("*")
         named = (child for child in children if step[1] in ("*", child.tag))
         if (element := next(islice(named, int(step[2] or 1) - 1, None), None)) is None:
             return None
@@ -93,6 +118,22 @@ def places_to_json(example: Example) -> dict[str, Any]:
         "rejected_values": {name: paths for name, paths in values.items() if paths},
     }
     return {key: written for key, written in content.items() if written}
+
+
+def places_on(page: Page, example: Example) -> Places:
+    """An example's places in `page`, which may be another parse of the same source."""
+    places = example._places
+    if page is example.page:
+        return places
+
+    def twin(place: Place) -> Place:
+        return place_from_json(place_to_json(place, example.page), page) or place
+
+    return Places(
+        {key: list(map(twin, some)) for key, some in places.labels.items()},
+        {key: twin(Place(element)).element for key, element in places.rejected_records.items()},
+        {key: twin(Place(element)).element for key, element in places.rejected_values.items()},
+    )
 
 
 def _trimmed(entries: list[Any]) -> list[Any]:

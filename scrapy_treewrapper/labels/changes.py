@@ -6,15 +6,24 @@ values that remain are also put to a vote.
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
 
 from ..documents.page import Page
 from ..errors import LabelError
-from ..examples.example import Example, Label, LabelledRecord, labels_in
+from ..examples.example import (
+    Example,
+    Label,
+    LabelledRecord,
+    LabelledValue,
+    changed,
+    dotted_labels,
+    labels_in,
+)
 from ..examples.left_out import Learner
+from ..examples.scoring import Score, score
 from ..induction.labelled import occurs_on
 from ..sampling import spread
 from .entry import revised, with_records
@@ -22,6 +31,7 @@ from .vote import Vote
 
 _PAGES_TO_TRY_A_FIELD = 10
 _TELLING_LENGTH = 8
+_LEAST_FIT_OF_A_BOOLEAN = 0.95
 
 
 @dataclass(frozen=True)
@@ -58,7 +68,7 @@ def learnable_part(examples: Sequence[Example], learn: Learner) -> Survivors:
     result = Survivors(list(examples))
     fields = _fields(examples)
     _drop_outvoted(result, fields, learn)
-    if not result.changes or not _can_learn(result.examples, learn):
+    if not result.changes or not _fit(result.examples, learn):
         result.examples = _without_unlearnable_fields(result.examples, learn)
     return _with_losses(result, fields)
 
@@ -71,25 +81,28 @@ def _with_losses(result: Survivors, fields: list[str]) -> Survivors:
 
 
 def shown_on(page: Page, labels: Iterable[Label]) -> set[Label]:
-    distinct = list(set(labels))
+    """The labels that the page has. Booleans are not looked for: a missing mark may show one."""
+    distinct = list({label for label in labels if not isinstance(label, bool)})
     return set(compress(distinct, occurs_on(page, distinct)))
 
 
 def _drop_absent(examples: Sequence[Example], result: Survivors) -> None:
-    shown = [_shown_fields(example) for example in examples]
-    findable = {name for page in shown for record in page for name in record}
-    counts = Counter(repr(v) for example in examples for record in example.records for v in record.values())
+    shown = [_shown_parts(example) for example in examples]
+    findable = {name for page in shown for record in page for name, _ in dotted_labels(record)}
+    counts = Counter(repr(v) for example in examples for r in example.records for v in _flat(r).values())
     for example, page in zip(examples, shown, strict=True):
         kept: dict[int, LabelledRecord] = {}
         gone = []
-        for number, (record, found) in enumerate(zip(example.records, page, strict=True)):
-            known = {name: value for name, value in record.items() if name in findable and labels_in(value)}
+        for number, (record, part) in enumerate(zip(example.records, page, strict=True)):
+            place, found = example._origin_of(number), _flat(part)
+            known = {name: labels for name, labels in _flat(record).items() if name in findable}
             if not _is_still_there(known, found, counts):
-                gone.append(example._origin_of(number))
+                gone.append(place)
                 continue
-            kept[number] = {name: value for name, value in known.items() if name in found}
-            place = example._origin_of(number)
-            result.changes += [Change(place, n, labels_in(v)) for n, v in known.items() if n not in found]
+            kept[number] = part
+            for name, labels in known.items():
+                if old := list((Counter(labels) - Counter(found.get(name, ()))).elements()):
+                    result.changes.append(Change(place, name, old))
         if kept:
             result.gone_records += gone
             result.examples.append(_keeping(example, kept))
@@ -97,60 +110,81 @@ def _drop_absent(examples: Sequence[Example], result: Survivors) -> None:
             result.gone_pages.append(example.origin)
 
 
-def _shown_fields(example: Example) -> list[set[str]]:
-    """For each record, the fields whose every value is on the page."""
-    labels = (label for record in example.records for value in record.values() for label in labels_in(value))
+def _shown_parts(example: Example) -> list[LabelledRecord]:
+    """Each record with only the fields whose every value is on the page."""
+    labels = (label for record in example.records for _, label in dotted_labels(record))
     shown = shown_on(example.page, labels)
-    return [
-        {name for name, value in record.items() if labels_in(value) and shown.issuperset(labels_in(value))}
-        for record in example.records
-    ]
+
+    def if_shown(_: str, value: LabelledValue) -> LabelledValue:
+        return value if all(isinstance(one, bool) or one in shown for one in labels_in(value)) else None
+
+    return [changed(record, if_shown) for record in example.records]
 
 
-def _is_still_there(known: LabelledRecord, found: set[str], counts: Counter[str]) -> bool:
+def _is_still_there(known: dict[str, list[Label]], found: Collection[str], counts: Counter[str]) -> bool:
     """A short or common value may be another's. It takes one of the record's own, or most of its values."""
+    spelled = {name: labels for name, labels in known.items() if not isinstance(labels[0], bool)}
+    shown = [labels for name, labels in spelled.items() if name in found]
     telling = (
-        counts[repr(known[name])] == 1 and len("".join(map(str, labels_in(known[name])))) >= _TELLING_LENGTH
-        for name in found
+        counts[repr(labels)] == 1 and len("".join(map(str, labels))) >= _TELLING_LENGTH for labels in shown
     )
-    return any(telling) or 2 * len(found) > len(known)
+    return any(telling) or 2 * len(shown) > len(spelled)
 
 
 def _drop_outvoted(result: Survivors, doubted: Collection[str], learn: Learner) -> None:
     vote = Vote(result.examples, learn)
-    records = [dict(enumerate(map(dict, example.records))) for example in result.examples]
+    dropped: dict[tuple[int, int], set[str]] = defaultdict(set)
     for name in (name for name in _fields(result.examples) if name in doubted):
-        holders = [record for kept in records for record in kept.values() if name in record]
+        holders = vote.labelled(name)
         gaps = sum(change.field == name for change in result.changes)
         if gaps > len(holders) and not vote.has_majority(name):  # The few that were found are chance.
-            for record in holders:
-                del record[name]
-        for (page, number), miss in vote.outvoted(name).items():
+            for place in holders:
+                dropped[place].add(name)
+        for place, miss in vote.outvoted(name).items():
             result.changes.append(Change(miss.place, name, miss.wanted))
-            del records[page][number][name]
-    pairs = zip(result.examples, records, strict=True)
-    result.examples = [_keeping(example, kept) for example, kept in pairs if any(kept.values())]
+            dropped[place].add(name)
+    left = (
+        _keeping(example, {n: _without(record, dropped[page, n]) for n, record in enumerate(example.records)})
+        for page, example in enumerate(result.examples)
+    )
+    result.examples = [example for example in left if example.records]
 
 
 def _without_unlearnable_fields(examples: list[Example], learn: Learner) -> list[Example]:
     """Add the fields one by one, longest values first: short ones are the likeliest to be there by chance."""
     sizes: Counter[str] = Counter()
     for record in (record for example in examples for record in example.records):
-        sizes.update({name: min(len(str(value)), 40) for name, value in record.items()})
+        for name, labels in _flat(record).items():
+            sizes[name] += 0 if isinstance(labels[0], bool) else min(len(", ".join(map(str, labels))), 40)
     kept: list[str] = []
     for name, _ in sizes.most_common():
-        if _can_learn(spread(_with_fields(examples, [*kept, name]), _PAGES_TO_TRY_A_FIELD), learn):
+        if _fit(spread(_with_fields(examples, [*kept, name]), _PAGES_TO_TRY_A_FIELD), learn):
             kept.append(name)
     return _with_fields(examples, kept) or examples  # With none, the learner's own error says most.
 
 
+def without_unreadable_booleans(examples: list[Example], learn: Learner) -> Survivors:
+    """A spider's booleans are often its own, such as `is_new`. Only learning tells if a page shows them."""
+    fields = _fields(examples)
+    labels = (pair for example in examples for record in example.records for pair in dotted_labels(record))
+    seen = {(name, label) for name, label in labels if isinstance(label, bool)}
+    others = [name for name in fields if not {(name, True), (name, False)} & seen]
+    kept = list(others)
+    for name in (name for name in fields if {(name, True), (name, False)} <= seen):
+        fit = _fit(spread(_with_fields(examples, [*others, name]), _PAGES_TO_TRY_A_FIELD), learn)
+        if fit and fit.tally(name).f1 >= _LEAST_FIT_OF_A_BOOLEAN:
+            kept.append(name)
+    return _with_losses(Survivors(_with_fields(examples, kept) or examples), fields)
+
+
 def _with_fields(examples: list[Example], names: list[str]) -> list[Example]:
-    cut = ([{n: v for n, v in record.items() if n in names} for record in e.records] for e in examples)
-    return [
-        _keeping(e, dict(enumerate(records)))
-        for e, records in zip(examples, cut, strict=True)
-        if any(records)
-    ]
+    others = set(_fields(examples)) - set(names)
+    cut = (_keeping(e, {n: _without(record, others) for n, record in enumerate(e.records)}) for e in examples)
+    return [example for example in cut if example.records]
+
+
+def _without(record: LabelledRecord, names: Collection[str]) -> LabelledRecord:
+    return changed(record, lambda name, value: None if name in names else value)
 
 
 def _keeping(example: Example, kept: dict[int, LabelledRecord]) -> Example:
@@ -158,14 +192,22 @@ def _keeping(example: Example, kept: dict[int, LabelledRecord]) -> Example:
     return with_records(example, kept, complete=False)
 
 
-def _can_learn(examples: Sequence[Example], learn: Learner) -> bool:
+def _fit(examples: Sequence[Example], learn: Learner) -> Score | None:
+    """How well a wrapper fits `examples`; None if there is no wrapper for them."""
+    examples = [revised(example, next_page=None) for example in examples]
     try:
-        learn([revised(example, next_page=None) for example in examples])
+        return score(learn(examples), examples)
     except LabelError:
-        return False
-    return True
+        return None
+
+
+def _flat(record: LabelledRecord) -> dict[str, list[Label]]:
+    flat: dict[str, list[Label]] = defaultdict(list)
+    for name, label in dotted_labels(record):
+        flat[name].append(label)
+    return dict(flat)
 
 
 def _fields(examples: Sequence[Example]) -> list[str]:
     records = (record for example in examples for record in example.records)
-    return list(dict.fromkeys(name for record in records for name, v in record.items() if labels_in(v)))
+    return list(dict.fromkeys(name for record in records for name, _ in dotted_labels(record)))

@@ -16,6 +16,7 @@ from ..examples.example import Example, LabelledRecord
 from ..examples.merging import joined
 from ..examples.stored_places import as_list, places_from_json, places_to_json
 from ..pagefiles import is_url, read_page, saved_path
+from .cell_types import CellTypes
 from .json_objects import JsonObject
 
 #: Beside the label file: where the copies of pages given as URLs are kept.
@@ -51,6 +52,8 @@ class Entry:
     places: dict[str, Any] = field(default_factory=dict)
     #: The indexes in `records` at which a later entry for the same page starts. It may repeat a record.
     later_starts: list[int] = field(default_factory=list, compare=False)
+    #: For a spreadsheet's rows, whose cells are text until their pages are at hand.
+    cell_types: CellTypes | None = field(default=None, compare=False, repr=False)
 
     @classmethod
     def from_json(cls, written: JsonObject, name: str) -> Entry:
@@ -119,9 +122,10 @@ class Entry:
         return self.example_on(self.read_page(folder))
 
     def example_on(self, page: Page) -> Example:
+        types = self.cell_types
         example = Example(
             page,
-            self.records,
+            types.typed(self.records, self.record_origins, page) if types else self.records,
             complete=self.complete,
             next_page=self.next_page,
             rejected_records=self.rejected_records,
@@ -129,7 +133,7 @@ class Entry:
             origin=self.origin or self.page,
             record_origins=self.record_origins,
         )
-        example._page_name = self.page
+        example._page_name, example._is_from_spreadsheet = self.page, types is not None
         example._places = places_from_json(self.places, example)
         # The entries of a complete page list its records between them, equal ones included.
         return joined(example, self.later_starts) if self.later_starts and not self.complete else example

@@ -2,31 +2,35 @@
 
 from __future__ import annotations
 
+import ast
 import csv
 import io
+import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, TypeGuard
 
 from lxml import etree
 
 from ..documents.page import Element
 from ..errors import LabelError
-from ..examples.example import Label, LabelledRecord
+from ..examples.example import MAX_NESTING, Label, LabelledRecord
 from ..storage import PathLike
 from .json_objects import json_objects, looks_like_json
 from .table import read_table
 from .text import decoded, read_bytes
 
 MAX_FEED_BYTES = 256 * 2**20
-_MAX_NESTING = 3
+_INNER_RECORDS = 20
 
 
 @dataclass(slots=True, eq=False)
 class Item:
     origin: str
-    #: Only the fields that hold something. Those of a nested object are named like `seller.name`.
+    #: Only the fields that hold something.
     values: LabelledRecord
 
 
@@ -71,7 +75,16 @@ def _csv_items(text: str, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
     csv.field_size_limit(MAX_FEED_BYTES)  # An item may hold a whole article.
     header, rows = read_table(text, name, is_header=bool) or (None, [])
     for row in rows:
-        yield row.line, dict(zip(header.cells if header else (), row.cells, strict=True))
+        yield row.line, dict(zip(header.cells if header else (), map(_cell_value, row.cells), strict=True))
+
+
+def _cell_value(cell: str) -> Any:
+    """Our CSV feeds hold inner records as JSON, and Scrapy's as Python writes them."""
+    if cell.startswith(("{", "[{")):
+        for parse in (json.loads, ast.literal_eval):
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                return parse(cell)
+    return cell
 
 
 def _xml_items(data: bytes, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -97,22 +110,21 @@ def _xml_value(element: Element) -> Any:
     return {child.get("name", child.tag): _xml_value(child) for child in children}
 
 
-def _labels(raw: dict[str, Any], prefix: str = "", depth: int = 0) -> LabelledRecord:
-    """What a page could show. That leaves out booleans and lists of objects, such as keyword vectors."""
+def _labels(raw: dict[str, Any], depth: int = 0) -> LabelledRecord:
+    """What could be a label: fields that hold something, and of a long inner list only its start."""
     labels: LabelledRecord = {}
     for name, value in raw.items():
-        if not name.strip():
+        if not isinstance(name, str) or not name.strip():
             continue
-        if isinstance(value, dict) and depth < _MAX_NESTING:
-            labels |= _labels(value, f"{prefix}{name}.", depth + 1)
-        elif isinstance(value, list) and (entries := [entry for entry in value if _is_label(entry)]):
-            labels[prefix + name] = entries
-        elif _is_label(value):
-            labels[prefix + name] = value
+        entries = value if isinstance(value, list) else [value]
+        inner = (_labels(one, depth + 1) for one in entries if isinstance(one, dict) and depth < MAX_NESTING)
+        records = list(islice((one for one in inner if one), _INNER_RECORDS))
+        if kept := [one for one in entries if _is_label(one)] or records:
+            labels[name] = kept if isinstance(value, list) else kept[0]
     return labels
 
 
 def _is_label(value: object) -> TypeGuard[Label]:
     if isinstance(value, str):
         return bool(value.strip())
-    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e100
+    return isinstance(value, int | float) and abs(value) < 1e100

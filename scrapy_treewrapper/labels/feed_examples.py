@@ -5,14 +5,24 @@ from __future__ import annotations
 import csv
 import json
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from ..documents.page import Page
-from ..examples.example import Example, Label, LabelledRecord, labels_in
+from ..examples.example import (
+    Example,
+    Label,
+    LabelledRecord,
+    LabelledValue,
+    changed,
+    dotted_labels,
+    labels_in,
+)
+from ..examples.page_texts import PageTexts
 from ..examples.pairing import text_of_html
 from ..sampling import spread
+from .cell_types import YES, are_booleans
 from .changes import shown_on
 from .entry import revised
 from .feed import Item
@@ -66,19 +76,39 @@ def _count_from(items: Sequence[Item], name: str) -> int | None:
     )
 
 
+def flattened(record: LabelledRecord, keep: Collection[str] = (), prefix: str = "") -> LabelledRecord:
+    """A record whose objects are fields such as `seller.name`, but for those to `keep`."""
+    flat: LabelledRecord = {}
+    for name, value in record.items():
+        if isinstance(value, dict) and prefix + name not in keep:
+            flat |= flattened(value, keep, f"{prefix}{name}.")
+        else:
+            flat[prefix + name] = value
+    return flat
+
+
 def as_pages_show_them(examples: Sequence[Example], is_text_only: bool) -> list[Example]:
     """Undo what the feed did to each field, by the reading that puts most of its values on their pages."""
-    readings: list[Reading] = [str, _without_markup]
+    readings: list[Reading] = [str, _without_markup, _iso_day]
     if is_text_only:
         readings += [_without_formula_guard, _number, _json_list, _split_at_bars, _split_at_commas]
     chosen = _best_readings(examples, readings)
-    read = [[{n: _read(v, chosen[n]) for n, v in r.items()} for r in example.records] for example in examples]
-    lists = {n for records in read for record in records for n, v in record.items() if isinstance(v, list)}
+    if is_text_only:
+        chosen |= dict.fromkeys(_boolean_fields(examples), _boolean)
+    lists = set()
+
+    def read(name: str, value: LabelledValue) -> LabelledValue:
+        if isinstance(value := _read(value, chosen[name]), list):
+            lists.add(name)
+        return value
+
+    def as_list(name: str, value: LabelledValue) -> LabelledValue:
+        return labels_in(value) if name in lists else value
+
+    pages = [[changed(record, read) for record in example.records] for example in examples]
     return [
-        revised(
-            example, records=[{n: labels_in(v) if n in lists else v for n, v in r.items()} for r in records]
-        )
-        for example, records in zip(examples, read, strict=True)
+        revised(example, records=[changed(record, as_list) for record in records])
+        for example, records in zip(examples, pages, strict=True)
     ]
 
 
@@ -86,23 +116,40 @@ def _best_readings(examples: Sequence[Example], readings: list[Reading]) -> dict
     found: Counter[tuple[str, Reading]] = Counter()
     for example in examples:
         tried = [
-            (name, reading, labels_in(_read(value, reading)))
+            (name, reading, labels_in(_read(label, reading)))
             for record in spread(example.records, _RECORDS_TRIED)
-            for name, value in record.items()
+            for name, label in dotted_labels(record)
             for reading in readings
         ]
         shown = shown_on(example.page, (label for *_, labels in tried for label in labels))
         for name, reading, labels in tried:
             found[name, reading] += bool(labels) and shown.issuperset(labels)
-    fields = {name for example in examples for record in example.records for name in record}
+    fields = {name for example in examples for record in example.records for name, _ in dotted_labels(record)}
     # On a tie, the first and plainest reading wins.
     return {name: max(readings, key=lambda reading: found[name, reading]) for name in fields}
 
 
-def _read(value: Any, reading: Reading) -> Label | list[Label] | None:
-    if isinstance(value, list):
-        return [label for entry in value for label in labels_in(_read(entry, reading))]
-    return reading(value) if isinstance(value, str) else value
+def _boolean_fields(examples: Sequence[Example]) -> list[str]:
+    cells: dict[str, list[tuple[str, PageTexts]]] = defaultdict(list)
+    for example in examples:
+        texts = PageTexts(example.page)
+        for name, label in (pair for record in example.records for pair in dotted_labels(record)):
+            cells[name].append((str(label), texts))
+    return [name for name, column in cells.items() if are_booleans(column)]
+
+
+def _read(value: LabelledValue, reading: Reading) -> Label | list[Label]:
+    read = [reading(label) if isinstance(label, str) else label for label in labels_in(value)]
+    return [label for one in read for label in labels_in(one)] if isinstance(value, list) else read[0]
+
+
+def _boolean(text: str) -> Label:
+    return text.casefold() in YES
+
+
+def _iso_day(text: str) -> str:
+    """A spider that parses a date gets its midnight."""
+    return re.sub(r"^(\d{4}-\d\d-\d\d)[ T]00:00:00(Z|\+00:00)?$", r"\1", text)
 
 
 def _without_markup(text: str) -> str:

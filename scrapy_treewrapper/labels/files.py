@@ -6,6 +6,8 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable, Sequence
+from email.utils import format_datetime
+from functools import partial
 from pathlib import Path
 
 from scrapy.http import HtmlResponse
@@ -14,6 +16,7 @@ from ..errors import LabelError
 from ..examples.example import Example
 from ..pagefiles import save_response
 from ..storage import PathLike, to_json, write_atomically
+from .cell_types import Rows
 from .entry import Entry
 from .json_objects import json_objects, looks_like_json
 from .spreadsheet import spreadsheet_entries
@@ -43,6 +46,9 @@ def read_entries(path: PathLike, *, may_be_empty: bool = False) -> list[Entry]:
         raise LabelError(
             f"{name} labels {len(entries)} pages, past the limit of {MAX_PAGES} for one file. Split it."
         )
+    for entry in entries:
+        if entry.cell_types:
+            entry.cell_types.rows.append(Rows(entry.records, partial(entry.read_page, Path(path).parent)))
     return entries
 
 
@@ -62,7 +68,10 @@ def save_examples(path: Path, examples: Sequence[Example]) -> None:
     entries = []
     for example in examples:
         body = example.page.source.encode(errors="replace")
-        response = HtmlResponse(example.page.url, body=body, encoding="utf-8")
+        # "3 days ago" and the names of months are read by these.
+        sent = example.page.date and format_datetime(example.page.date)
+        headers = {"Date": sent or "", "Content-Language": example.page.language}
+        response = HtmlResponse(example.page.url, body=body, headers=headers, encoding="utf-8")
         # Named for its content too: a URL may have had another page under an earlier label file of this name.
         name = f"{example.page.url or 'file://page'}#{hashlib.sha256(body).hexdigest()[:6]}"
         saved = save_response(response, path.parent / f"{path.stem}-pages", name)

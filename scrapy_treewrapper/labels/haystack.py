@@ -10,9 +10,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
+from lxml import etree
+
 from ..documents.page import Page
 from ..documents.text import text_of
-from ..examples.example import Label, labels_in
+from ..examples.example import Label, LabelledRecord, dotted_labels
+from ..examples.page_texts import unescaped
 from ..pagefiles import is_url
 from ..values.links import absolute
 from .feed import Item
@@ -29,7 +32,7 @@ class Needle(NamedTuple):
 
 @dataclass
 class Haystack:
-    """A page's text and attributes, for quick and loose searches."""
+    """A page's text, attributes, scripts and comments, for quick and loose searches."""
 
     letters: str
     words: set[str]
@@ -41,6 +44,8 @@ class Haystack:
             texts += [str(value) for name, value in element.items() if name not in ("class", "style")]
             if link := element.get("href") or element.get("src"):
                 texts.append(absolute(page.base_url, link))
+        hidden = (node for root in page.roots() for node in root.iter("script", etree.Comment))
+        texts += [unescaped(node.text or "") for node in hidden]
         text = " ".join(texts)
         # Inline markup may split a word, or be all that stands between two.
         pieces = " ".join(str(piece) for root in page.roots() for piece in root.itertext())
@@ -52,8 +57,7 @@ class Haystack:
 
     def lacks(self, item: Item) -> frozenset[str]:
         """The item's fields that the page does not show."""
-        fields = item.values.items()
-        return frozenset(n for n, v in fields if not all(self._holds(_needle(one)) for one in labels_in(v)))
+        return frozenset(name for name, label in _spelled(item.values) if not self._holds(_needle(label)))
 
     def longest_shown(self, item: Item) -> str:
         """What best identifies the item on this page: usually its link, title or text."""
@@ -72,7 +76,8 @@ def by_rare_words(items: Sequence[Item]) -> dict[str, list[Item]]:
     counts = Counter(word for item in items for word in _words(str(list(item.values.values()))))
     index: dict[str, list[Item]] = defaultdict(list)
     for item in items:
-        fields = (_words(" ".join(map(str, labels_in(value)))) for value in item.values.values())
+        spelled = (_spelled({name: value}) for name, value in item.values.items())
+        fields = (_words(" ".join(str(label) for _, label in labels)) for labels in spelled)
         for word in {min(words, key=lambda w: (counts[w], -len(w), w)) for words in fields if words}:
             if len(index[word]) < _COMMON_WORD:
                 index[word].append(item)
@@ -89,7 +94,12 @@ def _words(text: str) -> set[str]:
 
 
 def _needles(item: Item, without: str | None) -> list[Needle]:
-    return [_needle(label) for name, v in item.values.items() if name != without for label in labels_in(v)]
+    return [_needle(label) for name, label in _spelled(item.values) if name != without]
+
+
+def _spelled(record: LabelledRecord) -> list[tuple[str, Label]]:
+    """The values that a page has to spell out, which a boolean is not."""
+    return [(name, label) for name, label in dotted_labels(record) if not isinstance(label, bool)]
 
 
 @lru_cache(maxsize=2**14)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -54,18 +54,26 @@ class PageStore:
             raise PageError(f"There is no folder {top}. Give saved pages, or HTTPCACHE_DIR (in .scrapy/).")
         known = len(self.pages)
         walk = os.walk(top) if top.is_dir() else [(str(top.parent), [], [top.name])]
+        json_files: list[Path] = []
         for folder, _, names in walk:
             if is_cache_entry(names):
                 with suppress(TreeWrapperError):
                     self._add_cached(CachedResponse.read(Path(folder)))
-            for path in (Path(folder, name) for name in names if name.lower().endswith(PAGE_SUFFIXES)):
-                with suppress(TreeWrapperError):
-                    self.pages.append(StoredPage(saved_url(path), str(path), partial(read_page, path)))
+            self._add_files(Path(folder, name) for name in names if name.lower().endswith(PAGE_SUFFIXES))
+            json_files += (Path(folder, name) for name in names if name.lower().endswith(".json"))
+        if len(self.pages) == known:  # Beside other pages, a JSON file is more likely a wrapper or the feed.
+            self._add_files(json_files)
         if len(self.pages) == known:
             raise PageError(
-                f"{top} holds no saved pages (.html) and no successful responses of an HTTP cache. Only the "
-                "default cache storage is read: a DBM cache holds pickles, which are not safe to open."
+                f"{top} holds no saved pages (.html or .json) and no successful responses of an HTTP cache. "
+                "Only the default cache storage is read: a DBM cache holds pickles, which are not safe to "
+                "open."
             )
+
+    def _add_files(self, paths: Iterable[Path]) -> None:
+        for path in paths:
+            with suppress(TreeWrapperError):
+                self.pages.append(StoredPage(saved_url(path), str(path), partial(read_page, path)))
 
     def _add_cached(self, cached: CachedResponse) -> None:
         if 200 <= cached.status < 300:

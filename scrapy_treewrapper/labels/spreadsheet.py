@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from typing import Any
-
 from ..errors import LabelError
 from ..pagefiles import is_url
+from .cell_types import NO, YES, CellTypes
+from .columns import NOTE, Layout, split_type
 from .entry import Entry, plain_name
-from .table import Row, read_table
+from .table import read_table
 
 _ABOUT_THE_PAGE = ("page", "page_url", "next_page", "page_complete")
-_YES = {"true", "yes", "y", "x", "1"}
-_NO = {"false", "no", "n", "0", ""}
 
 
 def spreadsheet_entries(text: str, name: str) -> list[Entry]:
@@ -25,14 +22,31 @@ def spreadsheet_entries(text: str, name: str) -> list[Entry]:
             "For a crawl's items, use --feed."
         )
     header, rows = table
-    columns = [plain_name(cell) if plain_name(cell) in _ABOUT_THE_PAGE else cell for cell in header.cells]
-    repeated = {column for column, count in Counter(columns).items() if count > 1}
-    for column in _ABOUT_THE_PAGE:
-        if column in repeated:
-            raise LabelError(f'{name}, line {header.line}: the column "{column}" appears twice. Rename one.')
+    origin = f"{name}, line {header.line}"
+    about: dict[str, int] = {}
+    headings: dict[int, tuple[str, str]] = {}
+    for column, cell in enumerate(header.cells):
+        if plain_name(cell) in about:
+            raise LabelError(f'{origin}: the column "{plain_name(cell)}" appears twice. Rename one.')
+        if plain_name(cell) in _ABOUT_THE_PAGE:
+            about[plain_name(cell)] = column
+        elif (heading := split_type(cell, origin))[1] != NOTE:
+            headings[column] = heading
     entries: list[Entry] = []
     for row in rows:
-        entries.append(_entry(row, columns, repeated, name, entries[-1] if entries else None))
+        cells = [row.cells[about[key]] if key in about else "" for key in _ABOUT_THE_PAGE]
+        entries.append(_entry(cells, f"{name}, line {row.line}", entries[-1] if entries else None))
+    layout = Layout(
+        [field for field, _ in headings.values()],
+        [(entry.page, [row.cells[n] for n in headings]) for entry, row in zip(entries, rows, strict=True)],
+        origin,
+    )
+    asked = zip(layout.fields, headings.values(), strict=True)
+    cell_types = CellTypes({field: kind for field, (_, kind) in asked if kind})
+    for entry, record in zip(entries, layout.records, strict=True):
+        entry.cell_types = cell_types
+        if record:
+            entry.records, entry.record_origins = [record], [entry.origin]
     return entries
 
 
@@ -41,29 +55,18 @@ def _is_header(cells: list[str]) -> bool:
     return len(names) > 1 and bool(names & {"page", "page_url"})
 
 
-def _entry(row: Row, columns: list[str], repeated: set[str], name: str, above: Entry | None) -> Entry:
-    origin = f"{name}, line {row.line}"
-    record: dict[str, Any] = {}
-    for column, cell in zip(columns, row.cells, strict=True):
-        if cell and column in repeated:
-            record.setdefault(column, []).append(cell)
-        elif cell:
-            record[column] = cell
-    page, url, next_page, complete = (record.pop(column, "") for column in _ABOUT_THE_PAGE)
+def _entry(cells: list[str], origin: str, above: Entry | None) -> Entry:
+    """What a row's cells say about its page."""
+    url: str | None
+    page, url, next_page, complete = cells
     if not page and above and url in ("", above.url):  # Merged cells, or a page that was typed only once.
         page, url = above.page, above.url
     elif not page and is_url(url):
         page, url = url, None
     if not page:
         raise LabelError(f'{origin}: the "page" cell is empty. Give the file or the URL of the page.')
-    if complete.casefold() not in _YES | _NO:
+    if complete and complete.casefold() not in YES | NO:
         raise LabelError(f'{origin}: "page_complete" must be yes or no, not {complete!r}.')
     return Entry(
-        page,
-        [record] if record else [],
-        url=url or None,
-        complete=complete.casefold() in _YES,
-        next_page=next_page or None,
-        origin=origin,
-        record_origins=[origin] if record else [],
+        page, url=url or None, complete=complete.casefold() in YES, next_page=next_page or None, origin=origin
     )

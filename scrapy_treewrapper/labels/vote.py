@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from ..errors import LabelError
-from ..examples.example import Example
+from ..examples.example import Example, dotted_labels
 from ..examples.left_out import Learner
 from ..examples.scoring import Miss, score
 from ..sampling import spread
@@ -56,14 +56,14 @@ class Vote:
         """The labels that no reliable wrapper reproduces, and for which one reads a different value."""
         voters = self._reliable(name)
         outvoted = {}
-        for place in self._labelled(name):
+        for place in self.labelled(name):
             misses = [voter.misses.get((place, name)) for voter in voters if place not in voter.learned_from]
             if all(misses) and (other := next((m for m in misses if m and _is_another_value(m)), None)):
                 outvoted[place] = other
         return outvoted
 
     def _reliable(self, name: str) -> list[_Voter]:
-        labelled = self._labelled(name)
+        labelled = self.labelled(name)
         reliable = []
         for voter in self._voters:
             right = [place for place in labelled if (place, name) not in voter.misses]
@@ -71,12 +71,12 @@ class Vote:
                 reliable.append(voter)
         return reliable
 
-    def _labelled(self, name: str) -> list[Place]:
+    def labelled(self, name: str) -> list[Place]:
         return [
             (page, number)
             for page, example in enumerate(self._examples)
             for number, record in enumerate(example.records)
-            if name in record
+            if any(name == dotted for dotted, _ in dotted_labels(record))
         ]
 
 

@@ -108,3 +108,14 @@ def test_a_rejection_with_a_place_hits_only_its_own_record(tmp_path):
     entry = {"records": teas, "rejected_values": {"price": ["$4"]}}
     example = read(tmp_path, entry | {"places": {"rejected_values": {"price": [f"{LI}/b"]}}}, page=page)
     assert (score(only_teas, [example]).values.wrong, score(everything, [example]).values.wrong) == (0, 1)
+
+
+def test_a_path_goes_on_into_json_and_comments():
+    source = """<p data-x='{"a": [1, {"b": "deep"}]}'><!-- <b>x</b><b>hidden</b> --></p>"""
+    page, again = as_page(source), as_page(source)
+    host = page.root.find(".//p")
+    for root, text in ((page.json_in(host, "data-x"), "deep"), (page.markup_in(host), "hidden")):
+        (element,) = (one for one in root.iter("*") if one.text == text)
+        path = place_to_json(Place(element), page)
+        assert place_from_json(path, page) == Place(element)
+        assert place_from_json(path, again).element.text == text

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scrapy_treewrapper import TreeWrapperError
 from scrapy_treewrapper.labels.feed import read_feed
 
-JSON = '[\n{"t": "Thé", "seller": {"name": "Ann"}, "tags": ["a", "b"], "n": null, "y": true, "k": [{}]}\n]'
+JSON = '[\n{"t": "Thé", "seller": {"name": "Ann"}, "tags": ["a", "b"], "n": null, "k": [{}, {"w": "1"}]}\n]'
 XML = (
     '<?xml version="1.0" encoding="utf-8"?>\n<items><item><t>Thé</t><seller><name>Ann</name></seller>'
     "<tags><value>a</value><value>b</value></tags><no>None</no><k><value><w>1</w></value></k></item></items>"
@@ -28,8 +28,14 @@ def read(path, content):
 )
 def test_items_keep_only_what_a_page_could_show(path, content):
     [item] = read(path, content)
-    assert item.values == {"t": "Thé", "seller.name": "Ann", "tags": ["a", "b"]}
+    assert item.values == {"t": "Thé", "seller": {"name": "Ann"}, "tags": ["a", "b"], "k": [{"w": "1"}]}
     assert item.origin == f"{path}, line 2"
+
+
+@pytest.mark.parametrize("cell", ['"[{""by"": ""ant"", ""ok"": false}]"', "\"[{'by': 'ant', 'ok': False}]\""])
+def test_a_csv_cell_may_hold_inner_records(path, cell):
+    [item] = read(path, f"t,reviews\n{{A}},{cell}")
+    assert item.values == {"t": "{A}", "reviews": [{"by": "ant", "ok": False}]}
 
 
 def test_feeds_that_a_second_run_appended_to(path):
