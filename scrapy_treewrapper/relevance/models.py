@@ -35,7 +35,7 @@ class Weighting(NamedTuple):
 
 
 #: For classes that differ in what their pages are about. A page's best words say the most about that.
-BY_SUBJECT = Weighting({"word": 0.7, "stem": 0.7, "title": 0.4}, favours_specific=True)
+BY_SUBJECT = Weighting({"word": 0.7, "stem": 0.7, "title": 0.3}, favours_specific=True)
 #: For kinds of page. The root narrows the gap between the top words and the many that hint at the kind.
 BY_KIND = Weighting({"word": 1.0, "title": 0.3, "url": 0.4, "meta": 0.5, "tag": 0.5}, power=0.5)
 

@@ -32,7 +32,7 @@ MAX_FEATURES = 50_000
 FOLDS = 5
 _MAX_TUNING_PAGES = 1500
 _MAX_NAMES = 3_000_000  # Bounds memory. A word that is first met after so many others is rare anyway.
-_FEW_PAGES = 40  # With fewer, even a word of a single page is worth keeping.
+_FEW_PAGES = 40  # With fewer, even a feature of a single page tells something about kinds of page.
 _LARGE_CLASS = 20
 _MAX_WEIGHTS = 4_000_000  # Features times classes: any more might not fit in a classifier's file.
 _WORDS_ALONE = Weighting({"word": 1.0})
@@ -157,9 +157,8 @@ class _Trainer:
         counts = pages_with([self._pages.rows[page] for page in part], len(self.names))
         counts[~np.isin(self._groups, [GROUPS.index(group) for group in weighting.groups])] = 0
         is_linear = self._pages.classifier == Linear.name
-        least_pages = 2 if is_linear and len(part) > _FEW_PAGES else 1
-        # When a class has few pages, much of what tells it apart is on only one. Stems keep that cheaply.
-        common = np.flatnonzero(counts >= np.where(self._groups == GROUPS.index("stem"), 1, least_pages))
+        # A subject may have few pages, and then much of what tells it apart is on only one of them.
+        common = np.flatnonzero(counts >= (2 if weighting is BY_KIND and len(part) > _FEW_PAGES else 1))
         most = min(MAX_FEATURES, _MAX_WEIGHTS // self._classes)
         commonest = common[np.argsort(-counts[common], kind="stable")[:most]]
         kept = np.array(sorted(commonest.tolist(), key=self.names.__getitem__), dtype=int)
