@@ -12,6 +12,7 @@ from urllib.parse import unquote
 
 from lxml import etree
 
+from ..documents import json_trees
 from ..documents.page import Element, Page
 from .languages import language_code
 from .reading import Reading, read_as_written, read_content, read_record
@@ -65,12 +66,21 @@ def link_text(link: Element) -> str:
     return " ".join(str(piece[:_MAX_LINK_LENGTH]) for piece in pieces)[:_MAX_LINK_LENGTH]
 
 
+def _json_document(page: Page) -> Document:
+    texts = [str(text) for text in page.root.itertext() if text not in ("true", "false", "null")]
+    return Document(_without_addresses(texts))
+
+
 def page_as_written(page: Page) -> Document:
+    if page.is_json:
+        return _json_document(page)
     reading, title = read_as_written(page.roots()), _title(page)
     return Document([title] * bool(title) + reading.lines, title, " ".join(reading.emphasised))
 
 
 def page_content(page: Page) -> Document:
+    if page.is_json:
+        return _json_document(page)
     reading, metas = read_content(page.roots()), metas_of(page.root, _TELLING_METAS)
     host, path = host_and_path(page.url)
     site_name = " ".join(metas.get("og:site_name", [])[:1])
@@ -93,9 +103,9 @@ def page_content(page: Page) -> Document:
 
 def record_document(match: Match) -> Document:
     """A record's title is its title field, or else its heading."""
-    if match.elements:
+    if match.elements and match.elements[0].tag != json_trees.TAG:
         reading = read_record(match.elements)
-    else:  # A wrapper that reads the source, not the tree, knows only the values.
+    else:  # Of the source, a wrapper knows only the values. The rest of JSON is mostly ids and settings.
         reading = Reading(_without_addresses(texts_in(match.record)), [], [], [])
     headings = reading.headlines + reading.headings
     title_fields, tag_fields = _title_and_tag_fields(tuple(match.record))

@@ -18,7 +18,7 @@ def explain(page: Page, vectorizer: Vectorizer) -> Iterator[str]:
     """Lines of text: each word with its relevance, its criteria, and what made the one from the other."""
     table = vectorizer.measure([vectorizer.read(page)], declared_language(page))
     relevance = vectorizer.relevance(table)
-    [rows] = vectorizer.best_rows(table, relevance)
+    rows = vectorizer.best_rows(table, relevance).tolist()
     if not rows:
         yield "  The page has no words other than stop words."
     for row in rows:

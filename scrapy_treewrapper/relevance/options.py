@@ -50,7 +50,7 @@ class Options:
         return cls(
             method,
             checked_languages(text_list(language, "The language")),
-            frozenset(split_words(extra, looks_japanese(extra)) + split_words(extra, True)),
+            frozenset(split_words(extra, looks_japanese(extra)) + split_words(extra, True) if extra else ()),
             _rules(rules, method),
             _coefficients(coefficients) if coefficients else COEFFICIENTS,
         )

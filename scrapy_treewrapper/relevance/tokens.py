@@ -54,12 +54,18 @@ def _places(text: str, lower: str) -> Iterator[tuple[NDArray[Any], NDArray[Any]]
     """For the tokens of each piece of a text that starts with a line break: their lines, and capitals."""
     line = -1
     for piece, lower_piece in zip(pieces_of(text), pieces_of(lower), strict=True):
-        codes = np.frombuffer(piece.encode("utf-32-le"), "<u4")
+        codes = _codes(piece)
         is_solid = codes > _SPACE
         starts = (is_solid[1:] > is_solid[:-1]).nonzero()[0] + 1
         breaks = (codes == _LINE_BREAK).nonzero()[0]
-        capitals = (codes != np.frombuffer(lower_piece.encode("utf-32-le"), "<u4")).nonzero()[0]
+        capitals = (codes != _codes(lower_piece)).nonzero()[0]
         has_capital = np.zeros(len(starts), bool)
         has_capital[starts.searchsorted(capitals, "right") - 1] = True
         yield line + breaks.searchsorted(starts), has_capital
         line += len(breaks)
+
+
+def _codes(text: str) -> NDArray[Any]:
+    if text.isascii():
+        return np.frombuffer(text.encode(), np.uint8)
+    return np.frombuffer(text.encode("utf-32-le"), "<u4")

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, islice, repeat
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..documents.page import Page, PageLike, as_page
 from ..errors import TreeWrapperError
@@ -44,8 +45,8 @@ class Vectorizer:
         return self.of_documents([self.read(page)], declared_language(page))[0]
 
     def of_records(self, page: Page, matches: Sequence[Match]) -> list[Vector]:
-        """A vector for each record. A page's single record gets the page's."""
-        if len(matches) == 1 and not matches[0].elements:
+        """A vector for each record. An HTML page's single record gets the page's."""
+        if len(matches) == 1 and not matches[0].elements and not page.is_json:
             return [self.of_page(page)]
         documents = [record_document(match) for match in matches]
         _mark_template(documents)
@@ -66,14 +67,11 @@ class Vectorizer:
             exact = np.array(sum(weight * table.columns[name] for name, weight in weights))
         return exact.round(_STEADY_DIGITS)
 
-    def best_rows(self, table: Table, relevance: Floats) -> Iterator[list[int]]:
-        """For each document, the rows of its best words. Ties go to the more frequent, then the earlier."""
-        document = np.repeat(np.arange(len(table.sizes)), table.sizes)
+    def best_rows(self, table: Table, relevance: Floats) -> NDArray[np.intp]:
+        """The rows of each document's best words in turn. Ties go to the more frequent, then the earlier."""
+        document = np.arange(len(table.sizes)).repeat(table.sizes)
         order = np.lexsort((-table.columns["frequency"].round(_STEADY_DIGITS), -relevance, document))
-        start = 0
-        for size in table.sizes:
-            yield order[start : start + size][: self.top].tolist()
-            start += size
+        return np.asarray(order if self.top is None else order[table.ranks() < min(self.top, len(order))])
 
     def measure(self, documents: Sequence[Document], language: str) -> Table:
         named = self.options.languages or (language,)
@@ -91,10 +89,11 @@ class Vectorizer:
 
     def _vectors(self, table: Table) -> list[Vector]:
         relevance = self.relevance(table)
-        return [
-            [(table.words[row], round(relevance.item(row), _DIGITS)) for row in rows]
-            for rows in self.best_rows(table, relevance)
-        ]
+        rows = self.best_rows(table, relevance)
+        words = map(table.words.__getitem__, rows.tolist())
+        entries = zip(words, map(round, relevance[rows].tolist(), repeat(_DIGITS)), strict=True)
+        top = len(rows) if self.top is None else self.top
+        return [list(islice(entries, min(size, top))) for size in table.sizes]
 
 
 def _mark_template(documents: Sequence[Document]) -> None:

@@ -68,6 +68,16 @@ def test_nested_records_give_their_texts_and_nothing_else():
     assert list(dict(vector)) == ["kettle", "acme", "wren", "agreed"]
 
 
+@pytest.mark.parametrize("method", METHODS)
+def test_json_gives_the_words_of_its_values(method):
+    page = as_page('[{"name": "kettle", "skin": "dark", "sold": true, "link": "https://a.example/lid"}]')
+    vectorizer = Vectorizer(Options.checked(method))
+    assert set(dict(vectorizer.of_page(page))) == {"kettle", "dark"}
+    for elements in ([page.root[0]], ()):
+        [vector] = vectorizer.of_records(page, [Match({"name": "kettle"}, elements)])
+        assert list(dict(vector)) == ["kettle"]
+
+
 def test_nested_tags_count_without_their_addresses():
     tags = [{"name": "copper", "link": "https://a.example/lid"}]
     assert vectors(["kettle copper"], [{"tags": tags}]) == [["copper", "kettle"]]
