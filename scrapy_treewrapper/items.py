@@ -28,7 +28,7 @@ class FieldWriter:
 
     def replace(self, item: Any, name: str, value: Any) -> bool:
         try:
-            ItemAdapter(item)[name] = value
+            (item if type(item) is dict else ItemAdapter(item))[name] = value  # An adapter is slow to make.
         except KeyError:
             self.leave_undeclared(type(item), name)
         except Exception as error:  # Each library refuses with its own error: frozen items, validation.
