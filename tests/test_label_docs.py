@@ -2,6 +2,7 @@
 
 import argparse
 import doctest
+import json
 import re
 import shlex
 from importlib import import_module
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from scrapy_treewrapper import load
+from scrapy_treewrapper import load, read_labels
 from scrapy_treewrapper.commands import ACTIONS, SUBCOMMANDS
 from tests.support.cli import scrapy
 from tests.support.teashop import detail, listing, new_listing, tea, teas, write_lines, write_listings
@@ -47,8 +48,8 @@ def run(commands, folder):
 def shop(tmp_path):
     write_listings(tmp_path)
     (tmp_path / "tea-1.html").write_text(detail(tea(1)))
-    (tmp_path / "labels.csv").write_text(*blocks("labels", "csv"))
-    (tmp_path / "labels.jsonl").write_text(*blocks("labels", "json"))
+    (tmp_path / "labels.csv").write_text(blocks("labels", "csv")[0])
+    (tmp_path / "labels.jsonl").write_text(next(b for b in blocks("labels", "json") if "next_page" in b))
     return tmp_path
 
 
@@ -57,6 +58,21 @@ def test_labels(shop):
         run(commands, shop)
         records = load(shop / "shop.json").extract(listing(teas(3)))
         assert [record["title"] for record in records] == [record["title"] for record in teas(3)]
+
+
+def test_each_sheet_gives_the_record_below_it(tmp_path):
+    (tmp_path / "tea.html").write_text("<h1>Morning Assam</h1><p>Added on 4 March 2024</p>")
+    for sheet, record in zip(blocks("labels", "csv")[1:], blocks("labels", "json")[:2], strict=True):
+        (tmp_path / "labels.csv").write_text(sheet)
+        assert read_labels(tmp_path / "labels.csv")[0].records == [json.loads(record)]
+
+
+def test_each_entry_can_be_read(shop):
+    counts = []
+    for entries in blocks("labels", "json")[2:]:
+        (shop / "labels.jsonl").write_text(entries)
+        counts.append(len(read_labels(shop / "labels.jsonl")[0].records))
+    assert counts == [2, 0, 2, 1, 1]
 
 
 def test_commands(shop):

@@ -11,10 +11,11 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import Enum
+from itertools import islice
 
 from ..values.base import Value
 from ..wrappers.base import Record, Wrapper
-from .example import Example, Label, LabelledRecord, labels_in, records_in
+from .example import Example, Label, LabelledRecord, dotted_labels, labels_in, records_in
 from .pairing import Extracted, links_named
 from .rejections import Rejections
 
@@ -78,7 +79,7 @@ class Miss:
     #: The page's file, if known, and its address.
     page: str = ""
     url: str = ""
-    #: The plain values of its record, to recognise that by: as labelled, or else as extracted.
+    #: Values to recognise its record by, after one of each record that holds it.
     context: Record = dataclasses.field(default_factory=dict)
 
 
@@ -144,6 +145,8 @@ class _Site:
     position: int | None = None
     #: Why any value that is not labelled is wrong here; None if it is only not judged.
     unwanted: Cause | None = None
+    #: The first value of each record that holds it.
+    within: tuple[tuple[str, Value], ...] = ()
 
 
 class _PageScorer:
@@ -204,7 +207,8 @@ class _PageScorer:
                 unwanted = Cause.EXTRA_RECORD if site.unwanted is Cause.NOT_LABELLED else site.unwanted
                 if unwanted is None and name in labelled and not records_in(label):
                     unwanted = Cause.ABSENT_RECORD
-                inner = replace(site, unwanted=unwanted)
+                first = islice(dotted_labels(_plain_values(labelled, found), among.prefix), 1)
+                inner = replace(site, unwanted=unwanted, within=(*site.within, *first))
                 self._lists(records_in(label), records_in(value), inner, f"{among.prefix}{name}.")
         return len(self.result.misses) == misses_before
 
@@ -232,7 +236,7 @@ class _PageScorer:
             cause = Cause.REJECTED_VALUE
         else:
             cause = Cause.NOT_LABELLED if is_sample else Cause.OTHER_VALUE if wanted else Cause.ABSENT
-        context = {n: v for n, v in (labelled or found or {}).items() if labels_in(v)}
+        context = dict(site.within) | {among.prefix + n: v for n, v in _plain_values(labelled, found).items()}
         self._note(Miss(site.place, dotted, wanted, values, site.number, cause, context=context), counts)
 
     def _cause_of_missed(self, name: str, found: Record | None, prefix: str, has_other: bool) -> Cause:
@@ -258,6 +262,12 @@ class _PageScorer:
     def _note(self, miss: Miss, counts: Tally) -> None:
         page, url = self.example._page_name, self.example.page.url
         self.result.misses.append(replace(miss, missed=counts.missed, wrong=counts.wrong, page=page, url=url))
+
+
+def _plain_values(labelled: LabelledRecord, found: Record | None) -> Record:
+    """As labelled, or else as extracted."""
+    sides = ({n: v for n, v in side.items() if labels_in(v)} for side in (labelled, found or {}))
+    return next(filter(None, sides), {})
 
 
 def _add(total: Tally, more: Tally) -> None:

@@ -35,6 +35,7 @@ def test_a_complete_page_lists_every_inner_record():
     result = scored([FOUND[0] | {"reviews": REVIEWS[:2]}, FOUND[1]], complete=True)
     assert causes(result) == [("reviews.by", Cause.EXTRA_RECORD)]
     assert result.misses[0].place == 'a, record 1, extracted record 3 of "reviews"'
+    assert result.misses[0].context == {"title": "Assam", "reviews.by": "Ad"}
     assert result.records == Tally(right=1, missed=1, wrong=1)
 
 
