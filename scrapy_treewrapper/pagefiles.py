@@ -65,10 +65,13 @@ def read_page(path: Path, url: str | None = None) -> Page:
 
 
 def page_files(path: Path) -> list[Path]:
-    """The pages that a user means by `path`: that file, or the HTML files in that folder."""
+    """The pages that a user means by `path`: that file, or the HTML files in that folder, or else its JSON."""
     if not path.is_dir():
         return [path]
-    return sorted(file for file in path.rglob("*") if file.suffix.lower() in PAGE_SUFFIXES and file.is_file())
+    files = sorted(file for file in path.rglob("*") if file.is_file())
+    # JSON beside HTML pages is more likely their labels or their wrapper than another page.
+    html = [file for file in files if file.suffix.lower() in PAGE_SUFFIXES]
+    return html or [file for file in files if file.suffix.lower() == ".json"]
 
 
 def saved_url(path: Path) -> str:

@@ -11,7 +11,7 @@ from typing import Any
 
 from lxml import etree
 
-from .literals import DECODER, Members, json_values, literals_in, plain_decimal
+from .literals import DECODER, Digits, Members, json_values, literals_in, plain_decimal
 from .parser import Element
 
 TAG = "json"
@@ -149,11 +149,13 @@ def _write(nodes: Any, pieces: list[str], depth: int) -> None:
     for start, value in nodes:
         kind = type(value)
         if kind is str:
-            if value[:2] in ('{"', "[{", '["') and (inner := _held_in(value)) is not None:
+            if value.startswith(('{"', "[{", '["')) and (inner := _held_in(value)) is not None:
                 _write([(start, inner)], pieces, depth + 1)
                 continue
             if "&" in value or "<" in value or ">" in value:
                 value = escape(value, quote=False)
+            add(f"{start}>{value}</json>")
+        elif kind is Digits:
             add(f"{start}>{value}</json>")
         elif kind is dict:
             add(f"{start}{_type_attribute(value)}>")

@@ -20,12 +20,12 @@ def plain_decimal(number: str) -> str:
     return format(Decimal(number), "f") if exponent and len(exponent.lstrip("+-0")) <= 2 else number
 
 
-def _integer(digits: str) -> int | str:
-    return int(digits) if len(digits) < 20 else digits  # Python refuses to convert very long ones.
+class Digits(str):
+    """An integer as it was written. Python refuses to convert very long ones."""
 
 
 #: Keeps fractions as they are written, and allows line breaks in strings.
-DECODER = json.JSONDecoder(strict=False, parse_float=plain_decimal, parse_int=_integer)
+DECODER = json.JSONDecoder(strict=False, parse_float=plain_decimal, parse_int=Digits)
 
 # Every closing mark is optional, so that no stretch of a broken script is scanned twice.
 _STRING = r""""[^"\\\n]*(?:\\.[^"\\\n]*)*"?|'[^'\\\n]*(?:\\.[^'\\\n]*)*'?|`[^`\\]*(?:\\.[^`\\]*)*`?"""
@@ -37,14 +37,22 @@ _TOKEN = re.compile(
     rf"|(?P<number>{_NUMBER})|(?P<regex>{_REGEX})|(?P<mark>[=!<>]=+|=>|\|\||\?\?|\S)|(?P<end>\Z))",
     re.DOTALL,
 )
+_PLAIN_STRING = r""""[^"\\\n]*(?:\\(?!u\{)[^\d\n][^"\\\n]*)*"|'[^'\\\n]*'"""
+_PLAIN_VALUE = rf"\s*(?:{_PLAIN_STRING}|-?(?:0|[1-9][0-9]{{0,17}})|true|false|null)\s*,"
+_PLAIN_RUN = {
+    "]": re.compile(rf"(?:{_PLAIN_VALUE})+").match,
+    "}": re.compile(rf"(?:\s*(?:[A-Za-z_$][A-Za-z0-9_$]*|{_PLAIN_STRING})\s*:{_PLAIN_VALUE})+").match,
+}
 _JSON_START = re.compile(r'\{\s*"|\[').match
-_BETWEEN_VALUES = re.compile(r"[\s,;)]*(?:(?://\s*|/\*\s*)?(?:\]\]>|-->)(?:\s*\*/)?\s*)*").match
+# What may follow a value: a separator, the end of a callback or a wrapper, or a last bracket too many.
+_BETWEEN_VALUES = re.compile(r"[\s,;)]*(?:(?://\s*|/\*\s*)?(?:\]\]>|-->)(?:\s*\*/)?\s*)*(?:\}\s*\Z)?").match
 _STATEMENT_END = re.compile(r"[ \t]*(?:[;,}]|//|\Z|[\r\n](?!\s*[+.?]))").match
 _CODE_POINT = re.compile(r"\\(?:u\{([\da-fA-F]{1,5})\}|.)", re.DOTALL)
 _CONSTANTS = {"true": "true", "false": "false", "null": "null", "!0": "true", "!1": "false"}
 #: Calls that only decode or wrap their argument, which keeps the name that it is assigned to.
 _TRANSPARENT = frozenset(("parse", "parseJSON", "decodeURIComponent", "unescape", "freeze"))
 _BEFORE_LITERAL = frozenset(("=", "(", ",", "||", "??", "return"))
+_WRAPPER_END = " \t\r\n/*;)"
 _MAX_FAILED_TRIES = 20  # To word its error, each failure of the json module counts all lines before it.
 _MAX_NESTING = 1000
 
@@ -60,7 +68,7 @@ def json_values(text: str, start: int) -> list[Any]:
             position = between.end() if (between := _BETWEEN_VALUES(text, position)) else position
     except ValueError as error:
         # JSON that a template wrote often has a trailing comma, a comment or an escaped apostrophe.
-        body = text[start : max(text.rfind("}"), text.rfind("]", 0, text.rfind("]]>") % (len(text) + 1))) + 1]
+        body = text[start:].rstrip(_WRAPPER_END).removesuffix("]]>").rstrip(_WRAPPER_END + "->")
         for attempt in (body, " ".join(body.splitlines())):
             with suppress(ValueError):
                 return [_json5(attempt)]
@@ -163,6 +171,11 @@ def _literal(script: str, position: int) -> tuple[Any, int]:
             break
         else:
             part.append(text)
+        # Most of a literal needs no rewriting, and is copied in long runs.
+        is_between_values = text in ("{", "[", ",") and not part
+        if is_between_values and (run := _PLAIN_RUN[closers[-1]](script, position)):
+            pieces.append(run[0])
+            position, has_data = run.end(), True
     return None, position
 
 

@@ -114,7 +114,7 @@ class Page:
         """The elements that are, or stand in, a template, a noscript or a struck-out amount."""
         if self.is_json:
             return frozenset()
-        return unseen_in(self.roots(), check_styles=not self._source or "line-through" in self.source)
+        return unseen_in(self.roots(), self._source() if self._source else None)
 
     def report(self, kind: str, message: str) -> None:
         """Note a fault in what was being read, for `diagnose` to tell."""

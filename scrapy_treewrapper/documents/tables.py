@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import groupby
+from typing import cast
 
 from lxml import etree
 
@@ -17,7 +18,7 @@ MAX_SLOTS = 2_000_000
 MAX_HEADING_ROWS = 10
 
 _CELLS = ("td", "th")
-_MAY_SPAN = etree.XPath("boolean(.//@colspan[. != '1'] | .//@rowspan[. != '1'])")
+_SPANS = [etree.XPath(f"descendant::*/@{name}[. != '1']/..") for name in ("colspan", "rowspan")]
 _COUNT = re.compile(r"\s*\+?0*([0-9]{1,9})").match
 
 
@@ -26,11 +27,12 @@ class Grid:
         self.has_spans = False
         #: Whether spans cover so many places that the last rows were left empty.
         self.is_past_limit = False
-        #: For each row, the cell in each column. Without spans, a row is filled in when it is first read.
+        #: For each row, the cell in each column. A row that no span touches is filled in on first use.
         self._rows: dict[Element, list[Element | None] | None] = dict.fromkeys(_parts(table, ("tr",)))
         self._columns: dict[Element, int] = {}
-        if _MAY_SPAN(table):
-            self._lay_out()
+        spanning = [cell for spans in _SPANS for cell in cast("list[Element]", spans(table))]
+        if spanning:
+            self._lay_out({next(cell.iterancestors("tr"), None) for cell in spanning})
 
     def cell(self, row: Element, column: int) -> Element | None:
         """The cell that covers a column of a row. Columns count from 0."""
@@ -113,35 +115,36 @@ class Grid:
             slots = self._rows[row] = [*_cells_of(row)]
         return slots
 
-    def _lay_out(self) -> None:
+    def _lay_out(self, rows_with_spans: set[Element | None]) -> None:
         budget = MAX_SLOTS
         for _, group in groupby(list(self._rows), _row_group):
             rows = list(group)
             lines: list[list[Element | None]] = [[] for _ in rows]
-            self._rows.update(zip(rows, lines, strict=True))
             for index, row in enumerate(rows):
-                line, column = lines[index], 0
-                for cell in () if self.is_past_limit else _cells_of(row):
-                    while column < len(line) and line[column] is not None:
-                        column += 1
-                    width = min(_span(cell, "colspan") or 1, MAX_COLSPAN)
-                    covered = lines[index : index + (_span(cell, "rowspan") or len(rows))]
-                    self._columns[cell] = column
-                    self.has_spans = self.has_spans or width > 1 or len(covered) > 1
-                    for each in covered:
-                        gap = max(column - len(each), 0)
-                        budget -= gap + width - (each is line)
-                        if budget < 0:
-                            self.is_past_limit = True
-                            break
-                        each += [None] * gap
-                        each[column : column + width] = [cell] * width
-                    if self.is_past_limit:
-                        line.clear()
-                        for each in lines[index:]:
-                            each.clear()
-                        break
-                    column += width
+                if budget >= 0 and (lines[index] or row in rows_with_spans):
+                    budget = self._place(_cells_of(row), lines, index, budget)
+                    self._rows[row] = lines[index]
+                if budget < 0:
+                    self._rows[row] = []
+        self.is_past_limit = budget < 0
+
+    def _place(self, cells: list[Element], lines: list[list[Element | None]], index: int, budget: int) -> int:
+        """Put a row's cells into its line and those below. Gives the budget of places that is left."""
+        line, column = lines[index], 0
+        for cell in cells:
+            while column < len(line) and line[column] is not None:
+                column += 1
+            width = min(_span(cell, "colspan") or 1, MAX_COLSPAN)
+            covered = lines[index : index + (_span(cell, "rowspan") or len(lines))]
+            self.has_spans = self.has_spans or width > 1 or len(covered) > 1
+            for each in covered:
+                gap = max(column - len(each), 0)
+                if (budget := budget - gap - width + (each is line)) < 0:
+                    return budget
+                each += [None] * gap
+                each[column : column + width] = [cell] * width
+            column += width
+        return budget
 
 
 def _span(cell: Element, name: str) -> int:

@@ -30,6 +30,7 @@ _CENTS = re.compile(
     rf"(?<![\d.,])(\d{{1,3}}(?:[.,\s'’]\d{{3}}){{1,6}}|\d{{1,18}}){_EDGES}(?:[.,]{_EDGES})?"
     rf"{_OPENS}\s*[.,]?(\d\d)(?=\s*[^\d\s%{_OPENS}{_CLOSES}]{{0,3}}\s*[{_OPENS}{_CLOSES}])"
 )
+_STARTS_AS_CENTS = re.compile(r"\s*[.,]?\d\d(?![\d.,]\d|\d)").match
 _RANKS = {f"h{rank}": rank for rank in range(1, 7)}
 _LINES = frozenset("br dd dt li option tr".split())
 _CELLS = frozenset(("td", "th"))
@@ -139,6 +140,8 @@ def amount_of(element: Element, without: Container[Element] = ()) -> str:
     """The text, with a decimal point before cents that stand in an element of their own."""
     if not len(element):
         return collapse(element.text)
+    if not any(_STARTS_AS_CENTS(inner.text or "") for inner in element.iterdescendants()):
+        return text_of(element, without)
     pieces = [element.text or ""]
     for node, is_start in _walk(element, without):
         # Shops lay out the parts of a price as divs; other blocks hold separate things.

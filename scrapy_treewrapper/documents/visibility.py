@@ -42,15 +42,27 @@ def is_hidden(element: Element) -> bool:
     return False
 
 
-def unseen_in(roots: Iterable[Element], check_styles: bool = True) -> set[Element]:
+def unseen_in(roots: Iterable[Element], source: str | None = None) -> set[Element]:
     """The elements that are, or stand in, a template, a noscript or a struck-out amount."""
     unseen: set[Element] = set()
+    check_styles = source is None or _may_strike_inline(source)
     for root in roots:
         styled = cast("list[Element]", _STRUCK_BY_STYLE(root)) if check_styles else []
         for element in (*root.iter(*_NEVER_SHOWN, *_STRUCK), *styled):
             if element not in unseen and (element.tag in _NEVER_SHOWN or _is_amount(element)):
                 unseen.update(element.iter())
     return unseen
+
+
+def _may_strike_inline(source: str) -> bool:
+    """Searching the source costs less than searching the tree. Most pages say it only in a style sheet."""
+    at = source.find("line-through")
+    while at >= 0:
+        before = source[max(at - 300, 0) : at]
+        if before.rfind("{") <= before.rfind("="):
+            return True
+        at = source.find("line-through", at + 1)
+    return False
 
 
 @lru_cache(maxsize=2048)

@@ -149,7 +149,11 @@ def _named(text: str, start: int, done: int, context: Context) -> Written | None
         written = Written(first, found.end(), {"": (year, number, int(found["day"]))})
         if year:
             return written
-        if name != "may":
+        # Without a year, "d9dec3" is part of an id, and "3 may" part of a sentence.
+        is_apart = (
+            not text[first - 1 : first].isalnum() and not text[written.stop : written.stop + 1].isalnum()
+        )
+        if name != "may" and is_apart and not text[first : written.stop].isalnum():
             yearless = yearless or written
     return yearless
 

@@ -25,14 +25,12 @@ _BACKGROUND = re.compile(
     r"""background(?:-image)?\s*:[^;(]{0,200}(?:\([^;]{0,200}?)??url\(\s*(?:"([^"]*)"|'([^']*)'|([^)]*))""",
     re.IGNORECASE,
 ).search
-_PLACEHOLDER = re.compile(
-    r"^(?:data:|about:|#)|(?:placeholder|lazy[-_]?load|spacer)[^/]{0,40}$"
+_PLACEHOLDER_NAME = re.compile(
     # These are also words in the names of real pictures, so they must be the whole name.
-    r"|(?<![^/])(?:(?:img|image|ajax|default)[-_]?)?"
-    r"(?:blank|pixel|transparent|loading|loader|spinner|lazy|1x1|1px|gr[ae]y|empty|clear|dummy)"
-    r"(?:[-_]?(?:img|image|pixel|[\dx]{1,9}))?\.\w{3,4}(?:\?.{0,40})?$",
-    re.IGNORECASE,
-).search
+    r"(?:(?:img|image|ajax|default)[-_]?)?"
+    r"(?:blank|pixel|transparent|loading|loader|spinner|lazy|1x1|1px|gr[ae]y|empty|clear|dummy|spacer)"
+    r"(?:[-_]?(?:img|image|pixel|load|[\dx]{1,9}))?\.\w{3,4}"
+).fullmatch
 #: Attributes that scripts copy into `src`, whatever stands there.
 _LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-lazyload", "data-echo")
 _LAZY_BACKGROUNDS = ("data-bg", "data-background", "data-background-image", "data-bg-src")
@@ -109,10 +107,17 @@ def picture_address(element: Element) -> str:
         element = next(element.iter("img"), element)
     shown = element.get("src", "").strip() or _background(element.get("style", ""))
     is_lazy = "lazy" in element.get("class", "") and any(map(element.get, _LAZY))
-    if shown and not is_lazy and not _PLACEHOLDER(shown):
+    if shown and not is_lazy and not _is_placeholder(shown):
         return shown
     return next((address for address in _lazy_addresses(element) if _is_address(address)), "") or (
         shown if _is_address(shown) else ""
+    )
+
+
+def _is_placeholder(address: str) -> bool:
+    path = address.partition("?")[0].lower()
+    return (
+        not _is_address(address) or "placeholder" in path or bool(_PLACEHOLDER_NAME(path.rpartition("/")[2]))
     )
 
 

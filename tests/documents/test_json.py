@@ -12,7 +12,7 @@ from scrapy_treewrapper.documents import json_trees
 from scrapy_treewrapper.documents.page import as_page
 from scrapy_treewrapper.documents.text import text_of
 from scrapy_treewrapper.errors import PageError
-from scrapy_treewrapper.pagefiles import read_page, save_response
+from scrapy_treewrapper.pagefiles import page_files, read_page, save_response
 
 URL = "https://shop.example/api"
 
@@ -81,9 +81,16 @@ def test_the_source_needs_no_tree_and_the_old_view_is_html():
 
 
 @pytest.mark.parametrize("body", ['{"a": [1', "<h1>Busy</h1>", ""])
-def test_a_broken_response_is_empty_and_reported(body, tmp_path):
+def test_a_broken_response_is_empty_and_reported(body):
     page = as_page(declared(body))
     assert (len(page.root), [kind for kind, _ in page.faults]) == (0, ["broken_json"])
+
+
+def test_a_folder_of_json_pages(tmp_path):
+    (tmp_path / "1.json").write_text("[]")
+    assert page_files(tmp_path) == [tmp_path / "1.json"]
+    (tmp_path / "1.html").write_text("<p>")
+    assert page_files(tmp_path) == [tmp_path / "1.html"]
 
 
 def test_json_files_and_saved_responses(tmp_path):
@@ -115,6 +122,8 @@ def test_the_size_limits(limit, monkeypatch):
     [
         '{"name": "A B"}',
         '[{"name": "A B"}]',
+        '{"name": "A B"}\n}',
+        '<!-- {"name": "A B",} -->',
         '{"@context": "x", "@graph": [{"name": "A B"}]}',
         '[{"@graph": {"name": "A B"}}];',
         '//<![CDATA[\n{"name": "A B"}\n//]]>',
