@@ -65,7 +65,7 @@ def read_page(path: Path, url: str | None = None) -> Page:
 
 
 def page_files(path: Path) -> list[Path]:
-    """The pages that a user means by `path`: that file, or the HTML files in that folder, or else its JSON."""
+    """The pages that a user means by `path`: that file, or a folder's HTML files, or else its JSON files."""
     if not path.is_dir():
         return [path]
     files = sorted(file for file in path.rglob("*") if file.is_file())
