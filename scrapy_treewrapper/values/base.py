@@ -5,8 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import fields
 from datetime import datetime
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, ClassVar, NamedTuple, Protocol, TypeAlias, TypeVar
 
+from ..checked_json import Section
+
+T = TypeVar("T")
 Value: TypeAlias = str | int | float | bool
 
 
@@ -61,6 +64,25 @@ class ValueType(Protocol):
         cls, labelled: Sequence[tuple[Value, str]], others: Sequence[str], context: Context
     ) -> ValueType:
         """The options that read the most labels from their texts, and suit the field's `others` texts."""
+
+
+class WithoutOptions:
+    """The parts of a `ValueType` that has nothing for examples to settle."""
+
+    keys: ClassVar[tuple[str, ...]] = ()
+
+    def options(self) -> dict[str, Any]:
+        return {}
+
+    @classmethod
+    def from_json(cls: type[T], section: Section) -> T:
+        return cls()
+
+    @classmethod
+    def fitted(
+        cls: type[T], labelled: Sequence[tuple[Value, str]], others: Sequence[str], context: Context
+    ) -> T:
+        return cls()
 
 
 def changed_options(value_type: Any) -> dict[str, Any]:

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
 
-from ..checked_json import Section
-from .base import Context, Occurrence, Value
+from .base import Context, Occurrence, Value, WithoutOptions
 
 SIGNS = "$¢£¤¥֏؋৳฿៛\u20a0-\u20c0﷼＄￠￡￥￦"
 
@@ -74,22 +73,14 @@ def _with_point(text: str, start: int, stop: int) -> int:
 
 
 @dataclass(frozen=True)
-class Currency:
+class Currency(WithoutOptions):
     name: ClassVar[str] = "currency"
-    keys: ClassVar[tuple[str, ...]] = ()
 
     def read(self, text: str, context: Context) -> Value | None:
         return next((found.value for found in self.occurrences(text, context)), None)
 
-    def options(self) -> dict[str, Any]:
-        return {}
-
     def describe(self) -> str:
         return "as the currency beside an amount"
-
-    @classmethod
-    def from_json(cls, section: Section) -> Currency:
-        return cls()
 
     @classmethod
     def occurrences(cls, text: str, context: Context) -> Iterator[Occurrence]:
@@ -102,9 +93,3 @@ class Currency:
                 if span and span != last:
                     yield Occurrence(text[span[0] : span[1]], *span)
                     last = span
-
-    @classmethod
-    def fitted(
-        cls, labelled: Sequence[tuple[Value, str]], others: Sequence[str], context: Context
-    ) -> Currency:
-        return cls()

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, ClassVar
 from urllib.parse import urljoin, urlsplit
 
-from ..checked_json import Section
-from .base import Context, Occurrence, Value
+from .base import Context, Occurrence, WithoutOptions
 
 if TYPE_CHECKING:
     from ..documents.parser import Element
@@ -39,31 +38,19 @@ _PICTURE_FILE = re.compile(r"\S+\.(?:jpe?g|png|webp|avif|gif|svg)(?:[?#]\S*)?", 
 
 
 @dataclass(frozen=True)
-class Link:
+class Link(WithoutOptions):
     name: ClassVar[str] = "link"
-    keys: ClassVar[tuple[str, ...]] = ()
 
     def read(self, text: str, context: Context) -> str | None:
         return absolute(context.base_url, text) if text else None
-
-    def options(self) -> dict[str, Any]:
-        return {}
 
     def describe(self) -> str:
         return "as an absolute address"
 
     @classmethod
-    def from_json(cls, section: Section) -> Link:
-        return cls()
-
-    @classmethod
     def occurrences(cls, text: str, context: Context) -> Iterator[Occurrence]:
         if text:
             yield Occurrence(absolute(context.base_url, text), 0, len(text))
-
-    @classmethod
-    def fitted(cls, labelled: Sequence[tuple[Value, str]], others: Sequence[str], context: Context) -> Link:
-        return cls()
 
 
 def absolute(base_url: str, link: str) -> str:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
 from urllib.parse import unquote
 
-from ..checked_json import Section
-from .base import Context, Occurrence, Value
+from .base import Context, Occurrence, Value, WithoutOptions
 from .links import absolute
 
 _MAX_OCCURRENCES = 20_000
@@ -23,32 +22,20 @@ _LOOK_ALIKES = str.maketrans(
 
 
 @dataclass(frozen=True)
-class Text:
+class Text(WithoutOptions):
     name: ClassVar[str] = "text"
-    keys: ClassVar[tuple[str, ...]] = ()
 
     def read(self, text: str, context: Context) -> str | None:
         return text or None
 
-    def options(self) -> dict[str, Any]:
-        return {}
-
     def describe(self) -> str:
         return "as text"
-
-    @classmethod
-    def from_json(cls, section: Section) -> Text:
-        return cls()
 
     @classmethod
     def occurrences(cls, text: str, context: Context) -> Iterator[Occurrence]:
         """Only the whole text: `locate` finds a label in a part of one."""
         if text:
             yield Occurrence(text, 0, len(text))
-
-    @classmethod
-    def fitted(cls, labelled: Sequence[tuple[Value, str]], others: Sequence[str], context: Context) -> Text:
-        return cls()
 
 
 def squeezed(text: str) -> str:
