@@ -11,6 +11,9 @@ from .date_spellings import LETTER, Written, with_clock
 from .date_words import Shift, Vocabulary, common_words, own_words, word_key
 
 _WORD = re.compile(rf"\d+(?:[.,]\d+)?|{LETTER}+(?:['’]{LETTER}+)?")
+# Feeds give a post's age as "3h". That is a time only as a whole text.
+_AGE_UNITS = {"s": "second", "m": "minute", "h": "hour", "d": "day", "w": "week", "mo": "month", "y": "year"}
+_AGE = re.compile(rf"([0-9]{{1,2}})({'|'.join(_AGE_UNITS)})").fullmatch
 _ROUGHLY = frozenset("about over almost around etwa environ cerca mas de plus около".split())
 _AND = frozenset("and und et y e en och og i и".split())
 _LONGEST_TEXT = 300
@@ -26,6 +29,9 @@ class _Phrase(NamedTuple):
 
 def relative_dates(text: str, context: Context) -> Iterator[Written]:
     if len(text) > _LONGEST_TEXT or not any(map(str.isalpha, text)):
+        return
+    if age := _AGE(text):
+        yield Written(0, len(text), {}, None, (Shift(-int(age[1]), _AGE_UNITS[age[2]]),))
         return
     own, common = own_words(context.language), common_words()
     keys = _WORD.findall(text.lower())

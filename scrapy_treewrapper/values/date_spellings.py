@@ -76,6 +76,7 @@ _CLOCK_AFTER = re.compile(
 _CLOCK_BEFORE = re.compile(
     rf"(?P<iso>(?!))?{_CLOCK}[ ,|·•–—-]{{1,4}}(?:{LETTER}{{2,9}},? ){{0,2}}$", re.IGNORECASE
 ).search
+_DAY_AND_YEAR = re.compile(rf" \d\d?{_ORDINAL},? {_YEAR}").match
 _LATE_YEAR = re.compile(rf" {_YEAR}").match
 
 
@@ -153,6 +154,10 @@ def _named(text: str, start: int, done: int, context: Context) -> Written | None
         is_apart = (
             not text[first - 1 : first].isalnum() and not text[written.stop : written.stop + 1].isalnum()
         )
+        if first == start and _DAY_AND_YEAR(
+            text, written.stop
+        ):  # In "12 March 4, 2024", 12 is something else.
+            continue
         if name != "may" and is_apart and not text[first : written.stop].isalnum():
             yearless = yearless or written
     return yearless

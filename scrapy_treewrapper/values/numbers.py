@@ -24,6 +24,7 @@ _UNSIGNED = re.compile(
 )
 # Most numbers on pages: nothing to decide about signs or marks.
 _SIMPLE = re.compile(r"[$€£]?([0-9]{1,15}(\.[0-9][0-9]?)?)").fullmatch
+_RANGE_END = re.compile(rf" ?[-–~〜] ?({DIGITS})").match
 _MINUS = re.compile(r"(?<![\w.,%)])[-−－]").match
 _WIDE_MARK = re.compile("(?<=[０-９])[，．](?=[０-９])|(?<=\\d)[٫٬](?=\\d)")
 _NARROW_MARKS = {"，": ",", "．": ".", "٫": ".", "٬": ","}
@@ -137,7 +138,19 @@ def _narrowed(text: str) -> str:
 def _is_price(text: str, found: re.Match[str]) -> bool:
     if text.startswith("%", found.end()):
         return False
-    return bool(found["cents"] or currency_before(text, found.start()) or currency_after(text, found.end()))
+    if found["cents"] or currency_before(text, found.start()) or currency_after(text, found.end()):
+        return True
+    # In "10 - 20 €" the sign is that of both numbers, but "Size 4 - 20 €" has only one price.
+    upper = _RANGE_END(text, found.end())
+    if upper and upper[0][0] == " " and found.start():
+        return False
+    return bool(upper and currency_after(text, upper.end()) and _is_range(found["digits"], upper[1]))
+
+
+def _is_range(lower: str, upper: str) -> bool:
+    """A range writes its two ends alike, and rises."""
+    low, high = _value(lower, ""), _value(upper, "")
+    return low is not None and high is not None and type(low) is type(high) and low < high
 
 
 def _has_price(text: str) -> bool:

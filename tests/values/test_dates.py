@@ -39,7 +39,15 @@ def page(language=""):
                     "4 March - 7 April 2024",
                     "4-6 March 2024",
                 ),
-                *("1709553600", "1709553600000", "/Date(1709553600000)/", "8 days ago", "Posted 8d ago"),
+                *(
+                    "1709553600",
+                    "1709553600000",
+                    "/Date(1709553600000)/",
+                    "8 days ago",
+                    "8d",
+                    "No. 12 March 4, 2024",
+                    "Posted 8d ago",
+                ),
                 *("about 8 days ago", "eight days ago", "5 stars, March 4, 2024", "1 week, 1 day ago"),
             )
         ),
