@@ -7,6 +7,7 @@ spell its cells just so.
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -29,7 +30,9 @@ _TRUE = {"true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "и�
 _FALSE = {"false", "falsch", "faux", "falso", "onwaar", "ложь"}
 YES = _TRUE | {"yes", "y", "x", "1"}
 NO = _FALSE | {"no", "n", "0"}
-_NUMBER = re.compile(r"\D{0,4}\d[\d.,'’\s]{0,40}\D{0,4}")
+# With room for a sign, a currency or a unit on each side.
+_NUMBER = re.compile(r"\D{0,4}\d{1,30}([.,]\d{1,30}){0,9}\D{0,4}")
+_SCIENTIFIC = re.compile(r"-?\d([.,]\d{1,20})?E[+-]?\d\d?", re.IGNORECASE)
 _FIXES = {
     "date": "Write it year first, as in 2024-03-04, in a column that is formatted as text.",
     "number": "Write it without a thousands separator, as in 1299, or with a fourth decimal, as in 1.2990.",
@@ -145,7 +148,7 @@ def _booleans(cell: str, _: PageTexts) -> list[Label]:
 def _decimal_marks(cells: Iterable[str]) -> str:
     """The marks that the column may use for decimals: "4,5" and "1.000.000" both rule out the point."""
     marks = {".", ","}
-    for cell in cells:
+    for cell in (cell for cell in cells if not _SCIENTIFIC.fullmatch(cell)):
         if decimals := re.search(r"([.,])(\d{1,2}|\d{4,})\D*$|[.,]\d+([.,])\d{3}\D*$", cell):
             mark = decimals[1] or decimals[3]
             marks &= {mark} if cell.count(mark) == 1 else {".", ","} - {mark}
@@ -153,5 +156,9 @@ def _decimal_marks(cells: Iterable[str]) -> str:
 
 
 def _numbers(marks: str, cell: str, _: PageTexts) -> list[Label]:
+    cell = re.sub(r"(?<=\d)[\s'’](?=\d{3}(?!\d))", "", unicodedata.normalize("NFKC", cell))
+    if _SCIENTIFIC.fullmatch(cell):
+        exact = float(cell.replace(",", "."))
+        return [int(exact) if exact.is_integer() else exact]
     numbers = (to_number(cell, mark) for mark in marks if _NUMBER.fullmatch(cell))
     return list(dict.fromkeys(number for number in numbers if number is not None))
