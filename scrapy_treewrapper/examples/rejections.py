@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import TypeAlias
 
 from ..documents.page import Element
 from ..values.base import Value
@@ -15,76 +16,84 @@ from ..wrappers.base import Match, Wrapper
 from .example import Example, Label, LabelledRecord, rejections_in
 from .pairing import Extracted
 
+#: The position of an extracted record in its list, after those of the records that hold it.
+Positions: TypeAlias = tuple[int, ...]
+
 
 class Rejections:
+    """Each level of records has a prefix: "" for the page's own, and such as `reviews.` for inner ones."""
+
     def __init__(self, wrapper: Wrapper, example: Example) -> None:
         places = example._places
         has_places = places.rejected_records or places.rejected_values
         matches = wrapper._matches(example.page) if has_places else []
         self.records = [match.record for match in matches] if has_places else wrapper.extract(example.page)
-        self._positions = {element: n for n, match in enumerate(matches) for element in match.elements}
-        #: The positions of the records that are rejected by their place, whatever their values.
-        self.pointed_at: set[int] = set()
-        # By a prefix or a field's name, and by the one outermost record that they can hit; None for any.
-        self._records: dict[tuple[str, int | None], list[LabelledRecord]] = defaultdict(list)
-        self._values: dict[tuple[str, int | None], list[Label]] = defaultdict(list)
+        self._matches: dict[str, dict[Positions, Match]] = defaultdict(dict)
+        self._holders: dict[str, dict[Element, Positions]] = defaultdict(dict)
+        self._index(matches, "", ())
+        self._pointed_at: dict[tuple[str, Positions], set[int]] = defaultdict(set)
+        self._described: dict[str, list[LabelledRecord]] = defaultdict(list)
+        #: By a field's dotted name, and the one record in which they are wrong; None for all records.
+        self._values: dict[tuple[str, Positions | None], list[Label]] = defaultdict(list)
         for number, rejected in enumerate(example.rejected_records):
             self._add_record(rejected, places.rejected_records.get(number))
         for name, labels in example.rejected_values.items():
             for number, label in enumerate(labels):
-                for position in self._reading(places.rejected_values.get((name, number)), name, matches):
-                    self._values[name, position].append(label)
+                element = places.rejected_values.get((name, number))
+                for positions in [None] if element is None else self._reading(element, name):
+                    self._values[name, positions].append(label)
 
-    def described_in(self, extracted: Extracted, outermost: int | None) -> set[int]:
+    def pointed_at(self, prefix: str, outer: Positions) -> set[int]:
+        """The positions, in the list of the record at `outer`, that are rejected whatever their values."""
+        return self._pointed_at.get((prefix, outer), set())
+
+    def described_in(self, extracted: Extracted) -> set[int]:
         """The positions in `extracted` that are rejected for their values."""
-        rejected = (
-            one for key in {None, outermost} for one in self._records.get((extracted.prefix, key), ())
-        )
+        rejected = self._described.get(extracted.prefix, ())
         return {position for record in rejected for position in extracted.described_by(record)}
 
-    def among(
-        self, values: list[Value], name: str, extracted: Extracted, outermost: int | None
-    ) -> list[Value]:
+    def among(self, values: list[Value], name: str, extracted: Extracted, record: Positions) -> list[Value]:
         """Those of a field's `values` that are rejected."""
-        if not values:
-            return []
-        rejected = [label for key in {None, outermost} for label in self._values.get((name, key), ())]
+        rejected = [label for key in (None, record) if values for label in self._values.get((name, key), ())]
         if not rejected:
             return []
-        distinct = list(dict.fromkeys(values))
-        allowed = set(extracted.differences(name, rejected, distinct)[1])
+        allowed = set(extracted.differences(name, rejected, list(dict.fromkeys(values)))[1])
         return [value for value in values if value not in allowed]
+
+    def _index(self, matches: Sequence[Match], prefix: str, outer: Positions) -> None:
+        for position, match in enumerate(matches):
+            positions = (*outer, position)
+            self._matches[prefix][positions] = match
+            self._holders[prefix].update(dict.fromkeys(match.elements, positions))
+            for name, inner in getattr(match, "inner", {}).items():
+                self._index(inner, f"{prefix}{name}.", positions)
 
     def _add_record(self, rejected: LabelledRecord, element: Element | None) -> None:
         for prefix, record in rejections_in(rejected):
-            if element is None or not self._positions:  # A page's only record has no elements of its own.
-                self._records[prefix, None].append(record)
-            elif (position := self._holding(element)) is None:
-                continue
-            elif prefix:
-                self._records[prefix, position].append(record)
-            else:
-                self.pointed_at.add(position)
+            if element is None or not self._holders[prefix]:  # A lone record has no elements of its own.
+                self._described[prefix].append(record)
+            elif positions := self._holding(element, prefix):
+                self._pointed_at[prefix, positions[:-1]].add(positions[-1])
 
-    def _reading(self, element: Element | None, name: str, matches: Sequence[Match]) -> list[int | None]:
+    def _reading(self, element: Element, name: str) -> list[Positions | None]:
         """The records in which a value that was rejected at `element` is wrong."""
-        if element is None:
-            return [None]
-        if (position := self._holding(element)) is not None:
-            return [position]
+        prefix = max((known for known in self._matches if name.startswith(known)), key=len, default="")
+        if positions := self._holding(element, prefix):
+            return [positions]
         # It is outside the records, as a heading is, or the wrapper does not tell their elements.
         related = {*element.iter("*"), *element.iterancestors()}
         return [
-            position
-            for position, match in enumerate(matches)
-            if related.intersection(match.sources.get(name, ()))
-            or not (match.elements or match.sources.get(name))
+            positions
+            for positions, match in self._matches[prefix].items()
+            if related.intersection(sources := match.sources.get(name.removeprefix(prefix), ()))
+            or not (match.elements or sources)
         ]
 
-    def _holding(self, element: Element) -> int | None:
+    def _holding(self, element: Element, prefix: str) -> Positions | None:
         """The record that holds `element`, or else the only one that it holds."""
+        holders = self._holders[prefix]
         for node in (element, *element.iterancestors()):
-            if node in self._positions:
-                return self._positions[node]
-        held = {self._positions[node] for node in element.iter("*") if node in self._positions}
+            if node in holders:
+                return holders[node]
+        held = {holders[node] for node in element.iter("*") if node in holders}
         return held.pop() if len(held) == 1 else None

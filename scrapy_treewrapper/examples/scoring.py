@@ -17,7 +17,7 @@ from ..values.base import Value
 from ..wrappers.base import Record, Wrapper
 from .example import Example, Label, LabelledRecord, dotted_labels, labels_in, records_in
 from .pairing import Extracted, links_named
-from .rejections import Rejections
+from .rejections import Positions, Rejections
 
 NEXT_PAGE = "(next page)"
 
@@ -140,9 +140,10 @@ class _Site:
     """Where a record is, for its misses and for the rejections that can reach it."""
 
     place: str
-    #: The indexes of the outermost record, among the labelled and among the extracted ones.
+    #: The index of the outermost record among the labelled ones.
     number: int | None = None
-    position: int | None = None
+    #: Empty if it was not extracted.
+    positions: Positions = ()
     #: Why any value that is not labelled is wrong here; None if it is only not judged.
     unwanted: Cause | None = None
     #: The first value of each record that holds it.
@@ -172,27 +173,25 @@ class _PageScorer:
     ) -> list[tuple[bool, bool, bool]]:
         """Count a list of records. For each: whether it is labelled, is extracted, and has no miss."""
         extracted = Extracted(found, self.example.page, self.wrapper._html_fields, prefix)
-        pointed_at = set() if prefix else self.rejections.pointed_at
+        pointed_at = self.rejections.pointed_at(prefix, site.positions)
         partners = extracted.pair(labelled, self.example.complete, without=pointed_at)
         of_labelled = Cause.NOT_LABELLED if self.example.complete else None
         outcomes = []
         for number, record in enumerate(labelled):
             position = partners.get(number)
+            positions = () if position is None else (*site.positions, position)
             if prefix:
                 place = f'{site.place}, record {number + 1} of "{prefix[:-1]}"'
-                own = replace(site, place=place, unwanted=of_labelled)
+                own = replace(site, place=place, positions=positions, unwanted=of_labelled)
             else:
-                own = _Site(self.example._origin_of(number), number, position, of_labelled)
+                own = _Site(self.example._origin_of(number), number, positions, of_labelled)
             partner = None if position is None else found[position]
             outcomes.append((True, partner is not None, self._compare(record, partner, extracted, own)))
-        rejected = pointed_at | self.rejections.described_in(extracted, site.position)
+        rejected = pointed_at | self.rejections.described_in(extracted)
         for position in sorted(set(range(len(found))) - set(partners.values())):
             unwanted = Cause.REJECTED_RECORD if position in rejected else site.unwanted
-            if prefix:
-                place = f'{site.place}, extracted record {position + 1} of "{prefix[:-1]}"'
-                own = replace(site, place=place, unwanted=unwanted)
-            else:
-                own = _Site(f"{site.place}, extracted record {position + 1}", None, position, unwanted)
+            place = f"{site.place}, extracted record {position + 1}" + (prefix and f' of "{prefix[:-1]}"')
+            own = replace(site, place=place, positions=(*site.positions, position), unwanted=unwanted)
             outcomes.append((False, True, self._compare({}, found[position], extracted, own)))
         return outcomes
 
@@ -218,7 +217,7 @@ class _PageScorer:
         dotted = among.prefix + name
         wanted, values = labels_in(labelled.get(name)), labels_in((found or {}).get(name))
         missed, extra = among.differences(dotted, wanted, values)
-        rejected = self.rejections.among(extra, dotted, among, site.position)
+        rejected = self.rejections.among(extra, dotted, among, site.positions)
         # The labels of a list, like the records of a page, may be a sample of it.
         is_sample = name not in labelled or (isinstance(labelled[name], list) and wanted and not missed)
         wrong = rejected if is_sample and site.unwanted is None else extra

@@ -6,6 +6,7 @@ import pytest
 
 from scrapy_treewrapper import Example
 from scrapy_treewrapper.examples.scoring import Cause, Tally, score
+from scrapy_treewrapper.wrappers.base import Match
 
 REVIEWS = [{"by": "ant", "stars": 5}, {"by": "bee", "stars": 0}, {"by": "Ad", "stars": None}]
 FOUND = [
@@ -75,3 +76,17 @@ def test_records_are_told_apart_by_their_inner_ones():
 )
 def test_a_time_is_the_same_in_any_iso_spelling(label, is_right):
     assert (scored([{"at": label}], [{"at": "2024-03-04T10:30:00Z"}]).misses == []) == is_right
+
+
+@pytest.mark.parametrize(("first", "wrong"), [(0, 1), (1, 0)])
+def test_an_inner_rejection_with_a_place_spares_an_equal_record(first, wrong):
+    page = "<p>ant</p><p>ant</p><p>bee</p>"
+    by_record = Example(page, [], rejected_records=[{"reviews": [{"by": "ant"}]}])
+    by_value = Example(by_record.page, [], rejected_values={"reviews.by": ["ant"]})
+    reviews = by_record.page.root.findall(".//p")
+    by_record._places.rejected_records[0] = by_value._places.rejected_values["reviews.by", 0] = reviews[0]
+    inner = [Match({"by": review.text}, [review]) for review in reviews[first:]]
+    match = Match({"reviews": [one.record for one in inner]})
+    match.inner = {"reviews": inner}
+    wrapper = SimpleNamespace(fields=("reviews",), _html_fields=(), _matches=lambda _: [match])
+    assert [score(wrapper, [example]).values.wrong for example in (by_record, by_value)] == [wrong, wrong]
