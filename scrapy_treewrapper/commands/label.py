@@ -1,8 +1,9 @@
-"""Label pages by clicking, in the browser. Click a value and name its field; the learner runs after every
-click and shows what it would extract.
+"""Label pages by clicking, in the browser. Start from the suggested table, or click a value and name its
+field; the learner runs after every click and shows what it would extract.
 
 PAGE is a file, a folder of saved pages, a URL, or a label file to continue. A URL is downloaded once, into
 pages/ beside the label file. The label file is written at every change, and the wrapper when you save.
+Continuing a label file brings back its pages, -o and --url-pattern.
 """
 
 from __future__ import annotations
@@ -14,21 +15,25 @@ import threading
 import webbrowser
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 
-from ..errors import LabelError, PageError
+from ..errors import LabelError, PageError, StoredFileError
 from ..labeller.api import Api
-from ..labeller.marks import Marks
+from ..labeller.examples import marks_from
+from ..labeller.fetching import save_page
+from ..labeller.resuming import State
 from ..labeller.server import LabelServer
 from ..labeller.sheet import Sheet
 from ..labeller.workspace import Workspace
-from ..labels.entry import Entry
+from ..labels.entry import SAVED_PAGES, Entry
 from ..labels.files import JSON_SUFFIXES, read_entries
 from ..pagefiles import is_url, read_page
+from ..wrappers.base import WRAPPER_FILE
 from ..wrappers.urls import UrlPatterns
 from ._fit_report import settings_lines
 from ._pages import Downloader, add_url_pattern_argument, check_output, download_missing, page_names
@@ -58,11 +63,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace, settings: Settings) -> int:
     if not 0 <= options.port < 2**16:
         raise UsageError("--port must be a number from 1 to 65535")
-    workspace = _open(options, settings)
-    with (
-        LabelServer(Api(workspace, _snippets(workspace)), options.port) as server,
-        suppress(KeyboardInterrupt),
-    ):
+    workspace = open_workspace(options, settings)
+    api = Api(workspace, _snippets(workspace), partial(_fetched, workspace.labels_path.parent, settings))
+    with LabelServer(api, options.port) as server, suppress(KeyboardInterrupt):
+        if workspace.labels_path.exists():  # Pages and options that are new are kept even with no click.
+            with suppress(StoredFileError):  # Labels in a read-only folder can still be looked at.
+                workspace.remember(workspace.marks)
         report(f"Labels are kept in {workspace.labels_path}.")
         verb = "replaces" if workspace.wrapper_path.exists() else "writes"
         report(f"Saving {verb} {workspace.wrapper_path}. Open this address, and press Ctrl-C here when done:")
@@ -75,28 +81,30 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     return 0
 
 
-def _open(options: argparse.Namespace, settings: Settings) -> Workspace:
+def open_workspace(options: argparse.Namespace, settings: Settings) -> Workspace:
     named = [name for name in options.pages if _is_label_file(name)]
     arguments = [name for name in options.pages if name not in named]
     if len(named) + bool(options.labels) > 1:
         raise UsageError("give one label file only")
     source = Path(options.labels or (named[0] if named else DEFAULT_LABELS))
     labels_path = _writable(source)
-    own_name = "wrapper.json" if source.stem == DEFAULT_LABELS.stem else f"{source.stem}-wrapper.json"
-    wrapper_path = Path(options.output or source.with_name(own_name))
+    state = State.read(labels_path)
+    wrapper_path = Path(options.output or _default_output(source, state))
     if os.path.realpath(wrapper_path) == os.path.realpath(labels_path):
         raise UsageError("the label file and -o are the same file")
-    UrlPatterns(options.url_pattern or ())  # Refuse a bad pattern now, not after the labelling.
+    url_patterns = options.url_pattern or state.url_patterns
+    UrlPatterns(url_patterns or ())  # Refuse a bad pattern now, not after the labelling.
 
     must_exist = bool(named) or source != labels_path
     labelled = read_entries(source, may_be_empty=True) if must_exist or source.exists() else []
-    if not (options.labels or named):
-        _refuse_another_site(labelled, arguments)
     folder = source.parent
-    new = _new_entries(page_names(arguments), labelled, folder)
-    if not labelled and not new:
+    known = _with_remembered(labelled, state, folder)
+    if not (options.labels or named):
+        _refuse_another_site(known, arguments)
+    new = _new_entries(page_names(arguments), known, folder)
+    if not known and not new:
         raise UsageError("give a page to label: a file, a folder or a URL")
-    entries = [*labelled, *new]
+    entries = [*known, *new]
     check_output(options.output or str(wrapper_path), [source, *(entry.path(folder) for entry in entries)])
     for entry in new:
         if is_url(entry.page) and os.path.exists(entry.path(folder)):
@@ -104,15 +112,13 @@ def _open(options: argparse.Namespace, settings: Settings) -> Workspace:
     download_missing(entries, folder, Downloader(settings))
 
     sheets, examples = [], []
+    labelled_pages = {entry.page for entry in labelled}
     for index, entry in enumerate(progress(entries, "Reading page")):
-        is_labelled = index < len(labelled)
+        is_labelled = entry.page in labelled_pages
         try:
-            page = (
-                entry.read_page(folder)
-                if is_labelled or is_url(entry.page)
-                else read_page(Path(entry.origin))
-            )
-        except PageError as error:
+            is_new_file = index >= len(known) and not is_url(entry.page)
+            page = read_page(Path(entry.origin)) if is_new_file else entry.read_page(folder)
+        except (PageError, LabelError) as error:
             if is_labelled or entry.origin in arguments:
                 raise
             report(f"warning: {error}")  # One bad page in a crawl's sample leaves the others worth labelling.
@@ -121,7 +127,40 @@ def _open(options: argparse.Namespace, settings: Settings) -> Workspace:
         examples.append(entry.example_on(page) if is_labelled else None)
     if not sheets:
         raise PageError("None of the pages can be read.")
-    return Workspace(sheets, Marks.from_examples(examples), labels_path, wrapper_path, options.url_pattern)
+    marks = state.restored(marks_from(examples, sheets), sheets)
+    return Workspace(sheets, marks, labels_path, wrapper_path, url_patterns)
+
+
+def _default_output(source: Path, state: State) -> Path:
+    if state.output and state.output.endswith(".json"):
+        remembered = Path(os.path.normpath(source.parent / state.output))
+        with suppress(StoredFileError):  # A name from a file never leads to replacing anything but a wrapper.
+            if os.path.exists(remembered):
+                WRAPPER_FILE.read(remembered)
+            return remembered
+    return source.with_name(
+        "wrapper.json" if source.stem == DEFAULT_LABELS.stem else f"{source.stem}-wrapper.json"
+    )
+
+
+def _with_remembered(labelled: Sequence[Entry], state: State, folder: Path) -> list[Entry]:
+    """The labelled pages, and the others that were open last time, in the order that they had."""
+    entries = {page.page: Entry(page.page, url=page.url, origin="An unlabelled page") for page in state.pages}
+    for name, entry in list(entries.items()):
+        if not os.path.exists(entry.path(folder)):  # Only what the user names is downloaded.
+            del entries[name]
+            if all(name != one.page for one in labelled):
+                report(f"warning: {entry.path(folder)} was open last time, and is gone.")
+    return list((entries | {entry.page: entry for entry in labelled}).values())
+
+
+def _fetched(folder: Path, settings: Settings, url: str) -> Sheet:
+    if not is_url(url):
+        raise PageError(f"Cannot download {url}: an address must start with http:// or https://.")
+    entry = Entry(url, origin=url)
+    if not os.path.exists(entry.path(folder)):
+        save_page(url, folder / SAVED_PAGES, settings)
+    return Sheet(url, entry.read_page(folder))
 
 
 def _is_label_file(name: str) -> bool:
@@ -195,7 +234,7 @@ def _report_outcome(workspace: Workspace) -> None:
     if workspace.saved is workspace.marks:
         report(f"Saved {workspace.wrapper_path}. To use it in a project's spiders, add to settings.py:")
         report(settings_lines(workspace.wrapper_path))
-    elif workspace.done and workspace.marks.fields:
+    elif workspace.done and workspace.marks.taught_fields():
         command = [
             "scrapy",
             "treewrapper",
@@ -203,5 +242,6 @@ def _report_outcome(workspace: Workspace) -> None:
             str(workspace.labels_path),
             "-o",
             str(workspace.wrapper_path),
+            *(part for pattern in workspace.url_patterns or () for part in ("--url-pattern", pattern)),
         ]
         report(f"The labels are kept, but their wrapper was not saved. To save it:\n{shlex.join(command)}")

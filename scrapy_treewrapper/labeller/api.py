@@ -5,31 +5,28 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
-from typing import Any, TypeAlias
 
-from ..errors import LabelError
+from ..errors import LabelError, PageError
 from ..examples.scoring import score
 from ..labels import read_labels
 from ..wrappers import load
-from .choices import choices_for, likely_field, wider
-from .edits import Editor
+from .choices import choices_for, wider, with_likely_fields
+from .doubts import gaps, messages_on
+from .edits import EDITORS, SuggestionEditor
 from .grouping import Layout
-from .marks import Marks
-from .state import found_json, state_json
+from .marks import Marks, dotted
+from .rows import anchored
+from .sheet import Sheet
+from .state import Json, found_json, state_json, suggestion_json
 from .view import Look, safe_copy
 from .workspace import Workspace
 
-Json: TypeAlias = dict[str, Any]
-
-_ROUTES = ("state", "learn", "doubts", "copy", "choices", "edit", "undo", "redo", "save")
-_ROW_EDITS = ("accept_record", "accept_page", "reject_record", "reject_value")
-# These name no record or value by its position, so they are safe however out of date the tab is.
-_TIMELESS_EDITS = ("pick", "set_next_page", "rename_field", "remove_field", "set_list", "set_number")
-_EDITS = (
-    *_ROW_EDITS,
-    *_TIMELESS_EDITS,
-    *("remove_value", "remove_record", "move_value", "join_records", "forgive_record", "forgive_value"),
-)
+_ROUTES = ("state", "learn", "doubts", "copy", "choices", "edit", "undo", "redo", "save", "add_page")
+# These name a record or a value by its position, so they are refused from a tab that is out of date.
+_POSITIONS = {"row", "record", "position"}
+_POSITIONAL_EDITS = ("accept_page",)
+# After these, every record and value is where it was.
+_STILL_EDITS = ("rename_field", "confirm", "set_optional")
 _TYPES = {"int": int, "str": str, "bool": bool, "Json": dict}
 
 
@@ -38,17 +35,23 @@ class BadRequest(Exception):
 
 
 class Api:
-    def __init__(self, workspace: Workspace, snippets: Sequence[tuple[str, str]] = ()) -> None:
-        """`snippets` are the titled lines that the user is shown to paste, after saving."""
+    def __init__(
+        self,
+        workspace: Workspace,
+        snippets: Sequence[tuple[str, str]] = (),
+        fetch: Callable[[str], Sheet] | None = None,
+    ) -> None:
+        """`snippets` are the titled lines to paste after saving. `fetch` gives the page at an address."""
         self._workspace = workspace
         self._snippets = snippets
+        self._fetch = fetch
 
     def call(self, route: str, arguments: Json) -> Json:
         if route not in _ROUTES:
             raise BadRequest("There is no such route.")
         method = getattr(self, route)
         _check_arguments(method, arguments)
-        if arguments.get("page", 0) >= len(self._workspace.sheets):
+        if arguments.get("page", 0) >= len(self._workspace.marks.pages):
             raise BadRequest("There is no such page.")
         return dict(method(**arguments))
 
@@ -56,19 +59,27 @@ class Api:
         return state_json(self._workspace, page, *self._workspace.current)
 
     def learn(self, page: int) -> Json:
-        lesson = self._workspace.lesson()
-        marks, revision = self._workspace.current
-        found = found_json(lesson, page) if lesson.marks is marks else None
-        return {**state_json(self._workspace, page, marks, revision), "found": found}
+        workspace = self._workspace
+        suggestions = workspace.suggestions() if workspace.marks.may_suggest else []
+        lesson = workspace.lesson()
+        marks, revision = workspace.current
+        state = state_json(workspace, page, marks, revision)
+        if lesson.marks is not marks:
+            return {**state, "found": None}
+        page = state["page"]
+        suggestion = (
+            suggestion_json(suggestions, marks, workspace.sheets[page]) if marks.may_suggest else None
+        )
+        return {**state, "found": found_json(lesson, page), "suggestion": suggestion}
 
     def doubts(self, page: int) -> Json:
         revision = self._workspace.current[1]
         lesson = self._workspace.lesson()
         doubts = []
-        for index in range(len(lesson.sheets)):
+        for index in range(len(lesson.marks.pages)):
             if self._workspace.current[1] != revision:  # Another click has made this answer useless.
                 break
-            doubts.append(lesson.doubts(index))
+            doubts.append(messages_on(lesson, index))
         return {"page": page, "revision": revision, "doubts": doubts}
 
     def copy(self, page: int, look: str) -> Json:
@@ -76,42 +87,53 @@ class Api:
             raise BadRequest("There is no such look.")
         return safe_copy(self._workspace.sheets[page], Look(look))
 
-    def choices(self, page: int, node: int, run: str, selected: str) -> Json:
+    def choices(self, page: int, node: int, run: str, selected: str, start: int = 0) -> Json:
         """What a click can mean, each with the field that it most likely is."""
-        sheet = self._workspace.sheets[page]
+        workspace, sheet = self._workspace, self._workspace.sheets[page]
         self._check_node(page, node)
-        marks = self._workspace.editor(page).marks
-        picks = list(marks.pages[page].picks())
-        layout = Layout(sheet, picks, marks.fields)
-        offered = []
-        for choice in choices_for(sheet, sheet.elements[node], run, selected):
-            is_taken = any(pick.node == choice.node and pick.value == choice.value for pick in picks)
-            field = None if is_taken else likely_field(sheet, choice, layout.picks_like(choice.node))
-            offered.append({**asdict(choice), "taken": is_taken, "field": field})
-        around = wider(sheet.elements[node])
-        return {"choices": offered, "wider": None if around is None else sheet.numbers[around]}
+        marks = workspace.marks
+        groups = marks.pages[page].groups
+        if any(pick.node is None and pick.value is not None for group in groups for pick in group):
+            groups = anchored(groups, workspace.lesson().rows(page, marks))
+        picks = [pick for group in groups for pick in group]
+        choices = choices_for(sheet, sheet.elements[node], run, selected, start)
+        offered = with_likely_fields(sheet, choices, picks, Layout(sheet, picks, marks.fields))
+        return {"choices": list(map(asdict, offered)), "wider": sheet.number_of(wider(sheet.elements[node]))}
 
     def edit(self, page: int, revision: int, action: str, details: Json) -> Json:
-        if action not in _EDITS:
+        if action not in EDITORS:
             raise BadRequest("There is no such edit.")
-        _check_arguments(
-            getattr(Editor(self._workspace.sheets, self._workspace.marks, page, ()), action), details
-        )
+        workspace = self._workspace
+        keeps_suggested = action == "pick" and details.pop("keep_suggested", False) is True
+        _check_arguments(getattr(workspace.editor(EDITORS[action], page), action), details)
         if "node" in details:
             self._check_node(page, details["node"])
+        is_positional = action in _POSITIONAL_EDITS or _POSITIONS & details.keys()
 
         def change() -> Marks:
-            if action not in _TIMELESS_EDITS and revision != self._workspace.current[1]:
+            if is_positional and not workspace.last_move <= revision <= workspace.current[1]:
                 raise LabelError("The labels had just changed, so nothing was done. Try that again.")
-            editor = self._workspace.editor(page, with_rows=action in _ROW_EDITS)
+            if workspace.marks.pages[page].is_closed:
+                raise LabelError("This page has been closed, so nothing was done.")
             try:
-                changed: Marks = getattr(editor, action)(**details)
+                changed: Marks = getattr(workspace.editor(EDITORS[action], page), action)(**details)
             except LookupError:
                 raise BadRequest("That record, value or field is no longer there.") from None
             return changed
 
-        self._workspace.edit(page, change)
+        if keeps_suggested and workspace.marks.may_suggest:
+            workspace.edit(page, lambda: workspace.editor(SuggestionEditor, page).accept_suggestion())
+        workspace.edit(page, change, moves=action not in _STILL_EDITS)
         return self.state(page)
+
+    def add_page(self, url: str) -> Json:
+        url = url.strip().partition("#")[0]
+        known = (sheet for sheet in self._workspace.sheets if url in (sheet.name, sheet.page.url))
+        if (sheet := next(known, None)) is None:
+            if self._fetch is None:
+                raise PageError("This labeller cannot download pages.")
+            sheet = self._fetch(url)
+        return self.state(self._workspace.add_page(sheet))
 
     def undo(self, page: int) -> Json:
         changed = self._workspace.undo()
@@ -127,20 +149,32 @@ class Api:
         lesson = workspace.save()
         wrapper = load(workspace.wrapper_path)
         fit = score(wrapper, read_labels(workspace.labels_path)).values
-        warnings = list(lesson.warnings)
+        marks, taught = lesson.marks, lesson.marks.taught_fields()
+        notes = list(lesson.misfits)
         if fit.wrong:
-            warnings.append(f"Values that it gives although your labels rule them out: {fit.wrong}.")
-        if doubtful := [str(index + 1) for index in range(len(lesson.sheets)) if lesson.doubts(index)]:
-            warnings.append(f"Pages that still look doubtful: {', '.join(doubtful)}.")
+            notes.append(f"Values that it gives although your labels rule them out: {fit.wrong}.")
+        notes += [
+            f'"{dotted(name)}" has no example, so it is left out.'
+            for name in marks.fields
+            if name not in taught
+        ]
+        doubts = [(index, message) for index in marks.open_pages for message in messages_on(lesson, index)]
         return {
             "wrapper": str(workspace.wrapper_path),
             "labels": str(workspace.labels_path),
             "reproduced": fit.right,
             "labelled": fit.labelled,
-            "pages": len(lesson.sheets),
-            "records": sum(len(wrapper.extract(sheet.page)) for sheet in lesson.sheets),
+            "pages": len(marks.open_pages),
+            "records": sum(len(lesson.matches(index)) for index in marks.open_pages),
             "url_patterns": wrapper.url_patterns,
-            "warnings": warnings,
+            "notes": notes,
+            "doubts": [{"page": index, "message": message} for index, message in doubts],
+            "gaps": [*gaps(lesson), *lesson.weaknesses],
+            "warnings": [
+                *notes,
+                *lesson.weaknesses,
+                *(f"Page {index + 1}: {text}" for index, text in doubts),
+            ],
             "snippets": self._snippets,
         }
 
@@ -150,8 +184,11 @@ class Api:
 
 
 def _check_arguments(method: Callable[..., object], arguments: Json) -> None:
-    """The arguments must be exactly those that `method` declares, and no number may be negative."""
-    wanted = {name: _TYPES[one.annotation] for name, one in inspect.signature(method).parameters.items()}
-    given = {name: type(value) for name, value in arguments.items() if type(value) is not int or value >= 0}
-    if given != wanted or len(given) != len(arguments):
-        raise BadRequest(f"{method.__name__} takes these arguments: {', '.join(wanted) or 'none'}.")
+    """The arguments must be those that `method` declares, and no number may be negative."""
+    declared = inspect.signature(method).parameters
+    needed = {name for name, one in declared.items() if one.default is one.empty}
+    if not needed <= arguments.keys() <= declared.keys() or any(
+        type(value) is not _TYPES[declared[name].annotation] or (type(value) is int and value < 0)
+        for name, value in arguments.items()
+    ):
+        raise BadRequest(f"{method.__name__} takes these arguments: {', '.join(declared) or 'none'}.")

@@ -1,101 +1,231 @@
-"""The values that a click can mean: the element's text, a part of it, a link, an image or an attribute."""
+"""The values that a click can mean: a text or a part of it, a link, a picture, an attribute, yes or no."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, replace
+from itertools import islice, takewhile
+from typing import NamedTuple
 
-from ..documents.page import Element
-from ..documents.text import collapse, text_of
-from ..values.links import absolute
+from ..documents import json_trees
+from ..documents.page import Element, attributes_of
+from ..documents.text import collapse, seen_text, text_of
+from ..values.links import absolute, picture_address
+from .grouping import Layout
 from .marks import Pick
 from .sheet import Sheet
 
 MAX_VALUE_LENGTH = 100_000
+BOOLEAN_CHOICE, COUNT_CHOICE = "boolean", "count"
+YES, NO = "yes", "no"
+
 _MAX_ATTRIBUTES = 12
 _EMPHASIS = ("b", "em", "i", "mark", "strong", "u")
 _HEADLINES = ("a", "h1", "h2", "h3", "h4", "h5", "h6")
 _PARTS = ("Selection", "This line", "This part")
 _WHOLE_PAGE = ("html", "head", "body")
+_NAMES_AN_ADDRESS = re.compile(
+    r"(image|img|photo|thumbnail|logo)(:url|:src|:secure_url)?$|(url)$", re.IGNORECASE
+)
+_BOOLEAN_NOTE = "For a badge or a word such as “In stock”. The table lets you switch the other records."
 
 
 @dataclass(frozen=True)
 class Choice:
-    #: "text", "link", "image" or "attribute".
+    #: "text", "link", "image", "attribute", "count" or "boolean".
     kind: str
     title: str
     value: str
     node: int
+    attribute: str = ""
+    start: int = 0
+    #: What the value means, if it is not a text that a part can be taken from.
+    note: str = ""
+    #: Whether it is an example already, and otherwise the field that it most likely is.
+    taken: bool = False
+    field: str | None = None
 
 
-def choices_for(sheet: Sheet, element: Element, run: str = "", selected: str = "") -> list[Choice]:
-    """The likeliest first. `run` is the text node under the pointer, and `selected` what was dragged over."""
-    choices: dict[tuple[bool, str], Choice] = {}
-    for kind, title, value, source in _candidates(element, run, selected, sheet.page.base_url):
-        if value and len(value) <= MAX_VALUE_LENGTH:
-            choices.setdefault((kind == "text", value), Choice(kind, title, value, sheet.numbers[source]))
+class _Candidate(NamedTuple):
+    kind: str
+    title: str
+    value: str
+    source: Element
+    attribute: str = ""
+    start: int = 0
+    note: str = ""
+
+
+def choices_for(
+    sheet: Sheet, element: Element, run: str = "", selected: str = "", start: int = 0
+) -> list[Choice]:
+    """The likeliest first. `run` is the text under the pointer, and `selected` that dragged over."""
+    choices: dict[tuple[str, str], Choice] = {}
+    for found in _candidates(element, run, selected, start, sheet.page.base_url):
+        if found.value and len(found.value) <= MAX_VALUE_LENGTH:
+            choice = Choice(*found[:3], sheet.numbers[found.source], *found[4:])
+            sort = "address" if found.kind in ("link", "image", "attribute") else found.kind
+            choices.setdefault((sort, found.value), choice)
     return list(choices.values())
 
 
-def likely_field(sheet: Sheet, choice: Choice, alike: Sequence[Pick]) -> str | None:
-    """The field that took the same thing from a look-alike element: its whole text, say, or its link."""
-    for pick in {pick.field: pick for pick in alike}.values():
-        earlier = [] if pick.node is None else choices_for(sheet, sheet.elements[pick.node])
-        title = next((other.title for other in earlier if other.value == pick.value), None)
-        if choice.title == title or (title is None and choice.title in _PARTS):
-            return pick.field
-    return None
+def with_likely_fields(
+    sheet: Sheet, choices: Sequence[Choice], picks: Sequence[Pick], layout: Layout
+) -> Iterator[Choice]:
+    earlier: dict[int, list[Choice]] = {}
+
+    def title_taken_by(pick: Pick, node: int) -> str | None:
+        if node not in earlier:
+            earlier[node] = choices_for(sheet, sheet.elements[node])
+        if isinstance(pick.value, str):
+            return next((other.title for other in earlier[node] if other.value == pick.value), None)
+        return "Text" if text_of(sheet.elements[node]) else "Count"  # It was a number.
+
+    def is_like(choice: Choice, pick: Pick, node: int) -> bool:
+        if isinstance(pick.value, bool):  # Another word in the same place most likely says the opposite.
+            is_same_word = text_of(sheet.elements[node]) == text_of(sheet.elements[choice.node])
+            return choice.kind == BOOLEAN_CHOICE and (choice.value == YES) == (pick.value == is_same_word)
+        title = title_taken_by(pick, node)
+        return choice.title == title or (title is None and choice.title in _PARTS)
+
+    for choice in choices:
+        here = [pick for pick in picks if pick.node == choice.node]
+        if any(_gives(choice, pick) for pick in here):
+            yield replace(choice, taken=True)
+            continue
+        # A field takes the same thing from look-alike elements: their whole text, say, or their link.
+        alike = {pick.field: pick for pick in layout.picks_like(choice.node)}
+        for pick in here:
+            alike.pop(pick.field, None)
+        fields = (p.field for p in alike.values() if p.node is not None and is_like(choice, p, p.node))
+        yield replace(choice, field=next(fields, None))
 
 
 def wider(element: Element) -> Element | None:
-    """The nearest ancestor that holds more text, short of the whole page."""
+    """The nearest ancestor that holds more text, short of the whole page. For an icon, just its parent."""
     text = text_of(element)
     for ancestor in element.iterancestors():
         if ancestor.tag in _WHOLE_PAGE:
             break
-        if text_of(ancestor) != text:
+        if not text or text_of(ancestor) != text:
             return ancestor
     return None
 
 
-def part_of(text: str, part: str) -> str:
-    """`part` as `text` spells it, or nothing. Browsers and extraction put spaces in different places."""
-    wanted = "".join(part.split())
+def part_of(text: str, part: str, near: int = 0) -> tuple[str, int]:
+    """`part` as `text` spells it, or nothing, and its start. Browsers put spaces elsewhere."""
+    wanted, whole = "".join(part.split()), "".join(text.split())
+    starts = [
+        found
+        for found in (whole.find(wanted, near), whole.rfind(wanted, 0, near + len(wanted)))
+        if found >= 0
+    ]
+    if not wanted or not starts:
+        return "", 0
+    start = min(starts, key=lambda found: abs(found - near))
     places = [place for place, character in enumerate(text) if not character.isspace()]
-    start = "".join(text.split()).find(wanted)
-    return text[places[start] : places[start + len(wanted) - 1] + 1] if wanted and start >= 0 else ""
+    return text[places[start] : places[start + len(wanted) - 1] + 1], start
 
 
-def _candidates(
-    element: Element, run: str, selected: str, base_url: str
-) -> Iterator[tuple[str, str, str, Element]]:
-    text = text_of(element)
+def _gives(choice: Choice, pick: Pick) -> bool:
+    if isinstance(pick.value, bool):
+        return choice.kind == BOOLEAN_CHOICE and (choice.value == YES) == pick.value
+    return str(pick.value) == choice.value and pick.start == choice.start
+
+
+def _candidates(element: Element, run: str, selected: str, start: int, base_url: str) -> Iterator[_Candidate]:
+    text = seen_text(element)
     around = wider(element)
-    yield "text", "Selection", part_of(text, selected), element
-    if around is not None and _is_highlighted_word(element, around):
-        yield "text", "Text", text_of(around), around
-        yield "text", "These words", text, element
+    if element.tag == json_trees.TAG and text in ("true", "false"):
+        yield _boolean(element, text == "true")
+    yield from _texts(element, around, run, selected, start)
+    yield from _addresses(element, text, base_url)
+    # An icon has its meaning in its own attributes, or in those of the boxes around it.
+    boxes = takewhile(lambda box: box.tag not in _WHOLE_PAGE and not text_of(box), element.iterancestors())
+    holders = [element, *([] if text else [*islice(boxes, 2), _picture_in(element)]), _link_at(element)]
+    count = list(_count(element, text))
+    yield from (one for one in count if len(one.source) > 1)
+    for source in dict.fromkeys(one for one in holders if one is not None and one.tag != json_trees.TAG):
+        # What is said to screen readers is the likeliest.
+        written = sorted(
+            attributes_of(source), key=lambda pair: bool(text) or pair[0] not in ("aria-label", "title")
+        )
+        for name, value in islice(written, _MAX_ATTRIBUTES):
+            if name not in ("href", "src") and not name.startswith("on") and not (name == "style" and text):
+                yield _Candidate("attribute", f"@{name}", collapse(value), source, name)
+    yield from count
+    if around is not None and element.tag != json_trees.TAG:
+        yield _Candidate("text", "Text around", seen_text(around), around)
+    yield _boolean(element, True)
+    yield _boolean(element, False)
+
+
+def _texts(
+    element: Element, around: Element | None, run: str, selected: str, start: int
+) -> Iterator[_Candidate]:
+    text, whole = seen_text(element), text_of(element)
+
+    def part(title: str, piece: str) -> _Candidate:
+        value, found = part_of(whole, piece, start)
+        if value not in text and (seen := part_of(text, piece)[0]):
+            value = seen
+        return _Candidate("text", title, value, element, start=found)
+
+    yield part("Selection", selected)
+    if text and around is not None and _is_highlighted_word(element, around):
+        yield _Candidate("text", "Text", seen_text(around), around)
+        yield _Candidate("text", "These words", text, element)
     # Text that lies loose among line breaks or blocks is rarely meant together with them.
     if any(child.tag in ("br", "div", "p", "ul", "table") for child in element):
-        yield "text", "This line", part_of(text, run), element
-    yield "text", "Text", text, element
-    yield "text", "This part", part_of(text, run), element
+        yield part("This line", run)
+    yield _Candidate("text", "Text", text, element)
+    yield part("This part", run)
+    yield _Candidate("text", "With hidden text", whole, element)
 
-    if element.tag == "meta":
-        yield "attribute", "@content", collapse(element.get("content")), element
-    image = _only(element, "img")
-    if image is not None and not text:
-        yield "image", "Image", _address(image, "src", base_url), image
-    link = next((a for a in (element, *element.iterancestors("a")) if a.tag == "a"), _only(element, "a"))
-    if link is not None:
-        yield "link", "Link", _address(link, "href", base_url), link
-    for source in dict.fromkeys(e for e in (element, link, None if text else image) if e is not None):
-        for name, value in islice(source.attrib.items(), _MAX_ATTRIBUTES):
-            if name not in ("href", "src", "style") and not str(name).startswith("on"):
-                yield "attribute", f"@{name!s}", collapse(str(value)), source
-    if around is not None:
-        yield "text", "Text around", text_of(around), around
+
+def _addresses(element: Element, text: str, base_url: str) -> Iterator[_Candidate]:
+    if element.tag in ("meta", json_trees.TAG):
+        attribute = "content" if element.tag == "meta" else ""
+        written = collapse(element.get(attribute)) if attribute else "" if len(element) else text
+        name = next(filter(None, map(element.get, ("property", "itemprop", "name", "class"))), "")
+        said = _NAMES_AN_ADDRESS.search(name)
+        if (said or written.startswith("/")) and " " not in written:
+            kind = "image" if said and said[1] else "link"
+            yield _Candidate(kind, kind.title(), _address(written, base_url), element, attribute)
+        if attribute:
+            yield _Candidate("attribute", "@content", written, element, attribute)
+        return
+    # A picture can also be the background of the element, or of a box close around it.
+    own = [element] if text else [_picture_in(element), element]
+    shown = next((one for one in own if one is not None and picture_address(one)), None)
+    boxes = (box for box in islice(element.iterancestors(), 3) if box.tag not in _WHOLE_PAGE)
+    behind = next(filter(picture_address, boxes), None)
+    link = _link_at(element)
+    for source in dict.fromkeys(one for one in (shown, link, behind) if one is not None):
+        if source is not link or source is shown:
+            yield _Candidate("image", "Image", _address(picture_address(source), base_url), source)
+        if source is link:
+            yield _Candidate("link", "Link", _address(source.get("href", ""), base_url), source, "href")
+
+
+def _count(element: Element, text: str) -> Iterator[_Candidate]:
+    """Stars: one of a row of icons, of which those with one class are counted."""
+    row = element.getparent()
+    if row is None or row.tag in _WHOLE_PAGE or len(text) > 1 or text.isalnum():
+        return
+    icons = list(row.iterchildren(element.tag))
+    if len(icons) > 1 or not text_of(row):
+        look = element.get("class"), element.get("src"), text
+        count = sum((one.get("class"), one.get("src"), text_of(one)) == look for one in icons)
+        yield _Candidate(
+            COUNT_CHOICE, "Count", str(count), row, note="How many icons like this one are here."
+        )
+
+
+def _boolean(element: Element, value: bool) -> _Candidate:
+    word = YES if value else NO
+    return _Candidate(BOOLEAN_CHOICE, word.title(), word, element, note=_BOOLEAN_NOTE)
 
 
 def _is_highlighted_word(element: Element, around: Element) -> bool:
@@ -104,11 +234,19 @@ def _is_highlighted_word(element: Element, around: Element) -> bool:
     return element.tag == "mark" or (element.tag in _EMPHASIS and in_headline)
 
 
-def _only(element: Element, tag: str) -> Element | None:
-    found = list(islice(element.iter(tag), 2))
-    return found[0] if len(found) == 1 else None
+def _link_at(element: Element) -> Element | None:
+    around = next((a for a in (element, *element.iterancestors("a")) if a.tag == "a"), None)
+    inside = list(islice(element.iter("a"), 2))
+    return inside[0] if around is None and len(inside) == 1 else around
 
 
-def _address(element: Element, attribute: str, base_url: str) -> str:
-    written = element.get(attribute, "").strip()
+def _picture_in(element: Element) -> Element | None:
+    """Its only picture. A lazy one often has a twin for browsers without scripts."""
+    found = list(islice(element.iter("img"), 3))
+    shown = [image for image in found if next(image.iterancestors("noscript"), None) is None] or found
+    return shown[0] if len(shown) == 1 else None
+
+
+def _address(written: str, base_url: str) -> str:
+    written = written.strip()
     return absolute(base_url, written) if written and not written.startswith("data:") else ""

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
-from ..examples.example import Example, Label, labels_in
-from ..labels.entry import Entry
-from ..values.numbers import to_number
-from .sheet import Sheet
+from ..errors import LabelError
+from ..examples.example import Label
+
+#: Joins the name of an inner field to those of the fields around it. Typed, it counts as a space.
+INSIDE = "\x1f"
+MAX_NAME_LENGTH = 100
+
+TEXT, NUMBER, DATE, BOOLEAN, RECORDS = KINDS = ("text", "number", "date", "boolean", "records")
 
 
 @dataclass(frozen=True)
@@ -17,9 +22,22 @@ class Pick:
     """One labelled value. A value of None says that the record lacks the field."""
 
     field: str
+    #: A clicked number or date is held as the page spells it.
     value: Label | None
-    #: The element that it came from. The label file does not keep that, so it may be unknown.
+    #: The element that it came from, unless a label file gave no place for it.
     node: int | None = None
+    #: Empty for the element's text.
+    attribute: str = ""
+    #: How many characters of that text, spaces aside, come before it.
+    start: int = 0
+    #: For each field around it, the number of the inner record that it is in.
+    inner: tuple[int, ...] = ()
+    #: It was copied from a table or a file. A click on another value then corrects it, and makes no list.
+    is_copied: bool = False
+
+    def is_at(self, other: Pick) -> bool:
+        """Whether the two are one value at one place, whichever records they are in."""
+        return replace(self, inner=other.inner, is_copied=other.is_copied) == other
 
 
 Group: TypeAlias = tuple[Pick, ...]
@@ -29,7 +47,26 @@ Group: TypeAlias = tuple[Pick, ...]
 class Field:
     #: None leaves it to the clicks: the field is a list if a record has several of its values.
     is_list: bool | None = None
-    is_number: bool = False
+    kind: str = TEXT
+    #: Whether 03/04 is in April. None leaves that to the page's language.
+    is_day_first: bool | None = None
+    #: The user has said that whole pages may lack it.
+    is_optional: bool = False
+
+
+@dataclass(frozen=True)
+class Rejection:
+    """Something that is not a record."""
+
+    #: The most telling first.
+    picks: Group
+    node: int | None = None
+    #: How many of `picks` describe it. One does, beside its place: each more is one that can go out of date.
+    count: int | None = None
+
+    @property
+    def described_by(self) -> Group:
+        return self.picks[: self.count]
 
 
 @dataclass(frozen=True)
@@ -39,8 +76,11 @@ class PageMarks:
     settled: bool = False
     complete: bool = False
     next_page: str | None = None
-    rejected_records: tuple[dict[str, Any], ...] = ()
+    rejected_records: tuple[Rejection, ...] = ()
     rejected_values: tuple[Pick, ...] = ()
+    #: The doubts that the user has waved away, each as its kind and its field.
+    confirmed: frozenset[tuple[str, str]] = frozenset()
+    is_closed: bool = False
 
     def picks(self) -> Iterator[Pick]:
         return (pick for group in self.groups for pick in group)
@@ -53,84 +93,77 @@ class PageMarks:
 
 
 @dataclass(frozen=True)
+class Draft:
+    """What the user has done to the suggested table. Columns go by the names that were suggested."""
+
+    number: int = 0
+    names: Mapping[str, str] = field(default_factory=dict)
+    ticks: Mapping[str, bool] = field(default_factory=dict)
+    is_dismissed: bool = False
+
+
+@dataclass(frozen=True)
 class Marks:
     #: One for each sheet, in the same order.
     pages: tuple[PageMarks, ...]
+    #: A field of records comes before the fields inside it.
     fields: Mapping[str, Field] = field(default_factory=dict)
-
-    @classmethod
-    def from_examples(cls, examples: Sequence[Example | None]) -> Marks:
-        fields: dict[str, Field] = {}
-        for record in (record for example in examples if example for record in example.records):
-            for name, value in record.items():
-                known = fields.get(name, Field())
-                is_number = any(not isinstance(label, str) for label in labels_in(value))
-                fields[name] = Field(isinstance(value, list) or known.is_list, known.is_number or is_number)
-        return cls(tuple(_page_marks(example) if example else PageMarks() for example in examples), fields)
+    draft: Draft = Draft()
 
     def with_page(self, index: int, **changes: Any) -> Marks:
         pages = list(self.pages)
         pages[index] = replace(pages[index], **changes)
         return replace(self, pages=tuple(pages))
 
+    def with_field(self, name: str, **changes: Any) -> Marks:
+        return replace(self, fields={**self.fields, name: replace(self.fields[name], **changes)})
+
+    @property
+    def open_pages(self) -> list[int]:
+        return [index for index, page in enumerate(self.pages) if not page.is_closed]
+
+    @property
+    def may_suggest(self) -> bool:
+        return not self.fields and not self.draft.is_dismissed
+
     def list_fields(self) -> set[str]:
         names = {name for name, kind in self.fields.items() if kind.is_list}
         for group in (group for page in self.pages for group in page.groups):
-            fields = [pick.field for pick in group if pick.value is not None]
-            names.update(name for name in set(fields) if fields.count(name) > 1)
+            counts = Counter((pick.field, pick.inner) for pick in group if pick.value is not None)
+            names.update(name for (name, _), count in counts.items() if count > 1)
         return names
 
-    def label(self, pick: Pick) -> Label | None:
-        """The value as the label file holds it."""
-        if isinstance(pick.value, str) and self.fields.get(pick.field, Field()).is_number:
-            number = to_number(pick.value)
-            return pick.value if number is None else number
-        return pick.value
-
-    def entries(self, sheets: Sequence[Sheet]) -> dict[int, Entry]:
-        """The label file's entries, by the index of their sheet."""
-        lists = self.list_fields()
-        entries = {}
-        for index, (sheet, page) in enumerate(zip(sheets, self.pages, strict=True)):
-            if page.is_blank:
-                continue
-            rejected_values: dict[str, list[Any]] = {}
-            for pick in page.rejected_values:
-                rejected_values.setdefault(pick.field, []).append(self.label(pick))
-            entries[index] = Entry(
-                page=sheet.name,
-                url=sheet.written_url,
-                records=[self.record(group, lists) for group in page.groups],
-                complete=page.complete,
-                next_page=page.next_page,
-                rejected_records=list(page.rejected_records),
-                rejected_values=rejected_values,
-                origin=f"Page {index + 1}",
-            )
-        return entries
-
-    def record(self, group: Group, lists: set[str]) -> dict[str, Any]:
-        record: dict[str, Any] = {}
-        for name in self.fields:
-            if labels := [self.label(pick) for pick in group if pick.field == name]:
-                present = [label for label in labels if label is not None]
-                record[name] = present if name in lists else next(iter(present), None)
-        return record
+    def taught_fields(self) -> set[str]:
+        """The fields that have an example. The others wait for one, and are not in the wrapper."""
+        names = {pick.field for page in self.pages for pick in page.picks() if pick.value is not None}
+        return names.union(*map(holders_of, names))
 
 
-def picks_in(record: Mapping[str, Any]) -> Group:
-    picks: list[Pick] = []
-    for name, value in record.items():
-        picks += [Pick(name, label) for label in labels_in(value)] or [Pick(name, None)]
-    return tuple(picks)
+def holders_of(name: str) -> list[str]:
+    """The fields of records that a field is inside, the outermost first."""
+    parts = name.split(INSIDE)
+    return [INSIDE.join(parts[:count]) for count in range(1, len(parts))]
 
 
-def _page_marks(example: Example) -> PageMarks:
-    return PageMarks(
-        groups=tuple(picks_in(record) for record in example.records if record),
-        settled=bool(example.records),
-        complete=example.complete,
-        next_page=example.next_page,
-        rejected_records=tuple(example.rejected_records),
-        rejected_values=tuple(pick for pick in picks_in(example.rejected_values) if pick.value is not None),
-    )
+def inside(holder: str, name: str) -> str:
+    return holder + INSIDE + name if holder else name
+
+
+def own_name(name: str) -> str:
+    return name.rpartition(INSIDE)[2]
+
+
+def is_within(name: str, outer: str) -> bool:
+    return name == outer or name.startswith(outer + INSIDE)
+
+
+def dotted(name: str) -> str:
+    """As label files and messages name a field: `reviews.title`."""
+    return name.replace(INSIDE, ".")
+
+
+def checked_name(name: str) -> str:
+    name = " ".join(name.split())
+    if not 0 < len(name) <= MAX_NAME_LENGTH:
+        raise LabelError(f'A field needs a name of 1 to {MAX_NAME_LENGTH} characters, such as "title".')
+    return name

@@ -2,88 +2,175 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
 
 from ..errors import PageError
 from ..values.links import absolute
+from .doubts import EMPTY, doubts_on
 from .lesson import Lesson
-from .marks import Marks, Pick, picks_in
-from .rows import Row
+from .marks import DATE, NUMBER, Field, Marks, Pick, is_within
+from .questions import Asked
+from .rows import Row, missed
 from .sheet import Sheet
+from .spelling import is_day_first
+from .suggestions import Suggestion, table_for
 from .workspace import Workspace
 
+Json: TypeAlias = dict[str, Any]
+
 MAX_ROWS = 500
+_SAMPLES = 3
 
 
-def state_json(workspace: Workspace, index: int, marks: Marks, revision: int) -> dict[str, Any]:
-    page, lists = marks.pages[index], marks.list_fields()
+def state_json(workspace: Workspace, index: int, marks: Marks, revision: int) -> Json:
+    if marks.pages[index].is_closed:
+        index = min(marks.open_pages, key=lambda other: (other < index, abs(other - index)))
+    page, sheets = marks.pages[index], workspace.sheets
     if workspace.saved is marks:
         status = f"Saved {workspace.wrapper_path.name}"
     else:
         status = f"Labels are kept in {workspace.labels_path.name}"
+    lists, taught = marks.list_fields(), marks.taught_fields()
     return {
         "page": index,
         "revision": revision,
         "status": status,
         "can_undo": bool(workspace.done),
         "can_redo": bool(workspace.undone),
+        "may_suggest": marks.may_suggest,
         "pages": [
-            {"address": sheet.page.url or sheet.name, "is_labelled": not one.is_blank}
-            for sheet, one in zip(workspace.sheets, marks.pages, strict=True)
+            {
+                "address": sheet.page.url or sheet.name,
+                "is_labelled": not one.is_blank,
+                "is_closed": one.is_closed,
+            }
+            for sheet, one in zip(sheets, marks.pages, strict=False)
         ],
         "fields": [
-            {"name": name, "is_list": name in lists, "is_number": field.is_number}
+            {
+                **_field_json(name, field),
+                "is_list": name in lists,
+                "has_examples": name in taught,
+                "date_order": _date_order(name, marks, sheets),
+            }
             for name, field in marks.fields.items()
         ],
         "examples": [list(map(_pick_json, group)) for group in page.groups],
-        "rejected_records": [list(map(_pick_json, picks_in(record))) for record in page.rejected_records],
+        "rejected_records": [list(map(_pick_json, one.described_by)) for one in page.rejected_records],
+        "rejected_nodes": [[one.node] for one in page.rejected_records if one.node is not None],
         "rejected_values": list(map(_pick_json, page.rejected_values)),
         "next_page": page.next_page,
         "complete": page.complete,
     }
 
 
-def found_json(lesson: Lesson, index: int) -> dict[str, Any]:
+def found_json(lesson: Lesson, index: int) -> Json:
     sheet, error = lesson.sheets[index], lesson.error
     try:
-        rows = lesson.rows(index)
+        rows, questions = lesson.rows(index), lesson.questions(index)
         next_page = lesson.wrapper.next_page(sheet.page) if lesson.wrapper else None
         next_links = _links_to(next_page or lesson.marks.pages[index].next_page, sheet)
     except PageError as too_large:
-        rows, next_page, next_links, error = [], None, [], str(too_large)
-    agreed = {row.example: row.agreed for row in rows}
+        rows, questions, next_page, next_links, error = [], [], None, [], str(too_large)
+    doubts = doubts_on(lesson, index)
     return {
         "has_wrapper": lesson.wrapper is not None,
         "error": error,
-        "warnings": lesson.warnings,
-        "problems": lesson.doubts(index),
-        "total": len(rows),
-        "rows": [_row_json(row, sheet) for row in rows[:MAX_ROWS]],
-        # For each example, the positions of the values that the wrapper does not give.
-        "missed": [
-            [
-                at
-                for at, pick in enumerate(group)
-                if pick.value is not None and pick not in agreed.get(number, ())
-            ]
-            for number, group in enumerate(lesson.marks.pages[index].groups)
+        "warnings": [*lesson.misfits, *lesson.weaknesses],
+        "problems": [doubt.message for doubt in doubts],
+        "doubts": [
+            {"message": one.message, "key": one.key, "field": one.field if one.kind == EMPTY else None}
+            for one in doubts
         ],
+        "questions": list(map(_question_json, questions)),
+        **_table_json(rows, [node for question in questions for node in question.nodes]),
+        "missed": missed(lesson.marks.pages[index].groups, rows),
         "next_page": next_page,
         "next_links": next_links,
     }
 
 
-def _pick_json(pick: Pick) -> dict[str, Any]:
-    return {"field": pick.field, "value": pick.value, "node": pick.node}
-
-
-def _row_json(row: Row, sheet: Sheet) -> dict[str, Any]:
-    labelled = set(row.agreed.values())
+def suggestion_json(suggestions: Sequence[Suggestion], marks: Marks, sheet: Sheet) -> Json | None:
+    if (table := table_for(suggestions, marks.draft)) is None:
+        return None
+    try:
+        rows = table.suggestion.rows(sheet)
+    except PageError:
+        return None
+    # A page with one record, or without this column, shows too little of it.
+    elsewhere = (
+        table.suggestion.rows(other) for other in table.suggestion.sheets.values() if other is not sheet
+    )
+    here = [pick for row in rows for pick in row.picks]
+    picks = [*here, *(pick for found in elsewhere for row in found for pick in row.picks)]
     return {
-        "example": row.example,
-        "nodes": [sheet.numbers.get(element) for element in row.match.elements],
-        "values": [{**_pick_json(pick), "is_example": at in labelled} for at, pick in enumerate(row.picks)],
+        "number": marks.draft.number % len(suggestions),
+        "count": len(suggestions),
+        "is_touched": bool(marks.draft.names or marks.draft.ticks),
+        "columns": [
+            {
+                "column": column,
+                "name": table.name_of(column),
+                "is_kept": column in table.kept,
+                "samples": list(dict.fromkeys(p.value for p in picks if p.field == column))[:_SAMPLES],
+                "node": next((pick.node for pick in here if is_within(pick.field, column)), None),
+            }
+            for column in table.suggestion.fields
+        ],
+        "fields": [_field_json(name, field) for name, field in table.fields.items()],
+        **_table_json(table.rows(sheet)),
     }
+
+
+def _field_json(name: str, field: Field) -> Json:
+    return {"name": name, "kind": field.kind, "is_number": field.kind == NUMBER}
+
+
+def _date_order(name: str, marks: Marks, sheets: Sequence[Sheet]) -> str | None:
+    """ "day" or "month", if the order decides what one of the field's examples means."""
+    field = marks.fields[name]
+    for sheet, page in zip(sheets, marks.pages, strict=False) if field.kind == DATE else ():
+        for pick in page.picks():
+            if pick.field == name and (order := is_day_first(pick, field, sheet)) is not None:
+                return "day" if order else "month"
+    return None
+
+
+def _pick_json(pick: Pick) -> Json:
+    return {
+        "field": pick.field,
+        "value": pick.value,
+        "node": pick.node,
+        "start": pick.start,
+        "inner": pick.inner,
+    }
+
+
+def _question_json(question: Asked) -> Json:
+    return {
+        "key": question.key,
+        "message": question.message,
+        "field": question.field,
+        "nodes": question.nodes,
+        "answers": list(map(_pick_json, question.answers)),
+    }
+
+
+def _table_json(rows: Sequence[Row], asked_nodes: Sequence[int] = ()) -> Mapping[str, Any]:
+    def row_json(row: Row) -> Json:
+        starts = {at: pick.start for pick, at in row.agreed.items()}
+        return {
+            "example": row.example,
+            "nodes": row.nodes,
+            "is_asked": any(map(row.holds, asked_nodes)),
+            "values": [
+                {**_pick_json(pick), "start": starts.get(at, 0), "is_example": at in starts}
+                for at, pick in enumerate(row.picks)
+            ],
+        }
+
+    return {"total": len(rows), "rows": list(map(row_json, rows[:MAX_ROWS]))}
 
 
 def _links_to(address: str | None, sheet: Sheet) -> list[int]:

@@ -8,19 +8,21 @@ Only the tags and attributes listed here are copied.
 from __future__ import annotations
 
 import re
+from collections import Counter
 from enum import Enum
 from typing import Any
 
 from ..documents.page import Element
 from ..pagefiles import is_url
-from ..values.links import absolute
-from .sheet import Sheet
+from ..values.links import absolute, picture_address
+from .sheet import Data, Sheet
 
 
 class Look(Enum):
     PLAIN = "plain"  # No styles at all, so whatever they hide is shown.
     EMBEDDED = "embedded"  # The styles written in the page itself.
     SITE = "site"  # Also the style sheets and images that it links to.
+    DATA = "data"  # The JSON in the page, or that the page is.
 
 
 def _words(text: str) -> frozenset[str]:
@@ -29,13 +31,14 @@ def _words(text: str) -> frozenset[str]:
 
 _KEPT_TAGS = _words(
     """a abbr address article aside b bdi bdo big blockquote br button caption center cite code col colgroup
-    dd del details dfn div dl dt em fieldset figcaption figure font footer h1 h2 h3 h4 h5 h6 header hgroup hr
-    i img input ins kbd label legend li main mark menu nav nobr ol optgroup option p picture pre q rp rt ruby
-    s samp section select small span strike strong sub summary sup table tbody td textarea tfoot th thead
-    time tr tt u ul var"""
+    dd del details dfn dialog div dl dt em fieldset figcaption figure font footer form h1 h2 h3 h4 h5 h6
+    header hgroup hr i img input ins kbd label legend li main mark menu nav nobr ol optgroup option p
+    picture pre q rp rt ruby s samp section select small span strike strong sub summary sup table tbody td
+    textarea tfoot th thead time tr tt u ul var"""
 )
 # Scrapy's parser puts content inside these, which a browser would not show there.
-_UNWRAPPED_TAGS = _words("html head body form noscript embed source track wbr")
+_UNWRAPPED_TAGS = _words("html head body noscript embed source track wbr")
+_TABLE_TAGS = _words("table thead tbody tfoot tr")  # A browser hides a form that stands directly in one.
 _DROPPED_TAGS = _words("script template iframe frame noframes noembed base param")
 _CUSTOM_TAG = re.compile(r"[a-z][a-z0-9]*-[a-z0-9-]*")
 
@@ -46,10 +49,31 @@ _STYLE_ATTRIBUTES = _words(
 )
 _STYLE_HOOK = re.compile(r"(data|aria)-(?!tw-)[a-z0-9_-]+")
 _INPUT_TYPES = _words("button checkbox hidden radio submit")
+# A form takes the ids of these as names of its own, which would hide its properties from the labeller.
+_FORM_CONTROLS = _words("button fieldset img input select textarea")
+_ICON_TAGS = _words("a b button em i label span")
+_LABELS = _words("aria-label title")
 
 
 def safe_copy(sheet: Sheet, look: Look) -> dict[str, Any]:
     """Nodes in page order: `[parent, text]` or `[parent, tag, attributes, number]`. -1 is the frame."""
+    page = sheet.page
+    looks = (
+        [Look.DATA] if page.is_json else [one for one in Look if one is not Look.DATA or sheet.may_hold_data]
+    )
+    look = look if look in looks else Look.DATA if page.is_json else Look.EMBEDDED
+    sheets = [_style_sheet(link, page.base_url) for root in page.roots() for link in root.iter("link")]
+    return {
+        "look": look.value,
+        "looks": [one.value for one in looks],
+        "nodes": _data_nodes(sheet) if look is Look.DATA else _html_nodes(sheet, look),
+        "base": page.base_url if look is Look.SITE and is_url(page.base_url) else None,
+        "style_sheets": sum(map(is_url, sheets)),
+        "unreachable_style_sheets": sum(bool(address) and not is_url(address) for address in sheets),
+    }
+
+
+def _html_nodes(sheet: Sheet, look: Look) -> list[list[Any]]:
     numbers = sheet.numbers
     nodes: list[list[Any]] = []
     pending: list[tuple[int, Element | str | None]] = [(-1, root) for root in reversed(sheet.page.roots())]
@@ -63,8 +87,23 @@ def safe_copy(sheet: Sheet, look: Look) -> dict[str, Any]:
                 for child in reversed(item):
                     pending += (numbers[item], child.tail), (numbers[item], child)
                 pending.append((numbers[item], item.text))
-    base = sheet.page.base_url
-    return {"nodes": nodes, "base": base if look is Look.SITE and is_url(base) else None}
+    return nodes
+
+
+def _data_nodes(sheet: Sheet) -> list[list[Any]]:
+    """Each value of the JSON on a line of its own, after its key or its number."""
+    nodes: list[list[Any]] = []
+    for title, root in [Data("JSON", sheet.page.root)] if sheet.page.is_json else sheet.data():
+        counts: Counter[int] = Counter()
+        for value in root.iter():
+            number, holder = sheet.numbers[value], value.getparent()
+            parent = -1 if holder is None else sheet.numbers[holder]
+            counts[parent] += 1
+            key = title if holder is None else value.get("class") or str(counts[parent])
+            nodes.append([parent, "div", {"data-tw-key": key}, number])
+            if value.text:
+                nodes.append([number, value.text])
+    return nodes or [[-1, "This page’s scripts hold no data."]]
 
 
 def _shown_as(element: Element, look: Look, base_url: str) -> tuple[str, dict[str, str]] | None:
@@ -77,10 +116,11 @@ def _shown_as(element: Element, look: Look, base_url: str) -> tuple[str, dict[st
         about = {"data-tw-name": name, "data-tw-content": element.get("content", "")}
         return ("div", about) if is_shown else None
     if tag == "link":
-        address = _address(base_url, element.get("href", ""))
-        is_loaded = look is Look.SITE and element.get("rel", "").lower() == "stylesheet" and is_url(address)
-        about = {"rel": "stylesheet", "href": address, "media": element.get("media", "all")}
-        return (tag, about) if is_loaded else None
+        address = _style_sheet(element, base_url)
+        # A script switches such a style sheet on once it has arrived.
+        media = "all" if element.get("onload") is not None else element.get("media", "all")
+        about = {"rel": "stylesheet", "href": address, "media": media}
+        return (tag, about) if look is Look.SITE and is_url(address) else None
     attributes = _safe_attributes(element, look)
     if tag == "style":
         return None if look is Look.PLAIN else (tag, attributes)
@@ -91,13 +131,53 @@ def _shown_as(element: Element, look: Look, base_url: str) -> tuple[str, dict[st
     elif tag == "input" and element.get("type", "").lower() in _INPUT_TYPES:
         attributes["type"] = element.get("type", "")
     elif tag == "details":
+        attributes["open" if element.get("open") is not None else "data-tw-folded"] = ""
+    elif tag == "dialog" and look is Look.PLAIN:
+        tag = "div"
+    elif tag == "dialog" and element.get("open") is not None:
         attributes["open"] = ""
     elif tag == "a" and element.get("href") is not None:
         attributes["data-tw-link"] = ""  # It looks like a link, and leads nowhere.
-    if tag in _UNWRAPPED_TAGS:
+    if tag in _FORM_CONTROLS and next(element.iterancestors("form"), None) is not None:
+        attributes.pop("id", None)
+    if element.get("popover") is not None and look is not Look.PLAIN:
+        attributes["hidden"] = ""
+    if _is_icon(element, look):
+        attributes["data-tw-empty"] = ""
+    parent = element.getparent()
+    if tag in _UNWRAPPED_TAGS or (tag == "form" and parent is not None and parent.tag in _TABLE_TAGS):
         is_the_frames_own = tag in ("html", "body")
         return (tag, attributes) if is_the_frames_own else ("div", {**attributes, "data-tw-unwrapped": ""})
     return tag if tag in _KEPT_TAGS or _CUSTOM_TAG.fullmatch(tag) else "span", attributes
+
+
+def _is_icon(element: Element, look: Look) -> bool:
+    """Whether an element without text may stand for something: a star, an arrow, a background picture."""
+    if (
+        len(element)
+        or (element.text or "").strip()
+        or element.tag in ("img", "input", "br", "hr", "td", "th")
+    ):
+        return False
+    if element.tag in _ICON_TAGS or look is Look.PLAIN:
+        return len(element.attrib) > 0
+    return bool(_LABELS.intersection(map(str, element.attrib)) or picture_address(element)) or _is_in_a_row(
+        element
+    )
+
+
+def _is_in_a_row(element: Element) -> bool:
+    neighbours = (one for one in (element.getprevious(), element.getnext()) if one is not None)
+    return any(one.tag == element.tag and not len(one) and not (one.text or "").strip() for one in neighbours)
+
+
+def _style_sheet(link: Element, base_url: str) -> str:
+    """The address of the style sheet that a link loads, at once or through a script; otherwise empty."""
+    kinds = link.get("rel", "").lower().split()
+    is_preloaded = "preload" in kinds and link.get("as", "").lower() == "style"
+    if is_preloaded or ("stylesheet" in kinds and "alternate" not in kinds):
+        return _address(base_url, link.get("href") or link.get("data-href", ""))
+    return ""
 
 
 def _safe_attributes(element: Element, look: Look) -> dict[str, str]:
@@ -115,8 +195,7 @@ def _address(base_url: str, written: str) -> str:
 
 
 def _image_source(image: Element, look: Look, base_url: str) -> dict[str, str]:
-    # A script would have moved the address of a lazy image from data-src to src.
-    address = _address(base_url, image.get("data-src") or image.get("src", ""))
+    address = _address(base_url, picture_address(image) or image.get("src", ""))
     if address.startswith("data:image/") or (look is Look.SITE and is_url(address)):
         return {"src": address}
     return {"data-tw-placeholder": ""}

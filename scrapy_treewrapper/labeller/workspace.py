@@ -1,20 +1,26 @@
-"""The labels being made, their history, and the two files that they are saved to."""
+"""The labels being made, their history, and the files that they are saved to."""
 
 from __future__ import annotations
 
+import os
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TypeVar
 
 from ..errors import LabelError, StoredFileError
 from ..labels.files import write_entries
-from .edits import Editor
+from .edits.base import Editor
+from .examples import entries_of
 from .lesson import Lesson
-from .marks import Marks
-from .rows import anchored
+from .marks import Marks, PageMarks
+from .resuming import State
 from .sheet import Sheet
+from .suggestions import PAGES, Suggestion, suggestions_for
+
+_Editor = TypeVar("_Editor", bound=Editor)
 
 
 @dataclass(frozen=True)
@@ -35,19 +41,23 @@ class Workspace:
         wrapper_path: Path,
         url_patterns: Sequence[str] | None = None,
     ) -> None:
-        self.sheets = sheets
+        #: It only ever grows: a page that is closed, or whose adding is undone, is marked as closed.
+        self.sheets = list(sheets)
         self.labels_path, self.wrapper_path = labels_path, wrapper_path
         #: The marks and their revision, which are always replaced together.
         self.current = (marks, 0)
+        #: The last revision that may have moved a record or a value to another position.
+        self.last_move = 0
         #: The marks that the wrapper file was learned from.
         self.saved: Marks | None = None
         self.undone: list[_Step] = []
         self.done: list[_Step] = []
-        self._url_patterns = url_patterns
+        self.url_patterns = url_patterns
         self._on_disk = self._read_label_file()
         self._lesson: Lesson | None = None
-        # Learning has its own lock, so that a slow learner never holds up a click.
-        self._editing, self._learning = threading.Lock(), threading.Lock()
+        self._suggestions: dict[tuple[int, ...], list[Suggestion]] = {}
+        # Learning and suggesting have their own locks, so that neither ever holds up a click.
+        self._editing, self._learning, self._suggesting = (threading.Lock() for _ in range(3))
 
     @property
     def marks(self) -> Marks:
@@ -56,24 +66,38 @@ class Workspace:
     def lesson(self) -> Lesson:
         """What the latest marks teach. Callers that waited share one run of the learner."""
         with self._learning:
-            if self._lesson is None or self._lesson.marks is not self.marks:
-                self._lesson = Lesson.learn(self.sheets, self.marks, self._url_patterns)
+            marks = self.marks
+            if self._lesson is None or self._lesson.marks is not marks:
+                self._lesson = Lesson.learn(self.sheets, marks, self.url_patterns)
             return self._lesson
 
-    def editor(self, index: int, with_rows: bool = False) -> Editor:
-        marks = self.marks
-        groups = marks.pages[index].groups
-        is_from_file = any(pick.node is None and pick.value is not None for group in groups for pick in group)
-        rows = self.lesson().rows(index) if with_rows or is_from_file else []
-        return Editor(self.sheets, marks.with_page(index, groups=anchored(groups, rows)), index, rows)
+    def suggestions(self) -> list[Suggestion]:
+        indexes = tuple(self.marks.open_pages[:PAGES])
+        with self._suggesting:
+            if indexes not in self._suggestions:
+                self._suggestions[indexes] = suggestions_for({index: self.sheets[index] for index in indexes})
+            return self._suggestions[indexes]
 
-    def edit(self, index: int, change: Callable[[], Marks]) -> None:
+    def editor(self, kind: type[_Editor], index: int) -> _Editor:
+        marks = self.marks
+        return kind(self.sheets[: len(marks.pages)], marks, index, self.lesson, self.suggestions)
+
+    def edit(self, index: int, change: Callable[[], Marks], moves: bool = True) -> None:
         with self._editing:
             before, after = self.marks, change()
             if after != before:
-                self._become(after)
+                self._become(after, moves)
                 self.done.append(_Step(before, index))
                 self.undone.clear()
+
+    def add_page(self, sheet: Sheet) -> int:
+        """Open a page, or open it again, and return its index."""
+        with self._editing:
+            if sheet.name not in (known.name for known in self.sheets):
+                self.sheets.append(sheet)
+            index = [known.name for known in self.sheets].index(sheet.name)
+        self.edit(index, lambda: self._padded(self.marks).with_page(index, is_closed=False), moves=False)
+        return index
 
     def undo(self) -> int | None:
         """Take back the last change, and return the index of its page."""
@@ -92,22 +116,35 @@ class Workspace:
             self.saved = lesson.marks
             return lesson
 
+    def remember(self, marks: Marks) -> None:
+        """Write what is needed, besides the labels, to carry on another day."""
+        output = os.path.abspath(self.wrapper_path)
+        with suppress(ValueError):  # It is on another drive.
+            output = Path(os.path.relpath(output, self.labels_path.parent)).as_posix()
+        State.of(marks, self.sheets, output, self.url_patterns).write(self.labels_path)
+
     def close(self) -> None:
         """Wait for a write that is under way, and start no more."""
         self._editing.acquire()
+
+    def _padded(self, marks: Marks) -> Marks:
+        later = (PageMarks(is_closed=True),) * (len(self.sheets) - len(marks.pages))
+        return replace(marks, pages=marks.pages + later) if later else marks
 
     def _travel(self, source: list[_Step], destination: list[_Step]) -> int | None:
         with self._editing:
             if not source:
                 return None
             left = _Step(self.marks, source[-1].index)
-            self._become(source[-1].marks)
+            self._become(self._padded(source[-1].marks))
             destination.append(left)
             return source.pop().index
 
-    def _become(self, marks: Marks) -> None:
+    def _become(self, marks: Marks, moves: bool = True) -> None:
         self._write_labels(marks)
-        self.current = (marks, self.current[1] + 1)
+        revision = self.current[1] + 1
+        self.last_move = revision if moves else self.last_move
+        self.current = (marks, revision)
 
     def _write_labels(self, marks: Marks) -> None:
         if self._read_label_file() not in (self._on_disk, None):
@@ -115,7 +152,9 @@ class Workspace:
                 f"{self.labels_path} was changed by another program, so this change was not made. "
                 "Run the label command again to continue from that file."
             )
-        write_entries(self.labels_path, list(marks.entries(self.sheets).values()))
+        entries = entries_of(marks, self.sheets)
+        self.remember(marks)
+        write_entries(self.labels_path, entries)
         self._on_disk = self._read_label_file()
 
     def _read_label_file(self) -> bytes | None:

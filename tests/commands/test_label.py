@@ -6,6 +6,7 @@ import shlex
 from pathlib import Path
 
 import pytest
+from selenium.webdriver import Keys
 
 import scrapy_treewrapper as tw
 from example_project.demo_site.pages import render
@@ -47,7 +48,12 @@ def test_the_guide_leads_from_a_url_to_a_wrapper(browser, site, tmp_path):
     assert [list(record.values()) for record in wrapper.extract(second)] == shown
     assert wrapper.next_page(second) == "/search?q=tea&page=3"
     assert tw.learn(tw.read_labels(tmp_path / "labels.jsonl")).extract(second) == wrapper.extract(second)
-    assert {path.name for path in tmp_path.iterdir()} == {"labels.jsonl", "pages", "wrapper.json"}
+    assert {path.name for path in tmp_path.iterdir()} == {
+        "labels.jsonl",
+        "labels.jsonl.state",
+        "pages",
+        "wrapper.json",
+    }
 
 
 def test_a_spreadsheet_is_continued_and_ctrl_c_keeps_the_work(browser, tmp_path):
@@ -62,11 +68,44 @@ def test_a_spreadsheet_is_continued_and_ctrl_c_keeps_the_work(browser, tmp_path)
         assert tab.records()[2] == ["Puer", "$3.50"]
 
     assert "scrapy treewrapper learn work/teas.jsonl -o work/teas-wrapper.json" in run.said
-    assert json.loads((tmp_path / "work/teas.jsonl").read_text()) == {
-        "page": "../1.html",
-        "records": [{"name": "Assam"}, {"name": "Sencha", "price": "$2.50"}],
-    }
+    entry = json.loads((tmp_path / "work/teas.jsonl").read_text())
+    assert entry["page"] == "../1.html"
+    assert entry["records"] == [{"name": "Assam"}, {"name": "Sencha", "price": "$2.50"}]
     assert (tmp_path / "work/teas.csv").read_text() == typed
+
+
+def test_pages_are_added_from_inside_and_come_back(browser, site, tmp_path):
+    agents = []
+
+    def second(request):
+        agents.append(request.headers["User-Agent"])
+        return render("/search?q=tea&page=2")
+
+    site.pages = {path: render(path) for path in ("/search?q=tea", "/product/1")}
+    site.pages["/search?q=tea&page=2"] = second
+    with label_command(site.url("/search?q=tea"), "-s", "USER_AGENT=teapot", cwd=tmp_path) as run:
+        tab = Tab(browser, run.url)
+        tab.label("css:.result h2 a", "title")
+        tab.label("css:.result h2 a", nth=1)
+        tab.click("Next")
+        tab.press_button("This is the next-page link")
+        assert site.requested == ["/search?q=tea"]
+        tab.press_button("Add it")
+        assert (tab.texts("#pages [aria-current]"), len(tab.records())) == (["2"], 6)
+        tab.type("[")
+        tab.click("css:.result h2 a")
+        tab.press_button("Add the linked page")
+        assert tab.texts("#address") == [site.url("/product/1")]
+        tab.press_button("Close this page")
+        tab.type("+")
+        tab.type(site.url("/gone") + Keys.ENTER)
+        assert "404" in tab.texts("#toast")[0]
+        assert tab.texts("#pages button") == ["1", "2"]
+
+    requested = list(site.requested)
+    with label_command(cwd=tmp_path) as run:
+        assert Tab(browser, run.url).texts("#pages button") == ["1", "2"]
+    assert (agents, site.requested) == (["teapot"], requested)
 
 
 @pytest.mark.parametrize(

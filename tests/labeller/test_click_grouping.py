@@ -8,7 +8,9 @@ from hypothesis import strategies as st
 
 from scrapy_treewrapper.documents.page import as_page
 from scrapy_treewrapper.errors import LabelError
-from scrapy_treewrapper.labeller.edits import Editor
+from scrapy_treewrapper.labeller.edits import EDITORS
+from scrapy_treewrapper.labeller.examples import entries_of
+from scrapy_treewrapper.labeller.lesson import Lesson
 from scrapy_treewrapper.labeller.marks import Marks, PageMarks
 from scrapy_treewrapper.labeller.sheet import Sheet
 
@@ -38,13 +40,16 @@ class Clicks:
         self.marks = Marks((PageMarks(),))
         self.click(*values)
 
-    def click(self, *values):
+    def click(self, *values, within=""):
         for value in values:
-            self.do("pick", value[0], value, [element.text for element in self.sheet.elements].index(value))
+            node = [element.text for element in self.sheet.elements].index(value)
+            self.do("pick", value[0], value, node, within=within)
         return self
 
-    def do(self, edit, *arguments):
-        self.marks = getattr(Editor([self.sheet], self.marks, 0, ()), edit)(*arguments)
+    def do(self, edit, *arguments, **options):
+        unlearned = Lesson([self.sheet], self.marks)  # So the page alone decides.
+        editor = EDITORS[edit]([self.sheet], self.marks, 0, lambda: unlearned, list)
+        self.marks = getattr(editor, edit)(*arguments, **options)
         return self
 
     @property
@@ -53,7 +58,7 @@ class Clicks:
 
     @property
     def records(self):
-        return self.marks.entries([self.sheet])[0].records
+        return entries_of(self.marks, [self.sheet])[0].records
 
 
 @pytest.mark.parametrize("layout", LISTS)
@@ -127,7 +132,52 @@ def test_a_correction_outlasts_later_clicks():
         clicks.do("set_list", "t", False)
 
 
-def test_removing_a_fields_last_value_removes_the_field():
-    clicks = Clicks(LISTS["cards"], "t1", "p1", "t2").do("remove_value", 0, 1)
-    assert list(clicks.marks.fields) == ["t"]
+def test_a_field_outlasts_its_last_value():
+    clicks = Clicks(LISTS["cards"], "t1", "p1", "t2").do("set_number", "p", True).do("remove_value", 0, 1)
     assert clicks.records == [{"t": "t1"}, {"t": "t2"}]
+    assert clicks.click("p2").records == [{"t": "t1"}, {"t": "t2", "p": 2}]
+
+
+@pytest.mark.parametrize("layout", LISTS)
+@pytest.mark.parametrize("page", ["<h1>h0</h1>{}", "{}<footer>h0</footer>"], ids=["above", "below"])
+def test_what_stands_outside_the_list_is_in_every_record(layout, page):
+    html = page.format(LISTS[layout])
+    for order in permutations(["h0", "t1", "p1", "t2", "p2"]):
+        records = Clicks(html, *order, "t4").records
+        assert [(record["h"], record["t"]) for record in records] == [("h0", f"t{n}") for n in (1, 2, 4)], (
+            order
+        )
+
+
+def test_a_heading_after_two_titles_does_not_make_them_a_list():
+    clicks = Clicks("<h1>h0</h1>" + LISTS["cards"], "t1", "t2", "h0")
+    assert clicks.records == [{"t": "t1", "h": "h0"}, {"t": "t2", "h": "h0"}]
+    assert clicks.do("remove_value", 1, 0).records == [{"t": "t1", "h": "h0"}, {"t": "t2"}]
+
+
+def test_a_heading_speaks_for_its_own_section_only():
+    html = f"<h3>h1</h3>{repeated(CARD, (1, 2, 3))}<h3>h4</h3>{repeated(CARD, (4, 5, 6))}"
+    clicks = Clicks(html, "t1", "p1", "t2", "t5", "h1")
+    assert clicks.groups == ["h1 t1 p1", "h1 t2", "t5"]
+    assert clicks.click("h4", "t6").groups == ["h1 t1 p1", "h1 t2", "h4 t5", "h4 t6"]
+
+
+@pytest.mark.parametrize("record", [CARD, RUN])
+def test_a_badge_of_one_record_is_not_shared(record):
+    html = record.replace("<b>", "<u>new</u><b>").format(n=1) + repeated(record, (2, 3, 4))
+    assert Clicks(f"<div>{html}</div>", "t1", "p1", "t2", "new").groups == ["t1 new p1", "t2"]
+
+
+@pytest.mark.parametrize("is_settled", [False, True])
+def test_inner_records_are_grouped_within_their_record(is_settled):
+    review = "<dl><dt>a{n}%s</dt><dd>w{n}%s</dd></dl>"
+    html = repeated("<li><h2>t{n}</h2><div>" + "".join(review % (x, x) for x in "xyz") + "</div></li>")
+    for order in permutations(["a1x", "w1x", "w1z", "a2y"]):
+        clicks = Clicks(html, "t1", "t2")
+        clicks.marks = clicks.marks.with_page(0, settled=is_settled)
+        for value in order:
+            clicks.click(value, within="reviews")
+        assert clicks.records == [
+            {"t": "t1", "reviews": [{"a": "a1x", "w": "w1x"}, {"w": "w1z"}]},
+            {"t": "t2", "reviews": [{"a": "a2y"}]},
+        ], order

@@ -1,28 +1,11 @@
 """The labeller in real Chromium, worked with the pointer and the keys."""
 
-import json
-
 from selenium.webdriver import Keys
 from selenium.webdriver.support.select import Select
 
 import scrapy_treewrapper as tw
+from tests.labeller.desk import TEAS, labels, shop
 from tests.support.browser import Tab
-
-TEAS = ["Assam", "Sencha", "Oolong", "Matcha"]
-
-
-def shop(teas=TEAS, more=""):
-    results = "".join(
-        f"""<li class="result"><h2><a href="/tea/{tea.lower()}">{tea} <b>tea</b></a></h2>
-        <span class="price">${n}.50</span> <span class="votes">{n}{n} votes so far</span>
-        <p class="tags"><i>{tea[:2]}-leaf</i> <i>{tea[:2]}-loose</i> <i>{tea[:2]}-tin</i></p></li>"""
-        for n, tea in enumerate(teas, 1)
-    )
-    return f'<h1>Shop</h1><ul>{results}{more}</ul><a class="next" href="/search?page=9">Onward</a>'
-
-
-def labels(folder):
-    return [json.loads(line) for line in (folder / "labels.jsonl").read_text().splitlines()]
 
 
 def highlights(tab, selector=".value"):
@@ -173,7 +156,7 @@ def test_clicks_reach_scrapys_tree_where_a_browser_would_build_another(browser, 
     tab.label("Sencha")
     assert tab.records() == [[tea, f"{n} kg"] for n, tea in enumerate(TEAS, 1)]
     tab.click("After the end")
-    assert tab.find("#value")[0].get_property("value") == "After the end"
+    assert tab.offered() == "After the end"
 
 
 def test_nothing_in_the_page_runs_or_loads(browser, serve, site):
@@ -193,7 +176,7 @@ def test_nothing_in_the_page_runs_or_loads(browser, serve, site):
     tab = Tab(browser, server.url)
     for text in ("Handler", "Script link", "Plain link", "Send"):
         tab.click(text)
-        assert tab.find("#value")[0].get_property("value") == text
+        assert tab.offered() == text
         tab.type(Keys.ESCAPE)
     tab.label("<img", "<b>name</b>")
     assert tab.records() == [[f'<img src=/p onerror="{run}">']]
@@ -206,8 +189,7 @@ def test_nothing_in_the_page_runs_or_loads(browser, serve, site):
 def test_the_plain_look_shows_what_is_hidden(browser, serve):
     head = '<meta name="author" content="Kew Gardens"><style>.secret { display: none }</style>'
     tab = Tab(browser, serve(f'{head}<h1>Assam</h1><p class="secret">SKU-1</p>').url)
-    Select(tab.find("#look")[0]).select_by_value("plain")
-    tab.wait()
+    tab.look("plain")
     tab.label("SKU-1", "sku")
     tab.label("css:[data-tw-name=author]", "author")
     assert tab.records() == [["SKU-1", "Kew Gardens"]]

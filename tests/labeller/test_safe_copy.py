@@ -37,14 +37,16 @@ def test_the_plain_look_hides_nothing():
     assert not any(part in json.dumps(copy_of(STYLED, Look.PLAIN)) for part in ("color", "hidden", "class"))
 
 
-ACTIVE_TAGS = ["script", "iframe", "object", "embed", "form", "meta", "base", "link", "svg", "video", "area"]
+ACTIVE_TAGS = ["script", "iframe", "object", "embed", "meta", "base", "link", "svg", "video", "area"]
 ACTIVE_ATTRIBUTES = ["onclick", "onerror", "href", "src", "action", "formaction", "name", "srcdoc", "ping"]
 
 
 @given(
     st.lists(
         st.tuples(
-            st.sampled_from([*ACTIVE_TAGS, "a", "img", "input", "button", "/a", "/form", "x:y", "math"]),
+            st.sampled_from(
+                [*ACTIVE_TAGS, "form", "a", "img", "input", "button", "/a", "/form", "x:y", "math"]
+            ),
             st.sampled_from(ACTIVE_ATTRIBUTES),
         ),
         max_size=8,
@@ -56,6 +58,11 @@ def test_nothing_active_survives(tags, look):
     for _, tag, attributes, _ in (node for node in copy_of(html, look)["nodes"] if len(node) == 4):
         assert tag not in ACTIVE_TAGS
         assert not set(attributes) & set(ACTIVE_ATTRIBUTES)
+
+
+def test_a_form_leads_nowhere_and_its_controls_name_nothing():
+    html = '<form class="card" action="/buy" method="post"><input id="matches" name="parentNode"></form>'
+    assert [node[1:3] for node in copy_of(html)["nodes"][-2:]] == [["form", {"class": "card"}], ["input", {}]]
 
 
 def test_text_after_comments_scripts_and_the_end_of_the_page_is_kept():

@@ -1,4 +1,4 @@
-"""Real headless Chromium, and the labeller as a user works it: with the pointer and the keys."""
+"""Real headless Chromium and Firefox, and the labeller as a user works it: with the pointer and the keys."""
 
 import os
 import shutil
@@ -11,6 +11,7 @@ import pytest
 from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
+from selenium.webdriver.support.select import Select
 from selenium.webdriver.support.wait import WebDriverWait
 
 FLAGS = [
@@ -52,8 +53,7 @@ def chromium():
     binary = shutil.which("chromium") or shutil.which("chromium-browser")
     driver = shutil.which("chromedriver")
     if not (binary and driver):
-        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        stop("The browser tests need chromium and chromedriver on PATH (Debian: chromium-driver).")
+        _lacking("chromium and chromedriver on PATH (Debian: chromium-driver)")
     options = webdriver.ChromeOptions()
     options.binary_location = binary
     options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
@@ -62,6 +62,27 @@ def chromium():
         options.add_argument(flag)
     with webdriver.Chrome(options, webdriver.ChromeService(driver)) as browser:
         yield browser
+
+
+@contextmanager
+def firefox():
+    binary = shutil.which("firefox-esr") or shutil.which("firefox")
+    driver = shutil.which("geckodriver")
+    if not (binary and driver):
+        _lacking("firefox and geckodriver on PATH (Debian: firefox-esr; conda-forge: geckodriver)")
+    options = webdriver.FirefoxOptions()
+    options.binary_location = binary
+    options.add_argument("--headless")
+    options.set_preference("network.dns.disabled", True)  # Only numeric addresses, so only our own servers.
+    options.set_preference("network.proxy.type", 0)
+    with webdriver.Firefox(options, webdriver.FirefoxService(driver)) as browser:
+        browser.set_window_size(1400, 950)
+        yield browser
+
+
+def _lacking(programs):
+    stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+    stop(f"The browser tests need {programs}.")
 
 
 @contextmanager
@@ -109,6 +130,14 @@ class Tab:
         """Run a script of the test's, with the scraped page's document as `page`."""
         return self.run(_FRAME + script, *arguments)
 
+    def look(self, name):
+        Select(self.find("#look")[0]).select_by_value(name)
+        self.wait()
+
+    def offered(self):
+        """The value in the picker."""
+        return self.find("#value")[0].get_property("value")
+
     def click(self, target, nth=0):
         """Click a text in the page or, with "css:", an element."""
         left, right, middle = self.in_page(_PLACE, target, nth)
@@ -140,12 +169,21 @@ class Tab:
             actions.send_keys(keys).perform()
         self.wait()
 
-    def press_button(self, name, nth=0):
+    def button(self, name, nth=0):
         path = (
             f"//button[normalize-space()='{name}' or @aria-label='{name}'][not(ancestor-or-self::*[@hidden])]"
         )
-        button = self.browser.find_elements(By.XPATH, path)[nth]
-        ActionChains(self.browser, duration=0).scroll_to_element(button).click(button).perform()
+        return self.browser.find_elements(By.XPATH, path)[nth]
+
+    def press_button(self, name, nth=0):
+        self.press(self.button(name, nth))
+
+    def press(self, element, times=1):
+        self.run("arguments[0].scrollIntoView({block: 'center', inline: 'center'})", element)
+        actions = ActionChains(self.browser, duration=0).move_to_element(element)
+        for _ in range(times):
+            actions.click().pause(0.15 if times > 1 else 0)
+        actions.perform()
         self.wait()
 
     def find(self, selector):
@@ -156,12 +194,13 @@ class Tab:
             "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)", selector
         )
 
-    def records(self):
+    def records(self, table="records"):
         """The table: for each row, the values in each cell joined with "|"."""
         return self.run(
-            """return [...document.querySelectorAll('#records-section:not([hidden]) tbody tr')].map(row =>
+            """return [...document.querySelectorAll(`section:not([hidden]) #${arguments[0]} tbody tr`)].map(row =>
                  [...row.cells].slice(1, -1).map(cell =>
-                   [...cell.querySelectorAll('.clip')].map(value => value.textContent).join('|')))"""
+                   [...cell.querySelectorAll('.clip')].map(value => value.textContent).join('|')))""",
+            table,
         )
 
     def examples(self):

@@ -1,10 +1,15 @@
 // Ties the page, the picker and the panel to the server, which holds all of the state.
 
-import { NEXT_PAGE_COLOUR, byId, call, colourOf, counted, make, toast } from "./dom.js";
+import { NEXT_PAGE_COLOUR, byId, call, colourOf, counted, isWithin, make, renamedTo, toast } from "./dom.js";
+import { questionMarks, showDoubts } from "./doubts.js";
 import { PageView } from "./page.js";
+import { openPages, showPages } from "./pages.js";
 import { showPanel } from "./panel.js";
 import { Picker } from "./picker.js";
+import { finishTyping } from "./redraw.js";
 import { showSaved } from "./saved.js";
+import "./splitter.js";
+import { showSuggestion } from "./suggestion.js";
 
 let page = 0;
 let state = null;
@@ -12,8 +17,16 @@ let view = null;
 let doubts = [];
 let queue = Promise.resolve();
 let busy = 0;
+// The look that the user chose. A page that is JSON has only one, whatever this is.
+let look = "embedded";
+// Controls that were drawn before a field was renamed still call it by its old name.
+const renamings = [];
 
-const picker = new Picker({ onEdit: edit, onWider: (node) => offer({ node, run: "", selected: "" }) });
+const picker = new Picker({
+  onEdit: edit,
+  onWider: (node) => offer({ node, run: "", selected: "" }),
+  onAddPage: addPage,
+});
 
 /** Show that work is going on, and show its error if it has one. */
 async function working(task) {
@@ -35,29 +48,52 @@ function inTurn(task) {
 
 /** `seen` is the state that the control was drawn from. The server refuses positions that are out of date. */
 function edit(action, details = {}, seen = state) {
-  inTurn(async () => {
-    if (seen.page !== page) return;
-    try {
-      refresh(await call("edit", { page, revision: seen.revision, action, details }));
-    } catch (error) {
-      refresh(await call("state", { page }));
-      throw error;
-    }
-  });
+  inTurn(() => send(action, details, seen));
 }
+
+async function send(action, given, seen) {
+  if (seen.page !== page) return;
+  const details = "field" in given && action !== "pick" ? { ...given, field: nameNow(given.field, seen) } : given;
+  try {
+    const changed = await call("edit", { page, revision: seen.revision, action, details });
+    if (action === "rename_field") renamings.push({ ...details, revision: changed.revision });
+    await arriveAt(changed);
+  } catch (error) {
+    refresh(await call("state", { page }));
+    throw error;
+  }
+}
+
+function nameNow(name, seen) {
+  const later = renamings.filter(({ revision }) => revision > seen.revision);
+  const renamed = (old, { field, name: typed }) =>
+    isWithin(old, field) ? renamedTo(field, typed.trim().replace(/\s+/g, " ")) + old.slice(field.length) : old;
+  return later.reduce(renamed, name);
+}
+
+const arriveAt = (changed) => (changed.page === page ? refresh(changed) : openPage(changed.page));
 
 function travel(direction) {
   picker.close();
-  inTurn(async () => {
-    const changed = await call(direction, { page });
-    await (changed.page === page ? refresh(changed) : openPage(changed.page));
-  });
+  inTurn(async () => arriveAt(await call(direction, { page })));
 }
 
 function offer(target) {
+  if (!target) return picker.close();
+  const [click, seen] = [picker.expect(target.node, view, state), state];
   inTurn(async () => {
-    const found = target && (await call("choices", { page, ...target }));
-    found?.choices.length ? picker.open(found, view, state.fields) : picker.close();
+    const details = picker.answer(click, await call("choices", { page: seen.page, ...target }));
+    if (details) await send("pick", details, seen);
+  });
+}
+
+/** A download can take long, so it waits outside the queue. */
+function addPage(url) {
+  working(async () => {
+    toast(`Downloading ${url} …`);
+    const added = await call("add_page", { url });
+    byId("toast").hidden = true;
+    inTurn(() => openPage(added.page));
   });
 }
 
@@ -66,18 +102,40 @@ async function openPage(index) {
   const opened = await call("state", { page: index });
   page = opened.page;
   history.replaceState(null, "", `#${page + 1}`);
-  const look = byId("look").value;
   view = null;
   try {
-    const handlers = { onPick: offer, onKey, onScroll: () => picker.place() };
-    view = await PageView.open(await call("copy", { page, look }), look, handlers);
+    const copy = await call("copy", { page, look });
+    showLook(copy);
+    const handlers = { onPick: offer, onKey, onScroll: () => picker.place(), onHidden: showHidden };
+    view = await PageView.open(copy, copy.look, handlers);
     if (!view.hearsEvents) toast("This browser hides clicks in the page from the labeller. Use Chrome or Firefox.");
     view.frame.focus();
   } catch (error) {
     byId("stage").replaceChildren(make("p", { className: "problem" }, error.message));
   }
   refresh(opened);
-  byId("pages").children[page].scrollIntoView({ inline: "nearest" });
+  byId("pages").querySelector("[aria-current]")?.scrollIntoView({ inline: "nearest" });
+}
+
+function showLook({ look: shown, looks, style_sheets, unreachable_style_sheets }) {
+  for (const option of byId("look").options) option.hidden = option.disabled = !looks.includes(option.value);
+  byId("look").value = shown;
+  const isLoadable = shown === "embedded" && style_sheets > 0;
+  const isLost = ["embedded", "site"].includes(shown) && !style_sheets && unreachable_style_sheets > 0;
+  byId("styles-note").hidden = !isLoadable && !isLost;
+  byId("load-styles").hidden = !isLoadable;
+  byId("styles-note").firstChild.textContent = isLost
+    ? "This page was saved without its address, so its styles cannot be loaded. Open it by its URL to see them."
+    : `This page keeps its look in ${counted(style_sheets, "style sheet")} on the web.`;
+}
+
+function showHidden(count) {
+  Object.assign(byId("show-hidden"), { hidden: !count, textContent: `Show ${counted(count, "hidden thing")}` });
+}
+
+function setLook(chosen) {
+  look = chosen;
+  inTurn(() => openPage(page));
 }
 
 function goTo(choose) {
@@ -98,72 +156,59 @@ function refresh(changed) {
     const checked = await call("doubts", { page });
     if (!isCurrent(checked)) return;
     doubts = checked.doubts;
-    showPages();
+    showPages(state, doubts, (index) => goTo(() => index));
   });
 }
 
 function show(changed) {
-  state = changed;
-  const { fields, found } = state;
-  showPanel(state, {
+  // The suggestion stays in sight while its new form is worked out.
+  state = changed.found || !changed.may_suggest ? changed : { ...changed, suggestion: state?.suggestion };
+  const actions = {
     edit: (action, details) => edit(action, details, changed),
     reveal: (node) => view?.reveal(node),
-  });
-  showPages();
+    addPage,
+  };
+  showPanel(state, actions);
+  showPages(state, doubts, (index) => goTo(() => index));
   byId("undo").disabled = !state.can_undo;
   byId("redo").disabled = !state.can_redo;
-  byId("save").disabled = !fields.length;
-  byId("status").textContent = !found ? "Learning…" : state.status;
+  byId("save").disabled = !state.fields.length && !state.suggestion;
+  byId("status").textContent = state.found ? state.status : state.may_suggest ? "Looking for records…" : "Learning…";
   byId("address").textContent = byId("address").title = state.pages[page].address;
-  if (!found) return;
+  if (state.found || !state.may_suggest) showSuggestion(state, actions);
+  if (!state.found) return;
+  showDoubts(state, actions);
   byId("hint").textContent = hint();
+  view?.overlay.show(highlights());
+}
+
+function highlights() {
+  const { found, suggestion, examples } = state;
+  const { rows } = suggestion ?? found;
+  const { fields } = suggestion ?? state;
   const mark = (pick, isExample) => ({ ...pick, isExample, colour: colourOf(fields, pick.field) });
-  view?.overlay.show({
-    records: found.rows.map((row) => row.nodes),
+  return {
+    records: rows.map((row) => row.nodes),
+    rejected: state.rejected_nodes,
     values: [
-      ...found.rows.flatMap((row) => row.values.map((pick) => mark(pick, pick.is_example))),
-      ...state.examples.flatMap((picks, index) => found.missed[index].map((at) => mark(picks[at], true))),
+      ...rows.flatMap((row) => row.values.map((pick) => mark(pick, pick.is_example))),
+      ...examples.flatMap((picks, index) => found.missed[index].map((at) => mark(picks[at], true))),
       ...found.next_links.map((node) => ({ node, value: 0, colour: NEXT_PAGE_COLOUR, isExample: true })),
     ],
-  });
+    ...questionMarks(found),
+  };
 }
 
 function hint() {
-  const { fields, found, pages } = state;
-  if (!fields.length) return "Click a value in the page, such as a title, and name its field.";
+  const { fields, found, pages, suggestion } = state;
+  if (suggestion) return "Untick the columns that you do not want, and rename the rest. Or click a value in the page.";
+  if (!fields.some((field) => field.has_examples)) return "Click a value in the page, such as a title, and name its field.";
   if (found.error) return "Undo, or remove the example that is wrong.";
   if (!found.total && !state.complete) return "Click this page’s values to teach the wrapper its layout.";
   if (found.total === 1 && state.examples.length === 1 && pages.filter((one) => one.is_labelled).length === 1) {
     return "Click the other values that you want. If the page is a list, click one in a second record too.";
   }
-  return "Click what is missing, reject what is wrong, then save.";
-}
-
-function showPages() {
-  const strip = byId("pages");
-  if (!strip.children.length) {
-    strip.append(...state.pages.map((_, index) => make("button", { onclick: () => goTo(() => index) }, index + 1)));
-  }
-  state.pages.forEach(({ address, is_labelled }, index) => {
-    const button = strip.children[index];
-    button.classList.toggle("labelled", is_labelled);
-    button.classList.toggle("doubt", doubts[index]?.length > 0);
-    button.ariaCurrent = button.tabIndex = null;
-    Object.assign(button, index === page ? { ariaCurrent: "page", tabIndex: 0 } : { tabIndex: -1 });
-    button.title = [address, ...(doubts[index] ?? [])].join("\n");
-  });
-  byId("previous").disabled = page === 0;
-  byId("next").disabled = page === state.pages.length - 1;
-  const count = doubts.filter((messages) => messages.length).length;
-  Object.assign(byId("doubtful"), { hidden: !count, textContent: counted(count, "doubtful page") });
-  if (!state.found) return;
-  const { error, problems, warnings } = state.found;
-  const notes = (messages, className) => messages.map((message) => make("p", { className }, message));
-  byId("problems").replaceChildren(
-    ...notes(error ? [error] : [], "problem error"),
-    ...notes(problems, "problem"),
-    ...notes(warnings, "problem advice"),
-  );
+  return found.questions.length ? "" : "Click what is missing, reject what is wrong, then save.";
 }
 
 function nextDoubtful() {
@@ -172,16 +217,35 @@ function nextDoubtful() {
 }
 
 function save() {
+  finishTyping();
+  picker.finishTyping();
   inTurn(async () => {
-    showSaved(await call("save"));
-    show(await call("learn", { page }));
+    if (state.suggestion) await send("accept_suggestion", {}, state);
+    showSaved(await call("save"), (index) => goTo(() => index));
+    refresh(await call("state", { page }));
   });
 }
 
+function askForPage() {
+  byId("new-address").value = state.found?.next_page ?? "";
+  byId("adding").showModal();
+  byId("new-address").select();
+}
+
+function focusTable() {
+  const holder = byId(state.suggestion ? "suggested" : "records");
+  holder.querySelector("[tabindex='0']")?.focus();
+}
+
 const BUTTONS = {
-  previous: () => goTo(() => page - 1),
-  next: () => goTo(() => page + 1),
+  previous: () => goTo(() => openPages(state).findLast((index) => index < page)),
+  next: () => goTo(() => openPages(state).find((index) => index > page)),
   doubtful: () => goTo(nextDoubtful),
+  "add-page": askForPage,
+  "close-page": (event) => event.detail > 1 || edit("close_page"),
+  "load-styles": () => setLook("site"),
+  "show-hidden": () => view.showHidden(),
+  "cancel-adding": () => byId("adding").close(),
   undo: () => travel("undo"),
   redo: () => travel("redo"),
   help: () => byId("keys").showModal(),
@@ -191,19 +255,28 @@ const BUTTONS = {
 function actionFor(event) {
   const key = event.key.toLowerCase();
   const isInPage = event.target.ownerDocument !== document || event.target === document.body;
-  const isTyping = !isInPage && event.target.matches("input, textarea, select");
-  if (key === "escape") return picker.isOpen && (() => picker.close());
+  const isTyping = !isInPage && event.target.matches("input:not([type=checkbox]), textarea, select");
+  const isInDialog = document.querySelector("dialog[open]");
+  if (key === "escape") return !isInDialog && (picker.isOpen ? () => picker.close() : !isTyping && (() => view?.frame.focus()));
   if ((event.ctrlKey || event.metaKey) && !event.altKey) {
     if (key === "s") return save;
     return !isTyping && { z: event.shiftKey ? BUTTONS.redo : BUTTONS.undo, y: BUTTONS.redo }[key];
   }
-  if (isTyping || document.querySelector("dialog[open]")) return null;
+  if (isTyping || isInDialog) return null;
   const moves = {
     arrowdown: () => view.step(1),
     arrowup: () => view.step(-1),
     enter: () => view.pick(view.cursor),
   };
-  const anywhere = { "[": BUTTONS.previous, "]": BUTTONS.next, d: BUTTONS.doubtful, "?": BUTTONS.help };
+  const anywhere = {
+    "[": BUTTONS.previous,
+    "]": BUTTONS.next,
+    "+": askForPage,
+    "?": BUTTONS.help,
+    d: BUTTONS.doubtful,
+    q: () => byId("problems").querySelector("button")?.focus(),
+    t: focusTable,
+  };
   return anywhere[key] ?? (isInPage && view && moves[key]);
 }
 
@@ -214,8 +287,16 @@ function onKey(event) {
   action();
 }
 
+/** The open page that is nearest to the number at the end of the address. */
+async function openAddressedPage() {
+  const wanted = parseInt(location.hash.slice(1), 10) - 1 || 0;
+  const open = openPages(await call("state", { page: 0 }));
+  await openPage(open.find((index) => index >= wanted) ?? open.at(-1));
+}
+
 for (const [id, action] of Object.entries(BUTTONS)) byId(id).onclick = action;
 document.addEventListener("keydown", onKey);
-byId("look").value = "embedded"; // A browser restores the last choice, but loading from the site needs a new yes.
-byId("look").onchange = () => inTurn(() => openPage(page));
-inTurn(() => openPage(Math.max(parseInt(location.hash.slice(1), 10) - 1, 0) || 0));
+byId("look").onchange = () => setLook(byId("look").value);
+byId("adding").onsubmit = () => addPage(byId("new-address").value.trim());
+addEventListener("hashchange", () => inTurn(openAddressedPage));
+inTurn(openAddressedPage);

@@ -1,6 +1,6 @@
 // Highlights, drawn over the page in a shadow tree that the page's styles cannot reach.
 
-import { make } from "./dom.js";
+import { make, squeezed } from "./dom.js";
 
 const STYLE = `
   div { position: absolute; box-sizing: border-box; pointer-events: none; }
@@ -13,6 +13,10 @@ const STYLE = `
   .hover, .chosen { border-radius: 3px; outline: 2px solid #0f766e; outline-offset: 1px; }
   .hover { outline-color: #0f766e99; }
   .chosen { background: #0f766e22; }
+  .rival { border-radius: 3px; outline: 2.5px solid var(--colour); outline-offset: 1px; }
+  .asked { border: 2px solid #d97706; border-radius: 6px; }
+  .rejected { border-radius: 6px; background: repeating-linear-gradient(135deg, #b4231822 0 4px, transparent 4px 10px); }
+  .rival span { top: -19px; left: -3px; padding: 0 5px; border-radius: 3px; background: var(--colour); }
   span { position: absolute; font: 600 10px/16px system-ui, sans-serif; white-space: nowrap; color: white; }
   .record span { top: -8px; left: -13px; min-width: 10px; padding: 0 3px; text-align: center;
                  border-radius: 8px; background: #66727f; }
@@ -31,7 +35,7 @@ export class Overlay {
     const style = Object.assign(document.createElement("style"), { textContent: STYLE });
     this.host.attachShadow({ mode: "open" }).append(style, ...Object.values(this.layers));
     document.documentElement.append(this.host);
-    this.marks = { records: [], values: [] };
+    this.marks = {};
 
     let waiting = false;
     const redraw = () => {
@@ -43,17 +47,30 @@ export class Overlay {
     document.addEventListener("scroll", (event) => event.target !== document && redraw(), true);
   }
 
-  /** `records` are lists of nodes, and `values` are {node, value, colour, isExample}. */
+  /**
+   * `records`, `rejected` and `asked` hold a list of nodes for each record. `values` are {node, value, start,
+   * colour, isExample}, and `rivals`, the values that a question is about, also have a `label`.
+   */
   show(marks) {
     this.marks = marks;
-    const boxes = marks.records.flatMap((nodes, index) => {
+    const { records = [], rejected = [], asked = [], values = [], rivals = [] } = marks;
+    const around = (className, isNumbered) => (nodes, index) => {
       const rect = union(nodes.map((node) => this.elements[node]?.getBoundingClientRect()));
-      return rect ? [{ rect, className: "record", margin: 2, label: String(index + 1) }] : [];
-    });
-    for (const { node, value, colour, isExample } of marks.values) {
-      const { rects, isText } = this.locate(node, value);
+      return rect ? [{ rect, className, margin: 2, label: isNumbered && String(index + 1) }] : [];
+    };
+    const boxes = [
+      ...records.flatMap(around("record", true)),
+      ...rejected.flatMap(around("rejected")),
+      ...asked.flatMap(around("asked")),
+    ];
+    for (const { colour, isExample, ...place } of values) {
+      const { rects, isText } = this.locate(place);
       const className = `value${isText ? "" : " attribute"}${isExample ? " example" : ""}`;
       boxes.push(...rects.map((rect) => ({ rect, className, colour, margin: 1 })));
+    }
+    for (const { colour, label, ...place } of rivals) {
+      const rect = union(this.locate(place).rects);
+      if (rect) boxes.push({ rect, className: "rival", colour, label });
     }
     this.draw("marks", boxes);
   }
@@ -62,16 +79,16 @@ export class Overlay {
     this.draw("hover", element ? [{ rect: element.getBoundingClientRect(), className: "hover" }] : []);
   }
 
-  choose(node, value) {
+  choose(place) {
     this.hover(null);
-    this.draw("chosen", this.locate(node, value).rects.map((rect) => ({ rect, className: "chosen" })));
+    this.draw("chosen", this.locate(place).rects.map((rect) => ({ rect, className: "chosen" })));
   }
 
   /** The boxes of `value` in the element's text or, if it is not there, of the element. */
-  locate(node, value) {
+  locate({ node, value, start = 0 }) {
     const element = this.elements[node];
     if (!element) return { rects: [] };
-    const ranges = textRanges(element, typeof value === "number" ? element.textContent : value);
+    const ranges = textRanges(element, typeof value === "string" ? value : element.textContent, start);
     const rects = (ranges.length ? ranges : [element]).flatMap((one) => [...one.getClientRects()]);
     const isText = ranges.length > 0 || element.matches("img");
     return { rects: joinedOnEachLine(rects.filter((rect) => rect.width && rect.height)), isText };
@@ -93,9 +110,10 @@ export class Overlay {
 }
 
 /** A range in each text node that `value` covers. Spaces are ignored, since extraction tidies them. */
-function textRanges(element, value) {
-  const squeezed = (text) => text.replace(/\s+/g, "");
-  const start = squeezed(element.textContent).indexOf(squeezed(value));
+function textRanges(element, value, from) {
+  const whole = squeezed(element.textContent);
+  const later = whole.indexOf(squeezed(value), from);
+  const start = later < 0 ? whole.lastIndexOf(squeezed(value)) : later;
   const end = start + squeezed(value).length;
   const walker = element.ownerDocument.createTreeWalker(element, NodeFilter.SHOW_TEXT);
   const ranges = [];

@@ -1,46 +1,42 @@
 // The side panel: the fields, the user's examples, and the records that the wrapper finds.
 
-import { byId, colourOf, counted, iconButton, make } from "./dom.js";
+import { byId, colourOf, iconButton, make, namesIn, onceButton, shortened, titleOf } from "./dom.js";
+import { nameInput, redraw } from "./redraw.js";
+import { recordTable } from "./table.js";
 
 /** `edit(action, arguments)` changes the labels, and `reveal(node)` scrolls the page to an element. */
-export function showPanel(state, { edit, reveal }) {
-  const context = { state, edit, reveal, colour: (name) => colourOf(state.fields, name) };
-  keepingFocus(() => {
-    fill("fields", state.fields.map((field) => fieldChip(field, context)));
-    fill("examples", [...state.examples.map((picks, index) => example(picks, index, context)), ...others(context)]);
-    byId("example-count").textContent = state.examples.length || "";
-    if (state.found) showRecords(context);
-  });
+export function showPanel(state, actions) {
+  const context = { ...actions, state, colour: (name) => colourOf(state.fields, name) };
+  fill("fields", state.fields.map((field, index) => fieldChip(field, index, context)));
+  fill("examples", [...state.examples.map((picks, index) => example(picks, index, context)), ...others(context)]);
+  byId("example-count").textContent = state.examples.length || "";
+  if (state.found) showRecords(context);
   // Until the learner has answered, the rows are those of the labels before the last change.
   byId("records-section").classList.toggle("stale", !state.found);
 }
 
 function fill(id, children) {
-  byId(id).replaceChildren(...children);
-  byId(`${id}-section`).hidden = !children.length;
+  redraw(id, () => {
+    byId(`${id}-section`).hidden = !children.length;
+    return children;
+  });
 }
 
-/** The panel is rebuilt after every change. Someone at the keyboard stays where they were. */
-function keepingFocus(rebuild) {
-  const controls = () => [...byId("panel").querySelectorAll("button, input, select")];
-  const place = controls().indexOf(document.activeElement);
-  rebuild();
-  if (place >= 0) (controls()[place] ?? controls().at(-1))?.focus({ preventScroll: true });
-}
-
-function fieldChip({ name: field, is_list, is_number }, { edit, colour }) {
-  const toggle = (text, title, action, on) =>
-    make("button", { className: "toggle", title, ariaPressed: on, onclick: () => edit(action, { field, on: !on }) }, text);
-  const onchange = (event) => edit("rename_field", { field, name: event.target.value });
-  const name = make("input", { value: field, title: "Rename", ariaLabel: "Field name", spellcheck: false, onchange });
-  name.style.width = `${Math.min(field.length, 24) + 1.5}ch`;
+function fieldChip({ name: field, kind, is_list, has_examples, date_order }, index, { edit, colour }) {
+  const title = titleOf(field);
+  const toggle = (text, tip, action, on) =>
+    onceButton({ className: "toggle", key: `${index} ${action}`, title: tip, ariaPressed: on }, () => edit(action, { field, on: !on }), text);
+  const isWritten = !["boolean", "records"].includes(kind);
   return make(
     "div",
-    { className: "field", colour: colour(field) },
-    name,
-    toggle("list", `A record can have several values of ${field}`, "set_list", is_list),
-    toggle("123", `Extract ${field} as a number`, "set_number", is_number),
-    iconButton("×", `Remove the field ${field}`, () => edit("remove_field", { field })),
+    { className: has_examples ? "field" : "field unused", colour: colour(field) },
+    namesIn(field).slice(0, -1).map((outer) => make("span", { className: "muted" }, `\u00a0${outer} ›`)),
+    nameInput(namesIn(field).at(-1), `${index} name`, (name) => edit("rename_field", { field, name })),
+    kind !== "boolean" && toggle("list", `A record can have several values of ${title}`, "set_list", is_list),
+    isWritten && toggle("123", `Extract ${title} as a number`, "set_number", kind === "number"),
+    isWritten && toggle("date", `Extract ${title} as a date`, "set_date", kind === "date"),
+    date_order && toggle("day first", `In ${title}, 03/04 is the 3rd of April`, "set_day_first", date_order === "day"),
+    iconButton("×", `Remove the field ${title}`, () => edit("remove_field", { field })),
   );
 }
 
@@ -50,7 +46,7 @@ function example(picks, record, context) {
   const values = picks.map((pick, position) =>
     valueChip(pick, context, missed.includes(position) ? "missed" : "", [
       mover(state.examples.length, record, (target) => edit("move_value", { record, position, target })),
-      iconButton("×", `Remove this ${pick.field}`, () => edit("remove_value", { record, position })),
+      iconButton("×", `Remove this ${titleOf(pick.field)}`, () => edit("remove_value", { record, position })),
     ]),
   );
   return line(record + 1, values, [
@@ -98,76 +94,27 @@ const line = (label, values, buttons) =>
   );
 
 function valueChip({ field, value, node }, { state, colour, reveal }, kind, buttons = []) {
-  const title = kind === "missed" ? `The wrapper does not give this ${field}` : `${field}: ${value}`;
-  const text = make("span", { className: "clip", title, onclick: () => reveal(node) }, shortened(value ?? `no ${field}`, state));
+  const title = kind === "missed" ? `The wrapper does not give this ${titleOf(field)}` : `${titleOf(field)}: ${value}`;
+  const text = make("span", { className: "clip", title, onclick: () => reveal(node) }, shortened(value ?? `no ${titleOf(field)}`, state));
   return make("span", { className: `chip ${kind}`, colour: colour(field) }, text, buttons);
 }
 
 function showRecords(context) {
-  const { state, edit, colour } = context;
+  const { state, edit, addPage } = context;
   const { rows, total, next_page, has_wrapper } = state.found;
-  const widths = state.fields.map(({ name }) => columnWidth(name, rows, state));
-  const heads = state.fields.map(({ name }) => make("th", { colour: colour(name), scope: "col" }, name));
-  const whole = widths.reduce((sum, width) => sum + width, 0);
-  heads.forEach((head, index) => (head.style.width = `${(100 * widths[index]) / whole}%`));
-  const table = make(
-    "table",
-    { className: total === 1 ? "single" : "" },
-    make("thead", {}, make("tr", {}, make("th", { className: "narrow" }), heads, make("th", { className: "verdict" }))),
-    make("tbody", {}, rows.map((row, index) => tableRow(row, index, context))),
-  );
-  if (total > 1) table.style.minWidth = `${90 + 0.75 * whole}px`;
-  const rest = total - rows.length;
-  const note = !total ? "The wrapper finds nothing on this page." : rest && `${counted(rest, "more record")} not shown.`;
-  byId("records").replaceChildren(total ? table : "", note ? make("p", { className: "muted" }, note) : "");
+  const fields = state.fields.filter((field) => field.has_examples);
+  redraw("records", () => (has_wrapper ? recordTable(state.found, fields, context) : []));
   byId("records-section").hidden = !has_wrapper;
   byId("record-count").textContent = total.toLocaleString("en");
-  byId("next-page").textContent = next_page ? `Next page: ${next_page}` : "";
+  redraw("next-page", () => {
+    if (!next_page) return [];
+    const add = onceButton({ className: "small" }, () => addPage(next_page), "Add it");
+    return [make("span", { className: "clip" }, `Next page: ${next_page}`), add];
+  });
   Object.assign(byId("accept-page"), {
-    hidden: rest > 0,
+    hidden: total > rows.length || (!total && state.examples.length > 0),
     disabled: state.complete,
     textContent: state.complete ? "✓ Confirmed" : total ? "All correct" : "Rightly empty",
     onclick: () => edit("accept_page"),
   });
-}
-
-function columnWidth(name, rows, state) {
-  const values = rows.flatMap((row) => row.values.filter((pick) => pick.field === name));
-  const longest = values.reduce((most, { value }) => Math.max(most, shortened(value, state).length), name.length);
-  return 30 + 7 * Math.min(longest, 18);
-}
-
-/** A link within the site is told from its neighbours by its path, so that is what a narrow cell shows. */
-function shortened(value, { pages, page }) {
-  const origin = pages[page].address.match(/^https?:\/\/[^/]+\//)?.[0];
-  const text = String(value);
-  return origin && text.startsWith(origin) ? `…${text.slice(origin.length - 1)}` : text;
-}
-
-function tableRow({ values, example }, row, { state, edit, reveal, colour }) {
-  const shown = ({ field, value, node, is_example }, position) =>
-    make(
-      "div",
-      { className: is_example ? "cell labelled" : "cell" },
-      make("span", { className: "clip", title: value, onclick: () => reveal(node) }, shortened(value, state)),
-      iconButton("×", `Reject this ${field}`, () => edit("reject_value", { row, position })),
-    );
-  const cell = ({ name }) => {
-    const own = values.map((pick, position) => pick.field === name && shown(pick, position));
-    const element = make("td", { colour: colour(name) }, own);
-    element.dataset.field = name;
-    return element;
-  };
-  return make(
-    "tr",
-    { className: example === null ? "" : "labelled" },
-    make("td", { className: "narrow" }, row + 1),
-    state.fields.map(cell),
-    make(
-      "td",
-      { className: "verdict" },
-      iconButton("✓", `Keep record ${row + 1} as an example`, () => edit("accept_record", { row })),
-      iconButton("×", `Reject record ${row + 1}`, () => edit("reject_record", { row })),
-    ),
-  );
 }

@@ -1,0 +1,127 @@
+"""Why a page deserves a look. A doubt stays until its cause is gone, or the user says that all is well."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ..errors import TreeWrapperError
+from ..examples.example import dotted_labels
+from ..wrappers import Wrapper
+from ..wrappers.base import Record
+from .lesson import Lesson
+from .marks import DATE, RECORDS, dotted, holders_of
+from .rows import missed
+from .spelling import is_day_first, label_of
+
+EMPTY = "field_missing"
+
+
+class Doubt(NamedTuple):
+    message: str
+    #: Empty for a doubt that cannot be waved away, since the wrapper contradicts the labels.
+    kind: str = ""
+    field: str = ""
+
+    @property
+    def key(self) -> str:
+        return self.kind and f"{self.kind} {self.field}"
+
+
+def doubts_on(lesson: Lesson, index: int) -> list[Doubt]:
+    page = lesson.marks.pages[index]
+    if lesson.wrapper is None or page.is_closed:
+        return []
+    try:
+        doubts = list(_contradictions(lesson, index))
+        if not page.complete:
+            doubts += _suspicions(lesson, lesson.wrapper, index)
+    except TreeWrapperError as error:
+        return [Doubt(str(error))]
+    url = lesson.sheets[index].page.url
+    if url and not lesson.wrapper.applies_to(url) and lesson.matches(index):
+        patterns = " or ".join(lesson.wrapper.url_patterns)
+        fix = "Keep one of its records (✓) to include it." if page.is_blank else "Give another --url-pattern."
+        doubts.append(
+            Doubt(f"A crawl would pass over this page: its address is not {patterns}. {fix}", "url")
+        )
+    return [doubt for doubt in doubts if (doubt.kind, doubt.field) not in page.confirmed]
+
+
+def messages_on(lesson: Lesson, index: int) -> list[str]:
+    """All that is open on a page, the learner's questions included."""
+    return [one.message for one in doubts_on(lesson, index)] + [
+        one.message for one in lesson.questions(index)
+    ]
+
+
+def gaps(lesson: Lesson) -> Iterator[str]:
+    """How often each field is empty, over all the pages."""
+    filled = [_filled(match.record) for index in lesson.marks.open_pages for match in lesson.matches(index)]
+    for name in _value_fields(lesson):
+        if not holders_of(name) and (count := sum(name not in names for names in filled)):
+            yield f'"{name}" is empty in {count:,} of the {len(filled):,} records.'
+
+
+def _contradictions(lesson: Lesson, index: int) -> Iterator[Doubt]:
+    page = lesson.marks.pages[index]
+    if page.is_blank:
+        return
+    misses = lesson.misses(index)
+    for miss in misses[:3]:
+        wanted, found = (
+            ", ".join(f'"{v}"'[:80] for v in side) or "nothing" for side in (miss.wanted, miss.found)
+        )
+        yield Doubt(f'For "{miss.field}" your labels have {wanted}, but the wrapper gives {found}.')
+    if len(misses) > 3:
+        yield Doubt(f"The wrapper differs from your labels in {len(misses) - 3} more places here.")
+    if not misses and any(missed(page.groups, lesson.rows(index))):
+        yield Doubt("The wrapper gives one of your values, but not in the record where you clicked it.")
+
+
+def _suspicions(lesson: Lesson, wrapper: Wrapper, index: int) -> Iterator[Doubt]:
+    records = [match.record for match in lesson.matches(index)]
+    names = {dotted(name): name for name in lesson.marks.fields}
+    # The wrapper's own check of empty fields relaxes as soon as an example lacks one, so it is made here.
+    problems = [p for p in wrapper._problems(lesson.sheets[index].page, records) if p.kind != EMPTY]
+    for problem in problems:
+        yield Doubt(problem.message, problem.kind, names.get(problem.field or "", ""))
+    if not records and not problems:
+        yield Doubt("This page gives no records.", "no_records")
+    for name, field in lesson.marks.fields.items():
+        if field.kind == DATE and field.is_day_first is None:
+            yield from _guessed_order(lesson, index, name)
+    if records and all(problem.field for problem in problems):
+        yield from _empty_fields(lesson, index, records)
+
+
+def _guessed_order(lesson: Lesson, index: int, name: str) -> Iterator[Doubt]:
+    field, sheet = lesson.marks.fields[name], lesson.sheets[index]
+    for pick in lesson.marks.pages[index].picks():
+        if pick.field == name and is_day_first(pick, field, sheet) is not None:
+            taken = f'"{pick.value}" is taken as {label_of(pick, field, sheet)}.'
+            yield Doubt(f'{taken} If day and month are swapped, switch "day first".', "date_order", name)
+            return
+
+
+def _empty_fields(lesson: Lesson, index: int, records: Sequence[Record]) -> Iterator[Doubt]:
+    filled = set().union(*map(_filled, records))
+    groups = lesson.marks.pages[index].groups
+    where = f"all {len(records)} records of this page" if len(records) > 1 else "this page’s record"
+    for name in _value_fields(lesson):
+        lacking = sum(any(pick.field == name and pick.value is None for pick in group) for group in groups)
+        if (
+            dotted(name) not in filled
+            and lacking < len(records)
+            and not lesson.marks.fields[name].is_optional
+        ):
+            yield Doubt(f'"{dotted(name)}" is empty in {where}. If it is there, click it.', EMPTY, name)
+
+
+def _value_fields(lesson: Lesson) -> list[str]:
+    taught = lesson.marks.taught_fields()
+    return [name for name, field in lesson.marks.fields.items() if name in taught and field.kind != RECORDS]
+
+
+def _filled(record: Record) -> set[str]:
+    return {name for name, _ in dotted_labels(record)}

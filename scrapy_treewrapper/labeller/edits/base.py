@@ -1,0 +1,88 @@
+"""What every kind of edit works with."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+from ...errors import LabelError
+from ..grouping import Layout, in_page_order, nested, with_headings
+from ..lesson import Lesson
+from ..marks import Field, Group, Marks, PageMarks, Pick, dotted
+from ..rows import Row, anchored
+from ..sheet import Sheet
+from ..spelling import converted, label_of
+from ..suggestions import Suggestion
+
+
+class Editor:
+    """Edits `marks` from the page at `index`. Learning and suggesting wait until an edit needs them."""
+
+    def __init__(
+        self,
+        sheets: Sequence[Sheet],
+        marks: Marks,
+        index: int,
+        lesson: Callable[[], Lesson],
+        suggestions: Callable[[], Sequence[Suggestion]],
+    ) -> None:
+        self._sheets, self._given, self._index = sheets, marks, index
+        self._lesson, self._suggestions = lesson, suggestions
+        self._sheet = sheets[index]
+
+    @cached_property
+    def _marks(self) -> Marks:
+        return self._anchored(self._given, self._index)
+
+    @property
+    def _page(self) -> PageMarks:
+        return self._marks.pages[self._index]
+
+    @cached_property
+    def _rows(self) -> list[Row]:
+        """The rows, with their examples as `_marks` has them."""
+        return self._lesson().rows(self._index, self._marks)
+
+    def _anchored(self, marks: Marks, index: int) -> Marks:
+        page = marks.pages[index]
+        if all(pick.node is not None or pick.value is None for pick in page.picks()):
+            return marks
+        return marks.with_page(index, groups=anchored(page.groups, self._lesson().rows(index)))
+
+    def _is_same(self, one: Pick, other: Pick) -> bool:
+        """Whether two picks are one label at one place, as far as their places are known."""
+        field = self._given.fields.get(one.field, Field())
+        return (
+            one.field == other.field
+            and (one.node == other.node or None in (one.node, other.node))
+            and label_of(one, field, self._sheet) == label_of(other, field, self._sheet)
+        )
+
+    def _with_groups(self, groups: Sequence[Sequence[Pick]], **changes: object) -> Marks:
+        kept = tuple(in_page_order(group) for group in groups if group)
+        return self._marks.with_page(
+            self._index, groups=kept, **changes | ({} if kept else {"settled": False})
+        )
+
+    def _proposed(self, marks: Marks, index: int, picks: Sequence[Pick]) -> tuple[Group, ...]:
+        """The records that these picks seem to make, going by the page alone."""
+        is_list_page = any(
+            len(page.groups) > 1 for other, page in enumerate(marks.pages) if page.settled or other != index
+        )
+        sheet = self._sheets[index]
+        layout = Layout(sheet, picks, marks.fields)
+        groups = [in_page_order(nested(group, sheet, marks.fields)) for group in layout.groups(is_list_page)]
+        return with_headings(groups, layout)
+
+    def _regrouped(self, marks: Marks, index: int) -> Marks:
+        page = marks.pages[index]
+        if page.settled or not page.groups:
+            return marks
+        return marks.with_page(index, groups=self._proposed(marks, index, list(page.picks())))
+
+
+def check_convertible(pick: Pick, field: Field, sheet: Sheet) -> None:
+    if isinstance(pick.value, str) and converted(pick.value, field, sheet) is None:
+        raise LabelError(
+            f'"{dotted(pick.field)}" cannot be a {field.kind}: there is none in "{pick.value[:80]}".'
+        )

@@ -1,0 +1,153 @@
+"""What the user says about the wrapper's records, its questions and its doubts."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import replace
+
+from ...errors import LabelError
+from ..doubts import doubts_on
+from ..grouping import inserted, with_inner_numbers
+from ..marks import Group, Marks, Pick, Rejection, is_within
+from ..questions import Asked
+from ..rows import Row, missed
+from .base import Editor
+
+
+class VerdictEditor(Editor):
+    def accept_record(self, row: int) -> Marks:
+        return self._with_example(self._rows[row], self._accepted(self._rows[row]))
+
+    def accept_page(self) -> Marks:
+        if any(missed(self._page.groups, self._rows)):
+            raise LabelError(
+                "The table lacks some of your examples on this page, so it cannot be all correct. "
+                "If those examples are wrong, remove them first."
+            )
+        return self._with_groups([self._accepted(row) for row in self._rows], settled=True, complete=True)
+
+    def reject_record(self, row: int) -> Marks:
+        return self._rejected(self._rows[row])
+
+    def reject_value(self, row: int, position: int) -> Marks:
+        found = self._rows[row]
+        wrong = found.picks[position]
+        groups = [
+            [pick for pick in group if number != found.example or found.agreed.get(pick) != position]
+            for number, group in enumerate(self._page.groups)
+        ]
+        return self._with_groups(groups, rejected_values=(*self._page.rejected_values, wrong))
+
+    def flip_value(self, row: int, position: int) -> Marks:
+        """Yes for no, or no for yes."""
+        found = self._rows[row]
+        wrong = found.picks[position]
+        if not isinstance(wrong.value, bool):
+            raise LookupError(position)
+        return self._with_value(found, replace(wrong, value=not wrong.value, is_copied=False))
+
+    def answer(self, key: str, choice: int) -> Marks:
+        """`choice` is one of the question's values or, if it asks about a record, 0 for yes and 1 for no."""
+        asked = {question.key: question for question in self._lesson().questions(self._index)}[key]
+        row = self._row_asked_about(asked)
+        if asked.field is None:
+            return self._rejected(row) if choice else self._with_example(row, self._known(row))
+        chosen = asked.answers[choice]
+        if chosen.value is not None or not chosen.inner:
+            return self._with_value(row, chosen)
+        wrong = (answer for answer in asked.answers if answer.value is not None)
+        return self._marks.with_page(self._index, rejected_values=(*self._page.rejected_values, *wrong))
+
+    def confirm(self, key: str) -> Marks:
+        """Say that a doubt is no fault."""
+        doubt = {doubt.key: doubt for doubt in doubts_on(self._lesson(), self._index) if doubt.kind}[key]
+        confirmed = self._given.pages[self._index].confirmed | {(doubt.kind, doubt.field)}
+        return self._given.with_page(self._index, confirmed=confirmed)
+
+    def forgive_record(self, position: int) -> Marks:
+        kept = tuple(r for number, r in enumerate(self._page.rejected_records) if number != position)
+        return self._marks.with_page(self._index, rejected_records=kept)
+
+    def forgive_value(self, position: int) -> Marks:
+        kept = tuple(p for number, p in enumerate(self._page.rejected_values) if number != position)
+        return self._marks.with_page(self._index, rejected_values=kept)
+
+    def close_page(self) -> Marks:
+        if not self._given.pages[self._index].is_blank:
+            raise LabelError("This page has labels. Remove them before you close it.")
+        if self._given.open_pages == [self._index]:
+            raise LabelError("This is the only page. Add another before you close it.")
+        return self._given.with_page(self._index, is_closed=True)
+
+    def _example_of(self, row: Row) -> Group:
+        return () if row.example is None else self._page.groups[row.example]
+
+    def _accepted(self, row: Row) -> Group:
+        """All of a row's values. What the user has said of that record stays, agreed or not."""
+        own = self._example_of(row)
+        clicked = {at: replace(pick, inner=row.picks[at].inner) for pick, at in row.agreed.items()}
+        disputed = [pick for pick in own if pick not in row.agreed]
+        lists = self._marks.list_fields()
+        picks = [
+            clicked.get(at, pick)
+            for at, pick in enumerate(row.picks)
+            if at in clicked
+            or not any(one.field == pick.field not in lists and not one.inner for one in disputed)
+        ]
+        for pick in disputed:
+            picks.append(with_inner_numbers(pick, tuple(picks), self._sheet, self._marks.fields))
+        return tuple(picks)
+
+    def _known(self, row: Row, but: str | None = None) -> Group:
+        """The row's example, or else as little as tells it from the others: the rest was not vouched for."""
+        return self._example_of(row) or tuple(p for p in self._most_telling(row) if p.field != but)[:1]
+
+    def _most_telling(self, row: Row) -> Group:
+        uses = Counter((pick.field, pick.value) for other in self._rows for pick in other.picks)
+
+        def vagueness(pick: Pick) -> tuple[bool, ...]:
+            is_outside = bool(row.spans) and not row.holds(pick.node)
+            return (
+                bool(pick.inner),
+                is_outside,
+                not isinstance(pick.value, str),
+                uses[pick.field, pick.value] > 1,
+            )
+
+        return tuple(sorted(row.picks, key=vagueness))
+
+    def _with_value(self, row: Row, pick: Pick) -> Marks:
+        known = self._known(row, but=pick.field)
+        if pick.inner:
+            # Its neighbour in the same inner record shows which of them is meant.
+            beside = next((p for p in row.picks if p.inner == pick.inner and p.field != pick.field), None)
+            if beside is not None and not any(self._is_same(beside, one) for one in known):
+                known += (with_inner_numbers(beside, known, self._sheet, self._marks.fields),)
+            same = next((one for one in known if beside is not None and self._is_same(beside, one)), None)
+            numbered = same or with_inner_numbers(pick, known, self._sheet, self._marks.fields)
+            pick = replace(pick, inner=numbered.inner)
+        is_added = pick.value is not None and pick.field in self._marks.list_fields()
+
+        def gives_way(old: Pick) -> bool:
+            if not is_within(old.field, pick.field) or old.inner[: len(pick.inner)] != pick.inner:
+                return False
+            return not is_added or old.value is None or self._is_same(old, pick)
+
+        return self._with_example(row, (*(one for one in known if not gives_way(one)), pick))
+
+    def _with_example(self, row: Row, group: Group) -> Marks:
+        others = [one for number, one in enumerate(self._page.groups) if number != row.example]
+        return self._with_groups(inserted(group, others), settled=True)
+
+    def _rejected(self, row: Row) -> Marks:
+        others = [group for number, group in enumerate(self._page.groups) if number != row.example]
+        picks = self._most_telling(row)
+        rejection = Rejection(picks, row.nodes[0], count=1) if row.nodes else Rejection(picks)
+        return self._with_groups(others, rejected_records=(*self._page.rejected_records, rejection))
+
+    def _row_asked_about(self, asked: Asked) -> Row:
+        """It is not among the rows if only a rival rule finds it."""
+        for row in self._rows:
+            if any(map(row.holds, asked.nodes)) or not row.spans:
+                return row
+        return Row(asked.record, [self._sheet.span(self._sheet.elements[node]) for node in asked.nodes])

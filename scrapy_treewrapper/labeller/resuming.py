@@ -1,0 +1,161 @@
+"""What a label file does not hold, but is needed to carry on: it is kept in a small file beside that one.
+
+The label file always decides. Whatever here no longer fits it is ignored.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from ..errors import StoredFileError
+from ..storage import Format
+from .marks import BOOLEAN, DATE, KINDS, NUMBER, RECORDS, Draft, Field, Marks, PageMarks, Pick, holders_of
+from .sheet import Sheet
+from .spelling import converted, label_of
+
+STATE_FILE = Format("labeller-state", version=1, noun="labeller's state", max_bytes=32 * 2**20)
+
+
+def state_path(labels_path: Path) -> Path:
+    return labels_path.with_name(labels_path.name + ".state")
+
+
+@dataclass(frozen=True)
+class PageState:
+    page: str
+    url: str | None = None
+    #: How many examples the page had if they were still grouped by the clicks alone.
+    loose_examples: int = 0
+    confirmed: frozenset[tuple[str, str]] = frozenset()
+    #: A field, a node, and the text that was clicked there to give a number or a date.
+    spellings: Sequence[tuple[str, int, str]] = ()
+
+
+@dataclass(frozen=True)
+class State:
+    pages: Sequence[PageState] = ()
+    fields: dict[str, Field] = field(default_factory=dict)
+    draft: Draft = field(default_factory=Draft)
+    #: The wrapper's file, relative to the label file.
+    output: str | None = None
+    url_patterns: Sequence[str] | None = None
+
+    @classmethod
+    def of(cls, marks: Marks, sheets: Sequence[Sheet], output: str, patterns: Sequence[str] | None) -> State:
+        pages = [_page_state(marks, marks.pages[index], sheets[index]) for index in marks.open_pages]
+        return cls(pages, dict(marks.fields), marks.draft, output, patterns)
+
+    @classmethod
+    def read(cls, labels_path: Path) -> State:
+        """Without its label file, a state is left over from other work."""
+        path = state_path(labels_path)
+        if not (labels_path.exists() and path.exists()):
+            return cls()
+        try:
+            return _from_json(STATE_FILE.read(path))
+        except (TypeError, ValueError, LookupError, AttributeError):
+            raise StoredFileError(f"{path} is damaged. Delete it: no labels are lost with it.") from None
+        except StoredFileError as error:
+            raise StoredFileError(f"{error} You can also delete it: no labels are lost with it.") from None
+
+    def write(self, labels_path: Path) -> None:
+        pages = [asdict(page) | {"confirmed": sorted(page.confirmed)} for page in self.pages]
+        content = {
+            "output": self.output,
+            "url_patterns": self.url_patterns,
+            "fields": {name: asdict(one) for name, one in self.fields.items()},
+            "suggestion": asdict(self.draft),
+            "pages": [{key: value for key, value in page.items() if value} for page in pages],
+        }
+        STATE_FILE.write(state_path(labels_path), content)
+
+    def restored(self, marks: Marks, sheets: Sequence[Sheet]) -> Marks:
+        """`marks`, which were read from the label file, with all that is remembered about them."""
+        taught = marks.taught_fields()
+        fields = {
+            name: _merged(marks.fields[name], kept) if name in taught else kept
+            for name, kept in self.fields.items()
+            if all(self.fields.get(holder, Field()).kind == RECORDS for holder in holders_of(name))
+        }
+        fields |= {name: one for name, one in marks.fields.items() if name not in fields}
+        marks = replace(marks, fields=fields, draft=self.draft)
+        states = {page.page: page for page in self.pages}
+        for index, sheet in enumerate(sheets):
+            if state := states.get(sheet.name):
+                marks = marks.with_page(index, **_restored_page(state, marks, marks.pages[index], sheet))
+        return marks
+
+
+def _page_state(marks: Marks, page: PageMarks, sheet: Sheet) -> PageState:
+    spellings = [
+        (pick.field, pick.node, pick.value)
+        for pick in page.picks()
+        if marks.fields[pick.field].kind in (NUMBER, DATE)
+        and pick.node is not None
+        and isinstance(pick.value, str)
+    ]
+    loose = 0 if page.settled else len(page.groups)
+    return PageState(sheet.name, sheet.written_url, loose, page.confirmed, spellings)
+
+
+def _merged(labelled: Field, kept: Field) -> Field:
+    """A text that looks like a date is what the user said that it is. For the rest, the labels show it."""
+    is_open = labelled.kind == DATE and kept.kind not in (NUMBER, BOOLEAN, RECORDS)
+    is_list = (
+        labelled.is_list if labelled.is_list or kept.is_list or labelled.kind == RECORDS else kept.is_list
+    )
+    return replace(kept, kind=kept.kind if is_open else labelled.kind, is_list=is_list)
+
+
+def _restored_page(state: PageState, marks: Marks, page: PageMarks, sheet: Sheet) -> dict[str, Any]:
+    texts: dict[tuple[str, int | None], list[str]] = {}
+    for name, node, text in state.spellings:
+        texts.setdefault((name, node), []).append(text)
+    is_placed = all(pick.node is not None for pick in page.picks())
+    is_loose = is_placed and not page.complete and 0 < state.loose_examples == len(page.groups)
+
+    def restored(pick: Pick) -> Pick:
+        kind = marks.fields[pick.field]
+        label = label_of(pick, kind, sheet)
+        fitting = (
+            one for one in texts.get((pick.field, pick.node), ()) if converted(one, kind, sheet) == label
+        )
+        return replace(pick, value=next(fitting, pick.value), is_copied=not is_loose)
+
+    groups = tuple(tuple(map(restored, group)) for group in page.groups)
+    return {"groups": groups, "settled": page.settled and not is_loose, "confirmed": state.confirmed}
+
+
+def _from_json(content: dict[str, Any]) -> State:
+    pages = [
+        PageState(
+            _text(page["page"]),
+            page.get("url") and _text(page["url"]),
+            int(page.get("loose_examples", 0)),
+            frozenset((_text(kind), _text(name)) for kind, name in page.get("confirmed", ())),
+            [(_text(name), int(node), _text(text)) for name, node, text in page.get("spellings", ())],
+        )
+        for page in content["pages"]
+    ]
+    fields = {name: Field(**one) for name, one in content["fields"].items()}
+    if any(one.kind not in KINDS for one in fields.values()):
+        raise ValueError("kind")
+    draft = content["suggestion"]
+    names = {column: _text(name) for column, name in draft["names"].items()}
+    output, patterns = content["output"], content["url_patterns"]
+    return State(
+        pages,
+        fields,
+        Draft(int(draft["number"]), names, dict(draft["ticks"]), bool(draft["is_dismissed"])),
+        output and _text(output),
+        None if patterns is None else list(map(_text, patterns)),
+    )
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str):
+        raise TypeError(value)
+    return value

@@ -1,0 +1,122 @@
+"""Between a pick, which is a piece of text at a place, and the label and the place that are stored for it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from ..documents.page import Element, Page, attributes_of
+from ..documents.text import collapse, seen_text, text_of
+from ..examples.example import Label
+from ..examples.places import Place
+from ..values.base import Context
+from ..values.dates import Date, is_iso_date
+from ..values.numbers import Number
+from ..values.texts import folded, locate
+from .marks import DATE, NUMBER, Field, Pick
+from .sheet import Sheet
+
+_CLOCK = re.compile(r"\d:\d\d")
+
+
+class _Quiet:
+    """A page as values see it. What is merely tried out here must not count among the page's faults."""
+
+    def __init__(self, page: Page) -> None:
+        self.base_url, self.language, self.date = page.base_url, page.language, page.date
+
+    def report(self, kind: str, message: str) -> None:
+        pass
+
+
+def converted(text: str, field: Field, sheet: Sheet) -> Label | None:
+    """`text` as a value of the field, or None if it holds none."""
+    if field.kind == NUMBER:
+        return Number("." if sheet.page.is_json else "").read(text, _Quiet(sheet.page))
+    if field.kind != DATE or is_iso_date(text):
+        return text
+    order = "dmy" if _takes_day_first(field, sheet) else "mdy"
+    return Date(order, bool(_CLOCK.search(text)), time_offset="page").read(text, _Quiet(sheet.page))
+
+
+def label_of(pick: Pick, field: Field, sheet: Sheet) -> Label | None:
+    """The value as the label file holds it."""
+    if not isinstance(pick.value, str):
+        return pick.value
+    label = converted(pick.value, field, sheet)
+    return pick.value if label is None else label
+
+
+def spelled(pick: Pick, field: Field, sheet: Sheet) -> Pick | None:
+    """`pick` with the page's own text in place of a number or a date; None if that text is not known."""
+    is_converted = is_iso_date(pick.value) if isinstance(pick.value, str) else pick.value is not None
+    if not is_converted:
+        return pick
+    if pick.node is None:
+        return None
+    element = sheet.elements[pick.node]
+    texts = [("", seen_text(element)), *((name, collapse(text)) for name, text in attributes_of(element))]
+    for attribute, text in sorted(texts, key=lambda named: named[0] != pick.attribute):
+        spans = _spans(pick.value, text, _Quiet(sheet.page))
+        if spans and converted(text, field, sheet) == pick.value:
+            return replace(pick, value=text, attribute=attribute, start=0)
+        if spans:
+            start, stop = min(spans, key=lambda span: abs(_solid_length(text[: span[0]]) - pick.start))
+            return replace(
+                pick, value=text[start:stop], attribute=attribute, start=_solid_length(text[:start])
+            )
+    return None
+
+
+def is_day_first(pick: Pick, field: Field, sheet: Sheet) -> bool | None:
+    """How a date is being read; None if it has only one reading."""
+    if not isinstance(pick.value, str):
+        return None
+    readings = {converted(pick.value, replace(field, is_day_first=on), sheet) for on in (True, False)}
+    return _takes_day_first(field, sheet) if len(readings) > 1 else None
+
+
+def day_first_among(texts: Iterable[str], sheet: Sheet) -> bool | None:
+    """The order that these dates show, as 25/12 does; None if they show none."""
+    return {"dmy": True, "mdy": False}.get(Date.fitted([], list(texts), _Quiet(sheet.page)).order)
+
+
+def text_at(element: Element, attribute: str = "") -> str:
+    return collapse(element.get(attribute)) if attribute else text_of(element)
+
+
+def place_of(pick: Pick, label: Label | None, sheet: Sheet) -> Place | None:
+    if pick.node is None or label is None:
+        return None
+    place = Place(sheet.elements[pick.node], pick.attribute)
+    earlier = sum(start < pick.start for start in _starts(label, place, sheet)) if pick.start else 0
+    return place._replace(occurrence=earlier)
+
+
+def placed_at(pick: Pick, place: Place, sheet: Sheet) -> Pick:
+    """`pick`, which holds a label, with the place that a label file gives for it."""
+    starts = _starts(pick.value, place, sheet) if place.occurrence and pick.value is not None else []
+    start = starts[place.occurrence] if place.occurrence < len(starts) else 0
+    return replace(pick, node=sheet.number_of(place.element), attribute=place.attribute, start=start)
+
+
+def _takes_day_first(field: Field, sheet: Sheet) -> bool:
+    return sheet.page.language not in ("", "en") if field.is_day_first is None else field.is_day_first
+
+
+def _starts(label: Label, place: Place, sheet: Sheet) -> list[int]:
+    """Where the label stands in the text of a place, counted as a pick's `start` is."""
+    text = text_at(place.element, place.attribute)
+    return [_solid_length(text[:start]) for start, _ in _spans(label, text, _Quiet(sheet.page))]
+
+
+def _spans(label: Label | None, text: str, context: Context) -> Sequence[tuple[int, int]]:
+    if isinstance(label, str) and not is_iso_date(label):
+        return locate(text, folded(label))
+    found = (Date if isinstance(label, str) else Number).occurrences(text, context)
+    return sorted({one.start: one.stop for one in found if one.value == label}.items())
+
+
+def _solid_length(text: str) -> int:
+    return len("".join(text.split()))

@@ -1,0 +1,66 @@
+// What is doubtful about the page: errors, the learner's next question, and warnings that can be confirmed.
+
+import { counted, make, onceButton, shortened, titleOf } from "./dom.js";
+import { redraw } from "./redraw.js";
+
+const RIVAL_COLOURS = ["#b45309", "#6d28d9", "#0369a1", "#be123c"];
+const rival = (index) => ({ colour: RIVAL_COLOURS[index % RIVAL_COLOURS.length], label: String.fromCharCode(65 + index) });
+
+export function showDoubts(state, actions) {
+  const { error, doubts, warnings, questions } = state.found;
+  const notes = (messages, className) => messages.map((message) => make("p", { className }, message));
+  redraw("problems", () => [
+    ...notes(error ? [error] : [], "problem error"),
+    ...questions.slice(0, 1).map((question) => questionCard(question, questions.length, state, actions)),
+    ...doubts.map((doubt) => doubtCard(doubt, actions)),
+    ...notes(warnings, "problem advice"),
+  ]);
+}
+
+/** The highlights for the question that is being asked. */
+export function questionMarks({ questions: [question] }) {
+  if (!question) return {};
+  const rivals = question.field === null ? [] : question.answers.map((answer, index) => ({ ...answer, ...rival(index) }));
+  return { asked: [question.nodes], rivals };
+}
+
+function doubtCard({ message, key, field }, { edit }) {
+  const button = (text, action, details) => onceButton({ className: "small" }, () => edit(action, details), text);
+  return make(
+    "div",
+    { className: "problem" },
+    make("p", {}, message),
+    key &&
+      make(
+        "div",
+        { className: "row" },
+        button("That is right", "confirm", { key }),
+        field && button(`Any page may lack ${titleOf(field)}`, "set_optional", { field, on: true }),
+      ),
+  );
+}
+
+function questionCard({ message, field, answers, nodes, key }, count, state, { edit, reveal }) {
+  const answer = (choice) => () => edit("answer", { key, choice });
+  const valueButton = ({ value, node }, index) => {
+    const { colour, label } = rival(index);
+    const text = value === null ? "Nothing" : shortened(value, state);
+    const show = () => reveal(node ?? nodes[0]);
+    const properties = { className: "answer", colour, title: text, onmouseenter: show, onfocus: show };
+    return onceButton(properties, answer(index), make("b", {}, label), make("span", { className: "clip" }, text));
+  };
+  const verdicts = ["It is a record", "It is not a record"].map((text, index) => onceButton({}, answer(index), text));
+  const first = nodes[0] ?? answers.find(({ node }) => node !== null)?.node;
+  return make(
+    "div",
+    { className: "problem question", role: "group", ariaLabel: "A question" },
+    make("p", {}, message),
+    make("div", { className: "row answers" }, field === null ? verdicts : answers.map(valueButton)),
+    make(
+      "div",
+      { className: "row" },
+      make("button", { className: "small", onclick: () => reveal(first) }, "Show me"),
+      make("span", { className: "muted" }, field !== null && "If none is right, click the right value. ", count > 1 && `${counted(count - 1, "more question")} here.`),
+    ),
+  );
+}

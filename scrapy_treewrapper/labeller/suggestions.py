@@ -1,0 +1,120 @@
+"""Tables that are found with no labels, and the labels that stand for one once the user takes it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from ..errors import TreeWrapperError
+from ..wrappers import Wrapper
+from .examples import fields_of
+from .grouping import in_page_order
+from .marks import INSIDE, RECORDS, Draft, Field, Group, Marks, Pick, holders_of, own_name
+from .rows import Row
+from .sheet import Sheet
+
+#: Suggestions are made from the first few pages.
+PAGES = 3
+MAX_TABLES = 5
+MAX_COLUMNS = 40
+#: The most useful columns come first, and only those start ticked.
+TICKED = 8
+#: Every column is shown to the learner this often, if the pages have it that often.
+EXAMPLES = 3
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    wrapper: Wrapper
+    #: The pages that it was made from, by their indexes.
+    sheets: Mapping[int, Sheet]
+
+    @cached_property
+    def fields(self) -> dict[str, Field]:
+        records = (record for sheet in self.sheets.values() for record in self.wrapper.extract(sheet.page))
+        return dict(list(fields_of(records).items())[:MAX_COLUMNS])
+
+    def rows(self, sheet: Sheet) -> list[Row]:
+        return [Row.of(match, sheet) for match in self.wrapper._matches(sheet.page)]
+
+
+def suggestions_for(sheets: Mapping[int, Sheet]) -> list[Suggestion]:
+    try:
+        wrappers: list[Wrapper] = []
+    except TreeWrapperError:  # The user can still click.
+        return []
+    found = (Suggestion(wrapper, sheets) for wrapper in wrappers[:MAX_TABLES])
+    return [suggestion for suggestion in found if suggestion.fields]
+
+
+def table_for(suggestions: Sequence[Suggestion], draft: Draft) -> Table | None:
+    return Table(suggestions[draft.number % len(suggestions)], draft) if suggestions else None
+
+
+@dataclass(frozen=True)
+class Table:
+    """A suggestion, as the user has ticked and renamed it."""
+
+    suggestion: Suggestion
+    draft: Draft
+
+    def name_of(self, column: str) -> str:
+        return INSIDE.join(self.draft.names.get(one, own_name(one)) for one in (*holders_of(column), column))
+
+    @cached_property
+    def kept(self) -> dict[str, str]:
+        """The name that each ticked column has now."""
+        columns = self.suggestion.fields
+        first = [column for column in columns if not holders_of(column)][:TICKED]
+        ticked = {
+            column
+            for column, field in columns.items()
+            if field.kind != RECORDS and self.draft.ticks.get(column, column.partition(INSIDE)[0] in first)
+        }
+        ticked = ticked.union(*map(holders_of, ticked))
+        return {column: self.name_of(column) for column in columns if column in ticked}
+
+    @property
+    def fields(self) -> dict[str, Field]:
+        return {name: self.suggestion.fields[column] for column, name in self.kept.items()}
+
+    def rows(self, sheet: Sheet) -> list[Row]:
+        kept = self.kept
+        return [
+            replace(row, picks=tuple(replace(p, field=kept[p.field]) for p in row.picks if p.field in kept))
+            for row in self.suggestion.rows(sheet)
+        ]
+
+    def as_labels(self, marks: Marks, shown: int) -> Marks:
+        """`marks` with a few of the table's records as examples, from the page `shown` if they are there."""
+        sheets = sorted(self.suggestion.sheets.items(), key=lambda item: item[0] != shown)
+        rows = {index: [row for row in self.rows(sheet) if row.picks] for index, sheet in sheets}
+        groups: dict[int, list[Group]] = {}
+        for index, position in sorted(_telling_rows(rows)):
+            groups.setdefault(index, []).append(self._example(rows[index][position]))
+        for index, examples in groups.items():
+            marks = marks.with_page(index, groups=tuple(examples), settled=True)
+        first, sheet = next((index, sheet) for index, sheet in sheets if index in groups)
+        next_page = marks.pages[first].next_page or self.suggestion.wrapper.next_page(sheet.page)
+        return replace(marks.with_page(first, next_page=next_page), fields=self.fields)
+
+    def _example(self, row: Row) -> Group:
+        """What the table shows as empty is labelled as empty, or the learner could fill it with anything."""
+        filled = {pick.field.partition(INSIDE)[0] for pick in row.picks}
+        empty = (name for name in self.kept.values() if not holders_of(name) and name not in filled)
+        return in_page_order([*row.picks, *(Pick(name, None, is_copied=True) for name in empty)])
+
+
+def _telling_rows(rows: Mapping[int, Sequence[Row]]) -> Iterator[tuple[int, int]]:
+    """The first rows, and any later one that shows a field, a gap, a yes or a no that those do not."""
+    names = {pick.field for found in rows.values() for row in found for pick in row.picks}
+    seen: Counter[tuple[str, object]] = Counter()
+    for index, found in rows.items():
+        for position, row in enumerate(found):
+            shown = {(pick.field, pick.value if isinstance(pick.value, bool) else "") for pick in row.picks}
+            gaps = {(name, None) for name in names.difference(pick.field for pick in row.picks)}
+            if any(seen[one] < EXAMPLES for one in shown) or not all(map(seen.__getitem__, gaps)):
+                seen.update([*shown, *gaps])
+                yield index, position
