@@ -14,10 +14,6 @@ import time
 from random import Random
 from statistics import mean
 
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.pipeline import make_pipeline
-from sklearn.svm import LinearSVC
-
 import scrapy_treewrapper as tw
 from scrapy_treewrapper.relevance.classifier import CLASSIFIERS
 from scrapy_treewrapper.relevance.options import METHODS
@@ -48,6 +44,11 @@ def accuracy(entries):
 
 
 def few(entries, each):
+    # Imported here, or they would count in the memory that `scale` reports.
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.pipeline import make_pipeline
+    from sklearn.svm import LinearSVC
+
     entries = [{**entry, "text": main_text(response_of(entry))} for entry in entries]
     available, tested = splits(entries)
     classes = sorted({entry["class"] for entry in available})

@@ -12,7 +12,8 @@ from .options import Options
 from .words import is_unspaced, looks_japanese, split_words
 
 _BEST_WORDS = 10
-_OTHER_FORM = 0.7  # In a ranking, the word as it was asked for goes before its plural.
+_UNSAID = 2  # Added to the best words, or any word would be most of what a very short text is about.
+_PLURAL_WEIGHT = 0.7  # In a ranking, the word as it was asked for goes before its plural.
 _MAX_QUERY_LENGTH = 1000
 
 
@@ -46,11 +47,11 @@ class Topic:
 
         Many pages give a word full relevance. It stands out most where the other top words are weak.
         """
-        best_words = sum(sorted(vector.values(), reverse=True)[:_BEST_WORDS]) or 1
+        best_words = sum(sorted(vector.values(), reverse=True)[:_BEST_WORDS]) + _UNSAID
         missed = 1.0
         for words in self._terms:
             # Under the root, a little of each word of a phrase is worth more than much of one.
-            shares = [math.sqrt(_relevance(word, vector, _OTHER_FORM) / best_words) for word in words]
+            shares = [math.sqrt(_weight(word, vector) / best_words) for word in words]
             missed *= 1 - sum(shares) / len(shares)
         return round(1 - missed, 6)
 
@@ -64,14 +65,22 @@ def topic_of_query(query: str, options: Options) -> Topic | None:
     return None if topic.doubtful_terms else topic
 
 
-def _relevance(word: str, vector: Mapping[str, float], plural_weight: float = 1) -> float:
+def _relevance(word: str, vector: Mapping[str, float]) -> float:
     if is_unspaced(word):  # A compound holds its parts.
         found: Iterable[str] = (other for other in vector if word.rstrip("*") in other)
     elif word.endswith("*"):
         found = (other for other in vector if other.startswith(word[:-1]))
     else:
-        return max(vector.get(word, 0.0), *(plural_weight * vector.get(each, 0.0) for each in _plurals(word)))
-    return max((vector[other] for other in found), default=0.0)
+        found = (word, *_plurals(word))
+    return max((vector.get(other, 0.0) for other in found), default=0.0)
+
+
+def _weight(word: str, vector: Mapping[str, float]) -> float:
+    """A word and its plural add up, as a page that has both has split the word's uses between them."""
+    if is_unspaced(word) or word.endswith("*"):
+        return _relevance(word, vector)
+    plural = max(vector.get(other, 0.0) for other in _plurals(word) if other != word)
+    return vector.get(word, 0.0) + _PLURAL_WEIGHT * plural
 
 
 @lru_cache(maxsize=4096)

@@ -59,6 +59,14 @@ def test_all_words_of_a_phrase_go_before_one_and_a_word_before_its_plural():
     assert [number for number, _ in tw.rank(pages, ["lemon tart"])] == [2, 1, 0, 3]
 
 
+def test_a_mention_on_a_short_page_comes_after_a_page_on_the_word_and_its_plural():
+    pages = [
+        "<h1>Oolong</h1><p>Under a comet</p>",
+        "<h1>Comets</h1><p>A comet is ice and dust, with a tail</p>",
+    ]
+    assert tw.rank(pages, "comet")[0][0] == 1
+
+
 @given(st.dictionaries(st.sampled_from(["tea", "teas", "pot", *"abcdefghijkl"]), st.floats(0, 1)))
 def test_a_match_stays_in_range(vector):
     assert 0 <= Topic(["tea pot", "te*"], Options.checked()).match(vector) <= 1
