@@ -1,14 +1,16 @@
-"""Runs the examples in the pages on relevance and classification."""
+"""Runs the examples in the pages on keywords, topics and classification."""
 
 import doctest
 import json
 import re
 import shlex
+from pathlib import Path
 
 import pytest
 import scrapy
 
 import scrapy_treewrapper as tw
+from tests.support.bookshop import list_page, save_wrapper
 from tests.support.cli import scrapy as run_scrapy
 from tests.support.crawl import DOCS, crawl, settings_in
 from tests.support.topics import labelled_pages, page_on
@@ -18,10 +20,12 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (DOCS / f"{page}.md").read_text("utf-8"), re.DOTALL)
 
 
-def run_commands(page, folder):
+def run_commands(page, folder, site="https://shop.example"):
     """What each command printed."""
     printed = []
-    for line in "".join(blocks(page, "sh")).splitlines():
+    for line in (
+        "".join(blocks(page, "sh")).replace("\\\n", "").replace("https://shop.example", site).splitlines()
+    ):
         command, _, target = line.partition(" > ")
         done = run_scrapy(*shlex.split(command)[1:], cwd=folder)
         assert done.returncode == 0, done.stderr
@@ -31,7 +35,7 @@ def run_commands(page, folder):
     return printed
 
 
-@pytest.mark.parametrize("page", ["relevance", "classification"])
+@pytest.mark.parametrize("page", ["relevance", "topics", "classification"])
 def test_python(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     outcome = doctest.testfile(str(DOCS / f"{page}.md"), module_relative=False, encoding="utf-8")
@@ -42,8 +46,20 @@ def test_keyword_commands_and_rules(tmp_path):
     page = blocks("relevance", "python")[0].split('"""')[1].replace("... ", "")
     (tmp_path / "page.html").write_text(page)
     assert run_commands("relevance", tmp_path)[1] == blocks("relevance", "text")[0]
-    (tmp_path / "own.json").write_text(blocks("relevance", "json")[0])
+    (tmp_path / "own.json").write_text(blocks("relevance-reference", "json")[0])
     assert tw.keywords(page, 2, rules=tmp_path / "own.json") == [("oolong", 1), ("brewing", 1)]
+
+
+def test_ranking_commands(tmp_path, site):
+    (tmp_path / "pages").mkdir()
+    for topic, extra in (("tea", ""), ("stars", "<h1>Comet</h1>")):
+        (tmp_path / "pages" / f"{topic}.html").write_text(page_on(topic, extra=extra))
+    Path(save_wrapper(tmp_path, "paged")).rename(tmp_path / "results.json")
+    site.pages |= {"/search?q=comet": list_page(4), "/search?q=green+tea": list_page(1)}
+    pages, _, results = run_commands("topics", tmp_path, site.url().rstrip("/"))
+    assert "stars.html" in pages.splitlines()[0]
+    for_comet = [item for item in map(json.loads, results.splitlines()) if item["query"] == "comet"]
+    assert for_comet[0]["title"] == "Atlas of comets 10"
 
 
 def test_classifier_commands_and_settings(tmp_path, site, monkeypatch):
@@ -61,8 +77,6 @@ def test_classifier_commands_and_settings(tmp_path, site, monkeypatch):
 
     monkeypatch.chdir(tmp_path)
     site.pages |= {"/1": page_on("stars", 50, "<p>Telescopes</p>" * 9), "/2": page_on("tea", 50)}
-    for containing in ("solar eclipse", "TREEWRAPPER_TOPIC_CLASS"):
-        settings = settings_in("classification", "TREEWRAPPER_FOCUS") | settings_in(
-            "classification", containing
-        )
+    for page, containing in (("topics", "solar eclipse"), ("classification", "TREEWRAPPER_TOPIC_CLASS")):
+        settings = settings_in("topics", "TREEWRAPPER_FOCUS = ") | settings_in(page, containing)
         assert crawl(Titles, map(site.url, site.pages), **settings).column("url") == [site.url("/1")]

@@ -13,9 +13,9 @@ from tests.support.cli import scrapy
 DOCS = Path(__file__).parents[1] / "docs"
 
 
-@pytest.mark.parametrize("name", ["rewriting.md", "lr.md"])
+@pytest.mark.parametrize("name", ["rewriting*.md", "lr.md"])
 def test_the_examples_give_what_the_page_shows(name, tmp_path, monkeypatch):
-    page = (DOCS / name).read_text(encoding="utf-8")
+    page = "".join(file.read_text(encoding="utf-8") for file in sorted(DOCS.glob(name), reverse=True))
     files = dict(re.findall(r'```\w+ title="(.+?)"\n(.*?)```', page, re.DOTALL))
     learned = {file: json.loads(text) for file, text in files.items() if file.endswith(".json")}
     for file in files.keys() - learned.keys():
