@@ -12,7 +12,8 @@ from .errors import TreeWrapperError
 if TYPE_CHECKING:
     from .addon import Addon
     from .examples.example import Example
-    from .induction import learn
+    from .induction import learn, questions
+    from .induction.doubts import Question
     from .labels import read_labels
     from .relevance import keywords, load_classifier, rank, train_classifier
     from .wrappers import Problem, Wrapper, load
@@ -21,12 +22,14 @@ _HOMES = {
     "Addon": "addon",
     "Example": "examples.example",
     "Problem": "wrappers",
+    "Question": "induction.doubts",
     "Wrapper": "wrappers",
     "keywords": "relevance",
     "learn": "induction",
     "load": "wrappers",
     "load_classifier": "relevance",
     "rank": "relevance",
+    "questions": "induction",
     "read_labels": "labels",
     "train_classifier": "relevance",
 }
@@ -35,12 +38,14 @@ __all__ = [
     "Addon",
     "Example",
     "Problem",
+    "Question",
     "TreeWrapperError",
     "Wrapper",
     "keywords",
     "learn",
     "load",
     "load_classifier",
+    "questions",
     "rank",
     "read_labels",
     "train_classifier",

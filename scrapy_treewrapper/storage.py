@@ -31,24 +31,29 @@ class Format:
     def name(self) -> str:
         return f"treewrapper-{self.kind}"
 
-    def write(self, path: PathLike, content: dict[str, Any]) -> None:
-        text = to_json({"format": self.name, "version": self.version, **content}) + "\n"
+    def write(self, path: PathLike, content: dict[str, Any], version: int | None = None) -> None:
+        text = to_json({"format": self.name, "version": version or self.version, **content}) + "\n"
         # Half a surrogate pair cannot be UTF-8; its backslash form is also its JSON escape.
         data = text.encode(errors="backslashreplace")
         self._check_size(data, str(path))
         write_atomically(path, data)
 
     def read(self, path: PathLike) -> dict[str, Any]:
+        return self.parse(self.bytes_of(path), str(path))
+
+    def bytes_of(self, path: PathLike) -> bytes:
         try:
             with open(path, "rb") as file:
-                data = file.read(self.max_bytes + 1)
+                return file.read(self.max_bytes + 1)
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", error)
             raise StoredFileError(f"Cannot read the {self.noun} file {path}: {reason}.") from None
-        return self.parse(data, str(path))
 
     def parse(self, data: bytes, origin: str) -> dict[str, Any]:
         """The content of a file of this format, without its "format" and "version" keys."""
+        return self.parse_with_version(data, origin)[1]
+
+    def parse_with_version(self, data: bytes, origin: str) -> tuple[int, dict[str, Any]]:
         self._check_size(data, origin)
         try:
             content = json.loads(data, parse_constant=_refuse_constant, object_pairs_hook=_unique_keys)
@@ -65,8 +70,8 @@ class Format:
         if found != self.name:
             said = f'is "{found}"' if isinstance(found, str) else "is missing"
             raise StoredFileError(f'{origin} is not a {self.noun} file: "format" {said}, not "{self.name}".')
-        self._check_version(content.pop("version", None), origin)
-        return dict(content)
+        self._check_version(version := content.pop("version", None), origin)
+        return version, dict(content)
 
     def _check_version(self, version: object, origin: str) -> None:
         if type(version) is not int or version < 1:

@@ -18,7 +18,8 @@ CORE = dict.fromkeys(FOUNDATIONS, ()) | {
     "health": (),
     "wrappers": ("health",),
     "examples": ("wrappers",),
-    "induction": ("health", "wrappers", "examples"),
+    "template": ("health", "wrappers"),
+    "induction": ("health", "wrappers", "examples", "template"),
     "relevance": (),
     "rewriting": (),
 }

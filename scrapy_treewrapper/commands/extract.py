@@ -44,12 +44,12 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     for name, page in reader:
         page = as_page(page, page.url or options.url)
         try:
-            records = wrapper.extract(page)
-            problems = wrapper._problems(page, records)
+            matches = wrapper._matches(page)
+            problems = wrapper._problems(page, matches)
         except TreeWrapperError as error:
             reader.fail(f"{name}: {error}")
             continue
-        for record in records:
+        for record in (match.record for match in matches):
             print_json({**record, options.page_field: name} if options.page_field else record)
         for problem in problems:
             report(f"warning: {name}: {problem.message}")

@@ -21,12 +21,13 @@ from pathlib import Path
 from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 
+from ..documents.page import Page
 from ..errors import LabelError
 from ..examples.example import Example
 from ..examples.left_out import Learner, LeftOut, leave_out, rounds
 from ..examples.scoring import score
 from ..induction import METHODS, Learned, induce
-from ..induction.advice import misfits, most_worth_labelling
+from ..induction.advice import misfits
 from ..labels.files import save_examples
 from ..running import given_on_command_line
 from ..sampling import spread
@@ -113,13 +114,14 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     downloader = Downloader(settings, later=unlabelled, method=options.method)
     learner = _learner(options)
     examples = gather_examples(options, downloader, learner)
+    others = dict(downloader.reader(unlabelled)) if unlabelled else {}
     try:
-        learned, learning_seconds = _induce(examples, options)
+        learned, learning_seconds = _induce(examples, others, options)
     except LabelError as error:
         if not uses_known_values(options):
             raise LabelError("\n".join([str(error), *other_missing_lines(examples, str(error))])) from None
         examples = without_contradictions(examples, options, learner)
-        learned, learning_seconds = _induce(examples, options)
+        learned, learning_seconds = _induce(examples, others, options)
     wrapper = learned.wrapper
     fit = score(wrapper, examples)
     if not fit.values.right:
@@ -136,7 +138,7 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
         left_out_lines(unseen),
         [f"warning: {warning}" for warning in learned.warnings if warning not in already_listed]
         + (loss_lines(old, wrapper) if (old := replaced_wrapper(options)) else []),
-        _advice(wrapper, unlabelled, examples, downloader),
+        _advice(learned, others) if unlabelled else [],
         url_lines(wrapper, [example.page.url for example in examples]) + next_page_lines(wrapper, examples),
     ]
     if options.save_labels:
@@ -166,11 +168,19 @@ def _check_usage(options: argparse.Namespace) -> None:
             raise UsageError("--save-labels and -o name the same file")
 
 
-def _induce(examples: list[Example], options: argparse.Namespace) -> tuple[Learned, float]:
+def _induce(
+    examples: list[Example], others: dict[str, Page], options: argparse.Namespace
+) -> tuple[Learned, float]:
     """The result, and the seconds that it took."""
     show_status("Learning")
     started = time.process_time()
-    learned = induce(examples, options.method, url_patterns=options.url_pattern, html_fields=options.html)
+    learned = induce(
+        examples,
+        options.method,
+        url_patterns=options.url_pattern,
+        html_fields=options.html,
+        unlabelled=others.values(),
+    )
     return learned, time.process_time() - started
 
 
@@ -185,14 +195,12 @@ def _learner(options: argparse.Namespace) -> Learner:
     return learner
 
 
-def _advice(wrapper: Wrapper, names: list[str], examples: list[Example], downloader: Downloader) -> list[str]:
+def _advice(learned: Learned, others: dict[str, Page]) -> list[str]:
+    labelled = {example.page.source for example in learned.examples}
+    names = {page.source: name for name, page in others.items() if page.source not in labelled}
     if not names:
-        return []
-    labelled = {example.page.source for example in examples}
-    pages = [(n, page) for n, page in downloader.reader(names) if page.source not in labelled]
-    if not pages:
         return ["--unlabelled names no page that is readable and not yet labelled."]
-    advice = most_worth_labelling(wrapper, [page for _, page in pages])
-    if advice is None:
-        return [f"None of the unlabelled pages ({len(pages)}) looks doubtful."]
-    return [f"Most worth labelling next: {pages[advice[0]][0]}", f"  {advice[1]}"]
+    for question in learned.questions:
+        if name := names.get(learned.read[question.page][0].source):
+            return [f"Most worth labelling next: {name}", f"  {question.message}"]
+    return [f"None of the unlabelled pages ({len(names)}) looks doubtful."]

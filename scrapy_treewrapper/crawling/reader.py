@@ -50,7 +50,7 @@ class Reader:
             reading = Reading([match.record for match in matches], [None] * len(matches))
             if not for_a_join:
                 reading.next_page = wrapper.next_page(page)
-            problems = wrapper._problems(page, reading.records)
+            problems = wrapper._problems(page, matches)
             if cut:
                 problems = [_cut_short(cut), *problems]
             if reading.next_page and address_of(reading.next_page, response.url) is None:

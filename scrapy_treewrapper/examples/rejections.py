@@ -65,7 +65,7 @@ class Rejections:
             positions = (*outer, position)
             self._matches[prefix][positions] = match
             self._holders[prefix].update(dict.fromkeys(match.elements, positions))
-            for name, inner in getattr(match, "inner", {}).items():
+            for name, inner in match.inner.items():
                 self._index(inner, f"{prefix}{name}.", positions)
 
     def _add_record(self, rejected: LabelledRecord, element: Element | None) -> None:

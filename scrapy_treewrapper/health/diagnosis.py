@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from ..documents.page import Page
 from .notices import refusal_in, says_nothing_found, visible_text
+from .problems import Dispute, Problem, problem_of
 from .profile import FieldProfile, Profile
 from .shapes import SHAPES, shape_of
 
@@ -20,23 +22,46 @@ _CHANCE = 0.004
 _SAMPLE = 20
 
 
-@dataclass(frozen=True)
-class Problem:
-    """Something that looks broken. `kind` is for programs; `message`, also its `str`, is for people."""
-
-    kind: str
-    message: str
-    field: str | None = None
-
-    def __str__(self) -> str:
-        return self.message
+#: What UTF-8 looks like when it is read as Latin-1 or Windows-1252, and what stands for undecodable bytes.
+_MOJIBAKE = re.compile(
+    "\ufffd|â€|Ã[\x80-\x9f¡-¿€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]|Â[£§©«®°·»]"
+    "|(?:[ÐÑÎÏØÙ×][\x80-¿€‚ƒ„…†‡ˆ‰Š‹ŒŽ]){2}|(?:[ã-é][\x80-¿\u0152-\u2122]{2}){2}"
+)
 
 
-def find_problems(profile: Profile | None, page: Page, records: Sequence[dict[str, Any]]) -> list[Problem]:
+def find_problems(
+    profile: Profile | None,
+    page: Page,
+    records: Sequence[dict[str, Any]],
+    faults: Sequence[tuple[str, str]],
+    disputes: Callable[[], Sequence[Dispute]],
+) -> list[Problem]:
+    """`faults` are what the reading of the page ran into. The witnesses are heard on the template's pages."""
     profile = profile or Profile(0, 0, {})
-    is_foreign = not _has_marks(page, profile.marks, _FOREIGN)
+    is_foreign = not has_template(page, profile.marks)
     if records and not is_foreign:
-        return list(_field_problems(profile, page, records))
+        problems = list(_field_problems(profile, page, records))
+        named = {problem.field for problem in problems if problem.kind != "garbled_text"}
+        by_subject: dict[tuple[str, str], list[Dispute]] = {}
+        for dispute in disputes():
+            if dispute.field not in named:
+                by_subject.setdefault((dispute.kind, dispute.field), []).append(dispute)
+        problems += map(problem_of, by_subject.values())
+    else:
+        everything = tuple(range(len(records)))
+        problems = [
+            replace(p, records=everything) for p in _page_problems(profile, page, records, is_foreign)
+        ]
+    return [*problems, *(Problem(kind, message) for kind, message in faults)]
+
+
+def has_template(page: Page, marks: Sequence[str]) -> bool:
+    return _has_marks(page, marks, _FOREIGN)
+
+
+def _page_problems(
+    profile: Profile, page: Page, records: Sequence[dict[str, Any]], is_foreign: bool
+) -> list[Problem]:
     text = visible_text(page)
     if words := refusal_in(text):
         message = (
@@ -55,7 +80,8 @@ def find_problems(profile: Profile | None, page: Page, records: Sequence[dict[st
 def _is_truly_empty(profile: Profile, page: Page, text: str, is_foreign: bool) -> bool:
     if profile.empty_marks and _has_marks(page, profile.empty_marks, _INTACT):
         return True
-    return profile.is_list and not is_foreign and says_nothing_found(text)
+    is_empty_list = page.is_json and bool(profile.marks) and "[]" in "".join(page.source.split())
+    return profile.is_list and not is_foreign and (is_empty_list or says_nothing_found(text))
 
 
 def _has_marks(page: Page, marks: Sequence[str], share: float) -> bool:
@@ -72,17 +98,47 @@ def _has_marks(page: Page, marks: Sequence[str], share: float) -> bool:
 def _field_problems(profile: Profile, page: Page, records: Sequence[dict[str, Any]]) -> Iterator[Problem]:
     missing = []
     for name, seen in profile.fields.items():
-        if name not in records[0]:  # The field was edited out of the wrapper.
+        if name not in records[0] and not seen.among:  # The field was edited out of the wrapper.
             continue
-        filled = [value for record in records if (value := record[name]) is not None and value != []]
+        filled = _inner_values(records, name) if seen.among else _own_values(records, name)
         if not filled:
-            missing.append(name)
-        elif problem := _value_problem(name, seen, filled[:_SAMPLE], name == next(iter(records[0]))):
+            missing += [name] * (not seen.among)
+        elif problem := _garbled(name, filled) or _value_problem(
+            name, seen, filled, name == next(iter(records[0]))
+        ):
             yield problem
     for name in _vanished(profile, page, missing, records) if missing else ():
         where = f"all {len(records)} records" if len(records) > 1 else "the record"
         had = f"{profile.fields[name].filled} of {profile.records} had it in training"
-        yield Problem("field_missing", f'Field "{name}" is missing from {where}; {had}.', name)
+        message = f'Field "{name}" is missing from {where}; {had}.'
+        yield Problem("field_missing", message, name, tuple(range(len(records))))
+
+
+def _own_values(records: Sequence[dict[str, Any]], name: str) -> list[tuple[int, Any]]:
+    """The field's value, or its first one, in each record that has it, with the record's index."""
+    return [
+        (number, value[0] if isinstance(value, list) else value)
+        for number, record in enumerate(records)
+        if (value := record[name]) is not None and value != []
+    ]
+
+
+def _inner_values(records: Sequence[dict[str, Any]], dotted_name: str) -> list[tuple[int, Any]]:
+    found: list[tuple[int, Any]] = list(enumerate(records))
+    for name in dotted_name.split("."):
+        values = [(number, record.get(name)) for number, record in found if isinstance(record, dict)]
+        found = [(n, one) for n, value in values for one in (value if isinstance(value, list) else [value])]
+    return [(number, value) for number, value in found if value is not None]
+
+
+def _garbled(name: str, filled: list[tuple[int, Any]]) -> Problem | None:
+    texts = [(number, value) for number, value in filled if isinstance(value, str) and not value.isascii()]
+    if not (garbled := [(number, text) for number, text in texts if _MOJIBAKE.search(text)]):
+        return None
+    message = (
+        f'Field "{name}" holds {garbled[0][1][:60]!r}: the page is not in the encoding that it declares.'
+    )
+    return Problem("garbled_text", message, name, tuple(dict(garbled)))
 
 
 def _vanished(
@@ -100,15 +156,14 @@ def _vanished(
         ]
     lost = [name for name in missing if name in usual]
     # An empty list is everyday, unless much else has changed too.
-    is_shaken = bool(lost) and (2 * len(lost) >= len(usual) or not _has_marks(page, profile.marks, _INTACT))
+    is_shaken = bool(lost) and (2 * len(lost) > len(usual) or not _has_marks(page, profile.marks, _INTACT))
     return [name for name in lost if is_shaken or records[0][name] is None]
 
 
-def _value_problem(name: str, seen: FieldProfile, filled: list[Any], is_first: bool) -> Problem | None:
-    values = [value[0] if isinstance(value, list) else value for value in filled]
-    if garbled := next((value for value in values if isinstance(value, str) and "\ufffd" in value), None):
-        message = f'Field "{name}" holds {garbled[:60]!r}: the page is not in the encoding that it declares.'
-        return Problem("garbled_text", message, name)
+def _value_problem(
+    name: str, seen: FieldProfile, filled: list[tuple[int, Any]], is_first: bool
+) -> Problem | None:
+    values = [value for _, value in filled[:_SAMPLE]]
     if seen.filled < 2 or not seen.shapes:
         return None
     if _is_strange(values[0], seen, len(values)) or _is_strange(values[-1], seen, len(values)):
@@ -117,7 +172,10 @@ def _value_problem(name: str, seen: FieldProfile, filled: list[Any], is_first: b
             was = " or ".join(SHAPES[shape] for shape in seen.shapes)
             now = f'Field "{name}" now holds values such as {str(strange[0])[:60]!r}'
             return Problem(
-                "field_changed", f"{now}; it held {was}, of up to {seen.longest} characters.", name
+                "field_changed",
+                f"{now}; it held {was}, of up to {seen.longest} characters.",
+                name,
+                tuple(dict(filled)),
             )
     # A search can give many records with one price or one town, but not with one title or one link.
     if (
@@ -129,7 +187,7 @@ def _value_problem(name: str, seen: FieldProfile, filled: list[Any], is_first: b
         message = (
             f'Field "{name}" is {str(values[0])[:60]!r} in every record; in training its values differed.'
         )
-        return Problem("field_changed", message, name)
+        return Problem("field_changed", message, name, tuple(dict(filled)))
     return None
 
 

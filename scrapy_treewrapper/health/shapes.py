@@ -2,6 +2,12 @@
 
 from __future__ import annotations
 
+import re
+
+_LONGEST_FORM = 80
+_DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
+_WORDS = re.compile(r"[^\W\d]+(?:[ '’-][^\W\d]+)*")
+
 SHAPES = {
     "link": "an address",
     "number": "a number",
@@ -21,3 +27,8 @@ def shape_of(value: object) -> str:
     if digits and not any(map(str.isalpha, value)):
         return "number"
     return "figure" if digits * 8 >= len(value) and len(value) <= 40 else "words"
+
+
+def form_of(text: str) -> str:
+    """Finer than a shape: words become `a` and numbers `9`, so "Mar 4, 2024" is "a 9, 9"."""
+    return _WORDS.sub("a", _DIGITS.sub("9", text[:_LONGEST_FORM]))

@@ -1,6 +1,6 @@
 """Learning wrappers from labelled pages."""
 
 from ..wrappers import METHODS
-from .learning import Learned, induce, learn
+from .learning import Learned, induce, learn, questions
 
-__all__ = ["METHODS", "Learned", "induce", "learn"]
+__all__ = ["METHODS", "Learned", "induce", "learn", "questions"]

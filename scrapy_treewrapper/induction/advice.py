@@ -1,21 +1,22 @@
-"""What a user should know about a wrapper before trusting it, and what to label next."""
+"""What a user should know about a wrapper before trusting it."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from ..documents.page import Page
 from ..examples.example import Example, labels_in
 from ..examples.scoring import Score
+from ..template.kin import Likeness
+from ..template.names import generated_names
 from ..wrappers import Wrapper
 from ..wrappers.notation import write_path
-from ..wrappers.paths import NEXT, Path, Test
+from ..wrappers.paths import NEXT, Path, Test, tests_in
 from ..wrappers.tree import TreeWrapper
-from .alignment import find_cores
-from .element_guesses import has_twin
-from .names import Quality, quality_of
-from .training import Training
+from .binding.placing import bindings
+from .records import Task
+from .tree import is_one_per_page
 
+_TWIN = 0.9
 _SHOWN_MISSES = 3
 _POSITIONAL = ("position", "every")
 
@@ -35,41 +36,59 @@ def misfits(fit: Score) -> Iterator[str]:
         yield f"The wrapper differs from the labels in {len(fit.misses) - _SHOWN_MISSES} more places."
 
 
-def list_like_pages(training: Training) -> Iterator[str]:
-    if not training.is_one_per_page:
+def list_like_pages(task: Task) -> Iterator[str]:
+    if not is_one_per_page(task.lessons) or all(
+        lesson.complete or not lesson.records for lesson in task.lessons
+    ):
         return
-    forest = training.forest
-    for record, core in find_cores(training).items():
-        chain = [core.node, *forest.ancestors(core.node, 3)]
-        if not training.examples[record.page].complete and any(
-            has_twin(training, chain[: level + 1], record.is_bare) for level in range(len(chain))
-        ):
-            yield (
-                f"{record.origin} is the only record of its page, so the wrapper takes one record from each "
-                "page. This page looks like a list, though. To get all of it, label a second record."
-            )
-            return
+    forest = task.study.forest
+    for placed in next(iter(bindings(task.study.finder, task.lessons)), ()):
+        nodes = {spot.node for spots in placed.spots.values() for spot in spots}
+        core = forest.common_ancestor(nodes)
+        for node in () if task.lessons[placed.scope].complete else (core, *forest.ancestors(core, 3)):
+            slot, likeness = task.study.template.slot_of(node, [node]), Likeness(forest, [node])
+            twins = [
+                other
+                for other in slot.by_scope[placed.scope][:20]
+                if other != node and likeness.of(other) > _TWIN
+            ]
+            # A lone value needs more than one neighbour to make a list, as a pair of cells is none.
+            if len(twins) > (len(nodes) == 1) and task.study.template.slot_of(node).repeats:
+                yield (
+                    f"{placed.record.origin} is the only record of its page, so the wrapper takes one "
+                    "record from "
+                    "each page. This page looks like a list, though. To get all of it, label a second record."
+                )
+                return
 
 
 def fragile_rules(wrapper: Wrapper, examples: Sequence[Example]) -> Iterator[str]:
     if not isinstance(wrapper, TreeWrapper) or wrapper.method != "tree":
         return
-    subjects = [("The path of the records", path) for path in wrapper._layout.paths]
-    subjects += [(f'Field "{field.name}"', rule.path) for field in wrapper._fields for rule in field.rules]
+    subjects = [("The path of the records", path) for path in wrapper._group.layout.paths]
+    for name, field in wrapper._group.all_fields():
+        subjects += [(f'Field "{name}"', rule.path) for rule in field.rules]
+        if any(getattr(rule.reading.type, "is_open", False) for rule in field.rules):
+            yield (
+                f'Field "{name}" has dates such as 03/04/2024, and none shows whether the day or the month '
+                "comes first. Such dates stay empty. Label one whose day differs from its month."
+            )
     for subject, path in subjects:
         if weakness := _weakness(path):
             yield f"{subject} ({write_path(path)}) {weakness}"
     records = [record for example in examples for record in example.records]
-    for name in wrapper.fields:
-        if name in wrapper._list_fields and all(len(labels_in(record.get(name))) <= 1 for record in records):
-            yield f'Field "{name}" is a list, but no example has two values. Label one that has, to be sure.'
+    for field in wrapper._group.fields:
+        if (
+            field.is_list
+            and field.rules
+            and all(len(labels_in(record.get(field.name))) <= 1 for record in records)
+        ):
+            yield f'Field "{field.name}" is a list, but no example has two values. Label one that has.'
 
 
 def _weakness(path: Path) -> str | None:
-    tests = [
-        inner for step in path for test in step.tests for inner in (test.step.tests if test.step else (test,))
-    ]
-    if hashed := [_name_of(test) for test in tests if quality_of(_name_of(test)) is Quality.HASHED]:
+    tests = [test for test in tests_in(path) if test.step is None]
+    if hashed := generated_names(path):
         return f'relies on "{hashed[0]}", which looks generated and may change with the site\'s next release.'
     is_placed = any(test.kind in _POSITIONAL for test in tests) or any(step.axis == NEXT for step in path)
     if is_placed and not any(map(_has_words, tests)):
@@ -81,43 +100,3 @@ def _weakness(path: Path) -> str | None:
 
 def _has_words(test: Test) -> bool:
     return test.kind not in _POSITIONAL and any(map(str.isalpha, test.name + "".join(test.texts)))
-
-
-def _name_of(test: Test) -> str:
-    return (
-        test.name
-        if test.kind == "class"
-        else test.texts[0]
-        if (test.kind, test.name) == ("equals", "id")
-        else ""
-    )
-
-
-def most_worth_labelling(wrapper: Wrapper, pages: Sequence[Page]) -> tuple[int, str] | None:
-    """The index of the page that the wrapper is least sure of, and why; None if all look fine."""
-    doubts = [(*doubt, number) for number, page in enumerate(pages) if (doubt := _doubt(wrapper, page))]
-    if not doubts:
-        return None
-    _, reason, number = max(doubts, key=lambda doubt: doubt[0])
-    return number, reason
-
-
-def _doubt(wrapper: Wrapper, page: Page) -> tuple[float, str] | None:
-    records = wrapper.extract(page)
-    problems = wrapper._problems(page, records)
-    if problems:  # A page of another kind teaches this wrapper nothing.
-        is_other = problems[0].kind in ("block_page", "foreign_template")
-        return None if is_other else (2.0 + len(problems) + (not records), problems[0].message)
-    profile = wrapper._profile
-    if profile is None or not records:
-        return None
-    surprises = {}
-    for name, seen in profile.fields.items():
-        lacking = sum(not labels_in(record.get(name)) for record in records)
-        if (surprise := lacking / len(records) - (1 - seen.filled / max(1, profile.records))) > 0:
-            surprises[name] = surprise, lacking
-    if not surprises:
-        return None
-    name = max(surprises, key=surprises.__getitem__)
-    surprise, lacking = surprises[name]
-    return surprise, f'Field "{name}" is missing from {lacking} of its {len(records)} records.'

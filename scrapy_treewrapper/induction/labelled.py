@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from ..documents.page import Page
 from ..examples.example import Label
 from ..values.texts import label_keys, value_key
-from .forest import Forest
-from .spots import Finder
+from .binding.embedded import doors_to
+from .tree import study_of
 
 
 def same_value(label: Label, value: Label, page: Page) -> bool:
@@ -17,5 +17,8 @@ def same_value(label: Label, value: Label, page: Page) -> bool:
 
 def occurs_on(page: Page, labels: Sequence[Label]) -> list[bool]:
     """Whether the learner can find each label on the page."""
-    finder = Finder(Forest.of_pages([page]))
-    return [bool(finder.find(label, 0).spots) for label in labels]
+    finder = study_of([page], {}).finder
+    missing = [label for label in labels if not finder.has(label, 0)]
+    if missing and (doors := doors_to([missing], [page])):
+        finder = study_of([page], doors).finder
+    return [finder.has(label, 0) for label in labels]

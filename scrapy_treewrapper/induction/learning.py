@@ -4,39 +4,55 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
-from ..errors import LabelError, TreeWrapperError
+from ..documents.page import Page, PageLike, as_page
+from ..errors import LabelError, PageError, TreeWrapperError
 from ..examples.example import Example
 from ..examples.merging import merged
 from ..examples.schema import Schema
 from ..examples.scoring import Score, score
+from ..health.diagnosis import has_template
 from ..wrappers import METHODS, Wrapper
-from ..wrappers.layouts import ELEMENT
+from ..wrappers.base import Match, Setting
+from ..wrappers.model import ELEMENT
+from ..wrappers.next_link import NextLink
 from ..wrappers.tree import TreeWrapper
-from ..wrappers.urls import UrlPatterns
 from . import advice
 from .contradictions import check_consistent, check_records_apart
-from .next_link import learn_next_link
+from .describing.next_link import learn_next_link
+from .doubts import Question, questions_about
 from .papers import lr
 from .papers.classic import learn_classic
-from .profiling import profile_of
-from .training import Training
-from .tree import learn_tree
+from .profiling import accepting, marks_of, profile_of
+from .records import Draft, Task
+from .tree import learn_tree, study_of, task_of
 from .url_patterns import learn_url_patterns
 
 
 @dataclass
 class Learned:
     wrapper: Wrapper
+    #: How it fits its labels.
+    fit: Score
     #: Ways in which the wrapper is likely not what the user meant.
     doubts: list[str]
     #: Ways in which it may break later.
     weaknesses: list[str]
+    examples: list[Example]
+    #: The labelled pages and then the unlabelled ones of their template, each with its matches.
+    read: list[tuple[Page, list[Match]]]
+    draft: Draft | None = field(default=None, repr=False)
 
     @property
     def warnings(self) -> list[str]:
         return [*self.doubts, *self.weaknesses]
+
+    @cached_property
+    def questions(self) -> list[Question]:
+        """Best first. Their `page` is an index into `read`."""
+        return questions_about(self.wrapper, self.examples, self.read, self.draft)
 
 
 def learn(
@@ -45,16 +61,28 @@ def learn(
     *,
     url_patterns: Sequence[str] | None = None,
     html_fields: Collection[str] = (),
+    unlabelled: Iterable[PageLike] = (),
 ) -> Wrapper:
     """Learn a wrapper from examples, with a warning for each label that it does not reproduce.
 
     `url_patterns` replaces those learned from the examples' addresses. `html_fields` are labelled with
-    their text and extracted as inner HTML.
+    their text and extracted as inner HTML. `unlabelled` are more pages of the site, as evidence.
     """
-    learned = induce(examples, method, url_patterns=url_patterns, html_fields=html_fields)
+    learned = induce(
+        examples, method, url_patterns=url_patterns, html_fields=html_fields, unlabelled=unlabelled
+    )
     for doubt in learned.doubts:
         warnings.warn(doubt, stacklevel=2)
     return learned.wrapper
+
+
+def questions(examples: Iterable[Example], pages: Iterable[PageLike]) -> list[Question]:
+    """What is most worth labelling on `pages`, best first; nothing if nothing is in doubt."""
+    given = pages_of(pages)
+    learned = induce(examples, unlabelled=given)
+    numbers = {page.source: number for number, page in reversed(list(enumerate(given)))}
+    asked = ((numbers.get(learned.read[one.page][0].source), one) for one in learned.questions)
+    return [replace(one, page=number) for number, one in asked if number is not None]
 
 
 def induce(
@@ -63,34 +91,64 @@ def induce(
     *,
     url_patterns: Sequence[str] | None = None,
     html_fields: Collection[str] = (),
+    unlabelled: Iterable[PageLike] = (),
 ) -> Learned:
-    """`learn`, with its warnings returned."""
+    """`learn`, with its warnings and its questions returned."""
     given = _checked(examples)
     examples, html_fields = merged(given), _as_list(html_fields)
     schema = Schema.of(examples)
     _check_options(method, schema, html_fields)
-    wrapper, doubts = _fitted(method, examples, schema, html_fields)
+    others = _of_the_template(pages_of(unlabelled), examples)
+    task, draft = None, None
+    wrapper: Wrapper
+    if method == "lr":
+        wrapper = lr.learn_lr(examples, schema)
+        doubts = lr.list_like_pages(wrapper, examples)
+    else:
+        task = task_of(examples, schema, html_fields, others if method == "tree" else ())
+        draft = learn_tree(task) if method == "tree" else None
+        wrapper = TreeWrapper(method, draft.group if draft else learn_classic(task))
+        doubts = list(advice.list_like_pages(task))
     if url_patterns is None:
         url_patterns = learn_url_patterns(example.page.url for example in given)
-    wrapper._urls = UrlPatterns(_as_list(url_patterns))
-    wrapper._profile = profile_of(wrapper, examples)
-    return Learned(wrapper, doubts, list(advice.fragile_rules(wrapper, examples)))
-
-
-def _fitted(
-    method: str, examples: list[Example], schema: Schema, html_fields: Collection[str]
-) -> tuple[Wrapper, list[str]]:
-    if method == "lr":
-        delimited = lr.learn_lr(examples, schema)
-        delimited._next_link = learn_next_link(examples)
-        return delimited, list(lr.list_like_pages(delimited, examples))
-    training = Training(examples, schema, html_fields)
-    wrapper = (learn_tree if method == "tree" else learn_classic)(training)
-    wrapper._next_link = learn_next_link(examples)
+    setting = Setting(
+        tuple(_as_list(url_patterns)), _next_link(examples, task), None, examples[0].page.is_json
+    )
+    wrapper = wrapper._with(setting)
     fit = score(wrapper, examples)
-    if method == "tree":
-        _check_fit(training, wrapper, fit)
-    return wrapper, [*advice.list_like_pages(training), *advice.misfits(fit)]
+    if draft is not None:
+        _check_fit(draft, wrapper, examples, fit)
+    read = [(page, wrapper._matches(page)) for page in (*(example.page for example in examples), *others)]
+    empty = [example.page for example in examples if example.complete and not example.records]
+    profile = accepting(profile_of(wrapper, read, empty), draft.heads if draft else ())
+    wrapper = wrapper._with(setting._replace(profile=profile))
+    doubts += [*advice.misfits(fit)] if method != "lr" else []
+    weaknesses = [*(draft.notes if draft else ()), *advice.fragile_rules(wrapper, examples)]
+    return Learned(wrapper, fit, doubts, weaknesses, examples, read, draft)
+
+
+def pages_of(pages: Iterable[PageLike]) -> list[Page]:
+    if isinstance(pages, str | bytes) or not isinstance(pages, Iterable):
+        raise PageError("Give a list of pages, such as [response], even if there is only one.")
+    return [as_page(page) for page in pages]
+
+
+def _of_the_template(pages: Sequence[Page], examples: Sequence[Example]) -> list[Page]:
+    """Without repeats, and without block pages and others that would only mislead."""
+    labelled = [example.page for example in examples]
+    known = {page.source for page in labelled} if pages else set()
+    marks = marks_of([example.page for example in examples if example.records]) if pages else ()
+    by_source = {page.source: page for page in reversed(pages) if page.source not in known}
+    return [
+        p for p in reversed(by_source.values()) if p.is_json == labelled[0].is_json and has_template(p, marks)
+    ]
+
+
+def _next_link(examples: Sequence[Example], task: Task | None) -> NextLink | None:
+    labels = {n: (e.next_page, f'{e.origin}, "next_page"') for n, e in enumerate(examples) if e.next_page}
+    if not labels:
+        return None
+    return learn_next_link(task.study if task else study_of([e.page for e in examples], {}), labels)
 
 
 def _checked(examples: Iterable[Example]) -> list[Example]:
@@ -111,23 +169,22 @@ def _check_options(method: str, schema: Schema, html_fields: Collection[str]) ->
         raise TreeWrapperError(f"There is no method {method!r}. Use one of: {', '.join(METHODS)}.")
     if html_fields and method == "lr":
         raise TreeWrapperError('The method "lr" cannot give inner HTML. Use the method "tree".')
+    for name in sorted({*schema.inner, *schema.boolean_fields}) if method != "tree" else ():
+        raise LabelError(
+            f'The method "{method}" reads only texts and numbers, which "{name}" is not. Use "tree".'
+        )
+    texts = [
+        name for name in schema.dotted_fields() if name not in schema.number_fields | schema.boolean_fields
+    ]
     for name in html_fields:
-        if name not in schema.fields or name in schema.number_fields:
-            texts = ", ".join(field for field in schema.fields if field not in schema.number_fields)
-            raise LabelError(f'Inner HTML is asked for "{name}", but the labelled text fields are: {texts}.')
-
-
-def _check_fit(training: Training, wrapper: TreeWrapper, fit: Score) -> None:
-    unfitted = {miss.field for miss in fit.misses} & set(training.schema.fields)
-    patched = {field.name for field in wrapper._fields if len(field.rules) > 1}
-    if unfitted or len(patched) > 1:
-        check_consistent(training, unfitted, patched)
-    if unfitted and wrapper._layout.kind == ELEMENT and not wrapper._shared_fields:
-        check_records_apart(training, wrapper)
-    for name in training.schema.fields:
-        if name not in wrapper.fields:
-            origin = next(record.origin for record in training.records if name in record.wanted)
+        if name not in texts:
             raise LabelError(
-                f'{origin}, field "{name}": the value is on the page, but no rule reaches it from its '
-                'record. Label the whole text of one element, or try the method "lr" for plain text.'
+                f'Inner HTML is asked for "{name}", but the labelled text fields are: {", ".join(texts)}.'
             )
+
+
+def _check_fit(draft: Draft, wrapper: Wrapper, examples: Sequence[Example], fit: Score) -> None:
+    check_consistent(draft.misfits)
+    group = draft.group
+    if fit.misses and group.layout.kind == ELEMENT and not any(field.is_shared for field in group.fields):
+        check_records_apart(examples, wrapper)

@@ -1,46 +1,53 @@
-"""Makes a wrapper's profile from what it extracts on its training pages."""
+"""Makes a wrapper's profile from what it extracts on the pages at hand."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
+from statistics import median_low
 
 from lxml import etree
 
-from ..documents.page import Page
-from ..documents.text import UNSEEN
-from ..examples.example import Example, labels_in
+from ..documents.page import Element, Page
+from ..documents.text import UNSEEN, collapse, text_of
+from ..health.intruders import intruder_marks, words_of
 from ..health.profile import FieldProfile, Profile
-from ..health.shapes import shape_of
+from ..health.shapes import form_of, shape_of
 from ..sampling import spread
+from ..template.names import Quality, quality_of
+from ..values.base import Value
 from ..wrappers import Wrapper
-from .names import Quality, quality_of, words_of
+from ..wrappers.base import Match
+from ..wrappers.extraction import Extraction
+from ..wrappers.model import Field
+from ..wrappers.paths import JSON
+from ..wrappers.tree import TreeWrapper
 
 _MARKS = 16
 _ENOUGH_MARKS = 4
 _MAX_ELEMENTS = 5000
 _MAX_PAGES = 10
+_SAMPLES = 4
+_LONGEST_SAMPLE = 60
+_LONGEST_CAPTION = 30
+#: Forms are kept if there were this many values, and each form had at least two of them.
+_VALUES_FOR_FORMS = 12
+_MAX_FORMS = 3
 
 
-def profile_of(wrapper: Wrapper, examples: Sequence[Example]) -> Profile:
-    extracted = [(example.page, wrapper.extract(example.page)) for example in examples]
-    records = [record for _, found in extracted for record in found]
-    fields = {}
-    for name in wrapper.fields:
-        filled = [values for record in records if (values := labels_in(record[name]))]
-        everything = [value for values in filled for value in values]
-        fields[name] = FieldProfile(
-            filled=len(filled),
-            distinct=len({values[0] for values in filled}),
-            shapes=tuple(sorted(set(map(shape_of, everything)))),
-            longest=max((len(str(value)) for value in everything), default=0),
-        )
-    pages = [page for page, found in extracted if found]
-    empty = [example.page for example in examples if example.complete and not example.records]
-    # Text is a mark only where several pages show that it is the template's, and names are too few.
-    marks = _common(pages, _names)
-    if len(marks) < _ENOUGH_MARKS and len(pages) > 1:
-        marks += _common(pages, _texts)
+def profile_of(
+    wrapper: Wrapper, read: Sequence[tuple[Page, list[Match]]], empty: Sequence[Page] = ()
+) -> Profile:
+    """`read` has pages with their matches. `empty` pages are known to have no records."""
+    pages = [page for page, matches in read if matches]
+    seated = [(page, match) for page, matches in read for match in matches]
+    fields = (
+        wrapper._group.fields
+        if isinstance(wrapper, TreeWrapper)
+        else [Field(name) for name in wrapper.fields]
+    )
     only_when_empty = (
         [
             mark
@@ -49,9 +56,106 @@ def profile_of(wrapper: Wrapper, examples: Sequence[Example]) -> Profile:
         ]
         for pieces in (_names, _texts)
     )
-    empty_marks = next(filter(None, only_when_empty), [])[:4]
-    marks = spread(marks, _MARKS) if len(marks) >= _ENOUGH_MARKS else []
-    return Profile(len(pages), len(records), fields, tuple(marks), tuple(empty_marks))
+    empty_marks = tuple(next(filter(None, only_when_empty), [])[:4])
+    return Profile(len(pages), len(seated), dict(_fields(fields, seated, "")), marks_of(pages), empty_marks)
+
+
+def accepting(profile: Profile, elements: Sequence[Element]) -> Profile:
+    """The profile, with the words for adverts that these wanted records have."""
+    return replace(
+        profile, accepted=tuple(sorted({word for element in elements for word in intruder_marks(element)}))
+    )
+
+
+def marks_of(pages: Sequence[Page]) -> tuple[str, ...]:
+    # Text is a mark only where several pages show that it is the template's, and names are too few.
+    marks = _common(pages, _names)
+    if len(marks) < _ENOUGH_MARKS and len(pages) > 1:
+        marks += _common(pages, _texts)
+    return tuple(spread(marks, _MARKS)) if len(marks) >= _ENOUGH_MARKS else ()
+
+
+def _fields(
+    fields: Sequence[Field], seated: Sequence[tuple[Page, Match]], prefix: str
+) -> Iterator[tuple[str, FieldProfile]]:
+    among = len(seated) if prefix else 0
+    for field in fields:
+        name = field.name
+        if field.group is not None:
+            inner = [(page, one) for page, match in seated for one in match.inner[name]]
+            yield (
+                prefix + name,
+                FieldProfile(sum(bool(match.inner[name]) for _, match in seated), 0, (), 0, among),
+            )
+            yield from _fields(field.group.fields, inner, f"{prefix}{name}.")
+            continue
+        having = [(page, match) for page, match in seated if match.record[name] not in (None, [])]
+        lists = [v if isinstance(v := match.record[name], list) else [v] for _, match in having]
+        values = [value for one in lists for value in one]
+        lengths = [len(str(value)) for value in values] or [0]
+        yield (
+            prefix + name,
+            FieldProfile(
+                filled=len(having),
+                distinct=len({one[0] for one in lists}),
+                shapes=tuple(sorted(set(map(shape_of, values)))),
+                longest=max(lengths),
+                among=among,
+                forms=_forms(values),
+                once=_is_found_once(field, having),
+                length=median_low(lengths),
+                samples=tuple(
+                    str(value)[:_LONGEST_SAMPLE] for value in spread(list(dict.fromkeys(values)), _SAMPLES)
+                ),
+                captions=_captions(
+                    [m.sources[name][0] for _, m in spread(having, 10) if m.sources.get(name)]
+                ),
+            ),
+        )
+
+
+def _forms(values: Sequence[Value]) -> tuple[str, ...]:
+    if len(set(values)) < _VALUES_FOR_FORMS or not all(
+        isinstance(v, str) and shape_of(v) in ("number", "figure") for v in values
+    ):
+        return ()
+    forms = Counter(form_of(str(value)) for value in values)
+    return tuple(sorted(forms)) if len(forms) <= _MAX_FORMS and min(forms.values()) > 1 else ()
+
+
+def _is_found_once(field: Field, having: Sequence[tuple[Page, Match]]) -> bool:
+    if field.is_list or field.is_shared or field.tally or not field.rules or not having:
+        return False
+    found = (
+        Extraction(page).apply(field.rules[0], match.finding.scope, 3)
+        for page, match in spread(having, 300)
+        if match.finding
+    )
+    return all(len({value for _, value in values}) <= 1 for values in found)
+
+
+def _captions(elements: Sequence[Element]) -> tuple[str, ...]:
+    counts = Counter(map(caption_before, elements))
+    return tuple(caption for caption, count in counts.items() if caption and 2 * count > len(elements))
+
+
+def caption_before(element: Element) -> str:
+    """The few words that stand before a value, or its key in JSON."""
+    if element.tag == JSON:
+        return element.get("class", "")
+    for node in (element, *islice(element.iterancestors(), 2)):
+        before, parent = node.getprevious(), node.getparent()
+        text = collapse(before.tail if before is not None else parent.text if parent is not None else "")
+        if (
+            not any(map(str.isalnum, text))
+            and before is not None
+            and isinstance(before.tag, str)
+            and len(before) < 4
+        ):
+            text = text_of(before)
+        if any(map(str.isalnum, text)):
+            return text if len(text) <= _LONGEST_CAPTION else ""
+    return ""
 
 
 def _common(pages: Sequence[Page], pieces_of: Callable[[Page], Iterator[str]]) -> list[str]:
@@ -65,10 +169,12 @@ def _common(pages: Sequence[Page], pieces_of: Callable[[Page], Iterator[str]]) -
 
 
 def _names(page: Page) -> Iterator[str]:
-    """Classes and ids that are unusual enough not to be on other sites by chance."""
+    """Keys, classes and ids that are unusual enough not to be on other sites by chance."""
     for element in islice(page.root.iter(etree.Element), _MAX_ELEMENTS):
         for name in f"{element.get('class', '')} {element.get('id', '')}".split():
-            if 7 <= len(name) <= 40 and len(words_of(name)) > 1 and quality_of(name) is Quality.MEANINGFUL:
+            if element.tag == JSON and name.isascii() and name.isalnum() and len(name) > 3:
+                yield f'"{name}"'
+            elif 7 <= len(name) <= 40 and len(words_of(name)) > 1 and quality_of(name) is Quality.MEANINGFUL:
                 yield name
 
 

@@ -1,60 +1,176 @@
-"""The default learner: tries layouts in turn, and keeps the wrapper that best reproduces the labels."""
+"""The default learner: the template first, then the labels bound to its slots, then a rule for each slot."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Sequence
+from copy import copy
+from dataclasses import replace
 
-from ..errors import LabelError
-from ..examples.scoring import NEXT_PAGE, score
-from ..wrappers.layouts import LAYOUTS_WITH_PATHS, Layout
-from ..wrappers.tree import TreeWrapper
-from .drafts import Draft
-from .landmarks import find_landmarks
-from .lists import list_drafts
-from .scopes import fields_in_pages
-from .training import Training
+from ..documents.page import Page
+from ..documents.text import text_of
+from ..errors import LabelError, PageError
+from ..examples.example import Example, Label, LabelledValue, dotted_labels
+from ..examples.not_found import not_found_error
+from ..examples.pairing import text_of_html
+from ..examples.schema import Schema
+from ..sampling import spread
+from ..template.forest import Doors, Region
+from ..values.texts import folded, locate
+from ..wrappers.model import Group, Layout
+from .binding.embedded import doors_to, linked_data
+from .describing.fields import LearnedField
+from .describing.landmarks import find_landmarks
+from .describing.tallies import MAX_COUNT
+from .lessons import Lesson
+from .lists import learn_list
+from .records import Draft, Task, learn_record
+from .study import Study
 
-#: A rule vaguer than this would find something on any page.
-_TELLING = 0.85
-# In the units of a path's cost.
-_MISTAKE = 6.0
-_GOOD_RULE = 2.5
+MAX_ELEMENTS = 1_000_000
+#: Unlabelled pages are aligned up to this many elements. All of them count for the profile and for questions.
+_UNLABELLED_ELEMENTS = 60_000
+_UNLABELLED_PAGES = 20
+#: A rule with more risk than this would find something on any page.
+_TELLING = 1.3
 
 
-def learn_tree(training: Training) -> TreeWrapper:
-    wrapper = _best_wrapper(training)
-    if training.thinned and training.study(score(wrapper, training.examples).misses):
-        wrapper = _best_wrapper(training)
-    return wrapper
+def task_of(
+    examples: Sequence[Example], schema: Schema, html_fields: Collection[str], unlabelled: Sequence[Page]
+) -> Task:
+    """The pages, indexed with whichever of their embedded trees hold labels."""
+    pages = [example.page for example in examples]
+    if sum(map(size_of, pages)) > MAX_ELEMENTS:
+        raise PageError(
+            f"The labelled pages are past the limit of {MAX_ELEMENTS:,} elements in all. "
+            "Label fewer or shorter pages: the wrapper will still read long ones."
+        )
+    pages += affordable(unlabelled)
+    lessons = [Lesson.of(_by_their_text(example, html_fields)) for example in examples]
+    doors = linked_data(pages) if is_one_per_page(lessons) else {}
+    study = study_of(pages, doors)
+    needy = [_not_shown(study, scope, lesson) for scope, lesson in enumerate(lessons)]
+    if any(needy) and (more := doors_to(needy, pages)).keys() - doors.keys():
+        study = study_of(pages, doors | more)
+    return Task(study, [*lessons, *[Lesson()] * (len(pages) - len(lessons))], schema, html_fields)
 
 
-def _best_wrapper(training: Training) -> TreeWrapper:
-    order = training.schema.fields.index
-    best: tuple[float, TreeWrapper] | None = None
-    drafts = _single_record_drafts(training) if training.is_one_per_page else list_drafts(training)
-    for tried, (layout, fields, cost) in enumerate(drafts, 1):
-        if all(field.is_shared for field in fields) or (
-            layout.kind in LAYOUTS_WITH_PATHS and not layout.paths
-        ):
-            continue
-        wrapper = TreeWrapper("tree", layout, sorted(fields, key=lambda field: order(field.name)))
-        tallies = score(wrapper, training.examples).fields
-        rank = cost + _MISTAKE * sum(t.missed + t.wrong for name, t in tallies.items() if name != NEXT_PAGE)
-        if best is None or rank < best[0]:
-            best = rank, wrapper
-        if best[0] < _GOOD_RULE * (len(fields) + 1) or (tried > 1 and training.features.is_exhausted):
-            break
-    if best is None:
+def study_of(pages: Sequence[Page], doors: Doors) -> Study:
+    return Study([Region(page, page.roots()) for page in pages], doors, in_record=False)
+
+
+def size_of(page: Page) -> int:
+    return int(page.root.xpath("count(//*)"))  # type: ignore[arg-type]
+
+
+def affordable(pages: Sequence[Page]) -> list[Page]:
+    pages = spread(pages, _UNLABELLED_PAGES)
+    size = sum(map(size_of, pages))
+    return (
+        spread(pages, _UNLABELLED_ELEMENTS * len(pages) // max(size, 1))
+        if size > _UNLABELLED_ELEMENTS
+        else pages
+    )
+
+
+def is_one_per_page(lessons: Sequence[Lesson]) -> bool:
+    return all(len(lesson.records) <= 1 for lesson in lessons)
+
+
+def _by_their_text(example: Example, html_fields: Collection[str]) -> Example:
+    """Inner HTML may be labelled with its tags."""
+    if not html_fields:
+        return example
+    plain = copy(example)
+    plain.records = [
+        {
+            name: _text_of(value, example.page) if name in html_fields else value
+            for name, value in record.items()
+        }
+        for record in example.records
+    ]
+    return plain
+
+
+def _text_of(value: LabelledValue, page: Page) -> LabelledValue:
+    if isinstance(value, list):
+        return [_text_of(one, page) for one in value]  # type: ignore[return-value]
+    is_markup = isinstance(value, str) and not locate(text_of(page.root), folded(value))
+    return text_of_html(str(value)) if is_markup else value
+
+
+def _not_shown(study: Study, scope: int, lesson: Lesson) -> list[Label]:
+    """The labels that the page's own markup does not plainly hold."""
+    labels = [label for record in spread(lesson.records, 5) for _, label in dotted_labels(record.labels)]
+    spots = {label: study.finder.find(label, scope).spots for label in spread(labels, 100)}
+    return [
+        label
+        for label, found in spots.items()
+        if not any(spot.is_whole or (not spot.attribute and len(str(label)) > 5) for spot in found)
+    ]
+
+
+def check_found(task: Task, fields: Collection[str] | None = None) -> None:
+    """Refuse the first label that is not on its page. Without `fields`, those that marks may show pass."""
+    for scope, lesson in enumerate(task.lessons):
+        for record in lesson.records:
+            for name, label in dotted_labels(record.labels):
+                may_be_marks = isinstance(label, int) and 0 <= label <= MAX_COUNT
+                is_checked = not may_be_marks if fields is None else name in fields
+                if is_checked and not task.study.finder.has(label, scope):
+                    page = task.study.forest.regions[scope].page
+                    raise not_found_error(page, label, f'{record.origin}, field "{name}"')
+
+
+def learn_tree(task: Task) -> Draft:
+    check_found(task)
+    draft = _single_record(task) if is_one_per_page(task.lessons) else learn_list(task)
+    records = [record for lesson in task.lessons for record in lesson.records]
+    reached = {name for name, _ in draft.group.all_fields()} if draft else set()
+    unreached = [name for name in task.schema.dotted_fields() if name not in reached]
+    check_found(
+        task,
+        [
+            *unreached,
+            *(misfit.target.name for misfit in (draft.misfits if draft else ()) if misfit.is_unfitted),
+        ],
+    )
+    if draft is None:
         raise LabelError(
-            f"{training.records[0].origin}: no rule finds these records. Check that the values of each "
+            f"{records[0].origin}: no rule finds these records. Check that the values of each "
             "record stand together on the page, and that no record is labelled twice."
         )
-    return best[1]
+    for name in unreached:
+        origin, label = next(
+            (r.origin, v) for r in records for field, v in dotted_labels(r.labels) if field == name
+        )
+        if isinstance(label, bool):
+            raise not_found_error(task.study.forest.regions[0].page, label, f'{origin}, field "{name}"')
+        raise LabelError(
+            f'{origin}, field "{name}": the value is on the page, but no rule reaches it from its '
+            'record. Label the whole text of one element, or try the method "lr" for plain text.'
+        )
+    return draft
 
 
-def _single_record_drafts(training: Training) -> Iterator[Draft]:
-    learned = fields_in_pages(training)
-    landmarks = find_landmarks(training, [one.field for one in learned])
-    usual = [one for one in learned if one.field.name in training.usual_fields]
-    telling = tuple(one.field.name for one in usual if one.vagueness < _TELLING or not landmarks)
-    yield Draft.of(Layout(usual=telling, landmarks=landmarks), learned, 0.0)
+def _single_record(task: Task) -> Draft:
+    draft = learn_record(task, learn_list)
+    pages = [scope for scope, lesson in enumerate(task.lessons) if lesson.records]
+    empty = [scope for scope, lesson in enumerate(task.lessons) if lesson.complete and not lesson.records]
+    layout = page_layout(task.study, list(draft.learned.values()), task.usual_fields(), pages, empty)
+    return replace(draft, group=Group(layout, draft.group.fields))
+
+
+def page_layout(
+    study: Study,
+    learned: Sequence[LearnedField],
+    usual: Collection[str],
+    pages: Sequence[int],
+    empty: Sequence[int] = (),
+) -> Layout:
+    """What a page must have to be a record."""
+    on_first = (next((n for n in one.sources if n in study.forest.ranges[pages[0]]), None) for one in learned)
+    landmarks = find_landmarks(study, [node for node in on_first if node is not None], pages, empty)
+    plain = [one for one in learned if one.field.name in usual and not one.field.tally]
+    return Layout(
+        usual=tuple(o.field.name for o in plain if o.risk < _TELLING or not landmarks), landmarks=landmarks
+    )

@@ -83,7 +83,9 @@ def _suspicions(lesson: Lesson, wrapper: Wrapper, index: int) -> Iterator[Doubt]
     records = [match.record for match in lesson.matches(index)]
     names = {dotted(name): name for name in lesson.marks.fields}
     # The wrapper's own check of empty fields relaxes as soon as an example lacks one, so it is made here.
-    problems = [p for p in wrapper._problems(lesson.sheets[index].page, records) if p.kind != EMPTY]
+    problems = [
+        p for p in wrapper._problems(lesson.sheets[index].page, lesson.matches(index)) if p.kind != EMPTY
+    ]
     for problem in problems:
         yield Doubt(problem.message, problem.kind, names.get(problem.field or "", ""))
     if not records and not problems:

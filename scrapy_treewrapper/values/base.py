@@ -49,6 +49,8 @@ class ValueType(Protocol):
     def read(self, text: str, context: Context) -> Value | None:
         """The first value in `text`, whose whitespace is collapsed. Never raises."""
 
+    def __hash__(self) -> int: ...
+
     def options(self) -> dict[str, Any]:
         """The keys that it adds to its rule in a wrapper file, without those that have their default."""
 

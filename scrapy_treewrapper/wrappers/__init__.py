@@ -1,45 +1,45 @@
-"""Wrappers: their model, their file, extraction and diagnosis."""
+"""Wrappers: their model, their file, extraction and the witnesses that diagnosis hears."""
 
 from __future__ import annotations
 
 from typing import Any
 
 from ..checked_json import Section
-from ..health.diagnosis import Problem
+from ..health.problems import Problem
 from ..health.profile import Profile
 from ..storage import PathLike
-from .base import WRAPPER_FILE, Wrapper
+from .base import WRAPPER_FILE, Setting, Wrapper
 from .lr import LRWrapper
+from .migrations import from_version_1
 from .next_link import NextLink
 from .tree import TreeWrapper
-from .urls import UrlPatterns
+from .tree_file import group_from_json
 
 __all__ = ["METHODS", "Problem", "Wrapper", "load", "loads"]
 
 METHODS = ("tree", "tree-classic", "lr")
+_COMMON_KEYS = ("method", "urls", "pages", "next_page", "profile")
 
 
 def load(path: PathLike) -> Wrapper:
     """Read a wrapper file."""
-    return _from_json(WRAPPER_FILE.read(path), str(path))
+    return loads(WRAPPER_FILE.bytes_of(path), str(path))
 
 
 def loads(data: bytes, origin: str) -> Wrapper:
-    return _from_json(WRAPPER_FILE.parse(data, origin), origin)
-
-
-def _from_json(content: dict[str, Any], origin: str) -> Wrapper:
-    common = {key: content.pop(key) for key in ("method", "urls", "next_page", "profile") if key in content}
+    version, content = WRAPPER_FILE.parse_with_version(data, origin)
+    if version == 1:
+        from_version_1(content)
+    common = {key: content.pop(key) for key in _COMMON_KEYS if key in content}
     section = Section(common, origin, common)
     method = section.choice("method", METHODS, "tree")
-    wrapper: Wrapper
+    setting = Setting(
+        section.texts("urls"),
+        NextLink.from_json(common["next_page"], f'{origin}, "next_page"') if "next_page" in common else None,
+        Profile.from_json(common["profile"], f'{origin}, "profile"') if "profile" in common else None,
+        section.choice("pages", ("html", "json"), "html") == "json",
+        version,
+    )
     if method == "lr":
-        wrapper = LRWrapper.from_json(content, origin)
-    else:
-        wrapper = TreeWrapper.from_json(content, method, origin)
-    wrapper._urls = UrlPatterns(section.texts("urls"))
-    if "next_page" in common:
-        wrapper._next_link = NextLink.from_json(common["next_page"], f'{origin}, "next_page"')
-    if "profile" in common:
-        wrapper._profile = Profile.from_json(common["profile"], f'{origin}, "profile"')
-    return wrapper
+        return LRWrapper.from_json(content, origin, setting)
+    return TreeWrapper(method, group_from_json(content, origin), setting)

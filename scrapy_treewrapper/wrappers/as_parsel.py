@@ -4,21 +4,73 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib.resources import files
 
 from ..documents.text import BLOCKS, HIGHLIGHTS
+from ..errors import TreeWrapperError
 from ..values.numbers import NUMBER
-from .fields import Field, Rule
-from .layouts import BETWEEN, COLUMN, ELEMENT, ORDER, PAGE, Layout
-from .paths import Path, attribute_xpath, to_xpath
-from .reading import Reading, cut_pattern, split_pattern
+from .cuts import cut_pattern, split_pattern
+from .model import BETWEEN, COLUMN, ELEMENT, ORDER, PAGE, Field, Group, Layout, Rule
+from .next_link import NextLink
+from .paths import OPEN, Path, tests_in
+from .reading import Reading
+from .xpath import attribute_xpath, to_xpath
+
+_SOURCES = ("text", "own text", "text after", "html", "lines", "text nodes", "picture")
+_PLAINER = (
+    "# Unlike the wrapper, plain XPath also reads hidden text, struck-out prices and the placeholders of\n"
+    "# lazy pictures. It takes any number for a price, follows neither respelled captions nor merged\n"
+    "# table cells, and has no stand-ins.\n"
+)
 
 
-def parsel_code(layout: Layout, fields: Sequence[Field], next_link: Field | None) -> str:
+def parsel_code(group: Group, next_link: NextLink | None, reads_json: bool) -> str:
+    """Fields that XPath cannot express are left out, and a comment names them."""
+    layout = group.layout
+    fields = [field for field in group.fields if _is_expressible(field)]
+    if reads_json or not all(map(_is_xpath, layout.paths)) or all(field.is_shared for field in fields):
+        raise TreeWrapperError(
+            "Plain XPath cannot express this wrapper, which reads JSON, comments, inner records or typed "
+            "values. Without --xpath, `show` tells its rules in words."
+        )
+    names = {field.name for field in fields}
+    layout = replace(
+        layout,
+        required=tuple(name for name in layout.required if name in names),
+        usual=tuple(name for name in layout.usual if name in names),
+    )
     code = _columns(fields) if layout.kind in (ORDER, COLUMN) else _records(layout, fields)
-    if next_link is not None:
-        code += f'\n\n\ndef next_page(page, url=""):\n    return {_field(next_link, "page")}'
-    return _with_helpers(code)
+    left_out = [field.name for field in group.fields if field.name not in names]
+    if next_link is not None and not next_link.parameter and _is_expressible(next_link.field):
+        code += f'\n\n\ndef next_page(page, url=""):\n    return {_field(next_link.field, "page")}'
+    elif next_link is not None:
+        left_out.append("next_page")
+    notes = _PLAINER * any(not rule.reading.hidden for field in fields for rule in field.rules)
+    if left_out:
+        notes += f"# Left out, because plain XPath cannot express them: {', '.join(map(repr, left_out))}\n"
+    return notes + _with_helpers(code)
+
+
+def _is_expressible(field: Field) -> bool:
+    return (
+        bool(field.rules)
+        and not field.tally
+        and all(
+            _is_xpath(path)
+            and (reading.source == "text" or not reading.without)
+            and (reading.source in _SOURCES or reading.source.startswith("@"))
+            and reading.type.name in ("text", "link", "number")
+            and not reading.excepted
+            for path, reading in field.rules
+        )
+    )
+
+
+def _is_xpath(path: Path) -> bool:
+    return all(step.axis != OPEN for step in path) and not any(
+        test.kind == "form" or (test.kind == "column" and test.number) for test in tests_in(path)
+    )
 
 
 def _records(layout: Layout, fields: Sequence[Field]) -> str:
@@ -92,8 +144,9 @@ def _rule(rule: Rule, scope: str) -> str:
 
 
 def _values(reading: Reading, nodes: str) -> str:
-    if reading.source.startswith("@"):
-        code = f"clean({nodes}.xpath({attribute_xpath(reading.source[1:])!r}).getall())"
+    if reading.source.startswith("@") or reading.source == "picture":
+        attribute = "src" if reading.source == "picture" else reading.source[1:]
+        code = f"clean({nodes}.xpath({attribute_xpath(attribute)!r}).getall())"
     else:
         arguments = [
             nodes,
@@ -105,9 +158,10 @@ def _values(reading: Reading, nodes: str) -> str:
         code = f"cut({code}, {cut_pattern(cut)!r})"
     if reading.split:
         code = f"split({code}, {split_pattern(reading.split)!r})"
-    if reading.type == "link":
+    if reading.type.name == "link":
         return f"links({code}, page, url)"
-    return f"numbers({code}, {reading.decimal_mark or None!r})" if reading.type == "number" else code
+    decimal_mark = reading.type.options().get("decimal_mark")
+    return f"numbers({code}, {decimal_mark!r})" if reading.type.name == "number" else code
 
 
 def _union(paths: Sequence[Path], scope: str = "page") -> str:

@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
+import json
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple
 
 from ..documents.page import Element, Page, PageLike, as_page
-from ..health.diagnosis import Problem, find_problems
+from ..health.diagnosis import find_problems
+from ..health.problems import Dispute, Problem
 from ..health.profile import Profile
 from ..storage import Format, PathLike
+from .extraction import Finding
+from .extraction import Record as Record
+from .migrations import to_version_1
 from .next_link import NextLink
 from .urls import UrlPatterns
 
-WRAPPER_FILE = Format("wrapper", version=1, noun="wrapper")
-
-Value: TypeAlias = str | int | float
-Record: TypeAlias = dict[str, Any]
+WRAPPER_FILE = Format("wrapper", version=2, noun="wrapper")
 
 
 @dataclass
@@ -29,66 +31,113 @@ class Match:
     elements: Sequence[Element] = ()
     #: For each field, the element that each of its values was read from.
     sources: dict[str, list[Element]] = field(default_factory=dict)
+    #: For each field of records, their matches.
+    inner: dict[str, list[Match]] = field(default_factory=dict)
+    finding: Finding | None = None
+
+
+class Setting(NamedTuple):
+    """What a wrapper holds besides the rules for its records."""
+
+    urls: tuple[str, ...] = ()
+    next_link: NextLink | None = None
+    profile: Profile | None = None
+    #: Its pages are JSON responses. Otherwise such a response is read as if it were HTML.
+    reads_json: bool = False
+    #: That of the file that it was read from.
+    version: int = WRAPPER_FILE.version
+
+
+NO_SETTING = Setting()
 
 
 class Wrapper(ABC):
     """Turns each page of one template into records. Get one from `learn` or `load`."""
 
     def __init__(
-        self,
-        method: str,
-        fields: Sequence[str],
-        list_fields: Sequence[str],
-        url_patterns: Sequence[str] = (),
-        profile: Profile | None = None,
+        self, method: str, fields: Sequence[str], list_fields: Sequence[str], setting: Setting
     ) -> None:
         self.method = method
         self.fields = tuple(fields)
         self._list_fields = frozenset(list_fields)
         self._html_fields: frozenset[str] = frozenset()
-        self._next_link: NextLink | None = None
-        self._urls = UrlPatterns(url_patterns)
-        self._profile = profile
+        self._setting = setting
+        self._urls = UrlPatterns(setting.urls)
 
     @property
     def url_patterns(self) -> tuple[str, ...]:
         """The addresses that a crawl applies this wrapper to; `*` is any text. None means every address."""
-        return self._urls.patterns
+        return self._setting.urls
 
     def applies_to(self, url: str) -> bool:
         return self._urls.matches(url)
 
-    def extract(self, page: PageLike) -> list[Record]:
-        """The page's records, in page order."""
-        return [match.record for match in self._matches(as_page(page))]
+    def extract(self, page: PageLike, url: str | None = None) -> list[Record]:
+        """The page's records, in page order. `url` is the page's address, for making links absolute."""
+        return [match.record for match in self._matches(as_page(page, url))]
 
-    def next_page(self, page: PageLike) -> str | None:
+    def next_page(self, page: PageLike, url: str | None = None) -> str | None:
         """The address of the next page, if that link was labelled and this page has one."""
-        return self._next_link.find(as_page(page)) if self._next_link else None
+        page, link = as_page(page, url), self._setting.next_link
+        if link is None or (link.step and not self._matches(page)):  # Counting ends at an empty page.
+            return None
+        return link.find(self._view(page))
 
-    def diagnose(self, page: PageLike) -> list[Problem]:
+    def diagnose(self, page: PageLike, url: str | None = None) -> list[Problem]:
         """What looks broken on this page; nothing if it is healthy."""
-        page = as_page(page)
-        return self._problems(page, self.extract(page))
+        page = as_page(page, url)
+        return self._problems(page, self._matches(page))
 
     def save(self, path: PathLike) -> None:
-        content = {"method": self.method, "urls": list(self.url_patterns), **self._rules_to_json()}
-        if self._next_link is not None:
-            content["next_page"] = self._next_link.to_json()
-        if self._profile is not None:
-            content["profile"] = self._profile.to_json()
-        WRAPPER_FILE.write(path, content)
+        WRAPPER_FILE.write(path, self._to_json(), self._setting.version)
 
     def __repr__(self) -> str:
         return f"<Wrapper {self.method}: {', '.join(self.fields)}>"
 
+    def __reduce__(self) -> tuple[Callable[[bytes, str], Wrapper], tuple[bytes, str]]:
+        """Pickled and copied as its file, which holds nothing compiled."""
+        from . import loads
+
+        content = {"format": WRAPPER_FILE.name, "version": self._setting.version, **self._to_json()}
+        return loads, (json.dumps(content).encode(), "the pickled wrapper")
+
     @property
     def _has_next_page(self) -> bool:
-        return self._next_link is not None
+        return self._setting.next_link is not None
 
-    def _problems(self, page: Page, records: list[Record]) -> list[Problem]:
-        """`diagnose`, for a caller that already has the page's records."""
-        return find_problems(self._profile, page, records)
+    def _view(self, page: Page) -> Page:
+        return page if self._setting.reads_json else page.as_html()
+
+    def _problems(self, page: Page, matches: Sequence[Match]) -> list[Problem]:
+        """`diagnose`, for a caller that has just taken the page's matches."""
+        page = self._view(page)
+        faults = list(page.faults)  # Before the rivals add their own.
+        records = [match.record for match in matches]
+        return find_problems(
+            self._setting.profile, page, records, faults, lambda: self._disputes(page, matches)
+        )
+
+    def _disputes(self, page: Page, matches: Sequence[Match]) -> list[Dispute]:
+        """Where the wrapper's witnesses see the page otherwise."""
+        return []
+
+    def _to_json(self) -> dict[str, Any]:
+        urls, next_link, profile, reads_json, version = self._setting
+        content = {
+            "method": self.method,
+            "urls": list(urls),
+            **({"pages": "json"} if reads_json else {}),
+            **self._rules_to_json(),
+            **({"next_page": next_link.to_json()} if next_link else {}),
+            **({"profile": profile.to_json()} if profile else {}),
+        }
+        if version == 1:
+            to_version_1(content)
+        return content
+
+    @abstractmethod
+    def _with(self, setting: Setting) -> Wrapper:
+        """The same rules in another setting."""
 
     @abstractmethod
     def _matches(self, page: Page) -> list[Match]:

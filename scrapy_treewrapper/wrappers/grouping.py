@@ -9,10 +9,12 @@ from typing import TypeAlias, TypeVar
 
 from ..documents.page import Element
 from ..documents.text import collapse
-from .fields import Field, Found
+from ..values.base import Value
+from .model import Field
 from .reading import picked
 
 T = TypeVar("T")
+Found: TypeAlias = tuple[Element, Value]
 Findings: TypeAlias = dict[str, list[Found]]
 
 
@@ -32,26 +34,34 @@ def tuples(values: Iterable[tuple[int, T]], multivalued: Sequence[bool]) -> list
     return grouped
 
 
-def by_order(fields: Sequence[Field], roots: Sequence[Element], base_url: str) -> list[Findings]:
+def by_order(
+    fields: Sequence[Field], columns: Sequence[list[Found]], roots: Sequence[Element]
+) -> list[Findings]:
     places = {node: place for place, node in enumerate(node for root in roots for node in root.iter())}
     placed = []
     for number, field in enumerate(fields):
         reading = field.rules[0].reading
-        for element, group in groupby(field.find_all(roots, base_url), key=itemgetter(0)):
-            own = _text_places(element, places, reading.pick) if reading.source == "text nodes" else []
-            ticks = chain(own, repeat(places[element]))
+        for element, group in groupby(columns[number], key=itemgetter(0)):
+            own = (
+                _text_places(element, places, reading.pick)
+                if reading.source == "text nodes" and element in places
+                else []
+            )
+            ticks = chain(own, repeat(places.get(element, len(places))))
             placed += [(tick, number, found) for found, tick in zip(group, ticks, strict=False)]
     placed.sort(key=lambda entry: entry[:2])
     grouped = tuples((entry[1:] for entry in placed), [field.is_list for field in fields])
     return [{field.name: found for field, found in zip(fields, group, strict=True)} for group in grouped]
 
 
-def by_column(fields: Sequence[Field], roots: Sequence[Element], base_url: str) -> list[Findings]:
+def by_column(fields: Sequence[Field], columns: Sequence[list[Found]]) -> list[Findings]:
     """Pair values by their count. A field with another count is left empty, since it cannot be paired."""
-    columns = {field.name: field.find_all(roots, base_url) for field in fields}
-    count = max(map(len, columns.values()))
+    count = max(map(len, columns))
     return [
-        {name: [found[number]] if len(found) == count else [] for name, found in columns.items()}
+        {
+            field.name: [found[number]] if len(found) == count else []
+            for field, found in zip(fields, columns, strict=True)
+        }
         for number in range(count)
     ]
 

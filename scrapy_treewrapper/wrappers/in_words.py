@@ -2,10 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from textwrap import indent
 
-from .fields import Field, Rule
-from .layouts import BETWEEN, COLUMN, ELEMENT, ORDER, PAGE, RUN, Layout
+from .model import (
+    ABSENT,
+    BETWEEN,
+    COLUMN,
+    COUNT,
+    ELEMENT,
+    ORDER,
+    PAGE,
+    PRESENT,
+    RUN,
+    Field,
+    Group,
+    Layout,
+    Rule,
+)
+from .next_link import NextLink
 from .notation import write_path
 from .reading import Reading
 
@@ -22,7 +36,14 @@ _SOURCES = {
     "own text": "the text, without its children's, of",
     "text after": "the text that follows",
     "html": "the inner HTML of",
+    "paragraphs": "the text, in paragraphs, of",
+    "section": "the text of the section under",
+    "section paragraphs": "the text, in paragraphs, of the section under",
+    "amount": "the amount, with its cents, in",
+    "picture": "the picture shown by",
+    "largest picture": "the largest picture of",
 }
+_TALLIES = {COUNT: "the number of", PRESENT: "true if there is", ABSENT: "true unless there is"}
 _CUTS = {
     "after": "after {!r}",
     "after_last": "after the last {!r}",
@@ -35,7 +56,11 @@ _CUTS = {
 }
 
 
-def describe(layout: Layout, fields: Sequence[Field]) -> str:
+def describe(group: Group) -> str:
+    return "\n".join([describe_layout(group.layout), "", *map(describe_field, group.fields)])
+
+
+def describe_layout(layout: Layout) -> str:
     lines = [_LAYOUTS[layout.kind].format(" or ".join(f"`{write_path(path)}`" for path in layout.paths))]
     if layout.required:
         lines.append(f"It must have: {', '.join(layout.required)}.")
@@ -44,13 +69,38 @@ def describe(layout: Layout, fields: Sequence[Field]) -> str:
         lines.append(f"It must have most of {', '.join(layout.usual)}, or else half of {landmarks}.")
     elif layout.usual or landmarks:
         lines.append(f"It must have at least half of {', '.join(layout.usual) or landmarks}.")
-    return "\n".join([*lines, "", *map(describe_field, fields)])
+    lines += [f"On a page that has none, `{write_path(path)}` stands in." for path in layout.stand_ins]
+    lines += [f"Checked against `{write_path(path)}`." for path in layout.rivals]
+    return "\n".join(lines)
 
 
 def describe_field(field: Field) -> str:
+    if field.group is not None:
+        layout = [describe_layout(field.group.layout)] * (field.group.layout.kind != PAGE)
+        inner = "\n".join([*layout, *map(describe_field, field.group.fields)])
+        return (
+            f"{field.name} ({'a list of records' if field.is_list else 'a record'}):\n{indent(inner, '    ')}"
+        )
     notes = ["a list"] * field.is_list + ["from outside the record"] * field.is_shared
     name = field.name + (f" ({', '.join(notes)})" if notes else "")
-    return f"{name}: " + ("\n    and " if field.is_list else "\n    or else ").join(map(_rule, field.rules))
+    rivals = "".join(f"\n    checked against {_rule(rule)}" for rule in (*field.rivals, *field.lookouts))
+    stand_ins = "".join(f"\n    failing that, {_rule(rule)}" for rule in field.stand_ins)
+    return f"{name}: {describe_rules(field)}{stand_ins}{rivals}"
+
+
+def describe_rules(field: Field) -> str:
+    if not field.rules:
+        return "no rule, so always empty"
+    if field.tally:
+        return f"{_TALLIES[field.tally]} " + " or ".join(f"`{write_path(r.path)}`" for r in field.rules)
+    return ("\n    and " if field.is_list else "\n    or else ").join(map(_rule, field.rules))
+
+
+def describe_next_link(link: NextLink) -> str:
+    if not link.parameter:
+        return describe_field(link.field)
+    value = f"raised by {link.step}" if link.step else f"set to {describe_rules(link.field)}"
+    return f"next_page: the same address, with `{link.parameter}` {value}"
 
 
 def _rule(rule: Rule) -> str:
@@ -60,8 +110,10 @@ def _rule(rule: Rule) -> str:
     parts += [_CUTS[name].format(argument) for name, argument in reading.cuts]
     if reading.split:
         parts.append("split at " + " or ".join(map(repr, reading.split)))
-    if reading.type != "text":
-        parts.append("as an absolute address" if reading.type == "link" else "as a number")
+    if reading.type.name != "text":
+        parts.append(reading.type.describe())
+    if reading.excepted:
+        parts.append("but never " + " or ".join(map(repr, reading.excepted)))
     return ", ".join(parts)
 
 

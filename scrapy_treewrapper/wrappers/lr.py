@@ -12,11 +12,12 @@ from ..checked_json import Section
 from ..documents.page import Page
 from ..documents.text import BLOCKS, collapse
 from ..errors import TreeWrapperError
-from ..health.diagnosis import Problem
+from ..health.problems import Problem
+from ..values.base import Value
 from ..values.links import absolute
 from ..values.numbers import to_number
-from .base import Match, Record, Value, Wrapper
-from .in_words import describe_field
+from .base import NO_SETTING, Match, Record, Setting, Wrapper
+from .in_words import describe_next_link
 
 MAX_DELIMITER = 1000
 
@@ -91,15 +92,21 @@ def padded_source(page: Page) -> str:
 
 class LRWrapper(Wrapper):
     def __init__(
-        self, order: Sequence[str], fields: Sequence[LRField], *, many: bool, starts_once: bool = False
+        self,
+        order: Sequence[str],
+        fields: Sequence[LRField],
+        *,
+        many: bool,
+        starts_once: bool = False,
+        setting: Setting = NO_SETTING,
     ) -> None:
         """`fields` are in page order, and `order` is that of a record's keys. `starts_once` says that the
         first left delimiter stood nowhere on the training pages but at the start of a record."""
-        super().__init__("lr", order, [field.name for field in fields if field.is_list])
+        super().__init__("lr", order, [field.name for field in fields if field.is_list], setting)
         self._fields, self._many, self._starts_once = tuple(fields), many, starts_once
 
     @classmethod
-    def from_json(cls, content: dict[str, Any], origin: str) -> LRWrapper:
+    def from_json(cls, content: dict[str, Any], origin: str, setting: Setting = NO_SETTING) -> LRWrapper:
         top = Section(content, origin, ("many", "starts_once", "page_order", "fields"))
         entries: dict[str, Any] = top.get("fields", {})
         if not entries:
@@ -109,7 +116,11 @@ class LRWrapper(Wrapper):
             top.fail("page_order", 'must name each of the "fields" once.')
         fields = [_field(name, entries[name], f'{origin}, field "{name}"') for name in page_order]
         return cls(
-            list(entries), fields, many=top.get("many", True), starts_once=top.get("starts_once", False)
+            list(entries),
+            fields,
+            many=top.get("many", True),
+            starts_once=top.get("starts_once", False),
+            setting=setting,
         )
 
     def _records(self, source: str, base_url: str) -> Iterator[Record]:
@@ -130,9 +141,14 @@ class LRWrapper(Wrapper):
                 return
 
     def _matches(self, page: Page) -> list[Match]:
-        return [Match(record) for record in self._records(padded_source(page), page.base_url)]
+        return [Match(record) for record in self._records(padded_source(page), self._view(page).base_url)]
 
-    def _problems(self, page: Page, records: list[Record]) -> list[Problem]:
+    def _with(self, setting: Setting) -> LRWrapper:
+        return LRWrapper(
+            self.fields, self._fields, many=self._many, starts_once=self._starts_once, setting=setting
+        )
+
+    def _problems(self, page: Page, records: Sequence[Match]) -> list[Problem]:
         problems = super()._problems(page, records)
         starts = padded_source(page).count(self._fields[0].left) if self._starts_once and records else 0
         if starts > len(records):
@@ -157,8 +173,8 @@ class LRWrapper(Wrapper):
         for field in self._fields:
             left, right = (json.dumps(text, ensure_ascii=False) for text in (field.left, field.right))
             lines.append(f"  {field.name}: the {field.type} after the next {left}, up to {right}")
-        if self._next_link is not None:
-            lines.append(f"  {describe_field(self._next_link.field)}")
+        if self._setting.next_link is not None:
+            lines.append(f"  {describe_next_link(self._setting.next_link)}")
         return "\n".join(lines)
 
     def _describe_xpath(self) -> str:

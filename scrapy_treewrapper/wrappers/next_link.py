@@ -6,11 +6,15 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from w3lib.url import add_or_replace_parameter, url_query_parameter
+
 from ..checked_json import Section
 from ..documents.page import Page
-from .fields import Field
+from .extraction import Extraction
+from .model import Field
 from .tree_file import field_from_json, field_to_json
 
+_OPTIONS = ("counts_down", "parameter", "step", "start")
 _NUMBER = re.compile(r"(\d{1,15})")
 
 
@@ -19,10 +23,24 @@ class NextLink:
     field: Field
     #: Later pages have lower numbers in their addresses, as in an archive.
     counts_down: bool = False
+    #: For an API: the query parameter that takes what `field` reads, such as a cursor.
+    parameter: str = ""
+    #: In place of a field: what is added to the parameter, and its value where an address lacks it.
+    step: int = 0
+    start: int = 0
 
     def find(self, page: Page) -> str | None:
+        links = [str(value) for _, value in Extraction(page).all_values(self.field.rules, page.roots())]
+        if not self.parameter:
+            return self._onward(page, links)
+        if self.step:
+            here = url_query_parameter(page.url, self.parameter, str(self.start)) or ""
+            links = [str(int(here) + self.step)] if _NUMBER.fullmatch(here) else []
+        link = add_or_replace_parameter(page.url, self.parameter, links[0]) if links and page.url else None
+        return link if link != page.url else None
+
+    def _onward(self, page: Page, links: list[str]) -> str | None:
         """A first page has no link back, so a rule may match that too on later ones. Addresses tell which."""
-        links = [str(value) for _, value in self.field.find_all(page.roots(), page.base_url)]
         # A pager's last page often keeps a dead link in the place of the next one.
         links = [link for link in links if link.partition("#")[0] not in ("", page.url)]
         steps = {
@@ -36,13 +54,18 @@ class NextLink:
         )
 
     def to_json(self) -> dict[str, Any]:
-        return field_to_json(self.field) | ({"counts_down": True} if self.counts_down else {})
+        options = {key: value for key in _OPTIONS if (value := getattr(self, key))}
+        return (field_to_json(self.field) if self.field.rules else {}) | options
 
     @classmethod
     def from_json(cls, content: object, place: str) -> NextLink:
-        section = Section(content, place, ("rules", "counts_down"))
-        field = field_from_json("next_page", {"rules": section.content.get("rules", [])}, place)
-        return cls(field, section.get("counts_down", False))
+        section = Section(content, place, ("rules", *_OPTIONS))
+        parameter, step = section.get("parameter", ""), section.get("step", 0)
+        if step and not parameter:
+            section.fail("step", 'needs a "parameter" to count with, such as "page".')
+        rules = {"rules": section.content.get("rules", [])}
+        field = Field("next_page") if step else field_from_json("next_page", rules, place)
+        return cls(field, section.get("counts_down", False), parameter, step, section.count("start"))
 
 
 def page_step(url: str, link: str) -> int:

@@ -8,14 +8,29 @@ from __future__ import annotations
 import re
 from typing import NoReturn
 
-from .paths import CHILD, INSIDE, LATER, NEXT, PLAIN_NAME, Path, Step, Test
+from .paths import (
+    CHILD,
+    COMMENT,
+    INSIDE,
+    JSON,
+    LATER,
+    NEXT,
+    OPEN,
+    PLAIN_NAME,
+    WORD_TESTS,
+    Path,
+    Step,
+    Test,
+    opening,
+)
 
 MAX_STEPS = 64
 MAX_TESTS = 64
 MAX_POSITION = 100
+MAX_OPENINGS = 2
 
 _OPERATORS = {"equals": "=", "prefix": "^=", "contains": "*="}
-_TEXT_TESTS = ("text", "starts", "after-text", "column")
+_TEXT_TESTS = (*WORD_TESTS, "form")
 _STEP_TESTS = ("has", "inside")
 _NAME = re.compile(r"(?:[\w-]|\\.)+", re.DOTALL)
 _STRING = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""", re.DOTALL)
@@ -27,8 +42,13 @@ def can_be_tested(text: str) -> bool:
 
 
 def write_path(path: Path) -> str:
-    words = [(f"{step.axis} " if step.axis != INSIDE else "") + _write_step(step) for step in path]
-    return " ".join(words) or "."
+    return "".join(map(_write_link, path)).strip() or "."
+
+
+def _write_link(step: Step) -> str:
+    if step.axis == OPEN:
+        return f"::{step.tag}" + "".join(f"({_escaped(test.name)})" for test in step.tests)
+    return (" " if step.axis == INSIDE else f" {step.axis} ") + _write_step(step)
 
 
 def read_path(text: str) -> Path:
@@ -37,7 +57,8 @@ def read_path(text: str) -> Path:
 
 
 def _write_step(step: Step) -> str:
-    return ("*" if step.tag == "*" else _escaped(step.tag)) + "".join(map(_write_test, step.tests))
+    tag = _escaped(step.tag) if step.tag != "*" else "" if step.tests else "*"
+    return tag + "".join(map(_write_test, step.tests))
 
 
 def _write_test(test: Test) -> str:
@@ -55,7 +76,7 @@ def _write_test(test: Test) -> str:
     if test.kind == "position":
         return f":nth{'-last' if test.number < 0 else ''}-of-type({abs(test.number)})"
     if test.kind in _TEXT_TESTS:
-        return f":{test.kind}({texts})"
+        return f":{test.kind}({texts or test.number})"
     if (test.kind, test.name) == ("equals", "id") and PLAIN_NAME.fullmatch(test.texts[0]):
         return f"#{test.texts[0]}"
     return f"[{_escaped(test.name)}{_OPERATORS.get(test.kind, '')}{texts}]"
@@ -77,7 +98,7 @@ def _check_counting(step: Step) -> None:
             inner.tests[:1] if inner.axis == CHILD and inner.tests and not inner.tests[0].negated else ()
         )
         for test in inner.tests[len(counted) :]:
-            if test.kind == "every" or abs(test.number) > MAX_POSITION:
+            if test.kind == "every" or (test.kind == "position" and abs(test.number) > MAX_POSITION):
                 place = f'the first test of a step after "{CHILD}"'
                 raise ValueError(f"a position such as 3n+1, or past {MAX_POSITION}, must be {place}")
         if inner.tag not in ("td", "th") and any(test.kind == "column" for test in inner.tests):
@@ -94,13 +115,16 @@ class _Reader:
             raise ValueError("it holds a control character")
         steps: list[Step] = []
         while not steps or self.at < len(self.text):
+            if steps and self._take(OPEN):
+                steps.append(self._opening(steps))
+                continue
             spaced = self._take(r"\s+")
             axis = self._take(r"[>+~]\s*").strip() or INSIDE
             if steps and axis == INSIDE and not spaced:
                 self._fail("a test such as .class or [attribute], or the next step")
             if axis in (NEXT, LATER) and not steps:
                 raise ValueError(f'it cannot start with "{axis}"; start with a tag or "{CHILD}"')
-            if axis == LATER and steps[-1].tag == "*":
+            if axis == LATER and (steps[-1].tag == "*" or steps[-1].axis == OPEN):
                 raise ValueError(f'the step before "{LATER}" needs a tag')
             steps.append(self._step(nested=False)._replace(axis=axis))
             _check_counting(steps[-1])
@@ -108,10 +132,20 @@ class _Reader:
                 raise ValueError(f"it is past the limit of {MAX_STEPS} steps")
         return tuple(steps)
 
+    def _opening(self, before: list[Step]) -> Step:
+        if sum(step.axis == OPEN for step in before) >= MAX_OPENINGS:
+            raise ValueError(f'it is past the limit of {MAX_OPENINGS} steps with "{OPEN}"')
+        kind = self._need(f"{JSON}|{COMMENT}", f'"{JSON}" or "{COMMENT}"')
+        if kind != JSON or not self._take(r"\("):
+            return opening(kind)
+        attribute = _unescaped(self._need(_NAME, "the name of an attribute")).lower()
+        self._need(r"\)", '")"')
+        return opening(kind, attribute)
+
     def _step(self, nested: bool) -> Step:
         tag = self._take(r"\*") or _unescaped(self._take(_NAME)).lower()
         tests = []
-        while self.text.startswith((".", "#", "[", ":"), self.at):
+        while self.text.startswith((".", "#", "[", ":"), self.at) and not self.text.startswith(OPEN, self.at):
             tests.append(self._test(nested))
             if len(tests) > MAX_TESTS:
                 raise ValueError(f"a step is past the limit of {MAX_TESTS} tests")
@@ -139,8 +173,8 @@ class _Reader:
         return test
 
     def _function(self, name: str, nested: bool, negated: bool) -> Test:
-        known = ["nth-of-type", "nth-last-of-type", "blank-line", *_TEXT_TESTS]
-        known += [*(() if nested else _STEP_TESTS), *(() if negated else ["not"])]
+        known = ["nth-of-type", "nth-last-of-type", "blank-line", *WORD_TESTS]
+        known += [*(() if nested else (*_STEP_TESTS, "form")), *(() if negated else ["not"])]
         if name not in known:
             raise ValueError(f'":{name}" cannot be used here; these can: :{", :".join(known)}')
         self._need(r"\(\s*", '"("')
@@ -148,6 +182,8 @@ class _Reader:
             return self._test(nested, negated=True)._replace(negated=True)
         if name in _STEP_TESTS:
             return Test(name, step=self._step(nested=True))
+        if name == "column" and not nested and not negated and (column := self._take(r"[1-9][0-9]{0,3}")):
+            return Test(name, number=int(column))
         if name in _TEXT_TESTS:
             texts = [self._string()]
             while len(texts) < MAX_TESTS and self._take(r"\s*,\s*"):

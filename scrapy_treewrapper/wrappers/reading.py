@@ -3,51 +3,45 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
-from ..documents.page import Element
-from ..documents.text import collapse, inner_html, lines_of, own_text_of, text_after, text_nodes_of, text_of
-from ..values.links import absolute
-from ..values.numbers import NUMBER, to_number
-from .paths import Path, compiled
+from ..documents import text
+from ..documents.page import Element, Page
+from ..documents.text import collapse
+from ..values.base import Value, ValueType
+from ..values.links import Link, absolute, largest_in_srcset, picture_address
+from ..values.texts import Text, value_key
+from .cuts import Cut, apply_cuts, split_pattern
+from .paths import Path
+from .selecting import compiled
 
-Value: TypeAlias = str | int | float
-Cut: TypeAlias = tuple[str, str]
-#: Given an element and the page's base URL.
-Read: TypeAlias = Callable[[Element, str], list[Value]]
+Read: TypeAlias = Callable[[Element, Page], list[Value]]
+_Without: TypeAlias = Container[Element]
 
 #: Sources that give one text, and those that give several. An attribute is "@name".
-ONE_TEXT: dict[str, Callable[[Element], str]] = {
-    "text": text_of,
-    "own text": own_text_of,
-    "text after": text_after,
-    "html": inner_html,
+ONE_TEXT: dict[str, Callable[[Element, _Without], str]] = {
+    "text": text.text_of,
+    "own text": text.own_text_of,
+    "text after": text.text_after,
+    "paragraphs": text.paragraphs_of,
+    "section": text.section_after,
+    "section paragraphs": lambda heading, without: text.section_after(heading, without, paragraphs=True),
+    "amount": text.amount_of,
 }
-SEVERAL_TEXTS = {"lines": lines_of, "text nodes": text_nodes_of}
-
-#: What each cut keeps, as group 1. A text that the pattern does not fit gives no value.
-CUTS = {
-    "after": "{}(.*)",
-    "after_last": "^.*{}(.*)",
-    "drop_prefix": "^(?:{})?(.*)",
-    "before": "^(.*?){}",
-    "before_last": "^(.*){}",
-    "until": "^(.*?)(?:{}|$)",
-    "drop_suffix": "^(.*?)(?:{})?$",
+SEVERAL_TEXTS: dict[str, Callable[[Element, _Without], list[str]]] = {
+    "lines": text.lines_of,
+    "text nodes": text.text_nodes_of,
 }
-_UNSCALED = NUMBER.removesuffix(r"(?:[kKM]\b)?")
-_YEAR = r"(?<!\d)[12]\d{3}(?!\d)"
-TAKES = {
-    "first number": f"({NUMBER})",
-    "last number": rf"({NUMBER})\D{{0,200}}$",
-    "first digits": f"({_UNSCALED})",
-    "first year": f"({_YEAR})",
-    "last year": f"^.*({_YEAR})",
-    "first word": r"^(\S+)",
-    "last word": r"(?<!\S)(\S+)$",
+#: Sources that are not the text that a visitor sees.
+MARKUP: dict[str, Callable[[Element], str]] = {
+    "html": text.inner_html,
+    "picture": picture_address,
+    "largest picture": lambda image: largest_in_srcset(image.get("srcset") or image.get("data-srcset") or ""),
 }
+#: The sources that read what follows their element.
+BESIDE = ("text after", "section", "section paragraphs")
 
 
 class Reading(NamedTuple):
@@ -56,25 +50,18 @@ class Reading(NamedTuple):
     without: tuple[Path, ...] = ()
     #: Which of several texts, from 1 or from -1; 0 is all of them.
     pick: int = 0
+    #: Also read what a visitor does not see: hidden parts, templates and struck-out prices.
+    hidden: bool = False
     cuts: tuple[Cut, ...] = ()
     split: tuple[str, ...] = ()
-    #: "text", "link" or "number".
-    type: str = "text"
-    decimal_mark: str = ""
+    type: ValueType = Text()
+    #: Values that the user rejected, and that nothing in the markup tells from the others.
+    excepted: tuple[Value, ...] = ()
 
-
-def cut_pattern(cut: Cut) -> str:
-    name, argument = cut
-    if name == "take":
-        return TAKES[argument]
-    # A text has no spaces at its ends, so there the end stands for the space of a delimiter.
-    start, end = "(?:^| )" * argument.startswith(" "), "(?: |$)" * argument.endswith(" ")
-    words = argument.strip(" ")
-    return CUTS[name].format(start + re.escape(words) + end if words else " ")
-
-
-def split_pattern(separators: tuple[str, ...]) -> str:
-    return "|".join(map(re.escape, sorted(separators, key=len, reverse=True)))
+    @property
+    def raw(self) -> Reading:
+        """The texts that this reading starts from."""
+        return Reading(self.source, self.without, self.pick, self.hidden)
 
 
 def picked(number: int) -> slice:
@@ -83,54 +70,52 @@ def picked(number: int) -> slice:
     return slice(number, number + 1 or None) if number else slice(None)
 
 
-def apply_cuts(text: str, cuts: tuple[Cut, ...]) -> str:
-    for cut in cuts:
-        found = _compiled_cut(cut).search(text)
-        text = found[1].strip() if found else ""
-    return text
-
-
 @lru_cache(maxsize=4096)
 def reader(reading: Reading) -> Read:
     """The function that gives an element's values. Empty texts are no values."""
-    if reading == Reading():  # Plain texts and links are most values, and skip the general way.
-        return lambda element, _: [text] if (text := text_of(element)) else []
-    if reading == Reading(reading.source, type="link") and reading.source.startswith("@"):
+    if reading == Reading(hidden=reading.hidden):  # Plain texts and links are most values.
+        text_of = text.text_of if reading.hidden else text.seen_text
+        return lambda element, _: [found] if (found := text_of(element)) else []
+    if reading.source.startswith("@") and reading == reading.raw._replace(type=Link()):
         name = reading.source[1:]
-        return lambda element, base: [absolute(base, link)] if (link := collapse(element.get(name))) else []
-    texts_of = _source(reading)
-    cuts, kind, decimal_mark = reading.cuts, reading.type, reading.decimal_mark
+        return lambda element, page: (
+            [absolute(page.base_url, link)] if (link := element.get(name)) and not link.isspace() else []
+        )
+    texts_of, cuts, convert = _source(reading), reading.cuts, reading.type.read
     split = re.compile(split_pattern(reading.split)).split if reading.split else None
+    excepted = set(map(value_key, reading.excepted))
 
-    def read(element: Element, base_url: str) -> list[Value]:
-        texts = texts_of(element)
+    def read(element: Element, page: Page) -> list[Value]:
+        texts = texts_of(element, page)
         if cuts:
-            texts = [apply_cuts(text, cuts) for text in texts]
+            texts = [apply_cuts(one, cuts) for one in texts]
         if split:
-            texts = [part.strip() for text in texts for part in split(text)]
-        if kind == "link":
-            return [absolute(base_url, text) for text in texts if text]
-        if kind == "number":
-            return [number for text in texts if (number := to_number(text, decimal_mark)) is not None]
-        return [text for text in texts if text]
+            texts = [part.strip() for one in texts for part in split(one)]
+        values = [value for one in texts if one and (value := convert(one, page)) is not None]
+        return [value for value in values if value_key(value) not in excepted] if excepted else values
 
     return read
 
 
-def _source(reading: Reading) -> Callable[[Element], list[str]]:
-    if reading.source.startswith("@"):
-        name = reading.source[1:]
-        return lambda element: [collapse(element.get(name))]
-    if reading.source in SEVERAL_TEXTS:
-        several, part = SEVERAL_TEXTS[reading.source], picked(reading.pick)
-        return lambda element: several(element)[part]
-    if reading.without:
-        selects = [compiled(path) for path in reading.without]
-        return lambda element: [text_of(element, {part for select in selects for part in select(element)})]
-    one = ONE_TEXT[reading.source]
-    return lambda element: [one(element)]
+def _source(reading: Reading) -> Callable[[Element, Page], list[str]]:
+    source = reading.source
+    if source.startswith("@"):
+        return lambda element, _: [collapse(element.get(source[1:]))]
+    if source in MARKUP:
+        return lambda element, _: [MARKUP[source](element)]
+    if reading.raw == Reading():
+        return lambda element, _: [text.seen_text(element)]
+    selects = [compiled(path) for path in reading.without]
 
+    def left_out(element: Element, page: Page) -> set[Element]:
+        parts = {part for select in selects for part in select(element, page)}
+        if reading.hidden:
+            return parts
+        around = element.getparent() if source in BESIDE else element
+        return parts if around is None else parts | text.hidden_parts(around)
 
-@lru_cache(maxsize=4096)
-def _compiled_cut(cut: Cut) -> re.Pattern[str]:
-    return re.compile(cut_pattern(cut))
+    if source in SEVERAL_TEXTS:
+        several, part = SEVERAL_TEXTS[source], picked(reading.pick)
+        return lambda element, page: several(element, left_out(element, page))[part]
+    one = ONE_TEXT[source]
+    return lambda element, page: [one(element, left_out(element, page))]

@@ -11,7 +11,7 @@ import scrapy_treewrapper as tw
 from scrapy_treewrapper.induction.papers.classic import compose, compose_labels, path_of
 from scrapy_treewrapper.wrappers.grouping import tuples
 from scrapy_treewrapper.wrappers.notation import read_path, write_path
-from scrapy_treewrapper.wrappers.paths import compiled
+from scrapy_treewrapper.wrappers.selecting import compiled
 from tests.support.learning import URL, document, example, extract, through_parsel
 
 
@@ -99,7 +99,7 @@ def test_a_composed_path_matches_every_path_that_it_came_from(lines):
             node = etree.SubElement(node, tag, attributes)
         leaves.append(node)
     composed = read_path(write_path(reduce(compose, map(path_of, leaves))))
-    assert all(leaf in compiled(composed)(leaf.getroottree().getroot()) for leaf in leaves)
+    assert all(leaf in compiled(composed)(leaf.getroottree().getroot(), None) for leaf in leaves)
 
 
 def test_values_in_text_nodes_whole_texts_and_attributes():

@@ -10,9 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import scrapy_treewrapper as tw
-from scrapy_treewrapper.documents.page import as_page
 from scrapy_treewrapper.induction import induce
-from scrapy_treewrapper.induction.advice import most_worth_labelling
 from tests.support.learning import document, example, extract
 
 TEAS = [
@@ -124,20 +122,6 @@ def test_fragile_rules_are_pointed_out(page, warning):
         [example(page.format(**tea), {"price": tea["price"]}, complete=True) for tea in TEAS[:3]]
     )
     assert warning in " ".join(learned.weaknesses)
-
-
-def test_the_page_most_worth_labelling():
-    wrapper = tw.learn([example(listing(), *TEAS[:2])])
-    one_variant = listing().replace('<b class="price">$1.50</b>', "<em>$1.50</em>")
-    pages = [
-        as_page(document(body)) for body in (listing(), one_variant, listing().replace('"price"', '"cost"'))
-    ]
-    assert most_worth_labelling(wrapper, pages[:1]) is None
-    assert most_worth_labelling(wrapper, pages[:2]) == (
-        1,
-        'Field "price" is missing from 1 of its 5 records.',
-    )
-    assert most_worth_labelling(wrapper, pages)[0] == 2
 
 
 SOUP = [

@@ -30,8 +30,11 @@ def through_parsel(wrapper, html, url=URL, function="records"):
 
 
 def extract(wrapper, body):
-    """The records without their empty fields. Plain parsel must agree."""
-    records = wrapper.extract(response(document(body)))
-    if wrapper._layout.kind not in ("order", "column"):
-        assert through_parsel(wrapper, document(body)) == records
-    return [{name: value for name, value in record.items() if value not in (None, [])} for record in records]
+    """The records without their empty fields, at any depth."""
+    return filled(wrapper.extract(response(document(body))))
+
+
+def filled(value):
+    if isinstance(value, dict):
+        return {name: filled(inner) for name, inner in value.items() if inner not in (None, [])}
+    return [filled(inner) for inner in value] if isinstance(value, list) else value

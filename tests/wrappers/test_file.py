@@ -8,9 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import scrapy_treewrapper as tw
+from scrapy_treewrapper.documents.page import as_page
 from scrapy_treewrapper.wrappers import loads
 from scrapy_treewrapper.wrappers.notation import read_path, write_path
-from scrapy_treewrapper.wrappers.paths import compiled
+from scrapy_treewrapper.wrappers.selecting import compiled
 from tests.support.learning import URL, document, extract, response
 
 FORMATS = Path(__file__).parents[1] / "fixtures" / "formats"
@@ -55,7 +56,7 @@ def test_rules_in_words():
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 2', "newer version"),
+        ('"version": 1', '"version": 3', "newer version"),
         ('"version": 1', '"version": "1"', "whole number"),
         ("treewrapper-wrapper", "treewrapper-rules", "not a wrapper file"),
         ('"method": "tree",', '"method": "tree"', "line 5, column 3: not valid JSON"),
@@ -172,4 +173,4 @@ def test_any_path_is_refused_or_runs_and_is_written_back(text):
         assert str(error)
     else:
         assert read_path(write_path(path)) == path
-        assert isinstance(compiled(path)(response(document(PAGE)).selector.root), list)
+        assert isinstance(compiled(path)((page := as_page(document(PAGE))).root, page), list)

@@ -8,16 +8,23 @@ from typing import NamedTuple
 
 from ...documents.page import Element, attributes_of
 from ...errors import LabelError
-from ...wrappers.fields import Field, Rule
-from ...wrappers.layouts import ORDER, PAGE, Layout
+from ...examples.example import labels_in
+from ...template.forest import Forest, spelled
+from ...values.links import Link
+from ...values.numbers import Number
+from ...values.texts import Text
+from ...wrappers.model import ORDER, PAGE, Field, Group, Layout, Rule
 from ...wrappers.notation import MAX_POSITION, MAX_STEPS, MAX_TESTS, can_be_tested
 from ...wrappers.paths import CHILD, INSIDE, Path, Step, Test
 from ...wrappers.reading import Reading, reader
-from ...wrappers.tree import TreeWrapper
-from ..alignment import field_order, find_cores
-from ..forest import tag_of
-from ..spots import Spot, Wanted, holds_link
-from ..training import Training
+from ..binding.placing import bindings
+from ..binding.spots import Spot, Wanted, holds_link
+from ..lists import field_order
+from ..records import Task
+from ..tree import check_found, is_one_per_page
+
+#: The paper knows nothing of what a visitor sees.
+_TEXT = Reading(hidden=True)
 
 
 def node_label(element: Element) -> Step:
@@ -28,7 +35,7 @@ def node_label(element: Element) -> Step:
         for name, value in attributes_of(element)[: MAX_TESTS - 1]
         if can_be_tested(name)
     ]
-    return Step(tag_of(element), (Test("position", number=position), *attributes), CHILD)
+    return Step(spelled(element.tag), (Test("position", number=position), *attributes), CHILD)
 
 
 def path_of(element: Element) -> Path:
@@ -75,51 +82,53 @@ class _Node(NamedTuple):
     kind: tuple[str, ...]
 
 
-def learn_classic(training: Training) -> TreeWrapper:
-    cores, html = find_cores(training), training.html_fields
-    fields = []
-    for name in training.schema.fields:
-        labels = [
-            (cores[record].pivot.tick, one)
-            for record in training.records
-            for one in record.wanted.get(name, ())
+def learn_classic(task: Task) -> Group:
+    schema, finder, fields = task.schema, task.study.finder, []
+    check_found(task, schema.fields)
+    binding = bindings(finder, task.lessons)[0]
+    for name in schema.fields:
+        as_html = name in task.html_fields
+        options = [
+            (placed.pivot.tick, nodes)
+            for placed in binding
+            for label in labels_in(placed.record.labels.get(name))
+            if (nodes := _nodes(finder.forest, finder.find(label, placed.scope), as_html))
         ]
-        options = [(tick, nodes) for tick, one in labels if (nodes := _nodes(training, one, name in html))]
         if not options:
-            origin = next(record.origin for record in training.records if name in record.wanted)
+            origin = next(placed.record.origin for placed in binding if name in placed.spots)
             raise LabelError(
                 f'{origin}, field "{name}": the value is only a part of a text, and "tree-classic" reads '
                 'whole texts and attributes. Label the whole text, or use the method "tree".'
             )
-        fields.append(
-            Field(name, (_rule(training, options, name in html),), name in training.schema.list_fields)
-        )
-    order = field_order(training.forest, cores, training.schema.fields)
-    return TreeWrapper(
-        "tree-classic", Layout(PAGE) if training.is_one_per_page else Layout(ORDER, order=order), fields
+        fields.append(Field(name, (_rule(finder.forest, options, as_html),), name in schema.list_fields))
+    is_list = not is_one_per_page(task.lessons)
+    return Group(
+        Layout(ORDER, order=field_order(binding, schema.fields)) if is_list else Layout(PAGE), tuple(fields)
     )
 
 
-def _nodes(training: Training, one: Wanted, as_html: bool) -> list[_Node]:
-    forest, nodes = training.forest, []
-    kind = "text" if isinstance(one.label, str) else "number"
-    for spot in [spot for spot in one.spots if spot.is_whole or kind == "number"][:500]:
+def _nodes(forest: Forest, one: Wanted, as_html: bool) -> list[_Node]:
+    nodes, is_text = [], isinstance(one.label, str)
+    text = _TEXT._replace(type=Text() if is_text else Number())
+    for spot in [spot for spot in one.spots if spot.is_whole or not is_text][:500]:
         element = forest.elements[spot.node]
         if spot.attribute:
-            is_link = holds_link(spot.attribute) and kind == "text"
-            readings = [Reading("@" + spot.attribute, type="link" if is_link else kind)]
+            is_link = holds_link(spot.attribute) and is_text
+            readings = [text._replace(source="@" + spot.attribute, type=Link() if is_link else text.type)]
         else:
             picks = range(1, min(len(element), 50) + 2)
-            readings = [Reading(type=kind), *(Reading("text nodes", pick=pick, type=kind) for pick in picks)]
-        for reading in [Reading()] if as_html else readings:
-            if any(map(one.accepts, reader(reading)(element, one.base_url))):
+            readings = [text, *(text._replace(source="text nodes", pick=pick) for pick in picks)]
+        for reading in [_TEXT] if as_html else readings:
+            if forest.door_of(spot.node) < 0 and any(
+                map(one.accepts, reader(reading)(element, forest.page_of(spot.node)))
+            ):
                 line = (forest.tags[node] for node in (spot.node, *forest.ancestors(spot.node)))
                 nodes.append(_Node(spot, reading, (spot.attribute, *line)))
                 break
     return nodes
 
 
-def _rule(training: Training, options: list[tuple[int, list[_Node]]], as_html: bool) -> Rule:
+def _rule(forest: Forest, options: list[tuple[int, list[_Node]]], as_html: bool) -> Rule:
     """Compose one node for each label: of the kind that most labels have, and nearest to its record."""
     votes = Counter(kind for _, nodes in options for kind in dict.fromkeys(node.kind for node in nodes))
     chosen = [
@@ -137,7 +146,11 @@ def _rule(training: Training, options: list[tuple[int, list[_Node]]], as_html: b
     # Leaves with different names do not compose, so the commonest name stands for the field.
     leaf = Counter(node.kind[:2] for node in chosen).most_common(1)[0][0]
     chosen = [node for node in chosen if node.kind[:2] == leaf]
-    path = reduce(compose, (path_of(training.forest.elements[node.spot.node]) for node in chosen))
+    path = reduce(compose, (path_of(forest.elements[node.spot.node]) for node in chosen))
     readings = {node.reading for node in chosen}
-    reading = readings.pop() if len(readings) == 1 else Reading("text nodes", type=chosen[0].reading.type)
-    return Rule(path, Reading("html") if as_html else reading)
+    reading = (
+        readings.pop()
+        if len(readings) == 1
+        else _TEXT._replace(source="text nodes", type=chosen[0].reading.type)
+    )
+    return Rule(path, _TEXT._replace(source="html") if as_html else reading)

@@ -1,0 +1,34 @@
+"""The words by which sites mark what stands in a list without being one of its records."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+from ..documents.page import Element
+
+WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_]+|\d+")
+_INTRUDERS = frozenset(
+    "ad ads advert adverts advertisement advertising sponsor sponsored promoted promo anzeige werbung "
+    "total totals subtotal tfoot skeleton placeholder".split()
+)
+
+
+def words_of(name: str) -> list[str]:
+    """The words of a class, an id or a field's name, however they are joined."""
+    return [word.lower() for word in WORD.findall(name)]
+
+
+@lru_cache(maxsize=4096)
+def intruder_words(name: str) -> frozenset[str]:
+    return _INTRUDERS.intersection(words_of(name))
+
+
+def intruder_marks(element: Element) -> frozenset[str]:
+    """Those in the names of an element and of its parent."""
+    parent = element.getparent()
+    names = element.get("class", "") + " " + element.get("data-testid", "")
+    outer = (
+        "" if parent is None else f"{parent.tag} {parent.get('class', '')} {parent.get('data-testid', '')}"
+    )
+    return intruder_words(names) | intruder_words(outer)

@@ -1,0 +1,73 @@
+"""What diagnosis reports, and what a wrapper's witnesses tell it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from ..documents.page import Element
+
+VALUE_DISPUTED = "value_disputed"
+VALUE_MISSED = "value_missed"
+VALUE_UNUSUAL = "value_unusual"
+RECORD_MISSED = "record_missed"
+RECORD_DOUBTFUL = "record_doubtful"
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Something that looks broken. `kind` is for programs; `message`, also its `str`, is for people."""
+
+    kind: str
+    message: str
+    field: str | None = None
+    #: The indexes, in what `extract` gives, of the records that it casts doubt on.
+    records: tuple[int, ...] = ()
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class Dispute(NamedTuple):
+    """One place where a witness sees a page otherwise than the wrapper's own rules."""
+
+    kind: str
+    #: Dotted. For a dispute about a record, the field that holds it, which is empty at the top.
+    field: str
+    #: The index of the page's record that it is in; None for a record that the wrapper misses.
+    number: int | None
+    #: The record at that place, at the level of the dispute, and its elements.
+    record: dict[str, Any]
+    elements: Sequence[Element]
+    #: The wrapper's value and then the witness's, each with its element.
+    values: tuple[Any, ...] = ()
+    sources: tuple[Element | None, ...] = ()
+
+
+def shown(value: object) -> str:
+    """A value or a record, short enough for a sentence."""
+    if isinstance(value, dict):
+        return shown(next((inner for inner in value.values() if inner not in (None, [])), None))
+    text = "nothing" if value in (None, []) else repr(value)
+    return text if len(text) <= 70 else text[:66] + "..." + text[-1]
+
+
+def problem_of(disputes: Sequence[Dispute]) -> Problem:
+    """One problem for the disputes of one kind about one field."""
+    first = disputes[0]
+    numbers = tuple(dict.fromkeys(one.number for one in disputes if one.number is not None))
+    listed = ", ".join(str(number + 1) for number in numbers[:5]) + ", ..." * (len(numbers) > 5)
+    where = f"record{'s' * (len(numbers) > 1)} {listed}"
+    ours, theirs = map(shown, (*first.values, None, None)[:2])
+    subject = f'Field "{first.field}" in {where}'
+    message = {
+        VALUE_DISPUTED: f"{subject} gives {ours}, but another rule that fitted the labels gives {theirs}.",
+        VALUE_MISSED: f"{subject} is empty, but the page seems to have {theirs} for it.",
+        VALUE_UNUSUAL: f"{subject} gives {ours}, which is unlike its values in training.",
+        RECORD_MISSED: f"{subject if first.field else 'The wrapper'} may be missing {len(disputes)} "
+        f"record{'s' * (len(disputes) > 1)}, such as the one with {shown(first.record)}.",
+        RECORD_DOUBTFUL: f"{subject if first.field else where.capitalize()} may not belong to the list: "
+        f"the one with {shown(first.record)} is unlike the records in training.",
+    }[first.kind]
+    return Problem(first.kind, message, first.field or None, numbers)

@@ -1,0 +1,1 @@
+"""Step 2 of learning: the labels name slots of the template."""

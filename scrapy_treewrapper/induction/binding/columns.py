@@ -1,0 +1,190 @@
+"""The slots that could hold a field, each with a reading that turns its members into the labels."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from ...sampling import spread
+from ...template.forest import NONE, Forest
+from ...template.slots import Slot, Template
+from ...values.base import Value
+from ...wrappers.reading import BESIDE, Reading, reader
+from .. import prices
+from .readings import Sample, readings_for
+from .spots import Spot, Wanted
+from .targets import Target
+from .views import likeliest_spots, views_of
+
+_SEED_SCOPES = 5
+_MAX_VIEWS = 14
+_MAX_COLUMNS = 8
+_SAMPLES = 8
+_OTHERS = 30
+_ENTRIES = ("a", "li")
+_AS_PARAGRAPHS = {"text": "paragraphs", "section": "section paragraphs"}
+
+
+@dataclass
+class Column:
+    reading: Reading
+    cost: float
+    #: A member, in a labelled scope if there is one.
+    seed: int
+    #: For each scope, the members that should give the field's values.
+    members: dict[int, list[int]]
+    support: float = 1.0
+
+
+class Values:
+    """What nodes give, read once."""
+
+    def __init__(self, forest: Forest) -> None:
+        self.forest = forest
+        self._known: dict[Reading, dict[int, list[Value]]] = {}
+
+    def of(self, nodes: Sequence[int], reading: Reading) -> list[list[Value]]:
+        known, read, forest = self._known.setdefault(reading, {}), reader(reading), self.forest
+        for node in nodes:
+            if node not in known:
+                page = forest.page_of(node)
+                is_unseen = not reading.hidden and page.unseen and forest.original(node) in page.unseen
+                known[node] = [] if is_unseen else read(forest.elements[node], page)
+        return [known[node] for node in nodes]
+
+
+def columns_for(
+    target: Target, template: Template, values: Values, data_words: Collection[str]
+) -> list[Column]:
+    """The most promising first."""
+    forest, scopes = template.forest, target.open
+    views: dict[tuple[Slot, Reading], tuple[float, int, set[int]]] = {}
+    seeds = spread(scopes, _SEED_SCOPES)
+    for scope in seeds:
+        wanted = target.wanted[scope]
+        for one in wanted[:1] if len(wanted) < 3 else (wanted[0], wanted[-1]):
+            for node, raw, cost in views_of(forest, one):
+                slot = template.slot_of(node, _entries(forest, node, one, wanted) if target.is_list else ())
+                if (
+                    target.is_list
+                    and not target.is_across
+                    and raw.source == "text"
+                    and _wraps_an_entry(forest, node)
+                ):
+                    cost += prices.WIDER_ELEMENT
+                known_cost, seed, having = views.get((slot, raw), (cost, node, set()))
+                views[slot, raw] = min(cost, known_cost), seed, having | {scope}
+    ranked = sorted(views.items(), key=lambda view: view[1][0] + _shortfall(len(view[1][2]) / len(seeds)))
+    columns: list[Column] = []
+    for (slot, raw), (cost, seed, having) in ranked[:_MAX_VIEWS]:
+        best = min((column.cost + _shortfall(column.support) for column in columns), default=None)
+        if best is not None and cost + _shortfall(len(having) / len(seeds)) > best + 2 * prices.RIVAL_MARGIN:
+            break
+        members = slot.by_scope if target.is_list or raw.source in BESIDE else _one_each(slot, seed)
+        labelled = [
+            scope for scope in dict.fromkeys([*having, *spread(scopes, _SAMPLES)]) if scope in members
+        ]
+        samples = [
+            Sample(_texts(values, members[scope], raw), target.wanted[scope], forest.regions[scope].page)
+            for scope in sorted(labelled)
+        ]
+        others = [
+            node for scope, nodes in members.items() if scope not in target.wanted for node in nodes[:1]
+        ]
+        reach = sum(scope in members for scope in scopes) / len(scopes)
+        for fitted in (
+            readings_for(
+                raw,
+                samples,
+                _texts(values, spread(others, _OTHERS), raw),
+                data_words,
+                target.is_list and not target.is_across,
+                _is_bare(forest, seed),
+            )
+            if samples
+            else ()
+        ):
+            reading = _with_paragraphs(fitted.reading, target, values, members)
+            columns.append(Column(reading, cost + fitted.cost, seed, members, fitted.support * reach))
+    return sorted(columns, key=lambda column: column.cost + _shortfall(column.support))[:_MAX_COLUMNS]
+
+
+def _shortfall(support: float) -> float:
+    # A rule may reach the labels of several slots, so this is less than their loss.
+    return prices.LABEL_MISSED.first * (1 - support)
+
+
+def _texts(values: Values, nodes: Sequence[int], raw: Reading) -> list[str]:
+    return [str(text) for texts in values.of(nodes[:200], raw) for text in texts]
+
+
+def _one_each(slot: Slot, seed: int) -> dict[int, list[int]]:
+    """Where a slot repeats, a single value has the place among its members that the seed has."""
+    if not slot.is_in_list:
+        return slot.by_scope
+    model = slot.by_scope[slot.forest.scope_of(seed)]
+    place = model.index(seed)
+    return {
+        scope: [nodes[place]]
+        for scope, nodes in slot.by_scope.items()
+        if len(nodes) == len(model) or not place
+    }
+
+
+def _entries(forest: Forest, node: int, one: Wanted, wanted: Sequence[Wanted]) -> set[int]:
+    """The levels at which a list's entries part: up to where the labels show it, or the entry's wrappings."""
+    line = [node, *forest.ancestors(node, 6)]
+    others = [
+        spot.node
+        for other in wanted[:4]
+        if other is not one
+        for spot in _surest(likeliest_spots(forest, other))
+    ]
+    for height, outer in enumerate(line[1:], 1):
+        if any(forest.holds(outer, other) and not forest.holds(line[height - 1], other) for other in others):
+            return set(line[:height])
+    return {
+        n for n in line if forest.text.length(n) == forest.text.length(node) and forest.tags[n] != "td"
+    } - {NONE}
+
+
+def _wraps_an_entry(forest: Forest, node: int) -> bool:
+    """Whether an element's text is that of one link or item in it, beside which others could stand."""
+    inner = range(node + 1, min(forest.ends[node], node + 6))
+    is_entry = forest.tags[node] in _ENTRIES
+    return not is_entry and any(
+        forest.tags[n] in _ENTRIES and forest.text.length(n) == forest.text.length(node) for n in inner
+    )
+
+
+def _is_bare(forest: Forest, node: int) -> bool:
+    """Whether a list's text is not already in an element for one entry."""
+    return all(
+        forest.tags[n] not in (*_ENTRIES, "json")
+        for n in (node, *forest.ancestors(node, 1))
+        if forest.text.length(n) == forest.text.length(node)
+    ) and not _wraps_an_entry(forest, node)
+
+
+def _surest(spots: list[Spot]) -> list[Spot]:
+    return [spot for spot in spots if spot.is_whole] or spots
+
+
+def _with_paragraphs(
+    reading: Reading, target: Target, values: Values, members: dict[int, list[int]]
+) -> Reading:
+    """A label that keeps the page's line breaks asks for them."""
+    if reading.source not in _AS_PARAGRAPHS or reading.cuts or reading.split or reading.type.name != "text":
+        return reading
+    kept = reading._replace(source=_AS_PARAGRAPHS[reading.source])
+    for scope, wanted in target.wanted.items():
+        lines = {tuple(_lines(one.label)) for one in wanted if "\n" in str(one.label).strip()}
+        if lines and any(
+            tuple(_lines(v)) in lines for found in values.of(members.get(scope, ()), kept) for v in found
+        ):
+            return kept
+    return reading
+
+
+def _lines(value: Value) -> list[str]:
+    return [line.strip() for line in str(value).splitlines() if line.strip()]

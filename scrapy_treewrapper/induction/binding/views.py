@@ -1,0 +1,212 @@
+"""The elements around a spot, and the ways to get a text that holds the label from each."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ...documents.text import BLOCKS, HIGHLIGHTS, hidden_parts, lines_of, text_nodes_of
+from ...template.forest import NONE, Forest
+from ...template.names import Quality, is_highlight, quality_of
+from ...values.texts import folded
+from ...wrappers.notation import can_be_tested
+from ...wrappers.paths import CHILD, INSIDE, JSON, Path, Step, Test
+from ...wrappers.reading import Reading
+from .. import prices
+from .spots import Spot, Wanted, holds_link
+
+LONGEST_CONTEXT = 600
+_WHOLE_SPOTS = 12
+_PARTIAL_SPOTS = 8
+_MAX_CHILDREN = 200
+_HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6", "dt"))
+_BOXES = frozenset(("div", "section", "header", "tr", "ul", "table", "tbody", "record"))
+_CAPTIONED_LINE = re.compile(r"[^\W\d][^:]{1,30}:").match
+
+
+class View(NamedTuple):
+    node: int
+    raw: Reading
+    cost: float
+
+
+def likeliest_spots(forest: Forest, one: Wanted) -> list[Spot]:
+    """A label's whole occurrences, and the partial ones that have the least else around them."""
+    if len(one.spots) == 1:
+        return one.spots
+    whole = sorted((spot for spot in one.spots if spot.is_whole), key=lambda spot: spot.doubt)
+    partial = [spot for spot in one.spots if not spot.is_whole]
+    if len(str(one.label)) <= 3 and len(partial) > 3:
+        partial = [spot for spot in partial if not spot.attribute] or partial
+    partial.sort(key=lambda spot: (spot.doubt, forest.text.length(spot.node)))
+    return [*whole[:_WHOLE_SPOTS], *partial[: 3 if whole else _PARTIAL_SPOTS]]
+
+
+def nodes_around(forest: Forest, spot: Spot) -> list[int]:
+    """Every element that a view of this spot could start from."""
+    if spot.attribute:
+        return [spot.node]
+    line = [spot.node, *forest.ancestors(spot.node, 6)]
+    before = [forest.child_towards(spot.node, spot.tick)] * (spot.tick > spot.node)
+    near = [*before, *line[:4]]
+    for _ in range(2):
+        near += [int(forest.previous[node]) for node in near if node != NONE]
+    return [node for node in dict.fromkeys([*line, *near]) if node != NONE]
+
+
+def views_of(forest: Forest, one: Wanted) -> Iterator[View]:
+    spots = likeliest_spots(forest, one)
+    shown = [
+        s for s in spots if s.is_whole and not s.attribute and forest.tags[s.node] not in ("title", JSON)
+    ]
+    for spot in spots:
+        page = forest.page_of(spot.node)
+        is_unseen = bool(page.unseen) and forest.original(spot.node) in page.unseen
+        extra = prices.EMBEDDED * (forest.door_of(spot.node) != NONE)
+        extra += prices.LATER_MENTION * (spot in shown[1:])
+        for node, raw, cost in (
+            _attribute_views(forest, spot) if spot.attribute else _text_views(forest, spot, one)
+        ):
+            if is_unseen:
+                yield View(
+                    node, raw._replace(hidden=True), cost + extra + prices.HIDDEN_TEXT + prices.CARVING
+                )
+                continue
+            yield View(node, raw, cost + extra)
+            if (
+                raw.source in ("text", "own text")
+                and forest.ends[node] > node + 1
+                and hidden_parts(forest.elements[node])
+            ):
+                yield View(node, raw._replace(hidden=True), cost + extra + prices.HIDDEN_TEXT)
+
+
+def _attribute_views(forest: Forest, spot: Spot) -> Iterator[View]:
+    name = spot.attribute
+    if can_be_tested(name) and "{" not in name:
+        cost = prices.SOURCES.get(
+            f"@{name}", prices.LINK_ATTRIBUTE if holds_link(name) else prices.OTHER_ATTRIBUTE
+        )
+        yield View(spot.node, Reading(f"@{name}"), cost + prices.PART_OF_ATTRIBUTE * (not spot.is_whole))
+    if name.endswith("srcset"):
+        yield _view(spot.node, "largest picture")
+    if name == "style" or (forest.tags[spot.node] == "img" and (holds_link(name) or name.endswith("srcset"))):
+        yield _view(spot.node, "picture")
+
+
+def _view(node: int, source: str, extra: float = 0.0) -> View:
+    return View(node, Reading(source), prices.SOURCES[source] + extra)
+
+
+def _text_views(forest: Forest, spot: Spot, one: Wanted) -> Iterator[View]:
+    text = forest.text
+    if forest.tags[spot.node] == JSON:
+        yield from [_view(spot.node, "text")] * (forest.ends[spot.node] == spot.node + 1)
+        return
+    is_all = text.length(spot.node) == spot.stop - spot.start
+    wrappers = [spot.node]
+    cost = prices.IGNORED_TAGS * (
+        spot.is_whole and not is_all and not spot.gaps and isinstance(one.label, str)
+    )
+    cost += prices.PAGE_TITLE * (forest.tags[spot.node] == "title")
+    while True:
+        node, outer = wrappers[-1], forest.parents[wrappers[-1]]
+        is_wrapped = outer != NONE and text.length(outer) == text.length(node) and node not in forest.openings
+        is_alone = is_wrapped and forest.ends[outer] - outer == forest.ends[node] - node + 1
+        is_highlighted = is_alone and not forest.kind(node)[1] and is_highlight(forest.elements[node])
+        own = cost + prices.HIGHLIGHT_ELEMENT * is_highlighted
+        yield _view(node, "text", own)
+        if not isinstance(one.label, str) and forest.ends[node] > node + 1:
+            yield _view(node, "amount", own)
+        if not is_wrapped or len(wrappers) > 5:
+            break
+        if not is_alone and _may_fill(forest, outer, node):
+            cost += prices.WIDER_ELEMENT
+        cost += prices.WRAPPING_BOX * (forest.tags[outer] in _BOXES and not is_highlighted)
+        if node == one.clicked and not is_highlighted:
+            cost += prices.UNCLICKED_ELEMENT
+        wrappers.append(outer)
+    # Other records may have the value bare, in a link or in several elements: the holder has them all.
+    holder = spot.node if not is_all else forest.parents[wrappers[-1]]
+    if holder != NONE and (not is_all or text.length(holder) < spot.stop - spot.start + LONGEST_CONTEXT):
+        yield from _part_views(forest, holder, spot, prices.CARVING * is_all)
+    if holder != NONE and spot.is_whole:
+        yield from _section_views(forest, holder, spot, prices.CARVING * is_all)
+
+
+def _may_fill(forest: Forest, outer: int, inner: int) -> bool:
+    """Whether another child, now empty, looks like a place for text. A picture or an icon does not."""
+    others = [child for child in forest.children(outer) if child != inner]
+    return any(forest.tags[n] not in ("img", "svg", "br", "wbr", "meta", "input") for n in others)
+
+
+def _section_views(forest: Forest, holder: int, spot: Spot, extra: float) -> Iterator[View]:
+    before = [child for child in forest.children(holder) if forest.text.stops[child] <= spot.start]
+    for child in [node for node in before if forest.text.length(node)][-1:]:
+        for node in range(child, min(child + 2, forest.ends[child])):
+            if forest.tags[node] in _HEADINGS:
+                yield _view(node, "section", extra)
+
+
+def _part_views(forest: Forest, node: int, spot: Spot, extra: float) -> Iterator[View]:
+    """Views of an element that holds more than the label."""
+    text, element, children = forest.text, forest.elements[node], forest.children(node)
+    if extra:
+        yield _view(node, "text", extra)
+    if not children:
+        return
+    before = [child for child in children if text.stops[child] <= spot.start and child <= spot.tick]
+    for child in before[-2:]:
+        if child == before[-1] or not text.length(before[-1]):
+            is_caption = forest.tags[child] not in BLOCKS
+            cost = (extra / 6 if is_caption else extra) + prices.PICKED_LAST_LINE * (
+                forest.tags[child] == "br"
+            )
+            yield _view(child, "text after", cost)
+    if len(children) > _MAX_CHILDREN:
+        return
+    yield _view(node, "own text", extra)
+    outside = [
+        c for c in children if text.length(c) and (text.stops[c] <= spot.start or text.starts[c] >= spot.stop)
+    ]
+    if parts := _parts(forest, node, [*outside, *spot.gaps]):
+        unnamed = sum(not path[0].tests and path[0].tag in ("a", "span", "div", "p") for path in parts)
+        cost = prices.LEFT_OUT_PART * (1 + len(parts)) + prices.LEFT_OUT_UNNAMED * unnamed
+        yield View(node, Reading(without=parts), cost + extra)
+    label = text.text[spot.start : spot.stop]
+    has_lines = any(forest.tags[inner] in BLOCKS for inner in range(node + 1, forest.ends[node]))
+    has_breaks = any(forest.tags[child] == "br" for child in children)
+    for source, texts in (
+        ("lines", lines_of(element) if has_lines else []),
+        ("text nodes", text_nodes_of(element)),
+    ):
+        for number in [number for number, part in enumerate(texts, 1) if label in folded(part)][:1]:
+            cost = prices.SOURCES[source] + prices.LINES_OF_BLOCKS * (source == "lines" and not has_breaks)
+            # A line that starts with a caption is the value's own place, whatever marks up the value.
+            is_captioned = source == "lines" and has_breaks and _CAPTIONED_LINE(texts[number - 1])
+            yield View(node, Reading(source), cost + (extra / 6 if is_captioned else extra))
+            for pick, end in (
+                (number, prices.PICKED_LINE),
+                (number - len(texts) - 1, prices.PICKED_LAST_LINE),
+            ):
+                far = prices.FARTHER_POSITION * math.log2(abs(pick))
+                yield View(node, Reading(source, pick=pick), cost + extra + end + far)
+
+
+def _parts(forest: Forest, holder: int, nodes: Sequence[int]) -> tuple[Path, ...]:
+    """Paths for what is left out of a text."""
+    paths: dict[Path, None] = {}
+    for node in nodes:
+        tag, names = forest.tags[node], forest.elements[node].get("class", "").split()
+        lasting = [name for name in names if quality_of(name) is Quality.MEANINGFUL and can_be_tested(name)]
+        tests = tuple(Test("class", name) for name in lasting[:1])
+        is_child = forest.parents[node] == holder
+        if not tests and not is_child and tag in HIGHLIGHTS:
+            return ()
+        is_anywhere = (
+            not is_child or tag == "blockquote" or (tests and tests[0].name not in forest.kind(holder)[1])
+        )
+        paths[Step(tag, tests, INSIDE if is_anywhere else CHILD),] = None
+    return tuple(sorted(paths, key=repr)) if len(paths) <= 3 else ()

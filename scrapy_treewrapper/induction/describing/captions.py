@@ -1,0 +1,130 @@
+"""The template's own words beside a value: "ISBN" in the cell before, "Price" at the head of the column."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from ...documents.page import Element
+from ...health.intruders import words_of
+from ...template.families import CAPTION_TAGS
+from ...template.forest import NONE, Forest
+from ...wrappers.paths import JSON, Test
+from .. import prices
+from ..prices import Price
+
+_LONGEST = 50
+# Words up to a colon, words before a number, or the first word.
+_OPENING = re.compile(r"[^:：]{2,30}[:：]|[^\W\d]{2,}(?: [^\W\d]+){0,2}(?= ?\(?\d)|[^\W\d]{2,}(?= |$)")
+_CAPTION_WORDS = frozenset(("label", "key", "caption", "term", "heading"))
+_HEADINGS = frozenset(("h2", "h3", "h4", "h5", "h6", "b", "strong"))
+
+
+def caption_tests(forest: Forest, node: int) -> Iterator[tuple[Test, Price]]:
+    element, text = forest.elements[node], forest.text
+    length, is_json = text.length(node), forest.tags[node] == JSON
+    is_short = 0 < length <= _LONGEST and forest.ends[node] - node <= (1 if is_json else 5)
+    if is_short and sum(any(map(str.isalnum, text.pieces[piece])) for piece in text.pieces_in(node)) <= 1:
+        yield from _priced("caption", _normalized("".join(map(str, element.itertext()))), element)
+    if is_json:
+        return
+    first = (
+        _normalized(element.text or next((child.tail for child in element if child.tail), ""))
+        if length
+        else ""
+    )
+    # The first of several captions in one box says nothing of the values after the others.
+    if (
+        first
+        and (opening := _OPENING.match(first))
+        and len(re.findall(r"[^\W\d][:：]", text.of(node)[:2000])) < 2
+    ):
+        is_counted = is_short and bool(re.fullmatch(r"\D+\(\d+\):?", first))  # As in "Cast (12)".
+        for test, (cost, factor) in _priced("starts", opening.group(), element if is_counted else None):
+            yield test, Price(cost + 2 * prices.NUDGE, factor)
+    if first[:1] in tuple("$€£¥"):
+        yield Test("starts", texts=(first[0],)), prices.CURRENCY_SIGN
+    if forest.parents[node] != NONE and (parent := element.getparent()) is not None:
+        before = element.getprevious()
+        for test, (cost, factor) in _priced(
+            "after-text", _normalized(parent.text if before is None else before.tail), None
+        ):
+            yield test, Price(cost + 4 * prices.NUDGE, factor)
+    if element.tag in ("td", "th"):
+        yield from _column(forest, node)
+
+
+def with_plural(test: Test) -> Test:
+    """The caption of a list changes with the list's length: "Author:", "Authors:"."""
+    found = re.fullmatch(r"(.*?[A-Za-z]{3})(ies|y|s|IES|Y|S)?(\W*)", test.texts[0])
+    if found is None:
+        return test
+    endings = ("y", "ies") if (found[2] or "").lower() in ("y", "ies") else ("", "s")
+    spell = str.upper if found[1].isupper() else str.lower
+    texts = tuple(found[1] + spell(ending) + found[3] for ending in endings)
+    return test._replace(texts=texts) if test.texts[0] in texts else test
+
+
+def _column(forest: Forest, node: int) -> Iterator[tuple[Test, Price]]:
+    cell = forest.elements[node]
+    if (table := next(cell.iterancestors("table"), None)) is None:
+        return
+    grid = forest.page_of(node).grid(table)
+    column = grid.column_of(cell)
+    if column < 0 or cell.getparent() in grid.heading_rows:
+        return
+    name, row = (
+        grid.name_of(column),
+        next((row for row in table.iter("tr") if row in grid.heading_rows and len(row) > 1), None),
+    )
+    if name and row is not None and len(grid.headings) > 1 and len(name) <= 2 * _LONGEST:
+        tags = {heading.tag for heading in grid.cells(row)}
+        is_marked = tags == {"th"} or (row.getparent() is not None and row.getparent().tag == "thead")  # type: ignore[union-attr]
+        # A first row of ordinary cells heads the columns only if it is all words.
+        is_worded = len(tags) == 1 and not any(
+            re.search(r"\d|[:：]$", "".join(stack)) for stack in grid.headings
+        )
+        if is_marked or is_worded:
+            yield Test("column", texts=(name,)), prices.COLUMN_HEADING if is_marked else prices.PLAIN_CAPTION
+    if grid.has_spans and len(grid.headings) > 2:
+        yield (
+            Test("column", number=column + 1),
+            Price(prices.CELL_POSITION.cost - prices.NUDGE, prices.CELL_POSITION.factor),
+        )
+
+
+def _priced(kind: str, text: str, element: Element | None) -> Iterator[tuple[Test, Price]]:
+    if not text or len(text) > _LONGEST:
+        return
+    test = Test(kind, texts=(text,))
+    has_digit = any(character.isdigit() for character in text)
+    is_marked = element is not None and element.tag in CAPTION_TAGS
+    is_classed = element is not None and not _CAPTION_WORDS.isdisjoint(words_of(element.get("class", "")))
+    if not any(character.isalpha() for character in text):
+        if not has_digit and len(text) <= 3:
+            yield test._replace(kind="text" if kind == "caption" else kind), prices.PUNCTUATION
+    elif text.rstrip().endswith((":", "：")) or is_marked:
+        yield test, prices.HEADING_CAPTION if has_digit else prices.MARKED_CAPTION
+    elif not has_digit and not re.search(r"\w[./]\w{2}", text):  # An address is data.
+        is_heading = element is not None and (
+            element.tag in _HEADINGS or is_classed or _opens_a_pair(element)
+        )
+        yield (
+            test,
+            prices.HEADING_CAPTION
+            if is_heading
+            else prices.OPENING_WORD
+            if kind == "starts"
+            else prices.PLAIN_CAPTION,
+        )
+
+
+def _opens_a_pair(cell: Element) -> bool:
+    """Whether it is the first cell of a short row, as the caption of a "caption, value" table is."""
+    row = cell.getparent()
+    return cell.tag == "td" and row is not None and 2 <= len(row) <= 3 and row[0] is cell
+
+
+def _normalized(text: str | None) -> str:
+    """As XPath's normalize-space, which leaves non-breaking spaces alone."""
+    return re.sub(r"[ \t\r\n]+", " ", text or "").strip(" ")

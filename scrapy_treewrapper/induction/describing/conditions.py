@@ -1,0 +1,468 @@
+"""A path is a set of conditions on its last element: on itself, on what holds it, and on what is before
+it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple, TypeAlias
+
+from ...template.forest import NONE, Nodes
+from ...template.names import is_an_id, is_zebra
+from ...wrappers.notation import can_be_tested
+from ...wrappers.paths import CHILD, INSIDE, JSON, LATER, NEXT, WORD_TESTS, Path, Step, Test
+from .. import prices
+from ..prices import Price
+from .features import Feature, Features, innermost, tag_factor
+from .pool import Pool
+
+# How the element that a condition is about stands to the last one.
+#: Exactly `level` levels above; 0 is the element itself.
+AT = "at"
+#: Anywhere above. `level` is how far, on the node that suggested it.
+ABOVE = "above"
+#: The record, or the root of the embedded tree, is `level` levels above.
+ROOT = "root"
+#: It holds the embedded tree.
+HOST = "host"
+
+_FARTHEST_CHAIN = 5
+_FARTHEST_CAPTION = 3
+_FARTHEST_ANCESTOR = 25
+_EARLIER_SIBLINGS = 30
+_SMALL_HOLDER = 12
+#: Attributes that put an icon's meaning into words.
+_WORDED = ("alt", "title", "aria-label")
+_SMALL_PAGE = 100
+_WORDS_BESIDE = 2
+
+#: Gives the prices of a feature for one search, or none to rule it out. It is told if it is on the last
+#: element.
+Pricer: TypeAlias = Callable[[Feature, bool], Iterable[Feature]]
+
+
+class Demand(NamedTuple):
+    place: str
+    level: int
+    #: With at most one test.
+    step: Step = Step()
+    #: The sibling that the element follows, and the axis from it.
+    after: Step | None = None
+    axis: str = ""
+    negated: bool = False
+
+    @property
+    def test(self) -> Test | None:
+        """What it leans on."""
+        tests = (self.after or self.step).tests
+        return tests[0] if tests else None
+
+    @property
+    def depth(self) -> int:
+        """How many levels of the path it fixes."""
+        if self.place != AT:
+            return self.level - 1 if self.place == ROOT else 0
+        return self.level + (self.test is not None and self.test.kind == "every")
+
+
+class Condition(NamedTuple):
+    cost: float
+    factor: float
+    bits: int
+    demand: Demand
+
+
+class Conditions:
+    """`in_record` says that the forest's roots are records, which a path can start from."""
+
+    def __init__(
+        self, features: Features, pool: Pool, pricer: Pricer, in_record: bool, for_records: bool = False
+    ) -> None:
+        self.features = features
+        self.forest = features.forest
+        self.pool = pool
+        self.pricer = pricer
+        self.in_record = in_record
+        self.for_records = for_records
+
+    def of(self, seeds: Iterable[int], by_contents: bool = False) -> list[Condition]:
+        """What any of the seeds satisfies."""
+        cheapest: dict[Demand, Price] = {}
+        for seed in seeds:
+            for demand, price in self._offers(seed, by_contents):
+                if (
+                    demand.test
+                    and innermost(demand.test).kind in WORD_TESTS
+                    and self._is_of_many(demand, seed)
+                ):
+                    price = Price(
+                        price.cost + prices.CAPTION_OF_MANY.cost, price.factor * prices.CAPTION_OF_MANY.factor
+                    )
+                if (
+                    demand.test
+                    and demand.test.kind in ("position", "form")
+                    and not self.in_record
+                    and demand.step.tag not in ("td", "th", JSON)
+                ):
+                    price = price._replace(cost=price.cost + prices.POSITION_IN_PAGE)
+                demand = self._known(demand, cheapest)
+                cheapest[demand] = min(price, cheapest.get(demand, price))
+        return [self.condition(demand, price) for demand, price in cheapest.items()]
+
+    def _is_of_many(self, demand: Demand, seed: int) -> bool:
+        """Whether a caption stands over records, or over a box that holds much besides the value."""
+        forest, text = self.forest, self.forest.text
+        holder = [seed, *forest.ancestors(seed, demand.level)][-1]
+        if self.for_records or forest.tags[holder] == "body":
+            return True
+        before = int(forest.previous[holder])
+        if (
+            demand.axis == LATER
+            and demand.after
+            and before != NONE
+            and forest.tags[before] not in (demand.after.tag, forest.tags[holder], "br")
+        ):
+            return True
+        own = {forest.kind(text.owners[piece]) for piece in text.pieces_in(seed)[:5]}
+        pieces = [
+            p
+            for p in text.pieces_in(holder)[:200]
+            if len(text.pieces[p]) > 2 and not forest.holds(seed, text.owners[p])
+        ]
+        return sum(forest.kind(text.owners[piece]) not in own for piece in pieces) > _WORDS_BESIDE
+
+    def _known(self, demand: Demand, known: dict[Demand, Price]) -> Demand:
+        nearby = (demand._replace(level=demand.level + shift) for shift in (-1, 1, -2, 2))
+        return (
+            next((other for other in nearby if other in known), demand) if demand.place == ABOVE else demand
+        )
+
+    def condition(self, demand: Demand, price: Price) -> Condition:
+        key = (
+            demand._replace(level=0, negated=False)
+            if demand.place == ABOVE
+            else demand._replace(negated=False)
+        )
+        if key not in self.pool.known:
+            self.pool.known[key] = self._bits(demand)
+        bits = self.pool.known[key]
+        return Condition(
+            price.cost,
+            min(price.factor, 1.0),
+            self.pool.everything & ~bits if demand.negated else bits,
+            demand,
+        )
+
+    def against(self, stray: int) -> list[Condition]:
+        """What an unwanted node fails."""
+        features, line = self.features, self._line(stray)
+        # A state such as `disabled` is a poor name for an element, and a fine reason to leave one out.
+        own = [
+            *map(_as_reason, features.names(stray)),
+            *features.words(stray),
+            *self._form(stray),
+            *features.contents(stray),
+        ]
+        own += [f for f in features.position(stray) if abs(f.test.number) == 1 and not self.for_records]
+        offers = [
+            (Demand(AT, 0, self._step(stray, f)), f.cost)
+            for f in self._priced(own, True)
+            if self._may_exclude(stray, f)
+        ]
+        for level, node in enumerate(line[1:9], 1):
+            place, cost = (AT, prices.ON_PARENT.cost) if level == 1 else (ABOVE, prices.IN_CONTENTS.cost / 2)
+            telling = [f for f in features.names(node) if f.factor <= 0.4 or level == 1]
+            offers += [
+                (Demand(place, level, self._step(node, f)), f.cost + cost)
+                for f in self._priced(telling, False)
+            ]
+            offers.append(
+                (
+                    Demand(ABOVE, level, self._step(node)),
+                    prices.IN_CONTENTS.cost + tag_factor(self.forest.tags[node]) / 2,
+                )
+            )
+        return [
+            self.condition(demand._replace(negated=True), Price(cost + prices.NEGATION))
+            for demand, cost in offers
+        ]
+
+    def _may_exclude(self, stray: int, feature: Feature) -> bool:
+        """Words or an attribute value that only this one element has are its data, which a rule never
+        learns."""
+        step = feature.test.step or self._step(stray, feature)
+        if not step.tests or step.tests[0].kind not in (*WORD_TESTS, "equals", "contains"):
+            return True
+        is_mark = feature.cost < prices.HEADING_CAPTION.cost + prices.CAPTION_IN_CONTENTS.cost * bool(
+            feature.test.step
+        )
+        return is_mark or step.tests[0].name in ("id", "colspan") or not self.features.is_lone(step)
+
+    def _line(self, node: int) -> list[int]:
+        """The node and its ancestors. A record's own element is already known, so it is left out."""
+        line = [node, *self.forest.ancestors(node, _FARTHEST_ANCESTOR)]
+        is_known = self.forest.parents[line[-1]] == NONE and len(line) > 1
+        return line[: -1 if is_known else None]
+
+    def _step(self, node: int, feature: Feature | None = None) -> Step:
+        return Step(self.forest.tags[node], (feature.test,) if feature else ())
+
+    def _priced(self, features: Iterable[Feature], on_target: bool) -> list[Feature]:
+        return [priced for feature in features for priced in self.pricer(feature, on_target)]
+
+    def _form(self, node: int) -> list[Feature]:
+        """Only like siblings need their form to tell them apart."""
+        forest, parent = self.forest, self.forest.parents[node]
+        if (
+            parent == NONE
+            or forest.tags[node] in ("td", "th", JSON)
+            or "9" not in (form := self.features.matcher.form(node))
+        ):
+            return []
+        neighbours = (
+            int(forest.previous[node]),
+            forest.ends[node] if forest.ends[node] < forest.ends[parent] else NONE,
+        )
+        has_twin = any(other != NONE and forest.kind(other) == forest.kind(node) for other in neighbours)
+        return [Feature(Test("form", texts=(form,)), *prices.FORM)] if has_twin and form.isprintable() else []
+
+    def _offers(self, seed: int, by_contents: bool) -> Iterator[tuple[Demand, Price]]:
+        forest, features, line = self.forest, self.features, self._line(seed)
+        door = forest.door_of(seed)
+        own = [*features.of(seed), *self._form(seed), *(features.contents(seed) if by_contents else ())]
+        yield from (
+            (Demand(AT, 0, self._step(seed, f)), Price(f.cost, f.factor)) for f in self._priced(own, True)
+        )
+        yield from self._from_root(seed, door)
+        for level, node in enumerate(line):
+            if node == door:
+                host = forest.parents[door]
+                for f in self._priced(features.names(host), False):
+                    yield Demand(HOST, 0, self._step(host, f)), _on(f, prices.ON_PARENT)
+            elif door == NONE or node > door:
+                yield from self._holder(seed, node, level) if level else ()
+                yield from self._siblings(node, level) if level <= _FARTHEST_CAPTION else ()
+
+    def _from_root(self, seed: int, door: int) -> Iterator[tuple[Demand, Price]]:
+        is_json = self.forest.tags[seed] == JSON
+        above = [node for node in self.forest.ancestors(seed, 12) if node >= door]
+        if not (self.in_record or is_json) or (
+            above and above[-1] != door and self.forest.parents[above[-1]] != NONE
+        ):
+            return
+        cost, factor = (
+            prices.RECORD_ITSELF if not above else prices.FROM_JSON_RECORD if is_json else prices.FROM_RECORD
+        )
+        if len(above) <= _FARTHEST_CHAIN or is_json:
+            yield (
+                Demand(ROOT, len(above)),
+                Price(
+                    cost + (prices.NUDGE if is_json else prices.PER_LEVEL.cost) * max(len(above) - 1, 0),
+                    factor,
+                ),
+            )
+
+    def _holder(self, seed: int, node: int, level: int) -> Iterator[tuple[Demand, Price]]:
+        forest, features = self.forest, self.features
+        tag, size = forest.tags[node], forest.ends[node] - node
+        share = size / max(len(forest.ranges[forest.scope_of(node)]), _SMALL_PAGE) * (not self.in_record)
+        # A browser puts a tbody between a table and its rows, and the parser does not.
+        is_rigid = tag not in ("table", "tbody")
+        is_wrapping = forest.text.length(node) == forest.text.length(seed) > 0 and tag != JSON
+        near = prices.ON_WRAPPING if is_wrapping else prices.ON_PARENT if level == 1 else prices.ON_ANCESTOR
+        wide = prices.WHOLE_PAGE_FACTOR * share + prices.PER_LEVEL.factor * (level - 1)
+        named = [*features.names(node), *(features.words(node) if level <= _FARTHEST_CAPTION else ())]
+        if size <= _SMALL_HOLDER and level <= 2:
+            named += [f for f in features.contents(node) if self._is_beside(f, seed)]
+        for f in self._priced(named if tag != "body" else (), False):
+            cost, factor = _on(f, near)
+            if level == 1 or (tag == JSON and level <= _FARTHEST_CHAIN):
+                yield (
+                    Demand(AT, level, self._step(node, f)),
+                    Price(cost + prices.TABLE_LEVEL * (not is_rigid), factor + wide),
+                )
+            if f.factor < prices.ANY_ATTRIBUTE.factor:
+                yield (
+                    Demand(ABOVE, level, self._step(node, f)),
+                    Price(
+                        cost + prices.NUDGE * (not is_wrapping) * min(level, 4),
+                        factor + wide + prices.PER_LEVEL.factor,
+                    ),
+                )
+        if tag != JSON:
+            price = Price(prices.BARE_TAG.cost, tag_factor(tag) * near.factor + wide)
+            yield Demand(ABOVE, level, self._step(node)), price
+            if level <= 2:
+                yield (
+                    Demand(AT, level, self._step(node)),
+                    price._replace(cost=price.cost + prices.PER_LEVEL.cost * (level - 1)),
+                )
+        for f in self._priced(features.position(node) if level <= _FARTHEST_CHAIN else (), False):
+            cost, factor = _on(f, prices.ON_WRAPPING)
+            yield (
+                Demand(AT, level, self._step(node, f)),
+                Price(cost + prices.PER_LEVEL.cost * (level - 1), factor),
+            )
+            if tag in ("td", "th"):
+                yield Demand(ABOVE, level, self._step(node, f)), Price(cost + prices.NUDGE, factor)
+
+    def _is_beside(self, feature: Feature, seed: int) -> bool:
+        """Whether a holder's contents test is for something other than the value: a caption or an icon."""
+        step = feature.test.step
+        if step is None or not step.tests:
+            return False
+        nodes = self.features.matcher.nodes(step)
+        at = int(nodes.searchsorted(seed))
+        return at == len(nodes) or nodes[at] >= self.forest.ends[seed]
+
+    def _siblings(self, node: int, level: int) -> Iterator[tuple[Demand, Price]]:
+        forest, features = self.forest, self.features
+        if forest.tags[node] == JSON:
+            return
+        places = [AT] * (level <= 1) + [ABOVE] * (level > 0)
+        before, tags, captions = node, set(), 0
+        for distance in range(_EARLIER_SIBLINGS):
+            if (before := int(forest.previous[before])) == NONE or captions > 1:
+                break
+            is_nearest_of_tag = forest.tags[before] not in tags
+            tags.add(forest.tags[before])
+            words = (
+                [f for f in features.words(before) if f.test.kind in ("caption", "starts")]
+                if is_nearest_of_tag
+                else []
+            )
+            if is_nearest_of_tag and not words and forest.ends[before] - before <= _SMALL_HOLDER:
+                words = [
+                    f
+                    for f in features.contents(before)
+                    if f.test.step and f.test.step.tests and f.test.step.tests[0].kind == "caption"
+                ][:1]
+            captions += bool(words)
+            offers = [
+                (f, axis, prices.UNDER_CAPTION) for f in words for axis in (NEXT, LATER)[distance > 0 :]
+            ]
+            offers += [
+                (
+                    f,
+                    NEXT,
+                    prices.UNDER_CAPTION if f.test.name in _WORDED and f.test.texts else prices.ON_SIBLING,
+                )
+                for f in features.names(before)
+                if not distance and level <= 1
+            ]
+            for feature, axis, where in offers:
+                for f in self._priced([feature], False):
+                    cost, factor = _on(f, where)
+                    price = Price(
+                        cost + prices.PER_LEVEL.cost / 2 * level + 2 * prices.NUDGE * (axis == LATER),
+                        factor * (1 + level / 2),
+                    )
+                    yield from (
+                        (Demand(place, level, self._step(node), self._step(before, f), axis), price)
+                        for place in places
+                    )
+            if not distance and level <= 1:
+                yield Demand(AT, level, self._step(node), self._step(before), NEXT), prices.BARE_SIBLING
+
+    def _bits(self, demand: Demand) -> int:
+        pool, forest, matcher = self.pool, self.forest, self.features.matcher
+        if demand.place == ROOT:
+            above = pool.up(demand.level)
+            return pool.where(
+                (above == forest.door[pool.nodes])
+                if pool.key.opening
+                else (above != NONE) & (forest.parent[above] == NONE)
+            )
+        nodes: Nodes = matcher.nodes(demand.step)
+        if demand.after is not None:
+            following = (matcher.after if demand.axis == NEXT else matcher.under)(demand.after)
+            nodes = following[nodes.take(nodes.searchsorted(following), mode="clip") == following]
+        if demand.place == HOST:
+            return pool.among(forest.parent[forest.door[pool.nodes]], nodes)
+        return pool.among(pool.up(demand.level), nodes) if demand.place == AT else pool.inside(nodes)
+
+
+def _as_reason(feature: Feature) -> Feature:
+    is_state = (
+        feature.test.kind == "class"
+        and feature.cost >= prices.STATE_NAME.cost
+        and not is_zebra(feature.test.name)
+    )
+    return feature._replace(cost=prices.STYLING_NAME.cost) if is_state else feature
+
+
+def _on(feature: Feature, place: Price) -> Price:
+    return Price(feature.cost + place.cost, feature.factor * place.factor)
+
+
+def go_together(demands: Sequence[Demand], more: Demand) -> bool:
+    """Whether one path can say them all."""
+    for one in demands:
+        pair = (one, more)
+        if (one.after and more.after) or any(d.place == ROOT and not d.level for d in pair):
+            return False
+        for a, b in (pair, pair[::-1]):
+            if a.place == ABOVE and not a.negated and (b.place == ROOT or a.level <= b.depth):
+                return False
+            if a.place == ROOT and b.depth > a.depth:
+                return False
+        if one.place == more.place != HOST and one.level == more.level and one.step.tag != more.step.tag:
+            return False
+    return True
+
+
+def path_of(pool: Pool, demands: Sequence[Demand], bits: int) -> Path:
+    """`bits` are its matches, whose tags and keys fill the levels that no demand speaks of."""
+    if any(demand.place == ROOT and not demand.level for demand in demands):
+        return ()
+    forest, is_rooted = pool.forest, any(demand.place == ROOT for demand in demands)
+    nodes, steps = pool.nodes_in(bits), list[Step]()
+    for level in range(max((demand.depth for demand in demands), default=0) + 1):
+        here = [demand for demand in demands if demand.place == AT and demand.level == level]
+        tags = {demand.step.tag for demand in here} or {forest.tags[node] for node in nodes}
+        step = _joined(here, tags.pop() if len(tags) == 1 else "*", CHILD)
+        keys = {forest.elements[node].get("class", "") for node in nodes} if step[-1].tag == JSON else set()
+        if (
+            len(keys) == 1
+            and not any(t.name == "class" or t.kind == "class" for t in step[-1].tests)
+            and not is_an_id(key := keys.pop())
+            and can_be_tested(key)
+        ):
+            step[-1] = step[-1]._replace(tests=(Test("class", key), *step[-1].tests))
+        if not level:
+            outside = (
+                Test("inside", step=d.step, negated=True) for d in demands if d.place == ABOVE and d.negated
+            )
+            step[-1] = step[-1]._replace(tests=(*step[-1].tests, *outside))
+        steps[:0] = step
+        nodes = [forest.parents[node] for node in nodes]
+    if not is_rooted:
+        steps[0] = steps[0]._replace(axis=INSIDE)
+    above = [demand for demand in demands if demand.place == ABOVE and not demand.negated]
+    for level in sorted({demand.level for demand in above}):
+        here = [demand for demand in above if demand.level == level]
+        steps[:0] = _joined(here, here[0].step.tag, INSIDE)
+    if pool.key.opening:
+        steps[:0] = [
+            *_joined([d for d in demands if d.place == HOST], pool.key.host, INSIDE),
+            pool.key.opening,
+        ]
+    return tuple(map(_without_json_tag, steps))
+
+
+def _joined(demands: Sequence[Demand], tag: str, axis: str) -> list[Step]:
+    """One element's step, after that of the sibling before it if there is one."""
+    tests = [test._replace(negated=demand.negated) for demand in demands for test in demand.step.tests]
+    tests.sort(key=lambda test: (test.kind != "every", test.negated))
+    sibling = next((demand for demand in demands if demand.after), None)
+    if sibling is None or sibling.after is None:
+        return [Step(tag, tuple(tests), axis)]
+    return [sibling.after._replace(axis=axis), Step(tag, tuple(tests), sibling.axis)]
+
+
+def _without_json_tag(step: Step) -> Step:
+    """Every node of JSON has the same tag, so a path reads better without it."""
+    if step.tag != JSON or step.axis not in (CHILD, INSIDE):
+        return step
+    return Step(
+        "*", tuple(t._replace(step=_without_json_tag(t.step)) if t.step else t for t in step.tests), step.axis
+    )

@@ -1,0 +1,72 @@
+"""Prices a test for one field: cheaper if it is the field's namesake, and ruled out if it is data."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+from ...examples.example import Label
+from ...health.intruders import intruder_words, words_of
+from ...values.texts import folded
+from ...wrappers.paths import WORD_TESTS
+from .. import prices
+from .captions import with_plural
+from .features import Feature, innermost, wording_of
+
+
+class Data:
+    """The values at hand. A rule never leans on one."""
+
+    def __init__(self, values: Iterable[Label]) -> None:
+        texts = self.texts = [value for value in values if isinstance(value, str)]
+        self.values = set(map(folded, texts))
+        #: Words that cannot be delimiters: whole values, and the names in short ones.
+        self.words = {
+            word
+            for text in texts
+            if len(text) < 40
+            for word in re.findall(r"\w{3,}", text)
+            if word.istitle() or word == text
+        }
+
+    def has(self, feature: Feature) -> bool:
+        test = innermost(feature.test)
+        said = test.texts[0] if test.texts else test.name
+        if test.kind == "starts":
+            return (
+                said in self.words
+                or said in self.values
+                or (said[0].isalpha() and any(text.startswith(said) for text in self.texts[:200]))
+            )
+        return test.kind not in ("attribute", "column", "form") and folded(said) in self.values
+
+
+class FieldPricer:
+    """`reads_own_words` says that the last element's text is the value, and so cannot be its caption."""
+
+    def __init__(self, name: str, data: Data, is_list: bool = False, reads_own_words: bool = False) -> None:
+        self.stems = {word[:5] for word in words_of(name) if len(word) > 2}
+        self.data = data
+        self.is_list = is_list
+        self.reads_own_words = reads_own_words
+
+    def __call__(self, feature: Feature, on_target: bool) -> Iterator[Feature]:
+        test = innermost(feature.test)
+        said = wording_of(test)
+        is_namesake = not self.stems.isdisjoint(word[:5] for word in words_of(said))
+        if self.data.has(feature) and not (is_namesake and not test.texts):
+            return
+        is_own_words = on_target and self.reads_own_words and test.kind in ("text", "caption", "starts")
+        if is_own_words and (test.kind != "starts" or said[0].isalpha()) and not said.endswith((":", "：")):
+            return
+        if is_namesake or (test.kind != "position" and intruder_words(said)):
+            feature = Feature(
+                feature.test,
+                feature.cost * prices.NAMESAKE.cost,
+                feature.factor * (prices.NAMESAKE.factor if test.kind in WORD_TESTS else 1),
+            )
+        if on_target and test.name == "href" and test.kind == "contains" and not self.reads_own_words:
+            feature = feature._replace(cost=feature.cost + prices.OWN_LINK_PART)
+        if self.is_list and feature.test.kind in WORD_TESTS and feature.test.texts:
+            feature = feature._replace(test=with_plural(feature.test))
+        yield feature

@@ -1,0 +1,169 @@
+"""Fields that the page shows by marks and not by a text: booleans, and counts of icons."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from ...documents.text import BLOCKS
+from ...sampling import spread
+from ...values.booleans import Boolean
+from ...values.texts import value_key
+from ...wrappers.model import ABSENT, COUNT, PRESENT, Field, Rule
+from ...wrappers.paths import JSON
+from ...wrappers.reading import Reading
+from .. import prices
+from ..binding.columns import Column
+from ..binding.targets import Target
+from ..study import Study
+from .conditions import Conditions
+from .fields import LearnedField
+from .judges import Judge, Verdict
+from .pool import Pool
+from .pricing import Data, FieldPricer
+from .search import Search
+
+MAX_COUNT = 20
+_SEEDS = 8
+_LONGEST_MARK = 40
+
+
+def can_be_tallied(target: Target) -> bool:
+    labels = [one.label for ones in target.wanted.values() for one in ones]
+    return not target.is_list and all(isinstance(label, int) and 0 <= label <= MAX_COUNT for label in labels)
+
+
+def learn_tally(study: Study, target: Target, data: Data) -> LearnedField | None:
+    labels = {scope: ones[0].label for scope, ones in target.wanted.items()}
+    if not isinstance(next(iter(labels.values())), bool):
+        return _tally(study, target, data, COUNT, {scope: int(label) for scope, label in labels.items()})
+    if len(set(labels.values())) < 2:  # Without both, anything that all records have would pass for the mark.
+        return None
+    found = (
+        _tally(study, target, data, kind, {scope: int(label is shown) for scope, label in labels.items()})
+        for kind, shown in ((PRESENT, True), (ABSENT, False))
+    )
+    return min(filter(None, found), key=lambda one: one.score, default=None)
+
+
+def _tally(
+    study: Study, target: Target, data: Data, kind: str, counts: dict[int, int]
+) -> LearnedField | None:
+    best: LearnedField | None = None
+    for seed in _seeds(study, counts, kind):
+        pool = study.pool_of(seed)
+        judge = _TallyJudge(pool, counts, kind)
+        conditions = Conditions(study.features, pool, FieldPricer(target.name, data), study.in_record)
+        offered = conditions.of([seed])
+        # The classes that say a state elsewhere are the very thing that is wanted here.
+        offered = [
+            c._replace(cost=prices.MEANINGFUL_NAME.cost)
+            if c.cost >= prices.STATE_NAME.cost and c.demand.test and c.demand.test.kind == "class"
+            else c
+            for c in offered
+        ]
+        search = Search(conditions, judge, offered, study.matches)
+        found = search.best(prices.TALLY, best.score if best else prices.LABEL_WRONG.share)
+        if found and not found.verdict.loss:
+            best = LearnedField(Field(target.name, (Rule(found.path),), tally=kind), found.score, found.risk)
+    return best
+
+
+def _seeds(study: Study, counts: dict[int, int], kind: str) -> list[int]:
+    """Elements whose like the labelled scopes have as often as the labels say, or could after a test."""
+    forest = study.forest
+
+    def looks(node: int) -> tuple[str, ...]:
+        element = forest.elements[node]
+        words = forest.text.of(node) if kind != COUNT and forest.text.length(node) <= _LONGEST_MARK else ""
+        return (
+            forest.tags[node],
+            element.get("class", ""),
+            element.get("src", ""),
+            str("disabled" in element.attrib),
+            words,
+        )
+
+    scopes = [*spread(list(counts), 12), max(counts, key=counts.__getitem__)]
+    having = {
+        scope: Counter(key for n in forest.ranges[scope] for key in (looks(n), looks(n)[:-1]))
+        for scope in scopes
+    }
+    seeds: dict[tuple[str, ...], int] = {}
+    for node in forest.ranges[scopes[-1]] if counts[scopes[-1]] else ():
+        for key in (looks(node)[:-1], looks(node)):
+            found = {
+                scope: having[scope][key] if kind == COUNT else min(having[scope][key], 1) for scope in scopes
+            }
+            if (
+                all(found[s] == counts[s] if kind == COUNT else found[s] <= counts[s] for s in scopes)
+                and forest.tags[node] != JSON
+            ):
+                seeds.setdefault(key[:-1] if len(key) == 5 else key, node)
+    return sorted(
+        seeds.values(),
+        key=lambda node: (
+            -sum(having[s][looks(node)[:-1]] > 0 for s in scopes if counts[s]),
+            forest.ends[node] - node,
+        ),
+    )[:_SEEDS]
+
+
+class _TallyJudge(Judge):
+    def __init__(self, pool: Pool, counts: dict[int, int], kind: str) -> None:
+        self.counts = [(pool.in_scopes([scope]), count) for scope, count in counts.items()]
+        self.most = MAX_COUNT if kind == COUNT else 1
+        super().__init__(pool, pool.in_scopes(scope for scope, count in counts.items() if count), 0)
+
+    def _examine(self, nodes: list[int]) -> None:
+        """A mark gives no value to look at."""
+
+    def _found(self, bits: int) -> list[int]:
+        return [min((bits & scope).bit_count(), self.most) - count for scope, count in self.counts]
+
+    def strays(self, bits: int) -> int:
+        return sum(
+            bits & scope
+            for (scope, _), surplus in zip(self.counts, self._found(bits), strict=True)
+            if surplus > 0
+        )
+
+    def _weigh(self, bits: int) -> Verdict:
+        surplus = self._found(bits)
+        floor = prices.LABEL_MISSED.of(sum(n < 0 for n in surplus), len(surplus))
+        loss = floor + prices.LABEL_WRONG.of(sum(n > 0 for n in surplus), len(surplus))
+        return Verdict(loss, floor, self._impurity(sum(n for n in surplus if n > 0)), loss)
+
+
+def worded_columns(study: Study, target: Target) -> list[Column]:
+    """For a boolean: the slots whose few wordings go with the labels, such as "In stock" and "Sold out"."""
+    forest, columns = study.forest, []
+    labels = {scope: ones[0].label for scope, ones in target.wanted.items()}
+    first = next(iter(labels))
+    for node in forest.ranges[first] if len(set(labels.values())) > 1 else ():
+        if not 0 < forest.text.length(node) <= _LONGEST_MARK or any(
+            forest.tags[c] in BLOCKS for c in forest.children(node)
+        ):
+            continue
+        members = study.template.slot_of(node).by_scope
+        texts = {
+            scope: str(found[0])
+            for scope, nodes in members.items()
+            if (found := study.values.of(nodes[:1], Reading())[0])
+        }
+        if not labels.keys() <= texts.keys():
+            continue
+        page = forest.regions[first].page
+        kind = Boolean.fitted(
+            [(label, texts[scope]) for scope, label in labels.items()], list(texts.values()), page
+        )
+        if all(kind.read(texts[scope], page) is label for scope, label in labels.items()):
+            variety = len(set(map(value_key, texts.values()))) / max(len(texts), 3)
+            columns.append(
+                Column(
+                    Reading(type=kind),
+                    prices.WORDS_FOR_BOOLEAN + prices.VARIED_WORDS * max(variety - 2 / 3, 0) * 3,
+                    node,
+                    members,
+                )
+            )
+    return sorted(columns, key=lambda column: column.cost)[:_SEEDS]

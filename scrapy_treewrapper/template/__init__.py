@@ -1,0 +1,1 @@
+"""What repeats and what varies on pages, found with no labels."""

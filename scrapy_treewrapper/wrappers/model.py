@@ -1,0 +1,100 @@
+"""What a Tree-Wrapper is made of. A group finds records and has fields, and a field can be a group."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from .paths import Path
+from .reading import Reading
+
+#: The page, or the outer record, is one record.
+PAGE = "page"
+#: Each matched element is a record.
+ELEMENT = "element"
+#: A record runs from a matched element over its siblings, up to the next one.
+RUN = "run"
+#: Records stand between matched elements, such as rules or line breaks.
+BETWEEN = "between"
+#: The paper's grouping: a record ends where the order of the fields starts again.
+ORDER = "order"
+#: Each field is a row of its own, and the n-th record has the n-th value of each.
+COLUMN = "column"
+
+LAYOUTS_WITH_PATHS = (ELEMENT, RUN, BETWEEN)
+LAYOUTS = (PAGE, *LAYOUTS_WITH_PATHS, ORDER, COLUMN)
+
+# What a field can say about its matches, in place of their values.
+COUNT = "count"
+PRESENT = "present"
+ABSENT = "absent"
+TALLIES = (COUNT, PRESENT, ABSENT)
+
+
+class Rule(NamedTuple):
+    path: Path
+    reading: Reading = Reading()
+
+
+@dataclass(frozen=True)
+class Field:
+    """A single value comes from the first rule that finds one. A list has the values of all rules."""
+
+    name: str
+    rules: tuple[Rule, ...] = ()
+    is_list: bool = False
+    #: The value stands outside the record, as a heading over several records does.
+    is_shared: bool = False
+    #: One of TALLIES, or empty.
+    tally: str = ""
+    #: In place of rules: the records inside each record.
+    group: Group | None = None
+    #: Rules that are tried on a record for which the others find nothing. They never make a record.
+    stand_ins: tuple[Rule, ...] = ()
+    #: Rules that fitted the labels as well, but lean on something else. They only serve diagnosis.
+    rivals: tuple[Rule, ...] = ()
+    #: Less trusted rivals, which are heard only where the rules find nothing.
+    lookouts: tuple[Rule, ...] = ()
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The way to find the records."""
+
+    kind: str = PAGE
+    paths: tuple[Path, ...] = ()
+    #: What lacks one of these fields is not a record.
+    required: tuple[str, ...] = ()
+    #: The fields that every example had. What has only a few of them is doubtful.
+    usual: tuple[str, ...] = ()
+    #: Parts of the template. A doubtful page is a record only if it has half of them.
+    landmarks: tuple[Path, ...] = ()
+    #: The fields in the order in which a record shows them, for ORDER.
+    order: tuple[str, ...] = ()
+    #: Paths that are tried on a page where the others match nothing.
+    stand_ins: tuple[Path, ...] = ()
+    #: Paths that found the same records in training. They only serve diagnosis.
+    rivals: tuple[Path, ...] = ()
+
+
+@dataclass(frozen=True)
+class Group:
+    layout: Layout
+    fields: tuple[Field, ...]
+
+    def all_fields(self, prefix: str = "") -> Iterator[tuple[str, Field]]:
+        """The fields at every depth, with dotted names."""
+        for field in self.fields:
+            yield prefix + field.name, field
+            if field.group is not None:
+                yield from field.group.all_fields(f"{prefix}{field.name}.")
+
+    def all_paths(self) -> Iterator[Path]:
+        layout = self.layout
+        yield from (*layout.paths, *layout.landmarks, *layout.stand_ins, *layout.rivals)
+        for field in self.fields:
+            for rule in (*field.rules, *field.stand_ins, *field.rivals, *field.lookouts):
+                yield from (rule.path, *rule.reading.without)
+            if field.group is not None:
+                yield from field.group.all_paths()

@@ -1,0 +1,174 @@
+"""Hears a wrapper's witnesses on one page: its rival rules, and what its profile says of single records."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ..documents.page import Element, Page
+from ..health.intruders import intruder_marks
+from ..health.problems import (
+    RECORD_DOUBTFUL,
+    RECORD_MISSED,
+    VALUE_DISPUTED,
+    VALUE_MISSED,
+    VALUE_UNUSUAL,
+    Dispute,
+)
+from ..health.profile import FieldProfile, Profile
+from ..health.shapes import shape_of
+from ..values.texts import value_key
+from .extraction import Extraction, Finding, record_of, value_of
+from .grouping import Found
+from .model import ELEMENT, RUN, Field, Group
+from .scopes import Scope, elements_of, matched, roots_of
+
+#: Of the elements that only a rival path finds, this many are read.
+_MAX_STRAYS = 50
+
+
+class _Seat(NamedTuple):
+    """A record at any depth, with the index of the page's record that it is in."""
+
+    number: int
+    finding: Finding
+
+
+class Hearing:
+    def __init__(self, page: Page, profile: Profile | None) -> None:
+        self.page = page
+        self.profile = profile or Profile(0, 0, {})
+        self.extraction = Extraction(page)
+
+    def disputes(self, group: Group, findings: Sequence[Finding]) -> list[Dispute]:
+        seats = [_Seat(*numbered) for numbered in enumerate(findings)]
+        return [
+            *self._missed(group, self.page.roots(), findings, "", None),
+            *self._in_records(group, seats, ""),
+        ]
+
+    def _in_records(self, group: Group, seats: Sequence[_Seat], prefix: str) -> Iterator[Dispute]:
+        if group.layout.kind in (ELEMENT, RUN):
+            yield from self._intruders(group, seats, prefix)
+        for field in group.fields:
+            name = prefix + field.name
+            if field.group is not None:
+                for number, finding in seats:
+                    yield from self._missed(
+                        field.group, finding.scope, finding.inner[field.name], name, number
+                    )
+                inner = [_Seat(n, one) for n, finding in seats for one in finding.inner[field.name]]
+                yield from self._in_records(field.group, inner, f"{name}.")
+            elif field.rules and not field.is_shared and not field.tally:
+                seen = self.profile.fields.get(name)
+                for seat, kind, theirs in self._objections(field, seats, seen):
+                    both = (seat.finding.values[field.name], theirs)
+                    values = tuple(value_of(field, found) for found in both)
+                    sources = tuple(found[0][0] if found else None for found in both)
+                    record, elements = record_of(group, seat.finding), elements_of(seat.finding.scope)
+                    yield Dispute(kind, name, seat.number, record, elements, values, sources)
+
+    def _objections(
+        self, field: Field, seats: Sequence[_Seat], seen: FieldProfile | None
+    ) -> Iterator[tuple[_Seat, str, list[Found]]]:
+        for seat in seats:
+            if objection := self._objection(field, seat.finding, seen):
+                yield seat, *objection
+
+    def _objection(
+        self, field: Field, finding: Finding, seen: FieldProfile | None
+    ) -> tuple[str, list[Found]] | None:
+        ours = finding.values[field.name]
+        for rival in field.rivals if ours else (*field.rivals, *field.lookouts):
+            theirs = self.extraction.apply(rival, finding.scope, most=0 if field.is_list else 1)
+            theirs = theirs if field.is_list else theirs[:1]
+            is_credible = theirs and theirs != ours and (seen is None or seen.suits(theirs[0][1]))
+            if is_credible and not _is_covered(theirs, ours) and not _serves_another(theirs, field, finding):
+                return VALUE_DISPUTED if ours else VALUE_MISSED, theirs
+        if not ours or seen is None:
+            return None
+        element, value = ours[0]
+        is_guess = (
+            field.stand_ins and not seen.suits(value) and not self.extraction.values(field, finding.scope)
+        )
+        if is_guess or (seen.forms and not any(map(str.isdigit, str(value)))):
+            return VALUE_UNUSUAL, []
+        if seen.once and _has_twin(element):
+            others = self.extraction.apply(field.rules[0], finding.scope, most=2)[1:]
+            if others and others[0][0].getparent() is element.getparent() and not _is_covered(others, ours):
+                return VALUE_DISPUTED, others
+        return None
+
+    def _intruders(self, group: Group, seats: Sequence[_Seat], prefix: str) -> Iterator[Dispute]:
+        """Records that the site marks as adverts or totals, and those that lack most of what records have."""
+        steady = self._steady(group, prefix)
+        for number, finding in seats:
+            elements, values = elements_of(finding.scope), finding.values
+            is_sparse = len(steady) > 2 and 2 * sum(bool(values[name]) for name in steady) < len(steady)
+            if elements and (is_sparse or intruder_marks(elements[0]).difference(self.profile.accepted)):
+                yield Dispute(RECORD_DOUBTFUL, prefix[:-1], number, record_of(group, finding), elements)
+
+    def _steady(self, group: Group, prefix: str) -> list[str]:
+        """The fields that every record had in training."""
+        seen = (
+            (f.name, self.profile.fields.get(prefix + f.name))
+            for f in group.fields
+            if f.rules and not f.tally and not f.is_shared
+        )
+        return [name for name, one in seen if one and one.filled == (one.among or self.profile.records)]
+
+    def _missed(
+        self, group: Group, outer: Scope, findings: Sequence[Finding], name: str, number: int | None
+    ) -> Iterator[Dispute]:
+        """What a rival path finds beside the records, where it has a record's values."""
+        if not group.layout.rivals:
+            return
+        known = {element for finding in findings for element in elements_of(finding.scope)}
+        strays = [e for e in matched(group.layout.rivals, roots_of(outer), self.page) if e not in known]
+        if not strays:
+            return
+        around = {ancestor for element in known for ancestor in element.iterancestors()}
+        apart = [(e,) for e in strays if e not in around and known.isdisjoint(e.iterancestors())]
+        own = Group(group.layout, tuple(field for field in group.fields if not field.is_shared))
+        for finding in self.extraction.read(own, apart[:_MAX_STRAYS]):
+            if self._is_whole(own, finding, f"{name}." if name else ""):
+                yield Dispute(
+                    RECORD_MISSED, name, number, record_of(own, finding), elements_of(finding.scope)
+                )
+
+    def _is_whole(self, group: Group, finding: Finding, prefix: str) -> bool:
+        suited = {
+            name
+            for name, found in finding.values.items()
+            if found and ((seen := self.profile.fields.get(prefix + name)) is None or seen.suits(found[0][1]))
+        }
+        usual = self._steady(group, prefix)
+        return bool(suited) and 3 * len(suited.intersection(usual)) >= 2 * len(usual)
+
+
+def _is_covered(theirs: Sequence[Found], ours: Sequence[Found]) -> bool:
+    """Whether a witness says nothing that the wrapper does not, though perhaps in more or other words."""
+    if len(theirs) != 1 or len(ours) != 1:
+        return {value_key(value) for _, value in theirs} <= {value_key(value) for _, value in ours}
+    their, our = theirs[0][1], ours[0][1]
+    if value_key(their) == value_key(our) or not isinstance(their, str) or not isinstance(our, str):
+        return value_key(their) == value_key(our)
+    if shape_of(our) != "words":
+        return their.startswith(f"{our} ") or (
+            shape_of(our) != "link" and f"{their}".strip(".") in our and not their.isalnum()
+        )
+    words, own = set(their.lower().split()), set(our.lower().split())
+    return our in their or (their not in our and 2 * len(words & own) > len(words | own))
+
+
+def _has_twin(element: Element) -> bool:
+    """Whether a later sibling is of the same kind."""
+    classes = element.get("class")
+    return classes is not None and any(
+        other.get("class") == classes for other in element.itersiblings(element.tag)
+    )
+
+
+def _serves_another(found: Sequence[Found], field: Field, finding: Finding) -> bool:
+    """A rival that strays onto the value of another field has only shown its own weakness."""
+    return any(name != field.name and values[:1] == found[:1] for name, values in finding.values.items())
