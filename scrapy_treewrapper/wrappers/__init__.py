@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from ..checked_json import Section
 from ..health.problems import Problem
 from ..health.profile import Profile
