@@ -1,22 +1,20 @@
 """Runs the examples in the pages on crawling, against the example project's shop."""
 
 import doctest
-import importlib
 import json
 import re
 import shlex
-from pathlib import Path
 
 import pytest
 import scrapy
 
-import scrapy_treewrapper as tw
+from example_project.demo_site import serving
 from scrapy_treewrapper.pagefiles import page_files
 from scrapy_treewrapper.settings import KNOWN
 from tests.support.cli import scrapy as run_scrapy
 from tests.support.crawl import DOCS, Plain, code_in, crawl, settings_in
+from tests.support.demo import learned
 
-PROJECT = Path(__file__).parents[1] / "example_project"
 SHOP = "https://shop.example"
 
 
@@ -24,28 +22,11 @@ SHOP = "https://shop.example"
 def demo(tmp_path_factory):
     """The shop's address, and a folder that holds its wrappers."""
     folder = tmp_path_factory.mktemp("demo")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.syspath_prepend(PROJECT)
-        render = importlib.import_module("demo_site.pages").render
-        with importlib.import_module("demo_site").serving() as address:
-            for name, pattern, html in (
-                ("results", "*/search?*", []),
-                ("product", "*/product/*", ["description"]),
-            ):
-                entries = map(json.loads, (PROJECT / "labels" / f"{name}.jsonl").read_text().splitlines())
-                examples = [
-                    tw.Example(
-                        render(entry["page"]),
-                        entry["records"],
-                        url=entry["page"],
-                        next_page=entry.get("next_page"),
-                    )
-                    for entry in entries
-                ]
-                tw.learn(examples, url_patterns=[pattern], html_fields=html).save(
-                    folder / "wrappers" / f"{name}.json"
-                )
-            yield address, folder
+    learned("results", url_patterns=["*/search?*"]).save(folder / "wrappers" / "results.json")
+    product = learned("product", url_patterns=["*/product/*"], html_fields=["description"])
+    product.save(folder / "wrappers" / "product.json")
+    with serving() as address:
+        yield address, folder
 
 
 def run_example(demo, monkeypatch, page, spider_name, *setting_names):

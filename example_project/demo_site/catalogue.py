@@ -1,6 +1,7 @@
 """The shop's stock and guides, made from a few word lists. They are the same on every run."""
 
 from dataclasses import dataclass
+from datetime import date, timedelta
 from itertools import product as combinations
 from random import Random
 
@@ -16,6 +17,14 @@ class Section:
 
 
 @dataclass(frozen=True)
+class Review:
+    author: str
+    day: date
+    stars: int
+    text: str
+
+
+@dataclass(frozen=True)
 class Product:
     number: int
     section: str
@@ -27,6 +36,19 @@ class Product:
     tags: tuple[str, ...]
     origin: str | None
     grams: int
+    #: The price before a sale, if one is on.
+    old_price: float | None
+    added: date
+    in_stock: bool
+    reviews: tuple[Review, ...]
+
+    @property
+    def link(self) -> str:
+        return f"/product/{self.number}"
+
+    @property
+    def image(self) -> str:
+        return f"/image/{self.number}.svg"
 
     @property
     def code(self) -> str:
@@ -132,13 +154,36 @@ ANGLES = (
     "Questions about {}",
     "Notes on {}",
 )
+NICKNAMES = ("otter42", "slow_sunday", "moth", "kettle_on", "heron7", "owl_at_noon", "fernleaf", "wren")
+VERDICTS = (
+    (5, "Better than I had hoped, and well packed."),
+    (5, "This is my second one. The first was a gift."),
+    (4, "Good for the money, though it took a week to come."),
+    (4, "It does what the description says."),
+    (3, "Fine, but smaller than it looks in the picture."),
+    (2, "The box was dented, and so was my mood."),
+)
+#: Searches that an advertiser has paid for, with the advert's title, text and price.
+ADVERTS = {"garden": ("Robot lawn mower", "Never mow again. Offer ends on Sunday.", 499.0)}
+
+
+def _reviews(random: Random, since: date) -> tuple[Review, ...]:
+    count = random.choice((0, 1, 2, 3, 3, 4))
+    days = sorted(random.sample(range(5, 300), count), reverse=True)
+    authors, verdicts = random.sample(NICKNAMES, count), random.sample(VERDICTS, count)
+    return tuple(
+        Review(author, since + timedelta(day), *verdict)
+        for author, day, verdict in zip(authors, days, verdicts, strict=True)
+    )
 
 
 def _products() -> list[Product]:
-    random, products = Random(1), []
+    random, history, products = Random(1), Random(5), []
     for section in SECTIONS:
         for style, thing in combinations(section.styles, section.things):
             summary, details = random.sample(section.sentences, 2)
+            price = random.randrange(450, 6000, 5) / 100
+            added = date(2024, 1, 1) + timedelta(history.randrange(365))
             products.append(
                 Product(
                     number=len(products) + 1,
@@ -146,11 +191,15 @@ def _products() -> list[Product]:
                     title=f"{style} {thing}",
                     summary=summary,
                     details=details,
-                    price=random.randrange(450, 6000, 5) / 100,
+                    price=price,
                     rating=random.randrange(35, 50) / 10 if random.random() < 0.7 else None,
                     tags=tuple(random.sample(section.tags, random.choice((0, 1, 2, 2, 3)))),
                     origin=random.choice(("Japan", "Kenya", "Portugal", "Taiwan", None)),
                     grams=random.randrange(50, 900, 25),
+                    old_price=round(price + history.randrange(2, 9), 2) if len(products) % 4 == 2 else None,
+                    added=added,
+                    in_stock=len(products) % 7 != 5,
+                    reviews=_reviews(history, added),
                 )
             )
     return products
@@ -167,6 +216,7 @@ def _guides() -> list[Guide]:
 
 PRODUCTS = _products()
 GUIDES = _guides()
+OFFERS = [product for product in PRODUCTS if product.old_price]
 
 
 def search(query: str) -> list[Product]:

@@ -1,43 +1,41 @@
-"""The shop's HTML: /, /search?q=&page=, /product/N, /section/NAME and /guide/N."""
+"""Which page stands at which address, and the pages that no redesign touches."""
 
-import re
 from html import escape
 from random import Random
-from urllib.parse import parse_qs, urlencode, urlsplit
+from urllib.parse import parse_qs, urlsplit
 
-from .catalogue import GUIDES, PRODUCTS, SECTIONS, Guide, Product, search
-
-RESULTS_ON_A_PAGE = 6
-STYLE = """
-body { margin: 0; font: 15px/1.5 system-ui, sans-serif; color: #22302a; background: #fbfaf6 }
-header { display: flex; flex-wrap: wrap; gap: 8px 20px; align-items: center; padding: 12px 24px;
-  background: #1f4a3a }
-header a { color: #fff; text-decoration: none; margin-right: 10px }
-.brand { font-size: 19px; font-weight: 700 }
-main, footer { max-width: 720px; margin: auto; padding: 8px 24px }
-a { color: #17614a } h1 { font-size: 22px } mark { background: none; color: inherit; font-weight: 800 }
-.results { padding: 0; list-style: none }
-.result { margin: 10px 0; padding: 10px 16px; border: 1px solid #e2dfd3; border-radius: 8px;
-  background: #fff }
-.result h2 { margin: 0; font-size: 17px; font-weight: 500 } .result p { margin: 2px 0 6px }
-.price { font-weight: 700 } .rating { margin-left: 10px; color: #8a6100 }
-.tags { display: inline; padding-left: 10px }
-.tags li { display: inline; margin-right: 4px; padding: 2px 8px; border-radius: 9px; background: #edf2ea }
-th { padding-right: 20px; text-align: left } .pager a { margin-right: 12px } footer { color: #777 }
-"""
+from . import json_pages, new_design, old_design
+from .catalogue import GUIDES, OFFERS, PRODUCTS, SECTIONS, Guide, search
+from .parts import Listing, layout, picture
 
 
-def render(path: str) -> str | None:
+def render(path: str, redesigned: bool = False) -> str | None:
     """The page at `path`, if there is one."""
     address = urlsplit(path)
-    query = {name: values[0] for name, values in parse_qs(address.query).items()}
+    arguments = {name: values[0] for name, values in parse_qs(address.query).items()}
+    if not arguments.get("page", "1").isdecimal():
+        return None
+    query, page = arguments.get("q", ""), max(1, int(arguments.get("page", "1")))
+    design = new_design if redesigned else old_design
     match address.path.strip("/").split("/"):
         case [""]:
             return home()
-        case ["search"] if query.get("page", "1").isdecimal():
-            return results(query.get("q", ""), max(1, int(query.get("page", "1"))))
+        case ["search"]:
+            listing = Listing("/search", search(query), page, query)
+            found = design.results(listing) if listing.shown else '<p class="empty">No results found.</p>'
+            return layout(f"Search: {query}", f"<h1>Results for “{escape(query)}”</h1>\n{found}", query)
         case ["product", number] if number.isdecimal() and 1 <= int(number) <= len(PRODUCTS):
-            return product_page(PRODUCTS[int(number) - 1])
+            product = PRODUCTS[int(number) - 1]
+            return layout(product.title, design.product_page(product))
+        case ["offers"]:
+            return json_pages.offers(Listing("/offers", OFFERS, page))
+        case ["api", "products"]:
+            return json_pages.api(Listing("/api/products", search(query), page, query))
+        case ["image", name] if name.endswith(".svg"):
+            number = name.removesuffix(".svg")
+            return picture(f"hsl({int(number) * 47 % 360} 40% 70%)" if number.isdecimal() else "none")
+        case ["advert"]:
+            return layout("Advert", "<h1>An advert</h1><p>This is not one of the shop's products.</p>")
         case ["guide", number] if number.isdecimal() and 1 <= int(number) <= len(GUIDES):
             return guide_page(GUIDES[int(number) - 1])
         case ["section", name] if any(section.name == name for section in SECTIONS):
@@ -45,87 +43,14 @@ def render(path: str) -> str | None:
     return None
 
 
-def layout(title: str, main: str, query: str = "") -> str:
-    sections = "".join(
-        f'<a href="/section/{section.name}">{section.name.title()}</a>' for section in SECTIONS
-    )
-    return f"""<!DOCTYPE html>
-<html lang="en">
-<head><meta charset="utf-8"><title>{escape(title)} | Pastime Supply</title><style>{STYLE}</style></head>
-<body>
-<header><a class="brand" href="/">Pastime Supply</a><nav>{sections}</nav>
-<form action="/search"><input name="q" aria-label="Search" value="{escape(query)}">
-<button>Search</button></form></header>
-<main>
-{main}
-</main>
-<footer>An invented shop, for trying out scrapers.</footer>
-</body>
-</html>
-"""
-
-
 def not_found() -> str:
     return layout("Not found", "<h1>Not found</h1><p>There is no page at this address.</p>")
 
 
 def home() -> str:
-    main = "<h1>Supplies for slow pastimes</h1><p>Search the shop, or start with a guide.</p>"
+    main = """<h1>Supplies for slow pastimes</h1>
+<p>Search the shop, see the <a href="offers">offers</a>, or start with a guide.</p>"""
     return layout("Home", main + guide_links(GUIDES[::25]))
-
-
-def results(query: str, page: int) -> str:
-    found = search(query)
-    shown = found[(page - 1) * RESULTS_ON_A_PAGE : page * RESULTS_ON_A_PAGE]
-    heading = f"<h1>Results for “{escape(query)}”</h1>\n"
-    if not shown:
-        return layout(f"Search: {query}", heading + '<p class="empty">No results found.</p>', query)
-    pager = ""
-    for text, number in (("Previous", page - 1), ("Next", page + 1)):
-        if 0 <= (number - 1) * RESULTS_ON_A_PAGE < len(found):
-            pager += f'<a href="/search?{escape(urlencode({"q": query, "page": number}))}">{text}</a>'
-    entries = "\n".join(result(product, query) for product in shown)
-    main = f'<p class="count">{len(found)} products</p>\n<ol class="results">\n{entries}\n</ol>\n'
-    return layout(f"Search: {query}", f'{heading}{main}<nav class="pager">{pager}</nav>', query)
-
-
-def result(product: Product, query: str) -> str:
-    rating = f'<span class="rating">★ {product.rating}</span>' if product.rating else ""
-    tags = "".join(f"<li>{tag}</li>" for tag in product.tags)
-    tag_list = f'<ul class="tags">{tags}</ul>' if tags else ""
-    return f"""<li class="result">
-  <h2><a href="/product/{product.number}">{highlighted(product.title, query)}</a></h2>
-  <p class="summary">{highlighted(product.summary, query)}</p>
-  <span class="price">${product.price:.2f}</span> {rating} {tag_list}
-</li>"""
-
-
-def highlighted(text: str, query: str) -> str:
-    if not query.split():
-        return escape(text)
-    parts = re.split(f"({'|'.join(map(re.escape, query.split()))})", text, flags=re.IGNORECASE)
-    return "".join(
-        f"<mark>{escape(part)}</mark>" if at % 2 else escape(part) for at, part in enumerate(parts)
-    )
-
-
-def product_page(product: Product) -> str:
-    facts = {"Code": product.code, "Origin": product.origin, "Weight": f"{product.grams} g"}
-    rows = "".join(f"<tr><th>{name}</th><td>{value}</td></tr>" for name, value in facts.items() if value)
-    main = f"""<h1>{product.title}</h1>
-<p class="price">${product.price:.2f}</p>
-<div class="description">{messy_description(product)}</div>
-<table class="facts">{rows}</table>
-<p>More in <a href="/section/{product.section}">{product.section}</a>.</p>"""
-    return layout(product.title, main)
-
-
-def messy_description(product: Product) -> str:
-    """Markup as a word processor leaves it, for the rewriting example to clean."""
-    opening = f'<p><font face="Georgia"><b>{product.title}.</b> {product.summary}</font></p>'
-    if product.number % 2:
-        return f'{opening}<p><span style="color:#444"><i>{product.details}</i></span></p>'
-    return f'{opening}<p><span><font size="2">{product.details}</font> <b>Ships in a day.</b></span></p>'
 
 
 def section_page(name: str) -> str:
