@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from .addon import Addon
     from .examples.example import Example
     from .induction import learn, questions
+    from .induction.discovery.suggestion import suggest
     from .induction.doubts import Question
+    from .induction.repairing import repair
     from .labels import read_labels
     from .relevance import keywords, load_classifier, rank, train_classifier
     from .wrappers import Problem, Wrapper, load
@@ -31,6 +33,8 @@ _HOMES = {
     "rank": "relevance",
     "questions": "induction",
     "read_labels": "labels",
+    "repair": "induction.repairing",
+    "suggest": "induction.discovery.suggestion",
     "train_classifier": "relevance",
 }
 
@@ -48,6 +52,8 @@ __all__ = [
     "questions",
     "rank",
     "read_labels",
+    "repair",
+    "suggest",
     "train_classifier",
 ]
 

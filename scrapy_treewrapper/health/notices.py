@@ -16,6 +16,13 @@ _REFUSAL = re.compile(
     r"|(you are|you're|are you)( not)? (a )?(robot|human|bot)|(been|was|is) blocked|checking your browser"
     r"|enable (javascript|cookies)|zugriff verweigert|accès refusé|acceso denegado|доступ запрещ|验证码"
 )
+_LONGEST_ERROR = 600
+_ERROR = re.compile(
+    r"(page|file|product|item) (was |is )?not found|404 (not found|error)|error (40|50)\d"
+    r"|internal server error|service (temporarily )?unavailable|bad gateway|gateway time-?out"
+    r"|something went wrong|(down for|under) maintenance"
+    r"|seite nicht gefunden|page introuvable|página no encontrada|страница не найдена"
+)
 _NOTHING_FOUND = re.compile(
     r"\b(no|zero|(?<![\d.,-])0) (\w+ ){0,2}(results?|match(es)?|hits|items?|products?|records?|documents?)\b"
     r"|\bno (\w+ ){1,3}(found|matched|matching)\b|\bnothing (was )?(found|matche)"
@@ -37,6 +44,13 @@ def visible_text(page: Page) -> str:
 
 def refusal_in(text: str) -> str | None:
     found = _REFUSAL.search(text) if len(text) <= _LONGEST_REFUSAL else None
+    return found.group() if found else None
+
+
+def error_in(page: Page, text: str) -> str | None:
+    """An error page says so in its title or heading, or says little else."""
+    headings = " ".join(text_of(element) for element in page.root.iter("title", "h1")).lower()
+    found = _ERROR.search(headings if len(text) > _LONGEST_ERROR else text) if text else None
     return found.group() if found else None
 
 

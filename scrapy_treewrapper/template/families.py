@@ -29,7 +29,7 @@ class Family:
 
 def families_of(forest: Forest, nodes: list[int], parents: int) -> list[Family]:
     """`nodes` have one tag, and are the children of `parents` aligned elements."""
-    return [family for kind in _kinds(forest, nodes) for family in _by_caption(forest, kind, parents)]
+    return [family for kind in kinds_among(forest, nodes) for family in _by_caption(forest, kind, parents)]
 
 
 def names_of(forest: Forest, node: int) -> frozenset[str]:
@@ -45,7 +45,7 @@ def names_of(forest: Forest, node: int) -> frozenset[str]:
     return names
 
 
-def _kinds(forest: Forest, nodes: list[int]) -> list[list[int]]:
+def kinds_among(forest: Forest, nodes: list[int]) -> list[list[int]]:
     """Nodes whose names differ are of one kind if they are variants of each other, and not neighbours."""
     by_names: dict[frozenset[str], list[int]] = {}
     for node in nodes:

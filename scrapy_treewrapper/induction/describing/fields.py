@@ -138,11 +138,11 @@ class FieldLearner:
         by_kind = {tuple(map(forest.kind, (n, *forest.ancestors(n, 2)))): n for n in reversed(nodes[:200])}
         return list(dict.fromkeys([nodes[0], *sorted(by_kind.values(), key=nodes.index)]))[:_SEEDS]
 
-    def finished(self, options: Sequence[Option]) -> LearnedField:
+    def finished(self, options: Sequence[Option], with_variants: bool = True) -> LearnedField:
         """The first option, with further rules for the labels that it leaves, and with rivals."""
         target, chosen = self.target, [options[0]]
         misfits = self._misfits(chosen)
-        while misfits and len(chosen) < MAX_RULES:
+        while with_variants and misfits and len(chosen) < MAX_RULES:
             better = self._with_variant(chosen, misfits)
             if (
                 better is None

@@ -1,0 +1,228 @@
+"""Every column that a template has: each slot, in each way that a person might want to read it."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from statistics import median_low
+
+from ...documents.text import BLOCKS, UNSEEN
+from ...template.names import is_highlight
+from ...template.slots import Slot
+from ...values.base import Value
+from ...values.links import Link
+from ...wrappers.cuts import Cut
+from ...wrappers.paths import JSON
+from ...wrappers.reading import Reading
+from ..binding.columns import Column
+from ..study import Study
+
+#: A slot that fewer scopes have is not the template's.
+_RARE = 0.1
+_LONGEST_TEXT = 5000
+_WHOLES = frozenset("h1 h2 h3 h4 h5 h6 a p time td dd li cite address blockquote span b strong label".split())
+_SEPARATORS = (" · ", " | ", " • ", " / ", " - ", " – ", " by ")
+_CAPTION = re.compile(r"[^\W\d][^:：\d]{0,30}[:：]")
+_NO_LINK = ("javascript:", "#", "data:")
+
+
+@dataclass(eq=False)
+class Finding:
+    """A column, with its values in each scope that has any."""
+
+    column: Column
+    is_list: bool
+    values: dict[int, list[Value]]
+    #: How many lists it stands in, within its scope.
+    depth: int = 0
+    #: What it is a part of, or another reading of.
+    whole: Finding | None = None
+    #: The constant words that were cut from its text.
+    caption: str = ""
+
+    @property
+    def reading(self) -> Reading:
+        return self.column.reading
+
+    @property
+    def seed(self) -> int:
+        return self.column.seed
+
+    @cached_property
+    def firsts(self) -> list[Value]:
+        return [values[0] for values in self.values.values()]
+
+    @cached_property
+    def variety(self) -> float:
+        return len({tuple(values) for values in self.values.values()}) / len(self.values)
+
+    @cached_property
+    def length(self) -> int:
+        return median_low(len(str(value)) for value in self.firsts)
+
+
+class Survey:
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self.forest = study.forest
+        self.least = max(min(2, len(self.forest.ranges)), _RARE * len(self.forest.ranges))
+
+    def findings(self) -> Iterator[Finding]:
+        """In page order, each whole before its parts."""
+        pending = [(self.study.template.root, 0)]
+        while pending:
+            slot, depth = pending.pop()
+            tag = self.forest.tags[slot.members[0]]
+            if len(slot.by_scope) < self.least or (
+                tag in (*UNSEEN, "svg", "select", "link") and not self.forest.doors
+            ):
+                continue
+            is_entry = (
+                slot.parent is not None
+                and slot.repeats
+                and len(slot.members) > 1.1 * len(slot.parent.members)
+            )
+            depth += is_entry or (slot.repeats and slot.is_in_list and not depth)
+            if depth < 2:
+                for finding in self._of_slot(slot, depth):
+                    yield finding
+                    yield from self._parts(finding)
+                pending += [
+                    (child, depth) for child in reversed(slot.children()) if not self._is_stress(child)
+                ]
+
+    def read(
+        self, members: dict[int, list[int]], reading: Reading, is_list: bool, depth: int = 0
+    ) -> Finding | None:
+        values = {
+            scope: found if is_list else found[:1]
+            for scope, nodes in members.items()
+            if (
+                found := [
+                    v for one in self.study.values.of(nodes[: 50 if is_list else 1], reading) for v in one
+                ]
+            )
+        }
+        if len(values) < self.least:
+            return None
+        kept = {scope: members[scope][: None if is_list else 1] for scope in values}
+        return Finding(Column(reading, 0.0, next(iter(kept.values()))[0], kept), is_list, values, depth)
+
+    def reread(self, finding: Finding, reading: Reading, is_list: bool | None = None) -> Finding | None:
+        other = self.read(
+            finding.column.members, reading, finding.is_list if is_list is None else is_list, finding.depth
+        )
+        return other and replace(other, whole=finding, caption=finding.caption)
+
+    def _is_stress(self, slot: Slot) -> bool:
+        """Whether a slot only stresses some words of a text, as the words searched for are."""
+        forest, parent = self.forest, slot.parent
+        if (
+            parent is None
+            or forest.tags[parent.members[0]] == "record"
+            or not is_highlight(forest.elements[slot.members[0]])
+        ):
+            return False
+        is_steady = not slot.repeats and len(slot.members) >= 0.9 * len(parent.members)
+        return (
+            not is_steady
+            and self._own_text_share(parent) > 0.3
+            and not forest.kind(slot.members[0])[1] - {"highlight"}
+        )
+
+    def _own_text_share(self, slot: Slot) -> float:
+        text, members = self.forest.text, slot.members[:30]
+        pieces = ((node, text.pieces_in(node)[:40]) for node in members)
+        return sum(
+            any(text.owners[p] == node and any(map(str.isalnum, text.pieces[p])) for p in found)
+            for node, found in pieces
+        ) / len(members)
+
+    def _of_slot(self, slot: Slot, depth: int) -> Iterator[Finding]:
+        for reading in self._readings(slot):
+            if finding := self.read(slot.by_scope, reading, bool(depth), depth):
+                is_dead = (
+                    reading.type == Link()
+                    and sum(map(self._is_dead, slot.members[:9])) > min(len(slot.members), 9) / 2
+                )
+                yield from [finding] * (not is_dead)
+                if (
+                    depth
+                    and len(slot.members) < 2 * len(slot.by_scope)
+                    and (first := self.read(slot.by_scope, reading, False, depth))
+                ):
+                    yield first
+
+    def _is_dead(self, node: int) -> bool:
+        return self.forest.elements[node].get("href", "").strip().lower().startswith(_NO_LINK)
+
+    def _readings(self, slot: Slot) -> Iterator[Reading]:
+        forest, text, first = self.forest, self.forest.text, slot.members[0]
+        tag, element, some = forest.tags[first], forest.elements[first], slot.members[:30]
+        if tag == JSON:
+            yield from [Reading()] * all(forest.ends[node] == node + 1 for node in some)
+            return
+        own_text = self._own_text_share(slot)
+        has_parts = sum(len(text.pieces_in(node)) > 1 for node in some) > len(some) / 5
+        is_line = not any(
+            forest.tags[inner] in BLOCKS
+            for node in some[:3]
+            for inner in range(node + 1, min(forest.ends[node], node + 30))
+        )
+        is_prose = all(
+            forest.tags[child] in ("p", "br") for node in some[:3] for child in forest.children(node)
+        )
+        if max(map(text.length, some)) < _LONGEST_TEXT or is_prose:
+            if tag != "record" and (
+                own_text > 0.2 or (has_parts and (is_line or is_prose or tag in _WHOLES))
+            ):
+                yield Reading()
+            if own_text > 0.2 and (has_parts or tag == "record"):
+                yield Reading("own text")
+                yield from [Reading("lines", pick=1)] * (not is_line)
+        if self._has_tails(some) and (tag == "br" or tag not in BLOCKS):
+            yield Reading("text after")
+        if tag == "a":
+            yield Reading("@href", type=Link())
+        if tag == "img":
+            yield Reading("picture", type=Link())
+        if tag == "meta" and element.get("content") and (element.get("itemprop") or element.get("property")):
+            yield Reading("@content")
+        if not text.length(first) or text.of(first).endswith("..."):
+            yield from (Reading(f"@{name}") for name in ("title", "alt", "aria-label") if element.get(name))
+
+    def _has_tails(self, nodes: Sequence[int]) -> bool:
+        """Whether the slot is a caption or a line break, with bare words after it."""
+        forest = self.forest
+        is_constant = len({forest.text.of(node)[:40] for node in nodes}) == 1
+        return (
+            is_constant
+            and sum(any(map(str.isalnum, forest.elements[n].tail or "")) for n in nodes) > len(nodes) / 2
+        )
+
+    def _parts(self, finding: Finding) -> Iterator[Finding]:
+        """The text without its constant caption, and its ends where one separator parts all its values."""
+        if (
+            finding.reading.type.name != "text"
+            or finding.is_list
+            or finding.variety * len(finding.values) < 2
+        ):
+            return
+        texts = [str(value) for value in finding.firsts]
+        caption = _CAPTION.match(texts[0])
+        caption = caption if caption and all(text.startswith(caption.group()) for text in texts) else None
+        options: list[tuple[Cut, ...]] = [(("after", caption.group()),)] if caption else []
+        if all(text[0] + text[-1] in ("()", "[]") for text in texts):
+            options.append((("drop_prefix", texts[0][0]), ("drop_suffix", texts[0][-1])))
+        for separator in _SEPARATORS if finding.length < 120 else ():
+            counts = Counter(text.count(separator) for text in texts)
+            if not counts[0] and counts.most_common(1)[0][1] >= 0.8 * len(texts):
+                options += [(("before", separator),), (("after_last", separator),)]
+                options += [(("after", separator), ("before", separator))] * (min(counts) > 1)
+                break
+        for cuts in options:
+            if part := self.reread(finding, finding.reading._replace(cuts=cuts)):
+                yield replace(part, caption=caption.group()) if caption and cuts == options[0] else part

@@ -1,0 +1,114 @@
+"""From a list or a column that was found with no labels, to the rules that read it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+
+from ...sampling import spread
+from ...template.forest import Region
+from ...template.kin import kin_of
+from ...template.repeats import Repeat
+from ...values.texts import folded
+from ...wrappers.model import ELEMENT, Layout
+from ...wrappers.scopes import record_scopes, roots_of
+from ..binding.spots import Spot, Wanted
+from ..binding.targets import Target
+from ..describing.fields import FieldLearner, LearnedField
+from ..describing.pricing import Data
+from ..describing.records import Roster, record_paths
+from ..study import Study
+from .findings import Finding, Survey
+
+_MODELS = 5
+_MAX_RECORDS = 60
+
+
+@dataclass
+class Table:
+    """A way to find records, and what they hold."""
+
+    outer: Study
+    layout: Layout
+
+    @cached_property
+    def survey(self) -> Survey | None:
+        """None if the layout finds nothing."""
+        if not self.layout.paths:
+            return Survey(self.outer)
+        regions = [
+            Region(page, scope)
+            for page, around in self.outer.forest.regions
+            for scope in record_scopes(self.layout, roots_of(around), page)
+        ]
+        return (
+            Survey(Study(spread(regions, _MAX_RECORDS), self.outer.forest.doors, in_record=True))
+            if regions
+            else None
+        )
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        return list(self.survey.findings()) if self.survey else []
+
+    @cached_property
+    def data(self) -> Data:
+        varied = (
+            finding
+            for finding in self.findings
+            if finding.variety * len(finding.values) > 1 and finding.length < 60
+        )
+        return Data(value for finding in varied for value in finding.firsts[:10])
+
+    def describe(self, name: str, finding: Finding, others: Sequence[Finding] = ()) -> LearnedField | None:
+        """The members of a few scopes stand in for labels."""
+        assert self.survey is not None
+        study, target = self.survey.study, Target(name, finding.is_list)
+        for scope in spread(list(finding.values), _MODELS):
+            node, base_url = finding.column.members[scope][0], study.forest.regions[scope].page.base_url
+            spots = [Spot(node, node, True)]
+            target.wanted[scope] = [
+                Wanted(value, base_url, [folded(str(value))], spots) for value in finding.values[scope]
+            ]
+        own = {node for nodes in finding.column.members.values() for node in nodes}
+        target.taken = {
+            (node, other.reading.source)
+            for other in others
+            for nodes in other.column.members.values()
+            for node in nodes
+            if node not in own
+        }
+        learner = FieldLearner(study, target, self.data)
+        options = learner.options(target, [finding.column])
+        return learner.finished(options, with_variants=False) if options else None
+
+
+def table_of(study: Study, repeat: Repeat) -> Table | None:
+    """The repeat's surest members stand in for labelled records, and the others are their kin."""
+    members = sorted(repeat.nodes)
+    models = set(spread(members[1:-1] or members, _MODELS))
+    roster = Roster(models, set(members) - models)
+    if repeat.kind == ELEMENT:
+        near, far, odd = kin_of(study.template, models)
+        roster = Roster(models, {*members, *near} - models, {*far, *odd} - set(members))
+    else:
+        forest = study.forest
+        parents = {forest.parents[node] for node in members}
+        inside = {n for p in parents for n in forest.children(p) if forest.tags[n] == forest.tags[members[0]]}
+        roster.skipped = inside - set(members)
+        positions = forest.positions(forest.tags[members[0]])
+        gaps = {
+            positions[b][0] - positions[a][0]
+            for a, b in pairwise(members)
+            if forest.parents[a] == forest.parents[b]
+        }
+        if len(gaps) == 1 and min(gaps) > 1:
+            roster = replace(roster, labelled=models | {members[0]}, period=min(gaps))
+    found = record_paths(study, roster, Data(()))
+    if found is None:
+        return None
+    return Table(
+        study, Layout(repeat.kind, found.paths, rivals=found.rivals() if repeat.kind == ELEMENT else ())
+    )

@@ -1,0 +1,143 @@
+"""Repairs a wrapper: its fields are matched to the slots of the changed template, in place of labels."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any
+
+from ..documents.page import Page, PageLike
+from ..errors import TreeWrapperError
+from ..examples.example import dotted_labels
+from ..health.notices import error_in, refusal_in, says_nothing_found, visible_text
+from ..health.profile import Profile
+from ..values.base import Value
+from ..wrappers import Wrapper
+from ..wrappers.base import WRAPPER_FILE
+from ..wrappers.paths import OPEN
+from ..wrappers.tree import TreeWrapper
+from .discovery.matching import KEPT, LOST, Mender
+from .discovery.pager import find_next_link
+from .discovery.suggestion import distinct_pages, surveyed
+from .profiling import profile_of
+from .tree import study_of
+
+#: The problems that say that a page has changed. The others are doubts about single records.
+_CHANGES = (
+    "field_missing",
+    "field_changed",
+    "no_records",
+    "foreign_template",
+    "value_missed",
+    "record_missed",
+)
+_MAX_KNOWN = 2000
+
+
+@dataclass(frozen=True)
+class Mended:
+    wrapper: Wrapper
+    #: By dotted name: "kept", "moved" or "lost". A lost field has no rule, and stays empty.
+    outcomes: dict[str, str]
+    warnings: list[str]
+
+
+def repair(wrapper: Wrapper, pages: Iterable[PageLike], known: Iterable[Mapping[str, Any]] = ()) -> Wrapper:
+    """A wrapper with the same fields, for pages that have changed. `known` are old records, as more evidence.
+
+    A field that cannot be placed stays empty, with a warning. If the whole is not sure, it raises
+    TreeWrapperError.
+    """
+    mended = mend(wrapper, pages, known)
+    for warning in mended.warnings:
+        warnings.warn(warning, stacklevel=2)
+    return mended.wrapper
+
+
+def mend(wrapper: Wrapper, pages: Iterable[PageLike], known: Iterable[Mapping[str, Any]] = ()) -> Mended:
+    """`repair`, with its warnings and what became of each field returned."""
+    if not isinstance(wrapper, TreeWrapper):
+        raise TreeWrapperError(
+            'Only a wrapper of the method "tree" or "tree-classic" can be repaired. Learn this one again.'
+        )
+    usable = _usable(wrapper, distinct_pages(pages))
+    names = [name for name, field in wrapper._group.all_fields() if field.group is None]
+    has_rules = all(field.rules or field.group for _, field in wrapper._group.all_fields())
+    if (
+        has_rules
+        and not any(problem.kind in _CHANGES for page in usable for problem in wrapper.diagnose(page))
+        and any(map(wrapper.extract, usable))
+    ):
+        mended = Mended(wrapper, dict.fromkeys(names, KEPT), [])
+        return mended if _finds_next_page(wrapper, usable) else _with_next_link(mended, usable)
+    study, repeats = surveyed(usable, with_embedded=_reads_embedded(wrapper))
+    profile = wrapper._setting.profile or Profile(0, 0, {})
+    mender = Mender(profile, _values_of(known))
+    group, outcomes = mender.mended(wrapper._group, study, repeats)
+    lost = [name for name in names if outcomes.get(name, LOST) == LOST]
+    if group is None or 2 * len(lost) > len(names):
+        raise TreeWrapperError(
+            f"These pages show no place for {', '.join(lost or names)} that is sure enough. "
+            "Check that they are pages with records, give more of them, or label one and learn again."
+        )
+    if group == wrapper._group:
+        mended = Mended(wrapper, outcomes, [])
+    else:
+        setting = wrapper._setting._replace(reads_json=usable[0].is_json, version=WRAPPER_FILE.version)
+        new = TreeWrapper("tree", group, setting)
+        fresh = profile_of(new, [(page, new._matches(page)) for page in usable])
+        # A later repair may yet place a lost field, so what is known of it stays.
+        fields = fresh.fields | {
+            name: replace(profile.fields[name], filled=0) for name in lost if name in profile.fields
+        }
+        fresh = replace(fresh, fields=fields, empty_marks=profile.empty_marks, accepted=profile.accepted)
+        said = [f'Field "{name}" has no sure place on these pages, and stays empty.' for name in lost]
+        mended = Mended(new._with(setting._replace(profile=fresh)), outcomes, said)
+    return mended if _finds_next_page(mended.wrapper, usable) else _with_next_link(mended, usable)
+
+
+def _usable(wrapper: TreeWrapper, pages: Sequence[Page]) -> list[Page]:
+    """Without the pages that refuse the visitor, report an error or have no results."""
+    usable, reasons = [], []
+    for page in pages:
+        text = "" if wrapper.extract(page) and not wrapper.diagnose(page) else visible_text(page)
+        if words := refusal_in(text):
+            reasons.append(f'refuses the visitor: it says "{words}"')
+        elif words := error_in(page, text):
+            reasons.append(f'is an error page: it says "{words}"')
+        elif wrapper._group.layout.paths and says_nothing_found(text) and not wrapper.extract(page):
+            reasons.append("says that nothing was found")
+        else:
+            usable.append(page)
+    if not usable:
+        why = f"{pages[0].url or 'The page'} {reasons[0]}" if pages else "There are no pages"
+        raise TreeWrapperError(f"{why}. A wrapper can only be repaired from pages that have records.")
+    return usable
+
+
+def _reads_embedded(wrapper: TreeWrapper) -> bool:
+    return any(step.axis == OPEN for path in wrapper._group.all_paths() for step in path)
+
+
+def _values_of(known: Iterable[Mapping[str, Any]]) -> dict[str, list[Value]]:
+    values: dict[str, list[Value]] = {}
+    for record in islice(known, _MAX_KNOWN):
+        for name, value in dotted_labels(dict(record)):
+            values.setdefault(name, []).append(value)
+    return values
+
+
+def _finds_next_page(wrapper: Wrapper, pages: Sequence[Page]) -> bool:
+    return not wrapper._has_next_page or any(map(wrapper.next_page, pages))
+
+
+def _with_next_link(mended: Mended, pages: Sequence[Page]) -> Mended:
+    """The old rule stays if the pages have no such link: they may be last pages."""
+    link = find_next_link(study_of(pages[:5], {}))
+    if link is None:
+        warning = "These pages have no link to a next page, so its rule is kept as it was."
+        return replace(mended, warnings=[*mended.warnings, warning])
+    setting = mended.wrapper._setting._replace(next_link=link, version=WRAPPER_FILE.version)
+    return replace(mended, wrapper=mended.wrapper._with(setting))
