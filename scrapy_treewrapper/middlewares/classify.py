@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable, Iterator
 from typing import Any
 
 from itemadapter import is_item
@@ -34,10 +34,18 @@ class ClassifyMiddleware:
         except Exception as error:  # It would go to the errback, and cost the spider its own items.
             self._notices.failure("classifier/errors", f"classify {response.url}", error)
 
-    async def process_spider_output(
+    # Both forms, for the reason that ExtractMiddleware gives.
+    def process_spider_output(self, response: Response | None, result: Iterable[Any]) -> Iterator[Any]:
+        for entry in result:
+            yield self._noted(entry, response)
+
+    async def process_spider_output_async(
         self, response: Response | None, result: AsyncIterator[Any]
     ) -> AsyncIterator[Any]:
         async for entry in result:
-            if response is not None and is_item(entry):
-                self._judge.note_origin(entry, response)
-            yield entry
+            yield self._noted(entry, response)
+
+    def _noted(self, entry: Any, response: Response | None) -> Any:
+        if response is not None and is_item(entry):
+            self._judge.note_origin(entry, response)
+        return entry

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -52,19 +52,31 @@ class FocusMiddleware:
     def from_crawler(cls, crawler: Crawler) -> FocusMiddleware:
         return cls(crawler)
 
-    async def process_spider_output(
+    # Both forms, for the reason that ExtractMiddleware gives.
+    def process_spider_output(self, response: Response | None, result: Iterable[Any]) -> Iterator[Any]:
+        source = None
+        for entry in result:
+            source = self._consider(entry, response, source)
+            yield entry
+
+    async def process_spider_output_async(
         self, response: Response | None, result: AsyncIterator[Any]
     ) -> AsyncIterator[Any]:
         source = None
         async for entry in result:
-            if isinstance(entry, Request) and response is not None:
-                try:
-                    source = source or self._source(response)
-                    self._boost(entry, source)
-                except Exception as error:  # The request still goes out, at its own priority.
-                    self._notices.failure("focus/errors", f"judge the links of {response.url}", error)
-                    source = _Source(0, {})
+            source = self._consider(entry, response, source)
             yield entry
+
+    def _consider(self, entry: Any, response: Response | None, source: _Source | None) -> _Source | None:
+        """Boost `entry` if it is a request. The page is judged only once, so pass back what this returns."""
+        if isinstance(entry, Request) and response is not None:
+            try:
+                source = source or self._source(response)
+                self._boost(entry, source)
+            except Exception as error:  # The request still goes out, at its own priority.
+                self._notices.failure("focus/errors", f"judge the links of {response.url}", error)
+                source = _Source(0, {})
+        return source
 
     def _source(self, response: Response) -> _Source:
         if not (is_successful(response) and is_html(response)):

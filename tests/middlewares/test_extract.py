@@ -11,6 +11,7 @@ import scrapy_treewrapper as tw
 from tests.support.bookshop import detail_page, isbn, list_page, save_wrapper, stock, title, titles
 from tests.support.crawl import Plain, crawl
 from tests.support.server import Reply
+from tests.support.topics import labelled_pages
 
 
 @pytest.fixture
@@ -86,7 +87,8 @@ def test_a_failing_callback_is_reported_and_costs_no_records(site, tmp_path, par
     assert result.stats["spider_exceptions/KeyError"] == 2
 
 
-def test_a_synchronous_middleware_loses_nothing_when_the_callback_raises(site, tmp_path):
+@pytest.mark.parametrize("also", [None, "focus", "classifier"])
+def test_a_synchronous_middleware_loses_nothing_when_the_callback_raises(site, tmp_path, also):
     class Synchronous:
         def process_spider_output(self, response, result):
             yield from result
@@ -98,6 +100,11 @@ def test_a_synchronous_middleware_loses_nothing_when_the_callback_raises(site, t
                     yield entry
 
     settings = {"wrappers": [save_wrapper(tmp_path, "paged")], "SPIDER_MIDDLEWARES": {Synchronous: 543}}
+    if also == "focus":
+        settings |= {"focus": True, "topic": ["comets"]}
+    elif also == "classifier":  # Its middleware is far from the spider, so this one goes beyond it.
+        tw.train_classifier(labelled_pages()).save(tmp_path / "model.json")
+        settings |= {"classifier": tmp_path / "model.json", "SPIDER_MIDDLEWARES": {Synchronous: 55}}
     result = crawl(spider_with(raises_later), [stock(site, 2)], **settings)
     assert (len(result.items), result.column("own").count(1)) == (8, 2)
     assert result.stats["spider_exceptions/KeyError"] == 2
