@@ -9,6 +9,8 @@ from scrapy.http import HtmlResponse, Response, TextResponse
 from scrapy.spidermiddlewares.httperror import HttpError
 from twisted.python.failure import Failure
 
+from .documents.json_trees import looks_like_json
+
 BROKE_OFF = "the page broke off. Try again, or read what arrives with -s DOWNLOAD_FAIL_ON_DATALOSS=False."
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _ADVICE_FOR_STATUS = {
@@ -35,14 +37,23 @@ def is_html(response: Response) -> TypeGuard[TextResponse]:
     return declared in _HTML_TYPES or (type(response) is TextResponse and is_markup)
 
 
+def is_json(response: Response) -> TypeGuard[TextResponse]:
+    if not isinstance(response, TextResponse):
+        return False
+    return "json" in _content_type(response) or looks_like_json(response.text)
+
+
 def is_successful(response: Response) -> bool:
     return 200 <= response.status < 300
 
 
 def why_not_a_page(response: Response) -> str:
     """The rest of a sentence that starts with the address."""
-    is_text = isinstance(response, TextResponse)
-    advice = " Only an LR-Wrapper (learn --method lr) reads JSON and other text." if is_text else ""
+    advice = ""
+    if is_json(response):
+        advice = " JSON needs a wrapper that was learned from JSON."
+    elif isinstance(response, TextResponse):
+        advice = " Only an LR-Wrapper (learn --method lr) reads other text."
     return f"is not an HTML page: the server sent {_content_type(response) or 'something else'}.{advice}"
 
 

@@ -12,7 +12,7 @@ from scrapy.http import Response, TextResponse
 
 from ..locations import read_all_stored
 from ..notices import Notices
-from ..responses import is_html
+from ..responses import is_html, is_json
 from ..settings import SettingError, suggestion
 from ..wrappers import Wrapper, loads
 from ..wrappers.base import WRAPPER_FILE
@@ -47,8 +47,9 @@ def check_name(name: object, wrappers: Collection[str], place: str) -> None:
 
 
 def can_read(response: Response, wrapper: Wrapper) -> TypeGuard[TextResponse]:
-    """An LR-Wrapper reads the source, so it also takes plain text and JSON."""
-    return is_html(response) or (wrapper.method == "lr" and isinstance(response, TextResponse))
+    """An LR-Wrapper reads the source. An API may declare any type, and should be heard if it refuses us."""
+    takes_any_text = wrapper.method == "lr" or wrapper._setting.reads_json
+    return is_html(response) or (takes_any_text and isinstance(response, TextResponse))
 
 
 class Chooser:
@@ -58,6 +59,7 @@ class Chooser:
         self._wrappers = wrappers
         self._by_url = {name: wrapper for name, wrapper in wrappers.items() if name not in reserved}
         self._notices = Notices(crawler)
+        self._expects_json = any(wrapper._setting.reads_json for wrapper in wrappers.values())
         self._unmatched_url: str | None = None
         self._matched_any = False
         crawler.signals.connect(self._warn_if_unused, signals.spider_closed)
@@ -75,7 +77,7 @@ class Chooser:
             names.append(continuing)
         names = [name for name in dict.fromkeys(names) if can_read(response, self._wrappers[name])]
         self._matched_any |= bool(names)
-        if self._wrappers and not names and is_html(response):
+        if self._wrappers and not names and (is_html(response) or (self._expects_json and is_json(response))):
             self._notices.count("unmatched_pages")
             self._unmatched_url = response.url
         return names

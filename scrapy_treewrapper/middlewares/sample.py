@@ -20,7 +20,7 @@ from ..documents.page import MAX_PAGE_BYTES
 from ..errors import StoredFileError
 from ..notices import Notices
 from ..pagefiles import _note_path, page_files, save_response, saved_path
-from ..responses import is_html, is_successful
+from ..responses import is_html, is_json, is_successful
 from ..settings import text, whole_number
 
 
@@ -59,7 +59,12 @@ class SampleMiddleware:
 
     def process_response(self, request: Request, response: Response) -> Response:
         is_page = request.callback is not NO_CALLBACK and 0 < len(response.body) <= MAX_PAGE_BYTES
-        if self._room > 0 and is_page and is_successful(response) and is_html(response):
+        if (
+            self._room > 0
+            and is_page
+            and is_successful(response)
+            and (is_html(response) or is_json(response))
+        ):
             try:
                 self._consider(response)
             except (StoredFileError, OSError) as error:

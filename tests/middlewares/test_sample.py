@@ -36,10 +36,16 @@ def test_only_final_pages_are_saved_with_their_url_and_encoding(site, tmp_path):
         "/old": Reply(status=301, headers={"Location": "/new"}),
         "/new": Reply(body, content_type="text/html; charset=koi8-r", headers={"Content-Encoding": "gzip"}),
         "/data": Reply("{}", content_type="application/json"),
+        "/notes": Reply("Closed on Sundays", content_type="text/plain"),
         "/robots.txt": "<p>This site answers every address with a page.</p>",
     }
-    crawl(Idle, map(site.url, ["/old", "/data", "/missing"]), sample_dir=tmp_path, ROBOTSTXT_OBEY=True)
-    assert {url: page.source for url, page in sampled(tmp_path).items()} == {site.url("/new"): "<p>Чай</p>"}
+    crawl(
+        Idle, map(site.url, ["/old", "/data", "/notes", "/missing"]), sample_dir=tmp_path, ROBOTSTXT_OBEY=True
+    )
+    assert {url: page.source for url, page in sampled(tmp_path).items()} == {
+        site.url("/new"): "<p>Чай</p>",
+        site.url("/data"): "{}",
+    }
 
 
 def test_pages_of_an_earlier_crawl_are_kept_and_count(site, tmp_path):
