@@ -21,11 +21,12 @@ class TopicFields(NamedTuple):
     match: str | None
     query: str | None
     page_class: str
+    problems: str | None
 
     @property
     def unread(self) -> tuple[str | None, ...]:
         """Fields that are not the item's own text. Every result would match the query that it carries."""
-        return self.query, self.page_class
+        return self.query, self.page_class, self.problems
 
 
 def topic_fields(settings: AnySettings) -> TopicFields:
@@ -35,6 +36,7 @@ def topic_fields(settings: AnySettings) -> TopicFields:
         match=text(settings, "TREEWRAPPER_TOPIC_MATCH_FIELD") or ("topic_match" if query else None),
         query=query,
         page_class=text(settings, "TREEWRAPPER_CLASS_FIELD") or "page_class",
+        problems=text(settings, "TREEWRAPPER_PROBLEMS_FIELD"),
     )
     if fields.score == fields.match:
         raise SettingError(

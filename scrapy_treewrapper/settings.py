@@ -31,6 +31,7 @@ KNOWN = (
     "TREEWRAPPER_FOLLOW",
     "TREEWRAPPER_FAILED_PAGES_DIR",
     "TREEWRAPPER_CLOSE_ON_FAILURES",
+    "TREEWRAPPER_PROBLEMS_FIELD",
     "TREEWRAPPER_SAMPLE_DIR",
     "TREEWRAPPER_SAMPLE_SIZE",
     "TREEWRAPPER_REWRITE",
@@ -79,6 +80,17 @@ class Options:
     follow: dict[str, str]
     failed_pages_dir: str | None
     close_on_failures: int
+    problems_field: str | None
+
+    @property
+    def added_fields(self) -> dict[str, str]:
+        """By setting, the fields that records gain besides their keywords."""
+        named = {
+            "TREEWRAPPER_URL_FIELD": self.url_field,
+            "TREEWRAPPER_RANK_FIELD": self.rank_field,
+            "TREEWRAPPER_PROBLEMS_FIELD": self.problems_field,
+        }
+        return {setting: name for setting, name in named.items() if name}
 
     @classmethod
     def read(cls, settings: AnySettings) -> Options:
@@ -96,18 +108,19 @@ class Options:
             follow=mapping(settings, "TREEWRAPPER_FOLLOW"),
             failed_pages_dir=text(settings, "TREEWRAPPER_FAILED_PAGES_DIR"),
             close_on_failures=whole_number(settings, "TREEWRAPPER_CLOSE_ON_FAILURES", 0, most=FAILURE_WINDOW),
+            problems_field=text(settings, "TREEWRAPPER_PROBLEMS_FIELD"),
         )
         if options.follow and options.output != "items":
             raise SettingError(
                 'TREEWRAPPER_FOLLOW needs TREEWRAPPER_OUTPUT = "items": a record is complete only '
                 "after its link has been followed, when the callback has long returned."
             )
-        added = [name for name in (options.url_field, options.rank_field, options.keywords_field) if name]
-        if len(set(added)) < len(added):
-            raise SettingError(
-                "TREEWRAPPER_URL_FIELD, TREEWRAPPER_RANK_FIELD and TREEWRAPPER_KEYWORDS_FIELD "
-                "must name different fields."
-            )
+        taken = {options.keywords_field: "TREEWRAPPER_KEYWORDS_FIELD"}
+        for setting, name in options.added_fields.items():
+            if taken.setdefault(name, setting) != setting:
+                raise SettingError(
+                    f'{setting} and {taken[name]} must name different fields, not both "{name}".'
+                )
         return options
 
 

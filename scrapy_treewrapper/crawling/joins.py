@@ -16,14 +16,17 @@ from scrapy.http import Response
 from twisted.python.failure import Failure
 
 from ..notices import Notices
-from ..responses import is_successful, why_it_failed, why_status_fails
+from ..responses import is_successful, why_it_failed, why_not_a_page, why_status_fails
 from ..settings import SettingError, suggestion
-from ..wrappers import Wrapper
+from ..wrappers import Problem, Wrapper
 from ..wrappers.base import Record
 from .catalogue import can_read, check_name
 from .links import WAITING, link_encoding, request_after
+from .marks import Marks, as_mark, combined
 from .reader import Reader
 from .rows import ItemMaker, Row
+
+FAILED_LINK = "failed_link"
 
 
 @dataclass(frozen=True)
@@ -102,40 +105,38 @@ class Joiner:
         """The finished item, or else the request for the next page that the row needs."""
         steps = self._plans.get(row["wrapper"], [])
         for number in range(done, len(steps)):
-            if request := self._request(steps[number], row, parent):
-                request.meta[WAITING] = (row, number)
-                return request
-            row = self._joined(row, steps[number], {})
+            step, marks = steps[number], combined([])
+            if (link := row["record"].get(step.link)) is not None:
+                request = self._request(link, row["encodings"].get(step.source, "utf-8"), parent)
+                if isinstance(request, Request):
+                    request.meta[WAITING] = (row, number)
+                    return request
+                marks = self._give_up(step, str(link), request)
+            row = self._joined(row, step, {}, marks)
         return self._maker.as_item(row, response)
 
-    def _request(self, step: Step, row: Row, parent: Request) -> Request | None:
-        if (link := row["record"].get(step.link)) is None:
-            return None
+    def _request(self, link: object, encoding: str, parent: Request) -> Request | str:
+        """The request for `link`, or why there can be none."""
         # A request that Scrapy dropped would take its record along. So ours bypass the duplicate filter
         # (two records may share a link), and the spider middlewares' limits are asked beforehand.
         # The higher priority keeps few records waiting.
         request = request_after(
             parent,
             link,
-            row["encodings"].get(step.source, "utf-8"),
+            encoding,
             same_template=False,
             callback=self._join,
             errback=self._join_failed,
             dont_filter=True,
             priority=parent.priority + 1,
         )
-        obstacle = self._obstacle(request) if request else "it is not a web address."
-        if obstacle:
-            self._give_up(step, str(link), obstacle)
-            return None
-        return request
-
-    def _obstacle(self, request: Request) -> str | None:
+        if request is None:
+            return "it is not a web address."
         if 0 < self._depth_limit <= request.meta.get("depth", 0):
             return "it is past DEPTH_LIMIT."
         if 0 < self._length_limit < len(request.url):
             return "it is longer than URLLENGTH_LIMIT."
-        return None
+        return request
 
     def _join(self, response: Response) -> list[Any]:
         assert response.request is not None
@@ -146,34 +147,40 @@ class Joiner:
 
     def _finish(self, request: Request, outcome: Response | Failure) -> list[Any]:
         row, number = request.meta.pop(WAITING)
-        row.setdefault("encodings", {})  # A job that was paused by an earlier version has none.
+        row.setdefault("encodings", {})  # A job that was paused by an earlier version lacks these.
+        row.setdefault("marks", combined([]))
         response = None if isinstance(outcome, Failure) else outcome
         steps = self._plans.get(row["wrapper"], [])
         if number >= len(steps):  # The job was resumed with other settings.
             return [self._maker.as_item(row, response)]
         step, records = steps[number], []
         if isinstance(outcome, Failure):
-            self._give_up(step, request.url, why_it_failed(outcome))
+            marks = [self._give_up(step, request.url, why_it_failed(outcome))]
         elif not is_successful(outcome):
-            self._give_up(step, request.url, why_status_fails(outcome.status))
+            marks = [self._give_up(step, request.url, why_status_fails(outcome.status))]
         elif can_read(outcome, self._wrappers[step.target]):
-            records = self._reader.read(step.target, outcome, for_a_join=True).records
+            reading = self._reader.read(step.target, outcome, for_a_join=True)
+            records, marks = reading.records, reading.marks()
             row = {**row, "encodings": row["encodings"] | {step.target: link_encoding(outcome)}}
         else:
-            self._give_up(step, request.url, "it is not an HTML page.")
+            marks = [self._give_up(step, request.url, f"it {why_not_a_page(outcome)}")]
         return [
-            self.complete(self._joined(row, step, record), request, response, number + 1)
-            for record in records or [{}]
+            self.complete(self._joined(row, step, record, its_marks), request, response, number + 1)
+            for record, its_marks in zip(records or [{}], marks, strict=True)
         ]
 
-    def _joined(self, row: Row, step: Step, record: Record) -> Row:
+    def _joined(self, row: Row, step: Step, record: Record, marks: Marks) -> Row:
         lists = self._wrappers[step.target]._list_fields
         added = {
             name: record.get(field, [] if field in lists else None) for field, name in step.names.items()
         }
-        return {**row, "record": deepcopy(row["record"]) | added}
+        marks = combined([marks])
+        for mark in marks["problems"]:
+            field, dot, inner = (mark["field"] or "").partition(".")
+            mark["field"] = step.names.get(field, field) + dot + inner or None
+        return {**row, "record": deepcopy(row["record"]) | added, "marks": combined([row["marks"], marks])}
 
-    def _give_up(self, step: Step, link: str, reason: str) -> None:
+    def _give_up(self, step: Step, link: str, reason: str) -> Marks:
         stat = f"{step.target}/failed_links"
         self._notices.count(stat)
         self._notices.warn_once(
@@ -181,3 +188,4 @@ class Joiner:
             f"Cannot follow {link[:200]}: {reason} Its record is emitted without the fields of "
             f'"{step.target}". More such links are only counted, in the stat treewrapper/{stat}.',
         )
+        return {"problems": [as_mark(Problem(FAILED_LINK, f"Cannot follow {link[:200]}: {reason}"))]}

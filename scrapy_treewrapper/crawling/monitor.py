@@ -15,10 +15,10 @@ from ..pagefiles import save_response
 from ..settings import FAILURE_WINDOW, Options
 from ..wrappers import Problem
 from ..wrappers.base import Record
+from .outcomes import ERROR, is_failure
 
 CLOSE_REASON = "treewrapper_failures"
 SAVED_PAGES = 10
-_ERROR = "error"
 
 
 class Monitor:
@@ -41,18 +41,21 @@ class Monitor:
         count(f"{name}/empty_pages", 0 if records else 1)
         for field in records[0] if records else ():
             count(f"{name}/fields/{field}", sum([record[field] not in (None, []) for record in records]))
+        failed = any(map(is_failure, problems))
         if problems:
-            self._report(name, response, problems)
-        self._weigh(name, failed=bool(problems))
+            named = {number for problem in problems for number in problem.records or range(len(records))}
+            count(f"{name}/doubtful_records", len(named))
+            self._report(name, response, problems, failed)
+        self._weigh(name, failed)
 
     def observe_error(self, name: str, response: TextResponse, error: Exception) -> None:
         self._notices.count(f"{name}/pages")
         self._notices.failure(f"{name}/errors", f'apply the wrapper "{name}" to {response.url}', error)
-        self._report(name, response, [Problem(_ERROR, str(error))])
+        self._report(name, response, [Problem(ERROR, str(error))], failed=True)
         self._weigh(name, failed=True)
 
-    def _report(self, name: str, response: TextResponse, problems: list[Problem]) -> None:
-        self._notices.count(f"{name}/failed_pages")
+    def _report(self, name: str, response: TextResponse, problems: list[Problem], failed: bool) -> None:
+        self._notices.count(f"{name}/failed_pages" if failed else f"{name}/doubtful_pages")
         messages = defaultdict(list)
         for problem in problems:
             messages[problem.kind].append(problem.message)
@@ -60,29 +63,32 @@ class Monitor:
                 self._notices.count(f"{name}/problems/{problem.kind}/{problem.field}")
         is_new = not self._kinds[name].issuperset(messages)
         self._kinds[name].update(messages)
-        copy = self._save(name, response) if is_new or self._saved[name] < SAVED_PAGES else ""
+        # Doubts can be many, and must leave room for the pages of a redesign.
+        copy = self._save(name, response) if is_new or (failed and self._saved[name] < SAVED_PAGES) else ""
+        self._saved[name] += failed
+        verdict = "may be broken" if failed else "has a doubt"
         for kind, said in messages.items():
             self._notices.count(f"{name}/problems/{kind}")
-            if kind == _ERROR:  # It has been logged already.
+            if kind == ERROR:  # It has been logged already.
                 continue
             self._notices.warn_once(
                 (name, kind),
-                f'The wrapper "{name}" may be broken on {response.url}: {" ".join(said)} {copy}'
+                f'The wrapper "{name}" {verdict} on {response.url}: {" ".join(said)} {copy}'
                 f"More such pages are only counted, in the stat treewrapper/{name}/problems/{kind}.",
             )
-        self._crawler.signals.send_catch_log(
-            signals.page_failed,
-            response=response,
-            wrapper=name,
-            problems=problems,
-            spider=self._crawler.spider,
-        )
+        if failed:
+            self._crawler.signals.send_catch_log(
+                signals.page_failed,
+                response=response,
+                wrapper=name,
+                problems=problems,
+                spider=self._crawler.spider,
+            )
 
     def _save(self, name: str, response: TextResponse) -> str:
         """Keep a copy of the page, and say where it is."""
         if self._folder is None:
             return "Set TREEWRAPPER_FAILED_PAGES_DIR to keep a copy. "
-        self._saved[name] += 1
         try:
             return f"A copy is in {save_response(response, self._folder / name)}. "
         except StoredFileError as error:

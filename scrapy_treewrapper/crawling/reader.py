@@ -7,18 +7,17 @@ from dataclasses import dataclass, field
 from scrapy.crawler import Crawler
 from scrapy.http import TextResponse
 
-from ..cut_short import why_cut_short, without_broken_end
 from ..documents.page import Page, as_page
 from ..notices import Notices
 from ..settings import Options
 from ..wrappers import Problem, Wrapper
 from ..wrappers.base import Match, Record
-from .links import address_of
+from .marks import Marks, as_mark
 from .monitor import Monitor
+from .outcomes import BAD_NEXT_LINK as BAD_NEXT_LINK
+from .outcomes import CUT_SHORT as CUT_SHORT
+from .outcomes import ERROR, outcome_of
 from .rows import Vector
-
-CUT_SHORT = "cut_short"
-BAD_NEXT_LINK = "bad_next_link"
 
 
 @dataclass
@@ -27,6 +26,15 @@ class Reading:
     #: For each record of a list, its own vector; None for a record that stands for the whole page.
     vectors: list[Vector | None] = field(default_factory=list)
     next_page: str | None = None
+    problems: list[Problem] = field(default_factory=list)
+
+    def marks(self) -> list[Marks]:
+        """For each record, or for the page if it gave none. A problem that names no record is of them all."""
+        marks: list[Marks] = [{"problems": []} for _ in range(len(self.records) or 1)]
+        for problem in self.problems:
+            for number in problem.records or range(len(marks)):
+                marks[number]["problems"].append(as_mark(problem))
+        return marks
 
 
 class Reader:
@@ -42,23 +50,15 @@ class Reader:
 
     def read(self, name: str, response: TextResponse, *, for_a_join: bool = False) -> Reading:
         """A joined page adds fields to a record that has its vector, and its next page is not followed."""
-        wrapper = self._wrappers[name]
         try:
-            cut = why_cut_short(response)
-            page = as_page(without_broken_end(response) if cut else response)
-            matches = wrapper._matches(page)
-            reading = Reading([match.record for match in matches], [None] * len(matches))
-            if not for_a_join:
-                reading.next_page = wrapper.next_page(page)
-            problems = wrapper._problems(page, matches)
-            if cut:
-                problems = [_cut_short(cut), *problems]
-            if reading.next_page and address_of(reading.next_page, response.url) is None:
-                problems = [*problems, _bad_next_link(reading.next_page)]
+            outcome = outcome_of(self._wrappers[name], response, for_a_join)
         except Exception as error:
             self._monitor.observe_error(name, response, error)
-            return Reading()
-        self._monitor.observe(name, response, reading.records, problems)
+            return Reading(problems=[Problem(ERROR, str(error))])
+        page, matches = outcome.page, outcome.matches
+        records = [match.record for match in matches]
+        reading = Reading(records, [None] * len(matches), outcome.next_page, outcome.problems)
+        self._monitor.observe(name, response, records, outcome.problems)
         if not for_a_join and (len(matches) > 1 or any(match.elements for match in matches)):
             reading.vectors = self._record_vectors(page, matches)
         return reading
@@ -81,17 +81,3 @@ class Reader:
         except Exception as error:
             self._notices.failure("keyword_errors", f"find the keywords of {page.url}", error)
             return [[] for _ in matches]
-
-
-def _cut_short(reason: str) -> Problem:
-    return Problem(
-        CUT_SHORT,
-        f"The page was cut short: {reason}. Its last record may lack values, and later records and pages "
-        "may be missing. Fetch it again.",
-    )
-
-
-def _bad_next_link(link: str) -> Problem:
-    return Problem(
-        BAD_NEXT_LINK, f"The list ends here, because its next link is no web address: {link[:200]!r}."
-    )

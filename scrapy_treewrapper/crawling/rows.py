@@ -17,6 +17,7 @@ from ..notices import Notices
 from ..settings import Options, SettingError
 from .catalogue import check_name
 from .loaders import Loader
+from .marks import Marks, combined
 
 Vector: TypeAlias = list[tuple[str, float]]
 
@@ -34,6 +35,7 @@ class Row(TypedDict):
     vector: Vector | None
     #: By wrapper, the encoding in which to request the links that it found.
     encodings: dict[str, str]
+    marks: Marks
 
 
 class ItemMaker:
@@ -41,6 +43,7 @@ class ItemMaker:
         self._notices = Notices(crawler)
         self._writer = FieldWriter(crawler)
         self._keywords_field = options.keywords_field
+        self._problems_field = options.problems_field
         self._classes = _by_wrapper("TREEWRAPPER_ITEM_CLASS", options.item_classes, wrappers)
         self._merge_targets = _by_wrapper("TREEWRAPPER_MERGE_INTO", options.merge_into, wrappers)
         loaders = _by_wrapper(
@@ -59,7 +62,15 @@ class ItemMaker:
         values = row["record"] | row["source"]
         if row["vector"] is not None:
             self._writer.add(values, self._keywords_field, _as_field(row["vector"]), _RENAMING)
+        self.mark(values, [row["marks"]])
         return values
+
+    def mark(self, item: Any, parts: list[Marks]) -> None:
+        """Note on `item` what is known about the records that went into it."""
+        if self._problems_field:
+            self._writer.add(
+                item, self._problems_field, combined(parts)["problems"], "TREEWRAPPER_PROBLEMS_FIELD"
+            )
 
     def as_item(self, row: Row, response: Response | None) -> Any:
         values = self.as_dict(row)

@@ -16,6 +16,7 @@ from scrapy.http import Response, TextResponse
 from ..crawling.catalogue import CHOICE, Chooser, load_wrappers
 from ..crawling.joins import Joiner, plan_joins
 from ..crawling.links import WAITING, link_encoding
+from ..crawling.marks import Marks
 from ..crawling.pagination import PROGRESS, Pager, Progress, digest_of, first_page
 from ..crawling.reader import Reader
 from ..crawling.rows import ItemMaker, Row, Vector
@@ -38,6 +39,8 @@ class _Visit:
     output: str
     #: The rows of each wrapper that gave any.
     tables: list[list[Row]] = field(default_factory=list)
+    #: By wrapper, the problems of a page that gave it no rows, for the items that should have gained them.
+    blanks: dict[str, Marks] = field(default_factory=dict)
     next_requests: list[Request] = field(default_factory=list)
     page_vector: Vector | None = None
     #: The callback's items, since pairing them with records needs their number.
@@ -174,19 +177,22 @@ class ExtractMiddleware:
                     response.request, reading.next_page, encoding, before, reading.records
                 )
                 visit.next_requests += [request] if request else []
+            marks = reading.marks()
             rows = [
                 Row(
                     wrapper=name,
                     record=record,
-                    source=self._source(response, rank),
+                    source=self._source(response, before["records"] + index + 1),
                     vector=self._page_vector(response, visit) if vector is None else vector,
                     encodings={name: encoding},
+                    marks=marks[index],
                 )
-                for rank, (record, vector) in enumerate(
-                    zip(reading.records, reading.vectors, strict=True), before["records"] + 1
-                )
+                for index, (record, vector) in enumerate(zip(reading.records, reading.vectors, strict=True))
             ]
-            visit.tables += [rows] if rows else []
+            if rows:
+                visit.tables.append(rows)
+            elif self._options.problems_field:
+                visit.blanks[name] = marks[0]
 
     def _source(self, response: Response, rank: int) -> dict[str, Any]:
         source = dict(response.meta.get(CONSTANTS, ()))
@@ -214,7 +220,7 @@ class ExtractMiddleware:
             if self._paginates:
                 self._pager.note(entry)
                 self._pager.yield_to(entry, visit.next_requests)
-        elif visit.output == "merge" and visit.tables and is_item(entry):
+        elif visit.output == "merge" and (visit.tables or visit.blanks) and is_item(entry):
             visit.held.append(entry)
             return False
         elif self._options.keywords and is_item(entry):
@@ -247,6 +253,9 @@ class ExtractMiddleware:
             )
         for item in visit.held:
             self._annotate(item, response, visit, merged[id(item)])
+            lacking = [marks for name, marks in visit.blanks.items() if self._maker.takes(item, name)]
+            if parts := [row["marks"] for row in merged[id(item)]] + lacking:
+                self._maker.mark(item, parts)
 
     def _annotate(self, item: Any, response: TextResponse, visit: _Visit, merged: list[Row]) -> None:
         if self._options.keywords and self._maker.lacks_vector(item):
@@ -255,12 +264,8 @@ class ExtractMiddleware:
             self._maker.annotate(item, vector or [], merged)
 
     def _check_added_fields(self) -> None:
-        added = {
-            "TREEWRAPPER_URL_FIELD": self._options.url_field,
-            "TREEWRAPPER_RANK_FIELD": self._options.rank_field,
-        }
         for name, wrapper in self._wrappers.items():
-            for setting, wanted in added.items():
+            for setting, wanted in self._options.added_fields.items():
                 if wanted in wrapper.fields:
                     raise SettingError(
                         f'{setting}: "{wanted}" is a field of the wrapper "{name}". Choose another name.'

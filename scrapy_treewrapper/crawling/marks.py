@@ -1,0 +1,25 @@
+"""What a crawl can note on an item about how far to trust it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TypeAlias, TypedDict
+
+from ..wrappers import Problem
+
+Mark: TypeAlias = dict[str, str | None]
+
+
+class Marks(TypedDict):
+    """Built-in types only, since they travel with their record."""
+
+    problems: list[Mark]
+
+
+def as_mark(problem: Problem) -> Mark:
+    return {"kind": problem.kind, "field": problem.field, "message": problem.message}
+
+
+def combined(parts: Iterable[Marks]) -> Marks:
+    """Those of an item that is made of several records. They are copies, for a pipeline to change."""
+    return {"problems": [dict(mark) for part in parts for mark in part["problems"]]}
