@@ -22,9 +22,9 @@ from . import json_trees
 from .json_trees import BrokenJson, JsonPastLimit
 from .parser import MAX_DEPTH as MAX_DEPTH
 from .parser import Element as Element
-from .parser import check_depth, for_this_parser, parse_html
+from .parser import check_depth, for_this_parser, parse_html, with_quick_elements
 from .tables import MAX_SLOTS, Grid
-from .visibility import unseen_in
+from .visibility import HIDING_TAGS, UnseenByAncestors, unseen_in
 
 if TYPE_CHECKING:
     from scrapy.http import Response
@@ -45,6 +45,10 @@ def _no_header(name: str) -> str:
     return ""
 
 
+def _no_limit() -> None:
+    pass
+
+
 class Page:
     """A parsed page. Its tree may be shared with a spider, so nothing here may change it."""
 
@@ -58,6 +62,8 @@ class Page:
         self.url = url
         #: The kind and the message of each fault that was met while the page was read.
         self.faults: list[tuple[str, str]] = []
+        #: Raises a PageError when a wrapper has worked too long on the page: see `Effort`.
+        self.check_effort: Callable[[], None] = _no_limit
         self._source = source
         self._header = header
         self._reported: set[tuple[str, str]] = set()
@@ -81,8 +87,8 @@ class Page:
     @cached_property
     def base_url(self) -> str:
         """What relative links are relative to; empty if the page has no address."""
-        for base in self._root.iter("base"):
-            if href := base.get("href", "").strip():
+        for base in () if self.is_json else self._rare_elements:
+            if base.tag == "base" and (href := base.get("href", "").strip()):
                 with suppress(ValueError):
                     return urljoin(self.url, href)
         return self.url
@@ -114,7 +120,19 @@ class Page:
         """The elements that are, or stand in, a template, a noscript or a struck-out amount."""
         if self.is_json:
             return frozenset()
-        return unseen_in(self.roots(), self._source() if self._source else None)
+        tagged = [element for element in self._rare_elements if element.tag != "base"]
+        return unseen_in(self.roots(), tagged, self._source() if self._source else None)
+
+    @cached_property
+    def unseen_by_ancestors(self) -> Container[Element]:
+        """The same as `unseen`, and quicker for asking about a few elements."""
+        return frozenset() if self.is_json else UnseenByAncestors(self.roots())
+
+    @cached_property
+    def _rare_elements(self) -> list[Element]:
+        """One walk over the tree serves both `base_url` and `unseen`."""
+        first, *later = self.roots()
+        return [*first.iter("base", *HIDING_TAGS), *(e for root in later for e in root.iter(*HIDING_TAGS))]
 
     def report(self, kind: str, message: str) -> None:
         """Note a fault in what was being read, for `diagnose` to tell."""
@@ -280,7 +298,7 @@ def _from_response(response: Any, url: str) -> Page:
         with suppress(ValueError):  # Before w3lib 2.6, Scrapy cannot parse a page with a malformed <base>.
             selector = response.selector
             if selector.type == "html" and isinstance(selector.root, Element):
-                return Page(selector.root, url, lambda: text, header)
+                return Page(with_quick_elements(selector.root), url, lambda: text, header)
     return Page(parse_html(text), url, lambda: text, header)
 
 

@@ -6,6 +6,7 @@ import re
 from html.entities import html5, name2codepoint
 from typing import TYPE_CHECKING, TypeAlias
 
+import lxml.html
 from lxml import etree
 from parsel import Selector
 
@@ -22,11 +23,38 @@ READS_HTML5 = etree.LIBXML_VERSION >= (2, 14)
 
 _ENTITY = re.compile(r"<(script|style)\b.*?(?:</\1|\Z)|&([a-z][a-z0-9]{1,31};)", re.DOTALL | re.IGNORECASE)
 
+_HTML_CLASSES = etree.ElementNamespaceClassLookup(
+    etree.ElementDefaultClassLookup(
+        lxml.html.HtmlElement,
+        lxml.html.HtmlComment,
+        lxml.html.HtmlProcessingInstruction,
+        lxml.html.HtmlEntity,
+    )
+)
+_HTML_CLASSES.get_namespace(None).update(
+    {
+        "form": lxml.html.FormElement,
+        "input": lxml.html.InputElement,
+        "label": lxml.html.LabelElement,
+        "select": lxml.html.SelectElement,
+        "textarea": lxml.html.TextareaElement,
+    }
+)
+
 
 def parse_html(html: str) -> Element:
     # Strings read from JSON can hold half of a surrogate pair.
     body = for_this_parser(html).encode(errors="replace")
     root: Element = Selector(body=body or b" ", type="html").root
+    return with_quick_elements(root)
+
+
+def with_quick_elements(root: Element) -> Element:
+    """lxml.html calls Python to choose the class of each element that is touched. This has the same classes
+    chosen in C, so a spider that shares the tree sees no change."""
+    parser = root.getroottree().parser
+    if type(parser) is lxml.html.HTMLParser:
+        parser.set_element_class_lookup(_HTML_CLASSES)
     return root
 
 
@@ -53,10 +81,11 @@ def parser_caveat(page: Page) -> str | None:
 
 def check_depth(root: Element, url: str) -> None:
     """The parser stops at its depth limit without a word, which leaves its last element that deep."""
-    node: Element | None = root
-    for _ in range(MAX_DEPTH - 1):
-        if node is None or (node := next(reversed(node), None)) is None:
-            return
+    try:
+        for _ in range(MAX_DEPTH - 1):
+            root = root[-1]
+    except IndexError:
+        return
     raise PageError(
         f"{url or 'The page'} is nested past the limit of {MAX_DEPTH:,} levels, where the HTML parser drops "
         "the rest of the page. Its tags are probably never closed."

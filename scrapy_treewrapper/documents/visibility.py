@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import cast
+from typing import Any, cast
 
 from lxml import etree
 
@@ -13,6 +13,8 @@ from .parser import Element
 
 _NEVER_SHOWN = frozenset(("template", "noscript"))
 _STRUCK = frozenset(("del", "s", "strike"))
+#: The tags that can keep all that they hold from a visitor.
+HIDING_TAGS = _NEVER_SHOWN | _STRUCK
 _HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE).search
 _FOR_SCREEN_READERS = re.compile(
     r"(?<!\S)(?:[a-z]+[-_]+)?(?:sr-only|visually[-_]?hidden|screen[-_]?reader(?:[-_]?(?:text|only))?"
@@ -42,16 +44,41 @@ def is_hidden(element: Element) -> bool:
     return False
 
 
-def unseen_in(roots: Iterable[Element], source: str | None = None) -> set[Element]:
-    """The elements that are, or stand in, a template, a noscript or a struck-out amount."""
+def unseen_in(roots: Iterable[Element], tagged: Iterable[Element], source: str | None) -> set[Element]:
+    """The elements that are, or stand in, a template, a noscript or a struck-out amount.
+
+    `tagged` are the elements under `roots` that have one of HIDING_TAGS.
+    """
+    suspects = list(tagged)
+    for root in roots if source is None or _may_strike_inline(source) else ():
+        suspects += cast("list[Element]", _STRUCK_BY_STYLE(root))
     unseen: set[Element] = set()
-    check_styles = source is None or _may_strike_inline(source)
-    for root in roots:
-        styled = cast("list[Element]", _STRUCK_BY_STYLE(root)) if check_styles else []
-        for element in (*root.iter(*_NEVER_SHOWN, *_STRUCK), *styled):
-            if element not in unseen and (element.tag in _NEVER_SHOWN or _is_amount(element)):
-                unseen.update(element.iter())
+    for element in suspects:
+        if element not in unseen and (element.tag in _NEVER_SHOWN or _is_amount(element)):
+            unseen.update(element.iter())
     return unseen
+
+
+class UnseenByAncestors:
+    """Holds what `unseen_in` gives, but looks only above each element that it is asked about."""
+
+    def __init__(self, roots: Sequence[Element]) -> None:
+        self._known = {None: False, roots[0].getparent(): False}
+        self._roots = roots
+
+    def __contains__(self, element: Any) -> bool:
+        trail, known = [], self._known
+        while element not in known:
+            trail.append(element)
+            element = element.getparent()
+        if element is None and trail and trail[-1] not in self._roots:  # It is in an embedded tree.
+            return False
+        is_unseen = known[element]
+        for element in reversed(trail):
+            if not is_unseen and (element.tag in HIDING_TAGS or "line-through" in element.get("style", "")):
+                is_unseen = element.tag in _NEVER_SHOWN or _is_amount(element)
+            known[element] = is_unseen
+        return is_unseen
 
 
 def _may_strike_inline(source: str) -> bool:

@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 _CONTROLS = "".join(map(chr, range(33)))
 _TABS_AND_NEWLINES = str.maketrans("", "", "\t\n\r")
 _BEFORE_QUERY = re.compile(r"(?:https?:|(?![a-z][a-z0-9+.-]*:))[^?#]*", re.IGNORECASE).match
+# Such as "../a/b.html?c": after the steps up, nothing that urljoin would change.
+_SEGMENT = r"[\w%-][\w%.,+~-]*"
+_PLAIN_RELATIVE = re.compile(rf"((?:\.\.?/)*)({_SEGMENT}(?:/{_SEGMENT})*/?(?:\?[^#]+)?)").fullmatch
 _CANDIDATE = re.compile(r"[ \t\n\f\r,]*([^ \t\n\f\r]+)").match
 _DESCRIPTORS = re.compile(r"(?:[^,(]+|\([^)]*\)?)*").match
 _SIZE = re.compile(r"([0-9]{1,9})w(?: [0-9]+h)?|((?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)x")
@@ -66,6 +69,8 @@ def absolute(base_url: str, link: str) -> str:
         # urljoin costs more than all the rest of reading a record, and most links need none of its work.
         if link[:1] == "/" and link[1:2] != "/" and "/." not in link and link[-1] not in "?#":
             return _origin(base_url) + link
+        if base_url.startswith(("https://", "http://")) and (plain := _PLAIN_RELATIVE(link)):
+            return _folder(base_url, plain[1]) + plain[2]
         joined = urljoin(base_url, link)
         return _without_dot_segments(joined) if "/." in joined else joined
     except ValueError:
@@ -147,6 +152,11 @@ def _without_dot_segments(url: str) -> str:
     if parts.scheme not in ("http", "https") or not {".", ".."} & set(parts.path.split("/")):
         return url
     return parts._replace(path=urlsplit(urljoin("http://host/", "/." + parts.path)).path).geturl()
+
+
+@lru_cache(maxsize=16)
+def _folder(url: str, steps_up: str) -> str:
+    return urljoin(url, steps_up + "_")[:-1]
 
 
 @lru_cache(maxsize=16)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ..documents.page import Element, Page, PageLike, as_page
+from ..documents.parser import parser_caveat
 from ..health.diagnosis import find_problems
 from ..health.problems import Dispute, Problem
 from ..health.profile import Profile
@@ -112,6 +113,8 @@ class Wrapper(ABC):
         """`diagnose`, for a caller that has just taken the page's matches."""
         page = self._view(page)
         faults = list(page.faults)  # Before the rivals add their own.
+        if caveat := parser_caveat(page):
+            faults.append(("old_parser", caveat))
         records = [match.record for match in matches]
         return find_problems(
             self._setting.profile, page, records, faults, lambda: self._disputes(page, matches)

@@ -2,26 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias, cast
 
 from ..documents.page import Element, Page
-from ..errors import PageError
 from ..values.base import Value
 from .grouping import Findings, Found, by_column, by_order
 from .model import ABSENT, COLUMN, COUNT, ORDER, PAGE, Field, Group, Layout, Rule
-from .paths import Path
-from .reading import reader
-from .scopes import Run, Scope, elements_of, in_page_order, matched, record_scopes, roots_of, stays_in_member
-from .selecting import are_disjoint, compiled, compiled_for_firsts
+from .reading import BESIDE, Read, reader
+from .runs import Run, matches_in_place
+from .scopes import Scope, elements_of, in_page_order, matched, record_scopes, roots_of
+from .selecting import Select, compiled
+from .shortcuts import shortcut
 
 Record: TypeAlias = dict[str, Any]
+#: For each of some scopes, the values that it has.
+Column: TypeAlias = list[list[Found]]
 
-#: Records are read this many at a time: a call to XPath is dear, but its cost grows with their square.
-_BATCH = 64
-#: How many elements a wrapper may read on any page, and how many more for each element that the page has.
-MAX_READS = 50_000
-MAX_READS_PER_ELEMENT = 40
+#: Looking above one record's values for what is unseen costs as much as searching this much of a page.
+_CHARACTERS_PER_RECORD = 8000
 
 
 class Finding(NamedTuple):
@@ -30,127 +29,158 @@ class Finding(NamedTuple):
     scope: Scope
     values: Findings
     inner: dict[str, list[Finding]]
+    #: The fields whose values come from stand-ins.
+    guessed: tuple[str, ...] = ()
 
 
 class Extraction:
-    """The reading of one page."""
+    """The reading of one page. Each rule is applied to all records in turn, so that it is prepared once."""
 
     def __init__(self, page: Page) -> None:
         self.page = page
-        self._reads_left = MAX_READS
-        self._is_sized = False
+        self._unseen = page.unseen_by_ancestors
 
     def findings(self, group: Group, scope: Scope) -> list[Finding]:
         """The group's records in a page or in an outer record."""
         layout = group.layout
-        own = [field for field in group.fields if not field.is_shared and field.group is None]
         if layout.kind in (ORDER, COLUMN):
-            candidates = self._ungrouped(layout, own, scope)
+            candidates = self._ungrouped(layout, [f for f in group.fields if not f.is_shared], scope)
         else:
             scopes = [scope] if layout.kind == PAGE else record_scopes(layout, roots_of(scope), self.page)
             candidates = self.read(group, scopes)
         found, previous = [], None
         for candidate in candidates:
             # A match inside another has the very same nodes.
-            if candidate[1:] != previous and self.is_record(candidate, layout, scope):
+            content = candidate.values, candidate.inner
+            if content != previous and self.is_record(candidate, layout, scope):
                 found.append(candidate)
-            previous = candidate[1:]
+            previous = content
         for field in group.fields:
             if field.is_shared:
                 self._share(field, found, scope)
-            for finding in found if field.stand_ins else ():
-                if not finding.values[field.name]:
-                    finding.values[field.name] = self._first(field.stand_ins, finding.scope)
+            if field.stand_ins:
+                self._stand_in(field, found)
         return found
 
     def read(self, group: Group, scopes: Sequence[Scope]) -> list[Finding]:
         """What the group's fields give in each scope, whether that makes a record or not."""
-        own = [field for field in group.fields if not field.is_shared and field.group is None]
-        nested = [(field.name, field.group) for field in group.fields if field.group is not None]
-        names, found = [field.name for field in own], []
-        for start in range(0, len(scopes), _BATCH):
-            batch = scopes[start : start + _BATCH]
-            columns = self.columns(own, batch)
-            for scope, *row in zip(batch, *columns, strict=True):
-                inner = {name: self.findings(inner, scope) for name, inner in nested}
-                found.append(Finding(scope, dict(zip(names, row, strict=True)), inner))
+        found = [Finding(scope, {}, {}) for scope in scopes]
+        for field in group.fields if scopes else ():
+            name = field.name
+            if field.group is not None:
+                for finding in found:
+                    finding.inner[name] = self.findings(field.group, finding.scope)
+            elif not field.is_shared:
+                for finding, values in zip(found, self._field_column(field, scopes), strict=True):
+                    finding.values[name] = values
         return found
 
-    def columns(self, fields: Sequence[Field], scopes: Sequence[Scope]) -> list[list[list[Found]]]:
-        """For each field, its values in each of a few scopes."""
-        elements = [scope[0] for scope in scopes if not isinstance(scope, Run) and len(scope) == 1]
-        is_batch = 0 < len(elements) == len(scopes) <= _BATCH and are_disjoint(elements)
-        firsts: dict[Path, list[Element]] = {}  # Fields can share a path, as a title and its link do.
-        columns = []
-        for field in fields:
-            path, reading = field.rules[0] if field.rules else Rule(())
-            select = compiled_for_firsts(path) if is_batch and not (field.is_list or field.tally) else None
-            if select is not None and path not in firsts:
-                firsts[path] = select(elements)
-            if select is None or len(firsts[path]) != len(scopes):
-                columns.append([self.values(field, scope) for scope in scopes])
-                continue
-            read, page, unseen = reader(reading), self.page, () if reading.hidden else self.page.unseen
-            columns.append(
-                [
-                    [(first, values[0])]
-                    if first not in unseen and (values := read(first, page))
-                    else self.values(field, scope)
-                    for scope, first in zip(scopes, firsts[path], strict=True)
-                ]
-            )
-        return columns
-
     def values(self, field: Field, scope: Scope) -> list[Found]:
-        if field.tally:
-            return [
-                (mark, True) for mark in matched([r.path for r in field.rules], roots_of(scope), self.page)
-            ]
-        if field.is_list:
-            return self.all_values(field.rules, scope)
-        return self._first(field.rules, scope)
+        return self._field_column(field, [scope])[0]
 
-    def _first(self, rules: Sequence[Rule], scope: Scope) -> list[Found]:
-        for rule in rules:
-            if found := self.apply(rule, scope, most=1):
-                return found[:1]
-        return []
+    def _field_column(self, field: Field, scopes: Sequence[Scope]) -> Column:
+        if field.tally:
+            paths = [rule.path for rule in field.rules]
+            return [[(mark, True) for mark in matched(paths, roots_of(s), self.page)] for s in scopes]
+        return self._merged(field.rules, scopes) if field.is_list else self._firsts(field.rules, scopes)
+
+    def _firsts(self, rules: Sequence[Rule], scopes: Sequence[Scope]) -> Column:
+        """In each scope, the first value of the first rule that finds one."""
+        column = self.column(rules[0], scopes, 1) if rules else [[] for _ in scopes]
+        for rule in rules[1:]:
+            if all(column):
+                break
+            lacking = [number for number, found in enumerate(column) if not found]
+            more = self.column(rule, [scopes[number] for number in lacking], 1)
+            for number, found in zip(lacking, more, strict=True):
+                column[number] = found
+        return column
 
     def all_values(self, rules: Sequence[Rule], scope: Scope) -> list[Found]:
+        return self._merged(rules, [scope])[0]
+
+    def _merged(self, rules: Sequence[Rule], scopes: Sequence[Scope]) -> Column:
+        """In each scope, the values of all rules in page order. An element is read by the first rule."""
         if len(rules) == 1:
-            return self.apply(rules[0], scope)
-        values: dict[Element, list[Found]] = {}
-        for rule in rules:
-            more: dict[Element, list[Found]] = {}
-            for found in self.apply(rule, scope):
-                more.setdefault(found[0], []).append(found)
-            values = more | values
-        return [found for element in in_page_order(values, elements_of(scope)) for found in values[element]]
+            return self.column(rules[0], scopes)
+        column = []
+        for scope, *by_rule in zip(scopes, *(self.column(rule, scopes) for rule in rules), strict=True):
+            self.page.check_effort()
+            values: dict[Element, list[Found]] = {}
+            for found in reversed(by_rule):
+                values |= _by_element(found)
+            column.append([one for e in in_page_order(values, elements_of(scope)) for one in values[e]])
+        return column
 
     def apply(self, rule: Rule, scope: Scope, most: int = 0) -> list[Found]:
-        """The values of one rule. With `most`, it may stop when it has that many."""
-        select, read, page = compiled(rule.path), reader(rule.reading), self.page
-        unseen = () if rule.reading.hidden else page.unseen
-        run = scope if isinstance(scope, Run) and not stays_in_member(rule) else None
-        found: list[Found] = []
-        for root in elements_of(scope) if run is None else (run.copy,):
-            elements = select(root, page)
-            self._spend(len(elements))
-            for element in elements:
-                source = element if run is None else run.original(element)
-                if source not in unseen and (values := read(element, page)):
-                    found += [(source, value) for value in values]
-                    if most and len(found) >= most:
-                        return found
+        """The values of one rule in one scope. With `most`, it may stop when it has that many."""
+        return self.column(rule, [scope], most)[0]
+
+    def column(self, rule: Rule, scopes: Sequence[Scope], most: int = 0) -> Column:
+        """The values of one rule in each scope. With a `most` of 1, only the first."""
+        page, (path, reading) = self.page, rule
+        read, unseen = reader(reading), () if reading.hidden else self._unseen_for(len(scopes))
+        if scopes and isinstance(scopes[0], Run):
+            return self._in_runs(rule, cast("Sequence[Run]", scopes), unseen, most)
+        places = cast("Sequence[Sequence[Element]]", scopes)
+        quick = shortcut(path) if most == 1 else None
+        if quick is None or set(map(len, places)) != {1}:
+            select = compiled(path)
+            return [self._read_each(_under(roots, select, page), read, unseen, most) for roots in places]
+        first, otherwise, on_page = quick
+        if len(places) == 1 and places[0][0] is page.root and page.root.getparent() is None:
+            first, otherwise = (lambda top: on_page(top, page)), None
+        column, check = [], page.check_effort
+        for (root,) in places:
+            check()
+            if not (matches := first(root)):
+                column.append(self._read_each(otherwise(root, page), read, unseen, 1) if otherwise else [])
+            elif (match := matches[0]) not in unseen and (values := read(match, page)):
+                column.append([(match, values[0])])
+            else:
+                column.append(self._read_each(compiled(path)(root, page), read, unseen, 1))
+        return column
+
+    def _in_runs(self, rule: Rule, runs: Sequence[Run], unseen: Container[Element], most: int) -> Column:
+        page, read, column = self.page, reader(rule.reading), []
+        in_place = matches_in_place(rule.path, rule.reading.source in BESIDE, runs, page)
+        for run, matches in zip(runs, in_place, strict=True):
+            if matches is None:
+                copies = (e for e in compiled(rule.path)(run.copy, page) if run.original(e) not in unseen)
+                found = [(run.original(e), value) for e, value in self._read_each(copies, read, (), most)]
+            else:
+                found = self._read_each(matches, read, unseen, most) if matches else []
+            column.append(found)
+        return column
+
+    def _unseen_for(self, records: int) -> Container[Element]:
+        page = self.page
+        if records > 1 and page.keeps_source and records * _CHARACTERS_PER_RECORD > len(page.source):
+            self._unseen = page.unseen
+        return self._unseen
+
+    def _read_each(
+        self, elements: Iterable[Element], read: Read, unseen: Container[Element], most: int
+    ) -> list[Found]:
+        page, found = self.page, []
+        page.check_effort()
+        for element in elements:
+            if element not in unseen:
+                for value in read(element, page):
+                    found.append((element, value))
+                if most and len(found) >= most:
+                    return found[:1] if most == 1 else found
+                page.check_effort()
         return found
 
     def is_record(self, candidate: Finding, layout: Layout, outer: Scope) -> bool:
-        parts: dict[str, Sequence[object]] = {**candidate.values, **candidate.inner}
+        values, inner = candidate.values, candidate.inner
+        parts: Mapping[str, Sequence[object]] = {**values, **inner} if inner else values
         if all(parts.values()) and (layout.usual or not layout.landmarks):
             return True
         if not any(parts.values()) or not all(parts.get(name, True) for name in layout.required):
             return False
-        present = sum(bool(parts.get(name)) for name in layout.usual)
+        present = sum(map(bool, map(parts.get, layout.usual)))
         if 2 * present > len(layout.usual):
             return True
         if not layout.landmarks:
@@ -171,13 +201,20 @@ class Extraction:
             for row in rows
         ]
 
+    def _stand_in(self, field: Field, findings: list[Finding]) -> None:
+        lacking = [number for number, finding in enumerate(findings) if not finding.values[field.name]]
+        column = self._firsts(field.stand_ins, [findings[n].scope for n in lacking]) if lacking else []
+        for number, found in zip(lacking, column, strict=True):
+            if found:
+                finding = findings[number]
+                finding.values[field.name] = found
+                findings[number] = finding._replace(guessed=(*finding.guessed, field.name))
+
     def _share(self, field: Field, findings: list[Finding], scope: Scope) -> None:
         """Give each record the field's last value before it. A page's only value serves wherever it
         stands."""
         everything = self.all_values(field.rules, scope)
-        values: dict[Element, list[Found]] = {}
-        for found in everything:
-            values.setdefault(found[0], []).append(found)
+        values = _by_element(everything)
         for finding in findings:
             finding.values[field.name] = everything if field.is_list or len(values) == 1 else []
         if field.is_list or len(values) <= 1:
@@ -189,28 +226,30 @@ class Extraction:
             if element in starts:
                 starts[element][field.name] = latest
 
-    def _spend(self, reads: int) -> None:
-        self._reads_left -= reads
-        if self._reads_left < 0 and not self._is_sized:
-            self._is_sized = True
-            # Elements of embedded trees are not counted, so the source's length stands in for them.
-            elements = max(cast(float, self.page.root.xpath("count(//*)")), len(self.page.source) / 40)
-            self._reads_left += MAX_READS_PER_ELEMENT * int(elements)
-        if self._reads_left < 0:
-            raise PageError(
-                f"The wrapper reads each element of {self.page.url or 'the page'} more than "
-                f"{MAX_READS_PER_ELEMENT} times, which is past the limit. Give its rules narrower paths."
-            )
+
+def _under(roots: Sequence[Element], select: Select, page: Page) -> list[Element]:
+    return select(roots[0], page) if len(roots) == 1 else [e for root in roots for e in select(root, page)]
+
+
+def _by_element(found: Iterable[Found]) -> dict[Element, list[Found]]:
+    grouped: dict[Element, list[Found]] = {}
+    for one in found:
+        grouped.setdefault(one[0], []).append(one)
+    return grouped
 
 
 def record_of(group: Group, finding: Finding) -> Record:
     record: Record = {}
+    values = finding.values
     for field in group.fields:
+        name = field.name
         if field.group is not None:
-            inner = [record_of(field.group, one) for one in finding.inner[field.name]]
-            record[field.name] = inner if field.is_list else inner[0] if inner else None
+            inner = [record_of(field.group, one) for one in finding.inner[name]]
+            record[name] = inner if field.is_list else inner[0] if inner else None
+        elif field.is_list or field.tally:
+            record[name] = value_of(field, values[name])
         else:
-            record[field.name] = value_of(field, finding.values[field.name])
+            record[name] = found[0][1] if (found := values[name]) else None
     return record
 
 

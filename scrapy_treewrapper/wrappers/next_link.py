@@ -9,6 +9,7 @@ from typing import Any
 from w3lib.url import add_or_replace_parameter, url_query_parameter
 
 from ..checked_json import Section
+from ..documents.effort import Effort
 from ..documents.page import Page
 from .extraction import Extraction
 from .model import Field
@@ -30,7 +31,9 @@ class NextLink:
     start: int = 0
 
     def find(self, page: Page) -> str | None:
-        links = [str(value) for _, value in Extraction(page).all_values(self.field.rules, page.roots())]
+        with Effort(page):
+            found = Extraction(page).all_values(self.field.rules, page.roots())
+        links = [str(value) for _, value in found]
         if not self.parameter:
             return self._onward(page, links)
         if self.step:

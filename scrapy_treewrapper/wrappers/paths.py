@@ -14,6 +14,8 @@ NEXT = "+"
 LATER = "~"
 #: The tree that the element before holds as text. The step's tag says which: JSON or COMMENT.
 OPEN = "::"
+#: The element that the path starts from. No file has it: it stands for CHILD on the members of a run.
+SELF = "self"
 
 JSON = "json"
 COMMENT = "comment"

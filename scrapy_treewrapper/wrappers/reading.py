@@ -108,7 +108,10 @@ def _source(reading: Reading) -> Callable[[Element, Page], list[str]]:
     selects = [compiled(path) for path in reading.without]
 
     def left_out(element: Element, page: Page) -> set[Element]:
-        parts = {part for select in selects for part in select(element, page)}
+        parts: set[Element] = set()
+        for select in selects:
+            page.check_effort()
+            parts.update(select(element, page))
         if reading.hidden:
             return parts
         around = element.getparent() if source in BESIDE else element

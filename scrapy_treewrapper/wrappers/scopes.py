@@ -3,77 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from copy import copy as copy_subtree  # lxml's copies are always deep, and this is the quicker call.
-from functools import cached_property, lru_cache
 from typing import TypeAlias
 
-from lxml import etree
-
 from ..documents.page import Element, Page
-from .model import BETWEEN, ELEMENT, Layout, Rule
-from .paths import CHILD, INSIDE, OPEN, Path
+from .model import BETWEEN, ELEMENT, Layout
+from .paths import CHILD, Path
+from .runs import Run as Run
 from .selecting import compiled
-
-_BLIND_TESTS = frozenset(("class", "attribute", "equals", "prefix", "contains", "text", "caption", "starts"))
-
-
-class Run:
-    """Siblings that make one record, and the text before the first of them."""
-
-    def __init__(self, text: str | None, members: list[Element]) -> None:
-        self.text = text
-        self.members = members
-
-    @cached_property
-    def elements(self) -> list[Element]:
-        """The members that are not comments."""
-        return [member for member in self.members if isinstance(member.tag, str)]
-
-    @cached_property
-    def copy(self) -> Element:
-        """The members under one parent, so that a rule cannot reach into the next record."""
-        record = etree.Element("record")
-        record.extend(map(copy_subtree, self.members))
-        if self.text:  # Pages can hold control characters, which lxml refuses to set.
-            record.text = "".join(c if c.isprintable() else " " for c in self.text)
-        return record
-
-    def original(self, copied: Element) -> Element:
-        return self._originals.get(copied, copied)
-
-    @cached_property
-    def _originals(self) -> dict[Element, Element]:
-        nodes = [node for member in self.members for node in member.iter()]
-        copies = self.copy.iterdescendants()
-        return {self.copy: nodes[0], **dict(zip(copies, nodes, strict=True))} if nodes else {}
-
 
 #: A page's roots, a record's one element, or a run.
 Scope: TypeAlias = Sequence[Element] | Run
 
 
 def elements_of(scope: Scope) -> Sequence[Element]:
-    return scope.elements if isinstance(scope, Run) else scope
+    return list(scope.tags) if isinstance(scope, Run) else scope
 
 
 def roots_of(scope: Scope) -> Sequence[Element]:
     """Where any path can start."""
     return (scope.copy,) if isinstance(scope, Run) else scope
-
-
-@lru_cache(maxsize=4096)
-def stays_in_member(rule: Rule) -> bool:
-    """Whether a rule gives the same on the members of a run as on their copy, which is dear to make."""
-    if not rule.path or (len(rule.path) == 1 and rule.reading.source in ("text after", "section")):
-        return False
-    first, *rest = rule.path
-    return (
-        first.axis == INSIDE
-        and first.tag != "*"
-        and all(step.axis in (CHILD, INSIDE, OPEN) for step in rest[:1])
-        and all(test.kind in _BLIND_TESTS for test in first.tests)
-        and not any(test.kind in ("inside", "column") for step in rest for test in step.tests)
-    )
 
 
 def record_scopes(layout: Layout, roots: Sequence[Element], page: Page) -> list[Scope]:
@@ -88,9 +36,12 @@ def record_scopes(layout: Layout, roots: Sequence[Element], page: Page) -> list[
 
 def matched(paths: Sequence[Path], roots: Sequence[Element], page: Page) -> list[Element]:
     """What any of `paths` matches, in page order."""
-    found = [elements for path in paths for root in roots if (elements := compiled(path)(root, page))]
-    if len(found) == 1:
-        return found[0]
+    found = []
+    for path in paths:
+        page.check_effort()
+        found += [elements for root in roots if (elements := compiled(path)(root, page))]
+    if len(found) <= 1:
+        return found[0] if found else []
     return in_page_order((element for elements in found for element in elements), roots)
 
 
@@ -132,7 +83,7 @@ def split_children(parent: Element, ranks: dict[Element, int], kind: str) -> Ite
                 yield run
             run = Run(child.tail, []) if kind == BETWEEN else Run(None, [child])
         elif run is not None:
-            run.members.append(child)
+            run.add(child)
         last_rank = last_rank if rank is None else rank
     if run is not None:
         yield run

@@ -11,60 +11,40 @@ from lxml import etree
 from ..documents.page import Element, Page
 from ..documents.text import caption_key, seen_text, text_of
 from ..health.shapes import form_of
-from .paths import CHILD, INSIDE, JSON, LATER, OPEN, PLAIN_NAME, Path, Step, Test
-from .xpath import RESPELLED, step_xpath
+from .paths import CHILD, INSIDE, JSON, LATER, OPEN, PLAIN_NAME, Path, Step, Test, tests_in
+from .xpath import RESPELLED, self_xpath, step_xpath
 
 #: From a page's or a record's element to the elements that a path matches, in page order.
 Select: TypeAlias = Callable[[Element, Page], list[Element]]
-SelectFirsts: TypeAlias = Callable[[list[Element]], list[Element]]
+Query: TypeAlias = Callable[[Element], list[Element]]
 
-_NESTING = frozenset(("*", "div", "span", "ul", "li", "table", "tr", "td", "section"))
-_NESTED = etree.XPath("count($all/ancestor-or-self::*) < count($all/ancestor::*) + count($all)", regexp=False)
+#: A call to XPath cannot be interrupted, so one call gets no more steps and tests than this.
+_MAX_PARTS_IN_A_CALL = 12
 
 
 @lru_cache(maxsize=4096)
 def compiled(path: Path) -> Select:
-    exact, respelled = _chained(path), tuple(map(_respelled, path))
-    if respelled == path:
+    exact, in_any_spelling = _chained(path), tuple(map(respelled, path))
+    if in_any_spelling == path:
         return exact
-    loose = _chained(respelled)
+    loose = _chained(in_any_spelling)
     return lambda element, page: exact(element, page) or loose(element, page)
-
-
-@lru_cache(maxsize=4096)
-def compiled_for_firsts(path: Path) -> SelectFirsts | None:
-    """A function from a few disjoint scopes to the first match in each, in one call that stops early.
-
-    It follows only the first match of each step, so it can miss one. None where it could pick a later one.
-    """
-    may_nest = any(step.tag in _NESTING and not step.tests and step.axis == INSIDE for step in path[:-1])
-    if not path or may_nest or not is_plain(path) or any(step.axis == LATER for step in path):
-        return None
-    steps = (f"{step_xpath(step, number == 0, fast=True)}[1]" for number, step in enumerate(path))
-    xpath = etree.XPath("$scopes/" + "/".join(steps), regexp=False, smart_strings=False)
-    return lambda scopes: cast("list[Element]", xpath(scopes[0], scopes=cast(Any, scopes)))
 
 
 @lru_cache(maxsize=4096)
 def passes(step: Step) -> Callable[[Element], object]:
     """A function that says whether an element passes a step's tests, in any spelling of its captions."""
-    exact, loose = _fits(step), _fits(_respelled(step))
-    return exact if step == _respelled(step) else lambda element: exact(element) or loose(element)
+    exact, loose = _fits(step), _fits(respelled(step))
+    return exact if step == respelled(step) else lambda element: exact(element) or loose(element)
 
 
-def is_plain(path: Path) -> bool:
-    """Whether XPath alone can follow the path."""
-    return not any(step.axis == OPEN or _own_tests(step) for step in path)
+def fits_one_call(path: Path) -> bool:
+    is_xpath = not any(step.axis == OPEN or _own_tests(step) for step in path)
+    return is_xpath and len(path) + len(list(tests_in(path))) <= _MAX_PARTS_IN_A_CALL
 
 
-def are_disjoint(elements: list[Element]) -> bool:
-    parent = elements[0].getparent()
-    return all(element.getparent() is parent for element in elements) or not _NESTED(
-        elements[0], all=cast(Any, elements)
-    )
-
-
-def _respelled(step: Step) -> Step:
+def respelled(step: Step) -> Step:
+    """The step with its captions in any letter case, and with or without a colon."""
     tests = (t._replace(kind=RESPELLED) if t.kind == "caption" and not t.negated else t for t in step.tests)
     return step._replace(tests=tuple(tests))
 
@@ -79,7 +59,7 @@ def _chained(path: Path) -> Select:
     child axis. So each other axis starts a new leg, and the results are merged here."""
     legs: list[list[Step]] = []
     for step in path:
-        if legs and step.axis == CHILD and is_plain((*legs[-1], step)) and legs[-1][0].axis != LATER:
+        if legs and step.axis == CHILD and fits_one_call((*legs[-1], step)) and legs[-1][0].axis != LATER:
             legs[-1].append(step)
         else:
             legs.append([step])
@@ -94,13 +74,21 @@ def _chained(path: Path) -> Select:
     def select(element: Element, page: Page) -> list[Element]:
         found = first(element, page)
         for leg in rest:
-            if len(found) == 1:
-                found = leg(found[0], page)
-            else:
-                found = list(dict.fromkeys(node for start in found for node in leg(start, page)))
+            if not found:
+                break
+            page.check_effort()
+            found = leg(found[0], page) if len(found) == 1 else _from_each(found, leg, page)
         return found
 
     return select
+
+
+def _from_each(starts: list[Element], leg: Select, page: Page) -> list[Element]:
+    found: dict[Element, None] = {}
+    for start in starts:
+        page.check_effort()
+        found |= dict.fromkeys(leg(start, page))
+    return list(found)
 
 
 def _leg(steps: list[Step], is_first: bool) -> Select:
@@ -111,13 +99,15 @@ def _leg(steps: list[Step], is_first: bool) -> Select:
         for test in sorted(own, key=lambda test: test.kind):
             select = _of_form(select, test) if test.kind == "form" else _in_column(select, test, rest)
         return select
+    if len(tests) > 1 and not fits_one_call((step,)):
+        return _test_by_test(_leg([step._replace(tests=tests[:1])], is_first), step._replace(tests=tests[1:]))
     if len(steps) == 1 and not tests and PLAIN_NAME.fullmatch(tag) and axis in (CHILD, INSIDE):
         walk = (
             Element.iterchildren if axis == CHILD else Element.iter if is_first else Element.iterdescendants
         )
         return lambda element, _: list(walk(element, tag))  # Half the cost of a call to XPath.
     if axis != LATER:
-        xpath = _compile("/".join(step_xpath(step, is_first, fast=True) for step in steps))
+        xpath = query("/".join(step_xpath(step, is_first, fast=True) for step in steps))
         return lambda element, _: xpath(element)
     fits = _fits(step)
 
@@ -153,10 +143,26 @@ def _opener(step: Step, path: Path) -> Select:
     return opened
 
 
+def _test_by_test(select: Select, step: Step) -> Select:
+    return _filtered(select, *(_fits(step._replace(tests=(test,))) for test in step.tests))
+
+
 def _of_form(select: Select, test: Test) -> Select:
-    return lambda element, page: [
-        found for found in select(element, page) if (form_of(seen_text(found)) in test.texts) != test.negated
-    ]
+    return _filtered(select, lambda element: (form_of(seen_text(element)) in test.texts) != test.negated)
+
+
+def _filtered(select: Select, *conditions: Callable[[Element], object]) -> Select:
+    def passing(element: Element, page: Page) -> list[Element]:
+        found = select(element, page)
+        for condition in conditions:
+            candidates, found = found, []
+            for candidate in candidates:
+                page.check_effort()
+                if condition(candidate):
+                    found.append(candidate)
+        return found
+
+    return passing
 
 
 def _in_column(select: Select, test: Test, step: Step) -> Select:
@@ -198,9 +204,9 @@ def _in_column(select: Select, test: Test, step: Step) -> Select:
     return cells
 
 
-def _fits(step: Step) -> Callable[[Element], list[Element]]:
-    return _compile(step_xpath(step._replace(axis=INSIDE), True, fast=True).removeprefix("descendant-or-"))
+def _fits(step: Step) -> Query:
+    return query(self_xpath(step))
 
 
-def _compile(expression: str) -> Callable[[Element], list[Element]]:
-    return cast(Any, etree.XPath(expression, regexp=False, smart_strings=False))  # type: ignore[no-any-return]
+def query(expression: str) -> Query:
+    return cast(Query, cast(Any, etree.XPath(expression, regexp=False, smart_strings=False)))

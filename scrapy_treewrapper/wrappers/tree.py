@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from ..documents.effort import Effort
 from ..documents.page import Page, PageLike, as_page
 from ..health.problems import Dispute
 from .as_parsel import parsel_code
@@ -34,13 +35,15 @@ class TreeWrapper(Wrapper):
 
     def _findings(self, page: Page) -> list[Finding]:
         page = self._view(page)
-        return Extraction(page).findings(self._group, page.roots())
+        with Effort(page):
+            return Extraction(page).findings(self._group, page.roots())
 
     def _disputes(self, page: Page, matches: Sequence[Match]) -> list[Dispute]:
         if self._setting.version == 1:  # It has no witnesses, and its profile does not say what it accepted.
             return []
         findings = [match.finding for match in matches if match.finding is not None]
-        return Hearing(page, self._setting.profile).disputes(self._group, findings)
+        with Effort(page):
+            return Hearing(page, self._setting.profile).disputes(self._group, findings)
 
     def _with(self, setting: Setting) -> TreeWrapper:
         return TreeWrapper(self.method, self._group, setting)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from ..documents.page import Element, Page
 from ..health.intruders import intruder_marks
@@ -26,6 +26,9 @@ from .scopes import Scope, elements_of, matched, roots_of
 #: Of the elements that only a rival path finds, this many are read.
 _MAX_STRAYS = 50
 
+#: The kind of a dispute about a value, and what the witness reads there.
+_Objection: TypeAlias = tuple[str, list[Found]]
+
 
 class _Seat(NamedTuple):
     """A record at any depth, with the index of the page's record that it is in."""
@@ -39,6 +42,7 @@ class Hearing:
         self.page = page
         self.profile = profile or Profile(0, 0, {})
         self.extraction = Extraction(page)
+        self._twins: dict[Element, bool] = {}
 
     def disputes(self, group: Group, findings: Sequence[Finding]) -> list[Dispute]:
         seats = [_Seat(*numbered) for numbered in enumerate(findings)]
@@ -71,33 +75,61 @@ class Hearing:
     def _objections(
         self, field: Field, seats: Sequence[_Seat], seen: FieldProfile | None
     ) -> Iterator[tuple[_Seat, str, list[Found]]]:
-        for seat in seats:
-            if objection := self._objection(field, seat.finding, seen):
-                yield seat, *objection
+        findings = [seat.finding for seat in seats]
+        by_rivals = self._by_rivals(field, findings, seen)
+        for place, finding in enumerate(findings):
+            if objection := by_rivals.get(place) or (seen and self._by_profile(field, finding, seen)):
+                yield seats[place], *objection
 
-    def _objection(
-        self, field: Field, finding: Finding, seen: FieldProfile | None
-    ) -> tuple[str, list[Found]] | None:
+    def _by_rivals(
+        self, field: Field, findings: Sequence[Finding], seen: FieldProfile | None
+    ) -> dict[int, _Objection]:
+        """The first credible objection to each finding that has one, by the finding's place."""
+        objections: dict[int, _Objection] = {}
+        own = [finding.values[field.name] for finding in findings]
+        for number, rival in enumerate((*field.rivals, *field.lookouts)):
+            is_lookout = number >= len(field.rivals)
+            asked = [n for n, ours in enumerate(own) if not (is_lookout and ours) and n not in objections]
+            if not asked:
+                break
+            column = self.extraction.column(rival, [findings[n].scope for n in asked], int(not field.is_list))
+            for place, theirs in zip(asked, column, strict=True):
+                ours = own[place]
+                if (
+                    theirs
+                    and theirs != ours
+                    and not _is_covered(theirs, ours)
+                    and (seen is None or seen.suits(theirs[0][1]))
+                    and not _serves_another(theirs, field, findings[place])
+                ):
+                    objections[place] = VALUE_DISPUTED if ours else VALUE_MISSED, theirs
+        return objections
+
+    def _by_profile(self, field: Field, finding: Finding, seen: FieldProfile) -> _Objection | None:
         ours = finding.values[field.name]
-        for rival in field.rivals if ours else (*field.rivals, *field.lookouts):
-            theirs = self.extraction.apply(rival, finding.scope, most=0 if field.is_list else 1)
-            theirs = theirs if field.is_list else theirs[:1]
-            is_credible = theirs and theirs != ours and (seen is None or seen.suits(theirs[0][1]))
-            if is_credible and not _is_covered(theirs, ours) and not _serves_another(theirs, field, finding):
-                return VALUE_DISPUTED if ours else VALUE_MISSED, theirs
-        if not ours or seen is None:
+        if not ours:
             return None
         element, value = ours[0]
-        is_guess = (
-            field.stand_ins and not seen.suits(value) and not self.extraction.values(field, finding.scope)
-        )
+        is_guess = field.name in finding.guessed and not seen.suits(value)
         if is_guess or (seen.forms and not any(map(str.isdigit, str(value)))):
             return VALUE_UNUSUAL, []
-        if seen.once and _has_twin(element):
+        if seen.once and self._has_twin(element):
             others = self.extraction.apply(field.rules[0], finding.scope, most=2)[1:]
             if others and others[0][0].getparent() is element.getparent() and not _is_covered(others, ours):
                 return VALUE_DISPUTED, others
         return None
+
+    def _has_twin(self, element: Element) -> bool:
+        """Whether a later sibling is of the same kind."""
+        if element.getnext() is None or element.get("class") is None:
+            return False
+        if element not in self._twins:  # All siblings at once, as a row can have a field for each cell.
+            later = set()
+            for sibling in reversed([element, *element.itersiblings(element.tag)]):
+                classes = sibling.get("class")
+                self._twins[sibling] = classes in later
+                later.add(classes)
+        return self._twins[element]
 
     def _intruders(self, group: Group, seats: Sequence[_Seat], prefix: str) -> Iterator[Dispute]:
         """Records that the site marks as adverts or totals, and those that lack most of what records have."""
@@ -159,14 +191,6 @@ def _is_covered(theirs: Sequence[Found], ours: Sequence[Found]) -> bool:
         )
     words, own = set(their.lower().split()), set(our.lower().split())
     return our in their or (their not in our and 2 * len(words & own) > len(words | own))
-
-
-def _has_twin(element: Element) -> bool:
-    """Whether a later sibling is of the same kind."""
-    classes = element.get("class")
-    return classes is not None and any(
-        other.get("class") == classes for other in element.itersiblings(element.tag)
-    )
 
 
 def _serves_another(found: Sequence[Found], field: Field, finding: Finding) -> bool:

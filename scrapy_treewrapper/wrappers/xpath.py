@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from ..documents.text import caption_key
-from .paths import CHILD, INSIDE, LATER, NEXT, PLAIN_NAME, Path, Step, Test
+from .paths import CHILD, INSIDE, LATER, NEXT, PLAIN_NAME, SELF, Path, Step, Test
 
 #: The text that each of these kinds of test looks at.
 _TESTED_TEXTS = {
@@ -49,11 +51,17 @@ def step_xpath(step: Step, is_first: bool, fast: bool) -> str:
         step = step._replace(tests=step.tests[1:])
     axis = {
         CHILD: "",
+        SELF: "self::",
         INSIDE: "descendant-or-self::" if is_first else "descendant::",
         NEXT: "following-sibling::*[1]/self::",
         LATER: "following-sibling::",
     }[step.axis]
     return axis + node + _predicates(step, fast)
+
+
+def self_xpath(step: Step) -> str:
+    """Gives the element that it starts from, if that passes the step's tests."""
+    return step_xpath(step._replace(axis=SELF), True, fast=True)
 
 
 def _position(test: Test) -> str:
@@ -71,7 +79,7 @@ def _node_test(tag: str) -> str:
 def _predicates(step: Step, fast: bool) -> str:
     parts = []
     for test in sorted(step.tests, key=lambda test: test.kind not in ("class", "equals", "attribute")):
-        predicate = _predicate(test, step.tag)
+        predicate = _predicate(test, step.tag, fast)
         if fast and test.kind == "class" and not test.negated:  # Turns most elements away at half the cost.
             predicate = (
                 f"contains(@class, {literal(test.name)}) and (@class={literal(test.name)} or {predicate})"
@@ -82,13 +90,13 @@ def _predicates(step: Step, fast: bool) -> str:
     return "".join(f"[{part}]" for part in parts)
 
 
-def _predicate(test: Test, tag: str) -> str:
+def _predicate(test: Test, tag: str, fast: bool) -> str:
     def any_text(template: str) -> str:
         return " or ".join(template.replace("TEXT", literal(text)) for text in test.texts)
 
     if test.step is not None:
         axis = "descendant" if test.kind == "has" else "ancestor"
-        return f"{axis}::{_node_test(test.step.tag)}{_predicates(test.step, fast=False)}"
+        return f"{axis}::{_node_test(test.step.tag)}{_predicates(test.step, fast)}" + "[1]" * fast
     match test.kind:
         case "class":
             return f"contains(concat(' ', normalize-space(@class), ' '), {literal(f' {test.name} ')})"
@@ -105,7 +113,8 @@ def _predicate(test: Test, tag: str) -> str:
             count = abs(test.number)
             return (f"{siblings}[{count - 1}] and " if count > 1 else "") + f"not({siblings}[{count}])"
         case "text" | "caption" | "after-text":
-            return any_text(f"{_TESTED_TEXTS[test.kind]}=TEXT")
+            text = _TESTED_TEXTS[test.kind]
+            return _is_among(text, test.texts) if fast else any_text(f"{text}=TEXT")
         case "starts":
             return any_text(f"starts-with({_TESTED_TEXTS[test.kind]}, TEXT)")
         case "blank-line":
@@ -119,9 +128,17 @@ def _predicate(test: Test, tag: str) -> str:
     return _in_any_spelling(test.texts)
 
 
+def _is_among(normalized: str, texts: Sequence[str]) -> str:
+    """Makes the element's text only once. With its spaces normalized, it holds no line break."""
+    if len(texts) == 1:
+        return f"{normalized}={literal(texts[0])}"
+    lines = "\n".join(["", *(text for text in texts if "\n" not in text), ""])
+    return f"contains({literal(lines)}, concat('\n', {normalized}, '\n'))"
+
+
 def _in_any_spelling(captions: tuple[str, ...]) -> str:
     keys = [caption_key(caption) for caption in captions]
     letters = "".join(sorted({c for key in keys for c in key if len(c.upper()) == 1 and c.upper() != c}))
     changed = f"{literal(letters.upper() + ':：' + chr(0xA0))}, {literal(letters + '   ')}"
-    spellings = " or ".join(f"normalize-space(translate(., {changed}))={literal(key)}" for key in keys)
-    return f"not(descendant::*[5]) and ({spellings})"  # The text of a large element is dear to make.
+    spellings = _is_among(f"normalize-space(translate(., {changed}))", keys)
+    return f"not(descendant::*[5]) and {spellings}"  # The text of a large element is dear to make.

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from lxml import etree
 
 import scrapy_treewrapper as tw
+from scrapy_treewrapper.documents.page import Page
 from scrapy_treewrapper.induction.papers.classic import compose, compose_labels, path_of
 from scrapy_treewrapper.wrappers.grouping import tuples
 from scrapy_treewrapper.wrappers.notation import read_path, write_path
@@ -99,7 +100,8 @@ def test_a_composed_path_matches_every_path_that_it_came_from(lines):
             node = etree.SubElement(node, tag, attributes)
         leaves.append(node)
     composed = read_path(write_path(reduce(compose, map(path_of, leaves))))
-    assert all(leaf in compiled(composed)(leaf.getroottree().getroot(), None) for leaf in leaves)
+    pages = [Page(leaf.getroottree().getroot(), URL) for leaf in leaves]
+    assert all(leaf in compiled(composed)(page.root, page) for leaf, page in zip(leaves, pages, strict=True))
 
 
 def test_values_in_text_nodes_whole_texts_and_attributes():

@@ -1,0 +1,132 @@
+"""Records that are runs of sibling elements, and how a path is matched in them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from copy import copy as copy_subtree  # lxml's copies are always deep, and this is the quicker call.
+from functools import cached_property
+from itertools import takewhile
+
+from lxml import etree
+
+from ..documents.page import Element, Page
+from .paths import CHILD, INSIDE, LATER, NEXT, OPEN, SELF, Path, Step, tests_in
+from .selecting import compiled
+
+#: The tests that look at nothing outside their element.
+_BLIND = ("class", "attribute", "equals", "prefix", "contains", "text", "caption", "starts", "has", "form")
+#: From this many runs on, one search of their parent costs less than one in each member.
+_MANY = 4
+
+
+class Run:
+    """Siblings that make one record, and the text before the first of them."""
+
+    def __init__(self, text: str | None, members: list[Element]) -> None:
+        self.text = text
+        self.members: list[Element] = []
+        #: The members that are not comments, with their tags.
+        self.tags: dict[Element, str] = {}
+        for member in members:
+            self.add(member)
+
+    def add(self, member: Element) -> None:
+        self.members.append(member)
+        if isinstance(tag := member.tag, str):
+            self.tags[member] = tag
+
+    def holds(self, element: Element) -> bool:
+        return element in self.tags or not self.tags.keys().isdisjoint(element.iterancestors())
+
+    @cached_property
+    def copy(self) -> Element:
+        """The members under one parent, so that a rule cannot reach into the next record."""
+        record = etree.Element("record")
+        record.extend(map(copy_subtree, self.members))
+        if self.text:  # Pages can hold control characters, which lxml refuses to set.
+            record.text = "".join(c if c.isprintable() else " " for c in self.text)
+        return record
+
+    def original(self, copied: Element) -> Element:
+        """The page's element for one of the copy. One of an embedded tree stands for itself."""
+        trail: list[Element] = []
+        while copied not in self._originals:
+            if (parent := copied.getparent()) is None:
+                return trail[0] if trail else copied
+            trail.append(copied)
+            copied = parent
+        for child in reversed(trail):
+            if child not in self._originals:
+                self._originals.update(zip(copied, self._originals[copied], strict=True))
+            copied = child
+        return self._originals[copied]
+
+    @cached_property
+    def _originals(self) -> dict[Element, Element]:
+        pairs = zip(self.copy, self.members, strict=True)
+        return {self.copy: self.members[0], **dict(pairs)} if self.members else {}
+
+
+def matches_in_place(
+    path: Path, reads_beside: bool, runs: Sequence[Run], page: Page
+) -> Sequence[list[Element] | None]:
+    """A path's matches in each run, found without the copy, which is dear to make.
+
+    None for a run that needs its copy, because what stands around it could change the result.
+    """
+    kinds = {test.kind for test in tests_in(path)}
+    if not path or (path[0].tag, path[0].axis) == ("*", INSIDE) or kinds & {"inside", "column"}:
+        return [None] * len(runs)
+    first, opens = path[0], any(step.axis == OPEN for step in path)
+    # The steps that can land on a run's own members, whose siblings are not all in the run.
+    level = [first, *takewhile(lambda step: step.axis in (NEXT, LATER), path[1:])]
+    looks_aside = (
+        any(test.kind not in _BLIND for step in level for test in step.tests)
+        or (reads_beside and len(level) == len(path))
+        or (opens and len(level) > 1)
+    )
+    if first.axis == CHILD and looks_aside:
+        return [None] * len(runs)
+    if len(runs) >= _MANY and not opens and "caption" not in kinds:
+        can_stray = looks_aside or len(level) > 1
+        if not can_stray or not any(first.tag in ("*", *run.tags.values()) for run in runs):
+            return _from_parents(path, runs, page)
+    from_member = compiled((first._replace(axis=SELF), *path[1:]) if first.axis == CHILD else path)
+
+    def from_members(run: Run) -> list[Element] | None:
+        found: list[Element] = []
+        for member, tag in run.tags.items():
+            if first.tag in ("*", tag):
+                if looks_aside:
+                    return None
+                matches = from_member(member, page)
+                found += filter(run.holds, matches) if len(level) > 1 else matches
+            elif first.axis == INSIDE and len(member):
+                found += from_member(member, page)
+            else:
+                continue
+            page.check_effort()
+        return list(dict.fromkeys(found)) if len(found) > 1 else found
+
+    return list(map(from_members, runs))
+
+
+def _from_parents(path: Path, runs: Sequence[Run], page: Page) -> list[list[Element]]:
+    """One search for all runs of a parent. Each match goes to the run of the member that it stands in."""
+    column: list[list[Element]] = [[] for _ in runs]
+    by_parent: dict[Element | None, dict[Element, list[Element]]] = {}
+    for run, found in zip(runs, column, strict=True):
+        if run.members:
+            owners = by_parent.setdefault(run.members[0].getparent(), {})
+            for member in run.members:
+                owners[member] = found
+    select = compiled((Step(axis=SELF), *path))
+    for parent, owners in by_parent.items():
+        page.check_effort()
+        for match in () if parent is None else select(parent, page):
+            node: Element | None = match
+            while node is not parent and node is not None and node not in owners:
+                node = node.getparent()
+            if node in owners:
+                owners[node].append(match)
+    return column
