@@ -93,18 +93,21 @@ class Table:
         rows = {index: [row for row in self.rows(sheet) if row.picks] for index, sheet in sheets}
         groups: dict[int, list[Group]] = {}
         for index, position in sorted(_telling_rows(rows)):
-            groups.setdefault(index, []).append(self._example(rows[index][position]))
+            groups.setdefault(index, []).append(self._example(rows[index][position], rows[index]))
         for index, examples in groups.items():
             marks = marks.with_page(index, groups=tuple(examples), settled=True)
         first, sheet = next((index, sheet) for index, sheet in sheets if index in groups)
         next_page = marks.pages[first].next_page or self.suggestion.wrapper.next_page(sheet.page)
         return replace(marks.with_page(first, next_page=next_page), fields=self.fields)
 
-    def _example(self, row: Row) -> Group:
-        """What the table shows as empty is labelled as empty, or the learner could fill it with anything."""
-        filled = {pick.field.partition(INSIDE)[0] for pick in row.picks}
-        empty = (name for name in self.kept.values() if not holders_of(name) and name not in filled)
-        return in_page_order([*row.picks, *(Pick(name, None, is_copied=True) for name in empty)])
+    def _example(self, row: Row, on_its_page: Sequence[Row]) -> Group:
+        """A gap is labelled too, or the learner could fill it. One in all of a page stays a doubt."""
+        empty = _filled(on_its_page) - _filled([row])
+        return in_page_order([*row.picks, *(Pick(name, None, is_copied=True) for name in sorted(empty))])
+
+
+def _filled(rows: Sequence[Row]) -> set[str]:
+    return {pick.field.partition(INSIDE)[0] for row in rows for pick in row.picks}
 
 
 def _telling_rows(rows: Mapping[int, Sequence[Row]]) -> Iterator[tuple[int, int]]:

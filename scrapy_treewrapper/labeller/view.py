@@ -123,7 +123,9 @@ def _shown_as(element: Element, look: Look, base_url: str) -> tuple[str, dict[st
         return (tag, about) if look is Look.SITE and is_url(address) else None
     attributes = _safe_attributes(element, look)
     if tag == "style":
-        return None if look is Look.PLAIN else (tag, attributes)
+        # The page is shown as its scripts would leave it, and styles for browsers without any often hide it.
+        is_unwanted = look is Look.PLAIN or next(element.iterancestors("noscript"), None) is not None
+        return None if is_unwanted else (tag, attributes)
     if tag == "svg":
         return "span", {**attributes, "data-tw-icon": ""}
     if tag == "img":

@@ -56,6 +56,9 @@ PAGES = {
         "main { opacity: 0; animation: in 9s 9s forwards } @keyframes in { to { opacity: 1 } }"
     ),
     "hidden until loaded": page("main { display: none }"),
+    "hidden from browsers without scripts": page(
+        head="<noscript><style>h2, p { display: none }</style></noscript>"
+    ),
     "unclickable text": page("h2, p { pointer-events: none; user-select: none }"),
 }
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Container
 from dataclasses import replace
 
 from ...errors import LabelError
 from ..doubts import doubts_on
 from ..grouping import inserted, with_inner_numbers
-from ..marks import Group, Marks, Pick, Rejection, is_within
+from ..marks import Group, Marks, Pick, Rejection, holders_of, is_within
 from ..questions import Asked
 from ..rows import Row, missed
 from .base import Editor
@@ -29,14 +30,29 @@ class VerdictEditor(Editor):
     def reject_record(self, row: int) -> Marks:
         return self._rejected(self._rows[row])
 
+    def reject_inner_record(self, row: int, position: int) -> Marks:
+        """Reject the innermost record that the value at `position` is in."""
+        found = self._rows[row]
+        holder, inner = holders_of(found.picks[position].field)[-1], found.picks[position].inner
+        positions = [
+            at
+            for at, pick in enumerate(found.picks)
+            if is_within(pick.field, holder) and pick.inner[: len(inner)] == inner
+        ]
+        own = [
+            pick
+            for pick in self._most_telling(found)
+            if pick.inner == inner and holders_of(pick.field)[-1] == holder
+        ]
+        rejection = Rejection(tuple(own), own[0].node, count=1)
+        return self._with_groups(
+            self._without(found, positions), rejected_records=(*self._page.rejected_records, rejection)
+        )
+
     def reject_value(self, row: int, position: int) -> Marks:
         found = self._rows[row]
-        wrong = found.picks[position]
-        groups = [
-            [pick for pick in group if number != found.example or found.agreed.get(pick) != position]
-            for number, group in enumerate(self._page.groups)
-        ]
-        return self._with_groups(groups, rejected_values=(*self._page.rejected_values, wrong))
+        rejected = (*self._page.rejected_values, found.picks[position])
+        return self._with_groups(self._without(found, [position]), rejected_values=rejected)
 
     def flip_value(self, row: int, position: int) -> Marks:
         """Yes for no, or no for yes."""
@@ -78,6 +94,15 @@ class VerdictEditor(Editor):
         if self._given.open_pages == [self._index]:
             raise LabelError("This is the only page. Add another before you close it.")
         return self._given.with_page(self._index, is_closed=True)
+
+    def _without(self, row: Row, positions: Container[int]) -> list[Group]:
+        """The page's examples, without the labels that stand for these values of a row."""
+        return [
+            tuple(
+                pick for pick in group if number != row.example or row.agreed.get(pick, -1) not in positions
+            )
+            for number, group in enumerate(self._page.groups)
+        ]
 
     def _example_of(self, row: Row) -> Group:
         return () if row.example is None else self._page.groups[row.example]

@@ -10,6 +10,7 @@ import { finishTyping } from "./redraw.js";
 import { showSaved } from "./saved.js";
 import "./splitter.js";
 import { showSuggestion } from "./suggestion.js";
+import { isBlank } from "./uncover.js";
 
 let page = 0;
 let state = null;
@@ -109,6 +110,7 @@ async function openPage(index) {
     const handlers = { onPick: offer, onKey, onScroll: () => picker.place(), onHidden: showHidden };
     view = await PageView.open(copy, copy.look, handlers);
     if (!view.hearsEvents) toast("This browser hides clicks in the page from the labeller. Use Chrome or Firefox.");
+    if (isBlank(view.document)) toast("This page’s styles hide all of it. Choose the view “Plain, with hidden text”.");
     view.frame.focus();
   } catch (error) {
     byId("stage").replaceChildren(make("p", { className: "problem" }, error.message));

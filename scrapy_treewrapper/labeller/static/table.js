@@ -51,7 +51,8 @@ function onKey(event) {
   const at = stops.indexOf(stop);
   const inRow = (other) => other && (stopsIn(other)[at] ?? stopsIn(other).at(-1));
   const press = (holder, selector) => event.repeat || holder.querySelector(selector)?.click();
-  const reject = () => press(at ? stop : row.lastChild, ".reject");
+  const holder = !at ? row.lastChild : (event.shiftKey && stop.closest(".inner")) || stop;
+  const reject = () => press(holder, ":scope > .reject");
   const action = {
     ArrowLeft: () => stops[at - 1]?.focus(),
     ArrowRight: () => stops[at + 1]?.focus(),
@@ -76,10 +77,14 @@ function withClass(name, element) {
 
 function tableRow({ values, example, nodes, is_asked }, row, columns, context) {
   const { edit, fields } = context;
-  const shown = values.map((pick, position) => ({ pick, element: valueCell(pick, row, position, context) }));
+  const shown = values.map((pick, position) => ({ pick, position, element: valueCell(pick, row, position, context) }));
+  const rejecter = ({ pick, position }) => {
+    const label = `Reject this record of ${namesIn(pick.field).at(-2)}`;
+    return edit && withClass("reject", iconButton("×", label, () => edit("reject_inner_record", { row, position })));
+  };
   const cell = ({ name, kind }) => {
     const own = shown.filter(({ pick }) => isWithin(pick.field, name));
-    const content = kind === "records" ? innerRecords(own, 0) : own.map(({ element }) => element);
+    const content = kind === "records" ? innerRecords(own, 0, rejecter) : own.map(({ element }) => element);
     const element = make("td", { colour: colourOf(fields, name) }, content);
     element.dataset.field = name;
     return element;
@@ -100,12 +105,15 @@ function tableRow({ values, example, nodes, is_asked }, row, columns, context) {
 }
 
 /** A box for each inner record, holding its values and the boxes of the records within it. */
-function innerRecords(shown, depth) {
+function innerRecords(shown, depth, rejecter) {
   const deeper = shown.filter(({ pick }) => pick.inner.length > depth);
   const records = Map.groupBy(deeper, ({ pick }) => `${namesIn(pick.field)[depth]} ${pick.inner[depth]}`);
   return [
     ...shown.filter((one) => !deeper.includes(one)).map(({ element }) => element),
-    ...[...records.values()].map((own) => make("div", { className: "inner" }, innerRecords(own, depth + 1))),
+    ...[...records.values()].map((own) => {
+      const first = own.find(({ pick }) => pick.inner.length === depth + 1);
+      return make("div", { className: "inner" }, innerRecords(own, depth + 1, rejecter), first && rejecter(first));
+    }),
   ];
 }
 

@@ -21,6 +21,9 @@ export function uncover(document) {
   return floating.filter((element) => fillsWindow(element) && !isThePage(element) && isOnTop(element, isThePage));
 }
 
+/** Whether the page's styles leave none of its text in sight. */
+export const isBlank = ({ body }) => wordingIn(body) > 0 && !body.innerText.trim();
+
 /** What to hide so that `element` is out of the way: the whole pop-up or bar that it is a part of. */
 export function layerOf(element) {
   let layer = null;
@@ -87,20 +90,25 @@ function sizeEmptyElements(document) {
   for (const element of flat) element.setAttribute("data-tw-sized", "");
 }
 
-/** As a preloader or a wall does. */
+/** As a preloader, a wall or a large banner does. What scrolls away with the page must fill all of the window. */
 function fillsWindow(element) {
   const { body, documentElement } = element.ownerDocument;
-  const { clientWidth: width, clientHeight: height } = documentElement;
-  const box = element.getBoundingClientRect();
-  const isFull = box.left < 0.1 * width && box.right > 0.9 * width && box.top < 0.1 * height && box.bottom > 0.9 * height;
-  return isFull && (styleOf(element).position === "fixed" || element.offsetParent === body);
+  const { width, height } = partInWindow(element);
+  const share = (width * height) / (documentElement.clientWidth * documentElement.clientHeight);
+  return styleOf(element).position === "fixed" ? share > 1 / 3 : share > 0.8 && element.offsetParent === body;
 }
 
 /** A picture behind the page fills the window too. Only a pop-up may lie over a cover. */
 function isOnTop(element, isThePage) {
-  const document = element.ownerDocument;
-  const { clientWidth: width, clientHeight: height } = document.documentElement;
-  const stack = document.elementsFromPoint(width / 2, height / 2);
+  const { x, y, width, height } = partInWindow(element);
+  const stack = element.ownerDocument.elementsFromPoint(x + width / 2, y + height / 2);
   const isPopUp = (layer) => floats(layer) && !isThePage(layer);
   return stack.includes(element) && stack.slice(0, stack.indexOf(element)).map(layerOf).every(isPopUp);
+}
+
+function partInWindow(element) {
+  const { clientWidth, clientHeight } = element.ownerDocument.documentElement;
+  const { left, top, right, bottom } = element.getBoundingClientRect();
+  const [x, y] = [Math.max(left, 0), Math.max(top, 0)];
+  return new DOMRect(x, y, Math.max(Math.min(right, clientWidth) - x, 0), Math.max(Math.min(bottom, clientHeight) - y, 0));
 }
