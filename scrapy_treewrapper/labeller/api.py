@@ -14,10 +14,12 @@ from .choices import choices_for, wider, with_likely_fields
 from .doubts import gaps, messages_on
 from .edits import EDITORS, SuggestionEditor
 from .grouping import Layout
+from .lesson import Lesson
 from .marks import Marks, dotted
 from .rows import anchored
 from .sheet import Sheet
 from .state import Json, found_json, state_json, suggestion_json
+from .suggestions import table_for
 from .view import Look, safe_copy
 from .workspace import Workspace
 
@@ -70,7 +72,9 @@ class Api:
         suggestion = (
             suggestion_json(suggestions, marks, workspace.sheets[page]) if marks.may_suggest else None
         )
-        return {**state, "found": found_json(lesson, page), "suggestion": suggestion}
+        found = found_json(lesson, page)
+        found["doubts"] += [{"message": change} for change in self._changes_from_suggestion(lesson)]
+        return {**state, "found": found, "suggestion": suggestion}
 
     def doubts(self, page: int) -> Json:
         revision = self._workspace.current[1]
@@ -150,7 +154,7 @@ class Api:
         wrapper = load(workspace.wrapper_path)
         fit = score(wrapper, read_labels(workspace.labels_path)).values
         marks, taught = lesson.marks, lesson.marks.taught_fields()
-        notes = list(lesson.misfits)
+        notes = [*lesson.misfits, *self._changes_from_suggestion(lesson)]
         if fit.wrong:
             notes.append(f"Values that it gives although your labels rule them out: {fit.wrong}.")
         notes += [
@@ -177,6 +181,14 @@ class Api:
             ],
             "snippets": self._snippets,
         }
+
+    def _changes_from_suggestion(self, lesson: Lesson) -> list[str]:
+        """Nothing, unless the last thing that the user did was to use the suggested table."""
+        before = [step.marks for step in self._workspace.done[-1:] if step.marks.may_suggest]
+        if not (before and lesson.wrapper and any(page.settled for page in lesson.marks.pages)):
+            return []
+        table = table_for(self._workspace.suggestions(), before[0].draft)
+        return list(table.changes_in(lesson)) if table else []
 
     def _check_node(self, page: int, node: int) -> None:
         if node >= len(self._workspace.sheets[page].elements):

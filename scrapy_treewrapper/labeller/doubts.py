@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ..errors import TreeWrapperError
 from ..examples.example import dotted_labels
+from ..health.problems import RECORD_DOUBTFUL, RECORD_MISSED, VALUE_DISPUTED, VALUE_MISSED, VALUE_UNUSUAL
 from ..wrappers import Wrapper
 from ..wrappers.base import Record
 from .lesson import Lesson
@@ -15,6 +16,7 @@ from .rows import missed
 from .spelling import is_day_first, label_of
 
 EMPTY = "field_missing"
+_DISPUTES = (VALUE_DISPUTED, VALUE_MISSED, VALUE_UNUSUAL, RECORD_MISSED, RECORD_DOUBTFUL)
 
 
 class Doubt(NamedTuple):
@@ -86,14 +88,20 @@ def _suspicions(lesson: Lesson, wrapper: Wrapper, index: int) -> Iterator[Doubt]
     problems = [
         p for p in wrapper._problems(lesson.sheets[index].page, lesson.matches(index)) if p.kind != EMPTY
     ]
+    asked = {question.field or "" for question in lesson.questions(index)}
     for problem in problems:
-        yield Doubt(problem.message, problem.kind, names.get(problem.field or "", ""))
+        name = names.get(problem.field or "", "")
+        if (
+            problem.kind not in _DISPUTES or name not in asked
+        ):  # A question says the same, and can be answered.
+            # What was confirmed for some records is not yet confirmed for others.
+            yield Doubt(problem.message, " ".join([problem.kind, *map(str, problem.records)]), name)
     if not records and not problems:
         yield Doubt("This page gives no records.", "no_records")
     for name, field in lesson.marks.fields.items():
         if field.kind == DATE and field.is_day_first is None:
             yield from _guessed_order(lesson, index, name)
-    if records and all(problem.field for problem in problems):
+    if records and all(problem.field or problem.kind in _DISPUTES for problem in problems):
         yield from _empty_fields(lesson, index, records)
 
 

@@ -192,6 +192,11 @@ def _page_marks(example: Example, sheet: Sheet, fields: Mapping[str, Field]) -> 
     )
 
 
+def picks_in(record: LabelledRecord, sheet: Sheet) -> Group:
+    """A record's values, without places."""
+    return tuple(pick for pick in _picks_in(record, sheet, (0,), {}) if pick.value is not None)
+
+
 def _picks_in(
     record: LabelledRecord, sheet: Sheet, key: _Key, places: Mapping[_Key, list[Place]], holder: str = ""
 ) -> Iterator[Pick]:

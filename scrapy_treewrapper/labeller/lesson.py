@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate
 
-from ..errors import TreeWrapperError
+from ..documents.page import Page
+from ..errors import PageError, TreeWrapperError
 from ..examples.example import Example
 from ..examples.scoring import Miss, score
-from ..induction import induce
+from ..induction.learning import Learned, induce
 from ..wrappers import Wrapper
 from ..wrappers.base import Match
 from .examples import examples_of
@@ -17,16 +21,17 @@ from .questions import Asked
 from .rows import Row, rows_for
 from .sheet import Sheet
 
+#: The learner runs after every click, so it sees only so many unlabelled pages, and so much of their source.
+#: The wrapper's own checks then cover every page.
+EVIDENCE_PAGES, EVIDENCE_CHARACTERS = 5, 500_000
+
 
 @dataclass(frozen=True)
 class Lesson:
     sheets: Sequence[Sheet]
     marks: Marks
     #: None when there are no labels yet, or when `error` says why they give no wrapper.
-    wrapper: Wrapper | None = None
-    #: Ways in which the wrapper is likely not what the user meant, and ways in which it may break later.
-    misfits: Sequence[str] = ()
-    weaknesses: Sequence[str] = ()
+    learned: Learned | None = None
     error: str = ""
     examples: Mapping[int, Example] = field(default_factory=dict)
     _matches: dict[int, list[Match]] = field(default_factory=dict)
@@ -37,10 +42,25 @@ class Lesson:
             return cls(sheets, marks)
         try:
             examples = examples_of(marks, sheets)
-            learned = induce(list(examples.values()), url_patterns=url_patterns)
+            others = _evidence([sheets[index].page for index in marks.open_pages if index not in examples])
+            learned = induce(examples.values(), url_patterns=url_patterns, unlabelled=others)
         except TreeWrapperError as error:
             return cls(sheets, marks, error=str(error))
-        return cls(sheets, marks, learned.wrapper, learned.doubts, learned.weaknesses, examples=examples)
+        return cls(sheets, marks, learned, examples=examples)
+
+    @property
+    def wrapper(self) -> Wrapper | None:
+        return self.learned.wrapper if self.learned else None
+
+    @property
+    def misfits(self) -> Sequence[str]:
+        """Ways in which the wrapper is likely not what the user meant."""
+        return self.learned.doubts if self.learned else ()
+
+    @property
+    def weaknesses(self) -> Sequence[str]:
+        """Ways in which it may break later."""
+        return self.learned.weaknesses if self.learned else ()
 
     def matches(self, index: int) -> list[Match]:
         if index not in self._matches:
@@ -56,4 +76,24 @@ class Lesson:
         return score(self.wrapper, [self.examples[index]]).misses if self.wrapper else []
 
     def questions(self, index: int) -> list[Asked]:
-        return []
+        """Those that the user has not answered yet, best first."""
+        answered = {key for key, _ in self.marks.pages[index].confirmed}
+        return [asked for asked in self._questions.get(index, ()) if asked.key not in answered]
+
+    @cached_property
+    def _questions(self) -> dict[int, list[Asked]]:
+        by_page: dict[int, list[Asked]] = {}
+        if self.learned is None:
+            return by_page
+        indexes = {sheet.page.root: index for index, sheet in enumerate(self.sheets)}
+        for question in self.learned.questions:
+            index = indexes[self.learned.read[question.page][0].root]
+            with suppress(PageError):  # The page is too large to show.
+                by_page.setdefault(index, []).append(Asked.of(question, self.sheets[index], self.marks))
+        return by_page
+
+
+def _evidence(pages: Sequence[Page]) -> list[Page]:
+    """The first of them, and always at least one."""
+    sizes = accumulate(len(page.source) for page in pages[:EVIDENCE_PAGES])
+    return list(pages[: max(1, sum(size <= EVIDENCE_CHARACTERS for size in sizes))])

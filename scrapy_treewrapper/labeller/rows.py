@@ -116,5 +116,5 @@ def _picks_of(match: Match, sheet: Sheet, holder: str = "", inner: tuple[int, ..
             yield Pick(
                 inside(holder, name), one, nodes[min(place, len(nodes) - 1)], inner=inner, is_copied=True
             )
-        for number, within in enumerate(getattr(match, "inner", {}).get(name, ())):
+        for number, within in enumerate(match.inner.get(name, ())):
             yield from _picks_of(within, sheet, inside(holder, name), (*inner, number))

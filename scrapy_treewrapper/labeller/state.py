@@ -153,7 +153,7 @@ def _question_json(question: Asked) -> Json:
         "message": question.message,
         "field": question.field,
         "nodes": question.nodes,
-        "answers": list(map(_pick_json, question.answers)),
+        "answers": [list(map(_pick_json, answer)) for answer in question.answers],
     }
 
 

@@ -11,6 +11,7 @@ from ..errors import TreeWrapperError
 from ..wrappers import Wrapper
 from .examples import fields_of
 from .grouping import in_page_order
+from .lesson import Lesson
 from .marks import INSIDE, RECORDS, Draft, Field, Group, Marks, Pick, holders_of, own_name
 from .rows import Row
 from .sheet import Sheet
@@ -99,6 +100,17 @@ class Table:
         first, sheet = next((index, sheet) for index, sheet in sheets if index in groups)
         next_page = marks.pages[first].next_page or self.suggestion.wrapper.next_page(sheet.page)
         return replace(marks.with_page(first, next_page=next_page), fields=self.fields)
+
+    def changes_in(self, lesson: Lesson) -> Iterator[str]:
+        """The wrapper is learned from a few of the records, so it may read the others differently."""
+        for index, sheet in self.suggestion.sheets.items():
+            shown, learned = (
+                Counter(frozenset((pick.field, pick.value) for pick in row.picks) for row in rows if row.picks)
+                for rows in (self.rows(sheet), lesson.rows(index))
+            )
+            if count := max((shown - learned).total(), (learned - shown).total()):
+                records = "1 record is" if count == 1 else f"{count} records are"
+                yield f"On page {index + 1}, {records} not as in the suggested table. Look the table over."
 
     def _example(self, row: Row, on_its_page: Sequence[Row]) -> Group:
         """A gap is labelled too, or the learner could fill it. One in all of a page stays a doubt."""

@@ -203,6 +203,10 @@ class Tab:
             table,
         )
 
+    def column(self, sample):
+        """The line of the suggested column that shows this value."""
+        return next(line for line in self.find(".column") if sample in line.get_property("textContent"))
+
     def examples(self):
         return self.run(
             """return [...document.querySelectorAll('.example')].map(line =>

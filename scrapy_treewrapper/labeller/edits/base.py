@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from ...errors import LabelError
-from ..grouping import Layout, in_page_order, nested, with_headings
+from ..grouping import Layout, in_page_order, nested, with_headings, with_inner_numbers
 from ..lesson import Lesson
 from ..marks import Field, Group, Marks, PageMarks, Pick, dotted
 from ..rows import Row, anchored
@@ -57,6 +57,10 @@ class Editor:
             and (one.node == other.node or None in (one.node, other.node))
             and label_of(one, field, self._sheet) == label_of(other, field, self._sheet)
         )
+
+    def _among(self, pick: Pick, group: Sequence[Pick]) -> Pick:
+        """`pick`, numbered for the inner records of a group that it is about to join."""
+        return with_inner_numbers(pick, tuple(group), self._sheet, self._marks.fields)
 
     def _with_groups(self, groups: Sequence[Sequence[Pick]], **changes: object) -> Marks:
         kept = tuple(in_page_order(group) for group in groups if group)

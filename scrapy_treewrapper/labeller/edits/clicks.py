@@ -85,9 +85,7 @@ class ClickEditor(Editor):
         if target >= len(groups):
             groups.insert(record + (position > 0), [pick])
         else:
-            groups[target].append(
-                with_inner_numbers(pick, tuple(groups[target]), self._sheet, self._marks.fields)
-            )
+            groups[target].append(self._among(pick, groups[target]))
         return self._with_groups(groups, settled=True)
 
     def join_records(self, record: int) -> Marks:
@@ -95,9 +93,7 @@ class ClickEditor(Editor):
         groups = list(self._page.groups)
         for pick in groups.pop(record):
             if pick not in groups[record - 1]:
-                groups[record - 1] += (
-                    with_inner_numbers(pick, groups[record - 1], self._sheet, self._marks.fields),
-                )
+                groups[record - 1] += (self._among(pick, groups[record - 1]),)
         return self._with_groups(groups, settled=True)
 
     def set_next_page(self, link: str) -> Marks:

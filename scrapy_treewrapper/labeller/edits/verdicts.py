@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import replace
 
 from ...errors import LabelError
 from ..doubts import doubts_on
-from ..grouping import inserted, with_inner_numbers
+from ..grouping import inserted
 from ..marks import Group, Marks, Pick, Rejection, holders_of, is_within
 from ..questions import Asked
 from ..rows import Row, missed
@@ -60,19 +60,23 @@ class VerdictEditor(Editor):
         wrong = found.picks[position]
         if not isinstance(wrong.value, bool):
             raise LookupError(position)
-        return self._with_value(found, replace(wrong, value=not wrong.value, is_copied=False))
+        return self._with_values(found, [replace(wrong, value=not wrong.value, is_copied=False)])
 
     def answer(self, key: str, choice: int) -> Marks:
         """`choice` is one of the question's values or, if it asks about a record, 0 for yes and 1 for no."""
         asked = {question.key: question for question in self._lesson().questions(self._index)}[key]
         row = self._row_asked_about(asked)
         if asked.field is None:
-            return self._rejected(row) if choice else self._with_example(row, self._known(row))
-        chosen = asked.answers[choice]
-        if chosen.value is not None or not chosen.inner:
-            return self._with_value(row, chosen)
-        wrong = (answer for answer in asked.answers if answer.value is not None)
-        return self._marks.with_page(self._index, rejected_values=(*self._page.rejected_values, *wrong))
+            marks = self._with_verdict(row, asked, is_record=not choice)
+        elif (chosen := asked.answers[choice]) or not holders_of(asked.field):
+            inner = self._inner_asked_about(row, asked, asked.field)
+            marks = self._with_values(
+                row, [replace(pick, inner=inner) for pick in chosen or [Pick(asked.field, None)]]
+            )
+        else:
+            wrong = (pick for answer in asked.answers for pick in answer)
+            marks = self._marks.with_page(self._index, rejected_values=(*self._page.rejected_values, *wrong))
+        return marks.with_page(self._index, confirmed=self._page.confirmed | {(key, "")})
 
     def confirm(self, key: str) -> Marks:
         """Say that a doubt is no fault."""
@@ -120,7 +124,7 @@ class VerdictEditor(Editor):
             or not any(one.field == pick.field not in lists and not one.inner for one in disputed)
         ]
         for pick in disputed:
-            picks.append(with_inner_numbers(pick, tuple(picks), self._sheet, self._marks.fields))
+            picks.append(self._among(pick, picks))
         return tuple(picks)
 
     def _known(self, row: Row, but: str | None = None) -> Group:
@@ -141,24 +145,40 @@ class VerdictEditor(Editor):
 
         return tuple(sorted(row.picks, key=vagueness))
 
-    def _with_value(self, row: Row, pick: Pick) -> Marks:
-        known = self._known(row, but=pick.field)
-        if pick.inner:
-            # Its neighbour in the same inner record shows which of them is meant.
-            beside = next((p for p in row.picks if p.inner == pick.inner and p.field != pick.field), None)
-            if beside is not None and not any(self._is_same(beside, one) for one in known):
-                known += (with_inner_numbers(beside, known, self._sheet, self._marks.fields),)
-            same = next((one for one in known if beside is not None and self._is_same(beside, one)), None)
-            numbered = same or with_inner_numbers(pick, known, self._sheet, self._marks.fields)
-            pick = replace(pick, inner=numbered.inner)
-        is_added = pick.value is not None and pick.field in self._marks.list_fields()
+    def _with_values(self, row: Row, picks: Sequence[Pick]) -> Marks:
+        """`picks`, numbered as the row is, take the place of what its example has for their field."""
+        field, inner = picks[0].field, picks[0].inner
+        known = self._known(row, but=field)
+        if inner:  # A neighbour in the same inner record shows which of them is meant.
+            holders = holders_of(field)
+            beside = [
+                p
+                for p in row.picks
+                if p.inner == inner and p.field != field and holders_of(p.field) == holders
+            ]
+            if beside and not any(self._is_same(beside[0], one) for one in known):
+                known += (self._among(beside[0], known),)
+            same = (one for one in known if beside and self._is_same(beside[0], one))
+            inner = next(same, self._among(picks[0], known)).inner
+        others = (one for one in known if (one.field, one.inner) != (field, inner))
+        return self._with_example(row, (*others, *(replace(pick, inner=inner) for pick in picks)))
 
-        def gives_way(old: Pick) -> bool:
-            if not is_within(old.field, pick.field) or old.inner[: len(pick.inner)] != pick.inner:
-                return False
-            return not is_added or old.value is None or self._is_same(old, pick)
+    def _with_verdict(self, row: Row, asked: Asked, is_record: bool) -> Marks:
+        if asked.nodes and asked.nodes[0] in row.nodes:
+            return self._with_example(row, self._known(row)) if is_record else self._rejected(row)
+        # It is an inner record, which the question shows as the only one of its record.
+        depth = max(len(pick.inner) for pick in asked.record)
+        own = tuple(sorted((p for p in asked.record if len(p.inner) == depth), key=lambda p: p.node is None))
+        if is_record:
+            known = self._known(row)
+            return self._with_example(row, tuple(dict.fromkeys([*known, self._among(own[0], known)])))
+        rejection = Rejection(own, next(iter(asked.nodes), None), count=1)
+        return self._marks.with_page(self._index, rejected_records=(*self._page.rejected_records, rejection))
 
-        return self._with_example(row, (*(one for one in known if not gives_way(one)), pick))
+    def _inner_asked_about(self, row: Row, asked: Asked, field: str) -> tuple[int, ...]:
+        place = self._row_at(asked)
+        peers = (pick for pick in row.picks if holders_of(pick.field) == holders_of(field))
+        return next((pick.inner for pick in peers if place.holds(pick.node)), (0,) * len(holders_of(field)))
 
     def _with_example(self, row: Row, group: Group) -> Marks:
         others = [one for number, one in enumerate(self._page.groups) if number != row.example]
@@ -172,7 +192,8 @@ class VerdictEditor(Editor):
 
     def _row_asked_about(self, asked: Asked) -> Row:
         """It is not among the rows if only a rival rule finds it."""
-        for row in self._rows:
-            if any(map(row.holds, asked.nodes)) or not row.spans:
-                return row
+        holding = (row for row in self._rows if not row.spans or any(map(row.holds, asked.nodes)))
+        return next(holding, self._row_at(asked))
+
+    def _row_at(self, asked: Asked) -> Row:
         return Row(asked.record, [self._sheet.span(self._sheet.elements[node]) for node in asked.nodes])

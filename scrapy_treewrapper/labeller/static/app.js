@@ -182,6 +182,9 @@ function show(changed) {
   showDoubts(state, actions);
   byId("hint").textContent = hint();
   view?.overlay.show(highlights());
+  const [question] = state.found.questions;
+  const [row] = (state.suggestion ?? state.found).rows;
+  view?.startAt(question?.nodes[0] ?? question?.answers.flat()[0]?.node ?? row?.nodes[0] ?? row?.values[0]?.node);
 }
 
 function highlights() {

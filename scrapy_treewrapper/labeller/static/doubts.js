@@ -20,7 +20,7 @@ export function showDoubts(state, actions) {
 /** The highlights for the question that is being asked. */
 export function questionMarks({ questions: [question] }) {
   if (!question) return {};
-  const rivals = question.field === null ? [] : question.answers.map((answer, index) => ({ ...answer, ...rival(index) }));
+  const rivals = question.answers.flatMap((picks, index) => picks.map((pick) => ({ ...pick, ...rival(index) })));
   return { asked: [question.nodes], rivals };
 }
 
@@ -42,25 +42,27 @@ function doubtCard({ message, key, field }, { edit }) {
 
 function questionCard({ message, field, answers, nodes, key }, count, state, { edit, reveal }) {
   const answer = (choice) => () => edit("answer", { key, choice });
-  const valueButton = ({ value, node }, index) => {
+  const valueButton = (picks, index) => {
     const { colour, label } = rival(index);
-    const text = value === null ? "Nothing" : shortened(value, state);
-    const show = () => reveal(node ?? nodes[0]);
+    const text = picks.map(({ value }) => shortened(value, state)).join(", ") || "Nothing";
+    const show = () => reveal(picks[0]?.node ?? nodes[0]);
     const properties = { className: "answer", colour, title: text, onmouseenter: show, onfocus: show };
     return onceButton(properties, answer(index), make("b", {}, label), make("span", { className: "clip" }, text));
   };
   const verdicts = ["It is a record", "It is not a record"].map((text, index) => onceButton({}, answer(index), text));
-  const first = nodes[0] ?? answers.find(({ node }) => node !== null)?.node;
+  const isAboutGap = answers.length === 1;
+  const choices = field === null ? verdicts : isAboutGap ? onceButton({}, answer(0), "Yes, it has none") : answers.map(valueButton);
+  const first = nodes[0] ?? answers.flat()[0]?.node;
   return make(
     "div",
     { className: "problem question", role: "group", ariaLabel: "A question" },
     make("p", {}, message),
-    make("div", { className: "row answers" }, field === null ? verdicts : answers.map(valueButton)),
+    make("div", { className: "row answers" }, choices),
     make(
       "div",
       { className: "row" },
       make("button", { className: "small", onclick: () => reveal(first) }, "Show me"),
-      make("span", { className: "muted" }, field !== null && "If none is right, click the right value. ", count > 1 && `${counted(count - 1, "more question")} here.`),
+      make("span", { className: "muted" }, field !== null && "Or click the right value in the page. ", count > 1 && `${counted(count - 1, "more question")} here.`),
     ),
   );
 }

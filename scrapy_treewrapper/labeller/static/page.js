@@ -164,6 +164,16 @@ export class PageView {
     }
   }
 
+  /** The first time that there is something to look at, bring it into sight, unless the user has begun. */
+  startAt(node) {
+    const element = this.elements[node];
+    const window = this.document.defaultView;
+    if (element && !this.hasStarted && !this.cursor && !window.scrollY) {
+      if (element.getBoundingClientRect().top > 0.8 * window.innerHeight) element.scrollIntoView({ block: "center" });
+    }
+    this.hasStarted = true;
+  }
+
   reveal(node) {
     this.elements[node]?.scrollIntoView({ block: "center" });
     this.overlay.hover(this.elements[node]);
