@@ -86,7 +86,8 @@ class Lesson:
         if self.learned is None:
             return by_page
         indexes = {sheet.page.root: index for index, sheet in enumerate(self.sheets)}
-        for question in self.learned.questions:
+        # One about a whole page has no values to choose from, and is among that page's doubts.
+        for question in (one for one in self.learned.questions if one.record):
             index = indexes[self.learned.read[question.page][0].root]
             with suppress(PageError):  # The page is too large to show.
                 by_page.setdefault(index, []).append(Asked.of(question, self.sheets[index], self.marks))

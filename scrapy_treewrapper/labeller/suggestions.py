@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ..errors import TreeWrapperError
+from ..induction.discovery.suggestion import suggest
 from ..wrappers import Wrapper
 from .examples import fields_of
 from .grouping import in_page_order
@@ -43,7 +44,7 @@ class Suggestion:
 
 def suggestions_for(sheets: Mapping[int, Sheet]) -> list[Suggestion]:
     try:
-        wrappers: list[Wrapper] = []
+        wrappers = suggest([sheet.page for sheet in sheets.values()])
     except TreeWrapperError:  # The user can still click.
         return []
     found = (Suggestion(wrapper, sheets) for wrapper in wrappers[:MAX_TABLES])
@@ -105,7 +106,9 @@ class Table:
         """The wrapper is learned from a few of the records, so it may read the others differently."""
         for index, sheet in self.suggestion.sheets.items():
             shown, learned = (
-                Counter(frozenset((pick.field, pick.value) for pick in row.picks) for row in rows if row.picks)
+                Counter(
+                    frozenset((pick.field, pick.value) for pick in row.picks) for row in rows if row.picks
+                )
                 for rows in (self.rows(sheet), lesson.rows(index))
             )
             if count := max((shown - learned).total(), (learned - shown).total()):

@@ -30,9 +30,10 @@ def test_the_guide_leads_from_a_url_to_a_wrapper(browser, site, tmp_path):
         *shlex.split(command.replace("http://127.0.0.1:8765/", site.url())), cwd=tmp_path
     ) as run:
         tab = Tab(browser, run.url)
-        tab.label("css:.result h2 a", "title")
-        tab.label("css:.price", "price")
-        tab.label("css:.result h2 a", nth=1)
+        tab.press_button("Untick all")
+        for sample in (" tea", "/product/"):
+            tab.press(tab.column(sample).find_element("css selector", "[type=checkbox]"))
+        tab.press_button("Use these 2 columns")
         tab.click("Next")
         tab.press_button("This is the next-page link")
         tab.type("]")
@@ -45,7 +46,7 @@ def test_the_guide_leads_from_a_url_to_a_wrapper(browser, site, tmp_path):
     assert settings in run.said
     wrapper, second = tw.load(tmp_path / "wrapper.json"), render("/search?q=tea&page=2")
     assert len(shown) == 6
-    assert [list(record.values()) for record in wrapper.extract(second)] == shown
+    assert [[title, f"…{link}"] for title, link in map(dict.values, wrapper.extract(second))] == shown
     assert wrapper.next_page(second) == "/search?q=tea&page=3"
     assert tw.learn(tw.read_labels(tmp_path / "labels.jsonl")).extract(second) == wrapper.extract(second)
     assert {path.name for path in tmp_path.iterdir()} == {

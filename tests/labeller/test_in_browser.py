@@ -63,13 +63,13 @@ def test_a_rejected_record_is_a_counter_example(browser, serve, tmp_path):
 
 
 def test_a_rejected_value_is_a_counter_example(browser, serve, tmp_path):
-    sold = '<li class="result"><h2><a href="/p">Puer</a></h2><span class="price gone">Sold out</span></li>'
+    sold = '<li class="result"><h2><a href="/p">Puer</a></h2><span class="price gone">$0.00</span></li>'
     tab = with_two_titles(browser, serve(shop(more=sold)))
     tab.label("$1.50", "price")
-    assert tab.records()[-1] == ["Puer", "Sold out"]
+    assert tab.records()[-1] == ["Puer", "$0.00"]
     tab.press_button("Reject this price", nth=4)
     assert tab.records()[-2:] == [["Matcha tea", "$4.50"], ["Puer", ""]]
-    assert labels(tmp_path)[0]["rejected_values"] == {"price": ["Sold out"]}
+    assert labels(tmp_path)[0]["rejected_values"] == {"price": ["$0.00"]}
 
 
 def test_the_keyboard_alone_labels_undoes_and_saves(browser, serve, tmp_path):

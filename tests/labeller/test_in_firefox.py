@@ -12,8 +12,11 @@ WALL = '<div style="position: fixed; inset: 0; background: #000a"><p>We use cook
 def test_the_main_path(serve, tmp_path):
     with firefox() as browser:
         tab = Tab(browser, serve(WALL + shop(more=ADVERT.format("Buy", "$9.50")), shop(["Puer", "Chai"])).url)
-        tab.label("Assam", "name")
-        tab.label("Sencha")
+        tab.press_button("Untick all")
+        tab.press(tab.column("Assam tea").find_element("css selector", "span input"))
+        tab.type("a", holding=Keys.CONTROL)
+        tab.type("name" + Keys.ENTER)
+        tab.press_button("Use this column")
         tab.label("$1.50", "price")
         tab.select("11")
         tab.type("votes" + Keys.ENTER)

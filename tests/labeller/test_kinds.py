@@ -102,7 +102,9 @@ def test_stars_are_counted(desk):
     assert desk(cards(*rows)).with_titles().label("//i", "stars").column("stars") == [3, 5, 1, 4]
 
 
-@pytest.mark.parametrize("clicked", [0, pytest.param(2, marks=pytest.mark.xfail(reason="The learner takes only data-src."))])
+@pytest.mark.parametrize(
+    "clicked", [0, pytest.param(2, marks=pytest.mark.xfail(reason="The learner takes only data-src."))]
+)
 def test_pictures_are_read_whether_they_are_lazy_or_not(desk, clicked):
     eager, lazy = '<img src="/{}.jpg">', '<img class="lazy" src="/blank.gif" data-src="/{}.jpg">'
     desk = desk(cards(*(form.format(n) for n, form in enumerate((eager, eager, lazy, lazy))))).with_titles()

@@ -164,7 +164,9 @@ class VerdictEditor(Editor):
         return self._with_example(row, (*others, *(replace(pick, inner=inner) for pick in picks)))
 
     def _with_verdict(self, row: Row, asked: Asked, is_record: bool) -> Marks:
-        if asked.nodes and asked.nodes[0] in row.nodes:
+        is_the_row = row.nodes[:1] == list(asked.nodes[:1])
+        if is_the_row or not any(pick.inner for pick in asked.record):
+            row = row if is_the_row else self._row_at(asked)
             return self._with_example(row, self._known(row)) if is_record else self._rejected(row)
         # It is an inner record, which the question shows as the only one of its record.
         depth = max(len(pick.inner) for pick in asked.record)

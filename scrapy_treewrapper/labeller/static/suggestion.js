@@ -7,7 +7,7 @@ import { recordTable } from "./table.js";
 export function showSuggestion(state, { edit, reveal }) {
   const { suggestion } = state;
   byId("suggestion-section").hidden = !suggestion;
-  if (!suggestion) return;
+  if (!suggestion) return ["columns", "suggested"].forEach((id) => redraw(id, () => []));
   const { columns, fields, number, count, total } = suggestion;
   redraw("columns", () => columns.map((column, index) => columnLine(column, index, state, { edit, reveal })));
   redraw("suggested", () => recordTable(suggestion, fields, { state, reveal }));
