@@ -23,6 +23,8 @@ _COMPONENTS: tuple[tuple[str, str, int, tuple[str, ...]], ...] = (
     ),
     # After retries, redirects and decompression.
     ("DOWNLOADER_MIDDLEWARES", "middlewares.sample.SampleMiddleware", 540, ("TREEWRAPPER_SAMPLE_DIR",)),
+    # Last of all, to see a response as the spider will.
+    ("DOWNLOADER_MIDDLEWARES", "middlewares.repair.RepairMiddleware", 10, ("TREEWRAPPER_REPAIR",)),
     ("SPIDER_MIDDLEWARES", "middlewares.focus.FocusMiddleware", 940, ("TREEWRAPPER_FOCUS",)),
     # Far from the spider, to see items as the user's own middlewares leave them.
     ("SPIDER_MIDDLEWARES", "middlewares.classify.ClassifyMiddleware", 60, ("TREEWRAPPER_CLASSIFIER",)),

@@ -32,6 +32,9 @@ KNOWN = (
     "TREEWRAPPER_FAILED_PAGES_DIR",
     "TREEWRAPPER_CLOSE_ON_FAILURES",
     "TREEWRAPPER_PROBLEMS_FIELD",
+    "TREEWRAPPER_REPAIR",
+    "TREEWRAPPER_REPAIRED_FIELD",
+    "TREEWRAPPER_REPAIR_MAY_LOSE",
     "TREEWRAPPER_SAMPLE_DIR",
     "TREEWRAPPER_SAMPLE_SIZE",
     "TREEWRAPPER_REWRITE",
@@ -54,6 +57,7 @@ KNOWN = (
     "TREEWRAPPER_FOCUS",
 )
 OUTPUTS = ("items", "merge", "callback")
+REPAIRS = ("off", "propose", "use")
 #: TREEWRAPPER_CLOSE_ON_FAILURES counts among this many of a wrapper's latest pages.
 FAILURE_WINDOW = 100
 
@@ -81,6 +85,10 @@ class Options:
     failed_pages_dir: str | None
     close_on_failures: int
     problems_field: str | None
+    repair: str
+    #: None unless repairs are used.
+    repaired_field: str | None
+    repair_may_lose: list[str]
 
     @property
     def added_fields(self) -> dict[str, str]:
@@ -89,11 +97,15 @@ class Options:
             "TREEWRAPPER_URL_FIELD": self.url_field,
             "TREEWRAPPER_RANK_FIELD": self.rank_field,
             "TREEWRAPPER_PROBLEMS_FIELD": self.problems_field,
+            "TREEWRAPPER_REPAIRED_FIELD": self.repaired_field,
         }
         return {setting: name for setting, name in named.items() if name}
 
     @classmethod
     def read(cls, settings: AnySettings) -> Options:
+        is_off = str(settings.get("TREEWRAPPER_REPAIR")).strip().lower() in ("false", "0")
+        repair = "off" if is_off else choice(settings, "TREEWRAPPER_REPAIR", REPAIRS, "off")
+        repaired_field = text(settings, "TREEWRAPPER_REPAIRED_FIELD", "repaired")
         options = cls(
             wrappers=text_list(settings, "TREEWRAPPER_WRAPPERS"),
             output=choice(settings, "TREEWRAPPER_OUTPUT", OUTPUTS, "items"),
@@ -109,7 +121,15 @@ class Options:
             failed_pages_dir=text(settings, "TREEWRAPPER_FAILED_PAGES_DIR"),
             close_on_failures=whole_number(settings, "TREEWRAPPER_CLOSE_ON_FAILURES", 0, most=FAILURE_WINDOW),
             problems_field=text(settings, "TREEWRAPPER_PROBLEMS_FIELD"),
+            repair=repair,
+            repaired_field=repaired_field if repair == "use" else None,
+            repair_may_lose=text_list(settings, "TREEWRAPPER_REPAIR_MAY_LOSE"),
         )
+        if repair != "off" and not options.failed_pages_dir:
+            raise SettingError(
+                "TREEWRAPPER_REPAIR needs a folder for the repaired wrappers and their pages. "
+                'Set TREEWRAPPER_FAILED_PAGES_DIR, for example to "failed".'
+            )
         if options.follow and options.output != "items":
             raise SettingError(
                 'TREEWRAPPER_FOLLOW needs TREEWRAPPER_OUTPUT = "items": a record is complete only '

@@ -97,6 +97,8 @@ from scrapy.crawler import AsyncCrawlerProcess
 process = AsyncCrawlerProcess({
     "ADDONS": {"scrapy_treewrapper.Addon": 500},
     "TREEWRAPPER_WRAPPERS": [sys.argv[1]],
+    "TREEWRAPPER_REPAIR": "use",  # Even so, a healthy page has no need of one.
+    "TREEWRAPPER_FAILED_PAGES_DIR": sys.argv[2] + ".failed",
     "FEEDS": {sys.argv[2]: {"format": "csv"}},
     "TELNETCONSOLE_ENABLED": False,
     "REMOTE_CONTROL_ENABLED": False,

@@ -16,6 +16,7 @@ from ..responses import is_html, is_json
 from ..settings import SettingError, suggestion
 from ..wrappers import Wrapper, loads
 from ..wrappers.base import WRAPPER_FILE
+from ..wrappers.tree import TreeWrapper
 
 #: In `Request.meta`: the name of a wrapper, a list of names, or False.
 CHOICE = "treewrapper"
@@ -46,6 +47,17 @@ def check_name(name: object, wrappers: Collection[str], place: str) -> None:
         )
 
 
+def check_fields(names: Iterable[str], wrappers: dict[str, Wrapper], place: str) -> None:
+    """Each of `names` must be a wrapper, or a WRAPPER.FIELD with as many dots as it takes."""
+    known = list(wrappers)
+    for name, wrapper in wrappers.items():
+        fields = dict(wrapper._group.all_fields()) if isinstance(wrapper, TreeWrapper) else wrapper.fields
+        known += [f"{name}.{field}" for field in fields]
+    for name in names:
+        if name not in known:
+            raise SettingError(f'{place}: "{name}" is not a WRAPPER.FIELD. {suggestion(name, known)}')
+
+
 def can_read(response: Response, wrapper: Wrapper) -> TypeGuard[TextResponse]:
     """An LR-Wrapper reads the source. An API may declare any type, and should be heard if it refuses us."""
     takes_any_text = wrapper.method == "lr" or wrapper._setting.reads_json
@@ -64,7 +76,7 @@ class Chooser:
         self._matched_any = False
         crawler.signals.connect(self._warn_if_unused, signals.spider_closed)
 
-    def choose(self, response: Response, continuing: str | None) -> list[str]:
+    def names_for(self, response: Response, continuing: str | None) -> list[str]:
         """The wrappers for this response. `continuing` is the one whose next-page link led to it."""
         wanted = response.meta.get(CHOICE)
         if wanted is None or wanted is True:
@@ -75,7 +87,11 @@ class Chooser:
                 check_name(name, self._wrappers, f'meta["{CHOICE}"]')
         if continuing is not None and continuing in self._wrappers:
             names.append(continuing)
-        names = [name for name in dict.fromkeys(names) if can_read(response, self._wrappers[name])]
+        return [name for name in dict.fromkeys(names) if can_read(response, self._wrappers[name])]
+
+    def choose(self, response: Response, continuing: str | None) -> list[str]:
+        """`names_for`, and it takes note of a page that has none."""
+        names = self.names_for(response, continuing)
         self._matched_any |= bool(names)
         if self._wrappers and not names and (is_html(response) or (self._expects_json and is_json(response))):
             self._notices.count("unmatched_pages")

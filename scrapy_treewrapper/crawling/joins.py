@@ -101,6 +101,12 @@ class Joiner:
         """Queues store a callback by its name on the spider, and refuse one that has none."""
         vars(spider).update(_treewrapper_join=self._join, _treewrapper_join_failed=self._join_failed)
 
+    def awaited_wrapper(self, request: Request) -> str | None:
+        """The one that reads the page that a record is waiting for."""
+        row, number = request.meta[WAITING]
+        steps = self._plans.get(row["wrapper"], [])
+        return steps[number].target if number < len(steps) else None
+
     def complete(self, row: Row, parent: Request, response: Response | None, done: int = 0) -> Any:
         """The finished item, or else the request for the next page that the row needs."""
         steps = self._plans.get(row["wrapper"], [])
@@ -188,4 +194,7 @@ class Joiner:
             f"Cannot follow {link[:200]}: {reason} Its record is emitted without the fields of "
             f'"{step.target}". More such links are only counted, in the stat treewrapper/{stat}.',
         )
-        return {"problems": [as_mark(Problem(FAILED_LINK, f"Cannot follow {link[:200]}: {reason}"))]}
+        return {
+            "problems": [as_mark(Problem(FAILED_LINK, f"Cannot follow {link[:200]}: {reason}"))],
+            "repaired": False,
+        }

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import TypeAlias, TypedDict
 
 from ..wrappers import Problem
@@ -14,12 +14,17 @@ class Marks(TypedDict):
     """Built-in types only, since they travel with their record."""
 
     problems: list[Mark]
+    #: A repaired wrapper read the record, or a part of it.
+    repaired: bool
 
 
 def as_mark(problem: Problem) -> Mark:
     return {"kind": problem.kind, "field": problem.field, "message": problem.message}
 
 
-def combined(parts: Iterable[Marks]) -> Marks:
+def combined(parts: Sequence[Marks]) -> Marks:
     """Those of an item that is made of several records. They are copies, for a pipeline to change."""
-    return {"problems": [dict(mark) for part in parts for mark in part["problems"]]}
+    return {
+        "problems": [dict(mark) for part in parts for mark in part["problems"]],
+        "repaired": any(part["repaired"] for part in parts),
+    }

@@ -1,8 +1,11 @@
-"""Applies one wrapper to one response. Nothing that it returns keeps the page's tree alive."""
+"""Applies one wrapper to one response. Nothing in a Reading keeps the page's tree alive."""
 
 from __future__ import annotations
 
+from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
 
 from scrapy.crawler import Crawler
 from scrapy.http import TextResponse
@@ -16,7 +19,8 @@ from .marks import Marks, as_mark
 from .monitor import Monitor
 from .outcomes import BAD_NEXT_LINK as BAD_NEXT_LINK
 from .outcomes import CUT_SHORT as CUT_SHORT
-from .outcomes import ERROR, outcome_of
+from .outcomes import ERROR, Outcome
+from .repairs import Repair, best_outcome
 from .rows import Vector
 
 
@@ -27,10 +31,13 @@ class Reading:
     vectors: list[Vector | None] = field(default_factory=list)
     next_page: str | None = None
     problems: list[Problem] = field(default_factory=list)
+    is_repaired: bool = False
 
     def marks(self) -> list[Marks]:
         """For each record, or for the page if it gave none. A problem that names no record is of them all."""
-        marks: list[Marks] = [{"problems": []} for _ in range(len(self.records) or 1)]
+        marks: list[Marks] = [
+            {"problems": [], "repaired": self.is_repaired} for _ in range(len(self.records) or 1)
+        ]
         for problem in self.problems:
             for number in problem.records or range(len(marks)):
                 marks[number]["problems"].append(as_mark(problem))
@@ -40,6 +47,8 @@ class Reading:
 class Reader:
     def __init__(self, crawler: Crawler, options: Options, wrappers: dict[str, Wrapper]) -> None:
         self._wrappers = wrappers
+        self._repairs: dict[str, list[Repair]] = defaultdict(list)
+        self._previews: WeakKeyDictionary[TextResponse, dict[str, Outcome]] = WeakKeyDictionary()
         self._monitor = Monitor(crawler, options)
         self._notices = Notices(crawler)
         self._vectorizer = None
@@ -48,17 +57,36 @@ class Reader:
 
             self._vectorizer = vectorizer(crawler.settings)
 
+    def adopt(self, name: str, repair: Repair) -> None:
+        self._repairs[name].append(repair)
+        self._previews.clear()
+
+    def preview(self, name: str, response: TextResponse, *, for_a_join: bool) -> Outcome | None:
+        """What `read` will find. It is kept for `read`, which also reports any error."""
+        with suppress(Exception):
+            outcome = best_outcome(self._wrappers[name], self._repairs[name], response, for_a_join)
+            self._previews.setdefault(response, {})[name] = outcome
+            return outcome
+        return None
+
     def read(self, name: str, response: TextResponse, *, for_a_join: bool = False) -> Reading:
         """A joined page adds fields to a record that has its vector, and its next page is not followed."""
         try:
-            outcome = outcome_of(self._wrappers[name], response, for_a_join)
+            outcome = self._previews.get(response, {}).pop(name, None) or best_outcome(
+                self._wrappers[name], self._repairs[name], response, for_a_join
+            )
         except Exception as error:
             self._monitor.observe_error(name, response, error)
             return Reading(problems=[Problem(ERROR, str(error))])
         page, matches = outcome.page, outcome.matches
         records = [match.record for match in matches]
-        reading = Reading(records, [None] * len(matches), outcome.next_page, outcome.problems)
+        reading = Reading(
+            records, [None] * len(matches), outcome.next_page, outcome.problems, outcome.is_repaired
+        )
         self._monitor.observe(name, response, records, outcome.problems)
+        if outcome.is_repaired:
+            self._notices.count(f"{name}/repair/pages")
+            self._notices.count(f"{name}/repair/records", len(records))
         if not for_a_join and (len(matches) > 1 or any(match.elements for match in matches)):
             reading.vectors = self._record_vectors(page, matches)
         return reading

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, TypeAlias, TypedDict
 
 from itemadapter import ItemAdapter
@@ -44,6 +44,7 @@ class ItemMaker:
         self._writer = FieldWriter(crawler)
         self._keywords_field = options.keywords_field
         self._problems_field = options.problems_field
+        self._repaired_field = options.repaired_field
         self._classes = _by_wrapper("TREEWRAPPER_ITEM_CLASS", options.item_classes, wrappers)
         self._merge_targets = _by_wrapper("TREEWRAPPER_MERGE_INTO", options.merge_into, wrappers)
         loaders = _by_wrapper(
@@ -68,9 +69,14 @@ class ItemMaker:
     def mark(self, item: Any, parts: list[Marks]) -> None:
         """Note on `item` what is known about the records that went into it."""
         if self._problems_field:
-            self._writer.add(
-                item, self._problems_field, combined(parts)["problems"], "TREEWRAPPER_PROBLEMS_FIELD"
-            )
+            problems = combined(parts)["problems"]
+            self._writer.add(item, self._problems_field, problems, "TREEWRAPPER_PROBLEMS_FIELD")
+        if name := self._repaired_field:
+            is_repaired = any(part["repaired"] for part in parts)
+            if value_of(item, name) is False and not isinstance(item, Mapping):  # The class's default.
+                self._writer.replace(item, name, is_repaired)
+            else:
+                self._writer.add(item, name, is_repaired, "TREEWRAPPER_REPAIRED_FIELD")
 
     def as_item(self, row: Row, response: Response | None) -> Any:
         values = self.as_dict(row)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import AsyncIterator, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import cycle
 from typing import Any
@@ -13,7 +14,7 @@ from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.http import Response, TextResponse
 
-from ..crawling.catalogue import CHOICE, Chooser, load_wrappers
+from ..crawling.catalogue import CHOICE, Chooser, can_read, check_fields, load_wrappers
 from ..crawling.joins import Joiner, plan_joins
 from ..crawling.links import WAITING, link_encoding
 from ..crawling.marks import Marks
@@ -23,6 +24,7 @@ from ..crawling.rows import ItemMaker, Row, Vector
 from ..notices import Notices
 from ..responses import is_html, is_successful
 from ..settings import OUTPUTS, Options, SettingError, choice
+from ..wrappers import Wrapper
 
 #: In `Request.meta`: overrides TREEWRAPPER_OUTPUT.
 OUTPUT = "treewrapper_output"
@@ -58,9 +60,11 @@ class ExtractMiddleware:
             crawler, wrappers, {step.target for steps in plans.values() for step in steps}
         )
         self._check_added_fields()
-        self._reader = Reader(crawler, options, wrappers)
+        if options.repair == "use":
+            check_fields(options.repair_may_lose, wrappers, "TREEWRAPPER_REPAIR_MAY_LOSE")
+        self.reader = Reader(crawler, options, wrappers)
         self._maker = ItemMaker(crawler, options, wrappers)
-        self._joiner = Joiner(crawler, plans, wrappers, self._reader, self._maker)
+        self._joiner = Joiner(crawler, plans, wrappers, self.reader, self._maker)
         self._pager = Pager(crawler, options.max_pages)
         self._paginates = any(wrapper._has_next_page for wrapper in wrappers.values())
         self._visits: WeakKeyDictionary[Response, _Visit] = WeakKeyDictionary()
@@ -68,6 +72,18 @@ class ExtractMiddleware:
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> ExtractMiddleware:
         return cls(crawler)
+
+    def wrappers_for(self, response: TextResponse) -> dict[str, Wrapper]:
+        """Those that will read this response once it reaches the spider."""
+        assert response.request is not None
+        meta, names = response.meta, []
+        if WAITING in meta:
+            name = self._joiner.awaited_wrapper(response.request)
+            names = [name] if name and can_read(response, self._wrappers[name]) else []
+        elif meta.get(CHOICE) is not False:
+            with suppress(SettingError):  # It is reported when the page is read.
+                names = self._chooser.names_for(response, meta.get(PROGRESS, {}).get("wrapper"))
+        return {name: self._wrappers[name] for name in names}
 
     async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for entry in start:
@@ -165,7 +181,7 @@ class ExtractMiddleware:
         assert response.request is not None
         encoding = link_encoding(response)
         for name in names:
-            reading = self._reader.read(name, response)
+            reading = self.reader.read(name, response)
             before = progress if progress and progress["wrapper"] == name else first_page(name)
             if before["seen"] and digest_of(reading.records) in before["seen"]:
                 # Past its last page, many a site shows that page again, with one more "next" link.
@@ -191,7 +207,7 @@ class ExtractMiddleware:
             ]
             if rows:
                 visit.tables.append(rows)
-            elif self._options.problems_field:
+            elif self._options.problems_field or self._options.repaired_field:
                 visit.blanks[name] = marks[0]
 
     def _source(self, response: Response, rank: int) -> dict[str, Any]:
@@ -204,7 +220,7 @@ class ExtractMiddleware:
 
     def _page_vector(self, response: TextResponse, visit: _Visit) -> Vector | None:
         if visit.page_vector is None:
-            visit.page_vector = self._reader.page_vector(response)
+            visit.page_vector = self.reader.page_vector(response)
         return visit.page_vector
 
     def _emitted(self, response: Response, visit: _Visit) -> list[Any]:
