@@ -14,6 +14,7 @@ from enum import Enum
 from itertools import islice
 
 from ..values.base import Value
+from ..values.links import absolute
 from ..wrappers.base import Record, Wrapper
 from .example import Example, Label, LabelledRecord, dotted_labels, labels_in, records_in
 from .pairing import Extracted, links_named
@@ -249,7 +250,9 @@ class _PageScorer:
         if (label := self.example.next_page) is None:
             return
         found = self.wrapper.next_page(self.example.page)
-        if found in links_named(self.example.page, label):
+        page = self.example.page
+        # An API gives its next address as a value, and not as a link.
+        if found in (links_named(page, label) or {absolute(page.base_url, label)}):
             self.result.tally(NEXT_PAGE).right += 1
             return
         counts = Tally(missed=1, wrong=int(found is not None))

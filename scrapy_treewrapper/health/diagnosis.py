@@ -80,7 +80,7 @@ def _page_problems(
 def _is_truly_empty(profile: Profile, page: Page, text: str, is_foreign: bool) -> bool:
     if profile.empty_marks and _has_marks(page, profile.empty_marks, _INTACT):
         return True
-    is_empty_list = page.is_json and bool(profile.marks) and "[]" in "".join(page.source.split())
+    is_empty_list = page.is_json and "[]" in "".join(page.source.split())
     return profile.is_list and not is_foreign and (is_empty_list or says_nothing_found(text))
 
 

@@ -120,7 +120,9 @@ def induce(
         _check_fit(draft, wrapper, examples, fit)
     read = [(page, wrapper._matches(page)) for page in (*(example.page for example in examples), *others)]
     empty = [example.page for example in examples if example.complete and not example.records]
-    profile = accepting(profile_of(wrapper, read, empty), draft.heads if draft else ())
+    profile = accepting(
+        profile_of(wrapper, read, empty, {example.page for example in examples}), draft.heads if draft else ()
+    )
     wrapper = wrapper._with(setting._replace(profile=profile))
     doubts += [*advice.misfits(fit)] if method != "lr" else []
     weaknesses = [*(draft.notes if draft else ()), *advice.fragile_rules(wrapper, examples)]

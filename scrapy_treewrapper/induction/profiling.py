@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from statistics import median_low
@@ -38,7 +38,10 @@ _MAX_FORMS = 3
 
 
 def profile_of(
-    wrapper: Wrapper, read: Sequence[tuple[Page, list[Match]]], empty: Sequence[Page] = ()
+    wrapper: Wrapper,
+    read: Sequence[tuple[Page, list[Match]]],
+    empty: Sequence[Page] = (),
+    labelled: Container[Page] = (),
 ) -> Profile:
     """`read` has pages with their matches. `empty` pages are known to have no records."""
     pages = [page for page, matches in read if matches]
@@ -57,7 +60,9 @@ def profile_of(
         for pieces in (_names, _texts)
     )
     empty_marks = tuple(next(filter(None, only_when_empty), [])[:4])
-    return Profile(len(pages), len(seated), dict(_fields(fields, seated, "")), marks_of(pages), empty_marks)
+    return Profile(
+        len(pages), len(seated), dict(_fields(fields, seated, "", labelled)), marks_of(pages), empty_marks
+    )
 
 
 def accepting(profile: Profile, elements: Sequence[Element]) -> Profile:
@@ -76,7 +81,7 @@ def marks_of(pages: Sequence[Page]) -> tuple[str, ...]:
 
 
 def _fields(
-    fields: Sequence[Field], seated: Sequence[tuple[Page, Match]], prefix: str
+    fields: Sequence[Field], seated: Sequence[tuple[Page, Match]], prefix: str, labelled: Container[Page]
 ) -> Iterator[tuple[str, FieldProfile]]:
     among = len(seated) if prefix else 0
     for field in fields:
@@ -87,7 +92,7 @@ def _fields(
                 prefix + name,
                 FieldProfile(sum(bool(match.inner[name]) for _, match in seated), 0, (), 0, among),
             )
-            yield from _fields(field.group.fields, inner, f"{prefix}{name}.")
+            yield from _fields(field.group.fields, inner, f"{prefix}{name}.", labelled)
             continue
         having = [(page, match) for page, match in seated if match.record[name] not in (None, [])]
         lists = [v if isinstance(v := match.record[name], list) else [v] for _, match in having]
@@ -102,7 +107,7 @@ def _fields(
                 longest=max(lengths),
                 among=among,
                 forms=_forms(values),
-                once=_is_found_once(field, having),
+                once=_is_found_once(field, [one for one in having if one[0] in labelled] or having),
                 length=median_low(lengths),
                 samples=tuple(
                     str(value)[:_LONGEST_SAMPLE] for value in spread(list(dict.fromkeys(values)), _SAMPLES)

@@ -107,6 +107,6 @@ def _or_by_marks(learned: LearnedField | None, learner: FieldLearner) -> Learned
         return learned
     options = [learned, learn_tally(study, target, learner.data)]
     if isinstance(next(iter(target.wanted.values()))[0].label, bool):
-        worded = learner.options(target, worded_columns(study, target))
+        worded = learner.options(target, worded_columns(study, target, learner.data))
         options.append(learner.finished(worded) if worded else None)
     return min(filter(None, options), key=lambda one: (len(one.misfits), one.score), default=None)

@@ -57,7 +57,7 @@ def rejected_nodes(study: Study, scope: int, rejection: Rejection) -> set[int]:
     """The elements that could be a rejected record: those that hold its place, or else all of its values."""
     forest = study.forest
     if (node := forest.numbers_in(scope).get(rejection.element, NONE)) != NONE:  # type: ignore[arg-type]
-        return {node, *forest.ancestors(node)}
+        return {*range(node, forest.ends[node]), *forest.ancestors(node)}
     holders = []
     for _, label in dotted_labels(rejection.labels):
         spots = study.finder.find(label, scope).spots

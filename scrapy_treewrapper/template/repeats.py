@@ -31,6 +31,7 @@ _NO_RECORDS = frozenset("script style option link meta source path br hr col td 
 # What is left of a list's weight if its records have no link, or are only words within a text.
 _UNLINKED = 0.5
 _INLINE = 0.3
+_SECTIONS = 0.02
 
 
 @dataclass
@@ -42,8 +43,11 @@ class Repeat:
     #: For each record, where its text starts and stops.
     spans: list[tuple[int, int]] = field(default_factory=list)
     weight: float = 0.0
-    #: How much of the forest's own text its records hold, that is, of what the template does not repeat.
+    #: How much of its pages' own text it holds, that is, of what the template does not repeat.
     share: float = 0.0
+    #: How much own text stands between a page's heading and the list.
+    lead: int = 0
+    is_linked: bool = True
 
 
 def repeats_in(forest: Forest) -> list[Repeat]:
@@ -57,10 +61,11 @@ def repeats_in(forest: Forest) -> list[Repeat]:
                 repeat.spans += spans
     scale = _Scale(forest)
     for repeat in found.values():
-        repeat.weight, repeat.share = scale.rough(repeat)
+        repeat.weight = scale.rough(repeat)
     best = sorted(found.values(), key=lambda repeat: -repeat.weight)[:_MEASURED]
     for repeat in best:
         repeat.weight *= scale.regularity(repeat)
+        repeat.share, repeat.lead = scale.standing(repeat)
     return sorted((repeat for repeat in best if repeat.weight), key=lambda repeat: -repeat.weight)
 
 
@@ -88,7 +93,9 @@ def _repeats_under(
         if nodes[1:] and (tag not in _NO_RECORDS or is_grid_cell):
             key = (tag, names if tag != JSON else forest.kind(parent), *place)
             yield key, ELEMENT, nodes, [(text.starts[node], text.stops[node]) for node in nodes]
-    if run := _run_among(forest, parent, groups):
+    if run := _run_among(forest, parent, groups) or _run_among(
+        forest, parent, _by_first_part(forest, groups)
+    ):
         kind, markers = run
         starts = [text.starts[node] for node in markers]
         spans = list(
@@ -115,6 +122,20 @@ def _groups(forest: Forest, nodes: list[int]) -> Iterator[list[int]]:
         yield from map(sorted, clusters.values())
 
 
+def _by_first_part(forest: Forest, groups: Sequence[list[int]]) -> list[list[int]]:
+    """Bare siblings that seem alike may still take turns, as a row of titles and a row of details do."""
+    finer: dict[Hashable, list[int]] = {}
+    for number, group in enumerate(groups):
+        for node in group if len(group) >= 6 and not forest.kind(group[0])[1] else ():
+            inner = forest.kind(node + 1) if forest.ends[node] > node + 1 else None
+            finer.setdefault((number, inner), []).append(node)
+    return (
+        [*finer.values(), *(group for group in groups if forest.tags[group[0]] in ("br", "hr"))]
+        if len(finer) > 1
+        else []
+    )
+
+
 def _run_among(forest: Forest, parent: int, groups: Sequence[list[int]]) -> tuple[str, list[int]] | None:
     """Siblings that take turns, as a term and its definition do, make one record at each turn."""
     text = forest.text
@@ -137,6 +158,8 @@ def _run_among(forest: Forest, parent: int, groups: Sequence[list[int]]) -> tupl
         return counts.count(1) >= 0.9 * len(counts) and abs(len(group) - len(main)) <= 1 + len(main) / 10
 
     turns = [group for group in groups if group is main or takes_turns(group)]
+    if len(turns) < 2 and forest.ends[main[0]] - main[0] > 3:  # Other elements only stand among the records.
+        return None
     opener = min(
         (group for group in turns if forest.tags[group[0]] not in ("br", "hr")), key=lambda group: group[0]
     )
@@ -170,14 +193,34 @@ class _Scale:
             sums.append(sums[-1] + min(len(piece), _ENOUGH_TEXT) * is_own)
         return sums
 
-    def rough(self, repeat: Repeat) -> tuple[float, float]:
-        text, own, weight, total = self.forest.text, self.own_text, 0.0, 0
+    def _own(self, start: int, stop: int) -> int:
+        pieces = self.forest.text.pieces_between(start, stop)
+        return max(self.own_text[pieces.stop] - self.own_text[pieces.start], 0)
+
+    def rough(self, repeat: Repeat) -> float:
+        text, weight = self.forest.text, 0.0
         for start, stop in repeat.spans:
-            pieces = text.pieces_between(start, stop)
-            length = own[pieces.stop] - own[pieces.start]
-            total += length
-            weight += math.sqrt(min(length, _ENOUGH_TEXT)) * math.log2(1 + min(len(pieces), _ENOUGH_PIECES))
-        return weight * self.furniture.weight_of(repeat.nodes[0]), total / max(own[-1], 1)
+            pieces = min(len(text.pieces_between(start, stop)), _ENOUGH_PIECES)
+            weight += math.sqrt(min(self._own(start, stop), _ENOUGH_TEXT)) * math.log2(1 + pieces)
+        return weight * self.furniture.weight_of(repeat.nodes[0])
+
+    def standing(self, repeat: Repeat) -> tuple[float, int]:
+        forest, text = self.forest, self.forest.text
+        firsts = {forest.scope_of(node): node for node in reversed(repeat.nodes)}
+        whole = sum(self._own(*text.span_of(forest.ranges[scope])) for scope in firsts)
+        headings = {
+            forest.scope_of(node): node for node in reversed(forest.with_tag("h1")) if text.length(node)
+        }
+        leads = (
+            sum(
+                self.own_text[p + 1] - self.own_text[p]
+                for p in text.pieces_between(text.stops[headings[scope]], text.starts[first])
+                if self.furniture.weight_of(text.owners[p]) == 1
+            )
+            for scope, first in firsts.items()
+            if scope in headings
+        )
+        return sum(self._own(*span) for span in repeat.spans) / max(whole, 1), min(leads, default=0)
 
     def regularity(self, repeat: Repeat) -> float:
         forest, nodes = self.forest, spread(repeat.nodes, _MEASURED)
@@ -189,9 +232,14 @@ class _Scale:
                 and repeat.kind == RUN
                 and "br" not in map(forest.tags.__getitem__, forest.children(forest.parents[nodes[0]]))
             )
-            return min(evenness, 1) * (_INLINE if is_prose else 1)
+            # Sections under the template's own headings, or facts under its captions, are not records.
+            is_captioned = forest.text.length(nodes[0]) and 2 * sum(
+                not self._own(forest.text.starts[n], forest.text.stops[n]) for n in nodes
+            ) > len(nodes)
+            return min(evenness, 1) * (_INLINE if is_prose else _SECTIONS if is_captioned else 1)
         alike = mean(Likeness(forest, [a]).of(b) for a, b in pairwise(nodes))
         links = forest.with_tag("a")
         linked = mean(bisect_left(links, forest.ends[node]) > bisect_left(links, node) for node in nodes)
         is_json = forest.tags[nodes[0]] == JSON
+        repeat.is_linked = is_json or linked > 0.5
         return min(evenness, 1) * alike * (_UNLINKED + (1 - _UNLINKED) * (linked or is_json))

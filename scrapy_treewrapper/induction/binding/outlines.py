@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from ...examples.example import dotted_labels
 from ...examples.schema import Schema
 from ...template.forest import NONE, Forest
 from ...template.kin import Likeness
@@ -155,6 +156,10 @@ class _Shapes:
         # The record should hold its short labels too, where it can.
         short = [spot.node for name in placed.weak - left_out for spot in placed.spots[name]]
         model = [node for node in model if all(forest.holds(node, inner) for inner in short)] or model[-1:]
+        has_marks = any(
+            isinstance(v, bool) or n not in placed.spots for n, v in dotted_labels(placed.record.labels)
+        )
+        model = model[-1:] if has_marks else model
         levels = [[self._counterpart(node, line) for line in lines] for node in model]
         distinct = list({tuple(level): level for level in levels}.values())
         return distinct if len(distinct) <= _MAX_LEVELS else [*distinct[:2], *distinct[2 - _MAX_LEVELS :]]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -140,7 +141,15 @@ class _Fitter:
         for sample, texts in zip(self.samples, parts, strict=True):
             values = [value for text in texts if (value := value_type.read(text, sample.page)) is not None]
             wanted = sample.wanted[:_LIST_LABELS]
-            support += sum(any(map(one.accepts, values)) for one in wanted) / len(wanted)
+            is_elsewhere = (
+                self.is_typed
+                and not edit.cuts
+                and wanted[0].occurrence
+                and len(self._spans(" ".join(texts), replace(wanted[0], occurrence=None), sample.page)) > 1
+            )
+            support += (
+                0 if is_elsewhere else sum(any(map(one.accepts, values)) for one in wanted) / len(wanted)
+            )
             surplus += (
                 max(len(values) - len(sample.wanted), 0) / max(len(values), 1)
                 if len(sample.texts) > 1 and raw.source in SEVERAL_TEXTS and edit.cuts

@@ -148,6 +148,13 @@ class Finder:
         wanted = self._found[key]
         for place in places:
             node = self.forest.numbers_in(scope).get(place.element, NONE)
+            is_mark = (
+                node != NONE
+                and isinstance(label, int)
+                and not any(self.forest.holds(node, s.node) for s in wanted.spots)
+            )
+            if is_mark:  # A badge or a row of icons shows the value without spelling it.
+                return replace(wanted, spots=[], clicked=node)
             if spots := [
                 s for s in wanted.spots if s.attribute == place.attribute and self.forest.holds(node, s.node)
             ]:

@@ -188,7 +188,7 @@ class Features:
 
     def _attribute(self, tag: str, name: str, value: str) -> Iterator[tuple[Test, Price]]:
         if name != "class":
-            is_telling = name.startswith("data-") and quality_of(name) is Quality.MEANINGFUL
+            is_telling = name.startswith("data-") and tag != "img" and quality_of(name) is Quality.MEANINGFUL
             yield Test("attribute", name), prices.DATA_ATTRIBUTE if is_telling else prices.ANY_ATTRIBUTE
         if name == "href":
             yield from ((Test("contains", name, (part,)), prices.LINK_PART) for part in _link_parts(value))

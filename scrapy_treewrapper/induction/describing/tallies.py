@@ -7,7 +7,7 @@ from collections import Counter
 from ...documents.text import BLOCKS
 from ...sampling import spread
 from ...values.booleans import Boolean
-from ...values.texts import value_key
+from ...values.texts import folded, value_key
 from ...wrappers.model import ABSENT, COUNT, PRESENT, Field, Rule
 from ...wrappers.paths import JSON
 from ...wrappers.reading import Reading
@@ -29,18 +29,29 @@ _LONGEST_MARK = 40
 
 def can_be_tallied(target: Target) -> bool:
     labels = [one.label for ones in target.wanted.values() for one in ones]
-    return not target.is_list and all(isinstance(label, int) and 0 <= label <= MAX_COUNT for label in labels)
+    is_spelled = any(
+        o.clicked >= 0 and o.spots and not isinstance(o.label, bool)
+        for ones in target.wanted.values()
+        for o in ones
+    )
+    return (
+        not target.is_list
+        and not is_spelled
+        and all(isinstance(label, int) and 0 <= label <= MAX_COUNT for label in labels)
+    )
 
 
 def learn_tally(study: Study, target: Target, data: Data) -> LearnedField | None:
     labels = {scope: ones[0].label for scope, ones in target.wanted.items()}
     if not isinstance(next(iter(labels.values())), bool):
         return _tally(study, target, data, COUNT, {scope: int(label) for scope, label in labels.items()})
-    if len(set(labels.values())) < 2:  # Without both, anything that all records have would pass for the mark.
+    # Without both or a click, anything that all records have would pass for the mark.
+    if len(set(labels.values())) < 2 and all(ones[0].clicked < 0 for ones in target.wanted.values()):
         return None
     found = (
         _tally(study, target, data, kind, {scope: int(label is shown) for scope, label in labels.items()})
         for kind, shown in ((PRESENT, True), (ABSENT, False))
+        if shown in labels.values()
     )
     return min(filter(None, found), key=lambda one: one.score, default=None)
 
@@ -49,7 +60,10 @@ def _tally(
     study: Study, target: Target, data: Data, kind: str, counts: dict[int, int]
 ) -> LearnedField | None:
     best: LearnedField | None = None
-    for seed in _seeds(study, counts, kind):
+    clicked = [
+        ones[0].clicked for scope, ones in target.wanted.items() if counts[scope] and ones[0].clicked >= 0
+    ]
+    for seed in clicked[:1] if clicked and kind != COUNT else _seeds(study, counts, kind):
         pool = study.pool_of(seed)
         judge = _TallyJudge(pool, counts, kind)
         conditions = Conditions(study.features, pool, FieldPricer(target.name, data), study.in_record)
@@ -89,7 +103,11 @@ def _seeds(study: Study, counts: dict[int, int], kind: str) -> list[int]:
         for scope in scopes
     }
     seeds: dict[tuple[str, ...], int] = {}
-    for node in forest.ranges[scopes[-1]] if counts[scopes[-1]] else ():
+    # One count alone is that of too many things, unless they are icons.
+    is_varied = kind != COUNT or len(set(counts.values())) > 1
+    for node in forest.ranges[scopes[-1]] if counts[scopes[-1]] > (not is_varied) else ():
+        if not is_varied and forest.text.length(node) > 1:
+            continue
         for key in (looks(node)[:-1], looks(node)):
             found = {
                 scope: having[scope][key] if kind == COUNT else min(having[scope][key], 1) for scope in scopes
@@ -134,7 +152,7 @@ class _TallyJudge(Judge):
         return Verdict(loss, floor, self._impurity(sum(n for n in surplus if n > 0)), loss)
 
 
-def worded_columns(study: Study, target: Target) -> list[Column]:
+def worded_columns(study: Study, target: Target, data: Data) -> list[Column]:
     """For a boolean: the slots whose few wordings go with the labels, such as "In stock" and "Sold out"."""
     forest, columns = study.forest, []
     labels = {scope: ones[0].label for scope, ones in target.wanted.items()}
@@ -150,7 +168,7 @@ def worded_columns(study: Study, target: Target) -> list[Column]:
             for scope, nodes in members.items()
             if (found := study.values.of(nodes[:1], Reading())[0])
         }
-        if not labels.keys() <= texts.keys():
+        if not labels.keys() <= texts.keys() or folded(texts[first]) in data.values:
             continue
         page = forest.regions[first].page
         kind = Boolean.fitted(
@@ -161,7 +179,7 @@ def worded_columns(study: Study, target: Target) -> list[Column]:
             columns.append(
                 Column(
                     Reading(type=kind),
-                    prices.WORDS_FOR_BOOLEAN + prices.VARIED_WORDS * max(variety - 2 / 3, 0) * 3,
+                    prices.WORDS_FOR_BOOLEAN + prices.VARIED_WORDS * max(variety - 0.5, 0) * 2,
                     node,
                     members,
                 )

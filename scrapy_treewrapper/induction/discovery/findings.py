@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import median_low
 
-from ...documents.text import BLOCKS, UNSEEN
+from ...documents.text import BLOCKS, HIGHLIGHTS, UNSEEN
+from ...template.families import names_of
+from ...template.forest import Forest
+from ...template.furniture import Furniture
+from ...template.kin import Likeness
 from ...template.names import is_highlight
 from ...template.slots import Slot
 from ...values.base import Value
@@ -18,14 +22,18 @@ from ...wrappers.cuts import Cut
 from ...wrappers.paths import JSON
 from ...wrappers.reading import Reading
 from ..binding.columns import Column
+from ..profiling import caption_before
 from ..study import Study
 
 #: A slot that fewer scopes have is not the template's.
 _RARE = 0.1
 _LONGEST_TEXT = 5000
+_MAX_PARTS = 6
 _WHOLES = frozenset("h1 h2 h3 h4 h5 h6 a p time td dd li cite address blockquote span b strong label".split())
 _SEPARATORS = (" · ", " | ", " • ", " / ", " - ", " – ", " by ")
 _CAPTION = re.compile(r"[^\W\d][^:：\d]{0,30}[:：]")
+_OPENING = re.compile(r"[^\W\d]{2,12} (?=\S)")
+_TELLING_TAGS = frozenset("h1 h2 h3 h4 h5 h6 time cite p img".split())
 _NO_LINK = ("javascript:", "#", "data:")
 
 
@@ -40,6 +48,8 @@ class Finding:
     depth: int = 0
     #: What it is a part of, or another reading of.
     whole: Finding | None = None
+    #: It has no text of its own, only that of its parts.
+    is_composite: bool = False
     #: The constant words that were cut from its text.
     caption: str = ""
 
@@ -68,16 +78,28 @@ class Survey:
     def __init__(self, study: Study) -> None:
         self.study = study
         self.forest = study.forest
+        self.furniture = Furniture(self.forest)
         self.least = max(min(2, len(self.forest.ranges)), _RARE * len(self.forest.ranges))
 
-    def findings(self) -> Iterator[Finding]:
+    def findings(self) -> list[Finding]:
         """In page order, each whole before its parts."""
+        wholes = _merged(self.forest, list(self._wholes()), self.study.in_record)
+        return [
+            one for whole in wholes if len(whole.values) >= self.least for one in (whole, *self._parts(whole))
+        ]
+
+    def _wholes(self) -> Iterator[Finding]:
         pending = [(self.study.template.root, 0)]
         while pending:
             slot, depth = pending.pop()
             tag = self.forest.tags[slot.members[0]]
-            if len(slot.by_scope) < self.least or (
-                tag in (*UNSEEN, "svg", "select", "link") and not self.forest.doors
+            is_rare = (
+                len(slot.by_scope) < self.least
+                and not self.study.in_record
+                and self.furniture.weight_of(slot.members[0]) < 1
+            )
+            if is_rare or (
+                tag in (*UNSEEN, "svg", "select", "link") and slot.members[0] + 1 not in self.forest.openings
             ):
                 continue
             is_entry = (
@@ -87,12 +109,38 @@ class Survey:
             )
             depth += is_entry or (slot.repeats and slot.is_in_list and not depth)
             if depth < 2:
-                for finding in self._of_slot(slot, depth):
-                    yield finding
-                    yield from self._parts(finding)
+                yield from self._of_slot(slot, depth)
                 pending += [
-                    (child, depth) for child in reversed(slot.children()) if not self._is_stress(child)
+                    (child, depth) for child in reversed(self._children(slot)) if not self._is_stress(child)
                 ]
+
+    def _children(self, slot: Slot) -> list[Slot]:
+        """Like siblings that each have a place may still be a list, if they are links or vary in number."""
+        found = []
+        for child in slot.children():
+            entries = slot.slot_of(child.members[0], as_list=True)
+            is_short = all(
+                self.forest.ends[node] - node <= 3 for node in entries.members[:20]
+            ) and self.forest.tags[child.members[0]] in ("a", "li", "span")
+            is_long = (
+                len(entries.members) >= 3 * len(entries.by_scope)
+                and not self.study.in_record
+                and self._are_records(entries)
+            )
+            if child.repeats or not entries.is_in_list:
+                found.append(child)
+            else:
+                found += [entries] if is_long else [child, entries] if is_short else [child]
+        return list(dict.fromkeys(found))
+
+    def _are_records(self, entries: Slot) -> bool:
+        """Whether siblings are a list that merely has the same length on each page."""
+        nodes = entries.members[:4]
+        likeness = Likeness(self.forest, nodes[:1])
+        return (
+            all(self.forest.ends[node] - node > 3 and likeness.of(node) > 0.8 for node in nodes)
+            and self.forest.tags[nodes[0]] != "td"
+        )
 
     def read(
         self, members: dict[int, list[int]], reading: Reading, is_list: bool, depth: int = 0
@@ -106,7 +154,7 @@ class Survey:
                 ]
             )
         }
-        if len(values) < self.least:
+        if not values:
             return None
         kept = {scope: members[scope][: None if is_list else 1] for scope in values}
         return Finding(Column(reading, 0.0, next(iter(kept.values()))[0], kept), is_list, values, depth)
@@ -126,12 +174,10 @@ class Survey:
             or not is_highlight(forest.elements[slot.members[0]])
         ):
             return False
+        if forest.kind(slot.members[0])[1] and forest.tags[slot.members[0]] not in HIGHLIGHTS:
+            return True
         is_steady = not slot.repeats and len(slot.members) >= 0.9 * len(parent.members)
-        return (
-            not is_steady
-            and self._own_text_share(parent) > 0.3
-            and not forest.kind(slot.members[0])[1] - {"highlight"}
-        )
+        return not is_steady and self._own_text_share(parent) > 0.3
 
     def _own_text_share(self, slot: Slot) -> float:
         text, members = self.forest.text, slot.members[:30]
@@ -148,13 +194,18 @@ class Survey:
                     reading.type == Link()
                     and sum(map(self._is_dead, slot.members[:9])) > min(len(slot.members), 9) / 2
                 )
+                finding.is_composite = (
+                    reading == Reading()
+                    and self.forest.tags[finding.seed] != JSON
+                    and self._own_text_share(slot) <= 0.2
+                )
                 yield from [finding] * (not is_dead)
                 if (
                     depth
                     and len(slot.members) < 2 * len(slot.by_scope)
                     and (first := self.read(slot.by_scope, reading, False, depth))
                 ):
-                    yield first
+                    yield replace(first, whole=finding)
 
     def _is_dead(self, node: int) -> bool:
         return self.forest.elements[node].get("href", "").strip().lower().startswith(_NO_LINK)
@@ -175,9 +226,10 @@ class Survey:
         is_prose = all(
             forest.tags[child] in ("p", "br") for node in some[:3] for child in forest.children(node)
         )
+        is_few = sum(len(text.pieces_in(node)) <= _MAX_PARTS for node in some) > len(some) / 2
         if max(map(text.length, some)) < _LONGEST_TEXT or is_prose:
             if tag != "record" and (
-                own_text > 0.2 or (has_parts and (is_line or is_prose or tag in _WHOLES))
+                own_text > 0.2 or (has_parts and (is_prose or (is_few and (is_line or tag in _WHOLES))))
             ):
                 yield Reading()
             if own_text > 0.2 and (has_parts or tag == "record"):
@@ -212,17 +264,79 @@ class Survey:
         ):
             return
         texts = [str(value) for value in finding.firsts]
-        caption = _CAPTION.match(texts[0])
+        caption = None if "://" in texts[0][:8] else _CAPTION.match(texts[0])
         caption = caption if caption and all(text.startswith(caption.group()) for text in texts) else None
-        options: list[tuple[Cut, ...]] = [(("after", caption.group()),)] if caption else []
+        opening = caption.group() if caption else _common_opening(texts)
+        options: list[tuple[Cut, ...]] = [(("after", opening),)] if opening else []
         if all(text[0] + text[-1] in ("()", "[]") for text in texts):
             options.append((("drop_prefix", texts[0][0]), ("drop_suffix", texts[0][-1])))
+        if (
+            finding.length < 12
+            and all(sum(map(str.isdigit, text)) >= max(len(text) - 3, 1) for text in texts)
+            and not all(map(str.isdigit, texts))
+        ):
+            options += [(("take", "first number"),)] * (finding.reading.source != "text")
         for separator in _SEPARATORS if finding.length < 120 else ():
             counts = Counter(text.count(separator) for text in texts)
             if not counts[0] and counts.most_common(1)[0][1] >= 0.8 * len(texts):
                 options += [(("before", separator),), (("after_last", separator),)]
                 options += [(("after", separator), ("before", separator))] * (min(counts) > 1)
                 break
+        is_enumeration = (
+            finding.length < 80
+            and 2 * sum(", " in text for text in texts) > len(texts)
+            and not any(map(str.isdigit, "".join(texts)))
+        )
+        if (
+            is_enumeration
+            and not self.study.in_record
+            and (
+                entries := self.reread(
+                    finding, finding.reading._replace(cuts=options[0] if opening else (), split=(",",)), True
+                )
+            )
+        ):
+            yield entries
         for cuts in options:
             if part := self.reread(finding, finding.reading._replace(cuts=cuts)):
-                yield replace(part, caption=caption.group()) if caption and cuts == options[0] else part
+                yield replace(part, caption=opening) if opening and cuts == options[0] else part
+
+
+def _common_opening(texts: Sequence[str]) -> str:
+    """One or two words that every text starts with, such as "by"."""
+    found = _OPENING.match(texts[0])
+    return (
+        found.group()
+        if found and len(texts) > 4 and all(text.startswith(found.group()) for text in texts)
+        else ""
+    )
+
+
+def _merged(forest: Forest, findings: Sequence[Finding], in_record: bool) -> list[Finding]:
+    """Columns of one kind that no record has both of are one column, in variants of the record's markup."""
+    by_kind: dict[Hashable, list[Finding]] = {}
+    merged: list[Finding] = []
+    for finding in sorted(findings, key=lambda finding: -len(finding.values)):
+        tag, names = forest.kind(finding.seed)
+        outer = (
+            forest.tags[max(forest.parents[finding.seed], 0)]
+            if not names and tag not in _TELLING_TAGS
+            else ""
+        )
+        is_told = bool(names) or tag in _TELLING_TAGS or outer in _TELLING_TAGS
+        key: Hashable = tag, names, outer, finding.reading, finding.is_list
+        if not in_record:  # A whole page has many places of one class: it takes more to be sure.
+            caption = caption_before(forest.elements[finding.seed])
+            own_names = names_of(forest, finding.seed)
+            is_told = caption.endswith(":") or tag == "h1" or own_names != names
+            key = key, own_names, caption.endswith(":") and caption
+        known = by_kind.setdefault(key, []) if is_told else []
+        other = next((other for other in known if other.values.keys().isdisjoint(finding.values)), None)
+        if other is None:
+            known.append(finding)
+            merged.append(finding)
+        else:
+            other.values = dict(sorted((other.values | finding.values).items()))
+            other.column.members |= finding.column.members
+    kept = set(merged)
+    return [finding for finding in findings if finding in kept]

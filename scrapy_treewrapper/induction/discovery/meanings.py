@@ -30,7 +30,7 @@ _PICTURE = re.compile(r"\.(jpe?g|png|webp|gif|avif)\b", re.IGNORECASE)
 _FILLERS = frozenset(
     "item result results card product search list js text span div el wrapper container s a b c".split()
 )
-_COUNTED = re.compile(r"[^\W\d]{0,15} ?\(?9\)? ?(a\.?|%)?").fullmatch
+_COUNTED = re.compile(r"\(?9\)? ?(a\.?|%)?").fullmatch
 
 
 def role_of(finding: Finding, survey: Survey) -> str:
@@ -54,7 +54,7 @@ def role_of(finding: Finding, survey: Survey) -> str:
         return PRICE
     if most(
         not text.isdigit()
-        and any(2 * (stop - start) > len(text) for _, start, stop in Date.occurrences(text, page))
+        and any(3 * (stop - start) > 2 * len(text) - 6 for _, start, stop in Date.occurrences(text, page))
         for text in texts
     ):
         return DATE
@@ -76,10 +76,16 @@ def typed(finding: Finding, role: str, survey: Survey) -> Finding | None:
         kind = Number(Number.fitted([], texts, page).decimal_mark, currency=role == PRICE)
     else:
         return None
+    units = {re.sub(r"[\W\d]", "", text).lower()[:4] for text in texts if any(map(str.isdigit, text))}
+    if role == COUNT and len(units) > 1:  # 5 minutes and 5 hours are not the same number.
+        return None
     other = survey.reread(finding, finding.reading._replace(type=kind))
     return (
         other
-        if other and len(other.values) >= 0.95 * len(finding.values) and not getattr(kind, "is_open", False)
+        if other
+        and len(other.values) >= 0.95 * len(finding.values)
+        and not getattr(kind, "is_open", False)
+        and not (role == PRICE and any(re.search(r"\d \d\d\b", text) for text in texts))
         else None
     )
 

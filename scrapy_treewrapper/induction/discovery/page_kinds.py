@@ -20,8 +20,11 @@ _QUERIES = frozenset("q query s k search keyword keywords term wd text page p".s
 _NEXT_LINK = 0.25
 _SEARCH_ADDRESS = 0.25
 _DECLARED_THING = -0.45
-_OWN_HEADING = -0.2
-_FEW_RECORDS = -0.25
+_OWN_HEADING = -0.1
+_LONG_LEAD = -0.7
+_UNLINKED = -0.15
+_LEAD = 250
+_FEW_RECORDS = -0.2
 
 
 def is_one_record(study: Study, repeats: Sequence[Repeat], has_next_link: bool) -> bool:
@@ -48,6 +51,8 @@ def is_one_record(study: Study, repeats: Sequence[Repeat], has_next_link: bool) 
         + _SEARCH_ADDRESS * is_search
         + _DECLARED_THING * is_declared
         + _OWN_HEADING * (pages <= len(headings) <= 2 * pages)
-        + _FEW_RECORDS * (min(counts) < 3)
+        + _FEW_RECORDS * (max(counts) < 6)
+        + _UNLINKED * (not main.is_linked)
+        + _LONG_LEAD * (main.lead > _LEAD)
     )
-    return listness < 0.5 - _SEARCH_ADDRESS * (forest.tags[main.nodes[0]] == JSON)
+    return listness < 0.45 - _SEARCH_ADDRESS * (forest.tags[main.nodes[0]] == JSON)

@@ -51,7 +51,7 @@ class Table:
 
     @cached_property
     def findings(self) -> list[Finding]:
-        return list(self.survey.findings()) if self.survey else []
+        return self.survey.findings() if self.survey else []
 
     @cached_property
     def data(self) -> Data:
@@ -66,7 +66,12 @@ class Table:
         """The members of a few scopes stand in for labels."""
         assert self.survey is not None
         study, target = self.survey.study, Target(name, finding.is_list)
-        for scope in spread(list(finding.values), _MODELS):
+        forest = study.forest
+        variants = {
+            forest.kind(max(forest.parents[nodes[0]], 0)): scope
+            for scope, nodes in finding.column.members.items()
+        }
+        for scope in sorted({*spread(list(finding.values), _MODELS), *list(variants.values())[:3]}):
             node, base_url = finding.column.members[scope][0], study.forest.regions[scope].page.base_url
             spots = [Spot(node, node, True)]
             target.wanted[scope] = [

@@ -11,7 +11,6 @@ from ...health.intruders import words_of
 from ...health.profile import FieldProfile
 from ...health.shapes import form_of, shape_of
 from ...sampling import spread
-from ...template.furniture import Furniture
 from ...template.names import Quality, quality_of, stem_of
 from ...values.base import Value
 from ...values.links import Link
@@ -97,7 +96,7 @@ class Scales:
 
     def __init__(self, survey: Survey) -> None:
         self.survey, self.forest = survey, survey.forest
-        self.furniture = Furniture(self.forest)
+        self.furniture = survey.furniture
         self._words: dict[Hashable, tuple[set[str], set[str], set[str], str]] = {}
 
     def in_values(self, portrait: Portrait, finding: Finding) -> float:

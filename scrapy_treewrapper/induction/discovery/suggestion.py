@@ -104,7 +104,12 @@ def _group(table: Table, most: int) -> Group | None:
         if len(columns[one.field.name].values) >= math.ceil(0.9 * len(scopes))
     ]
     layout = (
-        replace(table.layout, usual=tuple(usual[:2]))
+        replace(
+            table.layout,
+            usual=tuple(
+                [one.field.name for one in learned[:2] if one.field.name in ("title", "url")] or usual[:2]
+            ),
+        )
         if table.layout.paths
         else page_layout(table.outer, learned[:8], usual, scopes)
     )
