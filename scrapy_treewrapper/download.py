@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator, Callable, Iterable
-from typing import Any
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from contextlib import suppress
+from typing import Any, TypeAlias
 
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
@@ -16,8 +17,18 @@ from .documents.page import MAX_PAGE_BYTES
 from .errors import PageError
 from .middlewares.downloads import BOUNDS_PRIORITY, SENT_BODY_PRIORITY, BoundsMiddleware, SentBodyMiddleware
 from .pagefiles import is_url
-from .responses import BROKE_OFF, is_html, is_successful, why_it_failed, why_not_a_page, why_status_fails
+from .responses import (
+    BROKE_OFF,
+    is_html,
+    is_json,
+    is_successful,
+    why_it_failed,
+    why_not_a_page,
+    why_status_fails,
+)
 from .running import given_on_command_line, run_spider, was_interrupted
+
+Follower: TypeAlias = Callable[[TextResponse], str | None]
 
 _ABOVE_ALL = 100
 # These write somewhere, or share a queue with the project's crawls.
@@ -39,11 +50,12 @@ def download(
     *,
     any_text: bool = False,
     watch: Callable[[Crawler, int], None] = lambda crawler, done: None,
+    follow: Follower | None = None,
 ) -> dict[str, TextResponse | PageError]:
     """The page at each URL, or why there is none. It blocks, and a process can call it once.
 
-    `any_text` also accepts plain text and JSON, which an LR-Wrapper can read. `watch` is told again and
-    again how many URLs are done.
+    A page is HTML or JSON. `any_text` also accepts plain text, which an LR-Wrapper can read. `watch` is told
+    again and again how many URLs are done. `follow` may name one more URL for each of their pages.
     """
     results: dict[str, TextResponse | PageError] = {}
     requests = {}
@@ -60,11 +72,12 @@ def download(
             requests=requests,
             results=results,
             any_text=any_text,
+            follow=follow,
         )
         if was_interrupted(crawler):
             raise KeyboardInterrupt
     dropped = "a component of the project dropped the request. Add -L DEBUG to see which."
-    return {url: results[url] if url in results else _error(url, dropped) for url in wanted}
+    return {url: _error(url, dropped) for url in wanted} | results
 
 
 def checked_request(url: str) -> Request:
@@ -83,20 +96,28 @@ def _error(url: str, reason: str) -> PageError:
 class _Downloader(Spider):
     name = "treewrapper"
     any_text: bool
+    follow: Follower | None
     requests: dict[str, Request]
     results: dict[str, TextResponse | PageError]
 
     async def start(self) -> AsyncIterator[Request]:
         for url, request in self.requests.items():
-            yield request.replace(callback=self.keep, errback=self.explain, cb_kwargs={"url": url})
+            yield self._prepared(request, url)
 
-    def keep(self, response: Response, url: str) -> None:
+    def _prepared(self, request: Request, url: str) -> Request:
+        return request.replace(callback=self.keep, errback=self.explain, cb_kwargs={"url": url})
+
+    def keep(self, response: Response, url: str) -> Iterator[Request]:
         if not is_successful(response):  # The project lets this status through.
             self.results[url] = _error(url, why_status_fails(response.status))
         elif self.settings.getbool("DOWNLOAD_FAIL_ON_DATALOSS") and why_cut_short(response):
             self.results[url] = _error(url, BROKE_OFF)
-        elif isinstance(response, TextResponse) and (self.any_text or is_html(response)):
+        elif isinstance(response, TextResponse) and (self.any_text or is_html(response) or is_json(response)):
             self.results[url] = response
+            onward = self.follow(response) if self.follow and url in self.requests else None
+            if onward and onward not in self.requests:
+                with suppress(PageError):  # A link that is no address.
+                    yield self._prepared(checked_request(onward), onward)
         else:
             self.results[url] = PageError(f"{url} {why_not_a_page(response)}")
 

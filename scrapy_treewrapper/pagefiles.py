@@ -30,9 +30,11 @@ def saved_path(folder: Path, url: str) -> Path:
     return folder / f"{readable}-{digest}.html"
 
 
-def save_response(response: TextResponse, folder: Path, requested_url: str | None = None) -> Path:
+def save_response(
+    response: TextResponse, folder: Path, requested_url: str | None = None, suffix: str = ".html"
+) -> Path:
     """Save `response` in `folder`, under the URL that was asked for if a redirect led to it."""
-    path = saved_path(folder, requested_url or response.url)
+    path = saved_path(folder, requested_url or response.url).with_suffix(suffix)
     note = {"url": response.url, "encoding": response.encoding}
     for key, header in _NOTED_HEADERS.items():
         if value := response.headers.get(header):
@@ -77,6 +79,10 @@ def page_files(path: Path) -> list[Path]:
 def saved_url(path: Path) -> str:
     """The address that a saved page came from; empty if it has no note."""
     return str(_note_of(path).get("url", ""))
+
+
+def is_saved_page(path: Path) -> bool:
+    return _note_path(path).is_file()
 
 
 def _note_of(page: Path) -> dict[str, Any]:

@@ -54,13 +54,13 @@ def test_each_failure_is_explained(site):
         refused = closed.url()
     site.pages = {
         "/robots.txt": Reply("User-agent: *\nDisallow: /private", content_type="text/plain"),
-        "/data": Reply("{}", content_type="application/json"),
+        "/data": Reply("Tea", content_type="text/plain"),
         "/gone": Reply("<p>Gone</p>", 410),
     }
     expected = {
         site.url("/missing"): "status 404",
         site.url("/gone"): "status 410",
-        site.url("/data"): "not an HTML page: the server sent application/json",
+        site.url("/data"): "not an HTML page: the server sent text/plain",
         **{site.url(f"/private/{number}"): "robots.txt forbids" for number in range(5)},
         refused: "connection was refused",
         "http://[broken": "not a valid address",
@@ -82,9 +82,11 @@ def test_a_page_that_broke_off_is_refused_unless_the_user_wants_it(site):
     assert downloaded(urls, DOWNLOAD_FAIL_ON_DATALOSS=False) == [page[:30]] * 2
 
 
-def test_other_text_is_accepted_on_request(site):
+def test_json_is_a_page_and_other_text_is_accepted_on_request(site):
     site.pages["/data"] = Reply("{}", content_type="application/json")
-    assert downloaded([site.url("/data")], any_text=True) == ["{}"]
+    site.pages["/text"] = Reply("Tea", content_type="text/plain")
+    assert downloaded([site.url("/data")]) == ["{}"]
+    assert downloaded([site.url("/text")], any_text=True) == ["Tea"]
 
 
 def test_an_unknown_host_is_explained(monkeypatch):

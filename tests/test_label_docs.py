@@ -1,4 +1,4 @@
-"""Runs the examples in the pages on labels, mending and commands."""
+"""Runs the examples in the pages on labels, suggesting, mending and commands."""
 
 import argparse
 import doctest
@@ -89,7 +89,7 @@ def test_mending(tmp_path, site):
         'SPIDER_MODULES = ["old"]\nTELNETCONSOLE_ENABLED = REMOTE_CONTROL_ENABLED = False\n'
     )
     (tmp_path / "old.py").write_text(OLD_SPIDER % site.url("/1"))
-    from_old_spider, after_redesign = blocks("mending", "sh")
+    *repairs, from_known_values, from_old_spider = blocks("mending", "sh")
     titles = [{"title": record["title"]} for record in teas(4)]
 
     run(from_old_spider, tmp_path)
@@ -97,9 +97,28 @@ def test_mending(tmp_path, site):
     assert load(tmp_path / "shop.json").next_page(listing(teas(4), site.url("/5"))) == site.url("/5")
 
     write_lines(tmp_path / "labels.jsonl", [{"page": site.url("/1"), "records": teas(1)}])
-    site.pages |= {f"/{n}": new_listing(teas(n)) for n in (1, 2, 3)}
-    assert "knew the next-page link" in run(after_redesign, tmp_path)
-    assert load(tmp_path / "shop.json").extract(new_listing(teas(4))) == titles
+    run("scrapy treewrapper learn labels.jsonl --next-page Next -o shop.json", tmp_path)
+    site.pages |= {f"/{n}": new_listing(teas(n), f"/{n + 1}") for n in (1, 2, 3)}
+    for repair in repairs:
+        printed = run(repair.replace("https://shop.example/search?q=tea", site.url("/2")), tmp_path)
+        assert blocks("mending", "text")[0] in printed
+        assert load(tmp_path / "new.json").extract(new_listing(teas(4))) == teas(4)
+
+    run(from_known_values, tmp_path)
+    assert load(tmp_path / "shop.json").extract(new_listing(teas(4))) == teas(4)
+    assert load(tmp_path / "shop.json").next_page(new_listing(teas(4), site.url("/5"))) == site.url("/5")
+
+
+def test_suggesting(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(DOCS.parent / "example_project")
+    monkeypatch.setenv("COLUMNS", "100")
+    from demo_site import serving
+
+    with serving() as site:
+        printed = run("".join(blocks("suggesting", "sh")).replace("http://127.0.0.1:8765", site), tmp_path)
+    assert blocks("suggesting", "text")[0].splitlines()[0] in printed
+    assert (tmp_path / "telescopes.csv").read_text("utf-8-sig").startswith("title,price,link")
+    assert load(tmp_path / "shop.json").fields[0] == "title"
 
 
 @pytest.mark.parametrize(

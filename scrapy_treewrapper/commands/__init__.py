@@ -22,11 +22,13 @@ from ..errors import TreeWrapperError
 from ._terminal import discard_output, report
 
 SUBCOMMANDS = {
+    "suggest": "Find the records of pages with no labels, and write a wrapper",
     "learn": "Learn a wrapper from labelled pages, and report how well it fits",
     "label": "Label pages by clicking, in the browser",
     "extract": "Print the records of files or URLs as JSON Lines",
-    "crawl": "Crawl with no spider code, following the next-page link",
+    "crawl": "Crawl with no spider code, or even no wrapper, following the next-page link",
     "check": "Score a wrapper against labels",
+    "repair": "Mend a wrapper from pages whose design has changed",
     "show": "Print a wrapper's rules, in words or as XPath",
     "keywords": "Print the relevance vectors of pages",
     "rank": "Put pages or items in order of how well they match a topic",
@@ -144,7 +146,9 @@ def _listing(summaries: dict[str, str]) -> str:
 
 
 def _parser(name: str, description: str | None, example: str) -> argparse.ArgumentParser:
-    return argparse.ArgumentParser(
+    from scrapy.cmdline import ScrapyArgumentParser  # It takes the `-:csv` of `-o -:csv` for a value.
+
+    return ScrapyArgumentParser(
         prog=f"scrapy treewrapper {name}",
         description=description,
         epilog="example:\n" + "\n".join(f"  {line}" for line in example.strip().splitlines()),

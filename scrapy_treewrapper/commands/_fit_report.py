@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -17,12 +17,15 @@ from ..examples.example import Example, Label, dotted_labels
 from ..examples.left_out import LeftOut
 from ..examples.not_found import not_found_error
 from ..examples.scoring import Score, Tally
+from ..induction import Learned
+from ..induction.doubts import Question
 from ..labels.changes import shown_on
 from ..storage import PathLike
 from ..wrappers.base import Wrapper
 from ._score_text import aligned, figure, listed, miss_lines
 from ._terminal import counted
 
+_DOUBTS_SHOWN = 5
 _MORE_MISSING = 7
 _PAGES_SEARCHED = 20
 _RECORDS_SEARCHED = 200
@@ -89,6 +92,25 @@ def next_page_lines(wrapper: Wrapper, examples: Sequence[Example]) -> list[str]:
     if wrapper._has_next_page or all(len(example.records) < 2 for example in examples):
         return []
     return ["It knows no next-page link. If the list goes on, add --next-page with that link's text."]
+
+
+def doubt_lines(learned: Learned, names: Mapping[str, str], can_ask: bool) -> list[str]:
+    """The open questions. `names` has each page's name, by its source."""
+    if not learned.questions:
+        return []
+    lines = ["Still in doubt:"]
+    for question in learned.questions[:_DOUBTS_SHOWN]:
+        lines += [f"  {place_of(question, learned, names)}", f"    {question.message}"]
+    if more := learned.questions[_DOUBTS_SHOWN:]:
+        lines.append(f"  ... and {len(more)} more.")
+    return [*lines, "Label these records" + ", or add --ask to answer here" * can_ask + "."]
+
+
+def place_of(question: Question, learned: Learned, names: Mapping[str, str]) -> str:
+    """The page's name, with the record's number there if the wrapper takes it."""
+    page, matches = learned.read[question.page]
+    numbers = [n for n, match in enumerate(matches, 1) if set(match.elements) & set(question._elements)]
+    return names[page.source] + (f", record {numbers[0]}" if numbers else "")
 
 
 def loss_lines(old: Wrapper, new: Wrapper) -> list[str]:

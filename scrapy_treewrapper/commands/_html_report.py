@@ -1,4 +1,4 @@
-"""A score as one self-contained web page. Everything from a page or a user goes in as escaped text."""
+"""A score or a repair as one self-contained web page. What is from a page or a user goes in as text."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from string import Template
 
 from ..examples.example import Label, labels_in
 from ..examples.scoring import Cause, Miss, Score, Tally
+from ._comparison import HEADS, LOST, Change
 from ._score_text import COLUMNS, by_record, cells, figure, listed, shared_start, spelled, verdict
 from ._terminal import counted, printable
 
@@ -46,8 +47,7 @@ def html_report(score: Score, wrapper_name: str, labels_name: str, threshold: fl
     rows = [
         _field_row(name, tally, anchors.get(name), name in failing) for name, tally in score.fields.items()
     ]
-    template = files(__package__).joinpath("_html_report.html").read_text(encoding="utf-8")
-    return Template(template).substitute(
+    body = _template("_check_report.html").substitute(
         wrapper=_text(wrapper_name),
         labels=_text(labels_name),
         pages=counted(score.pages, "page"),
@@ -63,6 +63,40 @@ def html_report(score: Score, wrapper_name: str, labels_name: str, threshold: fl
         totals=_total_row("all values", score.values) + _total_row("whole records", score.records),
         misses="\n".join(["<h2>Misses</h2>", *sections]) if sections else "",
     )
+    return _page(f"Check of {wrapper_name}", body)
+
+
+def repair_report(changes: Sequence[Change], wrapper_name: str, pages: int, notes: list[str]) -> str:
+    lost = [change.name for change in changes if change.outcome == LOST]
+    summary = f"Not found again: {', '.join(lost)}." if lost else "Every field has a rule for the new pages."
+    parts = [
+        f'<h1>{_text(wrapper_name)}</h1><p class="note">repaired from {counted(pages, "page")}</p>',
+        f'<p class="verdict {"failed" if lost else "passed"}">{_text(summary)}</p>',
+        *(f"<p>{_text(note)}</p>" for note in notes),
+        '<p class="note">Check that the last column holds the same kind of value as the first. '
+        "A row is not one record, since the pages may show other records by now.</p>",
+        *map(_change_section, changes),
+    ]
+    return _page(f"Repair of {wrapper_name}", "\n".join(parts))
+
+
+def _change_section(change: Change) -> str:
+    heads = "".join(f"<th>{head}</th>" for head in HEADS)
+    rows = "\n".join(f"<tr>{''.join(f'<td>{_text(v)}</td>' for v in row)}</tr>" for row in change.values)
+    return (
+        f'<h2 class="{change.outcome}">{_text(change.name)} <small class="outcome">{change.outcome}</small>'
+        f"<small>{_text(change.amount)}</small></h2>"
+        + "".join(f"<p><i>{caption}</i> <code>{_text(rule)}</code></p>" for caption, rule in change.rules())
+        + f'<table class="change"><thead><tr>{heads}</tr></thead><tbody>{rows}</tbody></table>' * bool(rows)
+    )
+
+
+def _page(title: str, body: str) -> str:
+    return _template("_html_report.html").substitute(title=_text(title), body=body)
+
+
+def _template(name: str) -> Template:
+    return Template(files(__package__).joinpath(name).read_text(encoding="utf-8"))
 
 
 def _field_row(name: str, tally: Tally, anchor: str | None, fails: bool) -> str:

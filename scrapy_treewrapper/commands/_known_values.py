@@ -5,7 +5,8 @@ from __future__ import annotations
 import argparse
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from scrapy.settings import Settings
@@ -15,7 +16,13 @@ from ..errors import LabelError, PageError, TreeWrapperError
 from ..examples.example import Example, LabelledRecord, records_in
 from ..examples.left_out import Learner
 from ..examples.pairing import links_named
-from ..labels.changes import Survivors, learnable_part, survivors, without_unreadable_booleans
+from ..labels.changes import (
+    Survivors,
+    are_there_by_chance,
+    learnable_part,
+    survivors,
+    without_unreadable_booleans,
+)
 from ..labels.entry import Entry, revised
 from ..labels.feed import Item, read_feed
 from ..labels.feed_examples import as_pages_show_them, counters, example_of, flattened, one_kind
@@ -92,43 +99,54 @@ def replaced_wrapper(options: argparse.Namespace) -> Wrapper | None:
         return None
 
 
-def without_changed(examples: list[Example], options: argparse.Namespace, learner: Learner) -> list[Example]:
-    """Drop and report what the pages no longer show."""
+def without_changed(
+    examples: list[Example], options: argparse.Namespace, learner: Learner, repairable: Collection[str]
+) -> list[Example]:
+    """Drop and report what the pages no longer show. A repair will look for the `repairable` fields."""
     is_one_crawl = options.feed and options.pages and not options.refetch
     show_status("Checking the known values")
     result = survivors(examples, learner, pages_are_newer=not is_one_crawl)
-    if not result.examples:
-        raise LabelError(
-            f"None of the known records is on its page any more ({counted(len(examples), 'page')} tried, "
-            f"such as {examples[0].page.url or examples[0].origin}). The site may block crawlers or now need "
-            "JavaScript, or its records have moved on: label a page afresh."
-        )
-    _report_losses(result, options)
+    if not result.examples or are_there_by_chance(result, repairable):
+        return []
+    _report_losses(result, options, repairable)
     if options.feed and not options.field:
         result = without_unreadable_booleans(result.examples, learner)
-        _report_losses(result, options)
-    return [_without_lost_link(example) for example in result.examples]
+        _report_losses(result, options, repairable)
+    return [_without_lost_link(example, learner) for example in result.examples]
+
+
+def all_gone(examples: Sequence[Example]) -> LabelError:
+    return LabelError(
+        f"None of the known records is on its page any more ({counted(len(examples), 'page')} tried, "
+        f"such as {examples[0].page.url or examples[0].origin}). The site may block crawlers or now need "
+        "JavaScript, or its records have moved on: label a page afresh."
+    )
 
 
 def without_contradictions(
-    examples: list[Example], options: argparse.Namespace, learner: Learner
+    examples: list[Example], options: argparse.Namespace, learner: Learner, repairable: Collection[str]
 ) -> list[Example]:
     """Drop and report what stops the learner, although the pages show it."""
     result = learnable_part(examples, learner)
-    _report_losses(result, options)
+    _report_losses(result, options, repairable)
     return result.examples
 
 
-def _report_losses(result: Survivors, options: argparse.Namespace) -> None:
+def _report_losses(result: Survivors, options: argparse.Namespace, repairable: Collection[str]) -> None:
     for line in _change_lines(result):
         report(line)
     for name in result.lost_fields:
-        if name in (options.field or ()) or not options.feed:
+        if name in repairable:
+            report(f'No place on the pages holds the known values of "{name}", so a repair is tried.')
+        elif name in (options.field or ()) or not options.feed:
             raise LabelError(
                 f'No place on the pages holds the known values of "{name}", so it is lost. Correct '
                 "one of its labels, or name the other fields with --field."
             )
-        report(f'warning: the field "{name}" is left out, because no place on the pages holds its values.')
+        else:
+            report(
+                f'warning: the field "{name}" is left out, because no place on the pages holds its values.'
+            )
 
 
 def _shaped(items: list[Item], options: argparse.Namespace, settings: Settings) -> list[Item]:
@@ -196,7 +214,8 @@ def _place(
         allowed = " that --url-pattern allows" if options.url_pattern else ""
         raise LabelError(
             f"No item of {options.feed} belongs to {among}{allowed}. "
-            "Give the pages of the same crawl, or leave out --pages to download the items' URLs."
+            "Give the pages of the same crawl, or leave out --pages to download the items' URLs. "
+            "If the pages show other records by now, use `repair` with this feed."
         )
     return field, placing
 
@@ -260,8 +279,12 @@ def _change_lines(result: Survivors) -> list[str]:
     return lines
 
 
-def _without_lost_link(example: Example) -> Example:
+def _without_lost_link(example: Example, learner: Learner) -> Example:
     if example.next_page is None or links_named(example.page, example.next_page):
         return example
-    report(f'warning: {example.origin}: the link "{example.next_page}" is gone. Give --next-page.')
+    if example.page.is_json:  # It has no links, so only learning tells whether it leads to that address.
+        with suppress(LabelError):
+            learner([example])
+            return example
+    report(f'warning: {example.origin}: the link "{example.next_page}" is gone.')
     return revised(example, next_page=None)

@@ -11,20 +11,19 @@ from scrapy.exceptions import UsageError
 
 from ..errors import LabelError
 from ..examples.example import Example
-from ..examples.left_out import Learner
 from ..examples.pairing import links_named
 from ..examples.stored_places import places_to_json
 from ..labels.entry import Entry, places_at, revised, with_records
 from ..labels.files import read_entries
-from ..pagefiles import PAGE_SUFFIXES, is_url
+from ..pagefiles import PAGE_SUFFIXES, is_saved_page, is_url
 from ..values.links import absolute
-from ._known_values import examples_from_feed, examples_on_newer_pages, uses_known_values, without_changed
+from ._known_values import examples_from_feed, examples_on_newer_pages
 from ._pages import Downloader, check_output, download_missing
 from ._pairs import records_from_pairs
 from ._terminal import progress
 
 
-def gather_examples(options: argparse.Namespace, downloader: Downloader, learner: Learner) -> list[Example]:
+def gather_examples(options: argparse.Namespace, downloader: Downloader) -> list[Example]:
     if options.feed:
         examples = examples_from_feed(options, downloader)
     elif len(options.source) > 1:
@@ -36,16 +35,21 @@ def gather_examples(options: argparse.Namespace, downloader: Downloader, learner
     _check_fields("--html", options.html, options.field or fields)
     if options.field:
         examples = [_with_only(example, options.field) for example in examples]
-    if uses_known_values(options):
-        examples = without_changed(examples, options, learner)
-    return _with_next_page(examples, options.next_page) if options.next_page else examples
+    return examples
 
 
 def _from_label_file(options: argparse.Namespace, downloader: Downloader) -> list[Example]:
     [name] = options.source
-    if is_url(name) or name.lower().endswith(PAGE_SUFFIXES):
+    if is_url(name) or name.lower().endswith(PAGE_SUFFIXES) or is_saved_page(Path(name)):
         raise UsageError(f"{name} is a page. Add values that it shows, as in title='Green tea'.")
-    entries, folder = read_entries(name), Path(name).parent
+    try:
+        entries, folder = read_entries(name), Path(name).parent
+    except LabelError as error:
+        if not name.lower().endswith(".json") or not Path(name).is_file():
+            raise
+        raise LabelError(
+            f"{error}\nIf this file is a JSON page, add values that it holds, as in title='Green tea'."
+        ) from None
     check_output(options.output, [entry.path(folder) for entry in entries])
     if options.pages or options.refetch:
         return examples_on_newer_pages(entries, folder, options, downloader)
@@ -83,8 +87,10 @@ def _with_only(example: Example, names: list[str]) -> Example:
     )
 
 
-def _with_next_page(examples: list[Example], label: str) -> list[Example]:
+def with_next_page(examples: list[Example], label: str) -> list[Example]:
     """Label the link wherever it is, since the last page of a list has none."""
+    if examples[0].page.is_json:  # It has no links. The learner works out how the address comes about.
+        return [revised(examples[0], next_page=label), *examples[1:]]
     links = [links_named(example.page, label) for example in examples]
     has_link = list(map(bool, links))
     if not any(has_link):

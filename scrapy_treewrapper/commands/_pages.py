@@ -5,10 +5,10 @@ from __future__ import annotations
 import argparse
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from scrapy.crawler import Crawler
 from scrapy.exceptions import UsageError
@@ -19,10 +19,17 @@ from ..documents.page import Page, as_page
 from ..errors import PageError, TreeWrapperError
 from ..labels.entry import SAVED_PAGES, Entry
 from ..pagefiles import is_url, page_files, read_page, save_response
+from ..running import given_on_command_line
 from ..storage import PathLike
 from ._terminal import counted, progress, report, show_crawl_status, show_status
 
+if TYPE_CHECKING:
+    from ..download import Follower
+
 Responses: TypeAlias = dict[str, TextResponse | PageError]
+
+#: Of more pages with no labels than this, some from all over are read.
+MAX_EVIDENCE = 100
 
 _BARE_ADDRESS = re.compile(r"www\.|localhost[:/]|[\w-]+(\.[\w-]+)+(:\d+)?/")
 
@@ -80,11 +87,13 @@ def page_names(arguments: Sequence[str]) -> list[str]:
         elif files := page_files(Path(argument)):
             names.extend(map(str, files))
         else:
-            raise PageError(f"The folder {argument} holds no .html, .htm or .xhtml files.")
+            raise PageError(f"The folder {argument} holds no .html, .htm, .xhtml or .json files.")
     return names
 
 
-def fetch(urls: Sequence[str], settings: Settings, any_text: bool = False) -> Responses:
+def fetch(
+    urls: Sequence[str], settings: Settings, any_text: bool = False, follow: Follower | None = None
+) -> Responses:
     """Download `urls`. A process can do this once only, so gather every URL first."""
     if not urls:
         return {}
@@ -93,9 +102,9 @@ def fetch(urls: Sequence[str], settings: Settings, any_text: bool = False) -> Re
     total = len(set(urls))
 
     def watch(crawler: Crawler, done: int) -> None:
-        show_crawl_status(crawler, f"Downloaded {done} of {counted(total, 'page')}")
+        show_crawl_status(crawler, f"Downloaded {done} of {counted(max(done, total), 'page')}")
 
-    responses = download(urls, settings, any_text=any_text, watch=watch)
+    responses = download(urls, settings, any_text=any_text, watch=watch, follow=follow)
     show_status("")
     return responses
 
@@ -106,14 +115,13 @@ class Downloader:
     def __init__(self, settings: Settings, later: Sequence[str] = (), method: str = "tree") -> None:
         self.settings = settings
         self._later = later
-        self._any_text = method == "lr"  # It reads the source, so plain text and JSON will do.
+        self._any_text = method == "lr"  # It reads the source, so plain text will do.
         self._responses: Responses = {}
 
-    def fetch(self, names: Sequence[str]) -> Responses:
+    def fetch(self, names: Sequence[str], follow: Follower | None = None) -> Responses:
         if not self._responses and any(map(is_url, names)):
-            self._responses = fetch(
-                [name for name in (*names, *self._later) if is_url(name)], self.settings, self._any_text
-            )
+            urls = [name for name in (*names, *self._later) if is_url(name)]
+            self._responses = fetch(urls, self.settings, self._any_text, follow)
         return self._responses
 
     def reader(self, names: Sequence[str], doing: str = "Reading page") -> PageReader:
@@ -135,6 +143,12 @@ def download_missing(entries: Sequence[Entry], folder: Path, downloader: Downloa
         raise PageError("\n".join(failures))
 
 
+def bypass_cache(settings: Settings) -> None:
+    """For mending: the project's HTTP cache would serve the old design."""
+    if not given_on_command_line(settings, "HTTPCACHE_ENABLED"):
+        settings.set("HTTPCACHE_ENABLED", False, priority="cmdline")
+
+
 def web_address(text: str) -> str:
     """An argparse type. Links would stay relative, without a word, under an address that has no scheme."""
     if not is_url(text):
@@ -149,6 +163,16 @@ def add_url_pattern_argument(parser: argparse.ArgumentParser) -> None:
         action="append",
         help="URLs that a crawl applies the wrapper to, where * is any text; repeatable (default: learned)",
     )
+
+
+def check_outputs(outputs: Mapping[str, str | None], inputs: Sequence[PathLike]) -> None:
+    """`check_output` for the file of each of some options, which must also differ from each other."""
+    options: dict[str, str] = {}
+    for option, output in outputs.items():
+        if output:
+            check_output(output, inputs)
+            if (first := options.setdefault(os.path.realpath(output), option)) != option:
+                raise UsageError(f"{option} and {first} name the same file")
 
 
 def check_output(output: str, inputs: Iterable[PathLike]) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import json
 import os
 import sys
@@ -42,6 +43,18 @@ def discard_output() -> None:
 def report(text: str = "") -> None:
     show_status("")
     print(printable(text), file=sys.stderr)
+
+
+def ask(prompt: str) -> str | None:
+    """A line of standard input; None at its end. The prompt stays out of the data on standard output."""
+    show_status("")
+    print(printable(prompt), end=" ", file=sys.stderr, flush=True)
+    if isinstance(sys.stdin, io.TextIOWrapper) and sys.stdin.errors != "replace":
+        sys.stdin.reconfigure(errors="replace")
+    line = sys.stdin.readline() if sys.stdin else ""
+    if not line or not sys.stdin.isatty():  # No terminal has shown the answer and ended the line.
+        report(line.strip())
+    return line.strip() if line else None
 
 
 def show_status(text: str) -> None:

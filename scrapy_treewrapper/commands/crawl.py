@@ -1,5 +1,6 @@
 """Crawl with no spider code: apply a wrapper to each start page, and follow its next-page link.
 
+With no wrapper, it finds the records by itself, as `suggest` does.
 With no -o or -O, the records go to standard output as JSON Lines. robots.txt is obeyed.
 Inside a project, its settings, middlewares and pipelines apply.
 """
@@ -8,10 +9,10 @@ from __future__ import annotations
 
 import argparse
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import Any, TypeAlias
 from urllib.parse import quote, quote_plus
 
-from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import UsageError
 from scrapy.settings import SETTINGS_PRIORITIES, Settings
@@ -31,14 +32,20 @@ from ..running import given_on_command_line, run_spider, was_interrupted
 from ..settings import suggestion
 from ..wrappers import Wrapper, loads
 from ..wrappers.base import WRAPPER_FILE
+from ._columns import add_column_arguments, has_chosen, renamings
 from ._crawl_spider import READER_GONE, StandardOutput, WrapperSpider, show_progress
+from ._pages import check_output
 from ._terminal import counted, report
 
 EXAMPLE = """
+scrapy treewrapper crawl "https://shop.example/search?q=tea" -O tea.csv
 scrapy treewrapper crawl results.json "https://shop.example/search?q=tea" -O tea.csv
 scrapy treewrapper crawl results.json "https://shop.example/search?q={query}" \\
     --query "green tea" --query coffee --follow link=product.json -O products.jsonl
 """
+#: The address of each start page, with the query that was put into it.
+Starts: TypeAlias = dict[str, str | None]
+
 PLACEHOLDER = "{query}"
 # These describe the project's own wrappers and spiders, not the ones that are named here.
 _FROM_COMMAND_LINE_ONLY = (
@@ -51,9 +58,15 @@ _FROM_COMMAND_LINE_ONLY = (
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s [WRAPPER] URL... [options]"
     add = parser.add_argument
-    add("wrapper", metavar="WRAPPER", help="the wrapper file for the start pages and their next pages")
-    add("urls", metavar="URL", nargs="+", help=f"a start page, or a template that holds {PLACEHOLDER}")
+    add(
+        "wrapper",
+        metavar="WRAPPER",
+        nargs="?",
+        help="the wrapper file for the start pages and their next pages",
+    )
+    add("urls", metavar="URL", nargs="*", help=f"a start page, or a template that holds {PLACEHOLDER}")
     add("-o", "--output", metavar="FILE", action="append", help="append records to FILE, or to FILE:FORMAT")
     add("-O", "--overwrite-output", metavar="FILE", action="append", help="as -o, but replace FILE")
     add(
@@ -70,14 +83,46 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--max-pages", metavar="N", type=int, help="pages from each start URL (default 1000; 0 is no limit)")
     add("--rows", metavar="FIELD", help="in CSV, give each inner record of FIELD a row of its own")
+    group = parser.add_argument_group("with no wrapper")
+    group.add_argument("--save-wrapper", metavar="FILE", help="keep the wrapper that is found in this file")
+    add_column_arguments(group)
 
 
 def run(options: argparse.Namespace, settings: Settings) -> int:
     if options.max_pages is not None and options.max_pages < 0:
         raise UsageError("--max-pages must be 0 or more")
-    if is_url(options.wrapper):
-        raise UsageError("the wrapper file comes first, and then the URLs")
+    if options.wrapper and is_url(options.wrapper):
+        options.wrapper, options.urls = None, [options.wrapper, *options.urls]
+        if not all(map(is_url, options.urls)):
+            raise UsageError(
+                "the wrapper file comes first, and then the URLs, each with its http:// or https://"
+            )
+        return _crawl_with_no_wrapper(options, settings)
+    if not options.urls:
+        raise UsageError("give the URL of a start page, with its http:// or https://")
+    if options.save_wrapper or has_chosen(options):
+        raise UsageError("--save-wrapper, --list, --keep and --rename go with a crawl that has no wrapper")
     wrapper = loads(*read_stored(options.wrapper, WRAPPER_FILE))
+    return _crawl(wrapper, _starts(options), options, _crawl_settings(options, settings))
+
+
+def _crawl_with_no_wrapper(options: argparse.Namespace, project: Settings) -> int:
+    from ._crawl_suggestion import keeping_advice, suggested_wrapper  # Other crawls need no learner.
+
+    starts = _starts(options)
+    renamings(options.rename)
+    with TemporaryDirectory() as folder:
+        options.wrapper = options.save_wrapper or str(Path(folder, "suggested.json"))
+        check_output(options.wrapper, [follow.partition("=")[2] for follow in options.follow])
+        settings = _crawl_settings(options, project)  # Any slip is found before the site is asked for a page.
+        wrapper = suggested_wrapper(list(starts), options, project)
+        wrapper.save(options.wrapper)
+        status = _crawl(wrapper, starts, options, settings)
+    report(keeping_advice(next(iter(starts)), options))
+    return status
+
+
+def _crawl(wrapper: Wrapper, starts: Starts, options: argparse.Namespace, settings: Settings) -> int:
     if (
         options.rows
         and not options.follow
@@ -86,15 +131,18 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
         raise UsageError(
             f'--rows: the wrapper has no field "{options.rows}". {suggestion(options.rows, wrapper.fields)}'
         )
-    starts = _start_requests(options, wrapper)
-    settings = _crawl_settings(options, settings)
+    requests = []
+    for url, query in starts.items():
+        constants = {} if query is None else {_query_field(wrapper): query}
+        requests.append(checked_request(url))
+        requests[-1].meta.update({CHOICE: name_of(options.wrapper), CONSTANTS: constants})
     if options.score:
         settings.set("TREEWRAPPER_TOPIC_QUERY_FIELD", _query_field(wrapper), priority="cmdline")
-    crawler = run_spider(WrapperSpider, settings, show_progress, wrapper=wrapper, starts=starts)
+    crawler = run_spider(WrapperSpider, settings, show_progress, wrapper=wrapper, starts=requests)
     return _conclude(crawler)
 
 
-def _start_requests(options: argparse.Namespace, wrapper: Wrapper) -> list[Request]:
+def _starts(options: argparse.Namespace) -> Starts:
     queries = options.query + (_read_queries(options.queries) if options.queries else [])
     is_template = [PLACEHOLDER in url for url in options.urls]
     if queries and not all(is_template):
@@ -103,14 +151,11 @@ def _start_requests(options: argparse.Namespace, wrapper: Wrapper) -> list[Reque
         raise UsageError(f"a URL holds {PLACEHOLDER}, so give --query or --queries")
     if options.score and not queries:
         raise UsageError("--score matches records with their queries, so give --query or --queries")
-    query_field = _query_field(wrapper)
-    name, requests = name_of(options.wrapper), {}
-    for template in options.urls:
-        for query in queries or [None]:
-            request = checked_request(template if query is None else _filled(template, query))
-            request.meta.update({CHOICE: name, CONSTANTS: {} if query is None else {query_field: query}})
-            requests[request.url] = request
-    return list(requests.values())
+    return {
+        checked_request(template if query is None else _filled(template, query)).url: query
+        for template in options.urls
+        for query in queries or [None]
+    }
 
 
 def _query_field(wrapper: Wrapper) -> str:

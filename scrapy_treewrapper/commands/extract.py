@@ -13,7 +13,8 @@ from scrapy.settings import Settings
 
 from ..documents.page import as_page
 from ..errors import TreeWrapperError
-from ..wrappers import load
+from ..pagefiles import is_url
+from ..wrappers import Wrapper, load
 from ._pages import Downloader, web_address
 from ._terminal import print_json, report
 
@@ -25,7 +26,9 @@ scrapy treewrapper extract wrappers/shop.json "https://shop.example/search?q=tea
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("wrapper", metavar="WRAPPER", help="a wrapper file")
-    parser.add_argument("pages", metavar="PAGE", nargs="+", help="an HTML file, a folder of them, or a URL")
+    parser.add_argument(
+        "pages", metavar="PAGE", nargs="+", help="an HTML or JSON file, a folder of them, or a URL"
+    )
     parser.add_argument(
         "--url", type=web_address, help="the address of files saved without one, to make their links absolute"
     )
@@ -49,9 +52,16 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
         except TreeWrapperError as error:
             reader.fail(f"{name}: {error}")
             continue
+        if is_url(name) and page.is_json and not (matches or _reads_json(wrapper)):
+            reader.fail(f"{name} is JSON, and {options.wrapper} is for HTML pages. Learn one from this page.")
+            continue
         for record in (match.record for match in matches):
             print_json({**record, options.page_field: name} if options.page_field else record)
         for problem in problems:
             report(f"warning: {name}: {problem.message}")
         looks_broken |= bool(problems)
     return int(reader.failures > 0 or (options.strict and looks_broken))
+
+
+def _reads_json(wrapper: Wrapper) -> bool:
+    return wrapper._setting.reads_json or wrapper.method == "lr"

@@ -13,49 +13,55 @@ wrapper file as it was.
 from __future__ import annotations
 
 import argparse
+import json
 import os
-import time
-from collections.abc import Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 
 from ..documents.page import Page
-from ..errors import LabelError
 from ..examples.example import Example
-from ..examples.left_out import Learner, LeftOut, leave_out, rounds
-from ..examples.scoring import score
-from ..induction import METHODS, Learned, induce
+from ..examples.merging import merged
+from ..induction import METHODS, Learned
 from ..induction.advice import misfits
-from ..labels.files import save_examples
-from ..running import given_on_command_line
+from ..labels.entry import Entry
+from ..labels.files import check_writable, save_examples
+from ..pagefiles import is_url
 from ..sampling import spread
-from ..wrappers import Wrapper
+from ._asking import interview
+from ._comparison import add_loss_argument, check_loss_argument
 from ._fit_report import (
+    doubt_lines,
     fit_lines,
     left_out_lines,
     loss_lines,
     next_page_lines,
-    other_missing_lines,
     settings_lines,
     url_lines,
 )
-from ._known_values import DEFAULT_MAX_PAGES, replaced_wrapper, uses_known_values, without_contradictions
+from ._known_values import DEFAULT_MAX_PAGES, replaced_wrapper, uses_known_values
 from ._label_sources import gather_examples
-from ._pages import Downloader, add_url_pattern_argument, check_output, page_names
-from ._score_text import figure, miss_lines
-from ._terminal import progress, report, show_status
+from ._lesson import Lesson
+from ._pages import (
+    MAX_EVIDENCE,
+    Downloader,
+    add_url_pattern_argument,
+    bypass_cache,
+    check_outputs,
+    page_names,
+)
+from ._replacing import Replacement
+from ._terminal import report
 
 EXAMPLE = """
 scrapy treewrapper learn labels.csv -o wrappers/shop.json
 scrapy treewrapper learn page.html title='Green tea' price='$4.50' -o wrappers/shop.json
+scrapy treewrapper learn labels.csv --unlabelled pages/ --ask --save-labels more.jsonl -o wrappers/shop.json
 scrapy treewrapper learn --feed items.jsonl --pages .scrapy/httpcache -o wrappers/shop.json
 scrapy treewrapper learn labels.jsonl --refetch -o wrappers/shop.json
 """
-
-MAX_UNLABELLED = 100
-_LEAST_FIT_TO_KNOWN_VALUES = 0.8
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -79,14 +85,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PAGE",
         nargs="+",
         default=[],
-        help="files, folders or URLs, among which to name the page most worth labelling next",
+        help="more pages of the site, as evidence and to look for doubts on: files, folders or URLs",
     )
+    add("--ask", action="store_true", help="ask about each doubt, and learn again after each answer")
     add(
         "--save-labels",
         metavar="FILE.jsonl",
-        help="write the labels that were used, with copies of the pages",
+        help="write the labels that were used, and your answers, with copies of the pages",
     )
-    add = parser.add_argument_group("learning from a crawl, and mending").add_argument
+    group = parser.add_argument_group("learning from a crawl, and mending")
+    add = group.add_argument
     add("--feed", metavar="FEED", help="take an old spider's items as labels: JSON, JSON Lines, CSV or XML")
     add(
         "--pages",
@@ -104,46 +112,51 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=DEFAULT_MAX_PAGES,
         help=f"how many pages to take from a crawl or download again (default: {DEFAULT_MAX_PAGES})",
     )
+    add_loss_argument(group)
 
 
 def run(options: argparse.Namespace, settings: Settings) -> int:
     _check_usage(options)
-    unlabelled = spread(page_names(options.unlabelled), MAX_UNLABELLED)
-    if uses_known_values(options) and not given_on_command_line(settings, "HTTPCACHE_ENABLED"):
-        settings.set("HTTPCACHE_ENABLED", False, priority="cmdline")  # It would serve the old design.
+    old = replaced_wrapper(options)
+    mended = old if uses_known_values(options) else None
+    if mended:
+        check_loss_argument(mended, options.may_lose)
+    elif options.may_lose:
+        raise UsageError("--may-lose goes with --feed, --pages or --refetch, when -o names a wrapper to mend")
+    if uses_known_values(options):
+        bypass_cache(settings)
+    unlabelled = spread(page_names(options.unlabelled), MAX_EVIDENCE)
     downloader = Downloader(settings, later=unlabelled, method=options.method)
-    learner = _learner(options)
-    examples = gather_examples(options, downloader, learner)
+    examples = gather_examples(options, downloader)
     others = dict(downloader.reader(unlabelled)) if unlabelled else {}
-    try:
-        learned, learning_seconds = _induce(examples, others, options)
-    except LabelError as error:
-        if not uses_known_values(options):
-            raise LabelError("\n".join([str(error), *other_missing_lines(examples, str(error))])) from None
-        examples = without_contradictions(examples, options, learner)
-        learned, learning_seconds = _induce(examples, others, options)
-    wrapper = learned.wrapper
-    fit = score(wrapper, examples)
-    if not fit.values.right:
-        raise LabelError("\n  ".join(["The wrapper reproduces no label.", *miss_lines(fit.misses, 5)]))
-    if uses_known_values(options) and fit.values.f1 < _LEAST_FIT_TO_KNOWN_VALUES:  # Nobody has read these.
-        summary = f"No wrapper fits the known values (F1 {figure(fit.values.f1)}). Label a page instead."
-        raise LabelError("\n  ".join([summary, *miss_lines(fit.misses, 5)]))
-    unseen = LeftOut()
-    for group in progress(rounds(examples, learning_seconds), "Leaving out group"):
-        leave_out(group, examples, learner, unseen)
-    already_listed = set(misfits(fit))
+    names = {page.source: name for name, page in others.items()}
+    names |= {one.page.source: one._page_name or one.page.url or one.origin for one in examples}
+    lesson = Lesson(options, list(others.values()), mended)
+    replacement = Replacement(mended, examples, lesson.unlabelled, options) if mended else None
+    if uses_known_values(options):
+        learned = lesson.from_known_values(examples, replacement)
+    else:
+        learned = lesson.from_labels(examples)
+    if options.ask:
+        learned = _ask(learned, lesson, names, options)
+    wrapper = replacement.finished(learned.wrapper) if replacement else learned.wrapper
+    unseen = lesson.left_out()
+    already_listed = set(misfits(learned.fit))
     paragraphs = [
-        fit_lines(fit, unseen),
+        fit_lines(learned.fit, unseen),
         left_out_lines(unseen),
-        [f"warning: {warning}" for warning in learned.warnings if warning not in already_listed]
-        + (loss_lines(old, wrapper) if (old := replaced_wrapper(options)) else []),
-        _advice(learned, others) if unlabelled else [],
-        url_lines(wrapper, [example.page.url for example in examples]) + next_page_lines(wrapper, examples),
+        [f"warning: {warning}" for warning in learned.warnings if warning not in already_listed],
+        *(replacement.paragraphs(wrapper) if replacement else [loss_lines(old, wrapper) if old else []]),
+        doubt_lines(learned, names, can_ask=not options.ask),
+        _advice(learned, others) if unlabelled and not options.ask else [],
+        url_lines(wrapper, [example.page.url for example in lesson.examples])
+        + next_page_lines(wrapper, lesson.examples),
     ]
     if options.save_labels:
-        save_examples(Path(options.save_labels), examples)
+        save_examples(Path(options.save_labels), merged(lesson.examples))
         paragraphs.append([f"Wrote the labels to {options.save_labels}."])
+    elif lesson.answers:
+        paragraphs.append(_answer_lines(lesson.answers, names, options))
     wrapper.save(options.output)
     paragraphs.append([f"Wrote {options.output}. To use it in a project's spiders, add to settings.py:"])
     paragraphs.append([settings_lines(options.output)])
@@ -160,39 +173,42 @@ def _check_usage(options: argparse.Namespace) -> None:
         raise UsageError("--pages and --refetch go with a label file or --feed")
     if options.max_pages < 1:
         raise UsageError("--max-pages must be 1 or more")
-    inputs = [options.feed or options.source[0]]
-    check_output(options.output, inputs)
-    if options.save_labels:
-        check_output(options.save_labels, inputs)
-        if os.path.realpath(options.save_labels) == os.path.realpath(options.output):
-            raise UsageError("--save-labels and -o name the same file")
-
-
-def _induce(
-    examples: list[Example], others: dict[str, Page], options: argparse.Namespace
-) -> tuple[Learned, float]:
-    """The result, and the seconds that it took."""
-    show_status("Learning")
-    started = time.process_time()
-    learned = induce(
-        examples,
-        options.method,
-        url_patterns=options.url_pattern,
-        html_fields=options.html,
-        unlabelled=others.values(),
+    if options.ask and options.method != "tree":
+        raise UsageError('--ask goes with the method "tree"')
+    check_outputs(
+        {"-o": options.output, "--save-labels": options.save_labels}, [options.feed or options.source[0]]
     )
-    return learned, time.process_time() - started
+    if options.save_labels:
+        check_writable(options.save_labels)
 
 
-def _learner(options: argparse.Namespace) -> Learner:
-    """The chosen learner, for trials on a part of the labels."""
+def _ask(learned: Learned, lesson: Lesson, names: Mapping[str, str], options: argparse.Namespace) -> Learned:
+    def learn_with(answer: Example) -> Learned:
+        result = lesson.with_answer(answer)
+        if options.save_labels:  # At once, so that Ctrl-C loses no answer.
+            save_examples(Path(options.save_labels), merged(lesson.examples))
+        return result
 
-    def learner(examples: Sequence[Example]) -> Wrapper:
-        fields = {name for example in examples for record in example.records for name in record}
-        html_fields = [name for name in options.html if name in fields]
-        return induce(examples, options.method, html_fields=html_fields).wrapper
+    learned = interview(learned, names, learn_with)
+    more = "" if options.unlabelled else " --unlabelled adds pages to ask about."
+    report("" if learned.questions else f"Nothing{' else' * bool(lesson.answers)} is in doubt.{more}\n")
+    return learned
 
-    return learner
+
+def _answer_lines(answers: list[Example], names: Mapping[str, str], options: argparse.Namespace) -> list[str]:
+    """The answers as entries of a label file, whose pages are named from its own folder."""
+    is_label_file = len(options.source) == 1
+    folder = os.path.dirname(options.source[0]) if is_label_file else ""
+    lines = [
+        "Your answers are in the wrapper, but in no label file, so learning again would forget them.",
+        "--save-labels FILE.jsonl keeps them. Or add these lines to your labels, if those are JSON Lines:",
+    ]
+    for answer in answers:
+        name = names[answer.page.source]
+        if not is_url(name) and not os.path.exists(os.path.join(folder, name)):
+            name = os.path.relpath(name, folder or os.curdir)
+        lines.append(json.dumps(Entry.of_example(answer, name).to_json(), ensure_ascii=False))
+    return lines
 
 
 def _advice(learned: Learned, others: dict[str, Page]) -> list[str]:
@@ -202,5 +218,5 @@ def _advice(learned: Learned, others: dict[str, Page]) -> list[str]:
         return ["--unlabelled names no page that is readable and not yet labelled."]
     for question in learned.questions:
         if name := names.get(learned.read[question.page][0].source):
-            return [f"Most worth labelling next: {name}", f"  {question.message}"]
+            return [f"Most worth labelling next: {name}"]
     return [f"None of the unlabelled pages ({len(names)}) looks doubtful."]

@@ -73,6 +73,15 @@ def learnable_part(examples: Sequence[Example], learn: Learner) -> Survivors:
     return _with_losses(result, fields)
 
 
+def are_there_by_chance(result: Survivors, fields: Collection[str]) -> bool:
+    """Whether too little is left of the `fields` to tell records apart: new ones have the same tags."""
+    lost, left = (set(names) & set(fields) for names in (result.lost_fields, _fields(result.examples)))
+    records = [record for example in result.examples for record in example.records]
+    texts = Counter(value for record in records for value in record.values() if isinstance(value, str))
+    has_own = any(count == 1 and len(text) >= _TELLING_LENGTH for text, count in texts.items())
+    return not has_own and len(lost) >= max(len(left), 1)
+
+
 def _with_losses(result: Survivors, fields: list[str]) -> Survivors:
     left = _fields(result.examples)
     result.lost_fields = [name for name in fields if name not in left]

@@ -121,6 +121,12 @@ class Entry:
     def example(self, folder: Path) -> Example:
         return self.example_on(self.read_page(folder))
 
+    def known_records(self, folder: Path) -> list[LabelledRecord]:
+        """The records alone. A spreadsheet's cells stay text if the page that tells their types is gone."""
+        if self.cell_types and os.path.exists(self.path(folder)):
+            return self.example(folder).records
+        return Example("", self.records, origin=self.origin, record_origins=self.record_origins).records
+
     def example_on(self, page: Page) -> Example:
         types = self.cell_types
         example = Example(

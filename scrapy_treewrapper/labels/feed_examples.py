@@ -112,6 +112,18 @@ def as_pages_show_them(examples: Sequence[Example], is_text_only: bool) -> list[
     ]
 
 
+def with_lists_split(record: LabelledRecord, lists: Collection[str]) -> LabelledRecord:
+    """A CSV row for which no page tells how to read it. `lists` names the fields that hold several values."""
+
+    def read(name: str, value: LabelledValue) -> LabelledValue:
+        if name not in lists or not isinstance(value, str):
+            return _read(value, _without_formula_guard)
+        readings = (reading(value) for reading in (_json_list, _split_at_bars, _split_at_commas))
+        return next((split for split in readings if isinstance(split, list)), _without_formula_guard(value))
+
+    return changed(record, read)
+
+
 def _best_readings(examples: Sequence[Example], readings: list[Reading]) -> dict[str, Reading]:
     found: Counter[tuple[str, Reading]] = Counter()
     for example in examples:

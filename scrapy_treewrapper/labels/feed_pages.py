@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import product
 from typing import TypeAlias
 
 from ..errors import LabelError, TreeWrapperError
@@ -89,11 +90,13 @@ def choose_placing(
 
 
 def by_values(items: Sequence[Item], pages: Sequence[StoredPage]) -> Placing:
-    """Give each item to the pages that show most of it. Keep either the lists or the single records."""
+    """Give each item to the pages that show most of it. Keep the pages of one kind."""
     index = by_rare_words(items)
     positions = {item: position for position, item in enumerate(items)}
     best: dict[Item, tuple[int, list[StoredPage]]] = {}
+    is_json: dict[StoredPage, bool] = {}
     for stored, haystack in _haystacks(spread(pages, MAX_PAGES_SEARCHED)):
+        is_json[stored] = haystack.is_json
         candidates = {item for word in haystack.words & index.keys() for item in index[word]}
         for item, evidence in _one_for_each_record(candidates, haystack, positions).items():
             if evidence > best.get(item, (0, []))[0]:
@@ -107,9 +110,11 @@ def by_values(items: Sequence[Item], pages: Sequence[StoredPage]) -> Placing:
     for item in items:
         for stored in best[item][1] if shares.get(item, 0) >= enough else ():
             placing[stored].append(item)
-    lists = {page: placing[page] for page in pages if len(placing.get(page, ())) > 1}
-    singles = {page: placing[page] for page in pages if len(placing.get(page, ())) == 1}
-    return max(lists, singles, key=lambda kind: len({item for held in kind.values() for item in held}))
+    # On a tie, lists win over single records, and HTML over JSON.
+    kinds: dict[tuple[bool, ...], Placing] = {kind: {} for kind in product((False, True), repeat=2)}
+    for page in (page for page in pages if page in placing):
+        kinds[len(placing[page]) == 1, is_json[page]][page] = placing[page]
+    return max(kinds.values(), key=lambda kind: len({item for held in kind.values() for item in held}))
 
 
 def _one_for_each_record(
@@ -162,5 +167,5 @@ def _haystacks(pages: Iterable[StoredPage]) -> Iterator[tuple[StoredPage, Haysta
     for stored in pages:
         try:
             yield stored, Haystack.of(stored.read())
-        except TreeWrapperError:  # A cache also holds images, JSON and broken downloads.
+        except TreeWrapperError:  # A cache also holds images and broken downloads.
             continue

@@ -54,7 +54,7 @@ def read_entries(path: PathLike, *, may_be_empty: bool = False) -> list[Entry]:
 
 def write_entries(path: PathLike, entries: Sequence[Entry]) -> None:
     """Replace the file atomically: with a JSON list if it is named `.json`, otherwise with JSON Lines."""
-    _check_writable(path)
+    check_writable(path)
     content = [entry.to_json() for entry in entries]
     suffix = Path(path).suffix.lower()
     lines = [to_json(content)] if suffix == ".json" else [json.dumps(c, ensure_ascii=False) for c in content]
@@ -64,7 +64,7 @@ def write_entries(path: PathLike, entries: Sequence[Entry]) -> None:
 
 def save_examples(path: Path, examples: Sequence[Example]) -> None:
     """Write a label file with its own folder of pages, so that no other label file's copies are replaced."""
-    _check_writable(path)
+    check_writable(path)
     entries = []
     for example in examples:
         body = example.page.source.encode(errors="replace")
@@ -74,12 +74,13 @@ def save_examples(path: Path, examples: Sequence[Example]) -> None:
         response = HtmlResponse(example.page.url, body=body, headers=headers, encoding="utf-8")
         # Named for its content too: a URL may have had another page under an earlier label file of this name.
         name = f"{example.page.url or 'file://page'}#{hashlib.sha256(body).hexdigest()[:6]}"
-        saved = save_response(response, path.parent / f"{path.stem}-pages", name)
+        suffix = ".json" if example.page.is_json else ".html"
+        saved = save_response(response, path.parent / f"{path.stem}-pages", name, suffix)
         entries.append(Entry.of_example(example, saved.relative_to(path.parent).as_posix()))
     write_entries(path, entries)
 
 
-def _check_writable(path: PathLike) -> None:
+def check_writable(path: PathLike) -> None:
     if Path(path).suffix.lower() in (".csv", ".tsv"):
         raise LabelError(f"Cannot write {path}: CSV cannot hold every kind of label. Name a .jsonl file.")
 

@@ -36,6 +36,7 @@ class Haystack:
 
     letters: str
     words: set[str]
+    is_json: bool
 
     @classmethod
     def of(cls, page: Page) -> Haystack:
@@ -49,7 +50,7 @@ class Haystack:
         text = " ".join(texts)
         # Inline markup may split a word, or be all that stands between two.
         pieces = " ".join(str(piece) for root in page.roots() for piece in root.itertext())
-        return cls(_letters(text), _words(text) | _words(pieces))
+        return cls(_letters(text), _words(text) | _words(pieces), page.is_json)
 
     def evidence(self, item: Item, without: str | None = None) -> int:
         """How much of the item the page shows. A long value is less likely to be there by chance."""

@@ -22,7 +22,7 @@ from w3lib.http import headers_raw_to_dict
 from ..cut_short import keep_as_sent, why_cut_short
 from ..documents.page import MAX_PAGE_BYTES, Page, as_page
 from ..errors import PageError
-from ..responses import is_html
+from ..responses import is_html, is_json
 
 _MAX_NOTE_BYTES = 2**16
 _GZIP_SIGNATURE = b"\x1f\x8b"
@@ -73,8 +73,8 @@ class CachedResponse:
             raise PageError(f"The cached copy of {self.url} cannot be unpacked: {error}.") from None
         if reason := why_cut_short(response):
             raise PageError(f"The cached copy of {self.url} was cut short: {reason}.")
-        if not is_html(response):
-            raise PageError(f"{self.url} is not an HTML page.")
+        if not (is_html(response) or is_json(response)):
+            raise PageError(f"{self.url} is neither HTML nor JSON.")
         return as_page(response)
 
     def _headers(self) -> Headers:

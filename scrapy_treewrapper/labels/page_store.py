@@ -13,7 +13,7 @@ from w3lib.url import canonicalize_url
 
 from ..documents.page import Page
 from ..errors import PageError, TreeWrapperError
-from ..pagefiles import PAGE_SUFFIXES, read_page, saved_path, saved_url
+from ..pagefiles import PAGE_SUFFIXES, is_saved_page, read_page, saved_path, saved_url
 from .http_cache import CachedResponse, is_cache_entry
 
 _MAX_REDIRECTS = 20
@@ -38,7 +38,7 @@ class PageStore:
         # A cache's own order is that of its hashes; this one puts a site's sections together.
         self.pages.sort(key=lambda page: (page.url, page.name))
         self._by_url = {_canonical(page.url): page for page in self.pages if page.url}
-        self._by_file_name = {os.path.basename(page.name): page for page in self.pages}
+        self._by_file_name = {Path(page.name).stem: page for page in self.pages}
 
     def find(self, url: str) -> StoredPage | None:
         """The page that a request for `url` ended on."""
@@ -47,7 +47,7 @@ class PageStore:
             if key in self._by_url or key not in self._redirects:
                 break
             key = self._redirects[key]
-        return self._by_url.get(key) or self._by_file_name.get(saved_path(Path(), url).name)
+        return self._by_url.get(key) or self._by_file_name.get(saved_path(Path(), url).stem)
 
     def _add_folder(self, top: Path) -> None:
         if not os.path.exists(top):
@@ -61,8 +61,8 @@ class PageStore:
                     self._add_cached(CachedResponse.read(Path(folder)))
             self._add_files(Path(folder, name) for name in names if name.lower().endswith(PAGE_SUFFIXES))
             json_files += (Path(folder, name) for name in names if name.lower().endswith(".json"))
-        if len(self.pages) == known:  # Beside other pages, a JSON file is more likely a wrapper or the feed.
-            self._add_files(json_files)
+        # Beside other pages, a JSON file that no crawl saved is more likely a wrapper or the feed.
+        self._add_files(json_files if len(self.pages) == known else filter(is_saved_page, json_files))
         if len(self.pages) == known:
             raise PageError(
                 f"{top} holds no saved pages (.html or .json) and no successful responses of an HTTP cache. "

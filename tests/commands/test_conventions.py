@@ -28,7 +28,9 @@ def wrapper(tmp_path):
 def on_a_terminal(*arguments, cwd):
     """Yields the process, and a function that reads its standard error until some text appears."""
     ours, theirs = pytest.importorskip("pty").openpty()
-    process = subprocess.Popen([*COMMAND, *arguments], cwd=cwd, stdout=subprocess.DEVNULL, stderr=theirs)
+    process = subprocess.Popen(
+        [*COMMAND, *arguments], cwd=cwd, stdout=subprocess.DEVNULL, stderr=theirs, start_new_session=True
+    )
 
     def wait_for(text):
         shown = b""
@@ -63,11 +65,21 @@ def test_help_has_an_example(tmp_path, name):
         ("crawl paged.json URL -s DOWNLOAD_DELAY=1s", 2, "DOWNLOAD_DELAY must be a number"),
         ("crawl paged.json URL -s ROBOTSTXT_OBEY=no", 2, "ROBOTSTXT_OBEY must be True or False"),
         ("crawl URL paged.json", 2, "comes first"),
+        ("crawl paged.json", 2, "give the URL"),
+        ("crawl paged.json URL --keep title", 2, "a crawl that has no wrapper"),
+        ("crawl URL --rename title", 2, "OLD=NEW"),
+        ("crawl URL --keep colour", 1, 'There is no field "colour"'),
+        ("crawl URL.gone", 1, "status 404"),
+        ("repair paged.json URL -o paged.json", 2, "would be overwritten"),
+        ("repair paged.json URL -o new.json --may-lose titel", 2, "Did you mean title"),
+        ("suggest URL -o new.json --save-labels new.json", 2, "name the same file"),
+        ("suggest URL -o new.json --save-labels new.csv", 1, "Name a .jsonl file"),
+        ("suggest URL -o new.json --list 9", 1, "there is no list 9"),
         ("crawl paged.json URL -L info --max-pages 1", 0, "Spider opened"),
         ("extract paged.json URL --logfile no/such.log", 1, "such.log: No such file"),
         ("extract paged.json shop.example/list", 1, "put https:// in front"),
         ("extract paged.json 1.html --url shop.example", 2, "does not start with http"),
-        ("extract paged.json URL.json", 1, "--method lr"),
+        ("extract paged.json URL.json", 1, "is JSON, and paged.json is for HTML pages"),
         ("extract paged.json URL.cut", 1, "the page broke off"),
         ("learn URL title=Atlas -o wrappers/", 2, "is a folder"),
     ],
@@ -96,7 +108,11 @@ def test_a_full_disk_is_a_failure(site, tmp_path, name):
 
 @pytest.mark.parametrize(
     ("arguments", "status"),
-    [("learn URL title=Atlas -o new.json", "Downloaded 0 of 1 page"), ("crawl paged.json URL", "0 records")],
+    [
+        ("learn URL title=Atlas -o new.json", "Downloaded 0 of 1 page"),
+        ("crawl paged.json URL", "0 records"),
+        ("crawl URL", "Downloaded 0 of 1 page"),
+    ],
 )
 def test_a_slow_download_shows_progress_and_can_be_stopped(site, tmp_path, arguments, status):
     asked, released = threading.Event(), threading.Event()
@@ -111,9 +127,10 @@ def test_a_slow_download_shows_progress_and_can_be_stopped(site, tmp_path, argum
     with on_a_terminal(*arguments, cwd=tmp_path) as (process, wait_for):
         wait_for(status)
         assert asked.wait(30)
-        process.send_signal(signal.SIGINT)
-        wait_for("Ctrl-C again")
-        process.send_signal(signal.SIGINT)
+        os.killpg(process.pid, signal.SIGINT)  # As a terminal sends it.
+        if arguments[2:]:  # A crawl's first look at a site is not waited for.
+            wait_for("Ctrl-C again")
+            os.killpg(process.pid, signal.SIGINT)
         wait_for("Interrupted.")
         assert process.wait(30) == 130
     released.set()

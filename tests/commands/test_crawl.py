@@ -151,3 +151,9 @@ def test_ctrl_c_leaves_a_valid_feed_and_jobdir_resumes_it(site, run, tmp_path):
     assert first
     assert rest
     assert sorted(record["isbn"] for record in first + rest) == [isbn(number) for number in range(1, 37)]
+
+
+@pytest.mark.parametrize("option", ["-o", "-O"])
+def test_standard_output_can_take_another_format(site, run, option):
+    done = run(stock(site), option, "-:csv")
+    assert [row["title"] for row in csv.DictReader(done.stdout.splitlines())] == titles(9)

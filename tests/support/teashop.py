@@ -42,13 +42,14 @@ def listing(records, next_page=None):
     return _frame(f'<ul class="results">{rows}</ul>{link}')
 
 
-def new_listing(records):
+def new_listing(records, next_page=None):
     cards = "".join(
         f'<article class="card"><div class="cost">{escape(record["price"])}</div>'
         f'<h3 class="name">{escape(record["title"])}</h3><div>{_tags(record, "span")}</div></article>'
         for record in records
     )
-    return _frame(f'<main class="grid">{cards}</main>')
+    link = f'<a rel="next" href="{next_page}">More teas</a>' if next_page else ""
+    return _frame(f'<main class="grid">{cards}</main>{link}')
 
 
 def detail(record):
