@@ -24,9 +24,9 @@ from .reader import Reader
 from .repairs import Repair, make_repair
 
 #: A repair starts as soon as it has this many failing pages.
-ENOUGH_PAGES = 5
-#: Failing pages were only odd ones if the wrapper goes on to read this many.
-HEALTHY_PAGES = 10
+_ENOUGH_PAGES = 5
+#: Fewer failing pages were only odd ones if the wrapper goes on to read this many.
+_HEALTHY_PAGES = 10
 MAX_ATTEMPTS = 5
 #: Attempts that odd pages have used up are given back after this many healthy pages in a row.
 _RESTORING_PAGES = 100
@@ -51,7 +51,7 @@ class Healer:
         self._in_use: Repair | None = None
         #: Since then, a page has had more wrong with it than a missing next link.
         self._has_misfits = False
-        self.healthy_in_a_row = 0
+        self._healthy_in_a_row = 0
 
     @property
     def may_try(self) -> bool:
@@ -59,8 +59,12 @@ class Healer:
         return not is_settled and self._attempts < MAX_ATTEMPTS and self._repairs < _MAX_REPAIRS
 
     @property
+    def has_pages(self) -> bool:
+        return bool(self._pages)
+
+    @property
     def has_enough(self) -> bool:
-        return len(self._pages) >= ENOUGH_PAGES
+        return len(self._pages) >= _ENOUGH_PAGES
 
     def calls_for_repair(self, outcome: Outcome, for_a_join: bool) -> bool:
         # A repair from the last page of one list has not seen how the other lists go on.
@@ -70,16 +74,16 @@ class Healer:
         )
 
     def note_healthy(self, outcome: Outcome) -> None:
-        self.healthy_in_a_row += 1
-        if self.healthy_in_a_row >= HEALTHY_PAGES:
+        self._healthy_in_a_row += 1
+        if self._healthy_in_a_row >= _HEALTHY_PAGES and not self.has_enough:
             self._pages.clear()
-        if self.healthy_in_a_row >= _RESTORING_PAGES:
+        if self._healthy_in_a_row >= _RESTORING_PAGES:
             self._attempts = 0
         if not outcome.is_repaired:  # Copies, because a pipeline may change the records.
             self._known += (deepcopy(match.record) for match in outcome.matches[:_KNOWN_OF_A_PAGE])
 
     def note_failing(self, response: TextResponse, outcome: Outcome) -> None:
-        self.healthy_in_a_row = 0
+        self._healthy_in_a_row = 0
         self._has_misfits |= looks_redesigned(outcome.problems)
         if not self.may_try:
             return

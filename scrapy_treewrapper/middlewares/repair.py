@@ -18,7 +18,7 @@ from scrapy.utils.asyncio import call_later
 from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.defer import Deferred
 
-from ..crawling.healer import HEALTHY_PAGES, Healer
+from ..crawling.healer import Healer
 from ..crawling.links import WAITING
 from ..crawling.outcomes import is_failure
 from ..responses import is_successful
@@ -35,6 +35,7 @@ _STILL_TICKS = 3
 class _Round:
     """The pages that wait for one attempt."""
 
+    for_a_join: bool
     waiting: list[Deferred[None]] = field(default_factory=list)
     has_started: bool = False
 
@@ -94,13 +95,13 @@ class RepairMiddleware:
             if current:
                 await current.end()
             elif healer.may_try:
-                await self._hold_round(name, healer)
+                await self._hold_round(name, healer, _Round(for_a_join))
             return
 
-    async def _hold_round(self, name: str, healer: Healer) -> None:
-        self._rounds[name] = current = _Round()
+    async def _hold_round(self, name: str, healer: Healer, current: _Round) -> None:
+        self._rounds[name] = current
         try:
-            if await self._keeps_failing(healer):
+            if await self._keeps_failing(healer, current):
                 current.has_started = True
                 await healer.attempt()
         finally:
@@ -108,14 +109,20 @@ class RepairMiddleware:
             for ended in current.waiting:
                 ended.callback(None)
 
-    async def _keeps_failing(self, healer: Healer) -> bool:
+    async def _keeps_failing(self, healer: Healer, current: _Round) -> bool:
         """Wait for more failing pages. There may be none to come, as when the next link has broken too."""
         still = 0
         for _ in range(round(_PATIENCE / _TICK)):
-            if healer.has_enough or still >= _STILL_TICKS or healer.healthy_in_a_row >= HEALTHY_PAGES:
+            if healer.has_enough or still >= _STILL_TICKS or not healer.has_pages:
                 break
             tick = Deferred[None]()
             call_later(_TICK, tick.callback, None)
             await maybe_deferred_to_future(tick)
-            still = still + 1 if len(self._crawler.engine.downloader.active) <= self._held else 0
-        return healer.healthy_in_a_row < HEALTHY_PAGES
+            still = still + 1 if self._stands_still(current) else 0
+        return healer.has_pages
+
+    def _stands_still(self, current: _Round) -> bool:
+        # The repair of a list will bring more of its detail pages, and their own repair is surer with those.
+        if current.for_a_join and not all(other.for_a_join for other in self._rounds.values()):
+            return False
+        return len(self._crawler.engine.downloader.active) <= self._held

@@ -1,11 +1,13 @@
 """Repair in a crawl, with real learners and a shop that really changes."""
 
+import gc
 import json
 import re
 import threading
 
 import pytest
 import scrapy
+from scrapy.http import TextResponse
 
 import scrapy_treewrapper as tw
 from example_project.demo_site import serving
@@ -13,6 +15,7 @@ from example_project.demo_site.catalogue import PRODUCTS, search
 from example_project.demo_site.pages import render
 from scrapy_treewrapper import signals
 from scrapy_treewrapper.crawling.healer import MAX_ATTEMPTS
+from scrapy_treewrapper.middlewares import repair as repair_middleware
 from scrapy_treewrapper.pagefiles import page_files
 from scrapy_treewrapper.settings import SettingError
 from tests.support.cli import treewrapper
@@ -78,12 +81,10 @@ def results_of(result):
     return [told[1] for told in result.noted]
 
 
-@pytest.mark.parametrize("reactor", ["asyncioreactor.AsyncioSelectorReactor", None])
-def test_the_shop_changes_in_mid_crawl_and_the_feed_is_whole(wrappers, tmp_path, run, reactor):
+@pytest.mark.parametrize("has_reactor", [True, False] if scrapy.version_info >= (2, 19) else [True])
+def test_the_shop_changes_in_mid_crawl_and_the_feed_is_whole(wrappers, tmp_path, run, has_reactor):
     before = {path: path.read_bytes() for path in wrappers.iterdir()}
-    settings = (
-        {"TWISTED_REACTOR": f"twisted.internet.{reactor}"} if reactor else {"TWISTED_REACTOR_ENABLED": False}
-    )
+    settings = {"TWISTED_REACTOR_ENABLED": has_reactor}
     with serving(new_design_after=2) as shop:
         result = run([shop + PATHS[0]], rank_field="rank", close_on_failures=1, **settings)
 
@@ -133,6 +134,37 @@ def test_joined_pages_are_repaired_too(site, run, tmp_path, resumable):
         (item["rank"], item["code"], item["weight"], item["repaired"]) for item in result.items
     ) == [(rank, tea.code, f"{tea.grams} g", rank > 6) for rank, tea in enumerate(TEAS, 1)]
     assert sorted(site.requested) == sorted(site.pages)
+
+
+def test_a_few_detail_pages_wait_for_those_that_the_repair_of_their_list_brings(site, run):
+    site.pages = {tea.link: render(tea.link, redesigned=rank > 11) for rank, tea in enumerate(TEAS, 1)}
+    result = run(serve(site), follow={"results.link": "product"})
+    assert [told[:2] for told in result.noted] == [("results", "used"), ("product", "used")]
+    assert int(re.search(r'"product" from (\d+) pages', result.warnings[1])[1]) >= 5
+
+
+def test_old_pages_that_were_still_on_their_way_do_not_call_off_the_repair(site, run, monkeypatch):
+    monkeypatch.setattr(repair_middleware, "_TICK", 1)  # So that all of them arrive between two looks.
+    site.pages = {product.link: render(product.link, product.number <= 5) for product in PRODUCTS[:30]}
+    result = run(map(site.url, site.pages))
+    assert sorted(result.column("code")) == sorted(product.code for product in PRODUCTS[:30])
+
+
+def test_no_page_is_kept_alive(site, run):
+    class Counting(Plain):
+        def closed(self, reason):
+            gc.collect()
+            self.noted.append(sum(isinstance(thing, TextResponse) for thing in gc.get_objects()) - before)
+
+        async def parse(self, response):  # Such a download is looked at too, but no wrapper then reads it.
+            await self.crawler.engine.download_async(response.request.replace())
+
+    gc.collect()
+    before = sum(isinstance(thing, TextResponse) for thing in gc.get_objects())
+    site.pages = {product.link: render(product.link, redesigned=product.number > 20) for product in PRODUCTS}
+    result = run(map(site.url, site.pages), Counting)
+    assert len(result.items) == len(PRODUCTS)
+    assert result.noted[0] <= 2
 
 
 @pytest.mark.parametrize("output", ["merge", "callback"])
