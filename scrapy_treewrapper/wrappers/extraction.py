@@ -116,12 +116,15 @@ class Extraction:
         """The values of one rule in one scope. With `most`, it may stop when it has that many."""
         return self.column(rule, [scope], most)[0]
 
-    def column(self, rule: Rule, scopes: Sequence[Scope], most: int = 0) -> Column:
-        """The values of one rule in each scope. With a `most` of 1, only the first."""
+    def column(self, rule: Rule, scopes: Sequence[Scope], most: int = 0, read: Read | None = None) -> Column:
+        """The values of one rule in each scope. With a `most` of 1, only the first.
+
+        `read` replaces the rule's own reader, for a caller that knows a quicker one.
+        """
         page, (path, reading) = self.page, rule
-        read, unseen = reader(reading), () if reading.hidden else self._unseen_for(len(scopes))
+        read, unseen = read or reader(reading), () if reading.hidden else self._unseen_for(len(scopes))
         if scopes and isinstance(scopes[0], Run):
-            return self._in_runs(rule, cast("Sequence[Run]", scopes), unseen, most)
+            return self._in_runs(rule, cast("Sequence[Run]", scopes), read, unseen, most)
         places = cast("Sequence[Sequence[Element]]", scopes)
         quick = shortcut(path) if most == 1 else None
         if quick is None or set(map(len, places)) != {1}:
@@ -141,8 +144,10 @@ class Extraction:
                 column.append(self._read_each(compiled(path)(root, page), read, unseen, 1))
         return column
 
-    def _in_runs(self, rule: Rule, runs: Sequence[Run], unseen: Container[Element], most: int) -> Column:
-        page, read, column = self.page, reader(rule.reading), []
+    def _in_runs(
+        self, rule: Rule, runs: Sequence[Run], read: Read, unseen: Container[Element], most: int
+    ) -> Column:
+        page, column = self.page, []
         in_place = matches_in_place(rule.path, rule.reading.source in BESIDE, runs, page)
         for run, matches in zip(runs, in_place, strict=True):
             if matches is None:

@@ -60,10 +60,12 @@ class TreeWrapper(Wrapper):
 
 
 def match_of(group: Group, finding: Finding) -> Match:
-    return Match(
-        record_of(group, finding),
-        () if group.layout.kind == PAGE else elements_of(finding.scope),
-        {name: [element for element, _ in found] for name, found in finding.values.items()},
-        {f.name: [match_of(f.group, one) for one in finding.inner[f.name]] for f in group.fields if f.group},
-        finding,
-    )
+    match = Match(record_of(group, finding), (), {}, {}, finding)
+    if group.layout.kind != PAGE:
+        match.elements = elements_of(finding.scope)
+    for name, found in finding.values.items():
+        match.sources[name] = [found[0][0]] if len(found) == 1 else [element for element, _ in found]
+    for field in group.fields if finding.inner else ():
+        if field.group is not None:
+            match.inner[field.name] = [match_of(field.group, one) for one in finding.inner[field.name]]
+    return match

@@ -20,7 +20,8 @@ from ..health.shapes import shape_of
 from ..values.texts import value_key
 from .extraction import Extraction, Finding, record_of, value_of
 from .grouping import Found
-from .model import ELEMENT, RUN, Field, Group
+from .model import ELEMENT, RUN, Field, Group, Rule
+from .reading import Read, reader
 from .scopes import Scope, elements_of, matched, roots_of
 
 #: Of the elements that only a rival path finds, this many are read.
@@ -77,7 +78,8 @@ class Hearing:
     ) -> Iterator[tuple[_Seat, str, list[Found]]]:
         findings = [seat.finding for seat in seats]
         by_rivals = self._by_rivals(field, findings, seen)
-        for place, finding in enumerate(findings):
+        seen = seen if seen and (seen.forms or seen.once or field.stand_ins) else None
+        for place, finding in enumerate(findings) if seen or by_rivals else ():
             if objection := by_rivals.get(place) or (seen and self._by_profile(field, finding, seen)):
                 yield seats[place], *objection
 
@@ -86,13 +88,14 @@ class Hearing:
     ) -> dict[int, _Objection]:
         """The first credible objection to each finding that has one, by the finding's place."""
         objections: dict[int, _Objection] = {}
-        own = [finding.values[field.name] for finding in findings]
+        own = [finding.values[field.name] for finding in findings] if field.rivals or field.lookouts else []
         for number, rival in enumerate((*field.rivals, *field.lookouts)):
             is_lookout = number >= len(field.rivals)
             asked = [n for n, ours in enumerate(own) if not (is_lookout and ours) and n not in objections]
             if not asked:
                 break
-            column = self.extraction.column(rival, [findings[n].scope for n in asked], int(not field.is_list))
+            scopes, read = [findings[n].scope for n in asked], _reusing(field, rival, findings)
+            column = self.extraction.column(rival, scopes, int(not field.is_list), read)
             for place, theirs in zip(asked, column, strict=True):
                 ours = own[place]
                 if (
@@ -136,7 +139,7 @@ class Hearing:
         steady = self._steady(group, prefix)
         for number, finding in seats:
             elements, values = elements_of(finding.scope), finding.values
-            is_sparse = len(steady) > 2 and 2 * sum(bool(values[name]) for name in steady) < len(steady)
+            is_sparse = len(steady) > 2 and 2 * sum(map(bool, map(values.get, steady))) < len(steady)
             if elements and (is_sparse or intruder_marks(elements[0]).difference(self.profile.accepted)):
                 yield Dispute(RECORD_DOUBTFUL, prefix[:-1], number, record_of(group, finding), elements)
 
@@ -176,6 +179,15 @@ class Hearing:
         }
         usual = self._steady(group, prefix)
         return bool(suited) and 3 * len(suited.intersection(usual)) >= 2 * len(usual)
+
+
+def _reusing(field: Field, rival: Rule, findings: Sequence[Finding]) -> Read | None:
+    """A rival mostly lands on the element that the field has read, and then it need not be read again."""
+    if field.is_list or any(rule.reading != rival.reading for rule in field.rules):
+        return None
+    own = (finding.values[field.name] for finding in findings if not finding.guessed)
+    known, read = dict(found[0] for found in own if found), reader(rival.reading)
+    return lambda element, page: [known[element]] if element in known else read(element, page)
 
 
 def _is_covered(theirs: Sequence[Found], ours: Sequence[Found]) -> bool:
