@@ -87,10 +87,14 @@ def matches_in_place(
     )
     if first.axis == CHILD and looks_aside:
         return [None] * len(runs)
-    if len(runs) >= _MANY and not opens and "caption" not in kinds:
-        can_stray = looks_aside or len(level) > 1
-        if not can_stray or not any(first.tag in ("*", *run.tags.values()) for run in runs):
-            return _from_parents(path, runs, page)
+    if (
+        len(runs) >= _MANY
+        and len(level) == 1
+        and not opens
+        and "caption" not in kinds  # Each run falls back on other spellings by itself.
+        and not (looks_aside and any(first.tag in run.tags.values() for run in runs))
+    ):
+        return _from_parents(path, runs, page)
     from_member = compiled((first._replace(axis=SELF), *path[1:]) if first.axis == CHILD else path)
 
     def from_members(run: Run) -> list[Element] | None:

@@ -13,6 +13,7 @@ from .selecting import Query, Select, compiled, fits_one_call, query, respelled
 from .xpath import literal, self_xpath, step_xpath
 
 _NESTING = frozenset(("*", "div", "span", "ul", "li", "table", "tr", "td", "section"))
+_IS_ON_TREE = "count(ancestor-or-self::*[last()] | /*) = count(/*)"
 
 #: The elements of a page that may pass a step's tests, in page order. It leaves out none that does.
 _Candidates: TypeAlias = Callable[[Element], Iterator[Element]]
@@ -56,7 +57,7 @@ def _start_on_page(step: Step, first: Query) -> Query:
     for test in step.tests:
         if (test.kind, test.name, test.negated) == ("equals", "id", False):
             # The parser's table has the first element with each id, even one that a spider took off the tree.
-            by_id = query(f"id({literal(test.texts[0])})[ancestor::*[last()]/..]/{self_xpath(step)}")
+            by_id = query(f"id({literal(test.texts[0])})[{_IS_ON_TREE}]/{self_xpath(step)}")
             return lambda top: by_id(top) or first(top)
     if (candidates := _candidates(step)) is None:
         return first

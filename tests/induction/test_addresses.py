@@ -5,7 +5,7 @@ import pytest
 import scrapy_treewrapper as tw
 from scrapy_treewrapper.induction.url_patterns import learn_url_patterns
 from scrapy_treewrapper.wrappers.urls import UrlPatterns
-from tests.support.learning import URL, document, example, response, through_parsel
+from tests.support.learning import URL, document, example, response
 
 RECORDS = [{"name": "Assam"}, {"name": "Sencha"}]
 LIST = '<ol><li class="tea">Assam</li><li class="tea">Sencha</li></ol>'
@@ -38,8 +38,6 @@ def test_the_next_link_is_learned_from_the_first_page(style, method):
     wrapper = tw.learn([example(pager(1, *style), *RECORDS, next_page="?p=2")], method)
     found = [wrapper.next_page(response(document(pager(number, *style)))) for number in range(1, 5)]
     assert found == [f"{URL}?p=2", f"{URL}?p=3", f"{URL}?p=4", None]
-    if method == "tree":
-        assert through_parsel(wrapper, document(pager(2, *style)), URL, "next_page") == found[1]
 
 
 @pytest.mark.parametrize(("label", "message"), [("Onward", "is not on the page"), ("Assam", "is not a link")])

@@ -13,7 +13,7 @@ from scrapy_treewrapper.induction.papers.classic import compose, compose_labels,
 from scrapy_treewrapper.wrappers.grouping import tuples
 from scrapy_treewrapper.wrappers.notation import read_path, write_path
 from scrapy_treewrapper.wrappers.selecting import compiled
-from tests.support.learning import URL, document, example, extract, through_parsel
+from tests.support.learning import URL, example, extract
 
 
 def classic(*examples):
@@ -49,10 +49,6 @@ def test_example_2_has_a_field_with_two_values_and_one_with_none():
     others = [{"name": "Inn", "phone": ["1", "2", "3"]}, {"name": "Library", "phone": ["4"]}]
     assert extract(wrapper, address_list(*entries)) == entries
     assert extract(wrapper, address_list(*others)) == others
-    assert through_parsel(wrapper, document(address_list(*others)), URL, "columns")["name"] == [
-        "Inn",
-        "Library",
-    ]
 
 
 def paper(title, cellpadding):

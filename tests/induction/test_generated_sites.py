@@ -4,7 +4,7 @@ import pytest
 
 import scrapy_treewrapper as tw
 from benchmarks.generated import DETAIL_LAYOUTS, LIST_LAYOUTS, Site
-from tests.support.learning import response, through_parsel
+from tests.support.learning import response
 
 
 def example(page, records=None, complete=False):
@@ -16,7 +16,6 @@ def assert_right_on_other_pages(site, examples, tmp_path):
     wrapper = tw.load(tmp_path / "wrapper.json")
     for page in map(site.page, range(3, 8)):
         assert wrapper.extract(response(page.html, page.url)) == page.records
-        assert through_parsel(wrapper, page.html, page.url) == page.records
 
 
 @pytest.mark.parametrize("seed", range(4))

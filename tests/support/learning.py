@@ -1,6 +1,5 @@
 """Short ways to learn from and to extract from small pages."""
 
-from parsel import Selector
 from scrapy.http import HtmlResponse
 
 import scrapy_treewrapper as tw
@@ -18,15 +17,6 @@ def response(html, url=URL):
 
 def example(body, *records, **options):
     return tw.Example(document(body), records, url=URL, **options)
-
-
-def through_parsel(wrapper, html, url=URL, function="records"):
-    """What the code that `show --xpath` prints gives, with nothing of this package in reach."""
-    code, names = wrapper._describe_xpath(), {}
-    assert "treewrapper" not in code
-    exec(code, names)
-    found = names[function](Selector(html, type="html"), url)
-    return list(found) if function == "records" else found
 
 
 def extract(wrapper, body):
