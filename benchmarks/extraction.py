@@ -13,6 +13,7 @@ from statistics import median
 
 from autoscraper import AutoScraper
 
+from scrapy_treewrapper.documents.page import as_page
 from scrapy_treewrapper.examples.example import labels_in
 
 from .measuring import beside_parse, command_line, parse_alone, print_header, print_row, run
@@ -56,12 +57,20 @@ def autoscraper_for(site):
     return (lambda response: apply(html=response.text or " ")) if scraper.stack_list else None
 
 
+def as_in_a_crawl(wrapper, response):
+    """What a crawl asks of a wrapper for each page. It extracts once, and diagnoses those records."""
+    page = as_page(response)
+    matches = wrapper._matches(page)
+    return matches, wrapper.next_page(page), wrapper._problems(page, matches)
+
+
 def ratios(site, template):
     pages = site.split()[1]
     wrapper = site.learn()
     contestants = {
         "The parse itself, as a control": parse_alone,
         "Tree-Wrapper": wrapper and wrapper.extract,
+        "Tree-Wrapper, with diagnosis and the next link": wrapper and partial(as_in_a_crawl, wrapper),
         "Hand-written parsel selectors": template and selectors_for(template, pages),
         "autoscraper": autoscraper_for(site),
     }

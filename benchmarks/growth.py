@@ -7,7 +7,9 @@ the pages: the site's own, over again. Times are CPU times, the best of two, wit
 Memory is the peak of Python's own, without the parser's tree.
 """
 
+import json
 from dataclasses import replace
+from functools import partial
 
 import scrapy_treewrapper as tw
 
@@ -39,6 +41,48 @@ def more_records(template, rows):
         compare(template.layout, job.format(records, 10 * records), work, *sizes(records))
 
 
+def wide_table(columns):
+    names = [f"Q{number}" for number in range(columns)]
+    records = [{name: f"{name.lower()}r{row}" for name in names} for row in range(100)]
+    rows = "".join(f"<tr><td>{'</td><td>'.join(record.values())}</td></tr>" for record in records)
+    return f"<table><tr><th>{'</th><th>'.join(names)}</th></tr>{rows}</table>", records
+
+
+def threads(count):
+    records = [
+        {"title": f"Topic t{n}", "posts": [{"text": f"Post p{n}x{post}"} for post in range(2 + n % 3)]}
+        for n in range(count)
+    ]
+    markup = "".join(
+        f"<section><h2>{record['title']}</h2>"
+        + "".join(f"<article><p>{post['text']}</p></article>" for post in record["posts"])
+        + "</section>"
+        for record in records
+    )
+    return f"<main>{markup}</main>", records
+
+
+def json_response(count):
+    records = [{"title": f"Tea t{n}", "price": 1000 + n} for n in range(count)]
+    return json.dumps({"results": records}), records
+
+
+def other_shapes(rows):
+    """Each wrapper is learned from three records. A wider table needs one of its own."""
+    for name, unit, make, size in (
+        ("table", "columns of 100 rows", wide_table, 10),
+        ("threads", "records with inner ones", threads, rows // 2),
+        ("JSON", "records", json_response, rows),
+    ):
+        jobs = []
+        for count in (size, 10 * size):
+            sample, labels = make(count if make is wide_table else 10)
+            wrapper, (page, records) = tw.learn([tw.Example(sample, labels[:3])]), make(count)
+            assert wrapper.extract(page) == records, f"the wrapper for {name} is wrong"
+            jobs.append(partial(wrapper.diagnose, page))
+        compare(name, f"Extract and diagnose {size:,} to {10 * size:,} {unit}", lambda job: job(), *jobs)
+
+
 def more_pages(site):
     few = site.split()[0]
     # A comment keeps the copies from being recognised as one page.
@@ -56,6 +100,7 @@ def main():
     if not sites:
         for template in templates(("cards", "rows")):
             more_records(template, options.rows)
+        other_shapes(options.rows)
         sites = map(generated_site, templates(("table", "facts-table")))
     for site in sites:
         more_pages(site)
