@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ...template.families import CAPTION_TAGS
-from ...values.texts import value_key
 from ...wrappers.paths import JSON
 from .findings import Finding, Survey
 from .meanings import (
@@ -21,10 +20,12 @@ from .meanings import (
     URL,
     caption_of,
     class_words,
+    heading_of,
     name_of,
     role_of,
     typed,
 )
+from .overlaps import is_within, without_echoes, without_sums
 
 #: The first column of each of these roles gets the role's name, and they come first in this order.
 _LEADING = (TITLE, URL, PRICE, IMAGE, DATE, DESCRIPTION)
@@ -57,15 +58,18 @@ _LEAST_WORTH = 0.03
 def chosen_columns(findings: Sequence[Finding], survey: Survey, most: int) -> dict[str, Finding]:
     """By name, the most useful first. Constant columns, and those that repeat another, are left out."""
     chooser = _Chooser(survey, [f for f in findings if not _is_constant(f) or _may_vary(f, survey)])
-    ranked = chooser.ranked()
+    ranked = without_sums(chooser.ranked(), survey.forest)
     leading = chooser.leading(ranked)
+    ranked = without_echoes(ranked, leading, survey.forest)
     columns: dict[str, Finding] = {}
     texts: dict[str, Finding] = {}
     for finding in dict.fromkeys([*leading, *ranked]):
         if len(columns) + len(texts) >= most:
             break
         role = chooser.roles[finding]
-        name = _unused(leading.get(finding) or name_of(finding, role, survey), {**columns, **texts})
+        is_headed = not chooser.is_page and role not in (URL, IMAGE) and heading_of(finding, survey)
+        name = (not is_headed and leading.get(finding)) or name_of(finding, role, survey)
+        name = _unused(name, {**columns, **texts})
         column = typed(finding, role, survey) or finding
         # A page of one record has too many columns to show each twice.
         if (
@@ -205,7 +209,7 @@ class _Chooser:
         return kept
 
     def leading(self, ranked: Sequence[Finding]) -> dict[Finding, str]:
-        single = [finding for finding in ranked if not finding.is_list]
+        single = [finding for finding in ranked if not finding.is_list and not finding.reading.hidden]
         by_role = {
             self.roles[finding]: finding
             for finding in reversed(single)
@@ -273,15 +277,3 @@ class _Chooser:
             else math.inf
         )
         return gap + 20 * (1 - len(scopes) / len(title.values)) + 20 * (1 - link.variety)
-
-
-def is_within(finding: Finding, other: Finding) -> bool:
-    """Whether all of one column's values are the other's too."""
-    return len(finding.values) <= len(other.values) and all(
-        scope in other.values
-        and (
-            values == other.values[scope]
-            or list(map(value_key, values)) == list(map(value_key, other.values[scope]))
-        )
-        for scope, values in finding.values.items()
-    )

@@ -17,6 +17,7 @@ from ...template.kin import Likeness
 from ...template.names import is_highlight
 from ...template.slots import Slot
 from ...values.base import Value
+from ...values.currencies import Currency
 from ...values.links import Link
 from ...wrappers.cuts import Cut
 from ...wrappers.paths import JSON
@@ -28,6 +29,7 @@ from ..study import Study
 #: A slot that fewer scopes have is not the template's.
 _RARE = 0.1
 _LONGEST_TEXT = 5000
+_LONGEST_PRICE = 25
 _MAX_PARTS = 6
 _WHOLES = frozenset("h1 h2 h3 h4 h5 h6 a p time td dd li cite address blockquote span b strong label".split())
 _SEPARATORS = (" · ", " | ", " • ", " / ", " - ", " – ", " by ")
@@ -81,12 +83,11 @@ class Survey:
         self.furniture = Furniture(self.forest)
         self.least = max(min(2, len(self.forest.ranges)), _RARE * len(self.forest.ranges))
 
-    def findings(self) -> list[Finding]:
+    def findings(self, with_rare: bool = False) -> list[Finding]:
         """In page order, each whole before its parts."""
+        least = 1 if with_rare else self.least
         wholes = _merged(self.forest, list(self._wholes()), self.study.in_record)
-        return [
-            one for whole in wholes if len(whole.values) >= self.least for one in (whole, *self._parts(whole))
-        ]
+        return [one for whole in wholes if len(whole.values) >= least for one in (whole, *self._parts(whole))]
 
     def _wholes(self) -> Iterator[Finding]:
         pending = [(self.study.template.root, 0)]
@@ -216,6 +217,13 @@ class Survey:
         if tag == JSON:
             yield from [Reading()] * all(forest.ends[node] == node + 1 for node in some)
             return
+        if (
+            forest.original(first) in forest.page_of(first).unseen
+            and text.length(first) < _LONGEST_PRICE
+            and Currency().read(text.of(first), forest.page_of(first))
+        ):
+            yield Reading(hidden=True)  # A former price, struck out.
+            return
         own_text = self._own_text_share(slot)
         has_parts = sum(len(text.pieces_in(node)) > 1 for node in some) > len(some) / 5
         is_line = not any(
@@ -266,7 +274,8 @@ class Survey:
         texts = [str(value) for value in finding.firsts]
         caption = None if "://" in texts[0][:8] else _CAPTION.match(texts[0])
         caption = caption if caption and all(text.startswith(caption.group()) for text in texts) else None
-        opening = caption.group() if caption else _common_opening(texts)
+        is_keyed = self.forest.tags[finding.seed] == JSON
+        opening = caption.group() if caption else "" if is_keyed else _common_opening(texts)
         options: list[tuple[Cut, ...]] = [(("after", opening),)] if opening else []
         if all(text[0] + text[-1] in ("()", "[]") for text in texts):
             options.append((("drop_prefix", texts[0][0]), ("drop_suffix", texts[0][-1])))
@@ -280,7 +289,7 @@ class Survey:
             counts = Counter(text.count(separator) for text in texts)
             if not counts[0] and counts.most_common(1)[0][1] >= 0.8 * len(texts):
                 options += [(("before", separator),), (("after_last", separator),)]
-                options += [(("after", separator), ("before", separator))] * (min(counts) > 1)
+                options += [(("after", separator), ("before", separator))] * (counts.most_common(1)[0][0] > 1)
                 break
         is_enumeration = (
             finding.length < 80

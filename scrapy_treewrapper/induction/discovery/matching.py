@@ -19,8 +19,8 @@ from .. import prices
 from ..binding.columns import Column
 from ..study import Study
 from ..tree import page_layout
-from .choosing import is_within
 from .findings import Finding, Survey
+from .overlaps import is_within
 from .proposals import Table
 from .resemblance import Portrait, Scales
 from .suggestion import tables_of
@@ -131,7 +131,13 @@ class Mender:
         self, portrait: Portrait, old: Finding | None, table: Table, scales: Scales
     ) -> list[_Choice]:
         assert table.survey is not None
-        reread = (one for finding in table.findings for one in _as_the_field(finding, portrait, table.survey))
+        # A field that many records lacked may be in only one of the few records at hand.
+        is_rare = (
+            portrait.presence * len(table.survey.forest.ranges) < 2 * table.survey.least
+            and portrait.presence < 1
+        )
+        findings = table.all_findings if is_rare else table.findings
+        reread = (one for finding in findings for one in _as_the_field(finding, portrait, table.survey))
         weighed = sorted(
             ((scales.in_values(portrait, one), one) for one in reread), key=lambda pair: -pair[0]
         )
@@ -183,7 +189,7 @@ class Mender:
                 ]
                 found_rules = table.describe(field.name, choice.finding, others)
                 learned += [found_rules] if found_rules else []
-                new = _as_before(found_rules.field, field) if found_rules else None
+                new = found_rules.field if found_rules else None
             fields.append(new or Field(field.name, (), field.is_list, field.is_shared, field.tally))
             outcomes[name] = LOST if new is None or not new.rules else KEPT if new is field else MOVED
         placed = [name for name in group.layout.usual if outcomes.get(self.prefix + name) != LOST]
@@ -261,7 +267,11 @@ def _as_the_field(finding: Finding, portrait: Portrait, survey: Survey) -> Itera
                 ],
             )
         return
-    if finding.is_list and not is_list:
+    is_first_entry = finding.whole is not None and finding.whole.is_list
+    if (finding.is_list and not is_list) or (is_first_entry and is_list):
+        return
+    if old.source == "html":
+        yield from filter(None, [reading == Reading() and survey.reread(finding, Reading("html"))])
         return
     kind = old.type
     if isinstance(kind, Number):  # The new pages may write their numbers in another way.
@@ -289,14 +299,6 @@ def _as_the_field(finding: Finding, portrait: Portrait, survey: Survey) -> Itera
         )
         if other and (other is finding or not cuts or other.firsts != finding.firsts):
             yield other
-
-
-def _as_before(field: Field, old: Field) -> Field:
-    if old.rules and old.rules[0].reading.source == "html":
-        return Field(
-            field.name, tuple(rule._replace(reading=Reading("html")) for rule in field.rules), old.is_list
-        )
-    return field
 
 
 def _overlap(one: Finding, other: Finding) -> bool:

@@ -10,6 +10,7 @@ from ...documents.page import Element
 from ...health.intruders import words_of
 from ...health.shapes import form_of, shape_of
 from ...sampling import spread
+from ...template.families import CAPTION_TAGS
 from ...template.names import Quality, is_commonplace, quality_of, stem_of
 from ...values.base import ValueType
 from ...values.currencies import Currency
@@ -62,6 +63,7 @@ def role_of(finding: Finding, survey: Survey) -> str:
         COUNT
         if most((_COUNTED(form_of(text)) and not text.startswith("0")) or text == "0" for text in texts)
         and finding.length < 25
+        and most(len(re.findall(r"[^\W\d]+", text)) < 2 for text in texts)
         else ""
     )
 
@@ -103,18 +105,26 @@ def caption_of(finding: Finding, survey: Survey) -> str:
         return forest.text.raw[pieces[0]] if (pieces := forest.text.pieces_in(finding.seed)) else ""
     if name := element.get("itemprop") or (element.get("property") or "").rpartition(":")[2]:
         return name
-    for node in (finding.seed, *forest.ancestors(finding.seed, 2)):
-        headings = [
-            f.test.texts[0]
-            for f in survey.study.features.words(node)
-            if f.test.kind == "column" and f.test.texts
-        ]
-        if headings and forest.text.length(node) <= 2 * forest.text.length(finding.seed):
-            return headings[0]
+    if heading := heading_of(finding, survey):
+        return heading
     captions = set(map(caption_before, elements))
     caption = captions.pop() if len(captions) == 1 else ""
-    is_sure = len(elements) > 1 or caption.endswith(":")
+    before = forest.previous[finding.seed]
+    is_sure = (
+        len(elements) > 1 or caption.endswith(":") or (before >= 0 and forest.tags[before] in CAPTION_TAGS)
+    )
     return caption if is_sure and sum(map(str.isalpha, caption)) > 1 and len(caption.split()) <= 4 else ""
+
+
+def heading_of(finding: Finding, survey: Survey) -> str:
+    """The heading of the table's column that a finding fills."""
+    forest = survey.forest
+    for node in (finding.seed, *forest.ancestors(finding.seed, 2)):
+        tests = (feature.test for feature in survey.study.features.words(node))
+        headings = [test.texts[0] for test in tests if test.kind == "column" and test.texts]
+        if headings and forest.text.length(node) <= 2 * forest.text.length(finding.seed):
+            return headings[0]
+    return ""
 
 
 def class_words(element: Element) -> Iterator[list[str]]:
@@ -133,6 +143,8 @@ def name_of(finding: Finding, role: str, survey: Survey) -> str:
         re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", caption_of(finding, survey)).lower())
     )
     classes = next(class_words(survey.forest.elements[finding.seed]), [])
+    if classes and role == DESCRIPTION and not heading_of(finding, survey):
+        caption = ""  # What stands before a long text is seldom about it.
     unit = (
         re.fullmatch(r"[\d.,() ]+([^\W\d]{3,})", str((finding.whole or finding).firsts[0]))
         if role == COUNT
@@ -143,6 +155,8 @@ def name_of(finding: Finding, role: str, survey: Survey) -> str:
             word for word in classes[-2:] if word not in ("link", "url", "image", "img")
         )
         return said if said.endswith(role) else f"{said}_{role}".lstrip("_")
+    if role == PRICE and finding.reading.hidden:
+        return "old_price"
     if role in (PRICE, DATE) and not caption:
         return role if role not in classes[1:] else "_".join(classes[-2:])
     return caption or (unit[1].lower() if unit else "") or "_".join(classes[-2:]) or role or "text"

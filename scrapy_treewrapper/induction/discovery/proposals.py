@@ -62,6 +62,10 @@ class Table:
         )
         return Data(value for finding in varied for value in finding.firsts[:10])
 
+    @cached_property
+    def all_findings(self) -> list[Finding]:
+        return self.survey.findings(with_rare=True) if self.survey else []
+
     def describe(self, name: str, finding: Finding, others: Sequence[Finding] = ()) -> LearnedField | None:
         """The members of a few scopes stand in for labels."""
         assert self.survey is not None

@@ -129,6 +129,8 @@ class Scales:
                 * abs(finding.variety - seen.distinct / seen.filled)
                 * min(1, seen.filled / 8 + 0.3)
             )
+        elif seen.distinct == seen.filled > 1 and len(finding.values) == 2:
+            weight -= prices.OTHER_VARIETY * 2 * (1 - finding.variety)
         presence = len(finding.values) / len(self.forest.ranges)
         return weight - prices.OTHER_PRESENCE * max(
             portrait.presence - presence, (presence - portrait.presence) / 3
@@ -151,10 +153,7 @@ class Scales:
         weight -= prices.FORMER_VALUE * (bool(own & _FORMER_STEMS) != bool(wanted & _FORMER_STEMS))
         line = {self.forest.tags[node] for node in (finding.seed, *self.forest.ancestors(finding.seed, 2))}
         is_titled = not portrait.tags.isdisjoint(HEADINGS) or bool(portrait.own_name & {"title", "name"})
-        weight += prices.SAME_TAG * (
-            is_titled
-            and ("h1" in line or (self.survey.study.in_record and not line.isdisjoint((*HEADINGS, "a"))))
-        )
+        weight += prices.SAME_TAG * (is_titled and self._is_title(finding, line))
         weight += prices.SAME_TAG / 3 * (self.forest.tags[finding.seed] in portrait.tags)
         weight -= prices.OTHER_SOURCE * (
             finding.reading.source[0] == "@" != portrait.reading.source[0]
@@ -165,6 +164,13 @@ class Scales:
         return weight - prices.IN_FURNITURE * (1 - self.furniture.weight_of(finding.seed)) * (
             not self.survey.study.in_record
         )
+
+    def _is_title(self, finding: Finding, tags: set[str]) -> bool:
+        """A record's heading or link, or the heading that the page's own title repeats."""
+        if self.survey.study.in_record:
+            return not tags.isdisjoint((*HEADINGS, "a"))
+        page_title = self.forest.page_of(finding.seed).root.findtext(".//title") or ""
+        return "h1" in tags or (not tags.isdisjoint(HEADINGS) and str(finding.firsts[0]) in page_title)
 
     def _words_of(self, finding: Finding) -> tuple[set[str], set[str], set[str], str]:
         key = finding.seed, finding.reading.source, finding.caption

@@ -1,0 +1,104 @@
+"""A wrapper is repaired from pages of a new design that show none of its old values."""
+
+import random
+
+import pytest
+
+import scrapy_treewrapper as tw
+from tests.support.demo import SHOP, learned, render
+
+WORDS = "amber birch cedar delta ember fjord grove heath isle juniper kelp larch moss nettle".split()
+
+
+def products(seed):
+    chance = random.Random(seed)
+    prices = [chance.randrange(1000, 8000) for _ in range(8)]
+    return [
+        {
+            "title": " ".join(chance.sample(WORDS, 3)).title(),
+            "price": f"${cents / 100:.2f}",
+            "old_price": f"${cents / 100 + 9:.2f}",
+            "code": f"K-{chance.randrange(1000, 9999)}",
+        }
+        for cents in prices
+    ]
+
+
+def design(entry, around="<ul>{}</ul>"):
+    return lambda seed: (
+        "<h1>Shop</h1>" + around.format("".join(entry.format(**product) for product in products(seed)))
+    )
+
+
+OLD = design(
+    '<tr class="row"><td class="title">{title}</td><td class="price">{price}</td>'
+    '<td class="old-price">{old_price}</td><td class="code">{code}</td></tr>',
+    "<table>{}</table>",
+)
+REDESIGNS = {
+    "renamed": design(
+        '<tr class="line"><td class="name">{title}</td><td class="cost">{price}</td>'
+        '<td class="was">{old_price}</td><td class="sku">{code}</td></tr>',
+        "<table>{}</table>",
+    ),
+    "cards, reordered": design(
+        '<li><span class="sku">{code}</span> <span class="price-before">{old_price}</span>'
+        '<h2>{title}</h2><b class="price-now">{price}</b></li>'
+    ),
+    "hashed and wrapped": design(
+        '<li class="css-1x9fq2"><div><div><h3 class="css-8hk2p1">{title}</h3></div></div>'
+        '<div><del class="css-77aq0z">{old_price}</del> <span class="css-k3m9x4">{price}</span></div>'
+        '<p class="css-p0w2n8">{code}</p></li>'
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def wrapper():
+    return tw.learn([tw.Example(OLD(0), products(0)[:3])])
+
+
+@pytest.mark.parametrize("name", REDESIGNS)
+def test_every_field_finds_its_new_place(wrapper, name):
+    new = REDESIGNS[name]
+    repaired = tw.repair(wrapper, [new(1), new(2)])
+    assert repaired.fields == wrapper.fields
+    assert repaired.extract(new(3)) == products(3)
+
+
+def test_a_wrapper_that_works_is_left_as_it_is(wrapper):
+    assert tw.repair(wrapper, [OLD(1)]) is wrapper
+
+
+def test_a_field_that_is_gone_stays_empty_with_a_warning(wrapper):
+    new = design('<li><h2>{title}</h2><b class="now">{price}</b> <del>{old_price}</del></li>')
+    with pytest.warns(UserWarning, match='"code" has no sure place'):
+        repaired = tw.repair(wrapper, [new(1), new(2)])
+    assert repaired.extract(new(3)) == [product | {"code": None} for product in products(3)]
+
+
+@pytest.mark.parametrize(
+    ("words", "reason"),
+    [
+        ("Access denied. Please solve this captcha.", "refuses the visitor"),
+        ("500 Internal Server Error", "is an error page"),
+        ("No results found.", "nothing was found"),
+    ],
+)
+def test_pages_without_records_are_refused(wrapper, words, reason):
+    with pytest.raises(tw.TreeWrapperError, match=reason):
+        tw.repair(wrapper, [f"<title>{words}</title><h1>{words}</h1>"])
+
+
+@pytest.mark.parametrize(
+    ("labels", "options", "shown", "other"),
+    [
+        ("results", {}, ["/search?q=tea"], "/search?q=tea&page=4"),
+        ("sale", {}, ["/search?q=tea&page=3"], "/search?q=tea"),
+        ("product", {"html_fields": ["description"]}, ["/product/9", "/product/11"], "/product/1"),
+    ],
+)
+def test_lists_struck_prices_and_html_keep_their_kind(labels, options, shown, other):
+    old = learned(labels, **options)
+    repaired = tw.repair(old, [render(path, True) for path in shown])
+    assert repaired.extract(render(other, True), SHOP) == old.extract(render(other), SHOP)
