@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import mean
 from urllib.parse import urljoin
 
 from scrapy.http import HtmlResponse
@@ -14,7 +15,7 @@ from scrapy_treewrapper.examples.example import labels_in
 from . import generated
 
 #: For each protocol, the pages that the learner sees, and how many records of each (None for all).
-PROTOCOLS = {"detail": (3, None), "listing": (2, None), "listing-3": (1, 3)}
+PROTOCOLS = {"detail": (3, None), "detail-1": (1, None), "listing": (2, None), "listing-3": (1, 3)}
 LINK_FIELDS = ("url", "image")
 
 
@@ -45,22 +46,29 @@ class Site:
     def protocol(self):
         return "listing" if any(len(page.records) > 1 for page in self.pages) else "detail"
 
-    def split(self, protocol=None):
-        """The pages to learn from, and the others, without the fields that the learner does not see."""
+    def split(self, protocol=None, turn=0):
+        """The pages to learn from, and the others, without the fields that the learner does not see.
+
+        Each turn learns from the next pages, since the first ones flatter a learner that was made on them.
+        """
         count, first = PROTOCOLS[protocol or self.protocol]
-        taught = [page for page in self.pages if page.records][:count]
+        usable = [page for page in self.pages if len(page.records) > bool(first)]
+        start = turn * count % max(len(usable), 1)
+        taught = (usable[start:] + usable[:start])[:count]
         fields = {name for page in taught for record in page.records[:first] for name in record}
         others = [page.limited_to(fields) for page in self.pages if page not in taught]
         if not taught or not others:
             raise tw.TreeWrapperError(f"{self.name} needs {count} pages with records, and more to score on.")
         return taught, others
 
-    def learn(self, protocol=None, method="tree"):
+    def learn(self, protocol=None, method="tree", turn=0, with_unlabelled=False):
         """The wrapper, or None if the method refuses the labels."""
         protocol = protocol or self.protocol
-        examples = [page.example(PROTOCOLS[protocol][1]) for page in self.split(protocol)[0]]
+        taught, others = self.split(protocol, turn)
+        examples = [page.example(PROTOCOLS[protocol][1]) for page in taught]
+        unlabelled = [page.response() for page in others] if with_unlabelled else []
         try:
-            return tw.learn(examples, method=method)
+            return tw.learn(examples, method=method, unlabelled=unlabelled)
         except tw.TreeWrapperError:
             return None
 
@@ -108,15 +116,34 @@ def generated_site(template, pages=8, records=10):
 
 def f1_scores(extract, pages):
     """Value F1 and record F1 over the pages. It shares no comparison with the learner that it scores."""
-    values, records = [], []
-    for page in pages:
-        response = page.response()
-        found = extract(response)
-        base_url = as_page(response).base_url
-        sides = [_comparable(side, base_url) for side in (found, page.records)]
-        records.append([Counter(side) for side in sides])
-        values.append([Counter(value for record in side for value in record) for side in sides])
+    records = [_found_and_wanted(extract, page) for page in pages]
+    values = [
+        [Counter(value for record in side.elements() for value in record) for side in sides]
+        for sides in records
+    ]
     return _f1(values), _f1(records)
+
+
+def warning_scores(wrapper, pages):
+    """The part of 1 - record F1 that lies on pages with no problem, and the share of right pages with one.
+
+    The second is None if no page is right.
+    """
+    silent, total, alarms = 0, 0, []
+    for page in pages:
+        found, wanted = _found_and_wanted(wrapper.extract, page)
+        errors = (found - wanted).total() + (wanted - found).total()
+        has_problem = bool(wrapper.diagnose(page.response()))
+        total += found.total() + wanted.total()
+        silent += 0 if has_problem else errors
+        alarms += [] if errors else [has_problem]
+    return silent / max(total, 1), mean(alarms) if alarms else None
+
+
+def _found_and_wanted(extract, page):
+    response = page.response()
+    found = extract(response)
+    return [Counter(_comparable(side, as_page(response).base_url)) for side in (found, page.records)]
 
 
 def _comparable(records, base_url):
