@@ -56,7 +56,7 @@ class Comparison:
         self._old_records, self._new_records = ([r for p in pages for r in w.extract(p)] for w in (old, new))
 
     def changes(self) -> list[Change]:
-        return [self._records(), *map(self.field, value_fields(self._old)), *self._next_link()]
+        return [self._records(), *map(self.field, value_fields(self._old)), *self.next_link()]
 
     def field(self, name: str) -> Change:
         old, new = _rule(self._old, name), _rule(self._new, name)
@@ -78,7 +78,7 @@ class Comparison:
         was = f", where the old wrapper finds {len(self._old_records)}"
         return Change("(records)", KEPT if old == new else MOVED, amount + was, old, new)
 
-    def _next_link(self) -> list[Change]:
+    def next_link(self) -> list[Change]:
         links = self._old._setting.next_link, self._new._setting.next_link
         if links[0] is None:
             return []

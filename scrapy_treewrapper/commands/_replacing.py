@@ -41,6 +41,7 @@ class Replacement:
         #: With --field, the user has said which fields are wanted.
         self.wanted = [n for n in working_fields(old) if not options.field or is_among(n, options.field)]
         self._placed: list[str] = []
+        self._placed_the_link = False
 
     @cached_property
     def _mended(self) -> Wrapper | None:
@@ -108,14 +109,16 @@ class Replacement:
         link = old._setting.next_link
         if not any(map(old.next_page, self._pages)) and self._mended:
             link = self._mended._setting.next_link or link
+            self._placed_the_link = link != old._setting.next_link
         return wrapper._with(wrapper._setting._replace(next_link=link))
 
     def paragraphs(self, wrapper: Wrapper) -> list[list[str]]:
         """What the user should look at before the wrapper is deployed."""
         lost = self.check(wrapper)
-        placed = [name for name in self._placed if name not in lost]
         comparison = Comparison(self._old, wrapper, self._pages, self._known)
-        heading = "No known value teaches these fields. They were placed by a repair, so check their values:"
+        placed = [comparison.field(name) for name in self._placed if name not in lost]
+        placed += comparison.next_link() if self._placed_the_link else []
+        heading = "These were placed by a repair, not by known values, so check them:"
         warnings = [f'warning: the field "{name}" is lost, and gives no values.' for name in lost]
         if self._old._has_next_page and not any(map(wrapper.next_page, self._pages)):
             warnings.append(
@@ -124,6 +127,6 @@ class Replacement:
             )
         return [
             [heading] if placed else [],
-            *(change_lines(comparison.field(name)) for name in placed),
+            *map(change_lines, placed),
             warnings,
         ]

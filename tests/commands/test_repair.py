@@ -126,6 +126,7 @@ def test_learn_keeps_all_that_the_old_wrapper_had(run, tmp_path, site, feed, rec
     done = run("learn --feed items.csv -o shop.json --save-labels kept.jsonl")
     assert_whole(tmp_path / "shop.json")
     assert re.findall(r"^(\w+): (?:moved|kept)", done.stderr, re.MULTILINE) == repaired
+    assert "(next page): moved, on 1 of 1 page" in done.stderr
     run("check shop.json kept.jsonl")
 
 
