@@ -1,16 +1,22 @@
-"""Runs the examples of the README and of the pages on Python and wrappers, and follows all links."""
+"""Runs the README, the tutorial and the pages on Python, learning and wrappers, and follows all links."""
 
 import csv
+import doctest
+import json
+import os
 import re
 import runpy
-import shlex
+import subprocess
+import sys
 from pathlib import Path
+from subprocess import PIPE, STDOUT
 
 import pytest
 
 import scrapy_treewrapper as tw
+from example_project.demo_site import catalogue, serving
 from scrapy_treewrapper import rewriting
-from tests.support.cli import scrapy
+from tests.support.demo import SHOP
 from tests.support.learning import extract
 
 ROOT = Path(__file__).parents[1]
@@ -28,19 +34,70 @@ def test_python_examples(page, tmp_path, monkeypatch):
     assert isinstance(runpy.run_path("example.py")["wrapper"], tw.Wrapper)
 
 
-def test_the_readme_commands_crawl_the_demo_shop(tmp_path, monkeypatch):
-    monkeypatch.syspath_prepend(ROOT / "example_project")
-    from demo_site import serving
+def test_the_page_on_learning():
+    flags = doctest.ELLIPSIS
+    result = doctest.testfile(str(ROOT / "docs" / "learning.md"), False, optionflags=flags, encoding="utf-8")
+    assert result.attempted and not result.failed
 
+
+@pytest.fixture
+def shop():
     with serving() as site:
-        commands = blocks("README.md", "sh")[1].replace("\\\n", "").replace("http://127.0.0.1:8765", site)
-        for command in commands.splitlines():
-            done = scrapy(*shlex.split(command)[1:], cwd=tmp_path)
-            assert done.returncode == 0, done.stderr
-    with open(tmp_path / "telescopes.csv", encoding="utf-8-sig") as feed:
-        rows = list(csv.DictReader(feed))
-    assert len(rows) > 6, "more than the first page"
-    assert all(row["title"] and "/product/" in row["link"] and float(row["price"]) > 0 for row in rows)
+        yield site
+
+
+def typed(command, folder):
+    """What a shell prints for the command, with the `scrapy` of this environment."""
+    (folder / "no_consoles.py").write_text("TELNETCONSOLE_ENABLED = REMOTE_CONTROL_ENABLED = False\n")
+    environment = os.environ | {
+        "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
+        "PYTHONPATH": os.pathsep.join([os.environ["PYTHONPATH"], str(folder)]),
+        "SCRAPY_SETTINGS_MODULE": "no_consoles",
+        "no_proxy": "127.0.0.1",
+    }
+    done = subprocess.run(
+        ["bash", "-ec", command], cwd=folder, env=environment, stdout=PIPE, stderr=STDOUT, encoding="utf-8"
+    )
+    assert done.returncode == 0, done.stdout
+    return done.stdout
+
+
+def rows_of(path):
+    with open(path, encoding="utf-8-sig", newline="") as feed:
+        return list(csv.DictReader(feed))
+
+
+def test_the_readme_commands_crawl_the_demo_shop(shop, tmp_path):
+    printed = typed("".join(blocks("README.md", "sh")[1:]).replace(SHOP, shop), tmp_path)
+
+    assert [(row["title"], float(row["price"])) for row in rows_of(tmp_path / "tea.csv")] == [
+        (product.title, product.price) for product in catalogue.search("tea")
+    ]
+    assert [
+        (row["title"], row["link"], float(row["price"]), float(row["old_price"] or 0))
+        for row in rows_of(tmp_path / "telescopes.csv")
+    ] == [(p.title, shop + p.link, p.price, p.old_price or 0) for p in catalogue.search("telescope")]
+    assert blocks("README.md", "json")[0] in printed
+
+
+def test_the_tutorial(shop, tmp_path):
+    def any_width(text):
+        return re.sub(r"--+", "--", text)  # A column is as wide as its addresses, and the port varies.
+
+    text = (ROOT / "docs" / "tutorial.md").read_text("utf-8").replace(SHOP, shop)
+    flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+    for file, block in re.findall(r'```(?:console|\w+ title="(.+?)")\n(.*?)```', text, re.DOTALL):
+        if file:
+            with open(tmp_path / file, "a", encoding="utf-8") as written:
+                written.write(block)
+        for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
+            printed = typed(command, tmp_path)
+            assert doctest.OutputChecker().check_output(any_width(shown), any_width(printed), flags), printed
+
+    items = map(json.loads, (tmp_path / "items.jsonl").read_text("utf-8").splitlines())
+    assert [(item["title"], item["link"], item["price"]) for item in items] == [
+        (product.title, shop + product.link, product.price) for product in catalogue.search("garden")
+    ]
 
 
 def test_the_example_wrapper(tmp_path):
