@@ -46,7 +46,6 @@ def test_inner_records_are_labelled_shown_and_rejected(browser, serve, tmp_path)
     }
 
 
-@pytest.mark.xfail(reason="The learner needs a false label beside a true one.")
 def test_a_badge_is_yes_or_no_and_the_table_switches_it(browser, serve, tmp_path):
     badge = '<span class="badge">{}</span>'
     tab = Tab(browser, serve(cards(badge.format("New"), "", badge.format("New"), badge.format("Sale"))).url)
@@ -60,7 +59,6 @@ def test_a_badge_is_yes_or_no_and_the_table_switches_it(browser, serve, tmp_path
     assert tab.records()[3][1] != before[3]
 
 
-@pytest.mark.xfail(reason="The learner reads the words in the labelled records only.")
 def test_another_word_in_the_same_place_is_offered_as_no(desk):
     desk = desk(cards(*(f"<i>{word}</i>" for word in ("Ready", "Gone", "Gone", "Ready")))).with_titles()
     desk.label("Ready", "ready", take="Yes")

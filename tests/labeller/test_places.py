@@ -28,10 +28,7 @@ def test_the_clicked_element_is_learned_and_not_its_parent(desk):
     assert desk.column("price") == [7, 2, 3]
 
 
-@pytest.mark.parametrize(
-    "is_number",
-    [False, pytest.param(True, marks=pytest.mark.xfail(reason="The learner takes the first number."))],
-)
+@pytest.mark.parametrize("is_number", [False, True])
 def test_the_occurrence_that_was_dragged_over_is_learned(desk, tmp_path, is_number):
     facts = zip(TEAS, (2, 3, 5, 4), (2, 7, 1, 9), strict=True)
     html = "".join(f"<li><h2>{tea}</h2><p>{a} colours, ships in {b} days</p></li>" for tea, a, b in facts)

@@ -54,13 +54,7 @@ def test_each_answer_ends_the_question(desk, tmp_path, choice, price):
     assert (desk.column("price")[1], desk.found["questions"]) == (price, [])
 
 
-@pytest.mark.parametrize(
-    ("choice", "more"),
-    [
-        (0, ["Buy tea"]),
-        pytest.param(1, [], marks=pytest.mark.xfail(reason="The learner joins the advert to a record.")),
-    ],
-)
+@pytest.mark.parametrize(("choice", "more"), [(0, ["Buy tea"]), (1, [])])
 def test_is_this_a_record(desk, choice, more):
     desk = desk(shop(more=ADVERT.format("Buy", "$9.50"))).with_titles()
     [question] = desk.found["questions"]
