@@ -16,7 +16,7 @@ from ..examples.example import Example, dotted_labels, labels_in
 from ..examples.pairing import Extracted
 from ..health.problems import RECORD_DOUBTFUL, RECORD_MISSED, Dispute, shown
 from ..template.names import lasting_names
-from ..values.links import absolute
+from ..values.links import Link, absolute
 from ..values.texts import folded
 from ..wrappers import Wrapper
 from ..wrappers.base import Match, Record
@@ -107,6 +107,8 @@ class _Inquiry:
         self.sorts = {
             f.name: Sort(v for record in labels for v in labels_in(record.get(f.name))) for f in self.fields
         }
+        for field in self.fields:
+            self.sorts[field.name].is_link |= isinstance(field.rules[0].reading.type, Link)
         self.known = [
             read[page][1][number] for page, numbers in enumerate(self.answered) for number in sorted(numbers)
         ]

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
 
 from ..examples.example import dotted_labels
 from ..health.intruders import intruder_words
 from ..template.families import names_of
 from ..template.forest import NONE, Forest
 from ..template.kin import build_of, kin_of
+from ..template.names import Quality, quality_of
 from .describing.records import Roster
 from .lessons import Lesson, Rejection
 from .study import Study
@@ -85,6 +88,10 @@ def _skipped(
             yield from passed
 
 
+def _hashed(parts: frozenset[tuple[str, str]]) -> set[tuple[str, str]]:
+    return {part for part in parts if quality_of(part[1]) is Quality.HASHED}
+
+
 class _Contrast:
     """What sets an element apart from the labelled records."""
 
@@ -114,7 +121,15 @@ class _Contrast:
         )
 
     def extras(self, node: int) -> frozenset[tuple[str, str]]:
-        return self._parts_of(node).difference(*self.parts)
+        extras = self._parts_of(node).difference(*self.parts)
+        return extras - _hashed(extras) if self._has_own_hashes else extras
+
+    @cached_property
+    def _has_own_hashes(self) -> bool:
+        """Whether the site generates a name for each record, so that a new one sets none apart."""
+        hashes = [_hashed(parts) for parts in self.parts]
+        counts = Counter(name for names in hashes for name in names)
+        return len(hashes) > 1 and all(any(counts[name] == 1 for name in names) for names in hashes)
 
     def is_marked(self, node: int) -> bool:
         """By a name of its own, by a word for adverts, or by the lack of much that the records have."""

@@ -42,6 +42,8 @@ _FILLERS = frozenset(("text", "base", "no", "is", "has", "with", "and"))
 _SPACING = re.compile(r"-?(?:[mp][trblxyse]?|[whdz]|fs|fw|span)-?(?:\d.*|auto)|.*[:\[/!].*")
 _NUMBER = re.compile(r"\d+")
 _ZEBRA = re.compile(r"odd|even|alt|first|last|active|selected|current", re.IGNORECASE)
+#: Says whether a picture has been fetched yet, and nothing of what it shows.
+_LOADING = re.compile(r"lazy(?:-?load(?:ed|ing)?)?", re.IGNORECASE)
 _HIGHLIGHT = re.compile(r"highl|hili|searchmatch|\b(hl|match|keyword|query)\b", re.IGNORECASE)
 
 
@@ -67,7 +69,7 @@ def quality_of(name: str) -> Quality:
 @lru_cache(maxsize=16384)
 def lasting_names(classes: str) -> frozenset[str]:
     """The classes that elements of one kind share: no states, and no numbers of their own."""
-    names = classes.split()
+    names = [name for name in classes.split() if not _LOADING.fullmatch(name)]
     return frozenset(
         _NUMBER.sub("#", name) if quality is Quality.NUMBERED else name
         for name in names

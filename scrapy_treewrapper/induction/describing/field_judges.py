@@ -7,6 +7,8 @@ from functools import cached_property
 from ...sampling import spread
 from ...template.forest import Kind
 from ...template.names import is_zebra
+from ...values.base import Value
+from ...values.links import Link
 from ...values.texts import value_key
 from ...wrappers.reading import BESIDE, MARKUP
 from .. import prices
@@ -25,6 +27,7 @@ class FieldJudge(Judge):
         self.open = target.open
         members = [node for nodes in column.members.values() for node in nodes]
         self.sort = target.sort() if target.wanted else Sort(self._firsts(spread(members, 30)))
+        self.sort.is_link |= isinstance(column.reading.type, Link)
         #: The nodes that give a label, scope by scope.
         self.right_nodes = {
             scope: self._right_in(scope, pool) for scope in target.wanted if scope not in target.ignored
@@ -81,9 +84,12 @@ class FieldJudge(Judge):
         return [found[0] for found in self.values.of(nodes, self.column.reading) if found]
 
     def _is_fitting(self, node: int) -> bool:
-        return any(
-            self.sort.has(value) and not self.target.is_rejected(value) for value in self._firsts([node])
-        )
+        (values,) = self.values.of([node], self.column.reading)
+        return bool(values) and self.sort.has(values[0]) and not self._are_rejected(values)
+
+    def _are_rejected(self, values: list[Value]) -> bool:
+        """A text that holds several entries of a list is wanted for those that are not rejected."""
+        return all(map(self.target.is_rejected, values if self.target.is_list else values[:1]))
 
     def _constant(self) -> set[int]:
         """Entries that say the same in every sample and that none of them labels, such as "by" or "More"."""
@@ -196,9 +202,7 @@ class FieldJudge(Judge):
         found = dict(zip(nodes, self.values.of(nodes, reading), strict=True))
         self.giving &= ~self._bits(node for node, values in found.items() if not values)
         found = {node: values for node, values in found.items() if values}
-        self.rejected |= self._bits(
-            n for n, values in found.items() if any(map(self.target.is_rejected, values))
-        )
+        self.rejected |= self._bits(n for n, values in found.items() if self._are_rejected(values))
         fitting = [node for node, values in found.items() if self.sort.has(values[0])]
         self.sorted |= self._bits(fitting)
         self.akin |= self._bits(filter(self._is_variant, fitting))

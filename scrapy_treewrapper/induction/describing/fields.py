@@ -7,6 +7,8 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from ...values.currencies import currency_after
+from ...values.numbers import Number
 from ...values.texts import value_key
 from ...wrappers.model import Field, Rule
 from ...wrappers.paths import JSON, NEXT
@@ -39,7 +41,9 @@ class Option:
     @property
     def rule(self) -> Rule:
         reading, judge = self.judge.column.reading, self.judge
-        strays = judge.values.of(judge.pool.nodes_in(self.found.bits & judge.rejected), reading)
+        has_entries = judge.target.is_list and judge.target.rejected_keys
+        suspects = judge.giving if has_entries else judge.rejected
+        strays = judge.values.of(judge.pool.nodes_in(self.found.bits & suspects), reading)
         excepted = dict.fromkeys(
             value for values in strays for value in values if judge.target.is_rejected(value)
         )
@@ -108,6 +112,9 @@ class FieldLearner:
             c._replace(cost=c.cost + prices.SLIDING_POSITION) if _may_slide(c.demand, judge) else c
             for c in offered
         ]
+        if isinstance(reading.type, Number) and reading.type.currency:
+            # The reading already asks for a currency, so a test for one makes the rule no safer.
+            offered = [c._replace(factor=1.0) if _is_currency_test(c.demand) else c for c in offered]
         if target.is_list and not reading.split:
             offered = [
                 c._replace(cost=c.cost + prices.FIRST_ENTRY_ONLY * _suits_one_entry(c.demand, column, study))
@@ -337,6 +344,10 @@ def _suits_one_entry(demand: Demand, column: Column, study: Study) -> bool:
         and text.length(node) == text.length(column.seed)
         and study.forest.tags[node] not in ("td", "dd", "ul", "ol")
     )
+
+
+def _is_currency_test(demand: Demand) -> bool:
+    return any(test.kind == "starts" and currency_after(test.texts[0], 0) for test in demand.step.tests)
 
 
 def _may_slide(demand: Demand, judge: FieldJudge) -> bool:
