@@ -64,8 +64,8 @@ def as_in_a_crawl(wrapper, response):
     return matches, wrapper.next_page(page), wrapper._problems(page, matches)
 
 
-def ratios(site, template):
-    pages = site.split()[1]
+def ratios(site, template, most_pages):
+    pages = site.split()[1][:most_pages]
     wrapper = site.learn()
     contestants = {
         "The parse itself, as a control": parse_alone,
@@ -85,11 +85,13 @@ def times_the_parse(work, pages):
 def main():
     parser = command_line(__doc__)
     add_folders(parser)
-    sites = [(site, None) for folder in parser.parse_args().folders for site in saved_sites(folder)]
+    parser.add_argument("--pages", type=int, help="time only this many pages of each site")
+    options = parser.parse_args()
+    sites = [(site, None) for folder in options.folders for site in saved_sites(folder)]
     sites = sites or [(generated_site(t, records=20), t) for t in templates(SELECTOR_LAYOUTS, each=2)]
     found = defaultdict(lambda: defaultdict(list))
     for site, template in sites:
-        for name, ratio in ratios(site, template).items():
+        for name, ratio in ratios(site, template, options.pages).items():
             found[site.protocol][name].append(ratio)
     print_header("Pages", "Extractor", "Sites", "Times the parse: median", "Worst site")
     for protocol, contestants in found.items():

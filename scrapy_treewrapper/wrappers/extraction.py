@@ -6,6 +6,7 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias, cast
 
 from ..documents.page import Element, Page
+from ..errors import PageError
 from ..values.base import Value
 from .grouping import Findings, Found, by_column, by_order
 from .model import ABSENT, COLUMN, COUNT, ORDER, PAGE, Field, Group, Layout, Rule
@@ -19,6 +20,8 @@ Record: TypeAlias = dict[str, Any]
 #: For each of some scopes, the values that it has.
 Column: TypeAlias = list[list[Found]]
 
+#: A shared list is copied into every record, so it can ask for the square of a page's size at no effort.
+MAX_SHARED_VALUES = 5_000_000
 #: Looking above one record's values for what is unseen costs as much as searching this much of a page.
 _CHARACTERS_PER_RECORD = 8000
 
@@ -38,7 +41,8 @@ class Extraction:
 
     def __init__(self, page: Page) -> None:
         self.page = page
-        self._unseen = page.unseen_by_ancestors
+        self._has_many = False
+        self._shared_values = 0
 
     def findings(self, group: Group, scope: Scope) -> list[Finding]:
         """The group's records in a page or in an outer record."""
@@ -66,6 +70,7 @@ class Extraction:
         """What the group's fields give in each scope, whether that makes a record or not."""
         found = [Finding(scope, {}, {}) for scope in scopes]
         for field in group.fields if scopes else ():
+            self.page.check_effort()
             name = field.name
             if field.group is not None:
                 for finding in found:
@@ -130,13 +135,17 @@ class Extraction:
         if quick is None or set(map(len, places)) != {1}:
             select = compiled(path)
             return [self._read_each(_under(roots, select, page), read, unseen, most) for roots in places]
-        first, otherwise, on_page = quick
-        if len(places) == 1 and places[0][0] is page.root and page.root.getparent() is None:
-            first, otherwise = (lambda top: on_page(top, page)), None
+        in_each, otherwise, on_page = quick
+        firsts: Iterable[Sequence[Element]]
+        roots = [root for (root,) in places]
+        if roots == [page.root] and page.root.getparent() is None:
+            firsts, otherwise = [on_page(page.root, page)], None
+        else:
+            firsts = in_each(roots)
         column, check = [], page.check_effort
-        for (root,) in places:
+        for root, matches in zip(roots, firsts, strict=True):
             check()
-            if not (matches := first(root)):
+            if not matches:
                 column.append(self._read_each(otherwise(root, page), read, unseen, 1) if otherwise else [])
             elif (match := matches[0]) not in unseen and (values := read(match, page)):
                 column.append([(match, values[0])])
@@ -161,8 +170,8 @@ class Extraction:
     def _unseen_for(self, records: int) -> Container[Element]:
         page = self.page
         if records > 1 and page.keeps_source and records * _CHARACTERS_PER_RECORD > len(page.source):
-            self._unseen = page.unseen
-        return self._unseen
+            self._has_many = True
+        return page.unseen if self._has_many else page.unseen_by_ancestors
 
     def _read_each(
         self, elements: Iterable[Element], read: Read, unseen: Container[Element], most: int
@@ -220,6 +229,12 @@ class Extraction:
         stands."""
         everything = self.all_values(field.rules, scope)
         values = _by_element(everything)
+        self._shared_values += len(findings) * len(everything) if field.is_list else 0
+        if self._shared_values > MAX_SHARED_VALUES:
+            raise PageError(
+                f'The shared list "{field.name}" would put more than {MAX_SHARED_VALUES:,} values into the '
+                f"records of {self.page.url or 'the page'}, which is past the limit. Give it a narrower path."
+            )
         for finding in findings:
             finding.values[field.name] = everything if field.is_list or len(values) == 1 else []
         if field.is_list or len(values) <= 1:

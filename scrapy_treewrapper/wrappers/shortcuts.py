@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, cast
 
 from ..documents.page import Element, Page
 from ..documents.text import BLOCKS
@@ -13,6 +13,8 @@ from .selecting import Query, Select, compiled, fits_one_call, query, respelled
 from .xpath import literal, self_xpath, step_xpath
 
 _NESTING = frozenset(("*", "div", "span", "ul", "li", "table", "tr", "td", "section"))
+#: One call to XPath for several records saves time, but its cost grows with their square.
+_BATCH_SIZES = range(4, 200)
 _IS_ON_TREE = "count(ancestor-or-self::*[last()] | /*) = count(/*)"
 
 #: The elements of a page that may pass a step's tests, in page order. It leaves out none that does.
@@ -22,8 +24,9 @@ _Candidates: TypeAlias = Callable[[Element], Iterator[Element]]
 class Shortcut(NamedTuple):
     """It follows only the first match of each step, so it can miss."""
 
-    first: Query
-    #: What may still find a match where `first` finds none.
+    #: For each of some elements in page order, its first match or none.
+    in_each: Callable[[list[Element]], Iterable[Sequence[Element]]]
+    #: What may still find a match where `in_each` finds none.
     otherwise: Select | None
     #: From the top of a page to the first match, or else to what `otherwise` finds.
     on_page: Select
@@ -47,7 +50,21 @@ def shortcut(path: Path) -> Shortcut | None:
             return in_any_spelling(top, page) if in_any_spelling else []
         return found if len(path) == 1 else rest(found[0]) or compiled(path)(top, page)
 
-    return Shortcut(query("/".join(steps)), otherwise, on_page)
+    return Shortcut(_in_each("/".join(steps)), otherwise, on_page)
+
+
+def _in_each(expression: str) -> Callable[[list[Element]], Iterable[Sequence[Element]]]:
+    first, firsts = query(expression), cast(Any, query(f"$roots/{expression}"))
+
+    def in_each(roots: list[Element]) -> Iterable[Sequence[Element]]:
+        # Siblings share no match, so as many matches as roots means one in each.
+        if len(roots) in _BATCH_SIZES and len({root.getparent() for root in roots}) == 1:
+            found = firsts(roots[0], roots=roots)
+            if len(found) == len(roots):
+                return zip(found)
+        return map(first, roots)
+
+    return in_each
 
 
 def _start_on_page(step: Step, first: Query) -> Query:

@@ -59,6 +59,13 @@ def test_the_next_link_stops_at_the_limit():
         wrapper.next_page(PAGE)
 
 
+def test_a_shared_list_cannot_square_the_page(monkeypatch):
+    monkeypatch.setattr(effort, "MAX_SECONDS", 60)
+    fields = {"own": ".", "all": {"shared": True, "list": True, "rules": [{"path": "b"}]}}
+    with pytest.raises(tw.TreeWrapperError, match=r'shared list "all" would put more than 5,000,000'):
+        written(fields, "element", "b").extract("<b>x</b>" * 3000)
+
+
 def test_a_long_pause_is_not_taken_for_work():
     page = as_page(PAGE)
     with effort.Effort(page):
