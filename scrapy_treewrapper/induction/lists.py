@@ -138,7 +138,11 @@ class _ListLearner:
         draft.notes += self._excluded(layout, roster, reader)
         draft.heads += map(self.forest.original, heads)
         draft.maybes[""] = list(map(self.forest.original, sorted(roster.kin | roster.open | roster.far)))
-        return replace(draft, group=Group(layout, draft.group.fields), score=draft.score + found.score)
+        # A rejected record that stays counts as a misfit of the draft, as it does in every other layout.
+        staying = {node for path in layout.paths for node in self.study.matches(path)} & roster.rejected
+        counted = prices.LABEL_WRONG.of(len(staying), len(roster.labelled | roster.kin))
+        score = draft.score + found.score - counted
+        return replace(draft, group=Group(layout, draft.group.fields), score=score)
 
     def _with_rivals(self, layout: Layout, rivals: tuple[Path, ...]) -> Layout:
         """Generated class names change with the site's next release. A rival without any then takes over."""

@@ -77,14 +77,14 @@ def lasting_names(classes: str) -> frozenset[str]:
     )
 
 
-def generated_names(path: Path) -> list[str]:
+def generated_names(path: Path, qualities: tuple[Quality, ...] = (Quality.HASHED,)) -> list[str]:
     """The classes and ids in a path that a build tool made."""
     names = (
         t.name if t.kind == "class" else t.texts[0]
         for t in tests_in(path)
         if t.kind == "class" or (t.kind, t.name) == ("equals", "id")
     )
-    return [name for name in names if quality_of(name) is Quality.HASHED]
+    return [name for name in names if quality_of(name) in qualities]
 
 
 def is_an_id(key: str) -> bool:

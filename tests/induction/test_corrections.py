@@ -103,6 +103,26 @@ def test_adverts_that_only_their_titles_give_away(adverts):
     assert extract(wrapper, other) == [record("Hazel Mug"), record("Adder Vase"), record("Jade Caddy")]
 
 
+def test_a_colon_in_a_title_does_not_make_it_an_advert():
+    page = results(*map(result, [*POTS[:3], "Ad: Cheap flights", *POTS[3:]]))
+    wrapper = learned(*without_adverts(page, "Ad: Cheap flights"))
+    other = results(*map(result, ["Ad: 3 nights, 20% off", "Tea: A History", "Hazel Mug"]))
+    assert extract(wrapper, other) == [record("Tea: A History"), record("Hazel Mug")]
+
+
+@pytest.mark.parametrize("serial", [" post-10{}", '" id="r10{}', " css-{0}x7k{0}q"])
+def test_a_rejected_record_is_not_known_by_its_serial_number(serial):
+    def numbered(titles):
+        return results(*(result(title, serial.format(number)) for number, title in enumerate(titles)))
+
+    with pytest.warns(UserWarning, match="the labels have nothing"):
+        wrapper = learned(
+            *without_adverts(numbered([*POTS[:3], "Cheap flights", *POTS[3:]]), "Cheap flights")
+        )
+    other = numbered(OTHER_POTS).replace("<b>$9.50</b>", "")
+    assert extract(wrapper, other) == [{"title": "Hazel Mug"}, *map(record, OTHER_POTS[1:])]
+
+
 def test_adverts_are_known_by_their_own_class_and_not_by_a_part_that_results_have_too():
     badge = '<span class="badge">Free delivery</span>'
     rows = [result(title, extra=badge * (number > 3)) for number, title in enumerate(POTS)]

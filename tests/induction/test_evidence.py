@@ -64,6 +64,18 @@ def test_unlabelled_pages_show_that_a_class_is_a_coincidence():
     ]
 
 
+def test_a_field_that_every_record_had_does_not_take_another_fields_value_where_it_is_absent():
+    note = '<span class="note">Picked by hand in garden {}</span>'.format
+    records = [
+        {"title": TITLES[n], "note": f"Picked by hand in garden {n}", "price": f"${n}.50"} for n in (0, 1)
+    ]
+    wrapper = learned(example(cards(note(n) + price(n) for n in range(6)), *records))
+    assert extract(wrapper, cards([price(7), note(9) + price(8)])) == [
+        {"title": TITLES[0], "price": "$7.50"},
+        {"title": TITLES[1], "note": "Picked by hand in garden 9", "price": "$8.50"},
+    ]
+
+
 def test_a_block_page_among_the_unlabelled_teaches_nothing():
     blocked = "<html><head><title>Access denied</title></head><body><h1>Access denied</h1></body></html>"
     wrapper = learned(PRICED, unlabelled=[blocked, page(map(price, (1, 2, 3)))])

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 from ...template.forest import NONE, Nodes
-from ...template.names import is_an_id, is_zebra
+from ...template.names import Quality, generated_names, is_an_id, is_zebra
 from ...wrappers.notation import can_be_tested
 from ...wrappers.paths import CHILD, INSIDE, JSON, LATER, NEXT, WORD_TESTS, Path, Step, Test
 from .. import prices
@@ -190,12 +190,32 @@ class Conditions:
         """Words or an attribute value that only this one element has are its data, which a rule never
         learns."""
         step = feature.test.step or self._step(stray, feature)
+        if self._is_serial(stray, step):
+            return False
         if not step.tests or step.tests[0].kind not in (*WORD_TESTS, "equals", "contains"):
             return True
         is_mark = feature.cost < prices.HEADING_CAPTION.cost + prices.CAPTION_IN_CONTENTS.cost * bool(
             feature.test.step
         )
         return is_mark or step.tests[0].name in ("id", "colspan") or not self.features.is_lone(step)
+
+    def _is_serial(self, stray: int, step: Step) -> bool:
+        """Whether it tests a number or a hash in a name, of which the elements around have their own."""
+
+        def is_own(step: Step) -> bool:
+            return bool(
+                generated_names((step,), (Quality.HASHED, Quality.NUMBERED))
+            ) and self.features.is_lone(step)
+
+        forest, parent = self.forest, self.forest.parents[stray]
+        if parent == NONE or not is_own(step):
+            return False
+        siblings = [n for n in forest.children(parent) if n != stray and forest.tags[n] == forest.tags[stray]]
+        serials = [
+            any(is_own(self._step(node, f)) for f in self.features.names(node))
+            for node in siblings[:_EARLIER_SIBLINGS]
+        ]
+        return 2 * sum(serials) > len(serials)
 
     def _line(self, node: int) -> list[int]:
         """The node and its ancestors. A record's own element is already known, so it is left out."""

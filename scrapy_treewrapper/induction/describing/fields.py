@@ -75,6 +75,8 @@ class FieldLearner:
         self.target = target
         self.data = data
         self.as_html = as_html
+        #: The nodes that the record's other fields read, each with how.
+        self.others: set[tuple[int, str]] = set()
 
     def options(self, target: Target, columns: Sequence[Column] | None = None) -> list[Option]:
         """The best rule for each column that has a chance, the best first."""
@@ -246,8 +248,14 @@ class FieldLearner:
             for one in options
             if one.rule.reading.source == best.rule.reading.source
             and self._given([one]).items() >= given.items()
+            and not self._may_take_anothers(one)
         ]
         return list({one.rule: one for one in (*same[:1], *same[-1:])}.values())
+
+    def _may_take_anothers(self, option: Option) -> bool:
+        """Whether, in a record that lacks the field, it would give the value of another field."""
+        nodes = set(option.judge.pool.nodes_in(option.found.bits)).difference(option.sources)
+        return any((node, option.rule.reading.source) in self.others for node in nodes)
 
     def _final(self, rule: Rule) -> Rule:
         return rule._replace(reading=type(rule.reading)("html")) if self.as_html else rule
@@ -400,6 +408,7 @@ def learn_fields(learners: Sequence[FieldLearner]) -> list[LearnedField | None]:
             }
             learner.target.taken = owners.keys() - own
             found = learner.options(learner.target, [option.judge.column for option in found]) or found
+        learner.others = {read for read, owner in owners.items() if owner != number}
         learned.append(learner.finished(found) if found else None)
     return learned
 

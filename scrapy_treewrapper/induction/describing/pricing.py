@@ -33,6 +33,8 @@ class Data:
         test = innermost(feature.test)
         said = test.texts[0] if test.texts else test.name
         if test.kind == "starts":
+            if said.endswith((":", "：")) and intruder_words(said):  # The site's mark, as in "Ad: ...".
+                return False
             return (
                 said in self.words
                 or said in self.values
