@@ -71,9 +71,11 @@ def _page_problems(
     if not records and _is_truly_empty(profile, page, text, is_foreign):
         return []
     if is_foreign:
-        message = "The page is not of the template that was learned. If the site has changed, learn it again."
+        message = (
+            "The page is not of the template that was learned. If the site has changed, repair the wrapper."
+        )
         return [Problem("foreign_template", message)]
-    message = "The page gave no records, and does not say that it has none. Label this page and learn again."
+    message = "The page gave no records, and does not say that it has none. If the site has changed, repair the wrapper."
     return [Problem("no_records", message)]
 
 

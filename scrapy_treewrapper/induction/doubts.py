@@ -77,9 +77,8 @@ def questions_about(
     for doubts in still_open:
         # One on a page with no labels leaves the labelled pages as they are.
         question = min((doubt.question for doubt in doubts), key=lambda one: one.page < len(examples))
-        others = (
-            f" {len(doubts) - 1} more {'is' if len(doubts) == 2 else 'are'} like it." if doubts[1:] else ""
-        )
+        more = len({(doubt.question.page, repr(doubt.question.record)) for doubt in doubts}) - 1
+        others = f" {more} more {'is' if more == 1 else 'are'} like it." if more else ""
         asked.setdefault(
             (question.page, repr(question.record)), replace(question, message=question.message + others)
         )

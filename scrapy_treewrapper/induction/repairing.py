@@ -12,7 +12,7 @@ from ..documents.page import Page, PageLike
 from ..errors import TreeWrapperError
 from ..examples.example import dotted_labels
 from ..health.notices import error_in, refusal_in, says_nothing_found, visible_text
-from ..health.profile import Profile
+from ..health.profile import FieldProfile, Profile
 from ..values.base import Value
 from ..wrappers import Wrapper
 from ..wrappers.base import WRAPPER_FILE
@@ -88,14 +88,23 @@ def mend(wrapper: Wrapper, pages: Iterable[PageLike], known: Iterable[Mapping[st
         setting = wrapper._setting._replace(reads_json=usable[0].is_json, version=WRAPPER_FILE.version)
         new = TreeWrapper("tree", group, setting)
         fresh = profile_of(new, [(page, new._matches(page)) for page in usable])
+        fields = {name: _as_optional(name, fresh, profile) for name in fresh.fields}
         # A later repair may yet place a lost field, so what is known of it stays.
-        fields = fresh.fields | {
-            name: replace(profile.fields[name], filled=0) for name in lost if name in profile.fields
-        }
+        fields |= {name: replace(profile.fields[name], filled=0) for name in lost if name in profile.fields}
         fresh = replace(fresh, fields=fields, empty_marks=profile.empty_marks, accepted=profile.accepted)
         said = [f'Field "{name}" has no sure place on these pages, and stays empty.' for name in lost]
         mended = Mended(new._with(setting._replace(profile=fresh)), outcomes, said)
     return mended if _finds_next_page(mended.wrapper, usable) else _with_next_link(mended, usable)
+
+
+def _as_optional(name: str, fresh: Profile, old: Profile) -> FieldProfile:
+    """A field that was optional stays so, though all of the few new records happen to have it."""
+    seen, before = fresh.fields[name], old.fields.get(name)
+    among = seen.among or fresh.records
+    if before is None or not 0 < before.filled < (before.among or old.records) or seen.filled < among:
+        return seen
+    filled = max(among * before.filled // (before.among or old.records), 1)
+    return replace(seen, filled=filled, distinct=min(seen.distinct, filled))
 
 
 def _usable(wrapper: TreeWrapper, pages: Sequence[Page]) -> list[Page]:

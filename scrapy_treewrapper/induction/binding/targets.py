@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -30,6 +31,7 @@ class Sort:
         self.forms = (
             {form_of(str(value)) for value in values} if self.shapes == {"number", "figure"} else set()
         )
+        self.has_currency = bool(self.forms) and all(map(_has_currency_sign, values))
         self.has_ellipsis = any(str(value).endswith(_ELLIPSES) for value in values)
         # A few links show neither how long the others are, nor whether they are written in full.
         self.is_link = "link" in self.shapes or any(
@@ -45,14 +47,22 @@ class Sort:
             return 2
         return int(bool(self.forms) and (form_of(value) not in self.forms or len(value) not in self.lengths))
 
-    def has(self, value: Value) -> bool:
+    def has(self, value: Value, may_be_short: bool = False) -> bool:
         if not isinstance(value, str):
             return True
         shape = shape_of(value)
         if shape == "link":
             return self.is_link
+        if self.has_currency and not any(map(str.isalpha, value)) and not _has_currency_sign(value):
+            return False
         is_wordy = shape == "figure" and "words" in self.shapes and any(map(str.isalpha, value))
-        return (shape in self.shapes or is_wordy) and self.shortest <= len(value) <= self.longest
+        return (shape in self.shapes or is_wordy) and self.shortest * (not may_be_short) <= len(
+            value
+        ) <= self.longest
+
+
+def _has_currency_sign(value: Value) -> bool:
+    return any(unicodedata.category(character) == "Sc" for character in str(value))
 
 
 @dataclass

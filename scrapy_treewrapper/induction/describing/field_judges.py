@@ -73,11 +73,14 @@ class FieldJudge(Judge):
         }
         self.labelled = max(len(self.open), 1)
         is_ever_absent = target.omitted or target.strict - target.wanted.keys()
+        # A page where no record has the slot is of another layout, and says nothing of how usual it is.
+        pages = {id(forest.regions[scope].page) for scope in self.slot_nodes}
+        comparable = sum(id(forest.regions[scope].page) in pages for scope in self.unlabelled)
         self.is_usual = (
             in_record
             and not is_ever_absent
             and not target.is_list
-            and len(self.slot_nodes) >= max(5, 0.7 * len(self.unlabelled))
+            and len(self.slot_nodes) >= max(5, 0.7 * comparable)
         )
 
     def _firsts(self, nodes: list[int]) -> list[str | int | float]:
@@ -203,7 +206,7 @@ class FieldJudge(Judge):
         self.giving &= ~self._bits(node for node, values in found.items() if not values)
         found = {node: values for node, values in found.items() if values}
         self.rejected |= self._bits(n for n, values in found.items() if self._are_rejected(values))
-        fitting = [node for node, values in found.items() if self.sort.has(values[0])]
+        fitting = [node for node, values in found.items() if self._suits(node, values[0])]
         self.sorted |= self._bits(fitting)
         self.akin |= self._bits(filter(self._is_variant, fitting))
         if not self.target.is_list:
@@ -217,6 +220,11 @@ class FieldJudge(Judge):
                 for n in fitting
                 if found[n][:1] == self._firsts(self.slot_nodes.get(forest.scope_of(n), []))
             )
+
+    def _suits(self, node: int, value: Value) -> bool:
+        """In an element with the field's own classes, a text may be far shorter than the labels are."""
+        kind = self.forest.kind(node)
+        return self.sort.has(value, may_be_short=bool(kind[1]) and kind in self.kinds)
 
     def _is_variant(self, node: int) -> bool:
         """Whether a node outside the slot may stand in its place. What is also seen beside the slot

@@ -99,10 +99,8 @@ class FieldLearner:
         if not judge.wanted or cost + judge.verdict(judge.wanted).loss >= limit:
             return None
         reading = column.reading
-        reads_own_words = reading.source not in BESIDE and reading.source[0] != "@" and not reading.cuts
-        pricer = FieldPricer(
-            target.name, self.data, target.is_list, reads_own_words and reading.source not in SEVERAL_TEXTS
-        )
+        reads_own_words = reading.source not in (*BESIDE, *SEVERAL_TEXTS) and reading.source[0] != "@"
+        pricer = FieldPricer(target.name, self.data, target.is_list, reads_own_words, bool(reading.cuts))
         conditions = Conditions(study.features, pool, pricer, study.in_record, target.is_across)
         offered = conditions.of(
             self._seeds(judge),

@@ -40,17 +40,29 @@ class Data:
                 or said in self.values
                 or (said[0].isalpha() and any(text.startswith(said) for text in self.texts[:200]))
             )
-        return test.kind not in ("attribute", "column", "form") and folded(said) in self.values
+        spellings = folded(said), folded(said.strip(".,;!?()"))
+        return test.kind not in ("attribute", "column", "form") and not self.values.isdisjoint(spellings)
 
 
 class FieldPricer:
-    """`reads_own_words` says that the last element's text is the value, and so cannot be its caption."""
+    """`reads_own_words` says that the last element's text holds the value, and so cannot be its caption.
 
-    def __init__(self, name: str, data: Data, is_list: bool = False, reads_own_words: bool = False) -> None:
+    If the value `is_cut` from that text, the words that the text starts with can be.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        data: Data,
+        is_list: bool = False,
+        reads_own_words: bool = False,
+        is_cut: bool = False,
+    ) -> None:
         self.stems = {word[:5] for word in words_of(name) if len(word) > 2}
         self.data = data
         self.is_list = is_list
-        self.reads_own_words = reads_own_words
+        self.reads_own_words = reads_own_words and not is_cut
+        self.own_tests = ("text", "caption", *["starts"] * (not is_cut)) if reads_own_words else ()
 
     def __call__(self, feature: Feature, on_target: bool) -> Iterator[Feature]:
         test = innermost(feature.test)
@@ -58,7 +70,7 @@ class FieldPricer:
         is_namesake = not self.stems.isdisjoint(word[:5] for word in words_of(said))
         if self.data.has(feature) and not (is_namesake and not test.texts):
             return
-        is_own_words = on_target and self.reads_own_words and test.kind in ("text", "caption", "starts")
+        is_own_words = on_target and test.kind in self.own_tests
         if is_own_words and (test.kind != "starts" or said[0].isalpha()) and not said.endswith((":", "：")):
             return
         if is_namesake or (test.kind != "position" and intruder_words(said)):
