@@ -75,7 +75,10 @@ def _page_problems(
             "The page is not of the template that was learned. If the site has changed, repair the wrapper."
         )
         return [Problem("foreign_template", message)]
-    message = "The page gave no records, and does not say that it has none. If the site has changed, repair the wrapper."
+    message = (
+        "The page gave no records, and does not say that it has none. "
+        "If the site has changed, repair the wrapper."
+    )
     return [Problem("no_records", message)]
 
 
