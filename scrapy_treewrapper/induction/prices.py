@@ -118,6 +118,8 @@ FROM_RECORD = Price(0.45, 0.65)
 FROM_JSON_RECORD = Price(0.05, 0.25)
 RECORD_ITSELF = Price(0.1, 0.3)
 EMBEDDED = 1.5
+#: People label what they see, and a page's metadata agrees with that only some of the time.
+UNSEEN_COPY = 1.0
 
 # Mistakes on labelled records. A wrong value is worse than a missing one.
 LABEL_MISSED = Loss(3.0, 9.0)

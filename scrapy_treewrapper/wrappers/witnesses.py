@@ -30,6 +30,9 @@ _MAX_STRAYS = 50
 #: The kind of a dispute about a value, and what the witness reads there.
 _Objection: TypeAlias = tuple[str, list[Found]]
 
+#: What sites write where there is no value. A rival that reads it has found nothing.
+_NO_VALUE = frozenset(("unknown", "none", "n/a", "not available", "tba", "tbd", "-", "–", "—", "?"))
+
 
 class _Seat(NamedTuple):
     """A record at any depth, with the index of the page's record that it is in."""
@@ -102,6 +105,7 @@ class Hearing:
                     theirs
                     and theirs != ours
                     and not _is_covered(theirs, ours)
+                    and str(theirs[0][1]).lower() not in _NO_VALUE
                     and (seen is None or seen.suits(theirs[0][1]))
                     and not _serves_another(theirs, field, findings[place])
                 ):

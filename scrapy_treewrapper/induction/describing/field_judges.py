@@ -39,6 +39,10 @@ class FieldJudge(Judge):
             for scope in sorted(self.unlabelled - target.omitted)
             if (fitting := [n for n in column.members.get(scope, ()) if n in pool and self._is_fitting(n)])
         }
+        if target.is_list and not target.is_across and self._lists_are_whole():
+            self.slot_nodes = {
+                scope: self._with_twins(nodes, pool) for scope, nodes in self.slot_nodes.items()
+            }
         skipped = self._set_apart() | self._constant() if target.is_list and not target.is_across else set()
         self.slot_nodes = {
             s: kept
@@ -93,6 +97,27 @@ class FieldJudge(Judge):
     def _are_rejected(self, values: list[Value]) -> bool:
         """A text that holds several entries of a list is wanted for those that are not rejected."""
         return all(map(self.target.is_rejected, values if self.target.is_list else values[:1]))
+
+    def _twins(self, nodes: list[int]) -> set[int]:
+        """The nodes, and their siblings of the same kind."""
+        forest = self.forest
+        places = {(forest.parents[node], forest.kind(node)) for node in nodes}
+        return {
+            sibling
+            for parent, kind in places
+            for sibling in (forest.children(parent) if parent >= 0 else ())
+            if forest.kind(sibling) == kind
+        }
+
+    def _lists_are_whole(self) -> bool:
+        """Whether the labels left no twin out. A list that they show with one entry may then have more."""
+        return bool(self.right_nodes) and all(
+            self._twins(nodes) <= set(nodes) for nodes in self.right_nodes.values()
+        )
+
+    def _with_twins(self, nodes: list[int], pool: Pool) -> list[int]:
+        more = (node for node in self._twins(nodes) - set(nodes) if node in pool and self._is_fitting(node))
+        return sorted({*nodes, *more})
 
     def _constant(self) -> set[int]:
         """Entries that say the same in every sample and that none of them labels, such as "by" or "More"."""

@@ -90,6 +90,9 @@ class FieldLearner:
             limit += prices.EMBEDDED * (study.forest.door_of(column.seed) >= 0)
             if column.cost < limit and (option := self._option(target, column, limit)):
                 options.append(option)
+        if not study.in_record and any(map(_is_plain_sight, options)):
+            for option in filter(_is_metadata, options):
+                option.found = option.found._replace(score=option.found.score + prices.UNSEEN_COPY)
         return sorted(options, key=lambda option: option.found.score)
 
     def _option(self, target: Target, column: Column, limit: float) -> Option | None:
@@ -337,6 +340,18 @@ class FieldLearner:
         near = {outer for node in best.sources for outer in (node, *self.study.forest.ancestors(node, 6))}
         spans = {(text.starts[node], text.stops[node]) for node in best.sources}
         return all(node in near or (text.starts[node], text.stops[node]) in spans for node in option.sources)
+
+
+def _is_metadata(option: Option) -> bool:
+    column = option.judge.column
+    return column.reading.source == "@content" or option.judge.forest.door_of(column.seed) >= 0
+
+
+def _is_plain_sight(option: Option) -> bool:
+    """Whether it reads every label as the whole text of an element that a visitor sees."""
+    reading = option.judge.column.reading
+    is_whole = reading.source == "text" and not reading.cuts and not reading.hidden
+    return is_whole and not _is_metadata(option) and not option.judge.verdict(option.found.bits).on_labels
 
 
 def _suits_one_entry(demand: Demand, column: Column, study: Study) -> bool:
