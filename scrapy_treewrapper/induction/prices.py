@@ -174,6 +174,8 @@ SOURCES = {
     "@alt": 0.9,
 }
 LINK_ATTRIBUTE = 0.4
+#: Only the pictures far down a page have it, where the reading "picture" suits them all.
+LAZY_ADDRESS = 0.8
 OTHER_ATTRIBUTE = 1.1
 PART_OF_ATTRIBUTE = 1.0
 #: A value is first shown in its own place, and later only mentioned.

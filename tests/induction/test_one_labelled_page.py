@@ -18,7 +18,7 @@ def test_a_rule_does_not_take_its_own_label_for_a_caption():
 def test_the_text_that_a_visitor_sees_wins_over_its_copy_in_metadata():
     page = (
         '<head><meta property="og:description" content="{}"></head>'
-        "<body><h1>Tea</h1><div><div>{}</div></div></body>"
+        "<body><h1>Tea</h1><article class=box>{}</article></body>"
     ).format
     texts = [f"{name} is picked by hand in spring." for name in TEAS]
     pages = [page(texts[0], texts[0]), *(page(f"Buy it now: {text}", text) for text in texts[1:])]

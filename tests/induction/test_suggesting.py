@@ -52,6 +52,16 @@ def test_no_column_repeats_or_joins_others(is_redesigned):
     assert len(texts) == len(set(texts))
 
 
+def test_a_list_is_one_column_though_many_lists_start_with_the_same_entry():
+    pages = [render(f"/search?q=tea&page={number}") for number in (1, 2, 3)]
+    wrapper = tw.suggest(pages)[0]
+    assert [name for name in wrapper.fields if "tag" in name] == ["tags"]
+    assert [record["tags"] for record in wrapper.extract(pages[0])[3:5]] == [
+        ["organic", "low caffeine"],
+        ["organic"],
+    ]
+
+
 def test_a_table_is_named_by_its_headings_and_an_address_is_no_number():
     towns = enumerate(["Leeds", "Bath", "York", "Hull"], 4)
     rows = "".join(f"<tr><td>{town}</td><td>{number} High Street</td></tr>" for number, town in towns)

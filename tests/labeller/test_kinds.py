@@ -100,13 +100,12 @@ def test_stars_are_counted(desk):
     assert desk(cards(*rows)).with_titles().label("//i", "stars").column("stars") == [3, 5, 1, 4]
 
 
-@pytest.mark.parametrize(
-    "clicked", [0, pytest.param(2, marks=pytest.mark.xfail(reason="The learner takes only data-src."))]
-)
-def test_pictures_are_read_whether_they_are_lazy_or_not(desk, clicked):
+@pytest.mark.parametrize("is_lazy_first", [False, True])
+def test_pictures_are_read_whether_they_are_lazy_or_not(desk, is_lazy_first):
     eager, lazy = '<img src="/{}.jpg">', '<img class="lazy" src="/blank.gif" data-src="/{}.jpg">'
-    desk = desk(cards(*(form.format(n) for n, form in enumerate((eager, eager, lazy, lazy))))).with_titles()
-    assert desk.label("//img", "picture", nth=clicked).column("picture") == [
+    forms = (lazy, lazy, eager, eager) if is_lazy_first else (eager, eager, lazy, lazy)
+    desk = desk(cards(*(form.format(n) for n, form in enumerate(forms)))).with_titles()
+    assert desk.label("//img", "picture").column("picture") == [
         f"http://shop.example/{n}.jpg" for n in range(4)
     ]
 

@@ -89,6 +89,7 @@ def _attribute_views(forest: Forest, spot: Spot) -> Iterator[View]:
         cost = prices.SOURCES.get(
             f"@{name}", prices.LINK_ATTRIBUTE if holds_link(name) else prices.OTHER_ATTRIBUTE
         )
+        cost += prices.LAZY_ADDRESS * (forest.tags[spot.node] == "img" and name.startswith("data-"))
         yield View(spot.node, Reading(f"@{name}"), cost + prices.PART_OF_ATTRIBUTE * (not spot.is_whole))
     if name.endswith("srcset"):
         yield _view(spot.node, "largest picture")

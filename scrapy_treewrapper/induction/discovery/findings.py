@@ -334,6 +334,9 @@ def _merged(forest: Forest, findings: Sequence[Finding], in_record: bool) -> lis
         )
         is_told = bool(names) or tag in _TELLING_TAGS or outer in _TELLING_TAGS
         key: Hashable = tag, names, outer, finding.reading, finding.is_list
+        if finding.is_list and not is_told:  # Bare entries are known by their list.
+            list_kind = forest.kind(max(forest.parents[finding.seed], 0))
+            key, is_told = (key, list_kind), bool(list_kind[1])
         if not in_record:  # A whole page has many places of one class: it takes more to be sure.
             caption = caption_before(forest.elements[finding.seed])
             own_names = names_of(forest, finding.seed)
