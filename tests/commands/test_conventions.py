@@ -29,7 +29,13 @@ def on_a_terminal(*arguments, cwd):
     """Yields the process, and a function that reads its standard error until some text appears."""
     ours, theirs = pytest.importorskip("pty").openpty()
     process = subprocess.Popen(
-        [*COMMAND, *arguments], cwd=cwd, stdout=subprocess.DEVNULL, stderr=theirs, start_new_session=True
+        [*COMMAND, *arguments],
+        cwd=cwd,
+        stdout=subprocess.DEVNULL,
+        stderr=theirs,
+        start_new_session=True,
+        # A test run in the background ignores Ctrl-C, and the command would inherit that.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
 
     def wait_for(text):

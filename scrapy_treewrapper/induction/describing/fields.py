@@ -90,9 +90,11 @@ class FieldLearner:
             limit += prices.EMBEDDED * (study.forest.door_of(column.seed) >= 0)
             if column.cost < limit and (option := self._option(target, column, limit)):
                 options.append(option)
-        if not study.in_record and any(map(_is_plain_sight, options)):
-            for option in filter(_is_metadata, options):
-                option.found = option.found._replace(score=option.found.score + prices.UNSEEN_COPY)
+        options.sort(key=lambda option: option.found.score)
+        if not study.in_record and options and _is_metadata(options[0]):
+            best, seen = options[0].found.score, next(filter(_is_plain_sight, options), None)
+            if seen is not None and seen.found.score < best + prices.UNSEEN_COPY:
+                seen.found = seen.found._replace(score=best - prices.NUDGE)
         return sorted(options, key=lambda option: option.found.score)
 
     def _option(self, target: Target, column: Column, limit: float) -> Option | None:
