@@ -20,7 +20,7 @@ from scrapy.http import Response, TextResponse
 
 from .responses import is_html
 
-_GZIP_SIGNATURE = b"\x1f\x8b"
+GZIP_SIGNATURE = b"\x1f\x8b"
 _END_OF_PAGE = re.compile(r"</(?:html|body)\s*>", re.IGNORECASE)
 # Elements whose end tag may not be left out.
 _PAIRED_TAG = re.compile(r"<(/?)(div|main|section|article|table|ul|ol|dl|script|title)[\s>]", re.IGNORECASE)
@@ -84,7 +84,7 @@ def _unpacked(encoding: str, data: bytes) -> bytes | None:
     try:
         if encoding in ("gzip", "x-gzip"):
             parts = []
-            while data.startswith(_GZIP_SIGNATURE):  # There may be several streams, and then other bytes.
+            while data.startswith(GZIP_SIGNATURE):  # There may be several streams, and then other bytes.
                 stream = zlib.decompressobj(16 + zlib.MAX_WBITS)
                 parts.append(stream.decompress(data))
                 if not stream.eof:

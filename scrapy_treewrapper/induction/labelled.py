@@ -6,13 +6,8 @@ from collections.abc import Sequence
 
 from ..documents.page import Page
 from ..examples.example import Label
-from ..values.texts import label_keys, value_key
 from .binding.embedded import doors_to
 from .tree import study_of
-
-
-def same_value(label: Label, value: Label, page: Page) -> bool:
-    return value_key(value) in label_keys(label, page.base_url)
 
 
 def occurs_on(page: Page, labels: Sequence[Label]) -> list[bool]:

@@ -111,12 +111,13 @@ def _usable(wrapper: TreeWrapper, pages: Sequence[Page]) -> list[Page]:
     """Without the pages that refuse the visitor, report an error or have no results."""
     usable, reasons = [], []
     for page in pages:
-        text = "" if wrapper.extract(page) and not wrapper.diagnose(page) else visible_text(page)
+        has_records = bool(wrapper.extract(page))
+        text = "" if has_records and not wrapper.diagnose(page) else visible_text(page)
         if words := refusal_in(text):
             reasons.append(f'refuses the visitor: it says "{words}"')
         elif words := error_in(page, text):
             reasons.append(f'is an error page: it says "{words}"')
-        elif wrapper._group.layout.paths and says_nothing_found(text) and not wrapper.extract(page):
+        elif wrapper._group.layout.paths and says_nothing_found(text) and not has_records:
             reasons.append("says that nothing was found")
         else:
             usable.append(page)

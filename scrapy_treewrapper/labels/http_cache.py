@@ -19,13 +19,12 @@ from scrapy.responsetypes import responsetypes
 from scrapy.statscollectors import DummyStatsCollector
 from w3lib.http import headers_raw_to_dict
 
-from ..cut_short import keep_as_sent, why_cut_short
+from ..cut_short import GZIP_SIGNATURE, keep_as_sent, why_cut_short
 from ..documents.page import MAX_PAGE_BYTES, Page, as_page
 from ..errors import PageError
 from ..responses import is_html, is_json
 
 _MAX_NOTE_BYTES = 2**16
-_GZIP_SIGNATURE = b"\x1f\x8b"
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ class CachedResponse:
 
     @classmethod
     def read(cls, folder: Path) -> CachedResponse:
-        is_gzipped = _read(folder / "meta", False, _MAX_NOTE_BYTES).startswith(_GZIP_SIGNATURE)
+        is_gzipped = _read(folder / "meta", False, _MAX_NOTE_BYTES).startswith(GZIP_SIGNATURE)
         try:
             meta = ast.literal_eval(_read(folder / "meta", is_gzipped, _MAX_NOTE_BYTES).decode())
             return cls(folder, str(meta["response_url"]), int(meta["status"]), is_gzipped)

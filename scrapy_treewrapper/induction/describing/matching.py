@@ -60,9 +60,6 @@ class Matcher:
                 node = forest.ends[parent] if forest.tags[node] == step.tag else forest.ends[node]
         return np.array(sorted(found), dtype=np.intp)
 
-    def values_of(self, tag: str, name: str) -> list[str]:
-        return [self.forest.elements[n].get(name, "") for n in self._index(tag).get(("attribute", name), [])]
-
     def _passing(self, tag: str, test: Test) -> Sequence[int] | Nodes:
         forest = self.forest
         if test.kind in ("class", "attribute", "equals"):

@@ -29,7 +29,7 @@ from ..study import Study
 #: A slot that fewer scopes have is not the template's.
 _RARE = 0.1
 _LONGEST_TEXT = 5000
-_LONGEST_PRICE = 25
+LONGEST_PRICE = 25
 _MAX_PARTS = 6
 _WHOLES = frozenset("h1 h2 h3 h4 h5 h6 a p time td dd li cite address blockquote span b strong label".split())
 _SEPARATORS = (" · ", " | ", " • ", " / ", " - ", " – ", " by ")
@@ -219,7 +219,7 @@ class Survey:
             return
         if (
             forest.original(first) in forest.page_of(first).unseen
-            and text.length(first) < _LONGEST_PRICE
+            and text.length(first) < LONGEST_PRICE
             and Currency().read(text.of(first), forest.page_of(first))
         ):
             yield Reading(hidden=True)  # A former price, struck out.

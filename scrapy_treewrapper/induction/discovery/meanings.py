@@ -18,13 +18,12 @@ from ...values.dates import Date
 from ...values.numbers import Number
 from ...wrappers.paths import JSON
 from ..profiling import caption_before
-from .findings import Finding, Survey
+from .findings import LONGEST_PRICE, Finding, Survey
 
 TITLE, URL, IMAGE, PRICE, DATE, DESCRIPTION, COUNT = "title url image price date description count".split()
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _MOST = 0.8
-_LONGEST_PRICE = 25
 _LONGEST_DATE = 45
 _PROSE = 70
 _PICTURE = re.compile(r"\.(jpe?g|png|webp|gif|avif)\b", re.IGNORECASE)
@@ -51,7 +50,7 @@ def role_of(finding: Finding, survey: Survey) -> str:
             if finding.length > _PROSE and most(" " in text or not text.isascii() for text in texts)
             else ""
         )
-    if finding.length <= _LONGEST_PRICE and most(Currency().read(text, page) for text in texts):
+    if finding.length <= LONGEST_PRICE and most(Currency().read(text, page) for text in texts):
         return PRICE
     if most(
         not text.isdigit()
