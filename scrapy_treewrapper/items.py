@@ -9,6 +9,7 @@ from itemadapter import ItemAdapter
 from scrapy import Item
 from scrapy.crawler import Crawler
 
+from .exporters.provenance import Provenance
 from .notices import Notices
 
 
@@ -17,6 +18,7 @@ class FieldWriter:
 
     def __init__(self, crawler: Crawler) -> None:
         self._notices = Notices(crawler)
+        self._provenance = Provenance.of(crawler)
 
     def add(self, item: Any, name: str, value: Any, setting: str | None = None) -> bool:
         """Set a field of ours, unless the user has a value there. `setting` is the one that renames it."""
@@ -35,6 +37,7 @@ class FieldWriter:
             reason = str(error).strip() or type(error).__name__
             self._refuse(type(item), name, f"Let it be assigned, which a frozen class does not ({reason}).")
         else:
+            self._provenance.note({name: value})
             return True
         return False
 

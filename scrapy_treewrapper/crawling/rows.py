@@ -11,6 +11,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.utils.misc import load_object
 
+from ..exporters.provenance import Provenance
 from ..item_classes import shape_of
 from ..items import FieldWriter, is_blank, value_of
 from ..notices import Notices
@@ -42,6 +43,7 @@ class ItemMaker:
     def __init__(self, crawler: Crawler, options: Options, wrappers: Collection[str]) -> None:
         self._notices = Notices(crawler)
         self._writer = FieldWriter(crawler)
+        self._provenance = Provenance.of(crawler)
         self._keywords_field = options.keywords_field
         self._problems_field = options.problems_field
         self._repaired_field = options.repaired_field
@@ -61,6 +63,7 @@ class ItemMaker:
 
     def as_dict(self, row: Row) -> dict[str, Any]:
         values = row["record"] | row["source"]
+        self._provenance.note(values)
         if row["vector"] is not None:
             self._writer.add(values, self._keywords_field, _as_field(row["vector"]), _RENAMING)
         self.mark(values, [row["marks"]])
@@ -81,6 +84,8 @@ class ItemMaker:
     def as_item(self, row: Row, response: Response | None) -> Any:
         values = self.as_dict(row)
         loader, item_class = self._loaders.get(row["wrapper"]), self._classes.get(row["wrapper"])
+        if item_class:  # It may have names of its own for the record's fields.
+            self._provenance.note(dict.fromkeys(filter(None, map(shape_of(item_class).field_for, values))))
         try:
             if loader:
                 item = loader.load(row["record"], response)

@@ -18,24 +18,20 @@ from .storage import has_failed
 
 
 class Table:
-    """Rows are written as they come, and the header is completed at the end.
+    """Rows are written as they come, to the `stream` over `file`, and the header is completed at the end.
 
-    A destination that cannot be read back, such as a pipe, gets the whole table at the end, unless it has no
-    header or its columns are fixed. `options` are those of `csv.writer`.
+    `options` are those of `csv.writer`.
     """
 
     def __init__(
-        self,
-        file: IO[bytes],
-        *,
-        has_header: bool,
-        may_grow: bool,
-        encoding: str,
-        errors: str,
-        options: dict[str, Any],
+        self, file: IO[bytes], stream: io.TextIOWrapper, has_header: bool, options: dict[str, Any]
     ) -> None:
-        self._destination, self._path = file, _path_of(file)
-        self._has_header, self._encoding, self._errors = has_header, encoding, errors
+        self._file, self._stream, self._path = file, stream, path_of(file)
+        self._has_header, self._encoding, self._errors = (
+            has_header,
+            stream.encoding,
+            stream.errors or "strict",
+        )
         self.dialect = Dialect(options)
         self.titles: list[str] = []
         #: How many of the titles the file's header has.
@@ -43,15 +39,13 @@ class Table:
         #: The columns of an old header that no field has taken yet.
         self._vacant: set[int] = set()
         self._old_rows_are_unmeasured = False
-        must_wait = may_grow and has_header and not self._path
-        self._file: IO[bytes] = tempfile.TemporaryFile() if must_wait else file  # noqa: SIM115
-        self._stream = io.TextIOWrapper(self._file, encoding, errors, newline="", write_through=True)
         if self._path and os.path.getsize(self._path):
-            try:
-                self._continue_old_rows(self._path, options)
-            except Exception:
-                self._stream.detach()  # Else it would close Scrapy's file.
-                raise
+            self._continue_old_rows(self._path, options)
+
+    def continue_header(self, header: list[str]) -> None:
+        """Write under a header that the file has already."""
+        self.titles, self._header_width = header, len(header)
+        self._vacant = set(range(len(header)))
 
     def columns_for(self, titles: list[str]) -> list[int]:
         """A column for each of some new fields: the old header's if it has one, and else a new one."""
@@ -90,20 +84,25 @@ class Table:
         self._stream.write(self.dialect.row(cells))
 
     def finish(self) -> None:
-        self._stream.detach()  # Scrapy closes the file itself.
+        """Call it once the stream has been detached."""
         self._file.flush()
-        if self._file is not self._destination:
-            self._file.seek(0)
-            with self._as_text(self._file) as waiting:
-                self._write_widened(self.dialect.lines(waiting), self._destination)
-        elif self._path and 0 < self._header_width < len(self.titles) and not has_failed(self._file):
-            self._replace_with_widened(self._path)
+        missing = ", ".join(filter(None, self.titles[self._header_width :]))
+        if not self._header_width or not missing or has_failed(self._file):
+            return
+        if self._path:
+            self._replace_with_widened(self._path, missing)
+        else:
+            logger.warning(
+                "The header of a CSV feed had been sent before these last columns appeared: %s. "
+                "Name the feed's fields, as in FEED_EXPORT_FIELDS.",
+                missing,
+            )
 
     def _continue_old_rows(self, path: str, options: dict[str, Any]) -> None:
         with open(path, "rb") as file:
             is_utf_16 = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
         if is_utf_16 and b"\0" not in "0".encode(self._encoding):
-            raise ValueError(
+            raise OSError(
                 f"it is in UTF-16, and the new rows in {self._encoding}. Save it as {self._encoding}"
             )
         if self._has_header:
@@ -112,8 +111,7 @@ class Table:
             if len(header) == 1 and not options.keys() & {"delimiter", "dialect"}:
                 self.dialect = Dialect({**options, "delimiter": max(",;\t", key=header[0].count)})
                 header = self._old_header()
-            self.titles, self._header_width = header, len(header)
-            self._vacant = set(range(len(header)))
+            self.continue_header(header)
             self._old_rows_are_unmeasured = bool(header)
         newline = "\n" if self.dialect.end == "\r\n" else self.dialect.end
         # The first text that is encoded takes any byte order mark along.
@@ -129,7 +127,7 @@ class Table:
         with closing(self._lines()) as lines:
             return next((line.cells for line in lines if line.cells), [])
 
-    def _replace_with_widened(self, path: str) -> None:
+    def _replace_with_widened(self, path: str, missing: str) -> None:
         """Until the copy is whole and on the disk, the file itself is not touched."""
         try:
             folder, name = os.path.split(path)
@@ -139,13 +137,12 @@ class Table:
                     self._write_widened(self._lines(), file)
                     os.fsync(descriptor)
                 shutil.copymode(path, draft)
-                self._destination.close()  # Windows does not replace an open file.
+                self._file.close()  # Windows does not replace an open file.
                 os.replace(draft, path)
             finally:
                 with suppress(OSError):
                     os.unlink(draft)
         except (OSError, UnicodeError) as error:
-            missing = ", ".join(filter(None, self.titles[self._header_width :]))
             reason = getattr(error, "strerror", None) or error
             raise OSError(
                 f"{reason}. Its rows are kept, but its header lacks the last columns: {missing}"
@@ -173,7 +170,7 @@ def _loosely(title: str) -> str:
     return title.strip().lstrip("'").casefold()
 
 
-def _path_of(file: IO[bytes]) -> str | None:
+def path_of(file: IO[bytes]) -> str | None:
     """The real path of `file` if it is an ordinary local file, which can be read back and replaced."""
     name = getattr(file, "name", None)
     if isinstance(file, io.BufferedWriter) and isinstance(name, str) and file.seekable():

@@ -13,6 +13,7 @@ from scrapy.extensions.postprocessing import PostProcessingManager
 
 from ..errors import TreeWrapperError
 from ..notices import Notices, close_spider, logger
+from .provenance import Provenance
 
 CLOSE_REASON = "treewrapper_feed_failed"
 
@@ -74,6 +75,8 @@ class _Supervisor:
         try:
             self._attempt(self._export, item)
         except Exception as error:  # Such as a field's serializer. Other items may fare better.
+            if not Provenance.of(self._crawler).has_values:
+                raise  # The item is the project's own, and fares as it would without the add-on.
             doing = f"write an item to the feed {_name_of(self._file)}"
             self._notices.failure("unexported_items", doing, error)
 

@@ -1,4 +1,4 @@
-"""JSON and JSON Lines in which no item goes missing and no number is invalid."""
+"""JSON and JSON Lines from which no item goes missing, once they may hold values of ours."""
 
 from __future__ import annotations
 
@@ -6,37 +6,40 @@ import codecs
 from typing import Any
 
 from scrapy.exporters import JsonItemExporter, JsonLinesItemExporter
+from scrapy.utils.serialize import ScrapyJSONEncoder
 
-from .failures import Supervised
+from .base import Exporter
+from .provenance import Provenance
 from .values import Encoder, plain
 
 
-class _Encoder(Encoder):
-    def __init__(self, encoding: str | None, options: dict[str, Any]) -> None:
-        options = {"allow_nan": False, **options}
+class _Encoder(ScrapyJSONEncoder):
+    """Steps in only where Scrapy would lose the item."""
+
+    def __init__(self, provenance: Provenance, encoding: str | None, options: dict[str, Any]) -> None:
         super().__init__(**options)
+        self._provenance = provenance
         self._encoding = codecs.lookup(encoding or "utf-8").name  # An unknown one fails now, and once.
-        self._escaping = Encoder(**{**options, "ensure_ascii": True})
+        self._lenient = Encoder(**{**options, "ensure_ascii": True})
 
     def encode(self, o: Any) -> str:
         try:
             text = super().encode(o)
-        except (TypeError, ValueError):  # Rare, so the usual item is not walked twice.
-            text = super().encode(o := plain(o))
-        try:
             text.encode(self._encoding)
-        except UnicodeEncodeError:
-            return self._escaping.encode(o)
+        except (TypeError, ValueError):
+            if not self._provenance.has_values:
+                raise
+            return self._lenient.encode(plain(o))
         return text
 
 
-class JsonExporter(Supervised, JsonItemExporter):
+class JsonExporter(Exporter, JsonItemExporter):
     def __init__(self, file: Any, **options: Any) -> None:
         super().__init__(file, **options)
-        self.encoder = _Encoder(self.encoding, self._kwargs)
+        self.encoder = _Encoder(self._provenance, self.encoding, self._kwargs)
 
 
-class JsonLinesExporter(Supervised, JsonLinesItemExporter):
+class JsonLinesExporter(Exporter, JsonLinesItemExporter):
     def __init__(self, file: Any, **options: Any) -> None:
         super().__init__(file, **options)
-        self.encoder = _Encoder(self.encoding, self._kwargs)
+        self.encoder = _Encoder(self._provenance, self.encoding, self._kwargs)

@@ -1,4 +1,4 @@
-"""XML that is well-formed for any field name and any text."""
+"""XML that is well-formed for any field name and any text, once it may hold values of ours."""
 
 from __future__ import annotations
 
@@ -12,29 +12,33 @@ from xml.sax.xmlreader import AttributesImpl
 
 from scrapy.exporters import XmlItemExporter
 
-from .failures import Supervised
+from .base import Exporter
 from .values import plain
 
 # XML 1.0 has no way to write these, not even as references.
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-class XmlExporter(Supervised, XmlItemExporter):
+class XmlExporter(Exporter, XmlItemExporter):
     def __init__(self, file: Any, **options: Any) -> None:
         super().__init__(file, **options)
         stream = getattr(self, "stream", file)  # Scrapy 2.15 has none of its own.
-        self.xg = _Writer(stream, self.encoding or "utf-8", {self.root_element, self.item_element})
+        self._writer = _Writer(stream, self.encoding or "utf-8", {self.root_element, self.item_element})
 
     def export_item(self, item: Any) -> None:
-        assert isinstance(self.xg, _Writer)
+        if self._provenance.has_values:
+            self.xg = self._writer
         try:
             super().export_item(item)
         except Exception:  # Such as a field's serializer. The item stays as far as it got.
-            self.xg.end_open_item()
+            self._writer.end_open_item()
             raise
 
     def serialize_field(self, field: Mapping[str, Any], name: str, value: Any) -> Any:
-        return _none_as_empty(plain(super().serialize_field(field, name, value)))
+        serialized = super().serialize_field(field, name, value)
+        if isinstance(self.fields_to_export, Mapping):  # Scrapy passes the field's title.
+            name = next((own for own, title in self.fields_to_export.items() if title == name), name)
+        return _none_as_empty(plain(serialized)) if self._provenance.is_ours(name, value) else serialized
 
 
 class _Writer(XMLGenerator):
@@ -52,11 +56,11 @@ class _Writer(XMLGenerator):
         super().startElement(tag, attrs if tag == name else AttributesImpl({"name": _writable(str(name))}))
 
     def endElement(self, name: str) -> None:
-        self._open.pop()
+        del self._open[-1:]  # Scrapy's own writer opened the root.
         super().endElement(self._tag(name))
 
     def end_open_item(self) -> None:
-        for name in reversed(self._open[1:]):
+        for name in self._open[::-1]:
             self.endElement(name)
 
     def characters(self, content: str) -> None:

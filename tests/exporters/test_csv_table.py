@@ -86,7 +86,7 @@ def test_a_file_that_does_not_fit_the_new_rows_is_named(tmp_path, caplog):
     assert caplog.text.count("remove what stands above the header") == 1
 
     (tmp_path / "feed.csv").write_text("a\n1\n", "utf-16")
-    with pytest.raises(ValueError, match="it is in UTF-16"):
+    with pytest.raises(OSError, match="it is in UTF-16"):
         append(tmp_path / "feed.csv", [{"b": 2}])
     assert (tmp_path / "feed.csv").read_text("utf-16") == "a\n1\n"
 

@@ -93,13 +93,14 @@ def test_a_spider_of_the_users_stops_too(site, tmp_path):
 def test_an_item_that_cannot_be_written_is_counted_and_spoils_no_feed(site, tmp_path):
     class Priced(scrapy.Item):
         price = scrapy.Field(serializer=float)
+        keywords = scrapy.Field()
 
     class Own(Plain):
         def parse(self, response):
             return [Priced(price=price) for price in ("1", "free", "3")]
 
     feeds = {tmp_path / f"feed.{kind}": {"format": kind} for kind in ("json", "xml", "csv")}
-    result = crawl(Own, [stock(site)], FEEDS=feeds, keywords=0)
+    result = crawl(Own, [stock(site)], FEEDS=feeds, FEED_EXPORT_FIELDS=["price"])
     assert result.stats["treewrapper/unexported_items"] == 3
     assert json.loads((tmp_path / "feed.json").read_text()) == [{"price": 1}, {"price": 3}]
     assert [price.text for price in ElementTree.parse(tmp_path / "feed.xml").iter("price")] == ["1.0", "3.0"]

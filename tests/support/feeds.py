@@ -3,8 +3,21 @@
 import csv
 import io
 
+from itemadapter import ItemAdapter
+
+from scrapy_treewrapper.exporters.base import Exporter
+from scrapy_treewrapper.exporters.csv import CsvExporter
+from scrapy_treewrapper.exporters.provenance import Provenance
+
 
 def export(exporter_class, items, file=None, **options):
+    """To our exporters, the items are records that a wrapper gave."""
+    if issubclass(exporter_class, Exporter):
+        options["provenance"] = Provenance()
+        for item in items:
+            options["provenance"].note(ItemAdapter(item))
+    if exporter_class is CsvExporter:
+        options["expects_ours"] = True
     file = io.BytesIO() if file is None else file
     exporter = exporter_class(file, **options)
     exporter.start_exporting()

@@ -1,0 +1,79 @@
+"""Tells our values from those of the project, which a feed must leave as Scrapy writes them.
+
+Items hold only built-in types, which cannot carry a mark, and callbacks and pipelines copy values freely. So
+a crawl notes what it hands out, and a feed looks each field up.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import OrderedDict
+from collections.abc import Hashable, Iterator, Mapping
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from itemadapter import ItemAdapter, is_item
+from scrapy.crawler import Crawler
+
+#: What a spreadsheet would run. Apostrophes count too, so that taking one off again is never ambiguous.
+FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
+#: A value reaches its feed soon after it was handed out, so the latest traces are enough.
+_MOST_TRACES = 100_000
+#: A formula is known by this much of its start, and so also when more text has been added to it.
+_FORMULA_START = 32
+_BY_CRAWLER: WeakKeyDictionary[Crawler, Provenance] = WeakKeyDictionary()
+
+
+class Provenance:
+    """A field is ours once the add-on has filled one of its name, or one of our values has shown up in it."""
+
+    def __init__(self) -> None:
+        self._fields: set[str] = set()
+        self._traces: OrderedDict[int, None] = OrderedDict()
+
+    @classmethod
+    def of(cls, crawler: Crawler) -> Provenance:
+        return _BY_CRAWLER.setdefault(crawler, cls())
+
+    @property
+    def has_values(self) -> bool:
+        """Whether the add-on has handed out anything in this crawl so far."""
+        return bool(self._fields)
+
+    def note(self, fields: Mapping[str, Any]) -> None:
+        self._fields.update(fields)
+        for part in _parts(fields):
+            self._traces[trace := hash(part)] = None
+            self._traces.move_to_end(trace)
+        while len(self._traces) > _MOST_TRACES:
+            self._traces.popitem(last=False)
+
+    def is_ours(self, name: str, value: Any) -> bool:
+        if self._fields and name not in self._fields and any(map(self._is_traced, _parts(value))):
+            self._fields.add(name)  # So that the rest of the column has the same form.
+        return name in self._fields
+
+    def _is_traced(self, part: Hashable) -> bool:
+        if isinstance(part, str):  # A lone sign is no formula.
+            return any(hash(part[:end]) in self._traces for end in range(2, len(part) + 1))
+        return hash(part) in self._traces
+
+
+def _parts(value: Any) -> Iterator[Hashable]:
+    """What Scrapy would write otherwise than we do: formulas, lists of scalars, and records by their keys."""
+    if isinstance(value, str):
+        if FORMULA.match(value):
+            yield value.strip()[:_FORMULA_START].casefold()
+    elif isinstance(value, list | tuple):
+        if value and isinstance(value[0], str | int | float):
+            yield tuple(map(str, value))
+        for entry in value:
+            yield from _parts(entry)
+    elif isinstance(value, Mapping):
+        if value:
+            yield frozenset(value)
+        for entry in value.values():
+            if not isinstance(entry, int | float | None):
+                yield from _parts(entry)
+    elif not isinstance(value, int | float | None) and is_item(value):
+        yield from _parts(ItemAdapter(value))
