@@ -6,8 +6,10 @@ import json
 import os
 import secrets
 import shutil
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -121,6 +123,23 @@ def write_atomically(path: PathLike, data: bytes) -> None:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def save_with_backup(write: Callable[[PathLike], None], path: PathLike) -> Path | None:
+    """Call `write(path)`. If that changes a file, return where its old content is kept: `NAME.~1~`, say."""
+    old = Path(path).read_bytes() if os.path.isfile(path) else b""
+    if not old.strip():
+        write(path)
+        return None
+    backup = next(name for number in count(1) if not os.path.lexists(name := Path(f"{path}.~{number}~")))
+    write_atomically(backup, old)
+    try:
+        shutil.copymode(path, backup)
+        write(path)
+    finally:
+        if is_unchanged := Path(path).read_bytes() == old:
+            backup.unlink()
+    return None if is_unchanged else backup
 
 
 def _refuse_constant(name: str) -> None:

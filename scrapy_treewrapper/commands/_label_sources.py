@@ -18,7 +18,8 @@ from ..labels.files import read_entries
 from ..pagefiles import PAGE_SUFFIXES, is_saved_page, is_url
 from ..values.links import absolute
 from ._known_values import examples_from_feed, examples_on_newer_pages
-from ._pages import Downloader, check_output, download_missing
+from ._outputs import check_output
+from ._pages import Downloader, download_missing
 from ._pairs import records_from_pairs
 from ._terminal import progress
 

@@ -5,13 +5,11 @@ from __future__ import annotations
 import argparse
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from scrapy.crawler import Crawler
-from scrapy.exceptions import UsageError
 from scrapy.http import TextResponse
 from scrapy.settings import Settings
 
@@ -20,7 +18,6 @@ from ..errors import PageError, TreeWrapperError
 from ..labels.entry import SAVED_PAGES, Entry
 from ..pagefiles import is_url, page_files, read_page, save_response
 from ..running import given_on_command_line
-from ..storage import PathLike
 from ._terminal import counted, progress, report, show_crawl_status, show_status
 
 if TYPE_CHECKING:
@@ -163,23 +160,3 @@ def add_url_pattern_argument(parser: argparse.ArgumentParser) -> None:
         action="append",
         help="URLs that a crawl applies the wrapper to, where * is any text; repeatable (default: learned)",
     )
-
-
-def check_outputs(outputs: Mapping[str, str | None], inputs: Sequence[PathLike]) -> None:
-    """`check_output` for the file of each of some options, which must also differ from each other."""
-    options: dict[str, str] = {}
-    for option, output in outputs.items():
-        if output:
-            check_output(output, inputs)
-            if (first := options.setdefault(os.path.realpath(output), option)) != option:
-                raise UsageError(f"{option} and {first} name the same file")
-
-
-def check_output(output: str, inputs: Iterable[PathLike]) -> None:
-    """Refuse, before any work, a file to write that is a folder or one of the `inputs`."""
-    if output.endswith(("/", os.sep)) or os.path.isdir(output):
-        raise UsageError(f"{output} is a folder. Add a file name.")
-    for path in inputs:
-        with suppress(OSError, ValueError):
-            if os.path.samefile(output, path):
-                raise UsageError(f"{output} is also an input, and would be overwritten. Name another file.")

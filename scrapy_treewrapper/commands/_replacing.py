@@ -22,6 +22,7 @@ from ..wrappers import Wrapper
 from ..wrappers.renaming import keeping, shaped_like
 from ..wrappers.tree import TreeWrapper
 from ._comparison import Comparison, change_lines, is_among, lost_fields
+from ._tables import cell
 from ._terminal import report, show_status
 
 
@@ -111,6 +112,19 @@ class Replacement:
             link = self._mended._setting.next_link or link
             self._placed_the_link = link != old._setting.next_link
         return wrapper._with(wrapper._setting._replace(next_link=link))
+
+    def guesses(self, wrapper: Wrapper) -> list[str]:
+        """What a repair placed, unless it reads just what the old wrapper does."""
+        old, new = (
+            [record for page in self._pages for record in w.extract(page)] for w in (self._old, wrapper)
+        )
+        moved = [
+            f'"{name}"'
+            for name in self._placed
+            if [cell(record, name) for record in old] != [cell(record, name) for record in new]
+        ]
+        # Where the records have not moved, the old link may only be absent from these pages.
+        return ["the next-page link"] if self._placed_the_link and old == new else moved
 
     def paragraphs(self, wrapper: Wrapper) -> list[list[str]]:
         """What the user should look at before the wrapper is deployed."""

@@ -18,7 +18,8 @@ from ..labels.files import read_entries
 from ..storage import write_atomically
 from ..wrappers import load
 from ._html_report import html_report
-from ._pages import Downloader, check_output, download_missing
+from ._outputs import check_outputs
+from ._pages import Downloader, download_missing
 from ._score_text import miss_lines, score_table, verdict
 from ._terminal import printable, progress, report
 
@@ -44,12 +45,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, settings: Settings) -> int:
-    if options.report:
-        check_output(options.report, [options.wrapper, options.labels])
     wrapper = load(options.wrapper)
     entries, folder = read_entries(options.labels), Path(options.labels).parent
-    if options.report:
-        check_output(options.report, [entry.path(folder) for entry in entries])
+    inputs = [options.wrapper, options.labels, *(entry.path(folder) for entry in entries)]
+    check_outputs({"--report": options.report}, inputs)
     download_missing(entries, folder, Downloader(settings, method=wrapper.method))
     result = score(wrapper, (entry.example(folder) for entry in progress(entries, "Checking page")))
     if not result.values.is_judged and not any(_rules_out_something(entry) for entry in entries):

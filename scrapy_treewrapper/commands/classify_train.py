@@ -16,9 +16,10 @@ from scrapy.settings import Settings
 
 from ..errors import PageError
 from ..labels.classes import read_classes
-from ..relevance.classifier import CLASSIFIERS, ClassName
+from ..relevance.classifier import CLASSIFIER_FILE, CLASSIFIERS, ClassName
 from ..relevance.training import FOLDS, TrainingSet, left_out_predictions, train
-from ._pages import Downloader, check_output, download_missing
+from ._outputs import check_output, save
+from ._pages import Downloader, download_missing
 from ._relevance import add_relevance_arguments, chosen_options
 from ._terminal import progress, report
 
@@ -44,7 +45,7 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     pages = TrainingSet(chosen_options(options, settings), options.classifier)
     labelled, folder = read_classes(Path(options.pages))
     entries = [entry for entry, _ in labelled]
-    check_output(options.output, [options.pages, *(entry.path(folder) for entry in entries)])
+    check_output(options.output, [options.pages, *(entry.path(folder) for entry in entries)], CLASSIFIER_FILE)
     download_missing(entries, folder, Downloader(settings))
     for entry, name in progress(labelled, "Reading page"):
         page = entry.read_page(folder)
@@ -55,7 +56,7 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     outcomes: Counter[tuple[ClassName, ClassName]] = Counter()
     for _, fold in zip(progress(range(FOLDS), "Testing on part"), left_out_predictions(pages), strict=False):
         outcomes.update((pages.labels[page], predicted) for page, predicted in fold)
-    train(pages).save(options.output)
+    save(train(pages).save, options.output)
     report("\n".join(_summary(outcomes, pages.classes, Counter(pages.labels))))
     report(f"Wrote {options.output}, trained on all {len(labelled)} pages.")
     return 0

@@ -34,7 +34,7 @@ from ..wrappers import Wrapper, loads
 from ..wrappers.base import WRAPPER_FILE
 from ._columns import add_column_arguments, has_chosen, renamings
 from ._crawl_spider import READER_GONE, StandardOutput, WrapperSpider, show_progress
-from ._pages import check_output
+from ._outputs import check_output, save
 from ._terminal import counted, report
 
 EXAMPLE = """
@@ -116,7 +116,7 @@ def _crawl_with_no_wrapper(options: argparse.Namespace, project: Settings) -> in
         check_output(options.wrapper, [follow.partition("=")[2] for follow in options.follow])
         settings = _crawl_settings(options, project)  # Any slip is found before the site is asked for a page.
         wrapper = suggested_wrapper(list(starts), options, project)
-        wrapper.save(options.wrapper)
+        save(wrapper.save, options.wrapper)
         status = _crawl(wrapper, starts, options, settings)
     report(keeping_advice(next(iter(starts)), options))
     return status

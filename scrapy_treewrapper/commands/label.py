@@ -36,7 +36,8 @@ from ..pagefiles import is_url, read_page
 from ..wrappers.base import WRAPPER_FILE
 from ..wrappers.urls import UrlPatterns
 from ._fit_report import settings_lines
-from ._pages import Downloader, add_url_pattern_argument, check_output, download_missing, page_names
+from ._outputs import check_output
+from ._pages import Downloader, add_url_pattern_argument, download_missing, page_names
 from ._terminal import progress, report
 
 EXAMPLE = """
@@ -231,6 +232,8 @@ def _snippets(workspace: Workspace) -> list[tuple[str, str]]:
 
 def _report_outcome(workspace: Workspace) -> None:
     report()
+    if workspace.backup:
+        report(f"The earlier {workspace.wrapper_path} is kept as {workspace.backup}.")
     if workspace.saved is workspace.marks:
         report(f"Saved {workspace.wrapper_path}. To use it in a project's spiders, add to settings.py:")
         report(settings_lines(workspace.wrapper_path))

@@ -7,7 +7,7 @@
   --feed FEED           the items of an earlier crawl
 
 A labelled URL is downloaded once, into pages/ beside the label file. A run that fails leaves an existing
-wrapper file as it was.
+wrapper file as it was, and so does one that has to guess where a field went.
 """
 
 from __future__ import annotations
@@ -27,9 +27,10 @@ from ..examples.merging import merged
 from ..induction import METHODS, Learned
 from ..induction.advice import misfits
 from ..labels.entry import Entry
-from ..labels.files import check_writable, save_examples
+from ..labels.files import save_examples
 from ..pagefiles import is_url
 from ..sampling import spread
+from ..wrappers import Wrapper
 from ._asking import interview
 from ._comparison import add_loss_argument, check_loss_argument
 from ._fit_report import (
@@ -44,12 +45,12 @@ from ._fit_report import (
 from ._known_values import DEFAULT_MAX_PAGES, replaced_wrapper, uses_known_values
 from ._label_sources import gather_examples
 from ._lesson import Lesson
+from ._outputs import check_output, check_outputs, save
 from ._pages import (
     MAX_EVIDENCE,
     Downloader,
     add_url_pattern_argument,
     bypass_cache,
-    check_outputs,
     page_names,
 )
 from ._replacing import Replacement
@@ -153,15 +154,32 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
         + next_page_lines(wrapper, lesson.examples),
     ]
     if options.save_labels:
-        save_examples(Path(options.save_labels), merged(lesson.examples))
+        _save_labels(lesson, options)
         paragraphs.append([f"Wrote the labels to {options.save_labels}."])
     elif lesson.answers:
         paragraphs.append(_answer_lines(lesson.answers, names, options))
-    wrapper.save(options.output)
-    paragraphs.append([f"Wrote {options.output}. To use it in a project's spiders, add to settings.py:"])
-    paragraphs.append([settings_lines(options.output)])
-    report("\n\n".join("\n".join(lines) for lines in paragraphs if lines))
+    report("\n\n".join("\n".join(lines) for lines in paragraphs if lines) + "\n")
+    if replacement and (guesses := replacement.guesses(wrapper)):
+        _save_beside(wrapper, options.output, guesses)
+        return 1
+    save(wrapper.save, options.output)
+    report(f"Wrote {options.output}. To use it in a project's spiders, add to settings.py:\n")
+    report(settings_lines(options.output))
     return 0
+
+
+def _save_labels(lesson: Lesson, options: argparse.Namespace) -> None:
+    save_examples(Path(options.save_labels), merged(lesson.examples), has_answers=bool(lesson.answers))
+
+
+def _save_beside(wrapper: Wrapper, output: str, guesses: list[str]) -> None:
+    proposal = f"{output}.new"  # A crawl would apply a second .json file in its folder of wrappers.
+    check_output(proposal, [])
+    save(wrapper.save, proposal)
+    report(
+        f"No known value confirms the new place of {', '.join(guesses)}, so {output} is left as it was. "
+        f"Wrote {proposal}. If the values above are right, put it in place of {output}."
+    )
 
 
 def _check_usage(options: argparse.Namespace) -> None:
@@ -178,15 +196,13 @@ def _check_usage(options: argparse.Namespace) -> None:
     check_outputs(
         {"-o": options.output, "--save-labels": options.save_labels}, [options.feed or options.source[0]]
     )
-    if options.save_labels:
-        check_writable(options.save_labels)
 
 
 def _ask(learned: Learned, lesson: Lesson, names: Mapping[str, str], options: argparse.Namespace) -> Learned:
     def learn_with(answer: Example) -> Learned:
         result = lesson.with_answer(answer)
         if options.save_labels:  # At once, so that Ctrl-C loses no answer.
-            save_examples(Path(options.save_labels), merged(lesson.examples))
+            _save_labels(lesson, options)
         return result
 
     learned = interview(learned, names, learn_with)

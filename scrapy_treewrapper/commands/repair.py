@@ -29,7 +29,8 @@ from ._comparison import (
     lost_fields,
 )
 from ._html_report import repair_report
-from ._pages import MAX_EVIDENCE, Downloader, bypass_cache, check_outputs, page_names
+from ._outputs import check_outputs, save
+from ._pages import MAX_EVIDENCE, Downloader, bypass_cache, page_names
 from ._terminal import printable, report, show_status
 
 EXAMPLE = """
@@ -80,7 +81,7 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
         write_atomically(options.report, page.encode(errors="replace"))
         report(f"Wrote {options.report}.")
     if options.output:
-        mended.wrapper.save(options.output)
+        save(mended.wrapper.save, options.output)
         report(f"Wrote {options.output}. If the new values are right, put it in place of {options.wrapper}.")
     else:
         lost_fields(working_fields(old), mended.wrapper, options.may_lose, None)

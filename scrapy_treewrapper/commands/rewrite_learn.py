@@ -14,7 +14,8 @@ from scrapy.settings import Settings
 from ..pagefiles import PAGE_SUFFIXES, read_page
 from ..rewriting.learning import KINDS, Source, learn_from_sources
 from ..rewriting.markup import SYNTAXES
-from ._pages import check_output
+from ..rewriting.rules_file import RULES_FILE
+from ._outputs import check_output, save
 from ._terminal import report, show_status
 
 EXAMPLE = """
@@ -40,12 +41,12 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     files: list[Path] = options.files
     if len(files) % 2:
         raise UsageError(f"the files come in pairs, BEFORE and AFTER, and {files[-1]} has no AFTER")
-    check_output(options.output, files)
+    check_output(options.output, files, RULES_FILE)
     sources = [Source(read_page(file).source, str(file)) for file in files]
     syntax = options.syntax or _SYNTAX_OF_SUFFIX.get(files[0].suffix.lower())
     show_status("Learning")
     rules = learn_from_sources(list(zip(sources[::2], sources[1::2], strict=True)), options.kind, syntax)
-    rules.save(options.output)
+    save(rules.save, options.output)
     report(f"Learned {rules.kind} rules for {rules.syntax.upper()}:")
     for line in str(rules).splitlines():
         report(f"  {line}")

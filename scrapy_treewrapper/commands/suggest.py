@@ -18,10 +18,11 @@ from scrapy.settings import Settings
 from ..documents.page import Page
 from ..errors import TreeWrapperError
 from ..labels.extracted import example_of_all
-from ..labels.files import check_writable, save_examples
+from ..labels.files import save_examples
 from ._columns import add_column_arguments, has_chosen, renamings
 from ._fit_report import settings_lines, url_lines
-from ._pages import add_url_pattern_argument, check_outputs, page_names
+from ._outputs import check_outputs, save
+from ._pages import add_url_pattern_argument, page_names
 from ._suggesting import (
     Suggestion,
     chosen,
@@ -55,8 +56,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace, settings: Settings) -> int:
     names = page_names(options.pages)
     check_outputs({"-o": options.output, "--save-labels": options.save_labels}, names)
-    if options.save_labels:
-        check_writable(options.save_labels)
     renamings(options.rename)
     by_name = read_evidence(names, settings)
     pages = list(by_name.values())
@@ -129,7 +128,7 @@ def _write(suggestion: Suggestion, pages: dict[str, Page], options: argparse.Nam
             f"Wrote the labels to {options.save_labels}. Correct them there or with `label`, then `learn`."
         )
     if options.output:
-        wrapper.save(options.output)
+        save(wrapper.save, options.output)
         report("\n".join(url_lines(wrapper, [page.url for page in pages.values()])))
         report(f"\nWrote {options.output}. To use it in a project's spiders, add to settings.py:\n")
         report(settings_lines(options.output))

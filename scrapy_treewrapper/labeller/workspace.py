@@ -12,6 +12,7 @@ from typing import TypeVar
 
 from ..errors import LabelError, StoredFileError
 from ..labels.files import write_entries
+from ..storage import save_with_backup
 from .edits.base import Editor
 from .examples import entries_of
 from .lesson import Lesson
@@ -50,6 +51,8 @@ class Workspace:
         self.last_move = 0
         #: The marks that the wrapper file was learned from.
         self.saved: Marks | None = None
+        #: Where the wrapper is kept that the first save replaced.
+        self.backup: Path | None = None
         self.undone: list[_Step] = []
         self.done: list[_Step] = []
         self.url_patterns = url_patterns
@@ -112,7 +115,10 @@ class Workspace:
             if lesson.wrapper is None:
                 raise LabelError(lesson.error or "There is nothing to learn from yet. Label a value first.")
             self._write_labels(lesson.marks)
-            lesson.wrapper.save(self.wrapper_path)
+            if self.saved is None:
+                self.backup = save_with_backup(lesson.wrapper.save, self.wrapper_path)
+            else:
+                lesson.wrapper.save(self.wrapper_path)
             self.saved = lesson.marks
             return lesson
 

@@ -62,7 +62,7 @@ def write_entries(path: PathLike, entries: Sequence[Entry]) -> None:
     write_atomically(path, "".join(f"{line}\n" for line in lines).encode(errors="backslashreplace"))
 
 
-def save_examples(path: Path, examples: Sequence[Example]) -> None:
+def save_examples(path: Path, examples: Sequence[Example], *, has_answers: bool = False) -> None:
     """Write a label file with its own folder of pages, so that no other label file's copies are replaced."""
     check_writable(path)
     entries = []
@@ -75,9 +75,29 @@ def save_examples(path: Path, examples: Sequence[Example]) -> None:
         # Named for its content too: a URL may have had another page under an earlier label file of this name.
         name = f"{example.page.url or 'file://page'}#{hashlib.sha256(body).hexdigest()[:6]}"
         suffix = ".json" if example.page.is_json else ".html"
-        saved = save_response(response, path.parent / f"{path.stem}-pages", name, suffix)
+        saved = save_response(response, _pages_folder(path), name, suffix)
         entries.append(Entry.of_example(example, saved.relative_to(path.parent).as_posix()))
     write_entries(path, entries)
+    if not has_answers:  # Running the command again would not bring those back.
+        write_atomically(_checksum_path(path), _checksum(path))
+
+
+def is_as_saved(path: PathLike) -> bool:
+    """Whether `save_examples` wrote this file, and nobody has put work into it."""
+    noted = _checksum_path(Path(path))
+    return noted.is_file() and noted.read_bytes() == _checksum(Path(path))
+
+
+def _pages_folder(labels: Path) -> Path:
+    return labels.parent / f"{labels.stem}-pages"
+
+
+def _checksum_path(labels: Path) -> Path:
+    return _pages_folder(labels) / f"{labels.name}.sha256"
+
+
+def _checksum(labels: Path) -> bytes:
+    return hashlib.sha256(labels.read_bytes()).hexdigest().encode()
 
 
 def check_writable(path: PathLike) -> None:

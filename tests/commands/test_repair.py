@@ -123,7 +123,9 @@ def feed(tmp_path, site):
 )
 def test_learn_keeps_all_that_the_old_wrapper_had(run, tmp_path, site, feed, records, repaired):
     site.pages["/list?page=1"] = new_listing(records, "/list?page=2")
-    done = run("learn --feed items.csv -o shop.json --save-labels kept.jsonl")
+    done = run("learn --feed items.csv -o shop.json --save-labels kept.jsonl", 1 if repaired else 0)
+    if repaired:
+        (tmp_path / "shop.json.new").replace(tmp_path / "shop.json")
     assert_whole(tmp_path / "shop.json")
     assert re.findall(r"^(\w+): (?:moved|kept)", done.stderr, re.MULTILINE) == repaired
     assert "(next page): moved, on 1 of 1 page" in done.stderr
