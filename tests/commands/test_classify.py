@@ -45,9 +45,9 @@ def test_urls_are_downloaded_once(tmp_path, site):
 
 
 def test_a_failed_run_leaves_the_model(tmp_path):
-    (tmp_path / "model.json").write_text("old")
+    (tmp_path / "model.json").write_text(old := '{"format": "treewrapper-classifier"}')
     (tmp_path / "classes.csv").write_text("page,class\nabsent.html,tea\n")
     done = treewrapper("classify", "train", "classes.csv", "-o", "model.json", cwd=tmp_path)
-    assert (done.returncode, (tmp_path / "model.json").read_text()) == (1, "old")
+    assert (done.returncode, (tmp_path / "model.json").read_text()) == (1, old)
     assert "classes.csv, line 2" in done.stderr
     assert treewrapper("classify", "train", "classes.csv", "-o", "classes.csv", cwd=tmp_path).returncode == 2

@@ -103,12 +103,12 @@ def test_the_learners_warnings_and_lost_fields_are_printed(tmp_path):
 def test_a_value_that_is_not_on_its_page_leaves_the_old_wrapper(tmp_path):
     (tmp_path / "a.html").write_text("<h1>Green tea</h1><p>00742</p>")
     (tmp_path / "labels.csv").write_text("page,title,code\n\na.html,Gren tea,742\n")
-    (tmp_path / "shop.json").write_text("old")
+    (tmp_path / "shop.json").write_text(old := '{"format": "treewrapper-wrapper"}')
     done = treewrapper("learn", "labels.csv", "-o", "shop.json", cwd=tmp_path)
     assert done.returncode == 1
     assert 'labels.csv, line 3, field "code": "742" is not on the page' in done.stderr
     assert done.stderr.count("leading zeros") == done.stderr.count('on the page is "Green tea"') == 1
-    assert (tmp_path / "shop.json").read_text() == "old"
+    assert (tmp_path / "shop.json").read_text() == old
 
 
 @pytest.mark.parametrize(

@@ -46,9 +46,9 @@ def test_learn_then_apply_in_the_files_own_encoding(folder):
     ],
 )
 def test_a_failure_is_explained_and_leaves_the_rules_file_alone(folder, arguments, status, message):
-    (folder / "rules.json").write_text("as it was")
+    (folder / "rules.json").write_text(old := '{"format": "treewrapper-rules", cut short')
     result = treewrapper("rewrite", *arguments.split(), cwd=folder)
     assert (result.returncode, result.stdout) == (status, "")
     assert message in result.stderr
     assert "Traceback" not in result.stderr
-    assert (folder / "rules.json").read_text() == "as it was"
+    assert (folder / "rules.json").read_text() == old
