@@ -5,7 +5,7 @@ from __future__ import annotations
 from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
-from .middlewares.downloads import BOUNDS_PRIORITY, SENT_BODY_PRIORITY
+from .middlewares.downloads import BOUNDS_PRIORITY, SECRETS_PRIORITY, SENT_BODY_PRIORITY
 from .settings import check_names
 from .tracebacks import hide_tracebacks_of_bad_input
 
@@ -15,6 +15,7 @@ _COMPONENTS: tuple[tuple[str, str, int, tuple[str, ...]], ...] = (
     # Nearer to the spider than Scrapy's own, so that our requests get their depth and Referer.
     ("SPIDER_MIDDLEWARES", "middlewares.extract.ExtractMiddleware", 950, ()),
     ("DOWNLOADER_MIDDLEWARES", "middlewares.downloads.BoundsMiddleware", BOUNDS_PRIORITY, _WITH_WRAPPERS),
+    ("DOWNLOADER_MIDDLEWARES", "middlewares.downloads.SecretsMiddleware", SECRETS_PRIORITY, _WITH_WRAPPERS),
     (
         "DOWNLOADER_MIDDLEWARES",
         "middlewares.downloads.SentBodyMiddleware",
@@ -25,6 +26,7 @@ _COMPONENTS: tuple[tuple[str, str, int, tuple[str, ...]], ...] = (
     ("DOWNLOADER_MIDDLEWARES", "middlewares.sample.SampleMiddleware", 540, ("TREEWRAPPER_SAMPLE_DIR",)),
     # Last of all, to see a response as the spider will.
     ("DOWNLOADER_MIDDLEWARES", "middlewares.repair.RepairMiddleware", 10, ("TREEWRAPPER_REPAIR",)),
+    ("DOWNLOADER_MIDDLEWARES", "middlewares.failures.FailureMiddleware", 5, _WITH_WRAPPERS),
     ("SPIDER_MIDDLEWARES", "middlewares.focus.FocusMiddleware", 940, ("TREEWRAPPER_FOCUS",)),
     # Far from the spider, to see items as the user's own middlewares leave them.
     ("SPIDER_MIDDLEWARES", "middlewares.classify.ClassifyMiddleware", 60, ("TREEWRAPPER_CLASSIFIER",)),

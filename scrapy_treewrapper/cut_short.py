@@ -1,7 +1,7 @@
-"""Tells whether a body arrived whole. Scrapy passes on a part of one without a word in two cases.
+"""Tells whether a body arrived whole. Scrapy passes on a part of one without a word in three cases.
 
-It unpacks as much of a broken compressed stream as it can, and it cannot know whether a server that gave no
-length had finished when it closed the connection.
+It unpacks as much of a broken compressed stream as it can. It cannot know whether a server that gave no
+length had finished when it closed the connection. And a proxy or a cache gives the length of what it has.
 """
 
 from __future__ import annotations
@@ -21,6 +21,7 @@ from scrapy.http import Response, TextResponse
 from .responses import is_html
 
 GZIP_SIGNATURE = b"\x1f\x8b"
+_START_OF_PAGE = re.compile(r"<(?:!doctype html|html[\s>])", re.IGNORECASE)
 _END_OF_PAGE = re.compile(r"</(?:html|body)\s*>", re.IGNORECASE)
 # Elements whose end tag may not be left out.
 _PAIRED_TAG = re.compile(r"<(/?)(div|main|section|article|table|ul|ol|dl|script|title)[\s>]", re.IGNORECASE)
@@ -45,6 +46,8 @@ def why_cut_short(response: Response) -> str | None:
     sent = _SENT.get(response.request) if response.request else None
     if sent and sent[1] and not _is_whole(*sent, response.body):
         return "its compressed stream is broken"
+    if is_html(response) and _stops_midway(response):
+        return "it ends in the middle of its markup"
     return None
 
 
@@ -59,8 +62,19 @@ def _looks_unfinished(html: str) -> bool:
     if _END_OF_PAGE.search(html):
         return False
     # A fragment has no such end, and a minified page leaves it out.
+    return html.rstrip()[-1:] != ">" or _has_open_elements(html)
+
+
+def _stops_midway(response: TextResponse) -> bool:
+    """With no sign from the download, only a page that begins as a document must end as one."""
+    if b"</html>" in response.body[-_TAIL:] or not _START_OF_PAGE.search(html := response.text, 0, _TAIL):
+        return False
+    return not _END_OF_PAGE.search(html) and (html.rfind("<") > html.rfind(">") or _has_open_elements(html))
+
+
+def _has_open_elements(html: str) -> bool:
     tags = Counter((name.lower(), slash) for slash, name in _PAIRED_TAG.findall(html))
-    return html.rstrip()[-1:] != ">" or any(tags[name, ""] > tags[name, "/"] for name, _ in tags)
+    return any(tags[name, ""] > tags[name, "/"] for name, _ in tags)
 
 
 def _is_whole(encodings: list[str], data: bytes, unpacked: bytes) -> bool:

@@ -30,13 +30,13 @@ class ItemShape:
 
     def __init__(self, item_class: type) -> None:
         self._class = item_class
-        self._declared = ItemAdapter.get_field_names_from_class(item_class)
+        self.declared = ItemAdapter.get_field_names_from_class(item_class)
 
     def field_for(self, key: str) -> str | None:
-        return key if self._declared is None else self._names.get(key)
+        return key if self.declared is None else self._names.get(key)
 
     def make(self, record: Mapping[str, Any], undeclared: Undeclared) -> Any:
-        if self._declared is None:
+        if self.declared is None:
             return self._class(**record)
         arguments: dict[Any, Any] = {}
         afterwards = {}
@@ -74,7 +74,7 @@ class ItemShape:
 
     @cached_property
     def _fields(self) -> dict[str, _Field]:
-        return {name: _field_of(self._class, name) for name in self._declared or ()}
+        return {name: _field_of(self._class, name) for name in self.declared or ()}
 
     @cached_property
     def _names(self) -> dict[Any, str]:

@@ -12,6 +12,8 @@ from twisted.python.failure import Failure
 from .documents.json_trees import looks_like_json
 
 BROKE_OFF = "the page broke off. Try again, or read what arrives with -s DOWNLOAD_FAIL_ON_DATALOSS=False."
+#: The statuses of a dead link.
+GONE = (404, 410)
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _ADVICE_FOR_STATUS = {
     401: " The site wants a login: save the page from your browser, and give the file.",
@@ -61,11 +63,23 @@ def why_status_fails(status: int) -> str:
     return f"the server answered with status {status}.{_ADVICE_FOR_STATUS.get(status, '')}"
 
 
-def why_it_failed(failure: Failure) -> str:
-    """The end of the sentence "Cannot download URL: ...", for what an errback is given."""
-    error = failure.value
-    if isinstance(error, HttpError):
-        return why_status_fails(error.response.status)
+def status_of(result: Response | Failure) -> int:
+    """0 if the server gave no answer."""
+    if isinstance(result, Response):
+        return result.status
+    return result.value.response.status if isinstance(result.value, HttpError) else 0
+
+
+def has_no_server(result: Response | Failure) -> bool:
+    kind = type(result.value).__name__ if isinstance(result, Failure) else ""
+    return any(word in kind for word in ("Resolve", "DNS", "Refused"))
+
+
+def why_it_failed(result: Response | Failure) -> str:
+    """The end of the sentence "Cannot download URL: ...", for what a callback or an errback is given."""
+    if isinstance(result, Response) or status_of(result):
+        return why_status_fails(status_of(result))
+    error = result.value
     if isinstance(error, IgnoreRequest) and "robots.txt" in str(error):
         return "the site's robots.txt forbids it. If you have permission, add -s ROBOTSTXT_OBEY=False."
     # By name, because the classes differ between Scrapy's versions and download handlers.

@@ -28,6 +28,12 @@ def hide_tracebacks_of_bad_input() -> None:
         _take_over_twisteds_echo()
 
 
+def leave_failed_downloads_to_the_verdict() -> None:
+    """It has one line for each. Scrapy would add its own for the retries, and a traceback for robots.txt."""
+    for name in ("retry", "robotstxt"):
+        logging.getLogger(f"scrapy.downloadermiddlewares.{name}").addFilter(lambda record: False)
+
+
 def _as_one_line(record: logging.LogRecord) -> bool:
     if record.exc_info and isinstance(error := record.exc_info[1], TreeWrapperError):
         record.name, record.msg, record.args = __package__, "Cannot crawl: %s", (error,)

@@ -2,12 +2,14 @@
 
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 import redis
@@ -17,6 +19,7 @@ from scrapy_redis.spiders import RedisSpider
 
 from tests.support.bookshop import isbn, list_page, save_wrapper, stock
 from tests.support.crawl import Plain, code_in, crawl, settings_in, start_crawl
+from tests.support.server import Reply
 
 
 @pytest.fixture
@@ -115,6 +118,7 @@ def test_two_workers_that_share_redis_give_the_records_of_one(site, joining, red
     first, second = (outcome() for outcome in [start_crawl(Worker, **shared, **joining) for _ in range(2)])
 
     assert first.errors == second.errors == []
+    assert first.verdict == second.verdict == "The crawl is whole."
     assert first.items
     assert second.items
     assert by_title(first.items + second.items) == by_title(alone.items)
@@ -174,3 +178,35 @@ def test_wrappers_load_from_an_egg_on_scrapyd(site, tmp_path):
 
     lines = next((daemon / "items").rglob("*.jl")).read_text().splitlines()
     assert sorted(json.loads(line)["isbn"] for line in lines) == [isbn(number) for number in range(1, 7)]
+
+
+def test_a_spider_with_start_urls_gives_each_record_once_when_it_is_resumed(site, joining, tmp_path):
+    urls, job = [stock(site, 4)], {"JOBDIR": str(tmp_path / "job"), **joining}
+    third, site.pages["/list/3"] = site.pages["/list/3"], Reply(status=503)
+    first = crawl(Plain, urls, **job)
+    site.pages["/list/3"] = third
+    second = crawl(Plain, urls, **job)
+    assert [run.stats["treewrapper/verdict"] for run in (first, second)] == ["incomplete", "whole"]
+    assert sorted(first.column("rank") + second.column("rank")) == list(range(1, 13))
+
+
+def test_a_job_file_of_version_1_opens(site, joining, tmp_path):
+    (tmp_path / "job").mkdir()
+    shutil.copy(Path(__file__).parent / "fixtures/formats/job-1.json", tmp_path / "job/treewrapper.json")
+    result = crawl(Plain, [stock(site)], JOBDIR=str(tmp_path / "job"), **joining)
+    assert "The list at https://shop.example/list/1 was read to page 2, record 6." in result.verdict
+
+
+@pytest.mark.filterwarnings("ignore:Passing a 'spider' argument to StatsCollector")
+def test_redis_keeps_the_joins_of_equal_rows_apart(site, joining, redis_url):
+    stock(site)
+    head, book, rest = re.split(r"(<div class='book'>.*?</div>)", list_page(1), maxsplit=1)
+    site.pages["/list/1"] = head + book * 40 + rest
+    options = {
+        **settings_in("deployment", "REDIS_URL"),
+        **joining,
+        "REDIS_URL": redis_url,
+        "rank_field": None,
+    }
+    result = crawl(Resumable, [site.url("/list/1")], **options, CONCURRENT_REQUESTS=1)
+    assert result.column("isbn").count(isbn(1)) == 40

@@ -15,11 +15,12 @@ PACKAGE = Path(tw.__file__).parent
 FOUNDATIONS = {"errors", "storage", "checked_json", "sampling", "documents", "values"}
 #: The parts that work without Scrapy, and the other parts that each may import.
 CORE = dict.fromkeys(FOUNDATIONS, ()) | {
-    "health": (),
-    "wrappers": ("health",),
+    "paging": (),
+    "health": ("paging",),
+    "wrappers": ("paging", "health"),
     "examples": ("wrappers",),
     "template": ("health", "wrappers"),
-    "induction": ("health", "wrappers", "examples", "template"),
+    "induction": ("paging", "health", "wrappers", "examples", "template"),
     "relevance": (),
     "rewriting": (),
 }

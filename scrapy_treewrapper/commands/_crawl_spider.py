@@ -12,19 +12,17 @@ from scrapy.crawler import Crawler
 from scrapy.extensions.feedexport import StdoutFeedStorage
 from scrapy.http import Response
 
-from ..crawling.catalogue import can_read
 from ..exporters.failures import report_failure
+from ..middlewares.extract import ExtractMiddleware
 from ..notices import close_spider
-from ..responses import why_it_failed, why_not_a_page
-from ..wrappers import Wrapper
-from ._terminal import discard_output, report, show_crawl_status, show_status
+from ._terminal import discard_output, show_crawl_status, show_status
 
 READER_GONE = "output_closed"
 
 
 class WrapperSpider(Spider):
     name = "treewrapper"
-    wrapper: Wrapper
+    is_treewrapper_command = True
     starts: list[Request]
 
     async def start(self) -> AsyncIterator[Request]:
@@ -36,15 +34,12 @@ class WrapperSpider(Spider):
                 started.add(request.url)
 
     def parse(self, response: Response, **kwargs: Any) -> None:
-        if not can_read(response, self.wrapper):
-            self.not_read(f"{response.url} {why_not_a_page(response)}")
+        pass
 
     def not_downloaded(self, failure: Any) -> None:
-        self.not_read(f"Cannot download {failure.request.url}: {why_it_failed(failure)}")
-
-    def not_read(self, reason: str) -> None:
-        self.crawler.stats.inc_value("treewrapper/unread_pages")
-        report(f"error: {reason}")
+        """Only an errback hears of some failures, such as endless redirects."""
+        if extractor := self.crawler.get_spider_middleware(ExtractMiddleware):
+            extractor.not_downloaded(failure.request, failure)
 
 
 def show_progress(crawler: Crawler) -> None:

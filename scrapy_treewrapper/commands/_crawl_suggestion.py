@@ -9,7 +9,9 @@ from shlex import join
 from scrapy.settings import SETTINGS_PRIORITIES, Settings
 
 from ..sampling import spread
+from ..settings import keywords_field
 from ..wrappers import Wrapper
+from ._columns import parts
 from ._new_process import in_new_process
 from ._suggesting import chosen, read_evidence, suggestions
 from ._terminal import counted, report
@@ -20,7 +22,10 @@ _ROWS = 3
 
 
 def suggested_wrapper(urls: Sequence[str], options: argparse.Namespace, settings: Settings) -> Wrapper:
-    choices = argparse.Namespace(list=options.list, keep=options.keep, rename=options.rename)
+    added = ["query"] if options.query or options.queries else []
+    choices = argparse.Namespace(
+        list=options.list, keep=options.keep, rename=options.rename, added=[*added, keywords_field(settings)]
+    )
     return in_new_process(_suggested, settings, spread(urls, _START_PAGES_READ), choices)
 
 
@@ -28,6 +33,8 @@ def _suggested(settings: Settings, urls: Sequence[str], choices: argparse.Namesp
     settings.set("ROBOTSTXT_OBEY", True, priority=SETTINGS_PRIORITIES["command"])  # As the crawl does.
     pages = list(read_evidence(urls, settings).values())
     found = suggestions(pages)
+    own = {name for one in found for name in one.columns}
+    choices.keep = [name for name in parts(choices.keep) if name in own or name not in choices.added]
     suggestion = chosen(found, pages, choices)
     lines = [
         f"With no wrapper given, a first look found {suggestion.summary()}:",
@@ -35,8 +42,6 @@ def _suggested(settings: Settings, urls: Sequence[str], choices: argparse.Namesp
         *suggestion.table(_ROWS),
         "",
     ]
-    if not suggestion.goes_on and len(suggestion.records) > len(pages):
-        lines.append("No link to a next page was found. If the list goes on, use `learn` with --next-page.")
     if found[1:] and choices.list is None:
         lines.append(f"`suggest` shows {counted(len(found) - 1, 'other list')}, which --list can take.")
     report("\n".join(lines))

@@ -13,6 +13,7 @@ from scrapy.settings import Settings
 from .. import suggest
 from ..documents.page import Page, as_page
 from ..errors import PageError, TreeWrapperError
+from ..health.notices import why_shut
 from ..labels.old_fields import value_fields
 from ..pagefiles import is_url
 from ..sampling import spread
@@ -85,6 +86,11 @@ def suggestions(pages: Sequence[Page]) -> list[Suggestion]:
     show_status("Looking for records")
     found = [Suggestion.of(one, pages) for one in suggest(pages) if isinstance(one, TreeWrapper)]
     show_status("")
+    if not found and (reason := why_shut(pages[0])):
+        raise TreeWrapperError(
+            f"{pages[0].url or 'The page'} has no records: it {reason}. Open it in your browser, save the "
+            "page with the records, and give the file to `suggest`."
+        )
     if not found:
         advice = "For pages with one record each, give two or more. " * (len(pages) == 1)
         raise TreeWrapperError(

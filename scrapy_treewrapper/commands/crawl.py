@@ -1,6 +1,7 @@
 """Crawl with no spider code: apply a wrapper to each start page, and follow its next-page link.
 
 With no wrapper, it finds the records by itself, as `suggest` does.
+It exits with 0 if the crawl is whole, and otherwise with 1, saying what is missing.
 With no -o or -O, the records go to standard output as JSON Lines. robots.txt is obeyed.
 Inside a project, its settings, middlewares and pipelines apply.
 """
@@ -8,6 +9,7 @@ Inside a project, its settings, middlewares and pipelines apply.
 from __future__ import annotations
 
 import argparse
+from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeAlias
@@ -16,23 +18,24 @@ from urllib.parse import quote, quote_plus
 from scrapy.crawler import Crawler
 from scrapy.exceptions import UsageError
 from scrapy.settings import SETTINGS_PRIORITIES, Settings
-from scrapy.utils.conf import feed_process_params_from_cli
 from scrapy.utils.misc import load_object
 
 from ..addon import Addon
+from ..crawling.auditor import Auditor
 from ..crawling.catalogue import CHOICE, name_of
-from ..crawling.monitor import CLOSE_REASON
-from ..crawling.reader import BAD_NEXT_LINK, CUT_SHORT
+from ..crawling.claims import claim_outputs, local_file
 from ..download import checked_request
 from ..errors import TreeWrapperError
 from ..locations import read_stored
 from ..middlewares.extract import CONSTANTS
 from ..pagefiles import is_url
 from ..running import given_on_command_line, run_spider, was_interrupted
-from ..settings import suggestion
-from ..wrappers import Wrapper, loads
+from ..settings import keywords_field, suggestion
+from ..tracebacks import leave_failed_downloads_to_the_verdict
+from ..wrappers import Wrapper, load, loads
 from ..wrappers.base import WRAPPER_FILE
-from ._columns import add_column_arguments, has_chosen, renamings
+from ._columns import add_column_arguments, has_chosen, parts, renamings
+from ._crawl_feeds import Drafts, named_feeds
 from ._crawl_spider import READER_GONE, StandardOutput, WrapperSpider, show_progress
 from ._outputs import check_output, save
 from ._terminal import counted, report
@@ -68,7 +71,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("urls", metavar="URL", nargs="*", help=f"a start page, or a template that holds {PLACEHOLDER}")
     add("-o", "--output", metavar="FILE", action="append", help="append records to FILE, or to FILE:FORMAT")
-    add("-O", "--overwrite-output", metavar="FILE", action="append", help="as -o, but replace FILE")
+    add(
+        "-O",
+        "--overwrite-output",
+        metavar="FILE",
+        action="append",
+        help="as -o, but a whole crawl replaces FILE",
+    )
     add(
         "--query", action="append", default=[], help=f"text to put in place of {PLACEHOLDER}; may be repeated"
     )
@@ -103,7 +112,13 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     if options.save_wrapper or has_chosen(options):
         raise UsageError("--save-wrapper, --list, --keep and --rename go with a crawl that has no wrapper")
     wrapper = loads(*read_stored(options.wrapper, WRAPPER_FILE))
-    return _crawl(wrapper, _starts(options), options, _crawl_settings(options, settings))
+    starts, settings = _starts(options), _crawl_settings(options, settings)
+    with _claimed(settings):
+        return _crawl(wrapper, starts, options, settings, Drafts(settings))
+
+
+def _claimed(settings: Settings) -> ExitStack:
+    return claim_outputs(settings.getdict("FEEDS"), settings.get("JOBDIR"), WrapperSpider.name)
 
 
 def _crawl_with_no_wrapper(options: argparse.Namespace, project: Settings) -> int:
@@ -112,17 +127,25 @@ def _crawl_with_no_wrapper(options: argparse.Namespace, project: Settings) -> in
     starts = _starts(options)
     renamings(options.rename)
     with TemporaryDirectory() as folder:
-        options.wrapper = options.save_wrapper or str(Path(folder, "suggested.json"))
+        # A job keeps its wrapper, so that its columns stay the same when it is resumed.
+        options.wrapper = options.save_wrapper or str(Path(project.get("JOBDIR") or folder, "suggested.json"))
         check_output(options.wrapper, [follow.partition("=")[2] for follow in options.follow])
         settings = _crawl_settings(options, project)  # Any slip is found before the site is asked for a page.
-        wrapper = suggested_wrapper(list(starts), options, project)
-        save(wrapper.save, options.wrapper)
-        status = _crawl(wrapper, starts, options, settings)
+        with _claimed(settings):
+            drafts = Drafts(settings)
+            if drafts.is_resumed and Path(options.wrapper).exists():
+                wrapper = load(options.wrapper)
+            else:
+                wrapper = suggested_wrapper(list(starts), options, project)
+                save(wrapper.save, options.wrapper)
+            status = _crawl(wrapper, starts, options, settings, drafts)
     report(keeping_advice(next(iter(starts)), options))
     return status
 
 
-def _crawl(wrapper: Wrapper, starts: Starts, options: argparse.Namespace, settings: Settings) -> int:
+def _crawl(
+    wrapper: Wrapper, starts: Starts, options: argparse.Namespace, settings: Settings, drafts: Drafts
+) -> int:
     if (
         options.rows
         and not options.follow
@@ -138,8 +161,11 @@ def _crawl(wrapper: Wrapper, starts: Starts, options: argparse.Namespace, settin
         requests[-1].meta.update({CHOICE: name_of(options.wrapper), CONSTANTS: constants})
     if options.score:
         settings.set("TREEWRAPPER_TOPIC_QUERY_FIELD", _query_field(wrapper), priority="cmdline")
-    crawler = run_spider(WrapperSpider, settings, show_progress, wrapper=wrapper, starts=requests)
-    return _conclude(crawler)
+    del settings["FEEDS"]  # Or the new ones would be added to these.
+    settings.set("FEEDS", drafts.feeds, priority="cmdline")
+    if not settings.get("LOG_FILE") and settings["LOG_LEVEL"] == "WARNING":
+        leave_failed_downloads_to_the_verdict()
+    return _conclude(run_spider(WrapperSpider, settings, show_progress, starts=requests), drafts)
 
 
 def _starts(options: argparse.Namespace) -> Starts:
@@ -197,12 +223,15 @@ def _crawl_settings(options: argparse.Namespace, project: Settings) -> Settings:
     chosen: dict[str, Any] = {"TREEWRAPPER_WRAPPERS": [options.wrapper, *follow.values()]}
     if follow:
         chosen["TREEWRAPPER_FOLLOW"] = {key: name_of(path) for key, path in follow.items()}
+    wants_vectors = keywords_field(settings) in parts(options.keep)
+    if options.keep and not wants_vectors and not given_on_command_line(settings, "TREEWRAPPER_KEYWORDS"):
+        chosen["TREEWRAPPER_KEYWORDS"] = 0
     if options.max_pages is not None:
         chosen["TREEWRAPPER_MAX_PAGES"] = options.max_pages
     if options.output or options.overwrite_output or not given_on_command_line(settings, "FEEDS"):
-        chosen["FEEDS"] = _feeds(options, settings)
+        chosen["FEEDS"] = named_feeds(options, settings)
         for wrapper in chosen["TREEWRAPPER_WRAPPERS"]:
-            if any(Path(uri).resolve() == Path(wrapper).resolve() for uri in chosen["FEEDS"]):
+            if any(local_file(uri, WrapperSpider.name) == Path(wrapper).resolve() for uri in chosen["FEEDS"]):
                 raise TreeWrapperError(f"{wrapper} is a wrapper of this crawl. Give the feed another name.")
     if options.rows:
         feeds = chosen.get("FEEDS") or settings.getdict("FEEDS")
@@ -239,66 +268,41 @@ def _links_to_follow(options: argparse.Namespace) -> dict[str, str]:
     return follow
 
 
-def _feeds(options: argparse.Namespace, settings: Settings) -> dict[str, Any]:
-    """Only the feeds that are asked for here: the project's own must not be overwritten."""
-    output = options.output or ([] if options.overwrite_output else ["-:jsonlines"])
-    formats = Settings({"FEED_EXPORTERS": settings.getdict("FEED_EXPORTERS")})
-    feeds = feed_process_params_from_cli(formats, output, overwrite_output=options.overwrite_output)
-    configured = {str(uri): feed for uri, feed in settings.getdict("FEEDS").items()}
-    for uri, feed in feeds.items():
-        if ":" not in uri and "%" not in uri:
-            _check_destination(Path(uri), feed)
-        feeds[uri] = {**configured.get(uri, {}), **feed}
-    return feeds
-
-
-def _check_destination(path: Path, feed: dict[str, Any]) -> None:
-    """Scrapy opens a feed only at the first item, when the site has been asked for pages already."""
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if path.is_file() or path.is_dir():
-            path.open("ab").close()
-        elif not path.exists():
-            path.touch()
-            path.unlink()
-    except OSError as error:
-        raise TreeWrapperError(f"Cannot write the feed {path}: {error.strerror}.") from None
-    if (
-        feed["format"] in ("json", "xml")
-        and not feed.get("overwrite")
-        and path.is_file()
-        and path.stat().st_size
-    ):
-        raise TreeWrapperError(
-            f"Appending to {path} would make it invalid. Use -O to replace it, or a .jsonl file."
-        )
-
-
-def _conclude(crawler: Crawler) -> int:
+def _conclude(crawler: Crawler, drafts: Drafts) -> int:
     """Report on the crawl, and return the exit status."""
+    verdict, stats = Auditor.of(crawler).verdict, crawler.stats
+    if stats.get_value("finish_reason") == READER_GONE:
+        drafts.leave_beside(has_records=True)
+        return 0
+    if not stats.get_value("treewrapper/failed_feeds"):  # The count would read as if they had been kept.
+        report(_summary(crawler))
+    for remark in verdict.remarks if verdict else ():
+        report(remark)
+    if verdict and verdict.is_whole:
+        drafts.put_in_place()
+        return 0
+    if verdict:
+        report("\n  ".join([f"error: {verdict.headline()}", *verdict.first_faults()]))
+    drafts.leave_beside(has_records=bool(stats.get_value("item_scraped_count")))
+    if was_interrupted(crawler):
+        raise KeyboardInterrupt
+    return 1
+
+
+def _summary(crawler: Crawler) -> str:
     stats = crawler.stats.get_stats()
     names = set(map(name_of, crawler.settings["TREEWRAPPER_WRAPPERS"]))
 
     def total(stat: str) -> int:
         return sum(stats.get(f"treewrapper/{name}/{stat}", 0) for name in names)
 
-    if stats.get("treewrapper/failed_feeds"):  # A count of records would read as if they had been kept.
-        return 1
-    if stats.get("finish_reason") == READER_GONE:
-        return 0
-    records, pages, broken = stats.get("item_scraped_count", 0), total("pages"), total("failed_pages")
-    unread = stats.get("treewrapper/unread_pages", 0)
-    summary = f"{counted(records, 'record')} from {counted(pages, 'page')}"
-    if broken:
+    summary = (
+        f"{counted(stats.get('item_scraped_count', 0), 'record')} from {counted(total('pages'), 'page')}"
+    )
+    if Auditor.of(crawler).is_resumed:
+        summary += " in this run of the job"
+    if broken := total("failed_pages"):
         summary += f"; {broken} looked broken"
-    if missed := unread + total("failed_links"):
+    if missed := stats.get("treewrapper/unread_pages", 0) + total("failed_links"):
         summary += f"; {missed} more could not be read"
-    if unwritten := stats.get("treewrapper/unexported_items", 0):
-        summary += f"; {counted(unwritten, 'record')} could not be written"
-    report(f"{summary}.")
-    if was_interrupted(crawler):
-        raise KeyboardInterrupt
-    lost_feed = unwritten or any(stat.startswith("feedexport/failed_count") for stat in stats)
-    is_incomplete = unread or total(f"problems/{CUT_SHORT}") or total(f"problems/{BAD_NEXT_LINK}")
-    gave_up = stats.get("finish_reason") == CLOSE_REASON
-    return 1 if is_incomplete or gave_up or (broken and not records) or lost_feed or total("errors") else 0
+    return f"{summary}."

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable
 from pathlib import PurePath
-from typing import TypeGuard
+from typing import Any, TypeGuard
 
 from scrapy import signals
 from scrapy.crawler import Crawler
@@ -76,15 +76,20 @@ class Chooser:
         self._matched_any = False
         crawler.signals.connect(self._warn_if_unused, signals.spider_closed)
 
+    def names_at(self, url: str, wanted: Any) -> list[str]:
+        """The wrappers for an address. `wanted` is what its request has under CHOICE."""
+        if wanted is None or wanted is True:
+            return [name for name, wrapper in self._by_url.items() if wrapper.applies_to(url)]
+        if wanted is False:
+            return []
+        names = list(wanted) if isinstance(wanted, list | tuple) else [wanted]
+        for name in names:
+            check_name(name, self._wrappers, f'meta["{CHOICE}"]')
+        return names
+
     def names_for(self, response: Response, continuing: str | None) -> list[str]:
         """The wrappers for this response. `continuing` is the one whose next-page link led to it."""
-        wanted = response.meta.get(CHOICE)
-        if wanted is None or wanted is True:
-            names = [name for name, wrapper in self._by_url.items() if wrapper.applies_to(response.url)]
-        else:
-            names = list(wanted) if isinstance(wanted, list | tuple) else [wanted]
-            for name in names:
-                check_name(name, self._wrappers, f'meta["{CHOICE}"]')
+        names = self.names_at(response.url, response.meta.get(CHOICE))
         if continuing is not None and continuing in self._wrappers:
             names.append(continuing)
         return [name for name in dict.fromkeys(names) if can_read(response, self._wrappers[name])]

@@ -19,7 +19,7 @@ from ..pagefiles import save_response
 from ..settings import Options
 from ..wrappers import Wrapper
 from ..wrappers.base import Record
-from .outcomes import Outcome, looks_redesigned
+from .outcomes import Outcome
 from .reader import Reader
 from .repairs import Repair, make_repair
 
@@ -48,9 +48,6 @@ class Healer:
         self._attempts = self._repairs = 0
         #: The latest repair, if it was only proposed.
         self._proposal: Repair | None = None
-        self._in_use: Repair | None = None
-        #: Since then, a page has had more wrong with it than a missing next link.
-        self._has_misfits = False
         self._healthy_in_a_row = 0
 
     @property
@@ -66,13 +63,6 @@ class Healer:
     def has_enough(self) -> bool:
         return len(self._pages) >= _ENOUGH_PAGES
 
-    def calls_for_repair(self, outcome: Outcome, for_a_join: bool) -> bool:
-        # A repair from the last page of one list has not seen how the other lists go on.
-        may_go_on = outcome.is_repaired and not for_a_join and not outcome.next_page
-        return looks_redesigned(outcome.problems) or (
-            may_go_on and self._in_use is not None and self._in_use.lacks_next_link
-        )
-
     def note_healthy(self, outcome: Outcome) -> None:
         self._healthy_in_a_row += 1
         if self._healthy_in_a_row >= _HEALTHY_PAGES and not self.has_enough:
@@ -82,9 +72,8 @@ class Healer:
         if not outcome.is_repaired:  # Copies, because a pipeline may change the records.
             self._known += (deepcopy(match.record) for match in outcome.matches[:_KNOWN_OF_A_PAGE])
 
-    def note_failing(self, response: TextResponse, outcome: Outcome) -> None:
+    def note_failing(self, response: TextResponse) -> None:
         self._healthy_in_a_row = 0
-        self._has_misfits |= looks_redesigned(outcome.problems)
         if not self.may_try:
             return
         self._pages[response.url] = response.replace(request=None)  # The copy has no tree.
@@ -123,7 +112,6 @@ class Healer:
         said = [f'Repaired the wrapper "{self._name}" from {_described(pages)}.', *repair.warnings]
         if is_used:
             self._pages.clear()
-            self._in_use, self._has_misfits = repair, False
             self._reader.adopt(self._name, repair)
             said.append("The repair now reads the pages that your wrapper fails on.")
         elif self._options.repair == "use":
@@ -138,8 +126,6 @@ class Healer:
     def _why_no_better(self, repair: Repair) -> str | None:
         if self._proposal and len(repair.lost) >= len(self._proposal.lost):
             return f"It would lose {', '.join(repair.lost)}, and is no better than the one that was proposed."
-        if repair.lacks_next_link and not self._has_misfits:
-            return "The repair in use has no rule for the next link yet, and no such link was found here."
         return None
 
     def _save(self, repair: Repair, pages: list[TextResponse]) -> Path | None:

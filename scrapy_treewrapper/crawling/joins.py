@@ -5,6 +5,7 @@ The waiting record travels in `Request.meta`, so any worker, or a resumed job, c
 
 from __future__ import annotations
 
+import secrets
 from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import dataclass
@@ -12,17 +13,29 @@ from typing import Any
 
 from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
-from scrapy.http import Response
+from scrapy.http import Response, TextResponse
 from twisted.python.failure import Failure
 
 from ..notices import Notices
-from ..responses import is_successful, why_it_failed, why_not_a_page, why_status_fails
+from ..responses import GONE, has_no_server, is_successful, status_of, why_it_failed, why_not_a_page
 from ..settings import SettingError, suggestion
 from ..wrappers import Problem, Wrapper
 from ..wrappers.base import Record
+from .account import Gap
+from .auditor import Auditor
 from .catalogue import can_read, check_name
-from .links import WAITING, link_encoding, request_after
+from .links import (
+    ENTRY,
+    OFFSITE,
+    TOO_DEEP,
+    WAITING,
+    is_at_home,
+    link_encoding,
+    request_after,
+    why_out_of_bounds,
+)
 from .marks import Marks, as_mark, combined
+from .monitor import Place
 from .reader import Reader
 from .rows import ItemMaker, Row
 
@@ -93,8 +106,7 @@ class Joiner:
     ) -> None:
         self._plans, self._wrappers, self._reader, self._maker = plans, wrappers, reader, maker
         self._notices = Notices(crawler)
-        self._depth_limit = crawler.settings.getint("DEPTH_LIMIT")
-        self._length_limit = crawler.settings.getint("URLLENGTH_LIMIT")
+        self._crawler, self._auditor = crawler, Auditor.of(crawler)
         crawler.signals.connect(self._name_callbacks, signals.spider_opened)  # `scrapy shell` has none yet.
 
     def _name_callbacks(self, spider: Spider) -> None:
@@ -114,19 +126,22 @@ class Joiner:
             step, marks = steps[number], combined([])
             if (link := row["record"].get(step.link)) is not None:
                 request = self._request(link, row["encodings"].get(step.source, "utf-8"), parent)
-                if isinstance(request, Request):
+                if request is None:
+                    marks = self._give_up(step, str(link), "it is not a web address.", is_dead=True)
+                elif bound := why_out_of_bounds(self._crawler, request):
+                    marks = self._give_up(step, str(link), f"it {bound}.")
+                else:
                     request.meta[WAITING] = (row, number)
+                    # The key also keeps Redis from taking the requests of two equal rows for one.
+                    self._auditor.expect(request, secrets.token_hex(8))
                     return request
-                marks = self._give_up(step, str(link), request)
             row = self._joined(row, step, {}, marks)
         return self._maker.as_item(row, response)
 
-    def _request(self, link: object, encoding: str, parent: Request) -> Request | str:
-        """The request for `link`, or why there can be none."""
-        # A request that Scrapy dropped would take its record along. So ours bypass the duplicate filter
-        # (two records may share a link), and the spider middlewares' limits are asked beforehand.
+    def _request(self, link: object, encoding: str, parent: Request) -> Request | None:
+        # Two records may share a link, and the duplicate filter would drop the second with its request.
         # The higher priority keeps few records waiting.
-        request = request_after(
+        return request_after(
             parent,
             link,
             encoding,
@@ -136,13 +151,6 @@ class Joiner:
             dont_filter=True,
             priority=parent.priority + 1,
         )
-        if request is None:
-            return "it is not a web address."
-        if 0 < self._depth_limit <= request.meta.get("depth", 0):
-            return "it is past DEPTH_LIMIT."
-        if 0 < self._length_limit < len(request.url):
-            return "it is longer than URLLENGTH_LIMIT."
-        return request
 
     def _join(self, response: Response) -> list[Any]:
         assert response.request is not None
@@ -157,19 +165,26 @@ class Joiner:
         row.setdefault("marks", combined([]))
         response = None if isinstance(outcome, Failure) else outcome
         steps = self._plans.get(row["wrapper"], [])
-        if number >= len(steps):  # The job was resumed with other settings.
+        key = request.meta.pop(ENTRY, "")
+        self._auditor.account.close(key)
+        if number >= len(steps):
+            why = "The job was resumed with other links to follow, so some records lack their joined fields."
+            self._auditor.account.gaps["other links"] = Gap(why)
             return [self._maker.as_item(row, response)]
         step, records = steps[number], []
-        if isinstance(outcome, Failure):
-            marks = [self._give_up(step, request.url, why_it_failed(outcome))]
-        elif not is_successful(outcome):
-            marks = [self._give_up(step, request.url, why_status_fails(outcome.status))]
+        if isinstance(outcome, Failure) or not is_successful(outcome):
+            # Another site may have closed down. If the list's own does not answer, the crawl has failed.
+            is_dead = status_of(outcome) in GONE or (has_no_server(outcome) and not is_at_home(request))
+            marks = [self._give_up(step, request.url, why_it_failed(outcome), is_dead)]
         elif can_read(outcome, self._wrappers[step.target]):
-            reading = self._reader.read(step.target, outcome, for_a_join=True)
+            found = self._reader.outcome(step.target, outcome, for_a_join=True)
+            reading = self._reader.read(step.target, outcome, found, Place(key), for_a_join=True)
             records, marks = reading.records, reading.marks()
             row = {**row, "encodings": row["encodings"] | {step.target: link_encoding(outcome)}}
-        else:
-            marks = [self._give_up(step, request.url, f"it {why_not_a_page(outcome)}")]
+            self._auditor.account.note_link(step.target)
+        else:  # A file is a link of another kind, but text in place of a page is how an API refuses.
+            is_file = not isinstance(outcome, TextResponse)
+            marks = [self._give_up(step, request.url, f"it {why_not_a_page(outcome)}", is_file)]
         return [
             self.complete(self._joined(row, step, record, its_marks), request, response, number + 1)
             for record, its_marks in zip(records or [{}], marks, strict=True)
@@ -186,15 +201,22 @@ class Joiner:
             mark["field"] = step.names.get(field, field) + dot + inner or None
         return {**row, "record": deepcopy(row["record"]) | added, "marks": combined([row["marks"], marks])}
 
-    def _give_up(self, step: Step, link: str, reason: str) -> Marks:
+    def _give_up(self, step: Step, link: str, reason: str, is_dead: bool = False) -> Marks:
+        """A dead link is data, and a bound is the user's own wish. Anything else leaves a gap."""
+        said, account = f"Cannot follow {link[:200]}: {reason}", self._auditor.account
+        if is_dead:
+            account.note_link(step.target, said)
+        elif reason not in (f"it {OFFSITE}.", f"it {TOO_DEEP}."):
+            why = f'{said} Such records lack the fields of "{step.target}".'
+            account.gaps.setdefault(f"{step.target} {reason[:40]}", Gap(why))
         stat = f"{step.target}/failed_links"
         self._notices.count(stat)
         self._notices.warn_once(
             (step.target, reason[:40]),
-            f"Cannot follow {link[:200]}: {reason} Its record is emitted without the fields of "
+            f"{said} Its record is emitted without the fields of "
             f'"{step.target}". More such links are only counted, in the stat treewrapper/{stat}.',
         )
         return {
-            "problems": [as_mark(Problem(FAILED_LINK, f"Cannot follow {link[:200]}: {reason}"))],
+            "problems": [as_mark(Problem(FAILED_LINK, said))],
             "repaired": False,
         }

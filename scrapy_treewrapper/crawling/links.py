@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from copy import copy
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
 from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares.offsite import OffsiteMiddleware
 from scrapy.http import Headers, Response
 from scrapy.utils.httpobj import urlparse_cached
 from w3lib.url import safe_url_string
@@ -18,6 +21,13 @@ from ..responses import is_html
 OURS = "_treewrapper_request"
 #: In `Request.meta`: the record that waits for this page.
 WAITING = "_treewrapper_join"
+#: In `Request.meta`: the key under which the crawl's account awaits this page.
+ENTRY = "_treewrapper_entry"
+#: In `Request.meta`: the site that the spider itself asked, and that its headers are meant for.
+HOME = "_treewrapper_home"
+
+OFFSITE = "is outside the spider's allowed_domains"
+TOO_DEEP = "is past DEPTH_LIMIT"
 
 # These describe one download, and would be false of the next.
 _OF_ONE_DOWNLOAD = frozenset(
@@ -36,6 +46,7 @@ _OF_ONE_DOWNLOAD = frozenset(
         "redirect_urls",
         "retry_times",
         "treewrapper_records",
+        ENTRY,
     }
 )
 # These were written for one kind of page and its callback. Nobody would close another kind of page, and what
@@ -72,27 +83,79 @@ def request_after(
     """A request for `link` in the session of `parent`: its cookie jar, proxy, browser and other meta."""
     if (url := address_of(link, parent.url, encoding)) is None:
         return None
-    request = Request(url, encoding=encoding, meta={OURS: True}, **arguments)
-    same_site = urlparse_cached(request)[:2] == urlparse_cached(parent)[:2]
-    request.headers = Headers(
-        {
-            name: values
-            for name, values in parent.headers.items()
-            if (
-                not name.startswith(_HEADERS_OF_ONE_REQUEST)
-                if same_site
-                else name.startswith(_HEADERS_FOR_ANY_SITE)
-            )
-        }
-    )
-    for key, value in parent.meta.items():
-        if key in _OF_ONE_DOWNLOAD or (key in _OF_ONE_TEMPLATE and not same_template):
-            continue
-        if same_site or not str(key).startswith(_OF_ONE_SITE):
+    request = Request(url, encoding=encoding, meta={OURS: True, HOME: site_of(parent.url)}, **arguments)
+    same_site = is_at_home(request)
+    headers = Headers({n: v for n, v in parent.headers.items() if not n.startswith(_HEADERS_OF_ONE_REQUEST)})
+    request.headers = headers if same_site else headers_for_another_site(headers)
+    for key, value in _lasting_meta(parent).items():
+        if (same_template or key not in _OF_ONE_TEMPLATE) and (
+            same_site or not str(key).startswith(_OF_ONE_SITE)
+        ):
             request.meta[key] = value
     if not _has_chosen_slot(parent):
         request.meta.pop("download_slot", None)
     return request
+
+
+def once_more(request: Request) -> Request:
+    """The request as it was first made, to be sent again."""
+    url = request.meta.get("redirect_urls", [request.url])[0]
+    return request.replace(url=url, meta=_lasting_meta(request), dont_filter=True)
+
+
+def site_of(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc}"
+
+
+def is_at_home(request: Request) -> bool:
+    """False if a link of ours has led it to another site. The secure form of a site is the same site."""
+    home = request.meta.get(HOME)
+    return home is None or site_of(request.url) in (home, home.replace("http:", "https:", 1))
+
+
+def headers_for_another_site(headers: Headers) -> Headers:
+    """Any other header may hold a key, and so may the rest of the referring address."""
+    kept = Headers(
+        {name: values for name, values in headers.items() if name.startswith(_HEADERS_FOR_ANY_SITE)}
+    )
+    if referer := headers.get("Referer"):
+        scheme, _, site = site_of(referer.decode("latin-1")).partition("://")
+        kept["Referer"] = f"{scheme}://{site.rpartition('@')[2]}/"
+    return kept
+
+
+def why_out_of_bounds(crawler: Crawler, request: Request) -> str | None:
+    """Scrapy drops such a request without calling its errback, so this is asked beforehand."""
+    if 0 < crawler.settings.getint("DEPTH_LIMIT") <= request.meta.get("depth", 0):
+        return TOO_DEEP
+    if 0 < crawler.settings.getint("URLLENGTH_LIMIT") < len(request.url):
+        return "is longer than URLLENGTH_LIMIT"
+    return OFFSITE if is_offsite(crawler, request) else None
+
+
+def is_offsite(crawler: Crawler, request: Request) -> bool:
+    """Scrapy does not ask this of a request that bypasses the duplicate filter, or of its redirects."""
+    offsite, spider = crawler.get_downloader_middleware(OffsiteMiddleware), crawler.spider
+    if offsite is None or spider is None or request.meta.get("allow_offsite"):
+        return False
+    return not offsite.should_follow(request, spider)
+
+
+def _lasting_meta(request: Request) -> dict[str, Any]:
+    meta = {key: value for key, value in request.meta.items() if key not in _OF_ONE_DOWNLOAD}
+    # scrapy-playwright leaves in each method a result that no queue can store.
+    if isinstance(methods := meta.get("playwright_page_methods"), dict):
+        meta["playwright_page_methods"] = {name: _unused(method) for name, method in methods.items()}
+    elif methods:
+        meta["playwright_page_methods"] = list(map(_unused, methods))
+    return meta
+
+
+def _unused(page_method: Any) -> Any:
+    if hasattr(fresh := copy(page_method), "result"):
+        fresh.result = None
+    return fresh
 
 
 def _has_chosen_slot(request: Request) -> bool:

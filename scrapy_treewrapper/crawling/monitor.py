@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict, deque
 from pathlib import Path
+from typing import NamedTuple
 
 from scrapy.crawler import Crawler
 from scrapy.http import TextResponse
@@ -13,17 +14,29 @@ from ..errors import StoredFileError
 from ..notices import Notices, close_spider
 from ..pagefiles import save_response
 from ..settings import FAILURE_WINDOW, Options
-from ..wrappers import Problem
+from ..wrappers import Problem, Wrapper
 from ..wrappers.base import Record
+from .absences import Absences
+from .account import Gap
+from .auditor import Auditor
 from .outcomes import ERROR, is_failure
 
 CLOSE_REASON = "treewrapper_failures"
 SAVED_PAGES = 10
 
 
+class Place(NamedTuple):
+    """Where the crawl's account has a page."""
+
+    key: str
+    list_key: str = ""
+
+
 class Monitor:
-    def __init__(self, crawler: Crawler, options: Options) -> None:
+    def __init__(self, crawler: Crawler, options: Options, wrappers: dict[str, Wrapper]) -> None:
         self._crawler = crawler
+        self._account = Auditor.of(crawler).account
+        self._absences = {name: Absences(wrapper._setting.profile) for name, wrapper in wrappers.items()}
         self._notices = Notices(crawler)
         self._folder = Path(options.failed_pages_dir).expanduser() if options.failed_pages_dir else None
         self._most_failures = options.close_on_failures
@@ -33,26 +46,54 @@ class Monitor:
         self._closing = False
 
     def observe(
-        self, name: str, response: TextResponse, records: list[Record], problems: list[Problem]
-    ) -> None:
-        count = self._notices.count
+        self, name: str, response: TextResponse, records: list[Record], problems: list[Problem], place: Place
+    ) -> bool:
+        """Whether the page has failed."""
+        count, absences = self._notices.count, self._absences[name]
         count(f"{name}/pages")
         count(f"{name}/records", len(records))
         count(f"{name}/empty_pages", 0 if records else 1)
         for field in records[0] if records else ():
-            count(f"{name}/fields/{field}", sum([record[field] not in (None, []) for record in records]))
-        failed = any(map(is_failure, problems))
+            filled = sum([record[field] not in (None, []) for record in records])
+            count(f"{name}/fields/{field}", filled)
+            absences.note(field, filled, len(records))
+            if filled:
+                self._account.close(f"{name} lacks {field}")
+        failures = [
+            problem
+            for problem in filter(is_failure, problems)
+            if problem.kind != "field_missing" or absences.is_lost(problem.field or "", records[0])
+        ]
         if problems:
             named = {number for problem in problems for number in problem.records or range(len(records))}
             count(f"{name}/doubtful_records", len(named))
-            self._report(name, response, problems, failed)
-        self._weigh(name, failed)
+            self._report(name, response, problems, bool(failures))
+        if failures:
+            self._note_gap(name, response, records, failures, place)
+        self._weigh(name, bool(failures))
+        return bool(failures)
 
-    def observe_error(self, name: str, response: TextResponse, error: Exception) -> None:
+    def observe_error(self, name: str, response: TextResponse, error: Exception, place: Place) -> None:
+        problems = [Problem(ERROR, str(error))]
         self._notices.count(f"{name}/pages")
         self._notices.failure(f"{name}/errors", f'apply the wrapper "{name}" to {response.url}', error)
-        self._report(name, response, [Problem(ERROR, str(error))], failed=True)
+        self._report(name, response, problems, failed=True)
+        self._note_gap(name, response, [], problems, place)
         self._weigh(name, failed=True)
+
+    def _note_gap(
+        self, name: str, response: TextResponse, records: list[Record], failures: list[Problem], place: Place
+    ) -> None:
+        asked = response.meta.get("redirect_urls")
+        page = f"{asked[0]}, which led to {response.url}," if asked else response.url
+        why = f"{page} failed: {' '.join(map(str, failures))}"
+        if all(problem.field for problem in failures):
+            why += " If the site has changed, repair the wrapper. If not, label such a page too."
+        if self._absences[name].may_return(failures, records):
+            for problem in failures:
+                self._account.gaps.setdefault(f"{name} lacks {problem.field}", Gap(why, place.list_key))
+        else:
+            self._account.gaps[place.key] = Gap(why, place.list_key)
 
     def _report(self, name: str, response: TextResponse, problems: list[Problem], failed: bool) -> None:
         self._notices.count(f"{name}/failed_pages" if failed else f"{name}/doubtful_pages")

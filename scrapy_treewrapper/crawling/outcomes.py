@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from scrapy.http import TextResponse
 
@@ -11,13 +11,14 @@ from ..cut_short import why_cut_short, without_broken_end
 from ..documents.page import Page, as_page
 from ..wrappers import Problem, Wrapper
 from ..wrappers.base import Match
+from ..wrappers.next_link import NEXT_LINK_MISSED
 from .links import address_of
 
 CUT_SHORT = "cut_short"
 BAD_NEXT_LINK = "bad_next_link"
 ERROR = "error"
 #: The kinds that a redesign causes.
-_MISFITS = frozenset({"foreign_template", "no_records", "field_missing", "field_changed"})
+_MISFITS = frozenset({"foreign_template", "no_records", "field_missing", "field_changed", NEXT_LINK_MISSED})
 #: Any other kind is a doubt: the wrapper still fits the page, but some of its values may be wrong. A witness
 #: can be the one that errs, and on every page, so no number of doubts may close a crawl.
 _FAILURES = _MISFITS | {"block_page", "broken_json", CUT_SHORT, BAD_NEXT_LINK, ERROR}
@@ -25,6 +26,11 @@ _FAILURES = _MISFITS | {"block_page", "broken_json", CUT_SHORT, BAD_NEXT_LINK, E
 
 def is_failure(problem: Problem) -> bool:
     return problem.kind in _FAILURES
+
+
+def is_another_page(problems: Iterable[Problem]) -> bool:
+    """Whatever the rules match on such a page is no record, but a menu or the like."""
+    return any(problem.kind in ("foreign_template", "block_page") for problem in problems)
 
 
 def looks_redesigned(problems: Iterable[Problem]) -> bool:
@@ -49,8 +55,12 @@ def outcome_of(wrapper: Wrapper, response: TextResponse, for_a_join: bool) -> Ou
     cut = why_cut_short(response)
     page = as_page(without_broken_end(response) if cut else response)
     matches = wrapper._matches(page)
-    next_page = None if for_a_join else wrapper.next_page(page)
     problems = wrapper._problems(page, matches)
+    if is_another_page(problems):
+        matches, problems = [], [replace(problem, records=()) for problem in problems]
+    next_page = None if for_a_join else wrapper._next_page(page, matches)
+    if not for_a_join and not next_page:
+        problems += wrapper._pager_problems(page, matches)
     if cut:
         problems = [_cut_short(cut), *problems]
     if next_page and address_of(next_page, response.url) is None:

@@ -1,102 +1,272 @@
-"""Follows next-page links, up to a limit and never in a loop.
-
-A list's progress travels in `Request.meta`, so any worker, or a resumed job, can go on with it.
-"""
+"""Follows each list from page to page, up to a limit and never in a loop, and accounts for how it ends."""
 
 from __future__ import annotations
 
-import hashlib
-from typing import TypedDict
+from dataclasses import dataclass
 
-from scrapy import Request
+from scrapy import Request, signals
 from scrapy.crawler import Crawler
+from scrapy.http import TextResponse
 
+from ..health.problems import RECORD_MISSED
 from ..notices import Notices
-from ..wrappers.base import Record
-from .links import request_after
+from ..paging.addresses import is_first_page, is_start_of, without_position
+from ..paging.counts import Count, count_on
+from ..settings import Options
+from ..wrappers import Wrapper
+from ..wrappers.base import count_entries, elements_in
+from ..wrappers.next_link import NEXT_LINK_MISSED
+from .account import CONTINUED, LIMIT, STOPPED, Gap, ListAccount
+from .auditor import Auditor
+from .endings import Ending, Evidence
+from .links import ENTRY, TOO_DEEP, link_encoding, request_after, why_out_of_bounds
+from .outcomes import BAD_NEXT_LINK, CUT_SHORT, Outcome, is_failure
+from .progress import PROGRESS, Progress, after_page, before_first_page, digest_of
 
-PROGRESS = "_treewrapper_list"
 # Loops lead back to the start or to a recent page. Scrapy's duplicate filter knows the addresses between.
 _REMEMBERED = 50
+#: Some sites offer a next page for ever. So many in a row with no records are taken for the end.
+_MOST_EMPTY = 5
 
 
-class Progress(TypedDict):
-    wrapper: str
-    pages: int
-    records: int
-    #: Digests of the addresses and of the records of the pages so far.
-    seen: list[bytes]
+@dataclass
+class Turn:
+    """What follows from one page of a list."""
+
+    #: The list up to the page, without it.
+    before: Progress
+    #: The list has given the page's records already.
+    is_repeat: bool = False
+    request: Request | None = None
+    #: The key of the gap that says that the list goes on, which the spider may close by paging it itself.
+    open_end: str | None = None
 
 
-def first_page(name: str) -> Progress:
-    return {"wrapper": name, "pages": 0, "records": 0, "seen": []}
-
-
-def digest_of(records: list[Record]) -> bytes:
-    return hashlib.blake2b(repr(records).encode(errors="replace"), digest_size=8).digest()
-
-
-class Pager:
-    def __init__(self, crawler: Crawler, max_pages: int) -> None:
-        self._fingerprinter = crawler.request_fingerprinter
+class Lists:
+    def __init__(self, crawler: Crawler, options: Options, wrappers: dict[str, Wrapper]) -> None:
+        self._crawler, self._options, self._wrappers = crawler, options, wrappers
+        self._fingerprint = crawler.request_fingerprinter.fingerprint
         self._notices = Notices(crawler)
-        self._max_pages = max_pages
+        self._auditor = Auditor.of(crawler)
+        self._account = self._auditor.account
         self._unfiltered: set[bytes] = set()
+        #: For each next page that was asked for, the address and the records of the page that led to it.
+        self._led_from: dict[str, tuple[bytes, ...]] = {}
+        crawler.signals.connect(self._dropped, signals.request_dropped)
 
     def note(self, request: Request) -> None:
         """Remember a spider's request that bypasses the duplicate filter, as start requests do."""
         if request.dont_filter:
-            self._unfiltered.add(self._digest(request))
+            self._unfiltered.add(self._fingerprint(request))
 
-    def next_request(
-        self, parent: Request, link: str, encoding: str, before: Progress, records: list[Record]
+    def progress_in(self, meta: dict[str, Progress]) -> Progress | None:
+        if (stored := meta.get(PROGRESS)) is None or stored["wrapper"] not in self._wrappers:
+            return None
+        return before_first_page("", "", "") | stored  # A job that an earlier version paused has fewer keys.
+
+    def turn(
+        self, name: str, response: TextResponse, key: str, outcome: Outcome, before: Progress | None
+    ) -> Turn:
+        """Takes from `outcome` the problems that the list's end explains."""
+        assert response.request is not None
+        wrapper, records = self._wrappers[name], [match.record for match in outcome.matches]
+        if before is None or before["wrapper"] != name:
+            before = before_first_page(name, f"{name} {key}", response.url)
+            if not is_first_page(response.url):  # The spider names the pages of this list itself.
+                self._resolve(f"{name} {without_position(response.url)}")
+        turn, digest = Turn(before), digest_of(records)
+        if records and digest in before["seen"]:
+            self._notices.count(f"{name}/repeated_pages")
+            turn.is_repeat = True
+            self._end(
+                before, key, Evidence(wrapper, before).on_a_repeat(response.url, digest == before["seen"][-1])
+            )
+            return turn
+        is_missing_some = any(problem.kind == RECORD_MISSED for problem in outcome.problems)
+        entries = len(records) if is_missing_some else count_entries(outcome.matches)
+        progress = after_page(before, len(records), entries, wrapper._setting.profile)
+        progress["seen"] = [*before["seen"], self._fingerprint(response.request), digest]
+        del progress["seen"][2:-_REMEMBERED]
+        self._account.lists[progress["key"]] = ListAccount(
+            progress["start"], progress["pages"], progress["records"]
+        )
+        count = None
+        if self._options.max_pages != 1 and (not before["pages"] or not outcome.next_page):
+            count = _count_of(response, outcome, entries)
+        if count and not before["pages"]:
+            progress["count"] = tuple(count)
+        evidence = Evidence(wrapper, progress, count)
+        is_at_limit = self._options.is_page_limit_chosen and 0 < self._options.max_pages <= progress["pages"]
+        excused = {NEXT_LINK_MISSED} if is_at_limit or evidence.has_all else set()
+        if evidence.has_all and not records:
+            excused |= {"no_records", "foreign_template"}
+        outcome.problems = [problem for problem in outcome.problems if problem.kind not in excused]
+        has_failed = any(
+            is_failure(problem)
+            and (not records or problem.kind in (CUT_SHORT, BAD_NEXT_LINK, NEXT_LINK_MISSED))
+            for problem in outcome.problems
+        )
+        if outcome.next_page and progress["empty"] < _MOST_EMPTY and (records or not evidence.has_all):
+            turn.request = self._next_request(response, outcome.next_page, progress, key, evidence)
+        elif is_at_limit:
+            self._end(progress, key, Ending(LIMIT))
+        elif not has_failed:  # The failure of a page has a gap of its own.
+            ending = (
+                evidence.by_count()
+                if outcome.next_page
+                else evidence.on_a_last_page(outcome.page, elements_in(outcome.matches))
+            )
+            turn.open_end = self._end_openly(response, progress, ending)
+        return turn
+
+    def yield_to(self, own: Request, turn: Turn) -> None:
+        """If the spider asks for the next page itself, its request takes the place of ours."""
+        if turn.request and self._fingerprint(turn.request) == self._fingerprint(own):
+            progress = own.meta[PROGRESS] = turn.request.meta[PROGRESS]
+            self._auditor.expect(own, self._auditor.key_of(own), progress["key"])
+            turn.request = None
+
+    def leave_to_spider(self, turn: Turn) -> None:
+        if turn.open_end:
+            self._account.close(turn.open_end)
+            self._account.lists[turn.before["key"]].ending = CONTINUED
+
+    def allows(self, request: Request) -> bool:
+        """Whether to send our request for a next page. Either way, it is accounted for."""
+        progress: Progress = request.meta[PROGRESS]
+        name, key, limit = progress["wrapper"], self._auditor.key_of(request), self._options.max_pages
+        if 0 < limit <= progress["pages"]:
+            self._end(progress, key, self._at_the_page_limit(request))
+            return False
+        if bound := why_out_of_bounds(self._crawler, request):
+            said = f"Its next page, {request.url[:200]}, {bound}. Change that setting to go on."
+            self._end(progress, key, Ending(LIMIT) if bound == TOO_DEEP else Ending(STOPPED, said))
+            return False
+        source = tuple(progress["seen"][-2:])
+        if set(source).isdisjoint(self._led_from.setdefault(key, source)):
+            said = (
+                f"Another list has the same next page, {request.url}, so the site keeps the search in a "
+                "session. Run each search in a crawl of its own."
+            )
+            self._end(progress, progress["key"], Ending(STOPPED, said))
+            return False
+        if self._fingerprint(request) in self._unfiltered:
+            self._account.lists[progress["key"]].ending = CONTINUED
+            if key not in self._account.read and key not in self._account.gaps:
+                self._auditor.expect(request, key, progress["key"])
+            return False
+        self._notices.count(f"{name}/next_pages")
+        self._auditor.expect(request, key, progress["key"])
+        return True
+
+    def not_read(self, request: Request, key: str, why: str, status: int = 0) -> None:
+        """A start page or a next page could not be downloaded, or is no page for its wrapper."""
+        progress, gap = self.progress_in(request.meta), self._account.gaps.get(key)
+        if gap is None or not gap.is_awaited:  # A failure can be told twice.
+            return
+        self._account.close(key)
+        if progress and (evidence := Evidence(self._wrappers[progress["wrapper"]], progress)).is_past_the_end(
+            status
+        ):
+            self._end(progress, key, evidence.by_count())
+            return
+        self._notices.count("unread_pages")
+        self._account.gaps[key] = Gap(why, progress["key"] if progress else gap.list_key)
+        self._auditor.retry_when_resumed(key, request)
+
+    def _next_request(
+        self, response: TextResponse, link: str, progress: Progress, key: str, evidence: Evidence
     ) -> Request | None:
-        """The request for the page after `parent`, which goes to the same callback."""
+        """It goes to the same callback."""
+        parent = response.request
+        assert parent is not None
         request = request_after(
             parent,
             link,
-            encoding,
+            link_encoding(response),
             same_template=True,
             callback=parent.callback,
             errback=parent.errback,
             cb_kwargs=parent.cb_kwargs,
             priority=parent.priority,
         )
-        seen = [*before["seen"], self._digest(parent), digest_of(records)]
-        if request is None or self._digest(request) in seen:
+        if request is None:  # That is a problem of the page.
             return None
-        del seen[2:-_REMEMBERED]
-        request.meta[PROGRESS] = Progress(
-            wrapper=before["wrapper"],
-            pages=before["pages"] + 1,
-            records=before["records"] + len(records),
-            seen=seen,
-        )
+        if self._fingerprint(request) in progress["seen"]:
+            self._end(progress, f"after {key}", evidence.on_a_repeat(request.url, repeats_the_last=False))
+            return None
+        request.meta[PROGRESS] = progress
         return request
 
-    def yield_to(self, own: Request, ours: list[Request]) -> None:
-        """If the spider asks for the next page itself, its request takes the place of ours."""
-        for request in ours:
-            if self._digest(request) == self._digest(own):
-                own.meta[PROGRESS] = request.meta[PROGRESS]
-                ours.remove(request)
-                return
+    def _at_the_page_limit(self, request: Request) -> Ending:
+        name, limit = request.meta[PROGRESS]["wrapper"], self._options.max_pages
+        if limit == 1:
+            return Ending(LIMIT)
+        self._notices.count(f"{name}/page_limit_reached")
+        said = (
+            f"Stopped at the limit of {limit} pages, before {request.url}. "
+            "For more, raise --max-pages or TREEWRAPPER_MAX_PAGES; 0 is no limit."
+        )
+        if not self._options.is_page_limit_chosen:
+            return Ending(STOPPED, said)
+        self._notices.warn_once(name, said)
+        return Ending(LIMIT)
 
-    def allows(self, request: Request) -> bool:
-        progress: Progress = request.meta[PROGRESS]
-        name = progress["wrapper"]
-        if self._digest(request) in self._unfiltered or self._max_pages == 1:
-            return False
-        if 0 < self._max_pages <= progress["pages"]:
-            self._notices.count(f"{name}/page_limit_reached")
-            self._notices.warn_once(
-                name,
-                f"Stopped at the limit of {self._max_pages} pages, before {request.url}. "
-                "For more, raise TREEWRAPPER_MAX_PAGES; 0 is no limit.",
+    def _dropped(self, request: Request) -> None:
+        """Scrapy's duplicate filter has seen the request, or the one that it was redirected to."""
+        if (key := request.meta.get(ENTRY)) is None:
+            return
+        progress, target = self.progress_in(request.meta), self._auditor.key_of(request)
+        self._account.close(key)
+        if progress and "redirect_urls" in request.meta:
+            evidence = Evidence(self._wrappers[progress["wrapper"]], progress)
+            is_last = self._fingerprint(request) == progress["seen"][-2]
+            ending = evidence.on_a_repeat(request.meta["redirect_urls"][0], is_last)
+            self._end(progress, key, ending)
+            if ending.kind == STOPPED:
+                self._auditor.retry_when_resumed(key, request)
+        elif target not in self._account.read:
+            why = (
+                f"Scrapy's duplicate filter dropped {request.url}, which no wrapper has read in this crawl. "
+                "If the filter is kept from an earlier crawl, clear it."
             )
-            return False
-        self._notices.count(f"{name}/next_pages")
-        return True
+            self._account.gaps[target] = Gap(why, progress["key"] if progress else "", is_awaited=True)
 
-    def _digest(self, request: Request) -> bytes:
-        return self._fingerprinter.fingerprint(request)
+    def _end(self, progress: Progress, key: str, ending: Ending) -> None:
+        known = ListAccount(progress["start"], progress["pages"], progress["records"])
+        if ending.kind == STOPPED:
+            self._account.gaps[key] = Gap(ending.words, progress["key"])
+        else:
+            known.remark = ending.words
+        # If its gap is ever closed, something else has gone on with the list.
+        known.ending = CONTINUED if ending.kind == STOPPED else ending.kind
+        self._account.lists[progress["key"]] = known
+
+    def _end_openly(self, response: TextResponse, progress: Progress, ending: Ending) -> str | None:
+        """The gap is under a key that is closed if the next page is read in some other way."""
+        key = f"{progress['wrapper']} {without_position(response.url)}"
+        assert response.request is not None
+        if offer := request_after(
+            response.request, ending.offer, link_encoding(response), same_template=False
+        ):
+            key = self._auditor.key_of(offer)
+        if ending.kind == STOPPED and key in self._account.read:
+            ending = Ending(CONTINUED)
+        self._end(progress, key, ending)
+        return key if ending.kind == STOPPED else None
+
+    def _resolve(self, key: str) -> None:
+        self._account.read.add(key)
+        self._account.close(key)
+
+
+def _count_of(response: TextResponse, outcome: Outcome, entries: int) -> Count | None:
+    if not entries and not outcome.page.is_json:
+        return None
+    count = count_on(outcome.page, elements_in(outcome.matches), entries)
+    if count is None or count.before is not None:
+        return count
+    # A bare total can be checked only against a list that is read from its start.
+    url, is_get = response.url, response.request is not None and response.request.method == "GET"
+    is_start = is_get and (is_first_page(url) or is_start_of(outcome.next_page or "", url))
+    return count._replace(before=0) if is_start else count

@@ -16,9 +16,7 @@ from ..settings import Options
 from ..wrappers import Problem, Wrapper
 from ..wrappers.base import Match, Record
 from .marks import Marks, as_mark
-from .monitor import Monitor
-from .outcomes import BAD_NEXT_LINK as BAD_NEXT_LINK
-from .outcomes import CUT_SHORT as CUT_SHORT
+from .monitor import Monitor, Place
 from .outcomes import ERROR, Outcome
 from .repairs import Repair, best_outcome
 from .rows import Vector
@@ -29,9 +27,9 @@ class Reading:
     records: list[Record] = field(default_factory=list)
     #: For each record of a list, its own vector; None for a record that stands for the whole page.
     vectors: list[Vector | None] = field(default_factory=list)
-    next_page: str | None = None
     problems: list[Problem] = field(default_factory=list)
     is_repaired: bool = False
+    has_failed: bool = False
 
     def marks(self) -> list[Marks]:
         """For each record, or for the page if it gave none. A problem that names no record is of them all."""
@@ -49,7 +47,7 @@ class Reader:
         self._wrappers = wrappers
         self._repairs: dict[str, list[Repair]] = defaultdict(list)
         self._previews: WeakKeyDictionary[TextResponse, dict[str, Outcome]] = WeakKeyDictionary()
-        self._monitor = Monitor(crawler, options)
+        self._monitor = Monitor(crawler, options, wrappers)
         self._notices = Notices(crawler)
         self._vectorizer = None
         if options.keywords:
@@ -62,28 +60,39 @@ class Reader:
         self._previews.clear()
 
     def preview(self, name: str, response: TextResponse, *, for_a_join: bool) -> Outcome | None:
-        """What `read` will find. It is kept for `read`, which also reports any error."""
+        """What `outcome` will find. It is kept for that, and any error is left to `read` to report."""
         with suppress(Exception):
             outcome = best_outcome(self._wrappers[name], self._repairs[name], response, for_a_join)
             self._previews.setdefault(response, {})[name] = outcome
             return outcome
         return None
 
-    def read(self, name: str, response: TextResponse, *, for_a_join: bool = False) -> Reading:
-        """A joined page adds fields to a record that has its vector, and its next page is not followed."""
+    def outcome(self, name: str, response: TextResponse, *, for_a_join: bool = False) -> Outcome | Exception:
+        """A joined page's next page is not looked for."""
         try:
-            outcome = self._previews.get(response, {}).pop(name, None) or best_outcome(
+            return self._previews.get(response, {}).pop(name, None) or best_outcome(
                 self._wrappers[name], self._repairs[name], response, for_a_join
             )
         except Exception as error:
-            self._monitor.observe_error(name, response, error)
-            return Reading(problems=[Problem(ERROR, str(error))])
+            return error
+
+    def read(
+        self,
+        name: str,
+        response: TextResponse,
+        outcome: Outcome | Exception,
+        place: Place,
+        *,
+        for_a_join: bool = False,
+    ) -> Reading:
+        """Reports on the outcome too. A joined page adds fields to a record that has its vector."""
+        if isinstance(outcome, Exception):
+            self._monitor.observe_error(name, response, outcome, place)
+            return Reading(problems=[Problem(ERROR, str(outcome))], has_failed=True)
         page, matches = outcome.page, outcome.matches
         records = [match.record for match in matches]
-        reading = Reading(
-            records, [None] * len(matches), outcome.next_page, outcome.problems, outcome.is_repaired
-        )
-        self._monitor.observe(name, response, records, outcome.problems)
+        has_failed = self._monitor.observe(name, response, records, outcome.problems, place)
+        reading = Reading(records, [None] * len(matches), outcome.problems, outcome.is_repaired, has_failed)
         if outcome.is_repaired:
             self._notices.count(f"{name}/repair/pages")
             self._notices.count(f"{name}/repair/records", len(records))

@@ -26,8 +26,6 @@ class Repair:
     #: The fields that the user's wrapper has a rule for, and this one has not.
     lost: list[str]
     warnings: Sequence[str]
-    #: It was made from pages without a next link, so that rule may still be broken.
-    lacks_next_link: bool
 
     def outcome(self, response: TextResponse, for_a_join: bool) -> Outcome:
         outcome, lost = outcome_of(self.wrapper, response, for_a_join), self.lost
@@ -50,7 +48,6 @@ def make_repair(wrapper: Wrapper, responses: Sequence[TextResponse], known: Sequ
         dict(mended.outcomes),
         [name for name, field in fields if field.rules and mended.outcomes.get(name) == "lost"],
         mended.warnings,
-        wrapper._has_next_page and not any(map(mended.wrapper.next_page, pages)),
     )
     failing = sum(looks_redesigned(repair.outcome(page, for_a_join=True).problems) for page in pages)
     if 2 * failing > len(pages):

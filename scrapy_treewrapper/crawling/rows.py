@@ -45,6 +45,7 @@ class ItemMaker:
         self._writer = FieldWriter(crawler)
         self._provenance = Provenance.of(crawler)
         self._keywords_field = options.keywords_field
+        self._are_keywords_chosen = options.are_keywords_chosen
         self._problems_field = options.problems_field
         self._repaired_field = options.repaired_field
         self._classes = _by_wrapper("TREEWRAPPER_ITEM_CLASS", options.item_classes, wrappers)
@@ -120,8 +121,11 @@ class ItemMaker:
                 else:
                     self._writer.replace(item, name, value)
 
-    def lacks_vector(self, item: Any) -> bool:
-        """False for a record that the callback was handed and now yields."""
+    def wants_vector(self, item: Any) -> bool:
+        """For what a callback yields. A record that it was handed has one already."""
+        declared = shape_of(item.__class__).declared or ()
+        if not (self._are_keywords_chosen or self._keywords_field in declared):
+            return False
         value = value_of(item, self._keywords_field)
         if not isinstance(value, list):
             return True

@@ -20,6 +20,12 @@ class FileFeedStorage(feedexport.FileFeedStorage):
 
     _has_failed = False
 
+    def __init__(self, uri: str, *, feed_options: dict[str, Any] | None = None) -> None:
+        super().__init__(uri, feed_options=feed_options)
+        options = feed_options or {}
+        is_of_lines = options.get("format") in ("jsonlines", "jsonl", "jl")
+        self._is_of_lines = is_of_lines and not options.get("postprocessing")
+
     def open(self, spider: Spider) -> IO[bytes]:
         def fail(error: OSError) -> None:
             self._has_failed = True
@@ -27,7 +33,10 @@ class FileFeedStorage(feedexport.FileFeedStorage):
 
         try:
             Path(self.path).parent.mkdir(parents=True, exist_ok=True)
-            return io.BufferedWriter(_WatchedFile(self.path, self.write_mode, fail))
+            file = io.BufferedWriter(_WatchedFile(self.path, self.write_mode, fail))
+            if self._is_of_lines and spider.settings.get("TREEWRAPPER_WRAPPERS") and _ends_midline(self.path):
+                file.write(b"\n")
+            return file
         except OSError as error:
             fail(error)
             return open(os.devnull, "wb")
@@ -61,6 +70,15 @@ class _WatchedFile(io.FileIO):
                     self.truncate(self.tell() - written)
             self._fail(error)
         return len(view)
+
+
+def _ends_midline(path: str) -> bool:
+    """An editor may leave off the last line break. A NUL is half of one in UTF-16."""
+    if not os.path.isfile(path) or not os.path.getsize(path):
+        return False
+    with open(path, "rb") as file:
+        file.seek(-1, os.SEEK_END)
+        return file.read() not in (b"\n", b"\0")
 
 
 def has_failed(file: IO[bytes]) -> bool:

@@ -8,7 +8,8 @@ from dataclasses import replace
 from typing import Any
 
 from ..documents.page import Page
-from .notices import refusal_in, says_nothing_found, visible_text
+from ..paging.json_facts import JsonFacts
+from .notices import gate_in, says_nothing_found, visible_text, why_refused
 from .problems import Dispute, Problem, problem_of
 from .profile import FieldProfile, Profile
 from .shapes import SHAPES, shape_of
@@ -39,7 +40,8 @@ def find_problems(
     """`faults` are what the reading of the page ran into. The witnesses are heard on the template's pages."""
     profile = profile or Profile(0, 0, {})
     is_foreign = not has_template(page, profile.marks)
-    if records and not is_foreign:
+    # With no marks to know the template by, the menu of a login page would pass for records.
+    if records and not is_foreign and (profile.marks or not gate_in(page)):
         problems = list(_field_problems(profile, page, records))
         named = {problem.field for problem in problems if problem.kind != "garbled_text"}
         by_subject: dict[tuple[str, str], list[Dispute]] = {}
@@ -63,10 +65,9 @@ def _page_problems(
     profile: Profile, page: Page, records: Sequence[dict[str, Any]], is_foreign: bool
 ) -> list[Problem]:
     text = visible_text(page)
-    if words := refusal_in(text):
-        message = (
-            f'The site seems to refuse the crawler: the page says "{words}". Slow down, or check its terms.'
-        )
+    if reason := why_refused(page, text):
+        advice = "Send the cookies of a browser's session" if "asks for" in reason else "Slow down"
+        message = f"The site seems to refuse the crawler: the page {reason}. {advice}, or check its terms."
         return [Problem("block_page", message)]
     if not records and _is_truly_empty(profile, page, text, is_foreign):
         return []
@@ -85,8 +86,10 @@ def _page_problems(
 def _is_truly_empty(profile: Profile, page: Page, text: str, is_foreign: bool) -> bool:
     if profile.empty_marks and _has_marks(page, profile.empty_marks, _INTACT):
         return True
-    is_empty_list = page.is_json and "[]" in "".join(page.source.split())
-    return profile.is_list and not is_foreign and (is_empty_list or says_nothing_found(text))
+    # The marks of JSON are mostly the keys of its records, which an empty answer lacks.
+    if page.is_json and "[]" in "".join(page.source.split()):
+        return profile.is_list and not (is_foreign and JsonFacts(page).has_records)
+    return profile.is_list and not is_foreign and says_nothing_found(text)
 
 
 def _has_marks(page: Page, marks: Sequence[str], share: float) -> bool:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 
 from ..documents.page import Page
 from ..documents.text import text_of
+from ..paging.json_facts import JsonFacts
 
 #: A refusal is short. A longer page that uses these words is about them.
 _LONGEST_REFUSAL = 4000
@@ -16,6 +18,16 @@ _REFUSAL = re.compile(
     r"|(you are|you're|are you)( not)? (a )?(robot|human|bot)|(been|was|is) blocked|checking your browser"
     r"|enable (javascript|cookies)|zugriff verweigert|accès refusé|acceso denegado|доступ запрещ|验证码"
 )
+_SIGN_IN = re.compile(
+    r"\b(sign|log) ?(in|on)\b|session (has )?expired|anmeld|einloggen|connexion|connectez"
+    r"|iniciar? sesión|accedi|inloggen|вход|войти|登录|ログイン"
+)
+_CONSENT = re.compile(
+    r"before you continue|your privacy|uses? cookies|\bconsent\b"
+    r"|cookie (settings|notice|preferences|choices)|privacy (choices|settings|preferences)"
+    r"|bevor sie|avant de continuer"
+)
+_AGREEING = re.compile(r"accept|agree|allow|zustimm|akzept|acept|accett")
 _LONGEST_ERROR = 600
 _ERROR = re.compile(
     r"(page|file|product|item) (was |is )?not found|404 (not found|error)|error (40|50)\d"
@@ -45,6 +57,44 @@ def visible_text(page: Page) -> str:
 def refusal_in(text: str) -> str | None:
     found = _REFUSAL.search(text) if len(text) <= _LONGEST_REFUSAL else None
     return found.group() if found else None
+
+
+def gate_in(page: Page, anywhere: bool = False) -> str | None:
+    """What a short page asks of its visitor before it shows anything: the rest of a sentence about it.
+
+    Ordinary pages have login boxes and cookie banners too. So the title or the heading must say it, unless
+    the caller has found nothing else on the page, and lets it stand `anywhere`.
+    """
+    headings = " ".join(text_of(element) for element in islice(page.root.iter("title", "h1"), 2)).lower()
+    if not (anywhere or _SIGN_IN.search(headings) or _CONSENT.search(headings)):
+        return None
+    if len(text := visible_text(page)) > _LONGEST_REFUSAL:
+        return None
+    said = text if anywhere else headings
+    inputs = {field.get("type", "").lower() for field in page.root.iter("input")}
+    if ("password" in inputs and anywhere) or (inputs & {"password", "email"} and _SIGN_IN.search(said)):
+        return "asks for a login"
+    buttons = (text_of(one) or one.get("value", "") for one in page.root.iter("button", "input", "a"))
+    if _CONSENT.search(said) and any(_AGREEING.search(button.lower()) for button in buttons):
+        return "asks for consent"
+    return None
+
+
+def why_refused(page: Page, text: str) -> str | None:
+    """The rest of a sentence about a page that does not look as it should, if it refuses its visitor."""
+    if words := refusal_in(text):
+        return f'says "{words}"'
+    if page.is_json:
+        error = JsonFacts(page).error()
+        return f'answers "{error}"' if error else None
+    return gate_in(page)
+
+
+def why_shut(page: Page) -> str | None:
+    """As `why_refused`, for a page that has nothing to read."""
+    text = visible_text(page)
+    error = error_in(page, text)
+    return why_refused(page, text) or gate_in(page, anywhere=True) or (error and f'says "{error}"')
 
 
 def error_in(page: Page, text: str) -> str | None:

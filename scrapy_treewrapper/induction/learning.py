@@ -15,7 +15,7 @@ from ..examples.schema import Schema
 from ..examples.scoring import Score, score
 from ..health.diagnosis import has_template
 from ..wrappers import METHODS, Wrapper
-from ..wrappers.base import Match, Setting
+from ..wrappers.base import Match, Setting, count_entries
 from ..wrappers.model import ELEMENT
 from ..wrappers.next_link import NextLink
 from ..wrappers.tree import TreeWrapper
@@ -111,9 +111,8 @@ def induce(
         doubts = list(advice.list_like_pages(task))
     if url_patterns is None:
         url_patterns = learn_url_patterns(example.page.url for example in given)
-    setting = Setting(
-        tuple(_as_list(url_patterns)), _next_link(examples, task), None, examples[0].page.is_json
-    )
+    setting = Setting(tuple(_as_list(url_patterns)), None, None, examples[0].page.is_json)
+    setting = setting._replace(next_link=_next_link(wrapper._with(setting), examples, task))
     wrapper = wrapper._with(setting)
     fit = score(wrapper, examples)
     if draft is not None:
@@ -146,11 +145,12 @@ def _of_the_template(pages: Sequence[Page], examples: Sequence[Example]) -> list
     ]
 
 
-def _next_link(examples: Sequence[Example], task: Task | None) -> NextLink | None:
+def _next_link(wrapper: Wrapper, examples: Sequence[Example], task: Task | None) -> NextLink | None:
     labels = {n: (e.next_page, f'{e.origin}, "next_page"') for n, e in enumerate(examples) if e.next_page}
     if not labels:
         return None
-    return learn_next_link(task.study if task else study_of([e.page for e in examples], {}), labels)
+    sizes = {n: count_entries(wrapper._matches(examples[n].page)) for n in labels}
+    return learn_next_link(task.study if task else study_of([e.page for e in examples], {}), labels, sizes)
 
 
 def _checked(examples: Iterable[Example]) -> list[Example]:

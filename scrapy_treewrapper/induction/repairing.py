@@ -11,18 +11,18 @@ from typing import Any
 from ..documents.page import Page, PageLike
 from ..errors import TreeWrapperError
 from ..examples.example import dotted_labels
-from ..health.notices import error_in, refusal_in, says_nothing_found, visible_text
+from ..health.notices import error_in, says_nothing_found, visible_text, why_refused
 from ..health.profile import FieldProfile, Profile
+from ..paging.pager import Pager
 from ..values.base import Value
 from ..wrappers import Wrapper
-from ..wrappers.base import WRAPPER_FILE
+from ..wrappers.base import WRAPPER_FILE, elements_in
 from ..wrappers.paths import OPEN
 from ..wrappers.tree import TreeWrapper
 from .discovery.matching import KEPT, LOST, Mender
 from .discovery.pager import find_next_link
 from .discovery.suggestion import distinct_pages, surveyed
 from .profiling import profile_of
-from .tree import study_of
 
 #: The problems that say that a page has changed. The others are doubts about single records.
 _CHANGES = (
@@ -70,8 +70,7 @@ def mend(wrapper: Wrapper, pages: Iterable[PageLike], known: Iterable[Mapping[st
         and not any(problem.kind in _CHANGES for page in usable for problem in wrapper.diagnose(page))
         and any(map(wrapper.extract, usable))
     ):
-        mended = Mended(wrapper, dict.fromkeys(names, KEPT), [])
-        return mended if _finds_next_page(wrapper, usable) else _with_next_link(mended, usable)
+        return _with_next_link(Mended(wrapper, dict.fromkeys(names, KEPT), []), usable)
     study, repeats = surveyed(usable, with_embedded=_reads_embedded(wrapper))
     profile = wrapper._setting.profile or Profile(0, 0, {})
     mender = Mender(profile, _values_of(known))
@@ -94,7 +93,7 @@ def mend(wrapper: Wrapper, pages: Iterable[PageLike], known: Iterable[Mapping[st
         fresh = replace(fresh, fields=fields, empty_marks=profile.empty_marks, accepted=profile.accepted)
         said = [f'Field "{name}" has no sure place on these pages, and stays empty.' for name in lost]
         mended = Mended(new._with(setting._replace(profile=fresh)), outcomes, said)
-    return mended if _finds_next_page(mended.wrapper, usable) else _with_next_link(mended, usable)
+    return _with_next_link(mended, usable)
 
 
 def _as_optional(name: str, fresh: Profile, old: Profile) -> FieldProfile:
@@ -113,8 +112,8 @@ def _usable(wrapper: TreeWrapper, pages: Sequence[Page]) -> list[Page]:
     for page in pages:
         has_records = bool(wrapper.extract(page))
         text = "" if has_records and not wrapper.diagnose(page) else visible_text(page)
-        if words := refusal_in(text):
-            reasons.append(f'refuses the visitor: it says "{words}"')
+        if reason := text and why_refused(page, text):
+            reasons.append(f"refuses the visitor: it {reason}")
         elif words := error_in(page, text):
             reasons.append(f'is an error page: it says "{words}"')
         elif wrapper._group.layout.paths and says_nothing_found(text) and not has_records:
@@ -139,15 +138,22 @@ def _values_of(known: Iterable[Mapping[str, Any]]) -> dict[str, list[Value]]:
     return values
 
 
-def _finds_next_page(wrapper: Wrapper, pages: Sequence[Page]) -> bool:
-    return not wrapper._has_next_page or any(map(wrapper.next_page, pages))
-
-
 def _with_next_link(mended: Mended, pages: Sequence[Page]) -> Mended:
-    """The old rule stays if the pages have no such link: they may be last pages."""
-    link = find_next_link(study_of(pages[:5], {}))
-    if link is None:
+    """The old rule stays if the pages show no way on: they may be last pages."""
+    wrapper = mended.wrapper
+    if not wrapper._has_next_page:
+        return mended
+    ending = [page for page in pages if wrapper.next_page(page) is None]
+    ways = [way for page in ending if (way := Pager(page, elements_in(wrapper._matches(page))).onward)]
+    link, said = None, []
+    if any(way.address for way in ways):
+        link = find_next_link(wrapper, pages)
+    elif len(ending) < len(pages):
+        return mended
+    elif scripted := next((way for way in ways if not way.is_idle), None):
+        said = [f'The next page is lost: only a script or a form can follow "{scripted.wording}".']
+    else:
         warning = "These pages have no link to a next page, so its rule is kept as it was."
         return replace(mended, warnings=[*mended.warnings, warning])
-    setting = mended.wrapper._setting._replace(next_link=link, version=WRAPPER_FILE.version)
-    return replace(mended, wrapper=mended.wrapper._with(setting))
+    setting = wrapper._setting._replace(next_link=link, version=WRAPPER_FILE.version)
+    return replace(mended, wrapper=wrapper._with(setting), warnings=[*mended.warnings, *said])

@@ -10,19 +10,27 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from itemadapter import is_item
-from scrapy import Request, Spider
+from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response, TextResponse
+from scrapy.http.request import NO_CALLBACK
+from twisted.python.failure import Failure
 
+from ..crawling.account import Gap
+from ..crawling.auditor import Auditor
 from ..crawling.catalogue import CHOICE, Chooser, can_read, check_fields, load_wrappers
 from ..crawling.joins import Joiner, plan_joins
-from ..crawling.links import WAITING, link_encoding
+from ..crawling.links import ENTRY, WAITING, link_encoding
 from ..crawling.marks import Marks
-from ..crawling.pagination import PROGRESS, Pager, Progress, digest_of, first_page
+from ..crawling.monitor import Place
+from ..crawling.outcomes import Outcome
+from ..crawling.pagination import Lists, Turn
+from ..crawling.progress import PROGRESS, Progress
 from ..crawling.reader import Reader
 from ..crawling.rows import ItemMaker, Row, Vector
 from ..notices import Notices
-from ..responses import is_html, is_successful
+from ..responses import GONE, is_html, is_successful, status_of, why_it_failed, why_not_a_page
 from ..settings import OUTPUTS, Options, SettingError, choice
 from ..wrappers import Wrapper
 
@@ -43,7 +51,7 @@ class _Visit:
     tables: list[list[Row]] = field(default_factory=list)
     #: By wrapper, the problems of a page that gave it no rows, for the items that should have gained them.
     blanks: dict[str, Marks] = field(default_factory=dict)
-    next_requests: list[Request] = field(default_factory=list)
+    turns: list[Turn] = field(default_factory=list)
     page_vector: Vector | None = None
     #: The callback's items, since pairing them with records needs their number.
     held: list[Any] = field(default_factory=list)
@@ -65,8 +73,9 @@ class ExtractMiddleware:
         self.reader = Reader(crawler, options, wrappers)
         self._maker = ItemMaker(crawler, options, wrappers)
         self._joiner = Joiner(crawler, plans, wrappers, self.reader, self._maker)
-        self._pager = Pager(crawler, options.max_pages)
-        self._paginates = any(wrapper._has_next_page for wrapper in wrappers.values())
+        self._auditor = Auditor.of(crawler)
+        self._lists = Lists(crawler, options, wrappers)
+        crawler.signals.connect(self._callback_failed, signals.spider_error)
         self._visits: WeakKeyDictionary[Response, _Visit] = WeakKeyDictionary()
 
     @classmethod
@@ -86,34 +95,55 @@ class ExtractMiddleware:
         return {name: self._wrappers[name] for name in names}
 
     async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        retries = self._auditor.take_retries()
         async for entry in start:
-            if self._paginates and isinstance(entry, Request):
-                self._pager.note(entry)
+            if self._wrappers and isinstance(entry, Request):
+                self._lists.note(entry)
+                if names := self._names_at(entry):
+                    key = self._auditor.key_of(entry)
+                    self._auditor.expect(entry, key, f"{names[0]} {key}" if self._is_list(names[0]) else "")
+                    if entry.dont_filter:
+                        retries.pop(key, None)
             yield entry
+        for key, request in retries.items():
+            if gap := self._auditor.account.gaps.get(key):
+                self._auditor.expect(request, key, gap.list_key)
+                yield request
+
+    def not_downloaded(self, request: Request, result: Response | Failure) -> None:
+        """Account for a request that has failed for good. A join does that itself."""
+        if WAITING in request.meta or request.callback is NO_CALLBACK:
+            return
+        status, why = status_of(result), f"Cannot download {request.url}: {why_it_failed(result)}"
+        if ENTRY in request.meta:
+            self._lists.not_read(request, request.meta[ENTRY], why, status)
+            return
+        # The spider's own request: it may well have chosen to ignore it, or to handle its redirect.
+        is_chosen = 300 <= status < 400 or (
+            not status and isinstance(getattr(result, "value", None), IgnoreRequest)
+        )
+        for name in [] if is_chosen else self._names_at(request)[:1]:
+            if status in GONE:
+                self._auditor.account.note_link(name, why)
+            else:
+                self._auditor.account.gaps[self._auditor.key_of(request)] = Gap(why)
 
     def process_spider_input(self, response: Response) -> None:
         """Extract now, because the callback may change the tree."""
         meta = response.meta
         if WAITING in meta:
             return
-        # Taken out, so that a callback that copies meta does not pass it on to some other page.
-        progress = meta.pop(PROGRESS, None)
         meta.pop(RECORDS, None)
         visit = _Visit(self._options.output)
         try:
             visit.output = choice(meta, OUTPUT, OUTPUTS, visit.output)
-            if (
-                meta.get(CHOICE) is not False
-                and is_successful(response)
-                and isinstance(response, TextResponse)
-            ):
-                if is_html(response):
-                    self._visits[response] = visit
-                if names := self._chooser.choose(response, progress["wrapper"] if progress else None):
-                    self._visits[response] = visit
-                    self._read(response, names, visit, progress)
+            if is_successful(response):
+                self._arrive(response, visit)
         except Exception as error:  # It would go to the errback, and cost the spider its own items.
             self._notices.failure("errors", f"apply wrappers to {response.url}", error)
+        # Taken out, so that a callback that copies meta does not pass them on to some other page.
+        meta.pop(PROGRESS, None)
+        meta.pop(ENTRY, None)
         if visit.output == "callback":
             meta[RECORDS] = [self._maker.as_dict(row) for rows in visit.tables for row in rows]
 
@@ -162,43 +192,100 @@ class ExtractMiddleware:
         """A callback that raises at once skips the output hook, and so does a spider with no callback."""
         visit = self._visits.pop(response, None)
         is_absent = bool(self._wrappers) and _is_missing_callback(self._crawler.spider, exception)
-        if not is_absent and not (visit and (visit.tables or visit.next_requests)):
+        if not is_absent and not (visit and (visit.tables or visit.turns)):
             return None
 
         def recovered() -> Iterator[Any]:
             if visit:
                 visit.output = "items" if is_absent else visit.output
                 yield from self._emitted(response, visit)
-                yield from filter(self._pager.allows, visit.next_requests)
+                if visit.output == "merge" and visit.tables:
+                    self._notices.count("lost_records")
+                yield from self._next_requests(visit)
             if not is_absent:
                 raise exception
 
         return recovered()
 
-    def _read(
-        self, response: TextResponse, names: list[str], visit: _Visit, progress: Progress | None
-    ) -> None:
+    def _callback_failed(self, response: Response | Failure) -> None:
+        if isinstance(response, Response) and response.meta.get(RECORDS):
+            self._notices.count("lost_records")
+
+    def _names_at(self, request: Request) -> list[str]:
+        with suppress(SettingError):  # It is reported when the page is read.
+            return self._chooser.names_at(request.url, request.meta.get(CHOICE))
+        return []
+
+    def _is_list(self, name: str) -> bool:
+        wrapper = self._wrappers[name]
+        return wrapper._has_next_page or wrapper._reads_lists
+
+    def _arrive(self, response: Response, visit: _Visit) -> None:
+        request, meta, account = response.request, response.meta, self._auditor.account
+        assert request is not None
+        progress, names = self._lists.progress_in(meta), []
+        if meta.get(CHOICE) is not False and isinstance(response, TextResponse):
+            names = self._chooser.choose(response, progress["wrapper"] if progress else None)
+            if names or is_html(response):
+                self._visits[response] = visit
+        if not names:
+            if ENTRY in meta:
+                self._pass_over(response, progress is not None)
+            return
+        assert isinstance(response, TextResponse)
+        self._auditor.begin()
+        own_key = self._auditor.key_of(request)
+        key = meta.get(ENTRY, own_key)
+        account.close(key)
+        # Scrapy asks for the start_urls again each time that a job is resumed.
+        is_again = self._auditor.is_resumed and meta.get("is_start_request") and key in account.read
+        if is_again and visit.output == "items":
+            return
+        if self._read(response, names, visit, key, progress):
+            account.read.update((key, own_key))
+            if own_key != key:
+                account.close(own_key)
+        elif ENTRY in meta:
+            self._auditor.retry_when_resumed(key, request)
+        if ENTRY not in meta:
+            account.note_link(names[0])
+
+    def _pass_over(self, response: Response, is_next_page: bool) -> None:
+        """An awaited page has come, and no wrapper can read it."""
         assert response.request is not None
-        encoding = link_encoding(response)
+        meta = response.meta
+        if "redirect_urls" in meta and not is_next_page and not self._names_at(response.request):
+            why = (
+                f"{meta['redirect_urls'][0]} led to {response.url}, which no wrapper applies to. If that is "
+                'the right page, add its address to the wrapper\'s "urls".'
+            )
+        elif is_next_page or meta.get(CHOICE):
+            why = f"{response.url} {why_not_a_page(response)}"
+        else:  # Such as a sitemap, where a wrapper applies to every address.
+            self._auditor.account.close(meta[ENTRY])
+            return
+        self._lists.not_read(response.request, meta[ENTRY], why)
+
+    def _read(
+        self, response: TextResponse, names: list[str], visit: _Visit, key: str, progress: Progress | None
+    ) -> bool:
+        """False if the page has failed and given nothing."""
+        encoding, has_failed = link_encoding(response), False
         for name in names:
-            reading = self.reader.read(name, response)
-            before = progress if progress and progress["wrapper"] == name else first_page(name)
-            if before["seen"] and digest_of(reading.records) in before["seen"]:
-                # Past its last page, many a site shows that page again, with one more "next" link.
-                self._notices.count(f"{name}/repeated_pages")
-                if visit.output == "items":
-                    continue
-            elif reading.next_page:
-                request = self._pager.next_request(
-                    response.request, reading.next_page, encoding, before, reading.records
-                )
-                visit.next_requests += [request] if request else []
+            outcome, turn = self.reader.outcome(name, response), None
+            if isinstance(outcome, Outcome) and self._is_list(name):
+                visit.turns.append(turn := self._lists.turn(name, response, key, outcome, progress))
+            before = turn.before if turn else progress
+            reading = self.reader.read(name, response, outcome, Place(key, before["key"] if before else ""))
+            has_failed |= reading.has_failed
+            if turn and turn.is_repeat and visit.output == "items":
+                continue
             marks = reading.marks()
             rows = [
                 Row(
                     wrapper=name,
                     record=record,
-                    source=self._source(response, before["records"] + index + 1),
+                    source=self._source(response, (turn.before["records"] if turn else 0) + index + 1),
                     vector=self._page_vector(response, visit) if vector is None else vector,
                     encodings={name: encoding},
                     marks=marks[index],
@@ -209,6 +296,7 @@ class ExtractMiddleware:
                 visit.tables.append(rows)
             elif self._options.problems_field or self._options.repaired_field:
                 visit.blanks[name] = marks[0]
+        return bool(visit.tables) or not has_failed
 
     def _source(self, response: Response, rank: int) -> dict[str, Any]:
         source = dict(response.meta.get(CONSTANTS, ()))
@@ -233,9 +321,12 @@ class ExtractMiddleware:
     def _passes(self, entry: Any, response: TextResponse, visit: _Visit) -> bool:
         """Take note of one output of the callback, and say whether it goes on at once."""
         if isinstance(entry, Request):
-            if self._paginates:
-                self._pager.note(entry)
-                self._pager.yield_to(entry, visit.next_requests)
+            if self._wrappers:
+                self._lists.note(entry)
+            for turn in visit.turns:
+                self._lists.yield_to(entry, turn)
+                if turn.open_end and turn.before["wrapper"] in self._names_at(entry):
+                    self._lists.leave_to_spider(turn)
         elif visit.output == "merge" and (visit.tables or visit.blanks) and is_item(entry):
             visit.held.append(entry)
             return False
@@ -247,7 +338,10 @@ class ExtractMiddleware:
         """What follows the callback's own output."""
         if visit.output == "merge":
             self._merge(response, visit)
-        return [*visit.held, *filter(self._pager.allows, visit.next_requests)]
+        return [*visit.held, *self._next_requests(visit)]
+
+    def _next_requests(self, visit: _Visit) -> list[Request]:
+        return [turn.request for turn in visit.turns if turn.request and self._lists.allows(turn.request)]
 
     def _merge(self, response: TextResponse, visit: _Visit) -> None:
         merged: dict[int, list[Row]] = {id(item): [] for item in visit.held}
@@ -274,7 +368,7 @@ class ExtractMiddleware:
                 self._maker.mark(item, parts)
 
     def _annotate(self, item: Any, response: TextResponse, visit: _Visit, merged: list[Row]) -> None:
-        if self._options.keywords and self._maker.lacks_vector(item):
+        if self._options.keywords and self._maker.wants_vector(item):
             own = (row["vector"] for row in merged if row["vector"] is not visit.page_vector)
             vector = next(own, None) or self._page_vector(response, visit)
             self._maker.annotate(item, vector or [], merged)

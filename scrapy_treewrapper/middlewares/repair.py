@@ -20,7 +20,7 @@ from twisted.internet.defer import Deferred
 
 from ..crawling.healer import Healer
 from ..crawling.links import WAITING
-from ..crawling.outcomes import is_failure
+from ..crawling.outcomes import is_failure, looks_redesigned
 from ..responses import is_successful
 from ..settings import Options
 from .extract import ExtractMiddleware
@@ -81,7 +81,7 @@ class RepairMiddleware:
     async def _attend(self, name: str, response: TextResponse, extractor: ExtractMiddleware) -> None:
         healer, for_a_join = self._healers[name], WAITING in response.meta
         while outcome := extractor.reader.preview(name, response, for_a_join=for_a_join):
-            if not healer.calls_for_repair(outcome, for_a_join):
+            if not looks_redesigned(outcome.problems):
                 if not any(map(is_failure, outcome.problems)):
                     healer.note_healthy(outcome)
                 return
@@ -91,7 +91,7 @@ class RepairMiddleware:
             ):  # Too late to be its evidence, but it may serve this page too.
                 await current.end()
                 continue
-            healer.note_failing(response, outcome)
+            healer.note_failing(response)
             if current:
                 await current.end()
             elif healer.may_try:

@@ -37,6 +37,19 @@ class Match:
     finding: Finding | None = None
 
 
+def elements_in(matches: Sequence[Match]) -> list[Element]:
+    return [element for match in matches for element in match.elements]
+
+
+def count_entries(matches: Sequence[Match]) -> int:
+    """The size of a list as its site may count it: with what stands among the records, such as adverts."""
+    heads = [match.elements[0] for match in matches if match.elements]
+    if any(len(match.elements) > 1 for match in matches):
+        return len(matches)
+    places = {(parent, head.tag) for head in heads if (parent := head.getparent()) is not None}
+    return max(len(matches), sum(child.tag == tag for parent, tag in places for child in parent))
+
+
 class Setting(NamedTuple):
     """What a wrapper holds besides the rules for its records."""
 
@@ -80,14 +93,14 @@ class Wrapper(ABC):
     def next_page(self, page: PageLike, url: str | None = None) -> str | None:
         """The address of the next page, if that link was labelled and this page has one."""
         page, link = as_page(page, url), self._setting.next_link
-        if link is None or (link.step and not self._matches(page)):  # Counting ends at an empty page.
-            return None
-        return link.find(self._view(page))
+        return self._next_page(page, self._matches(page) if link and (link.step or link.by_pager) else [])
 
     def diagnose(self, page: PageLike, url: str | None = None) -> list[Problem]:
         """What looks broken on this page; nothing if it is healthy."""
         page = as_page(page, url)
-        return self._problems(page, self._matches(page))
+        matches = self._matches(page)
+        is_last = self._next_page(page, matches) is None
+        return self._problems(page, matches) + (self._pager_problems(page, matches) if is_last else [])
 
     def save(self, path: PathLike) -> None:
         WRAPPER_FILE.write(path, self._to_json(), self._setting.version)
@@ -105,6 +118,22 @@ class Wrapper(ABC):
     @property
     def _has_next_page(self) -> bool:
         return self._setting.next_link is not None
+
+    @property
+    def _reads_lists(self) -> bool:
+        return bool(self._setting.profile and self._setting.profile.is_list)
+
+    def _next_page(self, page: Page, matches: Sequence[Match]) -> str | None:
+        link = self._setting.next_link
+        if link is None or (link.step and not matches):  # Counting ends at an empty page.
+            return None
+        return link.find(self._view(page), elements_in(matches) if link.by_pager else ())
+
+    def _pager_problems(self, page: Page, matches: Sequence[Match]) -> list[Problem]:
+        """For a page on which no next link was found."""
+        link = self._setting.next_link
+        problem = link.why_missed(self._view(page), elements_in(matches)) if link and matches else None
+        return [problem] if problem else []
 
     def _view(self, page: Page) -> Page:
         return page if self._setting.reads_json else page.as_html()

@@ -97,6 +97,9 @@ def describe_rules(field: Field) -> str:
 
 
 def describe_next_link(link: NextLink) -> str:
+    if link.by_pager:
+        rules = f"{describe_rules(link.field)}\n    or else " if link.field.rules else ""
+        return f"next_page: {rules}the link that the page's pager offers"
     if not link.parameter:
         return describe_field(link.field)
     value = f"raised by {link.step}" if link.step else f"set to {describe_rules(link.field)}"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,13 +11,18 @@ from w3lib.url import add_or_replace_parameter, url_query_parameter
 
 from ..checked_json import Section
 from ..documents.effort import Effort
-from ..documents.page import Page
+from ..documents.page import Element, Page
+from ..health.problems import Problem
+from ..paging.addresses import is_start_of, page_step
+from ..paging.pager import Pager
 from .extraction import Extraction
 from .model import Field
 from .tree_file import field_from_json, field_to_json
 
-_OPTIONS = ("counts_down", "parameter", "step", "start")
-_NUMBER = re.compile(r"(\d{1,15})")
+NEXT_LINK_MISSED = "next_link_missed"
+
+_OPTIONS = ("counts_down", "parameter", "step", "start", "by_pager")
+_NUMBER = re.compile(r"\d{1,15}")
 
 
 @dataclass(frozen=True)
@@ -29,8 +35,28 @@ class NextLink:
     #: In place of a field: what is added to the parameter, and its value where an address lacks it.
     step: int = 0
     start: int = 0
+    #: Where the rules find nothing, the page's own pager is read. No label said what the link looks like.
+    by_pager: bool = False
 
-    def find(self, page: Page) -> str | None:
+    def find(self, page: Page, records: Sequence[Element]) -> str | None:
+        """`records` are the elements of the page's list."""
+        link = self._by_rule(page)
+        if link is None and self.by_pager and (onward := Pager(page, records).onward):
+            return onward.address
+        return link
+
+    def why_missed(self, page: Page, records: Sequence[Element]) -> Problem | None:
+        """For a page where `find` found nothing: whether that is because the pager has changed."""
+        onward = None if self.parameter or self.by_pager else Pager(page, records).onward
+        if onward is None or onward.address is None:
+            return None
+        return Problem(
+            NEXT_LINK_MISSED,
+            f"The rule for the next page finds nothing, but the page links to {onward.address[:200]}. "
+            "Repair the wrapper from this page.",
+        )
+
+    def _by_rule(self, page: Page) -> str | None:
         with Effort(page):
             found = Extraction(page).all_values(self.field.rules, page.roots())
         links = [str(value) for _, value in found]
@@ -53,7 +79,7 @@ class NextLink:
         if onward:
             return min(onward, key=onward.__getitem__)
         return next(
-            (link for link, step in steps.items() if not step and not _is_first_page(page.url, link)), None
+            (link for link, step in steps.items() if not step and not is_start_of(page.url, link)), None
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -67,20 +93,9 @@ class NextLink:
         if step and not parameter:
             section.fail("step", 'needs a "parameter" to count with, such as "page".')
         rules = {"rules": section.content.get("rules", [])}
-        field = Field("next_page") if step else field_from_json("next_page", rules, place)
-        return cls(field, section.get("counts_down", False), parameter, step, section.count("start"))
-
-
-def page_step(url: str, link: str) -> int:
-    """By how much the one number in which two addresses differ rises; 0 if they differ otherwise."""
-    here, there = _NUMBER.split(url), _NUMBER.split(link.partition("#")[0])
-    if here[::2] != there[::2]:
-        return 0
-    steps = [int(b) - int(a) for a, b in zip(here[1::2], there[1::2], strict=True) if a != b]
-    return steps[0] if len(steps) == 1 else 0
-
-
-def _is_first_page(url: str, link: str) -> bool:
-    """Whether `link` is `url` without its page number."""
-    start = link.rstrip("/?&")
-    return url.startswith(start) and bool(re.fullmatch(r"[/?&_-]\D{0,12}\d+\D{0,6}", url[len(start) :]))
+        by_pager = section.get("by_pager", False)
+        needs_no_rule = step or (by_pager and not rules["rules"])
+        field = Field("next_page") if needs_no_rule else field_from_json("next_page", rules, place)
+        return cls(
+            field, section.get("counts_down", False), parameter, step, section.count("start"), by_pager
+        )

@@ -30,6 +30,10 @@ class TreeWrapper(Wrapper):
     def extract(self, page: PageLike, url: str | None = None) -> list[Record]:
         return [record_of(self._group, finding) for finding in self._findings(as_page(page, url))]
 
+    @property
+    def _reads_lists(self) -> bool:
+        return self._group.layout.kind != PAGE
+
     def _matches(self, page: Page) -> list[Match]:
         return [match_of(self._group, finding) for finding in self._findings(page)]
 

@@ -123,3 +123,37 @@ def test_a_permission_for_one_site_is_not_carried_to_another():
         for link in ("/2", "http://b.example/")
     ]
     assert kept == [parent.meta.keys(), set()]
+
+
+@pytest.mark.parametrize("by_redirect", [False, True])
+def test_another_site_gets_no_key_from_default_headers_or_the_referer(site, tmp_path, by_redirect):
+    heard = {}
+
+    def listening(reply):
+        def answer(request):
+            heard[request.path] = dict(request.headers)
+            return reply
+
+        return answer
+
+    with Site() as other:
+        other.pages = {"/book/1": listening(detail_page(1)), "/robots.txt": listening("")}
+        site.pages = {
+            "/list/1?key=hush": list_page(1, links={1: "/out" if by_redirect else other.url("/book/1")}),
+            "/out": Reply(status=302, headers={"Location": other.url("/book/1")}),
+            "/book/2": listening(detail_page(2)),
+        }
+        crawl(
+            urls=[site.url("/list/1?key=hush")],
+            wrappers=[save_wrapper(tmp_path, "books"), save_wrapper(tmp_path, "detail")],
+            follow={"books.link": "detail"},
+            ROBOTSTXT_OBEY=True,
+            DEFAULT_REQUEST_HEADERS={
+                "Authorization": "Bearer hush",
+                "X-Key": "hush",
+                "Accept-Language": "de",
+            },
+        )
+    assert heard["/book/2"]["Authorization"] == "Bearer hush"
+    assert "hush" not in str([heard["/book/1"], heard["/robots.txt"]])
+    assert (heard["/book/1"]["Accept-Language"], heard["/book/1"]["Referer"]) == ("de", site.url("/"))

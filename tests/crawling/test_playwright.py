@@ -50,9 +50,12 @@ def test_next_pages_get_the_lists_steps_and_joined_pages_only_its_browser(site, 
             await page.close()
 
     wrappers = [save_wrapper(tmp_path, "paged"), save_wrapper(tmp_path, "detail")]
-    result = crawl(Own, wrappers=wrappers, follow={"paged.link": "detail"}, **rendering)
+    result = crawl(
+        Own, wrappers=wrappers, follow={"paged.link": "detail"}, JOBDIR=str(tmp_path / "job"), **rendering
+    )
 
     assert result.errors == []
+    assert "scheduler/unserializable" not in result.stats
     assert sorted(result.column("isbn")) == [isbn(number) for number in range(1, 7)]
     assert result.noted == [first, site.url("/list/2")]
     assert (result.stats["playwright/context_count"], result.stats["playwright/page_count"]) == (1, 8)

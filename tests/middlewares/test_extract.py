@@ -68,7 +68,18 @@ async def async_generator(self, response):
 def test_every_kind_of_callback_keeps_its_own_items(site, books, parse):
     result = crawl(spider_with(parse), [stock(site)], wrappers=[books])
     assert result.column("title") == [*titles(3), None]
-    assert "catalogue" in words(result.items[3])
+    assert result.items[3] == {"own": 1}
+
+
+def test_the_projects_own_items_get_a_vector_only_if_it_asks(site):
+    class Bare(scrapy.Item):
+        name = scrapy.Field()
+
+    own = spider_with(lambda self, response: [{"own": 1}, Bare(name="a"), ScrapyBook()])
+    unasked = crawl(own, [stock(site)])
+    assert (unasked.items[:2], unasked.warnings, unasked.verdict) == ([{"own": 1}, {"name": "a"}], [], "")
+    assert "catalogue" in words(unasked.items[2])
+    assert len(words(crawl(own, [stock(site)], keywords=2).items[0])) == 2
 
 
 def raises_at_once(self, response):
@@ -157,7 +168,7 @@ def test_other_responses_and_start_items_pass_untouched(site, books):
         {"from": "errback"},
         {"from": "start"},
     ]
-    assert not [name for name in result.stats if name.startswith("treewrapper/")]
+    assert not [name for name in result.stats if name.startswith("treewrapper/books")]
 
 
 def test_only_an_lr_wrapper_reads_plain_text(site, books, tmp_path):
@@ -214,7 +225,7 @@ def test_merging_a_single_record_keeps_the_spiders_values(site, detail):
         yield {"size": "large"}
 
     stock(site)
-    result = crawl(spider_with(parse), [site.url("/book/1")], wrappers=[detail], output="merge")
+    result = crawl(spider_with(parse), [site.url("/book/1")], wrappers=[detail], output="merge", keywords=10)
     assert result.column("isbn") == [isbn(1), isbn(1)]
     assert result.column("title") == ["Mine", f"{title(1)}, second edition"]
     assert "glaciers" in words(result.items[0])
@@ -226,7 +237,7 @@ def test_merging_a_list_pairs_in_order_or_warns(site, books):
             yield {"number": number}
 
     urls = [stock(site), site.url("/list/2"), site.url("/list/3")]
-    result = crawl(spider_with(parse), urls, wrappers=[books], output="merge")
+    result = crawl(spider_with(parse), urls, wrappers=[books], output="merge", keywords=10)
     merged = [item for item in result.items if "title" in item]
     assert [(item["number"], item["title"]) for item in merged] == list(enumerate(titles(3)))
     assert ["orchids" in words(item) for item in merged] == [False, True, False]
@@ -244,7 +255,7 @@ def test_merging_can_be_limited_to_one_class(site, books, by_name):
     merge_into = {"books": Book} if by_name else Book
     result = crawl(own, [stock(site)], wrappers=[books], output="merge", merge_into=merge_into)
     assert result.column("price") == [11.5, None, 12.5, 13.5]
-    assert list(result.items[1]) == ["related", "keywords"]
+    assert list(result.items[1]) == ["related"]
     assert result.warnings == []
 
 
@@ -298,7 +309,7 @@ CLASSES = [dict, ScrapyBook, DataBook, AttrsBook, PydanticBook]
 def test_every_item_type_takes_a_record_and_a_vector(site, detail):
     stock(site)
     own = spider_with(lambda self, response: [item_class() for item_class in CLASSES])
-    result = crawl(own, [site.url("/book/1")], wrappers=[detail], output="merge")
+    result = crawl(own, [site.url("/book/1")], wrappers=[detail], output="merge", keywords=10)
     assert result.item_classes == [item_class.__name__ for item_class in CLASSES]
     assert result.column("isbn") == [isbn(1)] * 5
     assert all("glaciers" in words(item) for item in result.items)
@@ -339,7 +350,7 @@ def test_an_item_that_cannot_take_the_vector_passes_with_one_warning(site):
     own = spider_with(
         lambda self, response: [Bare(name="a"), Frozen(), FrozenModel(), frozen_attrs(None)] * 2
     )
-    result = crawl(own, [stock(site)])
+    result = crawl(own, [stock(site)], keywords=10)
     assert result.items == [{"name": "a"}, *[{"keywords": None}] * 3] * 2
     assert len(result.warnings) == 4
     assert "keywords = scrapy.Field()" in result.warnings[0]
@@ -353,7 +364,7 @@ def test_a_keywords_field_of_the_users_is_never_overwritten(site, tmp_path, rena
     items = [{"keywords": "mine"}, {"keywords": None}, {"keywords": []}, DataBook(keywords=["mine"])]
     own = spider_with(lambda self, response: items)
 
-    result = crawl(own, [site.url("/book/2")], wrappers=[tmp_path], keywords_field=renamed)
+    result = crawl(own, [site.url("/book/2")], wrappers=[tmp_path], keywords=10, keywords_field=renamed)
 
     assert result.column("keywords") == [isbn(2), "mine", None, [], ["mine"]]
     assert len(result.warnings) == 1

@@ -20,6 +20,8 @@ class Result:
     item_classes: list = field(default_factory=list)
     warnings: list = field(default_factory=list)
     errors: list = field(default_factory=list)
+    #: The closing line, which is in neither of those.
+    verdict: str = ""
     stats: dict = field(default_factory=dict)
     #: What the spider put in its attribute `noted`.
     noted: list = field(default_factory=list)
@@ -80,15 +82,19 @@ def _crawl(spider, urls, settings):
 
     class Collector(logging.Handler):
         def emit(self, record):
+            if record.getMessage().startswith("The crawl is "):
+                result.verdict = self.format(record)
+                return
             messages = result.errors if record.levelno >= logging.ERROR else result.warnings
-            messages.append(self.format(record))
+            if record.levelno >= logging.WARNING:
+                messages.append(self.format(record))
 
     def collect(item):
         result.items.append(ItemAdapter(item).asdict())
         result.item_classes.append(type(item).__name__)
 
     process = AsyncCrawlerProcess(settings)
-    logging.root.handlers = [Collector(logging.WARNING)]
+    logging.root.handlers = [Collector(logging.INFO)]
     crawler = process.create_crawler(spider)
     crawler.signals.connect(collect, scrapy.signals.item_scraped)
     task = process.crawl(crawler, start_urls=urls, noted=result.noted)

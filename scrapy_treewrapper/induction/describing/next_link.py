@@ -8,10 +8,11 @@ from urllib.parse import parse_qsl, urlsplit
 from ...errors import LabelError
 from ...examples.not_found import not_found_error
 from ...health.intruders import words_of
+from ...paging.addresses import page_step
 from ...values.links import Link, absolute
 from ...values.texts import link_key
 from ...wrappers.model import Field, Rule
-from ...wrappers.next_link import NextLink, page_step
+from ...wrappers.next_link import NextLink
 from ...wrappers.paths import JSON, WORD_TESTS
 from ...wrappers.reading import Reading
 from .. import prices
@@ -27,22 +28,41 @@ _HERE = frozenset(("active", "current", "selected"))
 _MAX_RULES = 3
 
 
-def learn_next_link(study: Study, labels: Mapping[int, tuple[str, str]]) -> NextLink | None:
-    """`labels` has, for some of the study's pages, the address or text of the link, and where it was said."""
+def learn_next_link(
+    study: Study, labels: Mapping[int, tuple[str, str]], sizes: Mapping[int, int]
+) -> NextLink | None:
+    """`labels` has, for some of the study's pages, the address or text of the link, and where it was said.
+
+    `sizes` has the length of the list on each of those.
+    """
     if not labels:
         return None
     targets = {scope: _labelled_links(study, scope, label) for scope, (label, _) in labels.items()}
     for scope, (label, place) in labels.items():
         if not targets[scope]:
             page = study.forest.regions[scope].page
-            if link := _by_parameter(study, scope, absolute(page.base_url, label)):
+            if link := _by_parameter(study, scope, absolute(page.base_url, label), sizes[scope]):
                 return link
             if not study.finder.find(label, scope).spots:
                 raise not_found_error(page, label, place)
             raise LabelError(
                 f'{place}: "{label}" is not a link. Give the address or the text of a link with an href.'
             )
-    return link_through(study, targets)
+    live = {scope: nodes for scope, nodes in targets.items() if _leads_away(study, nodes[0])}
+    if not live:  # Beside pages with real links, such a one is how a last page looks.
+        label, place = next(iter(labels.values()))
+        raise LabelError(
+            f'{place}: the link "{label}" has no address of another page, so only a script could follow it. '
+            "If this is the last page, label an earlier one. Otherwise learn from the address that the "
+            "script loads, or leave the next page out."
+        )
+    return link_through(study, live)
+
+
+def _leads_away(study: Study, node: int) -> bool:
+    page, address = study.forest.page_of(node), _address(study, node).strip()
+    is_script = address.lower().startswith(("#", "javascript:"))
+    return not is_script and absolute(page.base_url, address).partition("#")[0] != page.url
 
 
 def link_through(study: Study, targets: Mapping[int, Sequence[int]]) -> NextLink | None:
@@ -101,7 +121,7 @@ def _labelled_links(study: Study, scope: int, label: str) -> list[int]:
     return [node for node in found if forest.tags[node] != JSON] or found
 
 
-def _by_parameter(study: Study, scope: int, address: str) -> NextLink | None:
+def _by_parameter(study: Study, scope: int, address: str, size: int) -> NextLink | None:
     """For an API: the next address is the page's own, with a cursor from the page or a higher number."""
     here, there = urlsplit(study.forest.regions[scope].page.url), urlsplit(address)
     old, new = dict(parse_qsl(here.query)), dict(parse_qsl(there.query))
@@ -116,16 +136,17 @@ def _by_parameter(study: Study, scope: int, address: str) -> NextLink | None:
         nodes = [n for n in nodes if ONWARD.intersection(words_of(study.forest.elements[n].get("class", "")))]
     if nodes and (rules := _rules(study, {scope: nodes}, Reading())):
         return NextLink(Field("next_page", rules), parameter=name)
-    # Without the parameter, the first page is number 1 or starts at offset 0.
-    start = old.get(name, "1" if value == "2" else "0")
-    if value.isdecimal() and start.isdecimal() and int(value) > int(start) and len(value) < 10:
-        return NextLink(
-            Field("next_page"),
-            parameter=name,
-            step=int(value) - int(start),
-            start=0 if name in old else int(start),
-        )
-    return None
+    if not (value.isdecimal() and old.get(name, "0").isdecimal() and len(value) < 10):
+        return None
+    following = int(value)
+    # Without the parameter, this is the first page. Numbers and offsets may both count from 0 or from 1.
+    is_from_one = following in (2, size + 1) or (following > 2 and following != size and following % 10 == 1)
+    current = int(old.get(name, is_from_one))
+    if (step := following - current) <= 0:
+        return None
+    return NextLink(
+        Field("next_page"), parameter=name, step=step, start=min(current, 1) if step == 1 else current % step
+    )
 
 
 class _NextJudge(Judge):

@@ -1,82 +1,35 @@
-"""Finds the link to the next page with no label."""
+"""Learns the way to the next page with no label."""
 
 from __future__ import annotations
 
-import re
+from collections.abc import Sequence
+from dataclasses import replace
 
-from ...documents.text import seen_text
-from ...health.intruders import words_of
-from ...values.links import absolute
-from ...wrappers.next_link import NextLink, page_step
-from ...wrappers.paths import JSON
+from ...documents.page import Page
+from ...paging.pager import Pager
+from ...wrappers import Wrapper
+from ...wrappers.base import elements_in
+from ...wrappers.model import Field
+from ...wrappers.next_link import NextLink
 from ..describing.next_link import link_through
-from ..study import Study
+from ..tree import study_of
 
-_ONWARD = re.compile(
-    r"\W*(next( page| results| \d+( \w+)?)?|older( \w+)?|more( results)?|load more|show more"
-    r"|weiter|nächste( seite)?|vor(wärts)?|(page )?suivante?|siguiente|próxim[ao]|successiv[ao]|avanti"
-    r"|volgende|następna|nästa|далее|следующая|вперёд"
-    r"|下一[页頁]|次へ|次のページ|다음)\W*|[>›»→]+",
-    re.IGNORECASE,
-)
-# How sure each sign is.
-_DECLARED, _WORDED, _NAMED, _NUMBERED = 4, 3, 2, 1
+_PAGES = 5
 
 
-def find_next_link(study: Study) -> NextLink | None:
-    targets: dict[int, list[int]] = {}
-    forest = study.forest
-    for tag in ("a", "link", JSON):
-        for node in forest.with_tag(tag):
-            if sureness := _sureness(study, node):
-                targets.setdefault(forest.scope_of(node), []).append(sureness * len(forest.elements) + node)
-    best = max((key // len(forest.elements) for keys in targets.values() for key in keys), default=0)
-    chosen = {
-        scope: _to_one_address(study, nodes)
-        for scope, keys in targets.items()
-        if (nodes := [key % len(forest.elements) for key in keys if key // len(forest.elements) == best])
-    }
-    return link_through(study, chosen) if chosen else None
-
-
-def _address(study: Study, node: int) -> str:
-    element = study.forest.elements[node]
-    return ((element.text if element.tag == JSON else element.get("href")) or "").strip()
-
-
-def _to_one_address(study: Study, nodes: list[int]) -> list[int]:
-    """A pager above the list and one below it lead to the same page. Of others, the last is the list's."""
-    last = _address(study, nodes[-1])
-    return [node for node in nodes if _address(study, node) == last]
-
-
-def _sureness(study: Study, node: int) -> int:
-    forest, element, address = study.forest, study.forest.elements[node], _address(study, node)
-    if not address or address.lower().startswith(("#", "javascript:")):
-        return 0
-    if element.tag == JSON:
-        return _NAMED * (
-            "next" in words_of(element.get("class", "")) and address.startswith(("http", "/", "?"))
-        )
-    if "next" in element.get("rel", "").split():
-        return _DECLARED
-    if element.tag != "a" or forest.text.length(node) > 30:
-        return 0
-    wordings = (seen_text(element), element.get("aria-label", ""), element.get("title", ""))
-    is_vague = wordings[0].lower().endswith("more") or not any(map(str.isalpha, "".join(wordings)))
-    if any(map(_ONWARD.fullmatch, wordings)) and (not is_vague or any(map(str.isdigit, address))):
-        return _NAMED if is_vague else _WORDED
-    parent = forest.elements[max(forest.parents[node], 0)]
-    if "next" in words_of(f"{element.get('class', '')} {element.get('id', '')} {parent.get('class', '')}"):
-        return _NAMED
-    page = forest.page_of(node)
-    step = page_step(page.url, absolute(page.base_url, address)) if wordings[0].isdigit() else -1
-    return _NUMBERED * (
-        step == 1
-        or (
-            step == 0
-            and wordings[0] == "2"
-            and address != page.url
-            and not re.search(r"(page|p)[=/]\d", page.url)
-        )
-    )
+def find_next_link(wrapper: Wrapper, pages: Sequence[Page]) -> NextLink:
+    """With a rule if the pages have a link that says so. Other lists of the site may have one anyway."""
+    ways = {page: Pager(page, elements_in(wrapper._matches(page))).onward for page in pages}
+    links = {page: way.links for page, way in ways.items() if way and way.links}
+    link = None
+    if links:
+        study = study_of(list(links)[:_PAGES], {})
+        forest = study.forest
+        targets = {
+            scope: [node for node in nodes if forest.elements[node] in links[region.page]]
+            for scope, (region, nodes) in enumerate(zip(forest.regions, forest.ranges, strict=True))
+        }
+        link = link_through(study, targets) if all(targets.values()) else None
+    if link is None or any(link.find(page, ()) != (way and way.address) for page, way in ways.items()):
+        link = NextLink(Field("next_page"))
+    return replace(link, by_pager=True)

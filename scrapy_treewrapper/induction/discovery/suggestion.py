@@ -7,9 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from ...documents.page import Page, PageLike
+from ...documents.text import text_of
+from ...health.notices import gate_in, why_shut
+from ...paging.pager import Pager
 from ...template.repeats import Repeat, repeats_in
 from ...wrappers import Wrapper
-from ...wrappers.base import Setting
+from ...wrappers.base import Match, Setting, elements_in
 from ...wrappers.model import Group, Layout
 from ...wrappers.tree import TreeWrapper
 from ..binding.embedded import doors_of, hosts_in, linked_data
@@ -28,17 +31,34 @@ _MAX_LISTS = 3
 #: weak.
 _WORTH_OFFERING = 0.15
 _WEAK = 60.0
+_MENU_ENTRY = 30
 _MOST_COLUMNS = {"list": 20, "other list": 6, "record": 40, "other record": 8}
 
 
 def suggest(pages: Iterable[PageLike]) -> list[Wrapper]:
-    """Wrappers learned from no labels, best first; none if nothing repeats or varies."""
-    given = distinct_pages(pages)
-    if not given:
-        return []
+    """Wrappers learned from no labels, best first; none if nothing repeats or varies.
+
+    Pages that refuse their visitor, as by asking for a login, are left out.
+    """
+    given = [page for page in distinct_pages(pages) if not gate_in(page)]
+    wrappers = _suggested(given) if given else []
+    shut = [page for page in given if wrappers and _is_menu(wrappers[0]._matches(page)) and why_shut(page)]
+    return suggest(page for page in given if page not in shut) if shut else wrappers
+
+
+def _is_menu(matches: Sequence[Match]) -> bool:
+    """Whether these records are all that a page with no content would have: a few words each, or a frame."""
+    elements = elements_in(matches)
+    in_frame = all(next(one.iterancestors("nav", "header", "footer"), None) is not None for one in elements)
+    return bool(elements) and (in_frame or max(len(text_of(one)) for one in elements) <= _MENU_ENTRY)
+
+
+def _suggested(given: Sequence[Page]) -> list[Wrapper]:
     study, repeats = surveyed(given)
-    next_link = find_next_link(study)
-    is_record = len(study.forest.ranges) > 1 and is_one_record(study, repeats, next_link is not None)
+    studied = [page for page, _ in study.forest.regions]
+    is_record = len(studied) > 1 and is_one_record(
+        study, repeats, any((way := Pager(page).onward) and way.address for page in studied)
+    )
     groups: list[Group | None] = []
     for number, table in enumerate(
         tables_of(study, [r for r in repeats if r.weight >= _WORTH_OFFERING * repeats[0].weight], _MAX_LISTS)
@@ -49,11 +69,14 @@ def suggest(pages: Iterable[PageLike]) -> list[Wrapper]:
     setting = Setting(tuple(learn_url_patterns(page.url for page in given)), None, None, given[0].is_json)
     wrappers: list[Wrapper] = []
     for group in filter(None, groups):
-        is_main_list = not wrappers and bool(group.layout.paths)
-        wrapper = TreeWrapper("tree", group, setting._replace(next_link=next_link if is_main_list else None))
-        read = [(page, wrapper._matches(page)) for page, _ in study.forest.regions]
+        wrapper = TreeWrapper("tree", group, setting)
+        read = [(page, wrapper._matches(page)) for page in studied]
         if any(matches for _, matches in read):
-            wrappers.append(wrapper._with(wrapper._setting._replace(profile=profile_of(wrapper, read))))
+            is_main_list = not wrappers and bool(group.layout.paths)
+            link = find_next_link(wrapper, studied) if is_main_list else None
+            wrappers.append(
+                wrapper._with(setting._replace(next_link=link, profile=profile_of(wrapper, read)))
+            )
     return wrappers
 
 

@@ -1,0 +1,137 @@
+"""Why a list ends where it does. It is whole only if the reason is known."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from ..documents.page import Element, Page
+from ..paging.counts import Count
+from ..paging.json_facts import JsonFacts
+from ..paging.pager import Pager
+from ..responses import GONE
+from ..wrappers import Wrapper
+from .account import CAPPED, LAST_PAGE, NO_RESULTS, STOPPED
+from .progress import Progress
+
+#: Records come and go during a crawl, so this share of a total may be missing.
+_DRIFT = 0.01
+#: Sites round or cap totals from this size on, and serve at least this many records before they stop.
+_ROUND = 100
+
+
+class Ending(NamedTuple):
+    kind: str
+    #: For STOPPED, why and what to do. Otherwise a remark, if there is one.
+    words: str = ""
+    #: The next page that the last one offers, which the spider may yet ask for itself.
+    offer: str | None = None
+
+
+class Evidence:
+    """What is known of a list at what may be its end. `progress` covers all that has been read."""
+
+    def __init__(self, wrapper: Wrapper, progress: Progress, last_count: Count | None = None) -> None:
+        self._wrapper, self._progress = wrapper, progress
+        self._pages = progress["pages"] - progress["empty"]
+        first = Count(*progress["count"]) if progress["count"] else None
+        #: Each count that can be checked, with how far the list has got by it.
+        self._counts: list[tuple[Count, int]] = []
+        if last_count and last_count.reached is not None:
+            self._counts.append((last_count, last_count.reached))
+        if first and first.before is not None:
+            if last_count and last_count.of_pages == first.of_pages and last_count.total < first.total:
+                first = last_count._replace(before=first.before)
+            read = self._pages if first.of_pages else progress["entries"]
+            self._counts.append((first, (first.before or 0) + read))
+
+    @property
+    def has_all(self) -> bool:
+        """Whether the site's own count says so."""
+        return bool(self._counts) and all(not c.is_rough and got >= c.total for c, got in self._counts)
+
+    def on_a_last_page(self, page: Page, records: list[Element]) -> Ending:
+        """The wrapper has found no next link."""
+        if not self._progress["records"]:
+            return self.by_count() if self._counts and not self.has_all else Ending(NO_RESULTS)
+        if self.has_all:
+            return Ending(LAST_PAGE)
+        pager = Pager(page, records)
+        onward = pager.onward
+        if onward and onward.address:
+            return Ending(STOPPED, f"It goes on at {onward.address}. {self._how_to_page()}", onward.address)
+        # After real links, an idle one is how a pager says that this is the end.
+        if onward and not (onward.is_idle and (self._pages > 1 or self._progress["is_short"])):
+            return Ending(
+                STOPPED,
+                f'{page.url} offers more with "{onward.wording}", but not as a link to the next page. Crawl '
+                "the address that it loads, or give the pages' addresses. If one page is enough, limit the "
+                "pages to 1.",
+            )
+        if page.is_json and not self._progress["empty"] and JsonFacts(page).has_more():
+            return Ending(STOPPED, f"{page.url} says that there is more. {self._how_to_page()}")
+        return self.by_count(may_be_capped=page.is_json or pager.leads_back)
+
+    def on_a_repeat(self, url: str, repeats_the_last: bool) -> Ending:
+        """Past its last page, many a site shows that page again, or its first one."""
+        is_end = self._progress["is_short"] or (repeats_the_last and self._pages > 1)
+        if self.has_all or is_end:
+            return self.by_count()
+        return Ending(
+            STOPPED,
+            f"Its next link, {url}, leads to records that it has given already. The site may want cookies, "
+            "or refuse crawlers past this page: check that address in a browser.",
+        )
+
+    def is_past_the_end(self, status: int) -> bool:
+        """Whether this answer to a request for the next page only says that there is none."""
+        link = self._wrapper._setting.next_link
+        is_counted = bool(link and link.step)  # No page had promised it.
+        if status in GONE:
+            return self.has_all or is_counted
+        return status in (400, 416, 422) and (self.has_all or (is_counted and self._progress["is_short"]))
+
+    def by_count(self, may_be_capped: bool = True) -> Ending:
+        """The list shows no way on, so only a count can say that something is missing."""
+        link, size = self._wrapper._setting.next_link, self._progress["size"]
+        if link and link.step > 1 and link.step != size and self._pages > 1:
+            return Ending(
+                STOPPED,
+                f'The wrapper raises "{link.parameter}" by {link.step}, but a page has {size} records, so '
+                "some were skipped or repeated. Learn its next page again, from this list's first address.",
+            )
+        for count, got in self._counts:
+            if got >= (1 - _DRIFT) * count.total or self._is_rounded(count, got):
+                continue
+            said = f'The site says "{count.words}", but its pages end at {got}.'
+            if self._pages > 1 and (count.is_rough or (may_be_capped and self._is_cap(count, got))):
+                return Ending(CAPPED, f"The list at {self._progress['start']} is capped. {said}")
+            return Ending(STOPPED, f"{said} {self._how_to_page()}")
+        return Ending(LAST_PAGE)
+
+    def _is_rounded(self, count: Count, got: int) -> bool:
+        if count.is_rough:
+            return count.total <= 2 * got
+        unit = 10 ** (len(str(count.total)) - len(str(count.total).rstrip("0")))
+        lacks_no_page = self._progress["is_short"] or count.total - got < self._progress["size"]
+        return count.total >= _ROUND and 2 * (count.total - got) <= unit and lacks_no_page
+
+    def _is_cap(self, count: Count, got: int) -> bool:
+        """Whether the total is a ceiling like 10,000, or the site serves only so many of its records."""
+        entries, pages = self._progress["entries"], self._pages
+        total = count.total * self._progress["size"] if count.of_pages else count.total
+        is_ceiling = total >= 10 * _ROUND and (_is_round(total) or total >= 10 * entries)
+        served = self._progress["records"] if count.reached is None or count.of_pages else got
+        return is_ceiling or (served >= _ROUND and _is_round(served)) or pages in (50, 100)
+
+    def _how_to_page(self) -> str:
+        if self._wrapper._has_next_page:
+            return "Check the last page in a browser, and repair the wrapper or learn its next link again."
+        return (
+            "The wrapper knows no next-page link: learn it again with --next-page. If one page is enough, "
+            "limit the pages to 1."
+        )
+
+
+def _is_round(number: int) -> bool:
+    digits = str(number).rstrip("0")
+    return len(digits) == 1 or digits == "25"
