@@ -41,6 +41,7 @@ def run_example(demo, monkeypatch, page, spider_name, *setting_names):
         settings |= settings_in(other_page, name)
     result = crawl(spider, spider.start_urls, **settings)
     assert result.errors == result.warnings == []
+    assert result.verdict == "The crawl is whole."
     return result
 
 
@@ -65,9 +66,7 @@ def test_a_row_for_each_inner_record(site, tmp_path):
     records, rows = (re.search(rf"```{kind}\n(.*?)```", section, re.DOTALL)[1] for kind in ("json", "csv"))
     own = type("Own", (Plain,), {"parse": lambda *_: map(json.loads, records.splitlines())})
     site.pages["/"] = "<p>Tea</p>"
-    settings = settings_in("feeds", "TREEWRAPPER_CSV_ROWS") | settings_in(
-        "spiders", "TREEWRAPPER_KEYWORDS = 0"
-    )
+    settings = settings_in("feeds", "TREEWRAPPER_CSV_ROWS")
     crawl(own, [site.url()], FEEDS={tmp_path / "feed.csv": {"format": "csv"}}, **settings)
     assert (tmp_path / "feed.csv").read_text() == rows
 

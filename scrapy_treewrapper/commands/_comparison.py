@@ -22,7 +22,7 @@ from ..wrappers.tree import TreeWrapper
 from ._tables import cell, table_lines, terminal_width
 from ._terminal import counted
 
-KEPT, MOVED, LOST = "kept", "moved", "lost"
+KEPT, MOVED, LOST, UNCHECKED = "kept", "moved", "lost", "unchecked"
 HEADS = ("before the change", "old rule, now", "new rule, now")
 MAX_VALUES = 20
 _ROWS_IN_TERMINAL = 3
@@ -41,7 +41,7 @@ class Change:
     values: Sequence[tuple[str, ...]] = ()
 
     def rules(self) -> list[tuple[str, str]]:
-        if self.outcome == KEPT:
+        if self.outcome in (KEPT, UNCHECKED):
             return [("rule:", self.new_rule)]
         return [("old:", self.old_rule), ("new:", self.new_rule)]
 
@@ -84,7 +84,7 @@ class Comparison:
             return []
         old, new = (describe_next_link(one).partition(": ")[2] if one else "no rule" for one in links)
         before, after = ([*filter(None, map(w.next_page, self._pages))] for w in (self._old, self._new))
-        outcome = LOST if links[1] is None else KEPT if old == new else MOVED
+        outcome = LOST if links[1] is None else UNCHECKED if not after else KEPT if old == new else MOVED
         amount = f"on {len(after)} of {counted(len(self._pages), 'page')}"
         return [Change("(next page)", outcome, amount, old, new, _rows(((), before, after)))]
 

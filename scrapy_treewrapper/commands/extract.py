@@ -11,6 +11,7 @@ import argparse
 from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 
+from ..crawling.outcomes import is_another_page
 from ..documents.page import as_page
 from ..errors import TreeWrapperError
 from ..pagefiles import is_url
@@ -55,7 +56,7 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
         if is_url(name) and page.is_json and not (matches or _reads_json(wrapper)):
             reader.fail(f"{name} is JSON, and {options.wrapper} is for HTML pages. Learn one from this page.")
             continue
-        for record in (match.record for match in matches):
+        for record in [] if is_another_page(problems) else [match.record for match in matches]:
             print_json({**record, options.page_field: name} if options.page_field else record)
         for problem in problems:
             report(f"warning: {name}: {problem.message}")

@@ -99,7 +99,7 @@ class Lists:
         is_at_limit = self._options.is_page_limit_chosen and 0 < self._options.max_pages <= progress["pages"]
         excused = {NEXT_LINK_MISSED} if is_at_limit or evidence.has_all else set()
         if evidence.has_all and not records:
-            excused |= {"no_records", "foreign_template"}
+            excused |= {"no_records", "foreign_template", "block_page"}
         outcome.problems = [problem for problem in outcome.problems if problem.kind not in excused]
         has_failed = any(
             is_failure(problem)
@@ -150,9 +150,11 @@ class Lists:
             )
             self._end(progress, progress["key"], Ending(STOPPED, said))
             return False
-        if self._fingerprint(request) in self._unfiltered:
+        gap = self._account.gaps.get(key)
+        is_known = key in self._account.read or (gap is not None and gap.is_awaited)
+        if is_known or self._fingerprint(request) in self._unfiltered:
             self._account.lists[progress["key"]].ending = CONTINUED
-            if key not in self._account.read and key not in self._account.gaps:
+            if not is_known and gap is None:
                 self._auditor.expect(request, key, progress["key"])
             return False
         self._notices.count(f"{name}/next_pages")

@@ -86,7 +86,7 @@ def why_refused(page: Page, text: str) -> str | None:
         return f'says "{words}"'
     if page.is_json:
         error = JsonFacts(page).error()
-        return f'answers "{error}"' if error else None
+        return f'answers "{error}"' if error and not says_nothing_found(error.lower()) else None
     return gate_in(page)
 
 
