@@ -1,8 +1,13 @@
 """The errors that input can cause. Each message names the place and the fix."""
 
+from .masking import masked_message
+
 
 class TreeWrapperError(Exception):
     """Base of every error that input can cause."""
+
+    def __str__(self) -> str:
+        return masked_message(super().__str__())
 
 
 class PageError(TreeWrapperError):

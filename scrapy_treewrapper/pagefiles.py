@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from scrapy.http import HtmlResponse, TextResponse
 
 from .documents.page import Page, check_size, page_of_text
 from .errors import PageError
+from .masking import masked
 from .storage import Format, write_atomically
 
 NOTE = Format("page-note", version=1, noun="page note")
@@ -25,9 +27,18 @@ def is_url(text: str) -> bool:
 
 def saved_path(folder: Path, url: str) -> Path:
     """Where `save_response` keeps the page at `url`: a name to recognise it by, made unique."""
-    readable = re.sub(r"[^a-z0-9]+", "-", url.lower().partition("://")[2]).strip("-")[:60]
-    digest = hashlib.sha256(url.encode(errors="replace")).hexdigest()[:8]
-    return folder / f"{readable}-{digest}.html"
+    paths = [folder / name for name in file_names(url)]
+    return next(filter(os.path.exists, paths), paths[0])
+
+
+def file_names(url: str) -> list[str]:
+    """The names that a copy of the page can have. The first release left keys and tokens in them."""
+    return [_file_name(masked(url), url), _file_name(url, url)]
+
+
+def _file_name(shown: str, url: str) -> str:
+    readable = re.sub(r"[^a-z0-9]+", "-", shown.lower().partition("://")[2]).strip("-")[:60]
+    return f"{readable}-{hashlib.sha256(url.encode(errors='replace')).hexdigest()[:8]}.html"
 
 
 def save_response(

@@ -12,6 +12,7 @@ import io
 import logging
 import sys
 from importlib import import_module
+from typing import NoReturn
 
 from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
@@ -19,6 +20,7 @@ from scrapy.settings import BaseSettings, default_settings
 from scrapy.utils.conf import arglist_to_dict
 
 from ..errors import TreeWrapperError
+from ..masking import MaskedRecord, masked
 from ._terminal import discard_output, report
 
 SUBCOMMANDS = {
@@ -94,6 +96,7 @@ class Command(ScrapyCommand):
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         if isinstance(sys.stdout, io.TextIOWrapper):  # JSON is UTF-8, whatever the terminal's locale.
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+        logging.setLogRecordFactory(MaskedRecord)  # Scrapy's own messages name addresses too.
         try:
             self.exitcode = self._subcommand.run(opts, self.settings)
             sys.stdout.flush()
@@ -148,7 +151,11 @@ def _listing(summaries: dict[str, str]) -> str:
 def _parser(name: str, description: str | None, example: str) -> argparse.ArgumentParser:
     from scrapy.cmdline import ScrapyArgumentParser  # It takes the `-:csv` of `-o -:csv` for a value.
 
-    return ScrapyArgumentParser(
+    class Parser(ScrapyArgumentParser):
+        def error(self, message: str) -> NoReturn:
+            super().error(masked(message))
+
+    return Parser(
         prog=f"scrapy treewrapper {name}",
         description=description,
         epilog="example:\n" + "\n".join(f"  {line}" for line in example.strip().splitlines()),

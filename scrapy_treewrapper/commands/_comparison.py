@@ -63,7 +63,8 @@ class Comparison:
         outcome = LOST if name not in working_fields(self._new) else KEPT if old == new else MOVED
         filled = sum(bool(cell(record, name)) for record in self._new_records)
         profile = self._old._setting.profile
-        samples = profile.fields[name].samples if profile and name in profile.fields else ()
+        seen = profile.fields.get(name) if profile else None
+        samples = (seen.samples or seen.outlines) if seen else ()
         columns = (
             _values(self._known, name) or samples,
             _values(self._old_records, name),

@@ -10,6 +10,7 @@ from string import Template
 
 from ..examples.example import Label, labels_in
 from ..examples.scoring import Cause, Miss, Score, Tally
+from ..masking import masked
 from ._comparison import HEADS, LOST, Change
 from ._score_text import COLUMNS, by_record, cells, figure, listed, shared_start, spelled, verdict
 from ._terminal import counted, printable
@@ -166,4 +167,5 @@ def _marked_difference(text: str, other: str) -> str:
 
 
 def _text(text: str) -> str:
+    text = masked(text)
     return escape(printable(text if len(text) <= _MAX_LENGTH else text[:_MAX_LENGTH] + "…"))

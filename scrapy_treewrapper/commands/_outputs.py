@@ -30,7 +30,7 @@ def check_outputs(outputs: Mapping[str, str | None], inputs: Sequence[PathLike])
 
 def check_output(output: str, inputs: Iterable[PathLike], kind: Format = WRAPPER_FILE) -> None:
     """Refuse, before any work, to write over anything but an earlier file of this kind, even a broken one."""
-    held = _held_by(output, inputs, kind.max_bytes)
+    held = _held_by(output, inputs, kind.max_bytes).replace(b"\0", b"")  # An editor may save it as UTF-16.
     if held and not re.search(rf'"format"\s*:\s*"{kind.name}"'.encode(), held):
         raise _refusal(output, f"is not a {kind.noun} file")
 

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from ..examples.example import Label
 from ..examples.not_found import quoted
 from ..examples.scoring import NEXT_PAGE, Cause, Miss, Score, Tally
+from ..masking import masked
 from ._terminal import counted
 
 COLUMNS = ("labelled", "right", "missed", "wrong", "unlabelled", "F1")
@@ -82,8 +83,8 @@ def _line(misses: list[Miss]) -> str:
 
 
 def spelled(value: Label) -> str:
-    """As a label file has it."""
-    return str(value).lower() if isinstance(value, bool) else str(value)
+    """As a label file has it, but with keys masked, before it is cut short and they cannot be told."""
+    return str(value).lower() if isinstance(value, bool) else masked(str(value))
 
 
 def listed(values: Sequence[Label], length: int = _SHOWN_LENGTH) -> str:
@@ -107,7 +108,7 @@ def _contrast(miss: Miss) -> str:
                 f"besides {counted(len(shared), 'right value')}, wanted {listed(wanted)}, got {listed(found)}"
             )
     if len(wanted) == len(found) == 1:
-        texts = [str(wanted[0]), str(found[0])]
+        texts = [spelled(wanted[0]), spelled(found[0])]
         if (skipped := shared_start(*texts) - _SHOWN_LENGTH // 2) > 10:
             wanted, found = ["…" + texts[0][skipped:]], ["…" + texts[1][skipped:]]
     return f"wanted {listed(wanted)}, got {listed(found)}"

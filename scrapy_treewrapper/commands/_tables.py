@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from ..examples.example import LabelledRecord, dotted_labels
+from ..masking import masked
 from ..pagefiles import is_url
 from ._score_text import spelled
 from ._terminal import printable
@@ -28,7 +29,8 @@ def cell(record: LabelledRecord, name: str) -> str:
 def table_lines(heads: Sequence[str], rows: Sequence[Sequence[str]], indent: str = "  ") -> list[str]:
     room = terminal_width() - len(indent) - 1
     columns = [
-        [printable(" ".join(text.split())) for text in column] for column in zip(heads, *rows, strict=True)
+        [printable(masked(" ".join(text.split()))) for text in column]
+        for column in zip(heads, *rows, strict=True)
     ]
     lines: list[str] = []
     while columns:

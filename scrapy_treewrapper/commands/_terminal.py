@@ -10,6 +10,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from ..masking import masked_message
+
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
 
@@ -41,6 +43,11 @@ def discard_output() -> None:
 
 
 def report(text: str = "") -> None:
+    report_verbatim(masked_message(text))
+
+
+def report_verbatim(text: str) -> None:
+    """With any keys in its addresses, for what the user is to copy to a file."""
     show_status("")
     print(printable(text), file=sys.stderr)
 
@@ -48,7 +55,7 @@ def report(text: str = "") -> None:
 def ask(prompt: str) -> str | None:
     """A line of standard input; None at its end. The prompt stays out of the data on standard output."""
     show_status("")
-    print(printable(prompt), end=" ", file=sys.stderr, flush=True)
+    print(printable(masked_message(prompt)), end=" ", file=sys.stderr, flush=True)
     if isinstance(sys.stdin, io.TextIOWrapper) and sys.stdin.errors != "replace":
         sys.stdin.reconfigure(errors="replace")
     line = sys.stdin.readline() if sys.stdin else ""

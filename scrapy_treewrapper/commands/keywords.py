@@ -12,6 +12,7 @@ from scrapy.settings import Settings
 
 from ..documents.page import Page, as_page
 from ..errors import PageError
+from ..masking import masked
 from ..relevance.explanation import explain
 from ..relevance.rule_files import RULES_FILE
 from ..relevance.vectors import Vectorizer
@@ -66,7 +67,7 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
 
 def _print(name: str, page: Page, vectorizer: Vectorizer, with_reasons: bool) -> None:
     if with_reasons:
-        print(printable("\n".join([name, *explain(page, vectorizer)])))
+        print(printable("\n".join([masked(name), *explain(page, vectorizer)])))
     else:
         vector = [{"word": word, "relevance": relevance} for word, relevance in vectorizer.of_page(page)]
         print_json({"page": name, "keywords": vector})

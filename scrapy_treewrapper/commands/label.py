@@ -32,7 +32,8 @@ from ..labeller.sheet import Sheet
 from ..labeller.workspace import Workspace
 from ..labels.entry import SAVED_PAGES, Entry
 from ..labels.files import JSON_SUFFIXES, read_entries
-from ..pagefiles import is_url, read_page
+from ..masking import masked
+from ..pagefiles import is_saved_page, is_url, read_page
 from ..wrappers.base import WRAPPER_FILE
 from ..wrappers.urls import UrlPatterns
 from ._fit_report import settings_lines
@@ -124,7 +125,9 @@ def open_workspace(options: argparse.Namespace, settings: Settings) -> Workspace
                 raise
             report(f"warning: {error}")  # One bad page in a crawl's sample leaves the others worth labelling.
             continue
-        sheets.append(Sheet(entry.page, page, entry.url))
+        sheets.append(
+            Sheet(entry.page if index < len(known) else _keyless_name(entry, folder), page, entry.url)
+        )
         examples.append(entry.example_on(page) if is_labelled else None)
     if not sheets:
         raise PageError("None of the pages can be read.")
@@ -161,7 +164,13 @@ def _fetched(folder: Path, settings: Settings, url: str) -> Sheet:
     entry = Entry(url, origin=url)
     if not os.path.exists(entry.path(folder)):
         save_page(url, folder / SAVED_PAGES, settings)
-    return Sheet(url, entry.read_page(folder))
+    return Sheet(_keyless_name(entry, folder), entry.read_page(folder))
+
+
+def _keyless_name(entry: Entry, folder: Path) -> str:
+    """For the label file. An address with a key gives way to the page's copy, whose note has the address."""
+    has_key = is_url(entry.page) and masked(entry.page) != entry.page and is_saved_page(entry.path(folder))
+    return entry.path(folder).relative_to(folder).as_posix() if has_key else entry.page
 
 
 def _is_label_file(name: str) -> bool:

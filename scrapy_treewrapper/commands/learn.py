@@ -54,7 +54,7 @@ from ._pages import (
     page_names,
 )
 from ._replacing import Replacement
-from ._terminal import report
+from ._terminal import report, report_verbatim
 
 EXAMPLE = """
 scrapy treewrapper learn labels.csv -o wrappers/shop.json
@@ -156,9 +156,9 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     if options.save_labels:
         _save_labels(lesson, options)
         paragraphs.append([f"Wrote the labels to {options.save_labels}."])
-    elif lesson.answers:
-        paragraphs.append(_answer_lines(lesson.answers, names, options))
     report("\n\n".join("\n".join(lines) for lines in paragraphs if lines) + "\n")
+    if lesson.answers and not options.save_labels:
+        report_verbatim("\n".join(_answer_lines(lesson.answers, names, options)) + "\n")
     if replacement and (guesses := replacement.guesses(wrapper)):
         _save_beside(wrapper, options.output, guesses)
         return 1

@@ -12,6 +12,7 @@ from difflib import SequenceMatcher
 
 from ..documents.page import Page
 from ..errors import LabelError
+from ..masking import masked
 from ..values.dates import is_iso_date
 from .example import Label
 from .page_texts import PageTexts
@@ -38,7 +39,7 @@ def not_found_error(page: Page, label: Label, place: str) -> LabelError:
 
 
 def quoted(text: str, length: int = _QUOTED_LENGTH) -> str:
-    text = " ".join(text.split())
+    text = masked(" ".join(text.split()))
     return f'"{text}"' if len(text) <= length else f'"{text[: length - 1]}…"'
 
 

@@ -11,7 +11,7 @@ from ..documents.page import Page
 from ..paging.json_facts import JsonFacts
 from .notices import gate_in, says_nothing_found, visible_text, why_refused
 from .problems import Dispute, Problem, problem_of
-from .profile import FieldProfile, Profile
+from .profile import FieldProfile, Mark, Profile
 from .shapes import SHAPES, shape_of
 
 #: A page with a smaller share of the template's marks is of another template.
@@ -57,7 +57,7 @@ def find_problems(
     return [*problems, *(Problem(kind, message) for kind, message in faults)]
 
 
-def has_template(page: Page, marks: Sequence[str]) -> bool:
+def has_template(page: Page, marks: Sequence[Mark]) -> bool:
     return _has_marks(page, marks, _FOREIGN)
 
 
@@ -92,12 +92,12 @@ def _is_truly_empty(profile: Profile, page: Page, text: str, is_foreign: bool) -
     return profile.is_list and not is_foreign and says_nothing_found(text)
 
 
-def _has_marks(page: Page, marks: Sequence[str], share: float) -> bool:
+def _has_marks(page: Page, marks: Sequence[Mark], share: float) -> bool:
     """Stops as soon as it knows, because it runs on every page of a crawl."""
     needed = share * len(marks)
     source = page.source if marks else ""
     for mark in marks:
-        needed -= mark in source
+        needed -= mark in source if isinstance(mark, str) else mark.is_in(source)
         if needed <= 0:
             break
     return needed <= 0

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from ..documents.page import Element
@@ -12,11 +13,22 @@ _INTRUDERS = frozenset(
     "ad ads advert adverts advertisement advertising sponsor sponsored promoted promo anzeige werbung "
     "total totals subtotal tfoot skeleton placeholder".split()
 )
+_COMMON_WORDS = frozenset("item result text container wrapper list content inner link base the".split())
 
 
 def words_of(name: str) -> list[str]:
     """The words of a class, an id or a field's name, however they are joined."""
     return [word.lower() for word in WORD.findall(name)]
+
+
+def stems(names: Iterable[str]) -> set[str]:
+    """Wrappers store hashes of these, so a change here would cost their repairs the captions."""
+    return {
+        word[:5].rstrip("s")
+        for name in names
+        for word in words_of(name)
+        if len(word) > 2 and word not in _COMMON_WORDS and not word.isdigit()
+    }
 
 
 @lru_cache(maxsize=4096)

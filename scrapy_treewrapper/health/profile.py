@@ -2,11 +2,21 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
-from typing import Any
+import re
+from dataclasses import asdict, dataclass, replace
+from typing import Any, TypeAlias
 
 from ..checked_json import Section
+from ..masking import is_private
+from .hashes import HashedText, hashes_of, outline_of
+from .intruders import stems
 from .shapes import SHAPES, form_of, shape_of
+
+#: A name from the markup, or a text. Files of versions 1 and 2 hold the texts themselves.
+Mark: TypeAlias = str | HashedText
+
+_NAME = re.compile(r'"?[\w-]+"?')
+_LONGEST_MARK = 100
 
 
 @dataclass(frozen=True)
@@ -22,10 +32,25 @@ class FieldProfile:
     forms: tuple[str, ...] = ()
     #: Its first rule never found two different values in one record.
     once: bool = False
-    #: For a repair: the median length, a few values, and the words that stood before them.
+    #: For a repair: the median length, and a few values. From version 3 on, these are labels.
     length: int = 0
     samples: tuple[str, ...] = ()
+    #: The words that stood before the values. From version 3 on, only their stems' hashes are stored.
     captions: tuple[str, ...] = ()
+    caption_hashes: tuple[str, ...] = ()
+    #: Those of a few values from all over the pages.
+    outlines: tuple[str, ...] = ()
+    hashes: tuple[str, ...] = ()
+
+    def concealed(self) -> FieldProfile:
+        """With outlines and hashes in place of the pages' text."""
+        seen = self
+        if self.captions:
+            seen = replace(seen, captions=(), caption_hashes=tuple(sorted(hashes_of(stems(self.captions)))))
+        if self.outlines:
+            return seen
+        outlines = tuple(dict.fromkeys(map(outline_of, self.samples)))
+        return replace(seen, samples=(), outlines=outlines, hashes=tuple(sorted(hashes_of(self.samples))))
 
     def suits(self, value: object) -> bool:
         """Whether the field could well have this value."""
@@ -45,15 +70,24 @@ class Profile:
     #: By dotted name.
     fields: dict[str, FieldProfile]
     #: Pieces of source that every training page had, such as class names.
-    marks: tuple[str, ...] = ()
+    marks: tuple[Mark, ...] = ()
     #: Pieces that only the pages labelled as having no records had.
-    empty_marks: tuple[str, ...] = ()
+    empty_marks: tuple[Mark, ...] = ()
     #: The words for adverts and totals that labelled records had, and that so mean no harm here.
     accepted: tuple[str, ...] = ()
 
     @property
     def is_list(self) -> bool:
         return self.records > self.pages
+
+    def concealed(self) -> Profile:
+        """Without page text, which a profile has when it is new, or has parts from an older file."""
+        return replace(
+            self,
+            fields={name: seen.concealed() for name, seen in self.fields.items()},
+            marks=tuple(map(_concealed, self.marks)),
+            empty_marks=tuple(map(_concealed, self.empty_marks)),
+        )
 
     def to_json(self) -> dict[str, Any]:
         content = {key: value for key, value in asdict(self).items() if value != ()}
@@ -74,8 +108,35 @@ class Profile:
         if not isinstance(entries, dict):
             section.fail("fields", "must be an object.")
         fields = {name: _field(entry, f'{place}, field "{name}"') for name, entry in entries.items()}
-        texts = map(section.texts, ("marks", "empty_marks", "accepted"))
-        return cls(section.count("pages"), section.count("records"), fields, *texts)
+        return cls(
+            section.count("pages"),
+            section.count("records"),
+            fields,
+            _marks(section, "marks"),
+            _marks(section, "empty_marks"),
+            section.texts("accepted"),
+        )
+
+
+def _concealed(mark: Mark) -> Mark:
+    is_text = isinstance(mark, str) and (is_private(mark) or not _NAME.fullmatch(mark))
+    return HashedText.of(str(mark)[:_LONGEST_MARK]) if is_text else mark
+
+
+def _marks(section: Section, key: str) -> tuple[Mark, ...]:
+    marks: list[Mark] = []
+    entries: list[Any] = section.get(key, [])
+    for entry in entries:
+        match entry:
+            case str() if entry:
+                marks.append(entry)
+            case [str(start), int(length), str(hashed)] if start and 0 < length <= _LONGEST_MARK:
+                marks.append(HashedText(start, length, hashed))
+            case _:
+                section.fail(
+                    key, 'must be a list of names in quotes, and of entries like ["Ope", 16, "5d41"].'
+                )
+    return tuple(marks)
 
 
 def _field(content: object, place: str) -> FieldProfile:
@@ -93,4 +154,7 @@ def _field(content: object, place: str) -> FieldProfile:
         section.count("length"),
         section.texts("samples"),
         section.texts("captions"),
+        section.texts("caption_hashes"),
+        section.texts("outlines"),
+        section.texts("hashes"),
     )

@@ -14,6 +14,7 @@ from ..examples.merging import merged
 from ..examples.schema import Schema
 from ..examples.scoring import Score, score
 from ..health.diagnosis import has_template
+from ..masking import masked
 from ..wrappers import METHODS, Wrapper
 from ..wrappers.base import Match, Setting, count_entries
 from ..wrappers.model import ELEMENT
@@ -25,7 +26,7 @@ from .describing.next_link import learn_next_link
 from .doubts import Question, questions_about
 from .papers import lr
 from .papers.classic import learn_classic
-from .profiling import accepting, marks_of, profile_of
+from .profiling import accepting, marks_of, profile_of, with_samples
 from .records import Draft, Task
 from .tree import learn_tree, study_of, task_of
 from .url_patterns import learn_url_patterns
@@ -72,7 +73,7 @@ def learn(
         examples, method, url_patterns=url_patterns, html_fields=html_fields, unlabelled=unlabelled
     )
     for doubt in learned.doubts:
-        warnings.warn(doubt, stacklevel=2)
+        warnings.warn(masked(doubt), stacklevel=2)
     return learned.wrapper
 
 
@@ -122,7 +123,7 @@ def induce(
     profile = accepting(
         profile_of(wrapper, read, empty, {example.page for example in examples}), draft.heads if draft else ()
     )
-    wrapper = wrapper._with(setting._replace(profile=profile))
+    wrapper = wrapper._with(setting._replace(profile=with_samples(profile, examples)))
     doubts += [*advice.misfits(fit)] if method != "lr" else []
     weaknesses = [*(draft.notes if draft else ()), *advice.fragile_rules(wrapper, examples)]
     return Learned(wrapper, fit, doubts, weaknesses, examples, read, draft)

@@ -12,9 +12,12 @@ from lxml import etree
 
 from ..documents.page import Element, Page
 from ..documents.text import UNSEEN, collapse, text_of
+from ..examples.example import Example, dotted_labels
+from ..health.hashes import HashedText
 from ..health.intruders import intruder_marks, words_of
-from ..health.profile import FieldProfile, Profile
+from ..health.profile import FieldProfile, Mark, Profile
 from ..health.shapes import form_of, shape_of
+from ..masking import redacted
 from ..sampling import spread
 from ..template.names import Quality, quality_of
 from ..values.base import Value
@@ -51,7 +54,7 @@ def profile_of(
         if isinstance(wrapper, TreeWrapper)
         else [Field(name) for name in wrapper.fields]
     )
-    only_when_empty = (
+    names, texts = (
         [
             mark
             for mark in _common(empty, pieces)
@@ -59,10 +62,23 @@ def profile_of(
         ]
         for pieces in (_names, _texts)
     )
-    empty_marks = tuple(next(filter(None, only_when_empty), [])[:4])
-    return Profile(
-        len(pages), len(seated), dict(_fields(fields, seated, "", labelled)), marks_of(pages), empty_marks
-    )
+    empty_marks: tuple[Mark, ...] = tuple(names[:4]) or tuple(map(HashedText.of, texts[:4]))
+    seen = dict(_fields(fields, seated, "", labelled))
+    return Profile(len(pages), len(seated), seen, marks_of(pages), empty_marks).concealed()
+
+
+def with_samples(profile: Profile, examples: Sequence[Example]) -> Profile:
+    """The profile, with a few labels of each field for a repair to show. No other value is stored."""
+    labels: dict[str, dict[str, None]] = {name: {} for name in profile.fields}
+    for record in (record for example in examples for record in example.records):
+        for name, label in dotted_labels(record):
+            labels.setdefault(name, {})[str(label)] = None
+    samples = {name: spread(list(texts), _SAMPLES) for name, texts in labels.items()}
+    fields = {
+        name: replace(seen, samples=tuple(redacted(text)[:_LONGEST_SAMPLE] for text in samples[name] if text))
+        for name, seen in profile.fields.items()
+    }
+    return replace(profile, fields=fields)
 
 
 def accepting(profile: Profile, elements: Sequence[Element]) -> Profile:
@@ -72,11 +88,11 @@ def accepting(profile: Profile, elements: Sequence[Element]) -> Profile:
     )
 
 
-def marks_of(pages: Sequence[Page]) -> tuple[str, ...]:
+def marks_of(pages: Sequence[Page]) -> tuple[Mark, ...]:
     # Text is a mark only where several pages show that it is the template's, and names are too few.
-    marks = _common(pages, _names)
+    marks: list[Mark] = [*_common(pages, _names)]
     if len(marks) < _ENOUGH_MARKS and len(pages) > 1:
-        marks += _common(pages, _texts)
+        marks += map(HashedText.of, _common(pages, _texts))
     return tuple(spread(marks, _MARKS)) if len(marks) >= _ENOUGH_MARKS else ()
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+from ..masking import masked
 from ..wrappers.urls import bare_address
 
 _FIXED = re.compile(r"[A-Za-z_-]{1,24}(\.[a-z]{2,4})?")
@@ -15,7 +16,7 @@ def learn_url_patterns(urls: Iterable[str]) -> list[str]:
     by_host: dict[str, list[str]] = {}
     for url in urls:
         if url.lower().startswith(("http://", "https://")):
-            host, _, rest = bare_address(url).partition("/")
+            host, _, rest = bare_address(masked(url)).partition("/")
             by_host.setdefault(host, []).append(rest)
     return [f"{host}/{_common_start(addresses)}*" for host, addresses in by_host.items()]
 

@@ -14,6 +14,7 @@ from scrapy.http import HtmlResponse
 
 from ..errors import LabelError
 from ..examples.example import Example
+from ..masking import masked
 from ..pagefiles import save_response
 from ..storage import PathLike, to_json, write_atomically
 from .cell_types import Rows
@@ -76,7 +77,9 @@ def save_examples(path: Path, examples: Sequence[Example], *, has_answers: bool 
         name = f"{example.page.url or 'file://page'}#{hashlib.sha256(body).hexdigest()[:6]}"
         suffix = ".json" if example.page.is_json else ".html"
         saved = save_response(response, _pages_folder(path), name, suffix)
-        entries.append(Entry.of_example(example, saved.relative_to(path.parent).as_posix()))
+        entries.append(entry := Entry.of_example(example, saved.relative_to(path.parent).as_posix()))
+        if masked(example.page.url) != example.page.url:
+            entry.url = None  # The page's note has it.
     write_entries(path, entries)
     if not has_answers:  # Running the command again would not bring those back.
         write_atomically(_checksum_path(path), _checksum(path))

@@ -13,7 +13,7 @@ from w3lib.url import canonicalize_url
 
 from ..documents.page import Page
 from ..errors import PageError, TreeWrapperError
-from ..pagefiles import PAGE_SUFFIXES, is_saved_page, read_page, saved_path, saved_url
+from ..pagefiles import PAGE_SUFFIXES, file_names, is_saved_page, read_page, saved_url
 from .http_cache import CachedResponse, is_cache_entry
 
 _MAX_REDIRECTS = 20
@@ -47,7 +47,8 @@ class PageStore:
             if key in self._by_url or key not in self._redirects:
                 break
             key = self._redirects[key]
-        return self._by_url.get(key) or self._by_file_name.get(saved_path(Path(), url).stem)
+        named = (self._by_file_name.get(Path(name).stem) for name in file_names(url))
+        return self._by_url.get(key) or next(filter(None, named), None)
 
     def _add_folder(self, top: Path) -> None:
         if not os.path.exists(top):

@@ -20,7 +20,7 @@ from .migrations import to_version_1
 from .next_link import NextLink
 from .urls import UrlPatterns
 
-WRAPPER_FILE = Format("wrapper", version=2, noun="wrapper")
+WRAPPER_FILE = Format("wrapper", version=3, noun="wrapper")
 
 
 @dataclass
@@ -155,6 +155,8 @@ class Wrapper(ABC):
 
     def _to_json(self) -> dict[str, Any]:
         urls, next_link, profile, reads_json, version = self._setting
+        if profile and version >= 3:
+            profile = profile.concealed()
         content = {
             "method": self.method,
             "urls": list(urls),

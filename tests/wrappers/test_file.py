@@ -56,7 +56,7 @@ def test_rules_in_words():
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 3', "newer version"),
+        ('"version": 1', '"version": 4', "newer version"),
         ('"version": 1', '"version": "1"', "whole number"),
         ("treewrapper-wrapper", "treewrapper-rules", "not a wrapper file"),
         ('"method": "tree",', '"method": "tree"', "line 5, column 3: not valid JSON"),

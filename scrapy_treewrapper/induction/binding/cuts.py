@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TypeAlias
 
+from ...masking import is_private
 from ...values.numbers import DIGITS
 from ...wrappers.cuts import TAKES, Cut, apply_cuts
 from .. import prices
@@ -15,6 +16,7 @@ Priced: TypeAlias = tuple[tuple[Cut, ...], float]
 _UNSPACED = "\u0e00-\u0eff\u2e80-\ud7af"
 _TOKEN = re.compile(rf"\s*(?:[^\W\d{_UNSPACED}]+|\d+|\S)")
 _LONGEST_DELIMITER = 40
+_NEARBY = 300
 
 
 def cuts_for(text: str, start: int, stop: int) -> dict[tuple[Cut, ...], float]:
@@ -41,7 +43,18 @@ def cuts_for(text: str, start: int, stop: int) -> dict[tuple[Cut, ...], float]:
                 (cuts, c if _has_word(cuts[0][1]) else c + prices.MARK_AS_GUARD) for cuts, c in behind if cuts
             ]
             options += [((*guard, ("take", name)), cost + extra) for guard, extra in guards]
-    return {cuts: cost + _ambiguity(text, cuts) for cuts, cost in options if apply_cuts(text, cuts) == value}
+    is_personal = is_private(f"{text[:start][-_NEARBY:]} {text[stop:][:_NEARBY]}")
+    return {
+        cuts: cost + _ambiguity(text, cuts)
+        for cuts, cost in options
+        if apply_cuts(text, cuts) == value
+        and not (is_personal and any(_may_be_personal(part) for _, part in cuts))
+    }
+
+
+def _may_be_personal(delimiter: str) -> bool:
+    """Beside an e-mail address or a key, a word with a capital and no colon may be their owner's name."""
+    return is_private(delimiter) or (delimiter != delimiter.lower() and ":" not in delimiter)
 
 
 def _pairing_cost(cuts: tuple[Cut, ...], is_number: bool) -> float:

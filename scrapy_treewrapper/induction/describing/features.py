@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from ...documents.page import attributes_of
+from ...documents.page import Element, attributes_of
+from ...masking import is_private
 from ...template.forest import Forest
 from ...template.names import Quality, is_an_id, is_commonplace, quality_of, stem_of
 from ...wrappers.notation import can_be_tested
@@ -37,6 +38,8 @@ _MAX_ATTRIBUTES = 16
 _MAX_CLASSES = 16
 _LONGEST_VALUE = 60
 _FARTHEST_POSITION = 50
+_SMALL_BOX = 300
+_CONTENT = frozenset(("main", "article", "section", "li"))
 
 
 class Feature(NamedTuple):
@@ -96,6 +99,7 @@ class Features:
                 for test, price in caption_tests(self.forest, node)
                 if _can_be_written(test)
                 and tag not in ("h1", "title", "head")
+                and not _may_name_the_user(test, self.forest.elements[node])
                 # Plain words that only one of several pages or records has are its data.
                 and not (
                     several and price.cost > prices.HEADING_CAPTION.cost and self.is_lone(Step(tag, (test,)))
@@ -129,6 +133,8 @@ class Features:
     def contents(self, node: int, most: int = 60) -> list[Feature]:
         """Tests for what an element holds."""
         forest, found = self.forest, dict[Test, Feature]()
+        # Plain words in a small box with an e-mail address or a key may well be their owner's name.
+        is_personal = forest.text.length(node) < _SMALL_BOX and is_private(forest.text.of(node))
         for inner in range(node + 1, min(forest.ends[node], node + 1 + most)):
             tag = forest.tags[inner]
             if forest.door_of(inner) != forest.door_of(node):
@@ -136,7 +142,10 @@ class Features:
             options = [(Step(tag), prices.BARE_CONTENTS.cost, tag_factor(tag) * prices.BARE_CONTENTS.factor)]
             for features, (cost, factor) in (
                 (self.names(inner), prices.IN_CONTENTS),
-                (self.words(inner), prices.CAPTION_IN_CONTENTS),
+                (
+                    [f for f in self.words(inner) if not is_personal or f.cost < prices.PLAIN_CAPTION.cost],
+                    prices.CAPTION_IN_CONTENTS,
+                ),
             ):
                 telling = sorted(
                     (f for f in features if f.factor <= 0.3 and f.test.kind != "column"), key=lambda f: f.cost
@@ -228,7 +237,17 @@ def _name_price(name: str) -> Price:
 
 
 def _can_be_written(test: Test) -> bool:
-    return all(map(can_be_tested, (test.name, *test.texts))) and "{" not in test.name
+    words = (test.name, *test.texts)
+    return all(map(can_be_tested, words)) and "{" not in test.name and not any(map(is_private, words))
+
+
+def _may_name_the_user(test: Test, element: Element) -> bool:
+    """A site's banner greets whoever is signed in. Only a caption with its colon is surely the site's own."""
+    if test.kind not in WORD_TESTS or wording_of(test).endswith((":", "：")):
+        return False
+    around = [element, *element.iterancestors()]
+    is_in_banner = any(node.tag == "header" or node.get("role") == "banner" for node in around)
+    return is_in_banner and _CONTENT.isdisjoint(node.tag for node in around)
 
 
 def _link_parts(link: str) -> list[str]:

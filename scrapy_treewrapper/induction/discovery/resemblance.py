@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 from statistics import mean
 
-from ...health.intruders import words_of
+from ...health.hashes import hash_of, hashes_of
+from ...health.intruders import stems
 from ...health.profile import FieldProfile
 from ...health.shapes import form_of, shape_of
 from ...sampling import spread
@@ -24,18 +25,8 @@ from .findings import Finding, Survey
 from .meanings import HEADINGS, caption_of, role_of
 
 _SAMPLE = 20
-_COMMON_WORDS = frozenset("item result text container wrapper list content inner link base the".split())
 _FORMER = frozenset("old was former original regular strike compare before".split())
 _NEAR = 0.05
-
-
-def stems(names: Iterable[str]) -> set[str]:
-    return {
-        word[:5].rstrip("s")
-        for name in names
-        for word in words_of(name)
-        if len(word) > 2 and word not in _COMMON_WORDS and not word.isdigit()
-    }
 
 
 class Portrait:
@@ -51,13 +42,15 @@ class Portrait:
             else Reading(type=Link() if seen and seen.shapes == ("link",) else Text())
         )
         tests = [test for rule in field.rules for test in tests_in(rule.path) if not test.negated]
-        self.captions = stems(
+        captions = stems(
             [
                 *(text for test in tests if test.kind in WORD_TESTS for text in test.texts),
                 *(seen.captions if seen else ()),
                 *(text for name, text in self.reading.cuts if name != "take"),
             ]
         )
+        #: As hashes, which is how a profile has them.
+        self.captions = hashes_of(captions).union(seen.caption_hashes if seen else ())
         self.names = stems(
             name
             for test in tests
@@ -69,7 +62,7 @@ class Portrait:
         self.tags = {step.tag for rule in field.rules[:1] for step in rule.path[-2:]}
         self.known = {value_key(value) for value in known}
         self.numbers = sorted(value for value in known if not isinstance(value, str))
-        self.samples = [*(seen.samples if seen else ()), *map(str, spread(known, _SAMPLE))]
+        self.samples = [*((seen.outlines or seen.samples) if seen else ()), *map(str, spread(known, _SAMPLE))]
 
     @cached_property
     def textures(self) -> list[tuple[float, ...]]:
@@ -121,7 +114,12 @@ class Scales:
                 "9" in (form := form_of(str(v))) and form in forms for v in values
             )
         weight += prices.KNOWN_VALUES * min(
-            1, 2 * mean(portrait.is_known(v) or str(v) in seen.samples for v in values)
+            1,
+            2
+            * mean(
+                portrait.is_known(v) or str(v) in seen.samples or hash_of(str(v)) in seen.hashes
+                for v in values
+            ),
         )
         if seen.filled > 2 and len(finding.values) > 2:
             weight -= (
@@ -140,10 +138,9 @@ class Scales:
         """From the words around the column."""
         captions, own, outer, role = self._words_of(finding)
         wanted = portrait.names | portrait.own_name
-        weight = prices.SAME_CAPTION * bool(captions & (portrait.captions | portrait.own_name))
-        weight -= prices.OTHER_CAPTION * bool(
-            captions and portrait.captions and not captions & (portrait.captions | portrait.own_name)
-        )
+        is_same_caption = bool(hashes_of(captions) & portrait.captions or captions & portrait.own_name)
+        weight = prices.SAME_CAPTION * is_same_caption
+        weight -= prices.OTHER_CAPTION * bool(captions and portrait.captions and not is_same_caption)
         weight += prices.SAME_NAME * max(
             bool(own & portrait.own_name),
             len(own & wanted) / max(len(portrait.names), 1),

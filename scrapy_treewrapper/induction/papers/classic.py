@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ...documents.page import Element, attributes_of
 from ...errors import LabelError
 from ...examples.example import labels_in
+from ...masking import is_private
 from ...template.forest import Forest, spelled
 from ...values.links import Link
 from ...values.numbers import Number
@@ -31,7 +32,9 @@ def node_label(element: Element) -> Step:
     """An element's name, its position among siblings of that name, and its attributes."""
     position = 1 + sum(sibling.tag == element.tag for sibling in element.itersiblings(preceding=True))
     attributes = [
-        Test("equals", name, (value,)) if can_be_tested(value) else Test("attribute", name)
+        Test("equals", name, (value,))
+        if can_be_tested(value) and not is_private(value)
+        else Test("attribute", name)
         for name, value in attributes_of(element)[: MAX_TESTS - 1]
         if can_be_tested(name)
     ]

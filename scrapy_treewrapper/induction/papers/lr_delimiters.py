@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from ...masking import redacted
 from .lr_source import Source, Span
 
 Spot = tuple[Source, Span]
@@ -25,9 +26,10 @@ def left_delimiters(spots: Sequence[Spot]) -> list[str]:
         text, first, plain = source.text, source.window(span).start, source.undecorated(span).start
         ends = [first, *(found.end() for found in _EDGE.finditer(text, first, span.start))]
         for nearness, end in enumerate(_nearest_first(ends, plain)):
+            public = redacted(text[max(0, end - 2 * _LONGEST_LEFT) : end])
             for token in _TOKEN.finditer(text, max(0, end - _LONGEST_LEFT), end):
-                left = text[token.start() : end]
-                ranks.setdefault(left, (_left_doubt(left), nearness, len(left)))
+                if public.endswith(left := text[token.start() : end]):
+                    ranks.setdefault(left, (_left_doubt(left), nearness, len(left)))
     return [left for left in sorted(ranks, key=ranks.__getitem__) if all(_ends_at(left, *s) for s in spots)]
 
 
@@ -39,9 +41,10 @@ def right_delimiters(spots: Sequence[Spot]) -> list[str]:
         if not text.startswith("<", plain):  # Outside markup, a tab or a line's end is what closes a value.
             plain = span.end + len(text[span.end : plain].rstrip())
         for nearness, start in enumerate(_nearest_first(starts, plain)):
+            public = redacted(text[start : start + 2 * _LONGEST_RIGHT])
             for token in _TOKEN.finditer(text, start, start + _LONGEST_RIGHT):
-                right = text[start : token.end()]
-                ranks.setdefault(right, (not right.strip(" "), nearness, len(right)))
+                if public.startswith(right := text[start : token.end()]):
+                    ranks.setdefault(right, (not right.strip(" "), nearness, len(right)))
     return sorted(ranks, key=ranks.__getitem__)
 
 
