@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from .budget import Budget
@@ -16,7 +16,18 @@ from .patterns import (
     names_variable,
     variable,
 )
-from .terms import TEXT, Attributes, Recursion, Term, is_layout, preorder, recurse, text_node
+from .terms import (
+    COMMENT,
+    DECLARATION,
+    TEXT,
+    Attributes,
+    Recursion,
+    Term,
+    is_layout,
+    preorder,
+    recurse,
+    text_node,
+)
 
 MAX_RULES = 500
 _STEPS_FOR_EACH_NODE = 100
@@ -62,7 +73,10 @@ class _Translation:
                 output.append((yield self.copy(node)) if node.children else node)
                 at, passed = at + 1, node if is_content else passed
                 continue
-            rule, bindings, at = found
+            rule, bindings, end = found
+            if rule.after:
+                output += _remarks_outside(bindings, nodes[at:end])
+            at = end
             passed = None
             if self._fired is not None:
                 self._fired.append((rule, node))
@@ -114,6 +128,17 @@ class _Translation:
                 yield self._translate(bound, output, use_rules)
             elif isinstance(bound, str) and bound:
                 output.append(text_node(bound))
+
+
+def _remarks_outside(bindings: Bindings, matched: Sequence[Term]) -> Iterator[Term]:
+    """The comments and declarations that a match looked past, and that no variable takes along."""
+    held = {id(node) for bound in bindings.values() if isinstance(bound, Siblings) for node in bound.nodes}
+    waiting = list(reversed(matched))
+    while waiting:
+        if id(node := waiting.pop()) not in held:
+            if node.label in (COMMENT, DECLARATION):
+                yield node
+            waiting += reversed(node.children)
 
 
 def _first_label(rule: Rule) -> str | None:

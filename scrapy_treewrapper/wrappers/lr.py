@@ -13,6 +13,7 @@ from ..documents.page import Page
 from ..documents.text import BLOCKS, collapse
 from ..errors import TreeWrapperError
 from ..health.problems import Problem
+from ..health.profile import Profile
 from ..values.base import Value
 from ..values.links import absolute
 from ..values.numbers import to_number
@@ -63,12 +64,12 @@ class LRField(NamedTuple):
     #: Labelled as a list. It still holds one value at most.
     is_list: bool = False
 
-    def find_end(self, source: str, start: int) -> int:
+    def find_end(self, source: str, start: int, stop: int | None = None) -> int:
         """Where the value that begins at `start` ends, or -1."""
-        end = source.find(self.right, start)
+        end = source.find(self.right, start, stop)
         while self.written_as == "script" and end > start and _is_escaped(source, start, end):
             start = end + 1
-            end = source.find(self.right, start)
+            end = source.find(self.right, start, stop)
         return end
 
     def read(self, written: str, base_url: str) -> Value | None:
@@ -97,17 +98,20 @@ class LRWrapper(Wrapper):
         fields: Sequence[LRField],
         *,
         many: bool,
+        bounded: bool = False,
         starts_once: bool = False,
         setting: Setting = NO_SETTING,
     ) -> None:
-        """`fields` are in page order, and `order` is that of a record's keys. `starts_once` says that the
-        first left delimiter stood nowhere on the training pages but at the start of a record."""
+        """`fields` are in page order, and `order` is that of a record's keys. `bounded` says that the
+        first left delimiter stood only at the start of each training record, and so ends the one before.
+        Files before version 3 have `starts_once` in its place, which only serves diagnosis."""
         super().__init__("lr", order, [field.name for field in fields if field.is_list], setting)
         self._fields, self._many, self._starts_once = tuple(fields), many, starts_once
+        self._bounded = bounded
 
     @classmethod
     def from_json(cls, content: dict[str, Any], origin: str, setting: Setting = NO_SETTING) -> LRWrapper:
-        top = Section(content, origin, ("many", "starts_once", "page_order", "fields"))
+        top = Section(content, origin, ("many", "bounded", "starts_once", "page_order", "fields"))
         entries: dict[str, Any] = top.get("fields", {})
         if not entries:
             top.fail("fields", "must hold at least one field.")
@@ -119,6 +123,7 @@ class LRWrapper(Wrapper):
             list(entries),
             fields,
             many=top.get("many", True),
+            bounded=top.get("bounded", False),
             starts_once=top.get("starts_once", False),
             setting=setting,
         )
@@ -126,26 +131,37 @@ class LRWrapper(Wrapper):
     def _records(self, source: str, base_url: str) -> Iterator[Record]:
         """One pass over `source`. A right delimiter is not consumed, so it may overlap the next left."""
         at = 0
-        while True:
+        first = self._fields[0]
+        while (at := source.find(first.left, at)) >= 0:
             record: Record = dict.fromkeys(self.fields)
+            following = source.find(first.left, at + len(first.left)) if self._bounded else -1
+            stop = len(source) if following < 0 else following
             for field in self._fields:
-                start = source.find(field.left, at)
-                at = field.find_end(source, start + len(field.left)) if start >= 0 else -1
-                if at < 0:
+                found = source.find(field.left, at, stop)
+                start, value = found + len(field.left), None
+                end = field.find_end(source, start, stop + len(field.right)) if found >= 0 else -1
+                if end >= 0:
+                    value, at = field.read(source[start:end], base_url), end
+                elif not self._bounded:
                     return
-                value = field.read(source[start + len(field.left) : at], base_url)
                 record[field.name] = ([] if value is None else [value]) if field.is_list else value
             if any(value not in (None, []) for value in record.values()):
                 yield record
             if not self._many:
                 return
+            at = stop if self._bounded else at
 
     def _matches(self, page: Page) -> list[Match]:
         return [Match(record) for record in self._records(padded_source(page), self._view(page).base_url)]
 
     def _with(self, setting: Setting) -> LRWrapper:
         return LRWrapper(
-            self.fields, self._fields, many=self._many, starts_once=self._starts_once, setting=setting
+            self.fields,
+            self._fields,
+            many=self._many,
+            bounded=self._bounded,
+            starts_once=self._starts_once,
+            setting=setting,
         )
 
     def _problems(self, page: Page, records: Sequence[Match]) -> list[Problem]:
@@ -157,12 +173,15 @@ class LRWrapper(Wrapper):
                 "field, and then an LR-Wrapper takes that value from the next record."
             )
             problems.append(Problem("records_merged", message))
+        if self._bounded and not problems:
+            problems += _incomplete(records, self._setting.profile)
         return problems
 
     def _rules_to_json(self) -> dict[str, Any]:
         by_name = {field.name: field for field in self._fields}
         return {
             "many": self._many,
+            **({"bounded": True} if self._bounded else {}),
             **({"starts_once": True} if self._starts_once else {}),
             **({"page_order": list(by_name)} if tuple(by_name) != self.fields else {}),
             "fields": {name: _field_to_json(by_name[name]) for name in self.fields},
@@ -179,6 +198,15 @@ class LRWrapper(Wrapper):
 
     def _describe_xpath(self) -> str:
         raise TreeWrapperError("An LR-Wrapper reads the source and not the tree, so it has no XPath form.")
+
+
+def _incomplete(matches: Sequence[Match], profile: Profile | None) -> Iterator[Problem]:
+    """A stray first delimiter looks just like a record that lacks a field, so either is a doubt."""
+    for name, seen in profile.fields.items() if profile else ():
+        lacking = tuple(n for n, match in enumerate(matches) if match.record.get(name, "") in (None, []))
+        if lacking and profile and seen.filled == profile.records:
+            message = f'Record {lacking[0] + 1} has no "{name}", which every record had in training.'
+            yield Problem("record_doubtful", message, name, lacking)
 
 
 def _field(name: str, entry: object, place: str) -> LRField:

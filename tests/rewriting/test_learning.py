@@ -261,3 +261,16 @@ def test_rules_are_item_loader_processors():
     loader.add_value("whole", 5)
     cleaned = ["<p><strong>a</strong></p>", "<p>b</p>"]
     assert loader.load_item() == {"whole": [*cleaned, 5], "each": cleaned[0], "last": cleaned}
+
+
+def test_a_rule_that_moves_elements_loses_no_comment():
+    def book(title, year, remark=""):
+        return f"<book><title>{title}{remark}</title>{remark}<year>{year}</year></book>"
+
+    def entry(title, year):
+        return f"<entry><when>{year}</when><name>{title}</name></entry>"
+
+    pairs = [(f"<r>{book(*one)}</r>", f"<r>{entry(*one)}</r>") for one in (("A", 1), ("B", 2))]
+    rewritten = learn_rules(pairs, syntax="xml")(f"<r>{book('C', 3, '<!--checked-->')}</r>")
+    assert rewritten.count("<!--checked-->") == 2
+    assert rewritten.replace("<!--checked-->", "") == f"<r>{entry('C', 3)}</r>"

@@ -43,6 +43,22 @@ def test_diagnose_notices_a_value_taken_from_the_next_record():
     assert [problem.kind for problem in wrapper.diagnose("<b>A</b><b>B</b><i>2</i>")] == ["records_merged"]
 
 
+@pytest.mark.parametrize("row", ["Item: {}, from: {}, price: {}\n", "<p><b>{}</b><u>{}</u><i>{}</i></p>"])
+def test_a_record_that_lacks_a_field_takes_none_from_the_next(tmp_path, row):
+    teas = [("Assam", "India", "4"), ("Sencha", "Japan", "7"), ("Mate", "Brazil", "3")]
+    records = [dict(zip(("name", "origin", "price"), tea, strict=True)) for tea in teas]
+    page = f"<pre>\n{''.join(row.format(*tea) for tea in teas)}</pre>"
+    tw.learn([tw.Example(page, records[:2])], "lr").save(tmp_path / "lr.json")
+    wrapper = tw.load(tmp_path / "lr.json")
+    assert wrapper.diagnose(page) == []
+
+    page = page.replace(" price: 4", "").replace("<i>4</i>", "")
+    first, *others = wrapper.extract(page)
+    assert (first["name"], first["price"], others) == ("Assam", None, records[1:])
+    assert first["origin"] in ("India", None)  # The price's markup may be what closes it.
+    assert {(one.kind, one.records) for one in wrapper.diagnose(page)} == {("record_doubtful", (0,))}
+
+
 @pytest.mark.parametrize("filler", ["<a", "<!--", "<script ", "\\", '\\"', "&#1", "&a", "a"])
 @pytest.mark.parametrize("written_as", DECODERS)
 def test_long_unclosed_text_is_read(filler, written_as):

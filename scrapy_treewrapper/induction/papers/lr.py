@@ -110,9 +110,9 @@ class _Learner:
         raise NoFitError(name, "its values are not all written in the same way")
 
     def _with_first_left(self, fields: list[LRField], spots: Sequence[Spot]) -> LRWrapper:
-        def wrapper(left: str, starts_once: bool = False) -> LRWrapper:
+        def wrapper(left: str, bounded: bool = False) -> LRWrapper:
             chosen = [fields[0]._replace(left=left), *fields[1:]]
-            return LRWrapper(self._schema.fields, chosen, many=self._many, starts_once=starts_once)
+            return LRWrapper(self._schema.fields, chosen, many=self._many, bounded=bounded)
 
         lefts = left_delimiters(spots)
         if len(lefts) > _MOST_FIRST_DELIMITERS:  # The longest is the likeliest to tell records from the rest.
@@ -120,16 +120,21 @@ class _Learner:
         error = NoFitError(fields[0].name, "its values have nothing in common on their left")
         # Labels are mostly a page's first records, so a wrapper that finds nothing before them is best.
         for as_first in (True, False):
+            fitting = []
             for left in lefts:
-                if not (flaw := self._flaw(wrapper(left), as_first)):
-                    return wrapper(left, self._many and self._starts_once(wrapper(left)))
-                if not as_first and left == lefts[0]:
-                    error = flaw
+                if flaw := self._flaw(wrapper(left), as_first):
+                    error = flaw if not as_first and left == lefts[0] else error
+                elif not self._many or self._gives_the_same(wrapper(left), wrapper(left, bounded=True)):
+                    return wrapper(left, bounded=self._many)
+                else:  # With it, a record that lacks a field would take the next record's.
+                    fitting.append(left)
+            if fitting:
+                return wrapper(fitting[0])
         raise error
 
-    def _starts_once(self, wrapper: LRWrapper) -> bool:
+    def _gives_the_same(self, one: LRWrapper, other: LRWrapper) -> bool:
         return all(
-            source.text.count(wrapper._fields[0].left) == sum(1 for _ in wrapper._records(source.text, ""))
+            list(one._records(source.text, "")) == list(other._records(source.text, ""))
             for _, source in self._pages
         )
 
