@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections import OrderedDict
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Mapping
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -21,6 +21,7 @@ FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
 _MOST_TRACES = 100_000
 #: A formula is known by this much of its start, and so also when more text has been added to it.
 _FORMULA_START = 32
+_SCALARS, _LISTS, _RECORDS = (str, int, float), (list, tuple), (dict, Mapping)
 _BY_CRAWLER: WeakKeyDictionary[Crawler, Provenance] = WeakKeyDictionary()
 
 
@@ -59,21 +60,26 @@ class Provenance:
         return hash(part) in self._traces
 
 
-def _parts(value: Any) -> Iterator[Hashable]:
+def _parts(value: Any) -> set[Hashable]:
     """What Scrapy would write otherwise than we do: formulas, lists of scalars, and records by their keys."""
-    if isinstance(value, str):
-        if FORMULA.match(value):
-            yield value.strip()[:_FORMULA_START].casefold()
-    elif isinstance(value, list | tuple):
-        if value and isinstance(value[0], str | int | float):
-            yield tuple(map(str, value))
-        for entry in value:
-            yield from _parts(entry)
-    elif isinstance(value, Mapping):
-        if value:
-            yield frozenset(value)
-        for entry in value.values():
-            if not isinstance(entry, int | float | None):
-                yield from _parts(entry)
-    elif not isinstance(value, int | float | None) and is_item(value):
-        yield from _parts(ItemAdapter(value))
+    parts: set[Hashable] = set()
+    values = [value]
+    for value in values:  # It grows by what each value holds.
+        if len(values) > _MOST_TRACES:  # A value of the project's may even hold itself.
+            break
+        if isinstance(value, str):
+            if FORMULA.match(value):
+                parts.add(value.strip()[:_FORMULA_START].casefold())
+        elif value is None or isinstance(value, _SCALARS):
+            continue
+        elif isinstance(value, _RECORDS):
+            if value:
+                parts.add(frozenset(value))
+            values += value.values()
+        elif isinstance(value, _LISTS):
+            if value and isinstance(value[0], _SCALARS):
+                parts.add(tuple(map(str, value)))
+            values += value
+        elif is_item(value):
+            values.append(ItemAdapter(value))
+    return parts

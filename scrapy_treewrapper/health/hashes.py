@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 from zlib import crc32
 
-#: A page can be made of nothing but a text's start.
+#: A page can be made of nothing but the piece by which a text is looked for.
 _MOST_TRIES = 2000
 
 
@@ -25,21 +25,24 @@ def outline_of(text: str) -> str:
 
 
 class HashedText(NamedTuple):
-    #: Tells where in a source to try the hash, which keeps the search about as quick as one for the text.
-    start: str
+    #: A rare piece of the text, and its place in it. The hash is tried only where a source has that piece.
+    piece: str
+    offset: int
     length: int
     hash: str
 
     @classmethod
-    def of(cls, text: str) -> HashedText:
-        # In some scripts, three characters are a whole name.
-        return cls(text[:3] if text[:3].isascii() else text[:1], len(text), hash_of(text))
+    def of(cls, text: str, source: str = "") -> HashedText:
+        size = 3 if text.isascii() else 1  # In some scripts, three characters are a whole name.
+        offset = min(range(max(1, len(text) - size + 1)), key=lambda at: source.count(text[at : at + size]))
+        return cls(text[offset : offset + size], offset, len(text), hash_of(text))
 
     def is_in(self, source: str) -> bool:
-        at = -1
-        for _ in range(_MOST_TRIES):
-            if (at := source.find(self.start, at + 1)) < 0:
-                break
-            if hash_of(source[at : at + self.length]) == self.hash:
+        piece, offset, length, hashed = self
+        at = source.find(piece, offset)
+        tries = 0
+        while at >= 0 and tries < _MOST_TRIES:
+            if hash_of(source[at - offset : at - offset + length]) == hashed:
                 return True
+            at, tries = source.find(piece, at + 1), tries + 1
         return False

@@ -130,11 +130,11 @@ def _marks(section: Section, key: str) -> tuple[Mark, ...]:
         match entry:
             case str() if entry:
                 marks.append(entry)
-            case [str(start), int(length), str(hashed)] if start and 0 < length <= _LONGEST_MARK:
-                marks.append(HashedText(start, length, hashed))
+            case [str(piece), int(offset), int(length), str(hashed)] if 0 <= offset < length <= _LONGEST_MARK:
+                marks.append(HashedText(piece, offset, length, hashed))
             case _:
                 section.fail(
-                    key, 'must be a list of names in quotes, and of entries like ["Ope", 16, "5d41"].'
+                    key, 'must be a list of names in quotes, and of entries like ["pen", 1, 16, "5d41"].'
                 )
     return tuple(marks)
 

@@ -90,10 +90,12 @@ def accepting(profile: Profile, elements: Sequence[Element]) -> Profile:
 
 def marks_of(pages: Sequence[Page]) -> tuple[Mark, ...]:
     # Text is a mark only where several pages show that it is the template's, and names are too few.
-    marks: list[Mark] = [*_common(pages, _names)]
-    if len(marks) < _ENOUGH_MARKS and len(pages) > 1:
-        marks += map(HashedText.of, _common(pages, _texts))
-    return tuple(spread(marks, _MARKS)) if len(marks) >= _ENOUGH_MARKS else ()
+    names = _common(pages, _names)
+    texts = _common(pages, _texts) if len(names) < _ENOUGH_MARKS and len(pages) > 1 else []
+    if len(names) + len(texts) < _ENOUGH_MARKS:
+        return ()
+    marks = spread(names + texts, _MARKS)
+    return tuple(mark if mark in names else HashedText.of(mark, pages[0].source) for mark in marks)
 
 
 def _fields(

@@ -8,6 +8,7 @@ import scrapy_treewrapper as tw
 from scrapy_treewrapper.induction import induce
 from scrapy_treewrapper.induction.doubts import Question
 from scrapy_treewrapper.labels.answers import Answer
+from scrapy_treewrapper.labels.files import is_as_saved
 from tests.support.cli import treewrapper
 from tests.support.teashop import tea, write_lines
 
@@ -68,6 +69,7 @@ def test_an_answer_is_learned_from_and_kept_as_a_label(learn, tmp_path, answers,
     assert "Nothing else is in doubt" in report
     assert tw.read_labels(tmp_path / "kept.jsonl")[0].records[2] == priced(2) | {"price": price}
     assert treewrapper("check", "w.json", "kept.jsonl", cwd=tmp_path).returncode == 0
+    assert not is_as_saved(tmp_path / "kept.jsonl")  # So the next run does not write over the answer.
 
 
 @pytest.mark.parametrize("answers", ["", "stop\n1\n", "skip\n1\n", "t\n"])

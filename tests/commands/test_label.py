@@ -57,6 +57,22 @@ def test_the_guide_leads_from_a_url_to_a_wrapper(browser, site, tmp_path):
     }
 
 
+def test_saving_keeps_the_earlier_wrapper_and_writes_no_key(browser, site, tmp_path):
+    site.pages["/teas?key=hunter2"] = PAGE
+    (tmp_path / "wrapper.json").write_text(earlier := '{"format": "treewrapper-wrapper", "by": "hand"}')
+    with label_command(site.url("/teas?key=hunter2"), cwd=tmp_path) as run:
+        tab = Tab(browser, run.url)
+        tab.label("Assam", "name")
+        tab.press_button("Save wrapper")
+
+    assert (tmp_path / "wrapper.json.~1~").read_text() == earlier
+    written = [
+        (tmp_path / name).read_text() for name in ("labels.jsonl", "labels.jsonl.state", "wrapper.json")
+    ]
+    assert "hunter2" not in "".join([run.said, *written, *map(str, (tmp_path / "pages").iterdir())])
+    assert tw.read_labels(tmp_path / "labels.jsonl")[0].page.url == site.url("/teas?key=hunter2")
+
+
 def test_a_spreadsheet_is_continued_and_ctrl_c_keeps_the_work(browser, tmp_path):
     (tmp_path / "work").mkdir()
     (tmp_path / "1.html").write_text(PAGE)

@@ -140,7 +140,7 @@ def test_version_3_of_the_file(tmp_path):
 
 @given(st.text(), st.text(min_size=1), st.text())
 def test_a_hashed_text_is_found_wherever_it_stands(before, text, after):
-    assert HashedText.of(text).is_in(before + text + after)
+    assert HashedText.of(text, before).is_in(before + text + after)
 
 
 @given(st.text("aZé茶09 ,.-$"))
