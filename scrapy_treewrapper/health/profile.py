@@ -32,7 +32,7 @@ class FieldProfile:
     forms: tuple[str, ...] = ()
     #: Its first rule never found two different values in one record.
     once: bool = False
-    #: For a repair: the median length, and a few values. From version 3 on, these are labels.
+    #: For a repair: the median length, and a few values. From version 3 on, only labelled ones.
     length: int = 0
     samples: tuple[str, ...] = ()
     #: The words that stood before the values. From version 3 on, only their stems' hashes are stored.

@@ -123,7 +123,8 @@ def induce(
     profile = accepting(
         profile_of(wrapper, read, empty, {example.page for example in examples}), draft.heads if draft else ()
     )
-    wrapper = wrapper._with(setting._replace(profile=with_samples(profile, examples)))
+    profile = with_samples(profile, zip(examples, (matches for _, matches in read), strict=False))
+    wrapper = wrapper._with(setting._replace(profile=profile))
     doubts += [*advice.misfits(fit)] if method != "lr" else []
     weaknesses = [*(draft.notes if draft else ()), *advice.fragile_rules(wrapper, examples)]
     return Learned(wrapper, fit, doubts, weaknesses, examples, read, draft)

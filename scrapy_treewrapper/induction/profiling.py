@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from statistics import median_low
@@ -21,6 +21,8 @@ from ..masking import redacted
 from ..sampling import spread
 from ..template.names import Quality, quality_of
 from ..values.base import Value
+from ..values.links import absolute
+from ..values.texts import value_key
 from ..wrappers import Wrapper
 from ..wrappers.base import Match
 from ..wrappers.extraction import Extraction
@@ -67,12 +69,19 @@ def profile_of(
     return Profile(len(pages), len(seated), seen, marks_of(pages), empty_marks).concealed()
 
 
-def with_samples(profile: Profile, examples: Sequence[Example]) -> Profile:
-    """The profile, with a few labels of each field for a repair to show. No other value is stored."""
+def with_samples(profile: Profile, read: Iterable[tuple[Example, list[Match]]]) -> Profile:
+    """The profile, with a few labelled values of each field for a repair to show. No other is stored."""
     labels: dict[str, dict[str, None]] = {name: {} for name in profile.fields}
-    for record in (record for example in examples for record in example.records):
-        for name, label in dotted_labels(record):
-            labels.setdefault(name, {})[str(label)] = None
+    for example, matches in read:
+        given = {
+            (name, value_key(spelling))
+            for record in example.records
+            for name, label in dotted_labels(record)
+            for spelling in (label, absolute(example.page.base_url, str(label)))
+        }
+        for name, value in (pair for match in matches for pair in dotted_labels(match.record)):
+            if (name, value_key(value)) in given:
+                labels.setdefault(name, {})[str(value)] = None
     samples = {name: spread(list(texts), _SAMPLES) for name, texts in labels.items()}
     fields = {
         name: replace(seen, samples=tuple(redacted(text)[:_LONGEST_SAMPLE] for text in samples[name] if text))
