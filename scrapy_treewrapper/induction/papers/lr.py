@@ -120,16 +120,13 @@ class _Learner:
         error = NoFitError(fields[0].name, "its values have nothing in common on their left")
         # Labels are mostly a page's first records, so a wrapper that finds nothing before them is best.
         for as_first in (True, False):
-            fitting = []
             for left in lefts:
-                if flaw := self._flaw(wrapper(left), as_first):
-                    error = flaw if not as_first and left == lefts[0] else error
-                elif not self._many or self._gives_the_same(wrapper(left), wrapper(left, bounded=True)):
-                    return wrapper(left, bounded=self._many)
-                else:  # With it, a record that lacks a field would take the next record's.
-                    fitting.append(left)
-            if fitting:
-                return wrapper(fitting[0])
+                if not (flaw := self._flaw(best := wrapper(left), as_first)):
+                    # Unless it is bounded, a record that lacks a field would take the next record's.
+                    bounded = (wrapper(other, bounded=True) for other in (left, *lefts) if self._many)
+                    return next((one for one in bounded if self._gives_the_same(best, one)), best)
+                if not as_first and left == lefts[0]:
+                    error = flaw
         raise error
 
     def _gives_the_same(self, one: LRWrapper, other: LRWrapper) -> bool:
