@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -45,7 +46,19 @@ def save_response(
     response: TextResponse, folder: Path, requested_url: str | None = None, suffix: str = ".html"
 ) -> Path:
     """Save `response` in `folder`, under the URL that was asked for if a redirect led to it."""
-    path = saved_path(folder, requested_url or response.url).with_suffix(suffix)
+    return _save(response, saved_path(folder, requested_url or response.url).with_suffix(suffix))
+
+
+def save_another_copy(response: TextResponse, folder: Path) -> Path:
+    """As `save_response`, but a different copy from an earlier crawl stays, since labels may refer to it."""
+    path = saved_path(folder, response.url)
+    with suppress(OSError):
+        if path.read_bytes() != response.body:
+            path = path.with_stem(f"{path.stem}-{hashlib.sha256(response.body).hexdigest()[:8]}")
+    return _save(response, path)
+
+
+def _save(response: TextResponse, path: Path) -> Path:
     note = {"url": response.url, "encoding": response.encoding}
     for key, header in _NOTED_HEADERS.items():
         if value := response.headers.get(header):

@@ -15,7 +15,7 @@ from scrapy.utils.asyncio import run_in_thread
 from .. import signals
 from ..errors import StoredFileError, TreeWrapperError
 from ..notices import Notices, logger
-from ..pagefiles import save_response
+from ..pagefiles import save_another_copy
 from ..settings import Options
 from ..wrappers import Wrapper
 from ..wrappers.base import Record
@@ -134,7 +134,7 @@ class Healer:
             path = next(path for path in paths if not path.exists())
             repair.wrapper.save(path)
             for page in pages:
-                save_response(page, self._folder)
+                save_another_copy(page, self._folder)
         except (StoredFileError, OSError) as error:
             self._notices.failure(f"{self._name}/repair/errors", "save the repair", StoredFileError(error))
             return None

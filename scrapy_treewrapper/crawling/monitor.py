@@ -12,7 +12,7 @@ from scrapy.http import TextResponse
 from .. import signals
 from ..errors import StoredFileError
 from ..notices import Notices, close_spider
-from ..pagefiles import save_response
+from ..pagefiles import save_another_copy
 from ..settings import FAILURE_WINDOW, Options
 from ..wrappers import Problem, Wrapper
 from ..wrappers.base import Record
@@ -131,7 +131,7 @@ class Monitor:
         if self._folder is None:
             return "Set TREEWRAPPER_FAILED_PAGES_DIR to keep a copy. "
         try:
-            return f"A copy is in {save_response(response, self._folder / name)}. "
+            return f"A copy is in {save_another_copy(response, self._folder / name)}. "
         except StoredFileError as error:
             self._notices.warn_once("saving", f"TREEWRAPPER_FAILED_PAGES_DIR: {error}")
             return ""

@@ -79,3 +79,12 @@ def test_failures_that_are_far_apart_do_not(site, tmp_path):
     )
     assert result.stats["treewrapper/books/failed_pages"] == 2
     assert result.stats["finish_reason"] == "finished"
+
+
+def test_the_copy_of_an_earlier_crawl_is_not_written_over(site, tmp_path):
+    options = {"wrappers": [save_wrapper(tmp_path, "books")], "failed_pages_dir": tmp_path / "failed"}
+    for day in ("Monday", "Tuesday", "Tuesday"):
+        site.pages["/list/1"] = f"<p>Closed on {day}</p>"
+        crawl(urls=[site.url("/list/1")], **options)
+    copies = sorted(file.read_text() for file in (tmp_path / "failed").rglob("*.html"))
+    assert copies == ["<p>Closed on Monday</p>", "<p>Closed on Tuesday</p>"]
