@@ -15,7 +15,7 @@ from scrapy.settings import Settings
 from scrapy.utils.conf import feed_process_params_from_cli
 
 from ..crawling.claims import local_file
-from ..crawling.job import CLOSED, Job
+from ..crawling.job import CLOSED, FINISHED, Job
 from ..errors import TreeWrapperError
 from ._crawl_spider import WrapperSpider
 from ._terminal import report
@@ -67,7 +67,7 @@ class Drafts:
             os.replace(draft, path)
             if job:
                 job.feeds = [str(path) if one == str(draft) else one for one in job.feeds or ()]
-                job.save(CLOSED)
+                job.save(FINISHED if job.was_finished else CLOSED)
 
     def leave_beside(self, has_records: bool) -> None:
         for path, draft in self._drafts.items():

@@ -24,10 +24,10 @@ from ..addon import Addon
 from ..crawling.auditor import Auditor
 from ..crawling.catalogue import CHOICE, name_of
 from ..crawling.claims import claim_outputs, local_file
+from ..crawling.links import CONSTANTS
 from ..download import checked_request
 from ..errors import TreeWrapperError
 from ..locations import read_stored
-from ..middlewares.extract import CONSTANTS
 from ..pagefiles import is_url
 from ..running import given_on_command_line, run_spider, was_interrupted
 from ..settings import keywords_field, suggestion
@@ -276,13 +276,13 @@ def _conclude(crawler: Crawler, drafts: Drafts) -> int:
         return 0
     if not stats.get_value("treewrapper/failed_feeds"):  # The count would read as if they had been kept.
         report(_summary(crawler))
+    if verdict and not verdict.is_whole:
+        report("\n  ".join([f"error: {verdict.headline()}", *verdict.first_faults()]))
     for remark in verdict.remarks if verdict else ():
         report(remark)
     if verdict and verdict.is_whole:
         drafts.put_in_place()
         return 0
-    if verdict:
-        report("\n  ".join([f"error: {verdict.headline()}", *verdict.first_faults()]))
     drafts.leave_beside(has_records=bool(stats.get_value("item_scraped_count")))
     if was_interrupted(crawler):
         raise KeyboardInterrupt

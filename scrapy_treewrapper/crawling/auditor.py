@@ -6,6 +6,7 @@ import logging
 import pickle
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 from weakref import WeakKeyDictionary, proxy
 
@@ -19,7 +20,7 @@ from scrapy.utils.request import request_from_dict
 from ..notices import logger
 from .account import Account, Gap, Verdict
 from .claims import claim_outputs, local_file
-from .job import CLOSED, FEED_FAILED, RUNNING, Job
+from .job import CLOSED, FEED_FAILED, FINISHED, RUNNING, Job
 from .links import ENTRY, once_more
 
 _AUDITORS: WeakKeyDictionary[Crawler, Auditor] = WeakKeyDictionary()
@@ -57,6 +58,7 @@ class Auditor:
         self._job = Job(jobdir) if jobdir else None
         self._has_begun = False
         self.account = self._job.account if self._job else Account()
+        self._read_before = len(self.account.read)
         self.is_resumed = bool(self._job and self._job.is_resumed)
         self.verdict: Verdict | None = None
         # With a queue such as Redis, a request is ours to account for only while this process holds it.
@@ -142,10 +144,8 @@ class Auditor:
         stats = self._crawler.stats
         self.account.gaps.update(_losses_in(stats.get_stats()))
         reason = stats.get_value("finish_reason")
-        self.verdict = verdict = self.account.verdict(self._early_end(reason), reason in _LIMITS)
-        if self._job:
-            self.begin()
-            self._job.save(FEED_FAILED if "failed_feeds" in self.account.gaps else CLOSED)
+        verdict = self.account.verdict(self._early_end(reason), reason in _LIMITS)
+        self.verdict = verdict = self._of_the_job(self._job, verdict, reason) if self._job else verdict
         stats.set_value("treewrapper/verdict", "whole" if verdict.is_whole else "incomplete")
         for ending, lists in verdict.endings.items():
             stats.set_value(f"treewrapper/lists/{ending}", lists)
@@ -153,6 +153,20 @@ class Auditor:
             line = " ".join([verdict.headline(), *verdict.first_faults(), *verdict.remarks])
             level = logging.INFO if verdict.is_whole else logging.WARNING
             logger.log(level, "%s", line, extra={"spider": self._crawler.spider})
+
+    def _of_the_job(self, job: Job, verdict: Verdict, reason: str) -> Verdict:
+        self.begin()
+        is_finished = verdict.is_whole and reason == "finished"
+        job.save(FEED_FAILED if "failed_feeds" in self.account.gaps else FINISHED if is_finished else CLOSED)
+        anew = f"delete {self._crawler.settings['JOBDIR']} and the job's feed."
+        if job.was_finished and len(self.account.read) == self._read_before:
+            return replace(
+                verdict, faults=[f"The job had finished, so nothing was read. To crawl anew, {anew}"]
+            )
+        if not verdict.is_whole and reason == "finished":
+            advice = f"Running it again asks for the pages that gave nothing. To mend anything else, {anew}"
+            return replace(verdict, remarks=[*verdict.remarks, advice])
+        return verdict
 
     def _early_end(self, reason: str) -> str | None:
         if reason == "finished":

@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ..documents.page import Element, Page
+from ..paging.addresses import page_number, page_size_of
 from ..paging.counts import Count
 from ..paging.json_facts import JsonFacts
-from ..paging.pager import Pager
+from ..paging.pager import Onward, Pager
 from ..responses import GONE
 from ..wrappers import Wrapper
 from .account import CAPPED, LAST_PAGE, NO_RESULTS, STOPPED
@@ -39,7 +40,8 @@ class Evidence:
         if last_count and last_count.reached is not None:
             self._counts.append((last_count, last_count.reached))
         if first and first.before is not None:
-            if last_count and last_count.of_pages == first.of_pages and last_count.total < first.total:
+            is_comparable = last_count and last_count.of_pages == first.of_pages
+            if last_count and is_comparable and 0.9 * first.total <= last_count.total < first.total:
                 first = last_count._replace(before=first.before)
             read = self._pages if first.of_pages else progress["entries"]
             self._counts.append((first, (first.before or 0) + read))
@@ -49,14 +51,19 @@ class Evidence:
         """Whether the site's own count says so."""
         return bool(self._counts) and all(not c.is_rough and got >= c.total for c, got in self._counts)
 
-    def on_a_last_page(self, page: Page, records: list[Element]) -> Ending:
-        """The wrapper has found no next link."""
+    @property
+    def looks_finished(self) -> bool:
+        """Whether it is no surprise if the next page does not exist."""
+        return self.has_all or (self._progress["is_short"] and self._pages > 1)
+
+    def on_a_last_page(self, page: Page, records: list[Element], by_header: str | None) -> Ending:
+        """The wrapper has found no next link. `by_header` is the one in the response's Link header."""
         if not self._progress["records"]:
             return self.by_count() if self._counts and not self.has_all else Ending(NO_RESULTS)
         if self.has_all:
             return Ending(LAST_PAGE)
         pager = Pager(page, records)
-        onward = pager.onward
+        onward = Onward(by_header, "") if by_header else pager.onward
         if onward and onward.address:
             return Ending(STOPPED, f"It goes on at {onward.address}. {self._how_to_page()}", onward.address)
         # After real links, an idle one is how a pager says that this is the end.
@@ -67,15 +74,39 @@ class Evidence:
                 "the address that it loads, or give the pages' addresses. If one page is enough, limit the "
                 "pages to 1.",
             )
-        if page.is_json and not self._progress["empty"] and JsonFacts(page).has_more():
-            return Ending(STOPPED, f"{page.url} says that there is more. {self._how_to_page()}")
-        return self.by_count(may_be_capped=page.is_json or pager.leads_back)
+        if self._progress["empty"]:
+            return self.after_the_last_page()
+        has_more = JsonFacts(page).has_more() if page.is_json else None
+        is_full = page.is_json and not self._counts and page_size_of(page.url) == self._progress["entries"]
+        if has_more or (has_more is None and is_full):
+            said = (
+                "says that there is more" if has_more else "is as full as was asked for, so there may be more"
+            )
+            return Ending(STOPPED, f"{page.url} {said}. {self._how_to_page()}")
+        # If the site itself shows this as the last page, it may well serve only a part of what it counts.
+        is_orderly = has_more is False or pager.leads_back
+        return self.by_count(may_be_capped=page.is_json or is_orderly, is_orderly=is_orderly)
+
+    def after_the_last_page(self, may_be_capped: bool = True) -> Ending:
+        """A next link has led to no more records."""
+        if self._pages < self._progress["promised"] and not self.has_all:
+            return Ending(
+                STOPPED,
+                f"The site had announced page {self._progress['promised']}, but gave no records after page "
+                f"{self._pages}. It may refuse crawlers past there: check that in a browser, and try again "
+                "later.",
+            )
+        return self.by_count(may_be_capped)
 
     def on_a_repeat(self, url: str, repeats_the_last: bool) -> Ending:
         """Past its last page, many a site shows that page again, or its first one."""
-        is_end = self._progress["is_short"] or (repeats_the_last and self._pages > 1)
-        if self.has_all or is_end:
-            return self.by_count()
+        was_first = self._pages == 1 and page_number(url) == 1  # Its first address just had no number.
+        if (
+            self.has_all
+            or self._progress["is_short"]
+            or (repeats_the_last and (self._pages > 1 or was_first))
+        ):
+            return self.after_the_last_page(may_be_capped=self._progress["records"] >= _ROUND)
         return Ending(
             STOPPED,
             f"Its next link, {url}, leads to records that it has given already. The site may want cookies, "
@@ -87,10 +118,10 @@ class Evidence:
         link = self._wrapper._setting.next_link
         is_counted = bool(link and link.step)  # No page had promised it.
         if status in GONE:
-            return self.has_all or is_counted
+            return self.looks_finished or is_counted
         return status in (400, 416, 422) and (self.has_all or (is_counted and self._progress["is_short"]))
 
-    def by_count(self, may_be_capped: bool = True) -> Ending:
+    def by_count(self, may_be_capped: bool = True, is_orderly: bool = False) -> Ending:
         """The list shows no way on, so only a count can say that something is missing."""
         link, size = self._wrapper._setting.next_link, self._progress["size"]
         if link and link.step > 1 and link.step != size and self._pages > 1:
@@ -103,7 +134,9 @@ class Evidence:
             if got >= (1 - _DRIFT) * count.total or self._is_rounded(count, got):
                 continue
             said = f'The site says "{count.words}", but its pages end at {got}.'
-            if self._pages > 1 and (count.is_rough or (may_be_capped and self._is_cap(count, got))):
+            if self._pages > 1 and (
+                count.is_rough or (may_be_capped and self._is_cap(count, got, is_orderly))
+            ):
                 return Ending(CAPPED, f"The list at {self._progress['start']} is capped. {said}")
             return Ending(STOPPED, f"{said} {self._how_to_page()}")
         return Ending(LAST_PAGE)
@@ -115,16 +148,19 @@ class Evidence:
         lacks_no_page = self._progress["is_short"] or count.total - got < self._progress["size"]
         return count.total >= _ROUND and 2 * (count.total - got) <= unit and lacks_no_page
 
-    def _is_cap(self, count: Count, got: int) -> bool:
+    def _is_cap(self, count: Count, got: int, is_orderly: bool) -> bool:
         """Whether the total is a ceiling like 10,000, or the site serves only so many of its records."""
         entries, pages = self._progress["entries"], self._pages
         total = count.total * self._progress["size"] if count.of_pages else count.total
-        is_ceiling = total >= 10 * _ROUND and (_is_round(total) or total >= 10 * entries)
+        is_ceiling = total >= 10 * _ROUND and (_is_round(total) or (is_orderly and total >= 10 * entries))
         served = self._progress["records"] if count.reached is None or count.of_pages else got
         return is_ceiling or (served >= _ROUND and _is_round(served)) or pages in (50, 100)
 
     def _how_to_page(self) -> str:
-        if self._wrapper._has_next_page:
+        link = self._wrapper._setting.next_link
+        if link and link.by_pager and not link.field.rules:
+            return "No link to a next page was found: use `learn` with --next-page and that page's address."
+        if link:
             return "Check the last page in a browser, and repair the wrapper or learn its next link again."
         return (
             "The wrapper knows no next-page link: learn it again with --next-page. If one page is enough, "

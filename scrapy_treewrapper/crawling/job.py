@@ -9,7 +9,7 @@ from ..storage import Format
 from .account import Account
 
 JOB_FILE = Format("job", version=1, noun="job", max_bytes=2**30)
-RUNNING, CLOSED, FEED_FAILED = "running", "closed", "feed_failed"
+RUNNING, CLOSED, FINISHED, FEED_FAILED = "running", "closed", "finished", "feed_failed"
 
 _DAMAGE = {
     RUNNING: "was killed before it could save its queue",
@@ -23,13 +23,15 @@ class Job:
         self._path = Path(folder, "treewrapper.json")
         self.is_resumed = Path(folder, "requests.seen").exists() or self._path.exists()
         self.account = Account()
+        #: An earlier run has left nothing to do.
+        self.was_finished = False
         #: The local files that hold the job's records so far. None if its earlier runs did not say.
         self.feeds: list[str] | None = None if self.is_resumed else []
         if not self._path.exists():
             return
         content = JOB_FILE.read(self._path)
         try:
-            damage = _DAMAGE.get(content["state"])
+            damage, self.was_finished = _DAMAGE.get(content["state"]), content["state"] == FINISHED
             self.account, self.feeds = Account.from_json(content["account"]), list(content["feeds"])
         except (AttributeError, KeyError, TypeError):
             raise StoredFileError(f"{self._path} is damaged. Delete {folder}, and crawl anew.") from None
@@ -40,5 +42,5 @@ class Job:
             )
 
     def save(self, state: str) -> None:
-        account = self.account if state == CLOSED else Account()  # No other state is ever resumed.
+        account = Account() if state in _DAMAGE else self.account
         JOB_FILE.write(self._path, {"state": state, "feeds": self.feeds or [], "account": account.to_json()})

@@ -5,6 +5,7 @@ The waiting record travels in `Request.meta`, so any worker, or a resumed job, c
 
 from __future__ import annotations
 
+import re
 import secrets
 from collections.abc import Iterator
 from copy import deepcopy
@@ -16,6 +17,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response, TextResponse
 from twisted.python.failure import Failure
 
+from ..health.notices import error_in, visible_text
 from ..notices import Notices
 from ..responses import GONE, has_no_server, is_successful, status_of, why_it_failed, why_not_a_page
 from ..settings import SettingError, suggestion
@@ -36,6 +38,7 @@ from .links import (
 )
 from .marks import Marks, as_mark, combined
 from .monitor import Place
+from .outcomes import CUT_SHORT, Outcome
 from .reader import Reader
 from .rows import ItemMaker, Row
 
@@ -93,6 +96,20 @@ def _source_of(key: str, wrappers: dict[str, Wrapper]) -> tuple[str, str]:
             f'Cannot follow "{key}": it holds a list. Label a field with one link for each record.'
         )
     return name, field
+
+
+def _why_gone(response: TextResponse, outcome: Outcome) -> str | None:
+    """Many sites answer a dead link with the status 200: they say so in words, or lead somewhere else."""
+    if outcome.matches or any(problem.kind in ("block_page", CUT_SHORT) for problem in outcome.problems):
+        return None
+    if "redirect_urls" in response.meta:
+        return "it is where the link was redirected to, and has no record."
+    words = error_in(outcome.page, visible_text(outcome.page)) or ""
+    return (
+        f'the page says "{words}".'
+        if re.search(r"found|404|gefunden|introuvable|encontrada|найдена", words)
+        else None
+    )
 
 
 class Joiner:
@@ -178,10 +195,13 @@ class Joiner:
             marks = [self._give_up(step, request.url, why_it_failed(outcome), is_dead)]
         elif can_read(outcome, self._wrappers[step.target]):
             found = self._reader.outcome(step.target, outcome, for_a_join=True)
-            reading = self._reader.read(step.target, outcome, found, Place(key), for_a_join=True)
-            records, marks = reading.records, reading.marks()
-            row = {**row, "encodings": row["encodings"] | {step.target: link_encoding(outcome)}}
-            self._auditor.account.note_link(step.target)
+            if isinstance(found, Outcome) and (reason := _why_gone(outcome, found)):
+                marks = [self._give_up(step, request.url, reason, is_dead=True)]
+            else:
+                reading = self._reader.read(step.target, outcome, found, Place(key), for_a_join=True)
+                records, marks = reading.records, reading.marks()
+                row = {**row, "encodings": row["encodings"] | {step.target: link_encoding(outcome)}}
+                self._auditor.account.note_link(step.target)
         else:  # A file is a link of another kind, but text in place of a page is how an API refuses.
             is_file = not isinstance(outcome, TextResponse)
             marks = [self._give_up(step, request.url, f"it {why_not_a_page(outcome)}", is_file)]

@@ -25,6 +25,8 @@ WAITING = "_treewrapper_join"
 ENTRY = "_treewrapper_entry"
 #: In `Request.meta`: the site that the spider itself asked, and that its headers are meant for.
 HOME = "_treewrapper_home"
+#: In `Request.meta`: fields for every record of the page and of its next pages.
+CONSTANTS = "_treewrapper_fields"
 
 OFFSITE = "is outside the spider's allowed_domains"
 TOO_DEEP = "is past DEPTH_LIMIT"

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
+from zlib import crc32
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
@@ -10,8 +12,10 @@ from scrapy.http import TextResponse
 
 from ..health.problems import RECORD_MISSED
 from ..notices import Notices
-from ..paging.addresses import is_first_page, is_start_of, without_position
+from ..paging.addresses import is_first_page, names_a_later_page, position_of, without_position
 from ..paging.counts import Count, count_on
+from ..paging.json_facts import JsonFacts
+from ..paging.pager import Pager
 from ..settings import Options
 from ..wrappers import Wrapper
 from ..wrappers.base import count_entries, elements_in
@@ -19,7 +23,7 @@ from ..wrappers.next_link import NEXT_LINK_MISSED
 from .account import CONTINUED, LIMIT, STOPPED, Gap, ListAccount
 from .auditor import Auditor
 from .endings import Ending, Evidence
-from .links import ENTRY, TOO_DEEP, link_encoding, request_after, why_out_of_bounds
+from .links import CONSTANTS, ENTRY, TOO_DEEP, address_of, link_encoding, request_after, why_out_of_bounds
 from .outcomes import BAD_NEXT_LINK, CUT_SHORT, Outcome, is_failure
 from .progress import PROGRESS, Progress, after_page, before_first_page, digest_of
 
@@ -27,6 +31,7 @@ from .progress import PROGRESS, Progress, after_page, before_first_page, digest_
 _REMEMBERED = 50
 #: Some sites offer a next page for ever. So many in a row with no records are taken for the end.
 _MOST_EMPTY = 5
+_NEXT_IN_HEADER = re.compile(r'<([^<>]+)>[^<]*?rel="?next\b')
 
 
 @dataclass
@@ -51,7 +56,11 @@ class Lists:
         self._account = self._auditor.account
         self._unfiltered: set[bytes] = set()
         #: For each next page that was asked for, the address and the records of the page that led to it.
-        self._led_from: dict[str, tuple[bytes, ...]] = {}
+        self._led_from: dict[str, tuple[set[bytes], object]] = {}
+        #: For each list under way that has a count, hashes of its entries' texts.
+        self._texts: dict[str, set[int]] = {}
+        #: For lists whose pages the spider names itself, the highest page number or offset that was read.
+        self._positions: dict[str, int] = {}
         crawler.signals.connect(self._dropped, signals.request_dropped)
 
     def note(self, request: Request) -> None:
@@ -72,52 +81,77 @@ class Lists:
         wrapper, records = self._wrappers[name], [match.record for match in outcome.matches]
         if before is None or before["wrapper"] != name:
             before = before_first_page(name, f"{name} {key}", response.url)
-            if not is_first_page(response.url):  # The spider names the pages of this list itself.
-                self._resolve(f"{name} {without_position(response.url)}")
+            self._note_position(name, response.url)
         turn, digest = Turn(before), digest_of(records)
-        if records and digest in before["seen"]:
+        digests = [crc32(repr(record).encode(errors="replace")) for record in records]
+        repeats_the_last = digest in before["seen"][-1:] or _are_mostly_among(digests, before["latest"])
+        if records and (repeats_the_last or digest in before["seen"]):
             self._notices.count(f"{name}/repeated_pages")
             turn.is_repeat = True
-            self._end(
-                before, key, Evidence(wrapper, before).on_a_repeat(response.url, digest == before["seen"][-1])
-            )
+            self._end(before, key, Evidence(wrapper, before).on_a_repeat(response.url, repeats_the_last))
             return turn
-        is_missing_some = any(problem.kind == RECORD_MISSED for problem in outcome.problems)
-        entries = len(records) if is_missing_some else count_entries(outcome.matches)
-        progress = after_page(before, len(records), entries, wrapper._setting.profile)
+        progress, count = self._advanced(before, response, outcome)
+        progress["latest"] = digests
         progress["seen"] = [*before["seen"], self._fingerprint(response.request), digest]
         del progress["seen"][2:-_REMEMBERED]
-        self._account.lists[progress["key"]] = ListAccount(
-            progress["start"], progress["pages"], progress["records"]
-        )
-        count = None
-        if self._options.max_pages != 1 and (not before["pages"] or not outcome.next_page):
-            count = _count_of(response, outcome, entries)
-        if count and not before["pages"]:
-            progress["count"] = tuple(count)
         evidence = Evidence(wrapper, progress, count)
         is_at_limit = self._options.is_page_limit_chosen and 0 < self._options.max_pages <= progress["pages"]
         excused = {NEXT_LINK_MISSED} if is_at_limit or evidence.has_all else set()
-        if evidence.has_all and not records:
-            excused |= {"no_records", "foreign_template", "block_page"}
+        if not records and evidence.looks_finished:
+            excused |= {"no_records", *(("foreign_template", "block_page") if evidence.has_all else ())}
         outcome.problems = [problem for problem in outcome.problems if problem.kind not in excused]
         has_failed = any(
             is_failure(problem)
             and (not records or problem.kind in (CUT_SHORT, BAD_NEXT_LINK, NEXT_LINK_MISSED))
             for problem in outcome.problems
         )
-        if outcome.next_page and progress["empty"] < _MOST_EMPTY and (records or not evidence.has_all):
+        is_done = evidence.has_all and (not records or (count is not None and count.reached is not None))
+        if outcome.next_page and progress["empty"] < _MOST_EMPTY and not is_done:
             turn.request = self._next_request(response, outcome.next_page, progress, key, evidence)
         elif is_at_limit:
             self._end(progress, key, Ending(LIMIT))
         elif not has_failed:  # The failure of a page has a gap of its own.
             ending = (
-                evidence.by_count()
+                evidence.after_the_last_page()
                 if outcome.next_page
-                else evidence.on_a_last_page(outcome.page, elements_in(outcome.matches))
+                else evidence.on_a_last_page(
+                    outcome.page, elements_in(outcome.matches), _link_header(response)
+                )
             )
             turn.open_end = self._end_openly(response, progress, ending)
         return turn
+
+    def _advanced(
+        self, before: Progress, response: TextResponse, outcome: Outcome
+    ) -> tuple[Progress, Count | None]:
+        """The list with this page, and the page's count, which is dear and so read only near an end."""
+        wrapper, matches, page = self._wrappers[before["wrapper"]], outcome.matches, outcome.page
+        is_missing_some = any(problem.kind == RECORD_MISSED for problem in outcome.problems)
+        entries = len(matches) if is_missing_some else count_entries(matches)
+        progress = after_page(before, len(matches), entries, wrapper._setting.profile)
+        self._account.lists[progress["key"]] = ListAccount(
+            progress["start"], progress["pages"], progress["records"]
+        )
+        if self._options.max_pages == 1:
+            return progress, None
+        count = None
+        if not before["pages"]:
+            pager = Pager(page, elements_in(matches))
+            count = _count_of(response, outcome, entries, pager)
+            progress["count"] = tuple(count) if count else None
+            progress["promised"] = 1 + pager.pages_ahead if outcome.next_page else 0
+        if progress["count"]:  # A record that comes twice must not make up for one that never comes.
+            known = self._texts.setdefault(progress["key"], set())
+            texts = {
+                hash(tuple(part for e in m.elements for part in e.itertext())) for m in matches if m.elements
+            }
+            progress["entries"] -= len(texts & known)
+            known |= texts
+        if before["pages"] and (not outcome.next_page or Evidence(wrapper, progress).has_all):
+            count = _count_of(response, outcome, entries, None)
+        if matches and page.is_json and JsonFacts(page).says_more():
+            progress["promised"] = progress["pages"] + 1
+        return progress, count
 
     def yield_to(self, own: Request, turn: Turn) -> None:
         """If the spider asks for the next page itself, its request takes the place of ours."""
@@ -142,11 +176,12 @@ class Lists:
             said = f"Its next page, {request.url[:200]}, {bound}. Change that setting to go on."
             self._end(progress, key, Ending(LIMIT) if bound == TOO_DEEP else Ending(STOPPED, said))
             return False
-        source = tuple(progress["seen"][-2:])
-        if set(source).isdisjoint(self._led_from.setdefault(key, source)):
+        source, constants = set(progress["seen"][-2:]), request.meta.get(CONSTANTS)
+        first_source, first_constants = self._led_from.setdefault(key, (source, constants))
+        if source.isdisjoint(first_source) or constants != first_constants:
             said = (
-                f"Another list has the same next page, {request.url}, so the site keeps the search in a "
-                "session. Run each search in a crawl of its own."
+                f"Another list has the same next page, {request.url}: the site keeps the search in a "
+                "session, or takes the two for one. Run each search in a crawl of its own."
             )
             self._end(progress, progress["key"], Ending(STOPPED, said))
             return False
@@ -170,7 +205,7 @@ class Lists:
         if progress and (evidence := Evidence(self._wrappers[progress["wrapper"]], progress)).is_past_the_end(
             status
         ):
-            self._end(progress, key, evidence.by_count())
+            self._end(progress, key, evidence.after_the_last_page())
             return
         self._notices.count("unread_pages")
         self._account.gaps[key] = Gap(why, progress["key"] if progress else gap.list_key)
@@ -235,6 +270,7 @@ class Lists:
             self._account.gaps[target] = Gap(why, progress["key"] if progress else "", is_awaited=True)
 
     def _end(self, progress: Progress, key: str, ending: Ending) -> None:
+        self._texts.pop(progress["key"], None)
         known = ListAccount(progress["start"], progress["pages"], progress["records"])
         if ending.kind == STOPPED:
             self._account.gaps[key] = Gap(ending.words, progress["key"])
@@ -252,23 +288,45 @@ class Lists:
             response.request, ending.offer, link_encoding(response), same_template=False
         ):
             key = self._auditor.key_of(offer)
-        if ending.kind == STOPPED and key in self._account.read:
+        is_passed = offer is None and position_of(response.url) < self._positions.get(key, 0)
+        if ending.kind == STOPPED and (is_passed or key in self._account.read):
             ending = Ending(CONTINUED)
         self._end(progress, key, ending)
         return key if ending.kind == STOPPED else None
 
-    def _resolve(self, key: str) -> None:
-        self._account.read.add(key)
-        self._account.close(key)
+    def _note_position(self, name: str, url: str) -> None:
+        """A later page answers an earlier one that said only that there is more."""
+        key, position = f"{name} {without_position(url)}", position_of(url)
+        if position > self._positions.get(key, 1):
+            self._positions[key] = position
+            self._account.close(key)
 
 
-def _count_of(response: TextResponse, outcome: Outcome, entries: int) -> Count | None:
+def _are_mostly_among(digests: list[int], earlier: list[int]) -> bool:
+    """A repeated page may have another advert. Records that are equal by chance show it within a page."""
+    distinct = set(digests)
+    return len(distinct) == len(digests) >= 5 and 5 * len(distinct.intersection(earlier)) >= 4 * len(distinct)
+
+
+def _link_header(response: TextResponse) -> str | None:
+    found = _NEXT_IN_HEADER.search(b",".join(response.headers.getlist("Link")).decode("latin-1"))
+    return address_of(found[1], response.url) if found else None
+
+
+def _count_of(response: TextResponse, outcome: Outcome, entries: int, pager: Pager | None) -> Count | None:
+    """`pager` is given for the page that a list starts at."""
     if not entries and not outcome.page.is_json:
         return None
     count = count_on(outcome.page, elements_in(outcome.matches), entries)
-    if count is None or count.before is not None:
+    if (
+        count is None
+        and (total := response.headers.get("X-Total-Count") or b"").isdigit()
+        and len(total) < 15
+    ):
+        count = Count(int(total), False, False, f"a total of {int(total)}")
+    if count is None or count.before is not None or pager is None:
         return count
     # A bare total can be checked only against a list that is read from its start.
     url, is_get = response.url, response.request is not None and response.request.method == "GET"
-    is_start = is_get and (is_first_page(url) or is_start_of(outcome.next_page or "", url))
+    is_start = is_get and not names_a_later_page(url) and (is_first_page(url) or not pager.leads_back)
     return count._replace(before=0) if is_start else count

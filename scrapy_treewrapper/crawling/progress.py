@@ -9,6 +9,8 @@ from ..health.profile import Profile
 from ..wrappers.base import Record
 
 PROGRESS = "_treewrapper_list"
+#: Pages differ by a record or two. One with no more than this share of the others' is short.
+_SHORT = 0.8
 
 
 class Progress(TypedDict):
@@ -23,13 +25,17 @@ class Progress(TypedDict):
     #: The records and what stands among them, such as adverts: in all, and on the first page.
     entries: int
     size: int
-    #: The fewest records on a page, and whether the latest had fewer than those before it, as last pages do.
+    #: The fewest records on a page, and whether the latest had clearly fewer, as last pages do.
     fewest: int
     is_short: bool
     #: The latest pages in a row that had no records.
     empty: int
     #: The first page's `Count`, as a tuple.
     count: tuple[Any, ...] | None
+    #: The pages that the list is known to have, by its first row of numbers or by a flag in JSON.
+    promised: int
+    #: A digest of each record of the latest page.
+    latest: list[int]
     #: Digests of the addresses and of the records of the pages so far.
     seen: list[bytes]
 
@@ -47,6 +53,8 @@ def before_first_page(name: str, key: str, url: str) -> Progress:
         is_short=False,
         empty=0,
         count=None,
+        promised=0,
+        latest=[],
         seen=[],
     )
 
@@ -61,7 +69,7 @@ def after_page(before: Progress, records: int, entries: int, profile: Profile | 
         progress["entries"] += entries
         progress["size"] = before["size"] or entries
         progress["fewest"] = min(before["fewest"] or records, records)
-        progress["is_short"] = records < (before["fewest"] or in_training)
+        progress["is_short"] = records <= _SHORT * (before["fewest"] or in_training)
     return progress
 
 

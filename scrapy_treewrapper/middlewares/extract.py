@@ -21,7 +21,7 @@ from ..crawling.account import Gap
 from ..crawling.auditor import Auditor
 from ..crawling.catalogue import CHOICE, Chooser, can_read, check_fields, load_wrappers
 from ..crawling.joins import Joiner, plan_joins
-from ..crawling.links import ENTRY, WAITING, link_encoding
+from ..crawling.links import CONSTANTS, ENTRY, WAITING, link_encoding
 from ..crawling.marks import Marks
 from ..crawling.monitor import Place
 from ..crawling.outcomes import Outcome
@@ -38,8 +38,6 @@ from ..wrappers import Wrapper
 OUTPUT = "treewrapper_output"
 #: In `Response.meta`: the page's records, when they are handed to the callback.
 RECORDS = "treewrapper_records"
-#: In `Request.meta`: fields for every record of the page and of its next pages.
-CONSTANTS = "_treewrapper_fields"
 
 
 @dataclass

@@ -9,8 +9,14 @@ from urllib.parse import parse_qsl, urlsplit
 _NUMBER = re.compile(r"(\d{1,15})")
 _PAGE_KEY = re.compile(r"(?i:page|pagina|seite)(?![_-]?(?i:size|len|id))|^(?i:p|pg|pn|pgn|_pgn)$")
 _SIZE_KEY = re.compile(r"per|size|max|limit", re.IGNORECASE)
-_OFFSET_KEY = re.compile(r"offset|start|skip|first|^from$|^(b|o|s|index|pos)$", re.IGNORECASE)
-_CURSOR_KEY = re.compile(r"cursor|after|before|next|token|continu", re.IGNORECASE)
+_OFFSET_KEY = re.compile(
+    r"(offset|start|skip|first)[_:-]?(index|at|row|item|record|result|pos|int)?$|^(from|b|o|s|index|pos)$",
+    re.IGNORECASE,
+)
+_CURSOR_KEY = re.compile(r"cursor|token$|continu|(after|before|next)([_-]?(id|result))?$", re.IGNORECASE)
+_SIZE_OF_PAGE = re.compile(
+    r"(per[_-]?page|page[_-]?size|limit|size|rows|count|max[_-]?results)$", re.IGNORECASE
+)
 _PAGE_IN_PATH = re.compile(r"(?<![a-z])(?:page|pagina|seite|pg|p)[/=_:-]?(\d{1,6})(?!\d)", re.IGNORECASE)
 _NUMBER_AT_END = re.compile(r"(?<![\dv])(\d{1,4})(?:\.\w+)?/?$")
 _CALENDAR_KEY = re.compile(r"month|year|week|date|day|^cal", re.IGNORECASE)
@@ -43,11 +49,24 @@ def page_number(url: str) -> int | None:
     return int(found[1]) if found else None
 
 
+def names_a_later_page(url: str) -> bool:
+    return (page_number(url) or 0) > 1 or any(_is_position(*pair) for pair in _parts(url)[1].items())
+
+
 def is_first_page(url: str) -> bool:
-    """False if the address has any sign of being a later page of its list."""
-    path, query = _parts(url)
-    numbers = [page_number(url) or 0, *map(int, _NUMBER_AT_END.findall(path))]
-    return max(numbers) <= 1 and not any(_is_position(key, value) for key, value in query.items())
+    """False if the address has any sign of being a later page of its list, such as a number at its end."""
+    return not names_a_later_page(url) and all(int(n) <= 1 for n in _NUMBER_AT_END.findall(_parts(url)[0]))
+
+
+def position_of(url: str) -> int:
+    """The page number or the offset that the address names as such; 1 if it names none."""
+    offsets = (value for key, value in _parts(url)[1].items() if _OFFSET_KEY.search(key))
+    return page_number(url) or int(next(filter(_NUMBER.fullmatch, offsets), 1)) or 1
+
+
+def page_size_of(url: str) -> int | None:
+    sizes = (value for key, value in _parts(url)[1].items() if _SIZE_OF_PAGE.search(key))
+    return next(map(int, filter(_NUMBER.fullmatch, sizes)), None)
 
 
 def without_position(url: str) -> str:
@@ -55,7 +74,7 @@ def without_position(url: str) -> str:
     path, query = _parts(url)
     positions = (_PAGE_KEY, _OFFSET_KEY, _CURSOR_KEY)
     kept = sorted(pair for pair in query.items() if not any(key.search(pair[0]) for key in positions))
-    return _PAGE_IN_PATH.sub("", path).rstrip("/0123456789") + repr(kept)
+    return _PAGE_IN_PATH.sub("", path).rstrip("/") + repr(kept)
 
 
 def turns_a_page(url: str, link: str) -> bool:

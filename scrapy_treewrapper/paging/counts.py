@@ -33,6 +33,9 @@ _FOUND = re.compile(
     r"|ergebnisse|treffer|résultats|resultados|risultati|resultaten)|\w+ found)"
     r"\b(?! (?:per|a|each|in your)\b|/)"
 )
+_OF_THE_SHOP = re.compile(
+    r"\b(basket|cart|bag|wish ?list|warenkorb|panier|in stock)\b|(over|more than) \S+ (products|items)"
+)
 _LONGEST_LINE = 200
 #: A bare number of results says little, so it is not believed in running text or in these elements.
 _LONGEST_BARE = 80
@@ -74,7 +77,8 @@ def count_on(page: Page, records: Sequence[Element], size: int) -> Count | None:
         if _number(found["shown"]) >= size / 2:
             return _count(found)
     skipped.update(part for part in parts if part.tag in _BESIDE_THE_LIST)
-    bare = [_count(found) for line in _lines(page, skipped, _LONGEST_BARE) for found in _FOUND.finditer(line)]
+    lines = [line for line in _lines(page, skipped, _LONGEST_BARE) if not _OF_THE_SHOP.search(line)]
+    bare = [_count(found) for line in lines for found in _FOUND.finditer(line)]
     return bare[0] if len({count.total for count in bare}) == 1 and bare[0].total >= size / 2 else None
 
 

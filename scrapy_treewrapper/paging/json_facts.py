@@ -50,11 +50,17 @@ class JsonFacts:
     def about_next(self) -> Iterator[tuple[str, Element]]:
         return ((key, element) for key, element in self._values.items() if _NEXT.search(key))
 
-    def has_more(self) -> bool | None:
-        """None if the answer has no flag, link or cursor that would tell."""
+    def says_more(self) -> bool | None:
+        """By a flag; None if it has none."""
         for key, element in self._values.items():
             if element.text in ("true", "false") and (_HAS_MORE.search(key) or _IS_LAST.search(key)):
                 return (element.text == "true") != bool(_IS_LAST.search(key))
+        return None
+
+    def has_more(self) -> bool | None:
+        """None if the answer has no flag, link or cursor that would tell."""
+        if (flag := self.says_more()) is not None:
+            return flag
         onward = [element.text or "" for _, element in self.about_next()]
         return any(text not in ("", "0", "-1") for text in onward) if onward else None
 

@@ -14,7 +14,7 @@ from urllib.parse import urljoin
 from lxml import etree
 
 from ..documents.page import Element, Page
-from ..documents.text import collapse, text_of
+from ..documents.text import collapse, seen_text, text_of
 from ..documents.visibility import is_hidden
 from . import addresses
 from .json_facts import JsonFacts
@@ -30,6 +30,7 @@ _NEXT = re.compile(
 )
 _OF_PAGES = re.compile(r"page|página|pagina|seite|result|older|load more|страница|[页頁]|ページ")
 _MORE = re.compile(r"\W*((show|see|view) )?more\W*")
+_SHOW_MORE = re.compile(r"\W*(show|see|view) more\W*")
 _ARROW = re.compile(r"[-=]*[>›→❯▶►]")
 _DOUBLE_ARROW = re.compile(r"»|>>+|››|≫")
 _PAGE_NUMBER = re.compile(r"\W*(?:page )?(\d{1,4})\W*")
@@ -78,7 +79,7 @@ class Pager:
     def onward(self) -> Onward | None:
         if self._page.is_json:
             return _onward_in_json(self._page)
-        number = next(filter(self._is_next_number, reversed(self._controls)), None)
+        number = self._next_number
         worded = [control for control in self._controls if self._says_next(control)]
         if number and number.address:  # A link past the next number skips pages, whatever it says.
             worded = [one for one in worded if addresses.page_step(number.address, one.address or "") <= 0]
@@ -92,6 +93,22 @@ class Pager:
             return Onward(None, best.wording)
         links = [one.element for one in worded if one.address and one.address == best.address]
         return Onward(best.address, best.wording, links, best.is_idle and number is None)
+
+    @property
+    def pages_ahead(self) -> int:
+        """How many pages the row of numbers shows after this one."""
+        if (first := self._next_number) is None:
+            return 0
+        row = (
+            one for one in self._controls if addresses.page_step(first.address or "", one.address or "") > 0
+        )
+        return max([first.number, *(one.number for one in row)]) - first.number + 1
+
+    @cached_property
+    def _next_number(self) -> _Control | None:
+        return (
+            None if self._page.is_json else next(filter(self._is_next_number, reversed(self._controls)), None)
+        )
 
     @property
     def leads_back(self) -> bool:
@@ -121,8 +138,11 @@ class Pager:
         names_pages = control.plainness == _WORDED and _OF_PAGES.search(control.all_wordings)
         url, link = self._page.url, control.address
         if link is None:
-            is_placed = control.is_in_pager or (control.plainness == _WORDED and self._is_near(control))
-            return bool(names_pages or is_placed)
+            if control.is_idle and control.follows_the_current_number:
+                return False
+            # A bare arrow after the list is more likely a carousel's.
+            is_beside = control.plainness == _WORDED and control.has_words and self._is_near(control)
+            return bool(names_pages or control.is_in_pager or is_beside)
         if addresses.page_step(url, link) < 0 or addresses.is_start_of(url, link):
             # An archive counts down. Other pagers lead from their last page to the first again.
             return control.plainness == _WORDED and not addresses.is_first_page(link)
@@ -139,17 +159,17 @@ class Pager:
         around_list = set(self._records[0].iterancestors()) if self._records else ()
         own = (control.element, *islice(control.element.iterancestors(), 4))
         widgets = (one for one in own if one not in around_list and one.tag not in ("body", "html"))
-        return control.is_usable and not any(_OTHER_WIDGET.search(_names_of(one)) for one in widgets)
+        is_elsewhere = (one.tag == "aside" or _OTHER_WIDGET.search(_names_of(one)) for one in widgets)
+        return control.is_usable and not any(is_elsewhere)
 
     def _skips(self, control: _Control) -> bool:
         there = addresses.page_number(control.address or "")
         return there is not None and there - (addresses.page_number(self._page.url) or 1) > 1
 
     def _is_next_number(self, control: _Control) -> bool:
-        found = _PAGE_NUMBER.fullmatch(control.wording)
-        if not found or not self._may_page(control) or control.is_current:
+        if not control.number or not self._may_page(control) or control.is_current:
             return False
-        number, url, link = int(found[1]), self._page.url, control.address
+        number, url, link = control.number, self._page.url, control.address
         text, holder = _before(control.element)
         before = _LAST_NUMBER.search(text)
         if not before or int(before[1]) != number - 1:
@@ -189,8 +209,19 @@ class _Control:
 
     def __init__(self, page: Page, element: Element) -> None:
         self._page, self.element = page, element
-        self._text = text_of(element) if len(element) < 5 else "..."
+        self._text = seen_text(element) if len(element) < 5 else "..."
+        self.has_words = bool(self._text or element.get("value"))
         self.wording = (self._text or element.get("aria-label") or element.get("value") or "").lower()
+
+    @property
+    def number(self) -> int:
+        found = _PAGE_NUMBER.fullmatch(self.wording)
+        return int(found[1]) if found else 0
+
+    @property
+    def follows_the_current_number(self) -> bool:
+        text, holder = _before(self.element)
+        return text.isdecimal() and (holder is None or not holder.xpath("descendant-or-self::a[@href]"))
 
     @cached_property
     def _wordings(self) -> list[str]:
@@ -209,7 +240,11 @@ class _Control:
     def plainness(self) -> int:
         if len(self._text) > _LONGEST_WORDING:
             return 0
-        if "next" in self.element.get("rel", "").lower().split() or any(map(_NEXT.fullmatch, self._wordings)):
+        if (
+            "next" in self.element.get("rel", "").lower().split()
+            or any(map(_NEXT.fullmatch, self._wordings))
+            or (_SHOW_MORE.fullmatch(self.wording) and self.element.tag == "button")
+        ):
             plainness = _WORDED
         elif _ARROW.fullmatch(self.wording) or re.search(r"\bnext\b", self._own_names):
             plainness = _HINTED

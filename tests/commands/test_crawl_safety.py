@@ -105,8 +105,9 @@ def test_a_job_goes_on_with_the_feed_that_it_was_to_replace(site, run, tmp_path,
         process.send_signal(signal.SIGINT)
     assert process.returncode == 130
     assert (titles_in(feed) == ["Old"]) == exists
-    for _ in range(2):  # Running a finished job again changes nothing.
-        assert (run(*options).returncode, titles_in(feed)) == (0, titles(18))
+    assert (run(*options).returncode, titles_in(feed)) == (0, titles(18))
+    again = run(*options)
+    assert (again.returncode, titles_in(feed), "had finished" in again.stderr) == (1, titles(18), True)
 
 
 @pytest.mark.parametrize(("number", "reply"), [(1, Reply(status=503)), (2, Reply(status=503)), (2, LOGIN)])

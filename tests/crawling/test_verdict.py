@@ -1,6 +1,7 @@
 """A crawl is whole, or says that it is not."""
 
 import json
+import re
 
 import pytest
 import scrapy
@@ -115,11 +116,14 @@ def test_a_list_that_ends(site, paged, kind):
     [
         (NO_RESULTS.format(""), "whole"),
         (page(1, says="3 results"), "whole"),
+        (page(1, says="Basket: 12 items"), "whole"),
+        (page(1, "<a href='#'>Previous</a> <b>1</b> <a class='next' href='#'>Next</a>"), "whole"),
+        (page(1).replace("</main>", "<div><button aria-label='Next'></button></div></main>"), "whole"),
         (page(1, says="47 results"), "incomplete"),
         (page(1, says="About 1,000 results"), "incomplete"),
         (page(1, "<a class='next' href='#'>Next</a>"), "incomplete"),
     ],
-    ids=["no results", "all", "more", "many more", "idle link"],
+    ids=["no results", "all", "basket", "one number", "carousel", "more", "many more", "idle link"],
 )
 def test_a_list_of_one_page(site, paged, only_page, expected):
     site.pages["/list/1"] = only_page
@@ -208,6 +212,8 @@ def test_a_start_page_that_is_redirected_past_the_wrapper(site, paged):
         (Reply(status=404), range(1, 10), "incomplete"),
         (Reply(status=403), [2], "incomplete"),
         (redirect("/login"), [2], "incomplete"),
+        (redirect("/list/1"), [2], "whole"),
+        ("<h1>Page not found</h1>", [2], "whole"),
     ],
 )
 def test_a_few_dead_links_are_data_and_a_refused_join_is_not(site, joining, reply, books, expected):
@@ -274,6 +280,9 @@ def serve_offsets(site, folder, count, past_the_end, **about):
         (as_json({}, 400), {"total": 18}, "whole"),
         (as_json({}, 404), {"total": 10000}, "whole"),
         (as_json({}, 404), {"total": 47}, "incomplete"),
+        (as_json({}, 404), {"has_more": True}, "incomplete"),
+        (as_json({"books": [], "total": 0}), {"total": 47}, "incomplete"),
+        (as_json({"books": []}), {"total": 1234}, "incomplete"),
         (as_json({"books": []}), {"total": 47}, "incomplete"),
         (as_json({"books": [], "error": "quota used up"}), {}, "incomplete"),
         (as_json({"message": "rate limit"}), {}, "incomplete"),
@@ -317,3 +326,51 @@ def test_a_redesigned_pager_is_diagnosed_and_repaired(site, paged, tmp_path):
 
     result = crawl(urls=[first], **paged, repair="use", failed_pages_dir=tmp_path / "failed")
     assert (result.column("title"), verdict_of(result)) == (titles(9), "whole")
+
+
+@pytest.mark.parametrize("path", ["/list/42", "/list/maps?start_year=2020", "/list/maps?page=3"])
+@pytest.mark.parametrize("more", [{"pager": "<button>Load more</button>"}, {"says": "1-3 of 47"}])
+def test_no_address_excuses_a_list_that_offers_more(site, paged, path, more):
+    site.pages[path] = page(1, **more)
+    assert verdict_of(crawl(urls=[site.url(path)], **paged)) == "incomplete"
+
+
+@pytest.mark.parametrize(("last", "expected"), [(5, "whole"), (3, "incomplete")])
+def test_a_spider_that_names_the_pages_must_name_the_last(site, paged, last, expected):
+    site.pages = {f"/list/all?page={n}": page(n, says=f"Page {n} of 5") for n in range(1, last + 1)}
+    assert verdict_of(crawl(urls=map(site.url, site.pages), **paged)) == expected
+
+
+@pytest.mark.parametrize("third", [redirect("/list/2"), NO_RESULTS.format("")], ids=["repeat", "no results"])
+@pytest.mark.parametrize("by_numbers", [False, True])
+def test_what_the_first_page_promised_is_remembered(site, paged, third, by_numbers):
+    first = stock(site, 5)
+    numbers = "<b>1</b> " + " ".join(f"<a href='/list/{n}'>{n}</a>" for n in range(2, 6))
+    site.pages["/list/1"] = page(1, numbers + onward(2)) if by_numbers else page(1, onward(2), "1-3 of 1234")
+    site.pages["/list/3"] = third
+    assert verdict_of(crawl(urls=[first], **paged)) == "incomplete"
+
+
+def test_repeated_records_do_not_make_up_for_missing_ones(site, paged):
+    first = stock(site)
+    site.pages["/list/1"] = page(1, onward(2), "9 results")
+    books = [re.findall(r"<div class='book'>.*?</div>", list_page(n)) for n in (2, 3)]
+    site.pages["/list/3"] = list_page(3).replace(books[1][0], books[0][0])
+    assert "its pages end at 8" in crawl(urls=[first], **paged).verdict
+
+
+def test_a_page_that_says_it_is_the_last_is_not_left_by_its_link(site, paged):
+    site.pages = {f"/list/{n}": page(n, onward(n + 1), f"Page {min(n, 2)} of 2") for n in range(1, 9)}
+    result = crawl(urls=[site.url("/list/1")], **paged)
+    assert (len(result.items), verdict_of(result)) == (6, "whole")
+
+
+@pytest.mark.parametrize(
+    ("query", "headers"),
+    [("?per_page=3", {}), ("", {"Link": '</api?page=2>; rel="next"'}), ("", {"X-Total-Count": 47})],
+)
+def test_a_bare_array_can_show_that_there_is_more(site, tmp_path, query, headers):
+    books = [{"title": title(n), "price": n + 0.5} for n in (1, 2, 3)]
+    tw.learn([tw.Example(json.dumps(books), books)]).save(tmp_path / "api.json")
+    site.pages[f"/api{query}"] = Reply(json.dumps(books), content_type="application/json", headers=headers)
+    assert verdict_of(crawl(urls=[site.url(f"/api{query}")], wrappers=[tmp_path])) == "incomplete"
