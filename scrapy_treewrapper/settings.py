@@ -80,7 +80,7 @@ class Options:
     rank_field: str | None
     keywords: int
     keywords_field: str
-    #: The project has asked for vectors, so its own items get one even if their class does not say so.
+    #: The project has asked for vectors, or for a topic, which is scored by them. Its own items then get one.
     are_keywords_chosen: bool
     max_pages: int
     #: A list that reaches the default limit is incomplete. One that reaches the user's is not.
@@ -120,7 +120,8 @@ class Options:
             rank_field=text(settings, "TREEWRAPPER_RANK_FIELD"),
             keywords=whole_number(settings, "TREEWRAPPER_KEYWORDS", 10),
             keywords_field=keywords_field(settings),
-            are_keywords_chosen=_given(settings, "TREEWRAPPER_KEYWORDS") is not None,
+            are_keywords_chosen=_given(settings, "TREEWRAPPER_KEYWORDS") is not None
+            or any(map(settings.get, ("TREEWRAPPER_TOPIC", "TREEWRAPPER_TOPIC_QUERY_FIELD"))),
             is_page_limit_chosen=_given(settings, "TREEWRAPPER_MAX_PAGES") is not None,
             max_pages=whole_number(settings, "TREEWRAPPER_MAX_PAGES", 1000),
             follow=mapping(settings, "TREEWRAPPER_FOLLOW"),

@@ -274,9 +274,11 @@ def _conclude(crawler: Crawler, drafts: Drafts) -> int:
     if stats.get_value("finish_reason") == READER_GONE:
         drafts.leave_beside(has_records=True)
         return 0
-    if not stats.get_value("treewrapper/failed_feeds"):  # The count would read as if they had been kept.
+    has_feed_failed = stats.get_value("treewrapper/failed_feeds")
+    if not has_feed_failed:  # The count would read as if they had been kept.
         report(_summary(crawler))
-    if verdict and not verdict.is_whole:
+    is_log_shown = crawler.settings.getbool("LOG_ENABLED") and not crawler.settings.get("LOG_FILE")
+    if verdict and not verdict.is_whole and not (has_feed_failed and is_log_shown):  # The log has said why.
         report("\n  ".join([f"error: {verdict.headline()}", *verdict.first_faults()]))
     for remark in verdict.remarks if verdict else ():
         report(remark)

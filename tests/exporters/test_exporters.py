@@ -185,7 +185,7 @@ def test_two_wrappers_and_a_spider_share_the_feeds_of_a_crawl(site, tmp_path):
     assert result.errors == []
     assert json.loads((tmp_path / "feed.json").read_text()) == result.items
     assert list(map(json.loads, (tmp_path / "feed.jsonl").read_text().splitlines())) == result.items
-    assert len(etree.parse(tmp_path / "feed.xml").xpath("/items/item[keywords/value/word]")) == 6
+    assert len(etree.parse(tmp_path / "feed.xml").xpath("/items/item[keywords/value/word]")) == 4
     header, *rows = table((tmp_path / "feed.csv").read_bytes())
     assert set(header) == {"title", "link", "price", "tags", "isbn", "page title", "keywords"}
     assert {row[header.index("isbn")] for row in rows} == {"", isbn(1)}
