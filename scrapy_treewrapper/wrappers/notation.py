@@ -182,7 +182,7 @@ class _Reader:
             return self._test(nested, negated=True)._replace(negated=True)
         if name in _STEP_TESTS:
             return Test(name, step=self._step(nested=True))
-        if name == "column" and not nested and not negated and (column := self._take(r"[1-9][0-9]{0,3}")):
+        if name == "column" and (column := self._take(r"[1-9][0-9]{0,3}")):
             return Test(name, number=int(column))
         if name in _TEXT_TESTS:
             texts = [self._string()]

@@ -119,6 +119,8 @@ def _predicate(test: Test, tag: str, fast: bool) -> str:
             return any_text(f"starts-with({_TESTED_TEXTS[test.kind]}, TEXT)")
         case "blank-line":
             return "preceding-sibling::*[1][self::br] and not(normalize-space(preceding-sibling::node()[1]))"
+        case "column" if not test.texts:
+            return f"count(preceding-sibling::*)={test.number - 1}"
         case "column":
             is_heading = any_text("normalize-space()=TEXT")
             heading = f"ancestor::table[1]/descendant::tr[1]/*[{is_heading}][1]"

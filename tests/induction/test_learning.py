@@ -58,6 +58,7 @@ def test_labels_that_contradict_each_other_are_named(examples, message):
         ([example(listing(), complete=True)], {}, "no values"),
         ([example(listing(), {"name": "Assam", "size": None})], {}, 'Field "size" has no value'),
         ([example(listing(), {"name": "Asam"})], {}, 'record 1, field "name": "Asam" is not on the page'),
+        ([example('<b title="a">b</b>', {"name": "\0"})], {}, "is not on the page"),
         ([example(listing(), *TEAS)], {"method": "forest"}, "no method 'forest'"),
         ([example(listing(), *TEAS)], {"html_fields": ["title"]}, "labelled text fields are: name, price"),
         ([example(listing(), {f"f{n}": "Assam" for n in range(201)})], {}, "limit of 200 fields"),

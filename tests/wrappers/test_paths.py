@@ -29,6 +29,7 @@ TABLE = """<table><tr><th>Tea</th><th>Price:</th></tr><tr><td rowspan="2">Assam<
         ("b:not(:form('$9'))", "<b>$4.50</b><b>Free</b>", ["Free"]),
         ("td:column('price')", TABLE, ["4", "5"]),
         ("tr > td:column(2)", TABLE.replace(' colspan="2"', ""), ["4", "5"]),
+        ("td:not(:column(2))", "<table><tr><td>a</td><td>b</td><td>c</td></tr></table>", ["a", "c"]),
         ("script::json .id", "<script>var state = {ads: [{id: 1}, {id: 2}]};</script>", ["1", "2"]),
         ("p::json(data-x) > .a\\.b", '<p data-x=\'{"a.b": "dot"}\'></p>', ["dot"]),
         ("p::comment b", "<p><!-- <b>in</b> --><b>out</b></p>", ["in"]),
@@ -107,3 +108,19 @@ def test_a_path_matches_the_same_in_a_run_as_in_its_copy(pieces, paths, kind):
         for run, matches in zip(runs, matches_in_place(path, False, runs, page), strict=True):
             if matches is not None:
                 assert set(matches) == set(map(run.original, compiled(path)(run.copy, page)))
+
+
+OF_CELLS = st.sampled_from(
+    [
+        *(".k", "#k", "[title]", "[title='a b']", "[title^='a']", "[title*='b']", ":nth-of-type(2)"),
+        *(":nth-last-of-type(1)", ":text('4')", ":caption('Price')", ":starts('A')", ":after-text('4')"),
+        *(":column(2)", ":column('Price')", ":form('9')", ":has(td:column(1))", ":inside(table)"),
+    ]
+)
+
+
+@given(st.lists(st.tuples(OF_CELLS, st.booleans()), min_size=1, max_size=3), st.sampled_from(["", "tr > "]))
+def test_any_tests_and_their_negations_compile_together(tests, start):
+    page = as_page(TABLE)
+    path = start + "td" + "".join(f":not({test})" if is_negated else test for test, is_negated in tests)
+    assert set(compiled(read_path(path))(page.root, page)) <= set(page.root.iter("td"))

@@ -113,6 +113,8 @@ class _Attributes:
 
     def spots(self, spelling: str) -> Iterator[Spot]:
         text = self.text
+        if "\0" in spelling:  # No page has one, and here it divides the values.
+            return
         for start in offsets_of(text, spelling, 0, len(text)):
             node, name, value = self.all[bisect_right(self.offsets, start) - 1]
             stop = start + len(spelling)
