@@ -33,3 +33,26 @@ def test_a_list_that_was_shown_with_one_entry_takes_them_all():
     pages = [*map(page, TEAS), page("Assam", "Keemun")]
     wrapper = learned(pages, {"growers": ["Assam Estate"]})
     assert wrapper.extract(pages[-1]) == [{"growers": ["Assam Estate", "Keemun Estate"]}]
+
+
+def test_a_state_that_all_examples_share_is_no_caption():
+    page = "<h1>{0}</h1><p class=stock>{1}</p><div class=description>{0} is picked by hand.</div>".format
+    examples = [
+        tw.Example(page(tea, "In stock"), [{"text": f"{tea} is picked by hand."}]) for tea in TEAS[:3]
+    ]
+    assert tw.learn(examples).extract(page("Mate", "Sold out")) == [{"text": "Mate is picked by hand."}]
+
+
+def test_a_whole_element_wins_over_a_mention_in_a_captioned_text():
+    page = "<h1>{0}</h1><dl><dt>Order</dt><dd>Ask for {0}{1}</dd></dl>".format
+    wrapper = tw.learn([tw.Example(page(tea, ""), [{"name": tea}]) for tea in TEAS[:2]])
+    assert wrapper.extract(page("Mate", " at the till")) == [{"name": "Mate"}]
+
+
+def test_the_first_picture_of_a_gallery_is_not_counted_from_the_end():
+    def page(tea, pictures):
+        gallery = "".join(f"<li><img src='/{tea}-{number}.jpg'></li>" for number in range(pictures))
+        return f"<ul><li><img src='/logo.png'></li></ul><h1>{tea}</h1><ul>{gallery}</ul>"
+
+    wrapper = tw.learn([tw.Example(page(tea, 3), [{"image": f"/{tea}-0.jpg"}]) for tea in TEAS[:2]])
+    assert [wrapper.extract(page("Mate", n)) for n in (1, 5)] == [[{"image": "/Mate-0.jpg"}]] * 2

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...sampling import spread
 from ...template.forest import NONE, Forest
@@ -106,6 +106,11 @@ def columns_for(
         ):
             reading = _with_paragraphs(fitted.reading, target, values, members)
             columns.append(Column(reading, cost + fitted.cost, seed, members, fitted.support * reach))
+    if any(
+        c.support == 1 and c.reading.source == "text" and not c.reading.cuts and not c.cost for c in columns
+    ):
+        # The labels have elements of their own, so where they are only part of a text, they are mentioned.
+        columns = [replace(c, cost=c.cost + prices.CARVING) if c.reading.cuts else c for c in columns]
     return sorted(columns, key=lambda column: column.cost + _shortfall(column.support))[:_MAX_COLUMNS]
 
 

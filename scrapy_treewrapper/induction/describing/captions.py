@@ -9,6 +9,7 @@ from ...documents.page import Element
 from ...health.intruders import words_of
 from ...template.families import CAPTION_TAGS
 from ...template.forest import NONE, Forest
+from ...template.names import Quality, is_commonplace, quality_of
 from ...wrappers.paths import JSON, Test
 from .. import prices
 from ..prices import Price
@@ -109,14 +110,21 @@ def _priced(kind: str, text: str, element: Element | None) -> Iterator[tuple[Tes
         is_heading = element is not None and (
             element.tag in _HEADINGS or is_classed or _opens_a_pair(element)
         )
+        is_weak = kind == "starts" or (element is not None and _is_named_as_a_value(element))
         yield (
             test,
             prices.HEADING_CAPTION
             if is_heading
             else prices.OPENING_WORD
-            if kind == "starts"
+            if is_weak
             else prices.PLAIN_CAPTION,
         )
+
+
+def _is_named_as_a_value(element: Element) -> bool:
+    """Words in an element such as `p.stock` are one of its states, even if all pages agree on them."""
+    names = element.get("class", "").split()
+    return any(quality_of(name) is Quality.MEANINGFUL and not is_commonplace(name) for name in names)
 
 
 def _opens_a_pair(cell: Element) -> bool:

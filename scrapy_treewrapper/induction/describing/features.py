@@ -38,6 +38,7 @@ _MAX_ATTRIBUTES = 16
 _MAX_CLASSES = 16
 _LONGEST_VALUE = 60
 _FARTHEST_POSITION = 50
+_LOOKED_AT = 60
 _SMALL_BOX = 300
 _CONTENT = frozenset(("main", "article", "section", "li"))
 
@@ -67,7 +68,7 @@ class Features:
         self.matcher = Matcher(forest)
         self._named: dict[int, list[Feature]] = {}
         self._words: dict[int, list[Feature]] = {}
-        self._is_data: dict[tuple[str, str], bool] = {}
+        self._contents: dict[int, list[Feature]] = {}
 
     def of(self, node: int) -> list[Feature]:
         return [*self.names(node), *self.words(node), *self.position(node)]
@@ -122,6 +123,8 @@ class Features:
                 else Feature(Test("column", number=first), *prices.CELL_POSITION)
             )
             first = 0
+        if first == 1 and last < -2:  # How many follow the first of a series is a matter of chance.
+            last = 0
         for number, (cost, factor) in ((first, prices.POSITION), (last, prices.LAST_POSITION)):
             if 0 < abs(number) <= _FARTHEST_POSITION:
                 yield Feature(
@@ -130,12 +133,17 @@ class Features:
                     factor,
                 )
 
-    def contents(self, node: int, most: int = 60) -> list[Feature]:
+    def contents(self, node: int) -> list[Feature]:
         """Tests for what an element holds."""
+        if node not in self._contents:
+            self._contents[node] = self._held_by(node)
+        return self._contents[node]
+
+    def _held_by(self, node: int) -> list[Feature]:
         forest, found = self.forest, dict[Test, Feature]()
         # Plain words in a small box with an e-mail address or a key may well be their owner's name.
         is_personal = forest.text.length(node) < _SMALL_BOX and is_private(forest.text.of(node))
-        for inner in range(node + 1, min(forest.ends[node], node + 1 + most)):
+        for inner in range(node + 1, min(forest.ends[node], node + 1 + _LOOKED_AT)):
             tag = forest.tags[inner]
             if forest.door_of(inner) != forest.door_of(node):
                 continue
