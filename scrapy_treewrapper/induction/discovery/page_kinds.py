@@ -17,13 +17,14 @@ _THINGS = frozenset(
 _QUERIES = frozenset("q query s k search keyword keywords term wd text page p".split())
 # Each sign adds to the share of the pages' own text that their main list holds. Under a half, they are
 # records.
-_NEXT_LINK = 0.25
+_MORE_TO_COME = 0.25
 _SEARCH_ADDRESS = 0.25
 _DECLARED_THING = -0.45
 _OWN_HEADING = -0.1
 _LONG_LEAD = -0.7
 _UNLINKED = -0.15
 _LEAD = 250
+_LONG_LIST = 20
 _FEW_RECORDS = -0.2
 
 
@@ -45,9 +46,11 @@ def is_one_record(study: Study, repeats: Sequence[Repeat], has_next_link: bool) 
         for page, _ in forest.regions
     )
     counts = [sum(node in nodes for node in main.nodes) for nodes in forest.ranges]
+    # A list that grows as one scrolls has no next link.
+    is_long = main.is_linked and all(counts) and sum(counts) >= _LONG_LIST * pages
     listness = (
         main.share
-        + _NEXT_LINK * has_next_link
+        + _MORE_TO_COME * (has_next_link or is_long)
         + _SEARCH_ADDRESS * is_search
         + _DECLARED_THING * is_declared
         + _OWN_HEADING * (pages <= len(headings) <= 2 * pages)
