@@ -5,23 +5,49 @@ from __future__ import annotations
 import argparse
 import difflib
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from scrapy.exceptions import UsageError
+from scrapy.http import TextResponse
 
-from ..errors import LabelError
+from ..documents.page import Page, as_page
+from ..errors import LabelError, PageError, TreeWrapperError
 from ..examples.example import Example
 from ..examples.pairing import links_named
 from ..examples.stored_places import places_to_json
 from ..labels.entry import Entry, places_at, revised, with_records
 from ..labels.files import read_entries
 from ..pagefiles import PAGE_SUFFIXES, is_saved_page, is_url
+from ..paging.pager import Pager
 from ..values.links import absolute
 from ._known_values import examples_from_feed, examples_on_newer_pages
 from ._outputs import check_output
 from ._pages import Downloader, download_missing
 from ._pairs import records_from_pairs
-from ._terminal import progress
+from ._terminal import progress, report
+
+
+def fetch_with_next_page(options: argparse.Namespace, downloader: Downloader) -> dict[str, Page]:
+    """For records that are shown on a URL: the list's next page, which has variants that the first lacks."""
+    url, *pairs = options.source or [""]
+    if not (is_url(url) and pairs and options.method == "tree") or len(records_from_pairs(pairs)) < 2:
+        return {}
+    _, *onward = downloader.fetch([url], follow=_next_page_of_site)
+    try:
+        return {name: downloader.reader(onward).read(name) for name in onward}
+    except PageError as error:
+        report(f"warning: the next page is left out. {error}")
+        return {}
+
+
+def _next_page_of_site(response: TextResponse) -> str | None:
+    with suppress(TreeWrapperError, ValueError):  # A bad page is reported once the download is over.
+        way = Pager(as_page(response)).onward
+        if way and way.address and urlsplit(way.address)[:2] == urlsplit(response.url)[:2]:
+            return way.address
+    return None
 
 
 def gather_examples(options: argparse.Namespace, downloader: Downloader) -> list[Example]:

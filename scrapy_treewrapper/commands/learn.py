@@ -43,7 +43,7 @@ from ._fit_report import (
     url_lines,
 )
 from ._known_values import DEFAULT_MAX_PAGES, replaced_wrapper, uses_known_values
-from ._label_sources import gather_examples
+from ._label_sources import fetch_with_next_page, gather_examples
 from ._lesson import Lesson
 from ._outputs import check_output, check_outputs, save
 from ._pages import (
@@ -128,8 +128,9 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
         bypass_cache(settings)
     unlabelled = spread(page_names(options.unlabelled), MAX_EVIDENCE)
     downloader = Downloader(settings, later=unlabelled, method=options.method)
+    following = {} if unlabelled else fetch_with_next_page(options, downloader)
     examples = gather_examples(options, downloader)
-    others = dict(downloader.reader(unlabelled)) if unlabelled else {}
+    others = dict(downloader.reader(unlabelled)) if unlabelled else following
     names = {page.source: name for name, page in others.items()}
     names |= {one.page.source: one._page_name or one.page.url or one.origin for one in examples}
     lesson = Lesson(options, list(others.values()), mended)
@@ -145,6 +146,7 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     already_listed = set(misfits(learned.fit))
     paragraphs = [
         fit_lines(learned.fit, unseen),
+        [f"Also looked at the next page, {url}" for url in following],
         left_out_lines(unseen),
         [f"warning: {warning}" for warning in learned.warnings if warning not in already_listed],
         *(replacement.paragraphs(wrapper) if replacement else [loss_lines(old, wrapper) if old else []]),
