@@ -97,7 +97,9 @@ class _Inquiry:
         self.examples, self.read = examples, read
         self._known_settings: dict[str, set[Hashable]] = {}
         self._known_parts: dict[str, set[Hashable]] = {}
-        self.maybes = draft.maybes.get("", [])
+        self.maybes = [
+            e for e, chance in (draft.records.chances if draft.records else {}).items() if chance >= 0.1
+        ]
         #: By page: the matches that the labels speak of.
         self.answered = [self._answered(example, *one) for example, one in zip(examples, read, strict=False)]
         self.answered += [set() for _ in read[len(examples) :]]

@@ -16,7 +16,7 @@ from ..template.names import generated_names
 from ..wrappers.extraction import Extraction, record_of
 from ..wrappers.model import BETWEEN, COLUMN, ELEMENT, ORDER, Field, Group, Layout
 from ..wrappers.notation import write_path
-from ..wrappers.paths import Path
+from ..wrappers.paths import Path, tests_in
 from ..wrappers.scopes import Scope, split_children
 from . import prices
 from .binding.outlines import Outline, outlines
@@ -27,8 +27,8 @@ from .describing.pricing import Data
 from .describing.records import RecordPaths, Roster, record_paths
 from .fit import misfit_share
 from .lessons import Taught
-from .records import Draft, Task, learn_record
-from .rosters import roster_of
+from .records import Draft, RecordChoice, Task, learn_record
+from .rosters import roster_of, share_chances
 from .study import Study
 
 _MAX_DRAFTS = 6
@@ -65,6 +65,10 @@ def learn_list(task: Task) -> Draft | None:
         if is_good and best is draft and not misfit:
             break
     return best
+
+
+def _is_fleeting(path: Path) -> bool:
+    return bool(generated_names(path)) or any((t.kind, t.name) == ("prefix", "id") for t in tests_in(path))
 
 
 class _ListLearner:
@@ -111,6 +115,7 @@ class _ListLearner:
     def _of_elements(self) -> Draft | None:
         levels = self.outline.levels
         rosters = [roster_of(self.study, self.task.lessons, heads) for heads in levels]
+        share_chances(self.forest, rosters)
         scores = (
             [self._level_score(roster, height) for height, roster in enumerate(rosters)]
             if levels[1:]
@@ -119,14 +124,18 @@ class _ListLearner:
         heads, roster = levels[scores.index(min(scores))], rosters[scores.index(min(scores))]
         taught = {head: placed.record for head, placed in zip(heads, self.outline.binding, strict=True)}
         nodes = sorted(
-            [*self._varied(sorted(taught), _MAX_LABELLED), *self._varied(sorted(roster.kin), _MAX_UNLABELLED)]
+            [
+                *self._varied(sorted(taught), _MAX_LABELLED),
+                *self._varied(sorted(roster.likely), _MAX_UNLABELLED),
+            ]
         )
         draft = self._read([(node, (self.forest.elements[node],), taught.get(node)) for node in nodes])
         layout = Layout(ELEMENT, usual=self._usual_in(draft))
         reader = _Reader(self.study, Group(layout, draft.group.fields))
-        others = [*roster.rejected, *roster.skipped, *spread(sorted(roster.kin), _MAX_UNLABELLED)]
+        others = [*roster.rejected, *spread(sorted(roster.likely), _MAX_UNLABELLED)]
         self.data = Data(
-            [*self.data.texts, *(v for r in reader.records(others).values() for _, v in dotted_labels(r))]
+            [*self.data.texts, *(v for r in reader.records(others).values() for _, v in dotted_labels(r))],
+            self.data.searched,
         )
         roster = replace(roster, give=lambda nodes: reader.records(nodes).keys())
         found = record_paths(self.study, roster, self.data)
@@ -137,26 +146,24 @@ class _ListLearner:
         layout = self._with_rivals(replace(layout, paths=found.paths), found.rivals())
         draft.notes += self._excluded(layout, roster, reader)
         draft.heads += map(self.forest.original, heads)
-        draft.maybes[""] = list(map(self.forest.original, sorted(roster.kin | roster.open | roster.far)))
+        chances = {self.forest.original(node): chance for node, chance in sorted(roster.chances.items())}
+        draft.records = RecordChoice(self.study, roster, chances)
         # A rejected record that stays counts as a misfit of the draft, as it does in every other layout.
         staying = {node for path in layout.paths for node in self.study.matches(path)} & roster.rejected
-        counted = prices.LABEL_WRONG.of(len(staying), len(roster.labelled | roster.kin))
+        counted = prices.LABEL_WRONG.of(len(staying), len(roster.labelled | roster.likely))
         score = draft.score + found.score - counted
         return replace(draft, group=Group(layout, draft.group.fields), score=score)
 
     def _with_rivals(self, layout: Layout, rivals: tuple[Path, ...]) -> Layout:
-        """Generated class names change with the site's next release. A rival without any then takes over."""
+        """Generated class names and counted ids change with the site. A rival without any then takes over."""
         taken = sorted({node for path in layout.paths for node in self.study.matches(path)})
-        lasting = [path for path in rivals if not generated_names(path) and self.study.matches(path) == taken]
-        return replace(
-            layout,
-            rivals=rivals,
-            stand_ins=tuple(lasting[:1]) if any(map(generated_names, layout.paths)) else (),
-        )
+        lasting = [path for path in rivals if not _is_fleeting(path) and self.study.matches(path) == taken]
+        stand_ins = tuple(lasting[:1]) if any(map(_is_fleeting, layout.paths)) else ()
+        return replace(layout, rivals=rivals, stand_ins=stand_ins)
 
     def _level_score(self, roster: Roster, height: int) -> float:
         found = record_paths(self.study, roster, self.data)
-        nodes = roster.labelled | roster.kin
+        nodes = roster.labelled | roster.likely
         repeats = 2 * len({self.forest.parents[node] for node in nodes}) <= len(nodes)
         # With one record to a scope, nothing shows where the list around it starts.
         is_bounded = any(len(lesson.records) > 1 for lesson in self.task.lessons) or repeats
@@ -164,16 +171,16 @@ class _ListLearner:
         level = prices.OUTER_LEVEL * (height if is_bounded else -4 * height) + prices.REPEATING_LEVEL * (
             repeats or is_entry
         )
-        return (found.score if found else prices.MISFIT.share) + level
+        doubt = prices.RECORD_ERROR.share * sum(min(p, 1 - p) for p in roster.chances.values()) / len(nodes)
+        return (found.score if found else prices.MISFIT.share) + level + doubt
 
     def _with_required(
         self, roster: Roster, reader: _Reader, found: RecordPaths
     ) -> tuple[Layout, RecordPaths] | None:
         """What a path can only exclude with effort may simply lack a field that all records have."""
-        layout, wanted = reader.group.layout, reader.records(spread(sorted(roster.kin), _MAX_UNLABELLED))
-        unwanted = [
-            record for node, record in reader.known.items() if record and node not in roster.kin | roster.open
-        ]
+        layout, wanted = reader.group.layout, reader.records(spread(sorted(roster.likely), _MAX_UNLABELLED))
+        likely = roster.likely
+        unwanted = [record for node, record in reader.known.items() if record and node not in likely]
         lacking = Counter(name for record in unwanted for name in layout.usual if record[name] in (None, []))
         for name, _ in lacking.most_common():
             if all(record[name] not in (None, []) for record in wanted.values()):
@@ -195,10 +202,10 @@ class _ListLearner:
 
     def _excluded(self, layout: Layout, roster: Roster, reader: _Reader) -> list[str]:
         """Says what else goes with the records that the labels rule out."""
-        if not roster.rejected and not roster.skipped:
+        if not roster.rejected:
             return []
         taken = {node for path in layout.paths for node in self.study.matches(path)}
-        lost = reader.records(sorted((roster.kin | roster.open | roster.skipped) - taken))
+        lost = reader.records(sorted(roster.likely - taken))
         if not lost:
             return []
         such = ", ".join(shown(record) for record in list(lost.values())[:3])
@@ -227,13 +234,8 @@ class _ListLearner:
             node for node, _ in taught if node in set(marking.alike) and kind != BETWEEN
         }
         spare = {node for node in markers if node not in labelled and forest.scope_of(node) in complete}
-        roster = Roster(
-            labelled,
-            set(markers) - labelled - spare,
-            open=spare,
-            rejected=set(marking.inside),
-            period=marking.period,
-        )
+        chances = dict.fromkeys(set(markers) - labelled, 1.0) | dict.fromkeys(spare, 0.5)
+        roster = Roster(labelled, chances, set(marking.inside), period=marking.period)
         found = record_paths(self.study, roster, self.data)
         if found is None:
             return None

@@ -1,4 +1,4 @@
-"""Every price that the default learner weighs. The cheapest explanation of the labels wins.
+"""The prices of the default learner that are set by hand. The cheapest explanation of the labels wins.
 
 A rule's score is the cost of its tests and its reading, plus its risk, plus its loss on the pages at hand.
 A test's cost is the chance that it fails on the right element of a page not yet seen. The risk is the chance
@@ -31,6 +31,13 @@ class SoftLoss(Loss):
     def of(self, count: float, among: float) -> float:
         share = min(count / max(among, 1), 3)
         return self.first * min(12 * share, 1) + self.share * share
+
+
+class Regret(Loss):
+    """For errors that are only expected, and so come in fractions."""
+
+    def of(self, count: float, among: float) -> float:
+        return self.first * min(count, 1) + self.share * min(count / max(among, 1), 3)
 
 
 # The risk of a rule with no tests, and the factor of its tag.
@@ -149,8 +156,8 @@ CONSTANT_SLOT = 0.8
 #: Times the share of a slot's values that do not look just like the labels.
 ODD_VALUES = 1.8
 SHARED_SLOT = 1.5
+RECORD_ERROR = Regret(2.0, 4.0)
 SKIPPED_TAKEN = Loss(2.0, 3.0)
-STRANGER_TAKEN = SoftLoss(0.9, 3.0)
 EMPTY_TAKEN = SoftLoss(0.15, 0.3)
 REQUIRED_FIELD = 0.9
 

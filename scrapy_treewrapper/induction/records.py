@@ -13,7 +13,8 @@ from . import prices
 from .binding.targets import Target
 from .contradictions import Misfit
 from .describing.fields import FieldLearner, LearnedField, learn_fields
-from .describing.pricing import Data
+from .describing.pricing import Data, searched_in
+from .describing.records import Roster
 from .describing.tallies import can_be_tallied, learn_tally, worded_columns
 from .lessons import Lesson
 from .study import Study
@@ -39,7 +40,10 @@ class Task:
     def data(self) -> Data:
         records = [record.labels for lesson in self.lessons for record in lesson.records]
         rejected = [value.label for lesson in self.lessons[:50] for value in lesson.rejected_values]
-        return Data([*(label for labels in records for _, label in dotted_labels(labels)), *rejected])
+        searched = searched_in({page for page, _ in self.study.forest.regions})
+        return Data(
+            [*(label for labels in records for _, label in dotted_labels(labels)), *rejected], searched
+        )
 
     def usual_fields(self) -> tuple[str, ...]:
         """Those that no labelled record lacks."""
@@ -47,6 +51,16 @@ class Task:
         return tuple(
             n for n in self.schema.fields if all(labels.get(n) not in (None, []) for labels in records)
         )
+
+
+@dataclass(frozen=True)
+class RecordChoice:
+    """What the path of a list's records was chosen from."""
+
+    study: Study
+    roster: Roster
+    #: How likely each unlabelled element is to be a record.
+    chances: dict[Element, float]
 
 
 @dataclass
@@ -58,9 +72,9 @@ class Draft:
     notes: list[str] = field(default_factory=list)
     #: The fields whose labels did not simply fit, for the search for contradictions.
     misfits: list[Misfit] = field(default_factory=list)
-    #: The elements of the labelled records, and others that may be records, by the dotted name of their list.
+    #: The elements of the labelled records, at any depth.
     heads: list[Element] = field(default_factory=list)
-    maybes: dict[str, list[Element]] = field(default_factory=dict)
+    records: RecordChoice | None = None
 
 
 def learn_record(
@@ -95,7 +109,6 @@ def learn_record(
             draft.notes += inner.notes
             draft.misfits += inner.misfits
             draft.heads += inner.heads
-            draft.maybes |= {f"{name}.{below}".rstrip("."): found for below, found in inner.maybes.items()}
     return replace(draft, group=Group(Layout(), tuple(fields[n] for n in schema.fields if n in fields)))
 
 

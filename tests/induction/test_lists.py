@@ -349,3 +349,21 @@ def test_a_run_in_which_few_records_use_the_second_element():
     wrapper = tw.learn([example(page(*labels, {"name": "Jug"}), *labels)])
     records = [{"name": "Cup", "votes": "7"}, {"name": "Mug"}]
     assert extract(wrapper, page(*records)) == records
+
+
+def test_a_rule_does_not_lean_on_the_words_that_were_searched_for():
+    def results(query, *names):
+        rows = (f"<p><a href='/{name}'>{name}</a> <small>A <b>{query}</b> shop</small></p>" for name in names)
+        return f"<form><input name=q value='{query}'></form><p><a href='/help'>Help</a></p>{''.join(rows)}"
+
+    wrapper = tw.learn([example(results("kettle", "Ash", "Elm", "Oak", "Yew"), {"n": "Ash"}, {"n": "Elm"})])
+    assert extract(wrapper, results("whisk", "Fir", "Box")) == [{"n": "Fir"}, {"n": "Box"}]
+
+
+def test_records_are_found_when_their_counted_ids_change():
+    def rows(stem, *names):
+        items = (f"<li class=item id='{stem}-{n}'><h3>{name}</h3></li>" for n, name in enumerate(names, 11))
+        return f"<ul class=menu><li class=item><h3>Home</h3></li></ul><ul class=hits>{''.join(items)}</ul>"
+
+    wrapper = tw.learn([example(rows("river-hit", "Ash", "Elm", "Oak"), {"n": "Ash"}, {"n": "Elm"})])
+    assert extract(wrapper, rows("lake-row", "Fir", "Box")) == [{"n": "Fir"}, {"n": "Box"}]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
+from ...documents.page import Page
 from ...examples.example import Label
 from ...health.intruders import intruder_words, words_of
 from ...values.texts import folded
@@ -14,10 +15,25 @@ from .captions import with_plural
 from .features import Feature, innermost, wording_of
 
 
+def _stems_of(text: str) -> set[str]:
+    return {word[:5] for word in words_of(text) if len(word) > 2}
+
+
+def searched_in(pages: Iterable[Page]) -> frozenset[str]:
+    """What the pages' search boxes hold, as stems."""
+    boxes = (box for page in pages for box in page.root.iter("input"))
+    texts = (
+        box.get("value", "")[:100] for box in boxes if box.get("type", "text").lower() in ("text", "search")
+    )
+    return frozenset(stem for text in texts for stem in _stems_of(text))
+
+
 class Data:
     """The values at hand. A rule never leans on one."""
 
-    def __init__(self, values: Iterable[Label]) -> None:
+    def __init__(self, values: Iterable[Label], searched: frozenset[str] = frozenset()) -> None:
+        #: The stems of the words that the pages were searched for. Every result has them, often in bold.
+        self.searched = searched
         texts = self.texts = [value for value in values if isinstance(value, str)]
         self.values = set(map(folded, texts))
         #: Words that cannot be delimiters: whole values, and the names in short ones.
@@ -32,6 +48,9 @@ class Data:
     def has(self, feature: Feature) -> bool:
         test = innermost(feature.test)
         said = test.texts[0] if test.texts else test.name
+        is_plain = test.kind in WORD_TESTS and test.kind != "column" and not said.endswith((":", "："))
+        if is_plain and not self.searched.isdisjoint(_stems_of(said)):
+            return True
         if test.kind == "starts":
             if said.endswith((":", "：")) and intruder_words(said):  # The site's mark, as in "Ad: ...".
                 return False
@@ -58,7 +77,7 @@ class FieldPricer:
         reads_own_words: bool = False,
         is_cut: bool = False,
     ) -> None:
-        self.stems = {word[:5] for word in words_of(name) if len(word) > 2}
+        self.stems = _stems_of(name)
         self.data = data
         self.is_list = is_list
         self.reads_own_words = reads_own_words and not is_cut

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from ...wrappers.paths import Path, Step, Test
 from .. import prices
+from ..judgement import Features
 from ..study import Study
 from .conditions import AT, HOST, Condition, Conditions, Demand
 from .features import innermost, wording_of
@@ -19,6 +20,7 @@ from .search import Described, Search
 _MAX_PATHS = 4
 _SEEDS = 3
 _MAX_READ = 1500
+_BANDS = 8
 
 
 @dataclass
@@ -26,38 +28,45 @@ class Roster:
     """What is known of the elements that could be records."""
 
     labelled: set[int]
-    #: Unlabelled, and most likely records.
-    kin: set[int] = field(default_factory=set)
-    #: May or may not be.
-    open: set[int] = field(default_factory=set)
-    #: Built like the records, but in another part of the page, and so most likely not wanted.
-    far: set[int] = field(default_factory=set)
-    #: Passed over by a sample, and unlike all that it has.
-    skipped: set[int] = field(default_factory=set)
+    #: How likely each other element is to be one. Those that it lacks are none.
+    chances: dict[int, float] = field(default_factory=dict)
     rejected: set[int] = field(default_factory=set)
     #: The scopes in which all that is not labelled is wrong.
     complete: set[int] = field(default_factory=set)
     #: Says which of some nodes would give a record. Without it, all with text are taken to.
     give: Callable[[list[int]], Iterable[int]] | None = None
     period: int = 0
+    #: What the chances were judged by.
+    features: dict[int, Features] = field(default_factory=dict)
+
+    @property
+    def likely(self) -> set[int]:
+        return {node for node, chance in self.chances.items() if chance >= 0.5}
 
 
 class _RecordJudge(Judge):
-    def __init__(self, pool: Pool, roster: Roster, labelled: Collection[int], kin: Collection[int]) -> None:
+    def __init__(self, pool: Pool, roster: Roster, labelled: Collection[int], taken: Collection[int]) -> None:
+        """`taken` are the nodes that earlier paths have."""
         self.roster = roster
-        self.needed, self.kin = len(labelled), pool.bits_of(kin)
-        self.labelled = pool.bits_of(labelled)
-        known = pool.bits_of([*roster.labelled, *roster.kin, *roster.open])
-        self.skipped = pool.bits_of(roster.skipped)
+        self.needed, self.labelled = len(labelled), pool.bits_of(labelled)
+        known = pool.bits_of([*roster.labelled, *roster.chances, *taken])
         self.wrong = (pool.in_scopes(roster.complete) & ~known) | pool.bits_of(roster.rejected)
-        self.strangers = pool.everything & ~known & ~self.wrong & ~self.skipped
+        bands: dict[float, list[int]] = {}
+        for node, chance in roster.chances.items():
+            if node not in taken:
+                bands.setdefault(round(chance * _BANDS) / _BANDS, []).append(node)
+        #: The unlabelled nodes by their chance, so that a sum over any of them is a few counts of bits.
+        self.bands = {chance: pool.bits_of(nodes) for chance, nodes in bands.items()}
+        self.bands[0.0] = self.bands.get(0.0, 0) | pool.everything & ~known & ~self.wrong
+        self.likely = sum(bits for chance, bits in self.bands.items() if chance > 0.5)
+        self.unlikely = sum(bits for chance, bits in self.bands.items() if chance < 0.5)
         has_text = self.labelled & pool.with_text and not roster.period
         super().__init__(
             pool,
-            self.labelled | self.kin,
+            self.labelled | self.likely,
             pool.with_text | self.wrong & ~pool.in_scopes(roster.complete) if has_text else pool.everything,
         )
-        self.unexamined = self.giving & ~known if roster.give else 0
+        self.unexamined = self.giving & ~self.wanted if roster.give else 0
         self.reads_left = _MAX_READ
 
     def _examine(self, nodes: list[int]) -> None:
@@ -68,23 +77,26 @@ class _RecordJudge(Judge):
 
     def strays(self, bits: int) -> int:
         bits &= self.giving
-        return bits & (self.wrong | self.skipped) or bits & self.strangers
+        return bits & self.wrong or bits & self.unlikely
+
+    def regrets(self, bits: int) -> tuple[float, float]:
+        """How many more errors to expect than of the best choice: by leaving out, and by taking."""
+        harmful, left, taken = bits & self.giving, 0.0, 0.0
+        for chance, band in self.bands.items():
+            if chance > 0.5:
+                left += (2 * chance - 1) * (band & ~bits).bit_count()
+            else:
+                taken += (1 - 2 * chance) * (band & harmful).bit_count()
+        return left, taken
 
     def _weigh(self, bits: int) -> Verdict:
         harmful, among = bits & self.giving, self.expected
         missed = prices.LABEL_MISSED.of(self.needed - (bits & self.labelled).bit_count(), self.needed)
-        on_labels = missed + prices.LABEL_WRONG.of((harmful & self.wrong).bit_count(), among)
-        floor = missed + prices.SLOT_MISSED.of((self.kin & ~bits).bit_count(), among)
-        unwanted = self.wrong | self.skipped | self.strangers
-        loss = (
-            on_labels
-            + floor
-            - missed
-            + prices.SKIPPED_TAKEN.of((harmful & self.skipped).bit_count(), among)
-            + prices.STRANGER_TAKEN.of((harmful & self.strangers).bit_count(), among)
-            + prices.EMPTY_TAKEN.of((bits & ~self.giving & unwanted).bit_count(), among)
-        )
-        return Verdict(loss, floor, self._impurity((harmful & unwanted).bit_count()), on_labels)
+        wrong = prices.LABEL_WRONG.of((harmful & self.wrong).bit_count(), among)
+        left, taken = (prices.RECORD_ERROR.of(count, among) for count in self.regrets(bits))
+        empty = prices.EMPTY_TAKEN.of((bits & ~self.giving & (self.wrong | self.unlikely)).bit_count(), among)
+        impurity = self._impurity((harmful & (self.wrong | self.unlikely)).bit_count())
+        return Verdict(missed + wrong + left + taken + empty, missed + left, impurity, missed + wrong)
 
 
 @dataclass
@@ -98,39 +110,36 @@ class RecordPaths:
 
 def record_paths(study: Study, roster: Roster, data: Data, name: str = "") -> RecordPaths | None:
     """One path for most labelled records, and further ones for the rest."""
-    labelled, kin = sorted(roster.labelled), set(roster.kin)
+    labelled, taken, likely = sorted(roster.labelled), set[int](), roster.likely
     chosen: list[tuple[Described, Search]] = []
     while labelled and len(chosen) < _MAX_PATHS:
         pools = [study.pool_of(node) for node in labelled]
         pool = max(dict.fromkeys(pools), key=pools.count)
         search = _search(
-            study, pool, roster, [node for node in labelled if node in pool], kin, FieldPricer(name, data)
+            study, pool, roster, [node for node in labelled if node in pool], taken, FieldPricer(name, data)
         )
         if (found := search.best()) is None:
             break
-        taken = set(pool.nodes_in(found.bits))
-        if taken.isdisjoint(labelled):
+        if set(nodes := pool.nodes_in(found.bits)).isdisjoint(labelled):
             break
+        taken.update(nodes)
         chosen.append((found, search))
-        labelled, kin = [node for node in labelled if node not in taken], kin - taken
+        labelled = [node for node in labelled if node not in taken]
     if not chosen:
         return None
     first, search = chosen[0]
     score = sum(found.score - found.verdict.floor for found, _ in chosen) + prices.LABEL_MISSED.of(
         len(labelled), len(roster.labelled)
     )
-    score += prices.SLOT_MISSED.of(len(kin), len(roster.kin) + len(roster.labelled))
-    has_exclusions = (
-        any(demand.negated for demand in first.demands)
-        or first.verdict.loss - first.verdict.floor >= prices.STRANGER_TAKEN.first
-    )
+    score += prices.SLOT_MISSED.of(len(likely - taken), len(likely) + len(roster.labelled))
+    has_exclusions = any(demand.negated for demand in first.demands) or first.verdict.impurity > 0
     return RecordPaths(
         tuple(found.path for found, _ in chosen), score, has_exclusions, lambda: _rivals(chosen)
     )
 
 
 def _search(
-    study: Study, pool: Pool, roster: Roster, labelled: list[int], kin: Collection[int], pricer: FieldPricer
+    study: Study, pool: Pool, roster: Roster, labelled: list[int], taken: Collection[int], pricer: FieldPricer
 ) -> Search:
     forest = study.forest
     by_kind = {
@@ -151,7 +160,7 @@ def _search(
         offered.append(conditions.condition(Demand(AT, 0, Step(pool.key.tag, (test,))), prices.EVERY_NTH))
     return Search(
         conditions,
-        _RecordJudge(pool, roster, labelled, kin),
+        _RecordJudge(pool, roster, labelled, taken),
         offered,
         study.matches,
     )

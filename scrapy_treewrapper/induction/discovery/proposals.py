@@ -98,15 +98,13 @@ def table_of(study: Study, repeat: Repeat) -> Table | None:
     """The repeat's surest members stand in for labelled records, and the others are their kin."""
     members = sorted(repeat.nodes)
     models = set(spread(members[1:-1] or members, _MODELS))
-    roster = Roster(models, set(members) - models)
+    chances = dict.fromkeys(set(members) - models, 1.0)
     if repeat.kind == ELEMENT:
         near, far, odd = kin_of(study.template, models)
-        roster = Roster(models, {*members, *near} - models, {*far, *odd} - set(members))
+        roster = Roster(models, dict.fromkeys([*far, *odd], 0.5) | dict.fromkeys(near, 1.0) | chances)
     else:
+        roster = Roster(models, chances)
         forest = study.forest
-        parents = {forest.parents[node] for node in members}
-        inside = {n for p in parents for n in forest.children(p) if forest.tags[n] == forest.tags[members[0]]}
-        roster.skipped = inside - set(members)
         positions = forest.positions(forest.tags[members[0]])
         gaps = {
             positions[b][0] - positions[a][0]

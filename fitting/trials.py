@@ -1,0 +1,134 @@
+"""Trials: some labels to learn from, and labelled pages to try the wrapper on."""
+
+from __future__ import annotations
+
+import json
+import random
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from scrapy.http import HtmlResponse, TextResponse
+
+import scrapy_treewrapper as tw
+
+FOLDS = 5
+#: The protocol of a small case, which says itself what is taught and what is tried.
+AS_GIVEN = "as given"
+Labels = dict[str, Any]
+
+
+class Protocol(NamedTuple):
+    pages: int
+    #: Of each page; None is all of them.
+    records: int | None = None
+    is_scattered: bool = False
+    shows_other_pages: bool = False
+
+
+PROTOCOLS = {
+    "first 3 records": Protocol(1, 3),
+    "any 3 records": Protocol(1, 3, is_scattered=True),
+    "first 3 records, more pages": Protocol(1, 3, shows_other_pages=True),
+    "2 whole lists": Protocol(2),
+}
+#: So many of a site's other pages are enough to judge a rule by.
+_MOST_TRIED = 8
+
+
+@dataclass(frozen=True)
+class Trial:
+    collection: str
+    protocol: str
+    site: str
+    #: Sites that share an operator or a template. They stay in one fold.
+    family: str
+    #: Where the pages came from. A large source must not outweigh the others.
+    source: str
+    taught: list[Labels]
+    tried: list[Labels]
+    #: Pages that the learner sees without their labels.
+    shown: list[Labels]
+    turn: int = 0
+
+    @property
+    def name(self) -> str:
+        return f"{self.collection}/{self.protocol}/{self.site}/{self.turn}"
+
+    @property
+    def fold(self) -> int:
+        return zlib.crc32(self.family.encode()) % FOLDS
+
+    def examples(self) -> list[tw.Example]:
+        return [
+            tw.Example(
+                response_of(page),
+                page["records"],
+                **{
+                    key: page[key]
+                    for key in ("complete", "rejected_records", "rejected_values")
+                    if key in page
+                },
+            )
+            for page in self.taught
+        ]
+
+
+def response_of(page: Labels) -> TextResponse:
+    body = page["html"].encode() if "html" in page else Path(page["page"]).read_bytes()
+    if page.get("page", "").endswith(".json"):
+        return TextResponse(
+            page["url"], body=body, headers={"Content-Type": "application/json"}, encoding="utf-8"
+        )
+    return HtmlResponse(page["url"], body=body, encoding="utf-8" if "html" in page else None)
+
+
+def trials_in(path: Path, rounds: int) -> Iterator[Trial]:
+    """`path` holds a folder for each site, or is a JSON Lines file of small cases."""
+    if path.is_file():
+        for line in path.read_text("utf-8").split("\n"):
+            if case := line and json.loads(line):
+                name, pages = case["name"], (case["taught"], case["tried"], case.get("shown", []))
+                yield Trial(path.stem, AS_GIVEN, name, name.partition("[")[0], path.stem, *pages)
+        return
+    for labels in sorted(path.glob("*/labels.jsonl")):
+        site, note = labels.parent, labels.with_name("source.json")
+        about = json.loads(note.read_bytes()) if note.exists() else {}
+        pages = [json.loads(line) for line in labels.read_text("utf-8").split("\n") if line]
+        for page in pages:
+            page["url"] = page.get("url") or f"https://{site.name}.example/list/{Path(page['page']).name}"
+            page["page"] = str(site / page["page"])
+        is_list = any(len(page["records"]) > 1 for page in pages)
+        for name, protocol in PROTOCOLS.items() if is_list else ():
+            if len(pages) > protocol.pages or (protocol.records and not protocol.shows_other_pages):
+                for turn in range(min(rounds, len(pages))):
+                    taught, tried = _split(pages, protocol, turn)
+                    yield Trial(
+                        path.resolve().parent.name if path.name == "sites" else path.name,
+                        name,
+                        site.name,
+                        about.get("family", site.name),
+                        about.get("repo", ""),
+                        taught,
+                        tried,
+                        tried if protocol.shows_other_pages else [],
+                        turn,
+                    )
+
+
+def _split(pages: list[Labels], protocol: Protocol, turn: int) -> tuple[list[Labels], list[Labels]]:
+    usable = [page for page in pages if len(page["records"]) >= (2 if protocol.records else 1)]
+    start = turn * protocol.pages % len(usable)
+    chosen = (usable[start:] + usable[:start])[: protocol.pages]
+    others = [page for page in pages if page not in chosen][:_MOST_TRIED]
+    if not protocol.records:
+        return [{**page, "complete": True} for page in chosen], others
+    records, places = chosen[0]["records"], range(len(chosen[0]["records"]))
+    if protocol.is_scattered:
+        places = sorted(random.Random(len(places) + turn).sample(places, min(protocol.records, len(places))))
+    few = [records[place] for place in places[: protocol.records]]
+    taught = {**chosen[0], "records": few, "complete": False, "all_records": records}
+    # A site with a single page is tried on that page's other records.
+    return [taught], others or [{**chosen[0], "taught": few}]
