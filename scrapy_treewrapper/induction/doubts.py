@@ -29,6 +29,9 @@ from .records import Draft
 
 MAX_QUESTIONS = 10
 _MAX_STRAYS = 60
+#: An element is asked about if it is left out with the first chance of being a record, or taken without the
+#: second.
+_MAYBE, _SURE = 0.1, 0.5
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5")
 
 
@@ -97,9 +100,9 @@ class _Inquiry:
         self.examples, self.read = examples, read
         self._known_settings: dict[str, set[Hashable]] = {}
         self._known_parts: dict[str, set[Hashable]] = {}
-        self.maybes = [
-            e for e, chance in (draft.records.chances if draft.records else {}).items() if chance >= 0.1
-        ]
+        chances = draft.records.chances if draft.records else {}
+        self.maybes = [element for element, chance in chances.items() if chance >= _MAYBE]
+        self.unsure = {element for element, chance in chances.items() if chance < _SURE}
         #: By page: the matches that the labels speak of.
         self.answered = [self._answered(example, *one) for example, one in zip(examples, read, strict=False)]
         self.answered += [set() for _ in read[len(examples) :]]
@@ -212,11 +215,12 @@ class _Inquiry:
                 setting := _setting(sources[0], match)
             ) not in self._settings(name):
                 yield ("moved", name, setting), prices.DOUBT_OF_SETTING, name, message
-        if self.group.layout.kind == ELEMENT and _kind(match.elements[0]) not in {
-            _kind(k.elements[0]) for k in self.known[:50]
-        }:
+        if self.group.layout.kind == ELEMENT and (
+            match.elements[0] in self.unsure
+            or _kind(match.elements[0]) not in {_kind(k.elements[0]) for k in self.known[:50]}
+        ):
             yield (
-                ("taken", "", _kind(match.elements[0])),
+                ("taken", "", _kind(match.elements[0]), match.elements[0] in self.unsure),
                 prices.DOUBT_OF_SETTING,
                 None,
                 f"Is the one with {about} a record? The wrapper takes it.",
@@ -261,7 +265,8 @@ class _Inquiry:
         shortest = min((len(seen_text(k.elements[0])) for k in self.known[:20]), default=0) / 2
         for element in list(dict.fromkeys([*like, *beside]))[:_MAX_STRAYS]:
             is_apart = element not in around and taken.isdisjoint(element.iterancestors())
-            if is_apart and len(seen_text(element)) > shortest and (record := self._guess(element, page)):
+            is_sizeable = element in like or len(seen_text(element)) > shortest
+            if is_apart and is_sizeable and (record := self._guess(element, page)):
                 message = f"Is the one with {shown(record)} a record? The wrapper leaves it out."
                 weight = prices.DOUBT_OF_GAP if element in like else prices.DOUBT_OF_SETTING
                 question = Question(number, record, None, (), message, (element,))

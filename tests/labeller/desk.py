@@ -7,7 +7,10 @@ from scrapy_treewrapper.labeller.api import Api
 
 TEAS = ["Assam", "Sencha", "Oolong", "Matcha"]
 TITLES = [f"{tea} tea" for tea in TEAS]
-ADVERT = '<li class="result paid"><h2><a href="/ad">{} <b>tea</b></a></h2><span class="price">{}</span></li>'
+#: So like the results that the learner takes it for one.
+ADVERT = """<li class="result paid"><h2><a href="/tea/offer">{} <b>tea</b></a></h2>
+<span class="price">{}</span> <span class="votes">99 votes so far</span>
+<p class="tags"><i>Ad-leaf</i> <i>Ad-loose</i> <i>Ad-tin</i></p></li>"""
 
 
 def shop(teas=TEAS, more=""):

@@ -4,7 +4,7 @@ from selenium.webdriver import Keys
 from selenium.webdriver.support.select import Select
 
 import scrapy_treewrapper as tw
-from tests.labeller.desk import TEAS, labels, shop
+from tests.labeller.desk import ADVERT, TEAS, labels, shop
 from tests.support.browser import Tab
 
 
@@ -52,7 +52,7 @@ def test_an_attribute_can_be_taken(browser, serve):
 
 
 def test_a_rejected_record_is_a_counter_example(browser, serve, tmp_path):
-    advert = '<li class="result paid"><h2><a href="/ad">Buy <b>tea</b></a></h2></li>'
+    advert = ADVERT.format("Buy", "$9.50")
     tab = with_two_titles(browser, serve(shop(more=advert)))
     assert tab.records()[-1] == ["Buy tea"]
     tab.press_button("Reject record 5")

@@ -4,13 +4,10 @@ import pytest
 from selenium.webdriver import ActionChains, Keys
 
 import scrapy_treewrapper as tw
-from tests.labeller.desk import TEAS, Desk, labels, shop
+from tests.labeller.desk import ADVERT, TEAS, Desk, labels, shop
 from tests.support.browser import Tab
 
-ADVERTS = "".join(
-    f'<li class="result {kind}"><h2><a href="/ad">{kind} <b>tea</b></a></h2></li>'
-    for kind in ("paid", "more")
-)
+ADVERTS = "".join(ADVERT.replace("paid", kind).format(kind, "$9.50") for kind in ("paid", "more"))
 
 
 @pytest.fixture

@@ -106,7 +106,7 @@ def columns_for(
         ):
             reading = _with_paragraphs(fitted.reading, target, values, members)
             columns.append(Column(reading, cost + fitted.cost, seed, members, fitted.support * reach))
-    if any(
+    if not target.is_list and any(
         c.support == 1 and c.reading.source == "text" and not c.reading.cuts and not c.cost for c in columns
     ):
         # The labels have elements of their own, so where they are only part of a text, they are mentioned.
