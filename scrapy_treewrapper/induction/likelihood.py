@@ -51,6 +51,7 @@ class Lookalikes:
         """`samples` are the scopes in which only some of the records are labelled."""
         forest = self._forest = template.forest
         self._heads, self._samples = sorted(heads), samples
+        self._heads_by_scope = forest.by_scope(self._heads)
         self._models = spread(self._heads, _MODELS)
         self._looks: dict[int, _Look] = {}
         self._lines: dict[int, Features] = {}
@@ -282,13 +283,6 @@ class Lookalikes:
         forest = self._forest
         places = {forest.positions(forest.tags[node]).get(node, (0,))[0] for node in self._models}
         return places if len(places) == 1 and len(self._models) > 1 else set()
-
-    @cached_property
-    def _heads_by_scope(self) -> dict[int, list[int]]:
-        found: dict[int, list[int]] = {}
-        for node in self._heads:
-            found.setdefault(self._forest.scope_of(node), []).append(node)
-        return found
 
     @cached_property
     def _between_labels(self) -> list[int]:

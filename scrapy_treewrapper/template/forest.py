@@ -126,6 +126,12 @@ class Forest:
                 spanning |= {row: cells} if cells else {}
         return spanning
 
+    def by_scope(self, nodes: Iterable[int]) -> dict[int, list[int]]:
+        found: dict[int, list[int]] = {}
+        for node in nodes:
+            found.setdefault(self.scope_of(node), []).append(node)
+        return found
+
     def scope_of(self, node: int) -> int:
         return bisect_right(self._firsts, node) - 1
 

@@ -61,10 +61,7 @@ class Slot:
 
     @cached_property
     def by_scope(self) -> dict[int, list[int]]:
-        found: dict[int, list[int]] = {}
-        for member in self.members:
-            found.setdefault(self.forest.scope_of(member), []).append(member)
-        return found
+        return self.forest.by_scope(self.members)
 
     @property
     def is_in_list(self) -> bool:
