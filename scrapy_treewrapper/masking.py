@@ -20,7 +20,8 @@ _SECRET_NAME = re.compile(
 _AFTER_ITS_NAME = re.compile(
     r"(/(?:(?:api|access)?[-_]?(?:key|token)|sid|session)[/=])(?=[\w-]*\d)[\w-]{8,}", re.I
 )
-_WORD = re.compile(r"[A-Za-z0-9_-]{20,}")
+# The bytes of an inline picture look random, but open no door.
+_WORD = re.compile(r"(data:image/[\w.+-]+;base64,[\w+/=]*)|[A-Za-z0-9_-]{20,}")
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _EMAIL = re.compile(r"[\w.+-]{1,64}(?:@|%40)[\w-]+\.[\w.-]+")
 
@@ -83,7 +84,7 @@ def _is_secret(name: str, value: str) -> bool:
 
 
 def _without_tokens(text: str) -> str:
-    return _WORD.sub(lambda word: MASK if _is_token(word[0]) else word[0], text)
+    return _WORD.sub(lambda word: MASK if not word[1] and _is_token(word[0]) else word[0], text)
 
 
 def _is_token(word: str) -> bool:

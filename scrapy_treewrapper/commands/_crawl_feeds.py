@@ -18,6 +18,7 @@ from ..crawling.claims import local_file
 from ..crawling.job import CLOSED, FINISHED, Job
 from ..errors import TreeWrapperError
 from ._crawl_spider import WrapperSpider
+from ._crawl_uploads import Upload
 from ._terminal import report
 
 _CLOSED_FORMATS = ("json", "xml")
@@ -42,7 +43,13 @@ class Drafts:
         #: What the crawl is to write.
         self.feeds: dict[Any, Any] = {}
         self._drafts: dict[Path, Path] = {}
+        self._uploads: list[Upload] = []
         for uri, options in settings.getdict("FEEDS").items():
+            if upload := Upload.replacing(str(uri), options, settings):
+                _check_can_grow(upload.draft, options.get("format"), self.is_resumed)
+                self._uploads.append(upload)
+                self.feeds[upload.draft] = {**options, "overwrite": False}
+                continue
             if (path := local_file(uri, WrapperSpider.name)) is None:
                 self.feeds[uri] = options
                 continue
@@ -68,9 +75,11 @@ class Drafts:
             if job:
                 job.feeds = [str(path) if one == str(draft) else one for one in job.feeds or ()]
                 job.save(FINISHED if job.was_finished else CLOSED)
+        for upload in self._uploads:
+            upload.send()
 
     def leave_beside(self, has_records: bool) -> None:
-        for path, draft in self._drafts.items():
+        for path, draft in [*self._drafts.items(), *((one.uri, one.draft) for one in self._uploads)]:
             if not has_records and not self._jobdir:
                 draft.unlink(missing_ok=True)
             where = f" The records of this crawl are in {draft}." if draft.exists() else ""

@@ -22,7 +22,7 @@ _ROWS = 3
 
 
 def suggested_wrapper(urls: Sequence[str], options: argparse.Namespace, settings: Settings) -> Wrapper:
-    added = ["query"] if options.query or options.queries else []
+    added = ["query", "search_query"] if options.query or options.queries else []
     choices = argparse.Namespace(
         list=options.list, keep=options.keep, rename=options.rename, added=[*added, keywords_field(settings)]
     )

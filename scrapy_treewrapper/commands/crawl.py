@@ -155,8 +155,9 @@ def _crawl(
             f'--rows: the wrapper has no field "{options.rows}". {suggestion(options.rows, wrapper.fields)}'
         )
     requests = []
+    shows_query = not options.keep or options.score or _query_field(wrapper) in parts(options.keep)
     for url, query in starts.items():
-        constants = {} if query is None else {_query_field(wrapper): query}
+        constants = {_query_field(wrapper): query} if query is not None and shows_query else {}
         requests.append(checked_request(url))
         requests[-1].meta.update({CHOICE: name_of(options.wrapper), CONSTANTS: constants})
     if options.score:

@@ -8,6 +8,10 @@ import threading
 from contextlib import contextmanager
 
 import pytest
+from pyftpdlib.authorizers import DummyAuthorizer
+from pyftpdlib.handlers import FTPHandler
+from pyftpdlib.ioloop import IOLoop
+from pyftpdlib.servers import FTPServer
 
 from tests.crawling.test_verdict import LOGIN, page
 from tests.support.bookshop import list_page, save_wrapper, stock, titles
@@ -61,6 +65,53 @@ def test_only_a_whole_crawl_replaces_a_feed(site, run, tmp_path):
     assert run(first, "-O", feed.as_uri()).returncode == 0
     assert (titles_in(feed), feed.stat().st_mode & 0o777) == (titles(9), 0o600)
     assert files_in(tmp_path) == ["books.jsonl", "books.partial.jsonl"]
+
+
+@pytest.fixture
+def ftp(tmp_path):
+    """A server's folder, and its address."""
+    (folder := tmp_path / "remote").mkdir()
+    users = DummyAuthorizer()
+    users.add_user("ann", "hunter2", str(folder), perm="elawm")
+    server = FTPServer(("127.0.0.1", 0), type("Handler", (FTPHandler,), {"authorizer": users}), IOLoop())
+    is_done = threading.Event()
+
+    def serve():
+        while not is_done.is_set():
+            server.ioloop.loop(timeout=0.05, blocking=False)
+        server.close_all()
+
+    (thread := threading.Thread(target=serve)).start()
+    yield folder, f"ftp://ann:hunter2@127.0.0.1:{server.address[1]}"
+    is_done.set()
+    thread.join()
+
+
+@pytest.mark.parametrize("job", [[], JOB])
+def test_only_a_whole_crawl_replaces_a_remote_feed(site, run, tmp_path, ftp, job):
+    first, feed = stock(site), ftp[0] / "books.jsonl"
+    options = [first, "-O", f"{ftp[1]}/books.jsonl", "-s", f"FEED_TEMPDIR={tmp_path}", *job]
+    feed.write_text("yesterday\n")
+    third, site.pages["/list/3"] = site.pages["/list/3"], Reply(status=503)
+
+    done = run(*options)
+    (draft,) = tmp_path.rglob("partial-*")
+    assert (done.returncode, feed.read_text(), titles_in(draft)) == (1, "yesterday\n", titles(6))
+    assert str(draft) in done.stderr
+    assert "hunter2" not in done.stderr
+
+    site.pages["/list/3"] = third
+    assert run(*options).returncode == 0
+    assert titles_in(feed) == titles(9)
+
+
+def test_records_that_cannot_be_sent_are_kept(site, run, tmp_path, ftp):
+    wrong = ftp[1].replace("ann:", "bob:")
+    done = run(stock(site), "-O", f"{wrong}/books.jsonl", "-s", f"FEED_TEMPDIR={tmp_path}")
+    (draft,) = tmp_path.glob("partial-*")
+    assert (done.returncode, titles_in(draft)) == (1, titles(9))
+    assert f"The records are in {draft}" in done.stderr
+    assert "hunter2" not in done.stderr
 
 
 def test_a_site_that_is_down_costs_nothing_and_gets_one_line(run, tmp_path):
@@ -151,7 +202,7 @@ def test_with_no_labels_lists_are_paged_though_the_first_ones_are_short(site, tm
     site.pages["/find?q=8&page=2"] = list_page(10)
     queries = [word for n in range(1, 10) for word in ("--query", n)]
     found = unlabelled(tmp_path, site.url("/find?q={query}"), *queries)
-    assert sorted(record["title"] for record in found) == sorted(titles(30))
+    assert sorted(found, key=str) == sorted(({"title": title} for title in titles(30)), key=str)
 
 
 @pytest.mark.parametrize(

@@ -112,7 +112,16 @@ def test_one_command_turns_an_address_into_a_csv_of_all_its_pages(site, run, tmp
 def test_a_crawl_takes_queries_and_columns_and_keeps_its_wrapper(site, run):
     stock(site)
     site.pages["/find?q=maps"] = list_page(2, "/list/3")
-    options = ["--query", "maps", "--keep", "title", "--rename", "title=name", "--save-wrapper", "books.json"]
+    options = [
+        "--query",
+        "maps",
+        "--keep",
+        "title,query",
+        "--rename",
+        "title=name",
+        "--save-wrapper",
+        "books.json",
+    ]
     done = run("crawl", site.url("/find?q={query}"), *options, "-o", "-:csv")
     rows = [(row["name"], row["query"]) for row in csv.DictReader(io.StringIO(done.stdout))]
     assert rows == [(title, "maps") for title in titles(9)[3:]]

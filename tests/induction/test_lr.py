@@ -1,6 +1,8 @@
 import json
 import random
+from base64 import b64encode
 from html import escape
+from random import Random
 
 import pytest
 
@@ -203,3 +205,15 @@ def test_learned_by_the_command_and_applied_in_a_crawl(tmp_path, site, render, m
     assert crawled.returncode == 0, crawled.stderr
     items = json.loads((tmp_path / "items.json").read_text())
     assert [{name: item[name] for name in OTHERS[0]} for item in items] == OTHERS
+
+
+def test_an_inline_icon_can_tell_two_fields_apart():
+    def icon(seed):
+        return f'<img src="data:image/png;base64,{b64encode(Random(seed).randbytes(600)).decode()}">'
+
+    cars = [{"name": f"Car {name}", "miles": f"{n}1 miles"} for n, name in enumerate("ABCD")]
+    html = "".join(
+        f"<li><b>{car['name']}</b>{icon(1)}<i>{year}</i>{icon(2)}<i>{car['miles']}</i></li>"
+        for year, car in enumerate(cars, 1990)
+    )
+    assert tw.learn([tw.Example(html, cars[:3])], method="lr").extract(html) == cars

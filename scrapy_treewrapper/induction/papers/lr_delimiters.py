@@ -11,6 +11,7 @@ from .lr_source import Source, Span
 Spot = tuple[Source, Span]
 
 _LONGEST_LEFT, _LONGEST_RIGHT = 200, 80
+_LONGEST_TAG = 10_000
 #: A left delimiter of this length seldom turns up by chance, and a longer one only adds ways to break.
 _TELLING_LENGTH = 10
 _MOST_EDGES = 10
@@ -26,7 +27,9 @@ def left_delimiters(spots: Sequence[Spot]) -> list[str]:
         text, first, plain = source.text, source.window(span).start, source.undecorated(span).start
         ends = [first, *(found.end() for found in _EDGE.finditer(text, first, span.start))]
         for nearness, end in enumerate(_nearest_first(ends, plain)):
-            public = redacted(text[max(0, end - 2 * _LONGEST_LEFT) : end])
+            reach = max(0, end - 2 * _LONGEST_LEFT)
+            # What is private depends on how its attribute begins, so that is read too.
+            public = redacted(text[max(0, reach - _LONGEST_TAG, text.rfind("<", 0, reach)) : end])
             for token in _TOKEN.finditer(text, max(0, end - _LONGEST_LEFT), end):
                 if public.endswith(left := text[token.start() : end]):
                     ranks.setdefault(left, (_left_doubt(left), nearness, len(left)))
