@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from copy import copy
+from functools import lru_cache
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
@@ -69,8 +70,11 @@ def link_encoding(response: Response) -> str:
 
 def address_of(link: object, base: str, encoding: str = "utf-8") -> str | None:
     """None unless `link` is a web address, so that a page cannot make the crawl read a local file."""
-    if not isinstance(link, str):
-        return None
+    return _address_of(link, base, encoding) if isinstance(link, str) else None
+
+
+@lru_cache(maxsize=16)  # A next link is checked when its page is read, and again when it is requested.
+def _address_of(link: str, base: str, encoding: str) -> str | None:
     with suppress(ValueError):
         if is_url(url := urljoin(base, link)) and urlsplit(url).hostname:
             with suppress(UnicodeEncodeError):  # A character reference can name what the encoding lacks.

@@ -65,21 +65,21 @@ def _parts(value: Any) -> set[Hashable]:
     parts: set[Hashable] = set()
     values = [value]
     for value in values:  # It grows by what each value holds.
-        if len(values) > _MOST_TRACES:  # A value of the project's may even hold itself.
-            break
         if isinstance(value, str):
             if FORMULA.match(value):
                 parts.add(value.strip()[:_FORMULA_START].casefold())
         elif value is None or isinstance(value, _SCALARS):
             continue
-        elif isinstance(value, _RECORDS):
-            if value:
-                parts.add(frozenset(value))
-            values += value.values()
+        elif len(values) > _MOST_TRACES:  # A value of the project's may even hold itself.
+            break
         elif isinstance(value, _LISTS):
             if value and isinstance(value[0], _SCALARS):
                 parts.add(tuple(map(str, value)))
             values += value
+        elif isinstance(value, _RECORDS):
+            if value:
+                parts.add(frozenset(value))
+            values += value.values()
         elif is_item(value):
             values.append(ItemAdapter(value))
     return parts

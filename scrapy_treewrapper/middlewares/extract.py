@@ -269,6 +269,7 @@ class ExtractMiddleware:
     ) -> bool:
         """False if the page has failed and given nothing."""
         encoding, has_failed = link_encoding(response), False
+        source, rank_field = self._source(response), self._options.rank_field
         for name in names:
             outcome, turn = self.reader.outcome(name, response), None
             if isinstance(outcome, Outcome) and self._is_list(name):
@@ -278,12 +279,12 @@ class ExtractMiddleware:
             has_failed |= reading.has_failed
             if turn and turn.is_repeat and visit.output == "items":
                 continue
-            marks = reading.marks()
+            marks, first_rank = reading.marks(), 1 + (turn.before["records"] if turn else 0)
             rows = [
                 Row(
                     wrapper=name,
                     record=record,
-                    source=self._source(response, (turn.before["records"] if turn else 0) + index + 1),
+                    source={**source, rank_field: first_rank + index} if rank_field else dict(source),
                     vector=self._page_vector(response, visit) if vector is None else vector,
                     encodings={name: encoding},
                     marks=marks[index],
@@ -296,12 +297,10 @@ class ExtractMiddleware:
                 visit.blanks[name] = marks[0]
         return bool(visit.tables) or not has_failed
 
-    def _source(self, response: Response, rank: int) -> dict[str, Any]:
+    def _source(self, response: Response) -> dict[str, Any]:
         source = dict(response.meta.get(CONSTANTS, ()))
         if self._options.url_field:
             source[self._options.url_field] = response.url
-        if self._options.rank_field:
-            source[self._options.rank_field] = rank
         return source
 
     def _page_vector(self, response: TextResponse, visit: _Visit) -> Vector | None:
