@@ -13,7 +13,7 @@ from scrapy.exceptions import UsageError
 from scrapy.http import TextResponse
 
 from ..documents.page import Page, as_page
-from ..errors import LabelError, PageError, TreeWrapperError
+from ..errors import LabelError, TreeWrapperError
 from ..examples.example import Example
 from ..examples.pairing import links_named
 from ..examples.stored_places import places_to_json
@@ -26,7 +26,7 @@ from ._known_values import examples_from_feed, examples_on_newer_pages
 from ._outputs import check_output
 from ._pages import Downloader, download_missing
 from ._pairs import records_from_pairs
-from ._terminal import progress, report
+from ._terminal import progress
 
 
 def fetch_with_next_page(options: argparse.Namespace, downloader: Downloader) -> dict[str, Page]:
@@ -34,12 +34,7 @@ def fetch_with_next_page(options: argparse.Namespace, downloader: Downloader) ->
     url, *pairs = options.source or [""]
     if not (is_url(url) and pairs and options.method == "tree") or len(records_from_pairs(pairs)) < 2:
         return {}
-    _, *onward = downloader.fetch([url], follow=_next_page_of_site)
-    try:
-        return {name: downloader.reader(onward).read(name) for name in onward}
-    except PageError as error:
-        report(f"warning: the next page is left out. {error}")
-        return {}
+    return downloader.next_page(url, _next_page_of_site)
 
 
 def _next_page_of_site(response: TextResponse) -> str | None:

@@ -121,6 +121,15 @@ class Downloader:
             self._responses = fetch(urls, self.settings, self._any_text, follow)
         return self._responses
 
+    def next_page(self, url: str, follow: Follower) -> dict[str, Page]:
+        """Downloads `url`, and gives the page that `follow` leads to from there, if that can be read."""
+        _, *onward = self.fetch([url], follow)
+        try:
+            return {name: self.reader(onward).read(name) for name in onward}
+        except PageError as error:
+            report(f"warning: the next page is left out. {error}")
+            return {}
+
     def reader(self, names: Sequence[str], doing: str = "Reading page") -> PageReader:
         return PageReader(names, self.settings, doing, responses=self.fetch(names))
 

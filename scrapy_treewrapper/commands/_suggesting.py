@@ -61,14 +61,8 @@ def read_evidence(names: Sequence[str], settings: Settings) -> dict[str, Page]:
     if len(names) > 1 or not is_url(names[0]):
         pages = dict(downloader.reader(names))
     else:
-        _, *onward = downloader.fetch(names, follow=_next_page)
-        reader = downloader.reader(names)
-        pages = {names[0]: reader.read(names[0])}
-        for url in onward:
-            try:
-                pages[url] = reader.read(url)
-            except PageError as error:
-                report(f"warning: the next page is left out. {error}")
+        onward = downloader.next_page(names[0], _next_page)
+        pages = {names[0]: downloader.reader(names).read(names[0]), **onward}
     if not pages:
         raise PageError("No page could be read.")
     return pages

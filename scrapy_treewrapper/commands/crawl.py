@@ -27,6 +27,7 @@ from ..crawling.claims import claim_outputs, local_file
 from ..crawling.links import CONSTANTS
 from ..download import checked_request
 from ..errors import TreeWrapperError
+from ..exporters.provenance import JSON_FORMATS
 from ..locations import read_stored
 from ..pagefiles import is_url
 from ..running import given_on_command_line, run_spider, was_interrupted
@@ -236,7 +237,7 @@ def _crawl_settings(options: argparse.Namespace, project: Settings) -> Settings:
                 raise TreeWrapperError(f"{wrapper} is a wrapper of this crawl. Give the feed another name.")
     if options.rows:
         feeds = chosen.get("FEEDS") or settings.getdict("FEEDS")
-        if all(feed.get("format") in ("json", "jsonlines", "jsonl", "jl", "xml") for feed in feeds.values()):
+        if all(feed.get("format") in (*JSON_FORMATS, "xml") for feed in feeds.values()):
             raise UsageError("--rows shapes a CSV feed, so give one, as in -O records.csv")
         chosen["TREEWRAPPER_CSV_ROWS"] = options.rows
     settings["FEED_STORAGES"].setdefault("stdout", StandardOutput)

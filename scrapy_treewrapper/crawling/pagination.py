@@ -82,8 +82,8 @@ class Lists:
         if before is None or before["wrapper"] != name:
             before = before_first_page(name, f"{name} {key}", response.url)
             self._note_position(name, response.url)
-        turn, digest = Turn(before), digest_of(records)
-        digests = [crc32(repr(record).encode(errors="replace")) for record in records]
+        written = [repr(record).encode(errors="replace") for record in records]
+        turn, digest, digests = Turn(before), digest_of(written), list(map(crc32, written))
         repeats_the_last = digest in before["seen"][-1:] or _are_mostly_among(digests, before["latest"])
         if records and (repeats_the_last or digest in before["seen"]):
             self._notices.count(f"{name}/repeated_pages")

@@ -6,7 +6,6 @@ import hashlib
 from typing import Any, TypedDict
 
 from ..health.profile import Profile
-from ..wrappers.base import Record
 
 PROGRESS = "_treewrapper_list"
 #: Pages differ by a record or two. One with no more than this share of the others' is short.
@@ -73,5 +72,5 @@ def after_page(before: Progress, records: int, entries: int, profile: Profile | 
     return progress
 
 
-def digest_of(records: list[Record]) -> bytes:
-    return hashlib.blake2b(repr(records).encode(errors="replace"), digest_size=8).digest()
+def digest_of(records: list[bytes]) -> bytes:
+    return hashlib.blake2b(b"[%b]" % b", ".join(records), digest_size=8).digest()

@@ -17,6 +17,7 @@ from scrapy.crawler import Crawler
 
 #: What a spreadsheet would run. Apostrophes count too, so that taking one off again is never ambiguous.
 FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
+JSON_FORMATS = frozenset(("json", "jsonlines", "jsonl", "jl"))
 #: A value reaches its feed soon after it was handed out, so the latest traces are enough.
 _MOST_TRACES = 100_000
 #: A formula is known by this much of its start, and so also when more text has been added to it.
@@ -28,13 +29,18 @@ _BY_CRAWLER: WeakKeyDictionary[Crawler, Provenance] = WeakKeyDictionary()
 class Provenance:
     """A field is ours once the add-on has filled one of its name, or one of our values has shown up in it."""
 
-    def __init__(self) -> None:
+    def __init__(self, follows_values: bool = True) -> None:
+        self._follows_values = follows_values
         self._fields: set[str] = set()
         self._traces: OrderedDict[int, None] = OrderedDict()
 
     @classmethod
     def of(cls, crawler: Crawler) -> Provenance:
-        return _BY_CRAWLER.setdefault(crawler, cls())
+        if crawler not in _BY_CRAWLER:
+            # JSON writes our values as it does any others, so it never asks whose they are.
+            formats = {feed.get("format") for feed in crawler.settings.getdict("FEEDS").values()}
+            _BY_CRAWLER[crawler] = cls(not formats or not formats <= JSON_FORMATS)
+        return _BY_CRAWLER[crawler]
 
     @property
     def has_values(self) -> bool:
@@ -43,6 +49,8 @@ class Provenance:
 
     def note(self, fields: Mapping[str, Any]) -> None:
         self._fields.update(fields)
+        if not self._follows_values:
+            return
         for part in _parts(fields):
             self._traces[trace := hash(part)] = None
             self._traces.move_to_end(trace)

@@ -225,11 +225,11 @@ class _Control:
 
     @cached_property
     def _wordings(self) -> list[str]:
-        captions = (
-            collapse(part.get(name))
+        captions = [
+            collapse(caption)
             for part in islice(self.element.iter(etree.Element), 5)
-            for name in ("aria-label", "title", "alt")
-        )
+            for caption in filter(None, map(part.get, ("aria-label", "title", "alt")))
+        ]
         return [self.wording, *(caption.lower() for caption in captions if caption)]
 
     @property
@@ -314,8 +314,9 @@ class _Control:
     def _own_names(self) -> str:
         """Those of a parent count if it holds nothing else, as in `<li class="next"><a>`."""
         parent = self.element.getparent()
-        is_wrapped = parent is not None and len(parent) == 1
-        return " ".join(self._outer_names[: 2 if is_wrapped else 1])
+        if parent is None or len(parent) > 1 or parent.tag in ("body", "html"):
+            return _names_of(self.element)
+        return f"{_names_of(self.element)} {_names_of(parent)}"
 
     @cached_property
     def _outer_names(self) -> list[str]:
