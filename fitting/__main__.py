@@ -1,83 +1,119 @@
-"""Fits the learner's weights to labelled sites, and prints figures that are cross-validated by family.
+"""Fits the weights to labelled sites, and prints figures that are cross-validated by family.
 
     ./dev fit FOLDER...
 
 What the learner finds depends on its weights, so fitting goes in passes. A pass learns each site with the
-weights that the last fit made without that site's family, notes every element that it judged, and fits anew.
-With --passes 0 it only fits again to the notes of the last pass, which takes seconds.
+weights that the last fit made without that site's family, notes every choice, and fits anew. With --passes 0
+it only fits again to the notes of the last pass, which takes seconds.
 """
 
 from __future__ import annotations
 
 import argparse
 import json
+import os
 import pickle
-from collections import defaultdict
-from collections.abc import Sequence
+import sys
+import traceback
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from statistics import mean
 
-from scrapy_treewrapper.induction import judgement
+import numpy as np
+
+from scrapy_treewrapper import judgement
 
 from .evidence import Evidence, evidence_of
-from .model import fit
-from .trials import FOLDS, Trial, trials_in
+from .models import CASE, PULL, Problem, questions_of
+from .report import print_figures, print_misses, threshold_for
+from .trials import AS_GIVEN, FOLDS, Trial, trials_in, weights_of
+
+Weights = dict[str, dict[str, float]]
 
 WEIGHTS_FILE = Path(judgement.__file__).with_name("weights.json")
-_FIGURES = ("value F1", "record F1", "silent", "false alarms", "real doubts")
 
 
-def run_trial(trial: Trial, weights: judgement.Features) -> Evidence:
-    judgement.weights().clear()
-    judgement.weights().update(weights)
-    return evidence_of(trial)
+def fit(notes: list[tuple[Trial, Evidence]]) -> list[Weights]:
+    """For each fold the weights that were fitted without it, and last those for all sites."""
+    fits: list[Weights] = [dict(judgement.weights()) for _ in range(FOLDS + 1)]
+    weights = weights_of([trial for trial, _ in notes])
+    for model in PULL:
+        asked = [
+            (trial, question)
+            for (trial, evidence), weight in zip(notes, weights, strict=True)
+            for question in questions_of(
+                model,
+                evidence.choices.get(model, ()),
+                weight * (CASE[model] if trial.protocol == AS_GIVEN else 1),
+            )
+        ]
+        if not asked:
+            continue
+        problem = Problem(model, [question for _, question in asked], [trial.family for trial, _ in asked])
+        folds = np.array([trial.fold for trial, _ in asked])
+        for fold, fitted in enumerate(fits):
+            fitted[model] = problem.fitted(folds != fold)
+    return fits
 
 
-def print_figures(notes: Sequence[tuple[Trial, Evidence]]) -> None:
-    """Each is a mean over sites."""
-    rows: dict[tuple[str, str], dict[str, list[Evidence]]] = defaultdict(lambda: defaultdict(list))
-    for trial, evidence in notes:
-        rows[trial.collection, trial.protocol][trial.site].append(evidence)
-    print(f"| collection | learned from | sites | {' | '.join(_FIGURES)} |\n{'|---' * (3 + len(_FIGURES))}|")
-    for row, sites in rows.items():
-        cells = [*row, str(len(sites))]
-        for name in _FIGURES:
-            by_site = ([e.figures[name] for e in ones if name in e.figures] for ones in sites.values())
-            means = [mean(figures) for figures in by_site if figures]
-            cells.append(f"{mean(means):.3f}" if means else "")
-        print(f"| {' | '.join(cells)} |")
+def run_trial(trial: Trial, weights: Weights) -> Evidence:
+    # What is told at any threshold then has the chance 1.
+    judgement.weights().update(weights | {judgement.DOUBT: {"threshold": 1.0}})
+    try:
+        return evidence_of(trial)
+    except Exception:  # A fault on one site must not cost the whole pass.
+        print(trial.name, traceback.format_exc(), file=sys.stderr)
+        return Evidence()
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     add = parser.add_argument
-    add("paths", metavar="FOLDER", nargs="+", type=Path, help="of sites, or a JSON Lines file of cases")
+    add(
+        "paths",
+        metavar="FOLDER",
+        nargs="+",
+        type=Path,
+        help="holds a folder with a labels.jsonl for each site, or is a JSON Lines file of cases",
+    )
     add("--passes", type=int, default=2)
     add("--rounds", type=int, default=2, help="each round labels other pages of a site")
-    add("--only", metavar="WORDS", nargs="+", default=[""], help="run the trials with these in their names")
+    add(
+        "--only",
+        metavar="WORDS",
+        nargs="+",
+        default=[""],
+        help="run only the trials that have any of these in their names",
+    )
+    add("--misses", action="store_true", help="show the rules and the errors of each imperfect trial")
     add("--cache", type=Path, default=Path("build/fitting.pickle"))
     add("--weights", type=Path, default=WEIGHTS_FILE, help="the file to write")
     options = parser.parse_args()
     trials = [trial for path in options.paths for trial in trials_in(path, options.rounds)]
-    # The first pass has only the shipped weights, which have seen every family.
-    noted, fits = {}, [dict(judgement.weights())] * (FOLDS + 1)
-    if options.cache.exists():
-        noted, fits = pickle.loads(options.cache.read_bytes())
+    noted, fits = (
+        pickle.loads(options.cache.read_bytes()) if options.cache.exists() else ({}, [{}] * (FOLDS + 1))
+    )
     wanted = [trial for trial in trials if any(words in trial.name for words in options.only)]
     if not wanted or not (options.passes or noted):
-        parser.error("There is nothing to fit to. Name a folder of sites with lists, and run a pass.")
+        parser.error("There is nothing to fit to. Name a folder of labelled sites, and run a pass.")
     for _ in range(options.passes or 1):
         if options.passes:
-            with ProcessPoolExecutor() as pool:
+            with ProcessPoolExecutor(os.cpu_count()) as pool:
                 results = pool.map(run_trial, wanted, [fits[trial.fold] for trial in wanted], chunksize=4)
                 noted.update(zip((trial.name for trial in wanted), results, strict=True))
         notes = [(trial, noted[trial.name]) for trial in trials if trial.name in noted]
         fits = fit(notes)
         options.cache.parent.mkdir(parents=True, exist_ok=True)
         options.cache.write_bytes(pickle.dumps((noted, fits)))
-    print_figures(notes)
-    options.weights.write_text(json.dumps(fits[-1], indent=0) + "\n")
+    threshold = threshold_for(notes)
+    if options.misses:
+        print_misses([(trial, noted[trial.name]) for trial in wanted if trial.name in noted], threshold)
+    print_figures(notes, threshold)
+    print(f"\nThe threshold of doubt is {threshold}.")
+    options.weights.write_text(
+        json.dumps(fits[-1] | {judgement.DOUBT: {"threshold": threshold}}, indent=0) + "\n"
+    )
 
 
 if __name__ == "__main__":

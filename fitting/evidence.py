@@ -1,71 +1,133 @@
-"""Runs one trial: notes each element that the learner judged with what it is, and scores the wrapper."""
+"""Runs one trial, and notes each choice that was made with its features and with what was right."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from statistics import mean
 from typing import NamedTuple
 
+from scrapy.http import TextResponse
+
 import scrapy_treewrapper as tw
-from scrapy_treewrapper.documents.page import as_page
-from scrapy_treewrapper.induction.judgement import Features
+from scrapy_treewrapper import judgement
+from scrapy_treewrapper.documents.page import Page, as_page
+from scrapy_treewrapper.health.diagnosis import find_problems
+from scrapy_treewrapper.health.problems import problem_of
 from scrapy_treewrapper.induction.learning import induce
-from scrapy_treewrapper.induction.records import RecordChoice
+from scrapy_treewrapper.induction.records import Draft, RecordChoice
+from scrapy_treewrapper.judgement import Features
+from scrapy_treewrapper.wrappers.checking.cross_check import CrossCheck
+from scrapy_treewrapper.wrappers.extraction import Extraction, Finding, record_of, value_of
+from scrapy_treewrapper.wrappers.model import PAGE, Group, Rule
+from scrapy_treewrapper.wrappers.tree import TreeWrapper
 
+from .changes import changed
 from .trials import Labels, Trial, response_of
-from .truth import Pair, f1, pairs_of, values_in
+from .truth import Truth, f1, values_in
+
+#: In place of the number of a tried page: the one that was changed.
+CHANGED = -1
+#: A missing value is less bad than a wrong one, as a stand-in often fills it or a doubt tells of it.
+_OF_A_GAP = 0.6
+_MOST_RECORDS, _MOST_OPTIONS = 40, 25
 
 
-class Element(NamedTuple):
-    features: Features
-    is_record: bool
+class Choice(NamedTuple):
+    """Some options, each with how right it is, from 0 to 1. A single one is a question of yes or no."""
+
+    options: list[Features]
+    rightness: list[float]
+    #: For a choice made on a tried page: its number.
+    page: int = 0
+
+
+class PageScore(NamedTuple):
+    errors: int
+    #: The highest chance of an error that the wrapper sees on it. 1 for a failure, such as a foreign
+    #: template.
+    doubt: float
+    why: str
 
 
 @dataclass
 class Evidence:
-    elements: list[Element] = field(default_factory=list)
-    figures: dict[str, float] = field(default_factory=dict)
+    choices: dict[str, list[Choice]] = field(default_factory=dict)
+    value_f1: float = 0.0
+    record_f1: float = 0.0
+    pages: list[PageScore] = field(default_factory=list)
+    #: The found and the wanted records.
+    records: int = 0
+    rules: str = ""
+    misses: list[str] = field(default_factory=list)
+
+
+class _Tried(NamedTuple):
+    page: Page
+    truth: Truth
+    findings: list[Finding]
+    partners: list[int | None]
+    #: The labelled records that the learner was shown.
+    taught: Counter[object]
 
 
 def evidence_of(trial: Trial) -> Evidence:
+    unlabelled = [response_of(page) for page in trial.shown]
     try:
-        learned = induce(trial.examples(), unlabelled=[response_of(page) for page in trial.shown])
-    except tw.TreeWrapperError:
-        return Evidence(figures={"value F1": 0.0, "record F1": 0.0})
-    choice = learned.draft.records if learned.draft else None
-    elements = list(_of_elements(choice, [*trial.taught, *trial.shown])) if choice else []
-    return Evidence(elements, _figures(learned.wrapper, trial))
-
-
-def _figures(wrapper: tw.Wrapper, trial: Trial) -> dict[str, float]:
+        learned = induce(trial.examples(), unlabelled=unlabelled)
+    except tw.TreeWrapperError as error:
+        return Evidence(rules=str(error))
+    wrapper, draft = learned.wrapper, learned.draft
+    assert isinstance(wrapper, TreeWrapper) and draft is not None
+    evidence = Evidence(rules=wrapper._describe())
     fields = {name for page in trial.taught for record in page["records"] for name, _ in values_in(record)}
-    records: tuple[Counter[Hashable], ...] = (Counter(), Counter())
-    values: tuple[Counter[Hashable], ...] = (Counter(), Counter())
-    pages = []
-    for number, labels in enumerate(trial.tried):
-        page = as_page(response_of(labels))
-        found, wanted, taught = (
-            Counter[tuple[Pair, ...]](filter(None, (pairs_of(one, fields, page.base_url) for one in side)))
-            for side in (wrapper.extract(page), labels["records"], labels.get("taught", ()))
-        )
-        found, wanted = found - taught, wanted - taught
-        for side, ones in enumerate((found, wanted)):
-            records[side].update((number, record) for record in ones.elements())
-            values[side].update((number, pair) for record in ones.elements() for pair in record)
-        pages.append(((found - wanted).total() + (wanted - found).total(), bool(wrapper.diagnose(page))))
-    silent = sum(errors for errors, is_told in pages if not is_told)
-    figures = {"value F1": f1(*values), "record F1": f1(*records)}
-    figures["silent"] = silent / max(records[0].total() + records[1].total(), 1)
-    if right := [is_told for errors, is_told in pages if not errors]:
-        figures["false alarms"] = mean(right)
-    if told := [errors > 0 for errors, is_told in pages if is_told]:
-        figures["real doubts"] = mean(told)
-    return figures
+    tried = [_tried(wrapper, response_of(labels), labels, fields) for labels in trial.tried]
+    checked = list(enumerate(tried))
+    for response in changed(response_of(trial.tried[0]), wrapper, trial.name):
+        checked.append((CHANGED, _tried(wrapper, response, trial.tried[0], fields)))
+    _score(evidence, wrapper, tried)
+    shown = [*trial.taught, *trial.shown]
+    evidence.choices = {
+        judgement.RECORD: list(_of_elements(draft.records, shown)) if draft.records else [],
+        judgement.RULE: list(_of_fields(draft, tried)),
+        judgement.VALUE: [one for n, page in checked for one in _of_values(wrapper, n, page)],
+        judgement.ENTRY: [one for n, page in checked for one in _of_entries(wrapper, n, page)],
+    }
+    return evidence
 
 
-def _of_elements(choice: RecordChoice, shown: Sequence[Labels]) -> Iterator[Element]:
+def _tried(wrapper: TreeWrapper, response: TextResponse, labels: Labels, fields: set[str]) -> _Tried:
+    page = wrapper._view(as_page(response))
+    truth, findings = Truth(labels["records"], fields, page.base_url), wrapper._findings(page)
+    partners = truth.partners([record_of(wrapper._group, finding) for finding in findings])
+    return _Tried(page, truth, findings, partners, Counter(map(truth.pairs_of, labels.get("taught", ()))))
+
+
+def _score(evidence: Evidence, wrapper: TreeWrapper, tried: Sequence[_Tried]) -> None:
+    sides: tuple[Counter[object], Counter[object]] = (Counter(), Counter())
+    for number, (page, truth, findings, _, taught) in enumerate(tried):
+        records = [record_of(wrapper._group, one) for one in findings]
+        found = Counter(filter(None, map(truth.pairs_of, records)))
+        found, wanted = found - taught, Counter(filter(None, truth.records)) - taught
+        for side, ones in zip(sides, (found, wanted), strict=True):
+            side.update({(number, record): count for record, count in ones.items()})
+        failures = find_problems(wrapper._setting.profile, page, records, page.faults, list)
+        disputes = CrossCheck(page, wrapper._setting.profile).disputes(wrapper._group, page.roots(), findings)
+        doubts = [
+            *((1.0, str(one)) for one in failures),
+            *((d.chance, str(problem_of([d]))) for d in disputes),
+        ]
+        errors = (found - wanted).total() + (wanted - found).total()
+        evidence.pages.append(PageScore(errors, *max(doubts, default=(0.0, ""))))
+    values = [Counter((n, pair) for n, record in side.elements() for pair in record) for side in sides]  # type: ignore[misc]
+    evidence.value_f1, evidence.record_f1 = f1(*values), f1(*sides)
+    evidence.records = sides[0].total() + sides[1].total()
+    for sign, rest in (("missed", values[1] - values[0]), ("extra", values[0] - values[1])):
+        evidence.misses += [f"{sign} {name}: {value[:90]}" for _, (name, value) in list(rest)[:6]]
+
+
+def _of_elements(choice: RecordChoice, shown: Sequence[Labels]) -> Iterator[Choice]:
     """An element is a record if it holds the labels of one, and no likelier element does."""
     forest, finder, roster = choice.study.forest, choice.study.finder, choice.roster
     if "all_records" not in shown[0] and not shown[0].get("complete"):
@@ -93,8 +155,64 @@ def _of_elements(choice: RecordChoice, shown: Sequence[Labels]) -> Iterator[Elem
             if likeness:
                 records.add(max(likeness, key=likeness.__getitem__))
     for node, features in roster.features.items():
-        yield Element({name: float(value) for name, value in features.items() if value}, node in records)
+        yield Choice([{name: float(v) for name, v in features.items() if v}], [float(node in records)])
 
 
 def _likeness(features: Features | None) -> float:
     return features["likeness"] + features["same kinds above"] + features["like parent"] if features else 0.0
+
+
+def _of_fields(draft: Draft, tried: Sequence[_Tried]) -> Iterator[Choice]:
+    for name, learned in draft.learned.items():
+        if len(learned.options) > 1 and not learned.has_variants:
+            options = learned.options[:_MOST_OPTIONS]
+            rightness = [_rightness(name, learned.field.is_list, o.rule, draft.group, tried) for o in options]
+            yield Choice([option.features for option in options], rightness)
+
+
+def _rightness(name: str, is_list: bool, rule: Rule, group: Group, tried: Sequence[_Tried]) -> float:
+    scores = []
+    for page, truth, findings, partners, _ in tried:
+        pairs = [(one.scope, n) for one, n in zip(findings, partners, strict=True) if n is not None][
+            :_MOST_RECORDS
+        ]
+        if group.layout.kind == PAGE:
+            pairs = [(page.roots(), 0)] if truth.records else []
+        column = Extraction(page).column(rule, [scope for scope, _ in pairs], int(not is_list))
+        for (_, number), found in zip(pairs, column, strict=True):
+            given, wanted = (
+                truth.pairs_of({name: [value for _, value in found]}),
+                truth.of_field(number, name),
+            )
+            scores.append(
+                _OF_A_GAP
+                if wanted and not given
+                else (f1(Counter(given), Counter(wanted)) + (given == wanted)) / 2
+            )
+    return mean(scores) if scores else 0.0
+
+
+def _of_values(wrapper: TreeWrapper, number: int, tried: _Tried) -> Iterator[Choice]:
+    check = CrossCheck(tried.page, wrapper._setting.profile)
+    for place, of_field, ballot in check.ballots(wrapper._group, tried.findings):
+        if (partner := tried.partners[place]) is not None:
+            wanted, name = tried.truth.of_field(partner, of_field.name), of_field.name
+            right = [
+                float(tried.truth.pairs_of({name: value_of(of_field, a)}) == wanted) for a in ballot.answers
+            ]
+            yield Choice(ballot.features, [*right, float(not any(right))], number)
+
+
+def _of_entries(wrapper: TreeWrapper, number: int, tried: _Tried) -> Iterator[Choice]:
+    page, truth, findings, partners, _ = tried
+    group = wrapper._group
+    entries = list(CrossCheck(page, wrapper._setting.profile).entries(group, page.roots(), findings))
+    own = Group(group.layout, tuple(one for one in group.fields if not one.is_shared))
+    left_out = [entry.finding for entry in entries if entry.number is None]
+    found = truth.partners([record_of(own, finding) for finding in left_out])
+    is_record = {id(one): n is not None for one, n in zip(findings, partners, strict=True)}
+    is_record |= {
+        id(one): n is not None and n not in partners for one, n in zip(left_out, found, strict=True)
+    }
+    for entry in entries:
+        yield Choice([entry.features], [float(is_record[id(entry.finding)])], number)

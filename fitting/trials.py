@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import random
 import zlib
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -28,11 +29,16 @@ class Protocol(NamedTuple):
     shows_other_pages: bool = False
 
 
-PROTOCOLS = {
+OF_LISTS = {
     "first 3 records": Protocol(1, 3),
     "any 3 records": Protocol(1, 3, is_scattered=True),
     "first 3 records, more pages": Protocol(1, 3, shows_other_pages=True),
     "2 whole lists": Protocol(2),
+}
+OF_SINGLE_RECORDS = {
+    "1 page": Protocol(1),
+    "1 page, more pages": Protocol(1, shows_other_pages=True),
+    "3 pages": Protocol(3),
 }
 #: So many of a site's other pages are enough to judge a rule by.
 _MOST_TRIED = 8
@@ -101,7 +107,7 @@ def trials_in(path: Path, rounds: int) -> Iterator[Trial]:
             page["url"] = page.get("url") or f"https://{site.name}.example/list/{Path(page['page']).name}"
             page["page"] = str(site / page["page"])
         is_list = any(len(page["records"]) > 1 for page in pages)
-        for name, protocol in PROTOCOLS.items() if is_list else ():
+        for name, protocol in (OF_LISTS if is_list else OF_SINGLE_RECORDS).items():
             if len(pages) > protocol.pages or (protocol.records and not protocol.shows_other_pages):
                 for turn in range(min(rounds, len(pages))):
                     taught, tried = _split(pages, protocol, turn)
@@ -132,3 +138,11 @@ def _split(pages: list[Labels], protocol: Protocol, turn: int) -> tuple[list[Lab
     taught = {**chosen[0], "records": few, "complete": False, "all_records": records}
     # A site with a single page is tried on that page's other records.
     return [taught], others or [{**chosen[0], "taught": few}]
+
+
+def weights_of(trials: Sequence[Trial]) -> list[float]:
+    """Each family counts the same within its source, and a source counts by the root of its size."""
+    of_family = Counter(trial.family for trial in trials)
+    of_source = Counter(source for source, _ in {(trial.source, trial.family) for trial in trials})
+    weights = [of_family[trial.family] ** -0.75 * of_source[trial.source] ** -0.25 for trial in trials]
+    return [weight * len(weights) / sum(weights) for weight in weights]

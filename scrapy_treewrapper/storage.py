@@ -6,7 +6,7 @@ import json
 import os
 import secrets
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
@@ -33,8 +33,12 @@ class Format:
     def name(self) -> str:
         return f"treewrapper-{self.kind}"
 
-    def write(self, path: PathLike, content: dict[str, Any], version: int | None = None) -> None:
-        text = to_json({"format": self.name, "version": version or self.version, **content}) + "\n"
+    def write(
+        self, path: PathLike, content: dict[str, Any], version: int | None = None, folded: Container[str] = ()
+    ) -> None:
+        """The entries that are named in `folded` are not for people to read, and get one line each."""
+        content = {"format": self.name, "version": version or self.version, **content}
+        text = to_json(content, folded=folded) + "\n"
         # Half a surrogate pair cannot be UTF-8; its backslash form is also its JSON escape.
         data = text.encode(errors="backslashreplace")
         self._check_size(data, str(path))
@@ -90,17 +94,24 @@ class Format:
             raise StoredFileError(f"{origin} is past the limit of {limit} MB for a {self.noun} file.")
 
 
-def to_json(value: Any, indent: int = 0) -> str:
+def to_json(value: Any, indent: int = 0, folded: Container[str] = ()) -> str:
     """JSON for people and diffs: what fits on a line stays on one, the rest has an entry on each line."""
-    flat = json.dumps(value, ensure_ascii=False, allow_nan=False)
+    flat = _flat(value)
     if not isinstance(value, dict | list | tuple) or not value or indent + len(flat) <= _LINE_WIDTH:
         return flat
     if isinstance(value, dict):
-        entries = [f"{to_json(key)}: {to_json(entry, indent + 2)}" for key, entry in value.items()]
+        entries = [
+            f"{_flat(key)}: {_flat(entry) if key in folded else to_json(entry, indent + 2)}"
+            for key, entry in value.items()
+        ]
     else:
         entries = [to_json(entry, indent + 2) for entry in value]
     lines = ",\n".join(" " * (indent + 2) + entry for entry in entries)
     return f"{flat[0]}\n{lines}\n{' ' * indent}{flat[-1]}"
+
+
+def _flat(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, allow_nan=False)
 
 
 def write_atomically(path: PathLike, data: bytes) -> None:

@@ -12,7 +12,7 @@ import scrapy_treewrapper as tw
 from benchmarks.generated import Site
 
 PACKAGE = Path(tw.__file__).parent
-FOUNDATIONS = {"errors", "masking", "storage", "checked_json", "sampling", "documents", "values"}
+FOUNDATIONS = {"errors", "masking", "storage", "checked_json", "sampling", "judgement", "documents", "values"}
 #: The parts that work without Scrapy, and the other parts that each may import.
 CORE = dict.fromkeys(FOUNDATIONS, ()) | {
     "paging": (),

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass
 
-from ..health.problems import Problem
+from ..health.problems import FIELD_MISSING, Problem
 from ..health.profile import Profile
 from ..wrappers.base import Record
 
@@ -42,6 +42,18 @@ class Absences:
         else:
             tally.run += records
 
+    def unreported(self, records: list[Record], problems: list[Problem]) -> list[Problem]:
+        """The lost fields of the latest page, whose absence from one page alone was no cause for doubt."""
+        if self._profile.is_list or not records:
+            return []
+        told = {problem.field for problem in problems if problem.kind == FIELD_MISSING}
+        lacking = (name for name in self._usual if records[0].get(name, "") is None and name not in told)
+        return [
+            Problem(FIELD_MISSING, f'Field "{name}" is missing from {run} pages in a row.', name, (0,))
+            for name in lacking
+            if self.is_lost(name, records[0]) and (run := self._tallies[name].run)
+        ]
+
     def is_lost(self, field: str, record: Record) -> bool:
         """For a field that the latest page lacks, whose first record is given."""
         profile, tally = self._profile, self._tallies[field]
@@ -56,7 +68,7 @@ class Absences:
 
     def may_return(self, failures: list[Problem], records: list[Record]) -> bool:
         """Whether a page failed only for a run of absences, which a page with the field would excuse."""
-        is_by_run = not self._profile.is_list and all(one.kind == "field_missing" for one in failures)
+        is_by_run = not self._profile.is_list and all(one.kind == FIELD_MISSING for one in failures)
         return is_by_run and not self._lacks_most(records[0])
 
     def _lacks_most(self, record: Record) -> bool:

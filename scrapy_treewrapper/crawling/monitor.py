@@ -59,6 +59,7 @@ class Monitor:
             absences.note(field, filled, len(records))
             if filled:
                 self._account.close(f"{name} lacks {field}")
+        problems = [*problems, *absences.unreported(records, problems)]
         failures = [
             problem
             for problem in filter(is_failure, problems)

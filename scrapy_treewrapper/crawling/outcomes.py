@@ -19,7 +19,7 @@ BAD_NEXT_LINK = "bad_next_link"
 ERROR = "error"
 #: The kinds that a redesign causes.
 _MISFITS = frozenset({"foreign_template", "no_records", "field_missing", "field_changed", NEXT_LINK_MISSED})
-#: Any other kind is a doubt: the wrapper still fits the page, but some of its values may be wrong. A witness
+#: Any other kind is a doubt: the wrapper still fits the page, but some of its values may be wrong. A rival
 #: can be the one that errs, and on every page, so no number of doubts may close a crawl.
 _FAILURES = _MISFITS | {"block_page", "broken_json", CUT_SHORT, BAD_NEXT_LINK, ERROR}
 

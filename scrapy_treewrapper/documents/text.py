@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Container, Iterable, Iterator
 from html import escape
+from itertools import islice
 
 from lxml import etree
 
@@ -12,6 +13,7 @@ from .parser import Element
 from .visibility import is_hidden
 
 #: Elements that a browser sets apart from the text around them, and the nodes of JSON.
+ELLIPSES = ("...", "…")
 BLOCKS = frozenset(
     "address article aside blockquote body br caption center dd details dialog div dl dt fieldset figcaption "
     "figure footer form h1 h2 h3 h4 h5 h6 head header hr legend li main menu nav ol option p pre section "
@@ -77,6 +79,20 @@ def seen_text(element: Element) -> str:
     if is_plain:
         return collapse(etree.tostring(element, method="text", encoding="unicode", with_tail=False))
     return collapse(_flow(element.text, element, " "))
+
+
+def unclipped_text_of(element: Element, without: Container[Element] = ()) -> str:
+    """Where the site has cut the text short and a `title` has it whole, that."""
+    text = text_of(element, without)
+    return (text.endswith(ELLIPSES) and title_for(element, text)) or text
+
+
+def title_for(element: Element, text: str) -> str:
+    """The `title`, on, in or right around the element, that starts as its text does. Empty if none does."""
+    stem = text.rstrip(".… ") if text.endswith(ELLIPSES) else text
+    holders = (*islice(element.iter(etree.Element), 5), *islice(element.iterancestors(), 1))
+    titles = (collapse(holder.get("title")) for holder in holders)
+    return next((title for title in titles if stem and title.startswith(stem)), "")
 
 
 def caption_key(text: str) -> str:

@@ -37,7 +37,7 @@ def find_problems(
     faults: Sequence[tuple[str, str]],
     disputes: Callable[[], Sequence[Dispute]],
 ) -> list[Problem]:
-    """`faults` are what the reading of the page ran into. The witnesses are heard on the template's pages."""
+    """`faults` are what the reading of the page ran into. Disputes count only on the template's pages."""
     profile = profile or Profile(0, 0, {})
     is_foreign = not has_template(page, profile.marks)
     # With no marks to know the template by, the menu of a login page would pass for records.
@@ -163,9 +163,9 @@ def _vanished(
             if max(absence[name], 0) ** (count**0.7) < _CHANCE or (name in usual and count >= 3)
         ]
     lost = [name for name in missing if name in usual]
-    # An empty list is everyday, unless much else has changed too.
-    is_shaken = bool(lost) and (2 * len(lost) > len(usual) or not _has_marks(page, profile.marks, _INTACT))
-    return [name for name in lost if is_shaken or records[0][name] is None]
+    # A few examples do not show that a field is required. The cross-check weighs a single absence.
+    is_shaken = 2 * len(lost) > len(usual) or (len(lost) > 1 and not _has_marks(page, profile.marks, _INTACT))
+    return lost if is_shaken else []
 
 
 def _value_problem(

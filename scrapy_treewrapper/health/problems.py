@@ -1,4 +1,4 @@
-"""What diagnosis reports, and what a wrapper's witnesses tell it."""
+"""What diagnosis reports, and what the cross-check tells it."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from ..documents.page import Element
 
+FIELD_MISSING = "field_missing"
 VALUE_DISPUTED = "value_disputed"
 VALUE_MISSED = "value_missed"
 VALUE_UNUSUAL = "value_unusual"
@@ -30,17 +31,19 @@ class Problem:
 
 
 class Dispute(NamedTuple):
-    """One place where a witness sees a page otherwise than the wrapper's own rules."""
+    """One place where the wrapper may have erred."""
 
     kind: str
     #: Dotted. For a dispute about a record, the field that holds it, which is empty at the top.
     field: str
     #: The index of the page's record that it is in; None for a record that the wrapper misses.
     number: int | None
+    #: How likely it is that the wrapper errs here.
+    chance: float
     #: The record at that place, at the level of the dispute, and its elements.
     record: dict[str, Any]
     elements: Sequence[Element]
-    #: The wrapper's value and then the witness's, each with its element.
+    #: The wrapper's value and then a rival's, each with its element.
     values: tuple[Any, ...] = ()
     sources: tuple[Element | None, ...] = ()
 
@@ -62,6 +65,7 @@ def problem_of(disputes: Sequence[Dispute]) -> Problem:
     ours, theirs = map(shown, (*first.values, None, None)[:2])
     subject = f'Field "{first.field}" in {where}'
     message = {
+        FIELD_MISSING: f"{subject} is missing, and no rule finds a value for it.",
         VALUE_DISPUTED: f"{subject} gives {ours}, but another rule that fitted the labels gives {theirs}.",
         VALUE_MISSED: f"{subject} is empty, but the page seems to have {theirs} for it.",
         VALUE_UNUSUAL: f"{subject} gives {ours}, which is unlike its values in training.",

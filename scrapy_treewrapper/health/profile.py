@@ -17,6 +17,7 @@ Mark: TypeAlias = str | HashedText
 
 _NAME = re.compile(r'"?[\w-]+"?')
 _LONGEST_MARK = 100
+LONGEST_SAMPLE = 60
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from ..documents.page import Element, Page
 from ..documents.text import HIGHLIGHTS, seen_text
 from ..examples.example import Example, dotted_labels, labels_in
 from ..examples.pairing import Extracted
-from ..health.problems import RECORD_DOUBTFUL, RECORD_MISSED, Dispute, shown
+from ..health.problems import FIELD_MISSING, RECORD_DOUBTFUL, RECORD_MISSED, Dispute, shown
 from ..template.names import lasting_names
 from ..values.links import Link, absolute
 from ..values.texts import folded
@@ -32,6 +32,8 @@ _MAX_STRAYS = 60
 #: An element is asked about if it is left out with the first chance of being a record, or taken without the
 #: second.
 _MAYBE, _SURE = 0.1, 0.5
+#: A question costs less than a warning on every page, so it takes a smaller chance of an error.
+_WORTH_ASKING = 0.1
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5")
 
 
@@ -131,7 +133,9 @@ class _Inquiry:
 
     def doubts(self) -> Iterator[_Doubt]:
         for number, (page, matches) in enumerate(self.read):
-            yield from (self._dispute(number, dispute) for dispute in self.wrapper._disputes(page, matches))
+            for dispute in self.wrapper._objections(page, matches, is_thorough=True):
+                if dispute.chance >= _WORTH_ASKING and dispute.kind != FIELD_MISSING:
+                    yield self._dispute(number, dispute)
             for position, match in enumerate(matches):
                 for subject, weight, name, message in self._oddities(match):
                     value, sources = (match.record[name], match.sources[name][:1]) if name else (None, [])
@@ -146,7 +150,7 @@ class _Inquiry:
             ):
                 question = Question(number, {}, None, (), problems[0].message)
                 yield _Doubt(
-                    problems[0].kind, prices.DOUBT_OF_RIVALS / 2, question, problems[0].kind == "block_page"
+                    problems[0].kind, prices.DOUBT_OF_PAGE, question, problems[0].kind == "block_page"
                 )
             if self.group.layout.kind == ELEMENT:
                 yield from self._strays(number)
@@ -164,7 +168,7 @@ class _Inquiry:
                 else dispute.number in self.answered[page]
             )
             subject = ("missed" if is_missed else "taken", name, _kind(dispute.elements[0]))
-            return _Doubt(subject, prices.DOUBT_OF_RIVALS, question, is_answered)
+            return _Doubt(subject, dispute.chance, question, is_answered)
         ours, theirs = dispute.values
         choice = f"{shown(ours)} or {shown(theirs)}" if theirs not in (None, []) else f"really {shown(ours)}"
         message = f'In the record with {about}, is "{name}" {choice}?'
@@ -172,7 +176,7 @@ class _Inquiry:
         subject = (dispute.kind, name, *map(_kind, dispute.sources))  # type: ignore[assignment]
         return _Doubt(
             subject,
-            prices.DOUBT_OF_RIVALS,
+            dispute.chance,
             question,
             dispute.number in self.answered[page] and "." not in name,
         )

@@ -10,13 +10,13 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple, TypeAlias
 
 from ..health.intruders import intruder_words
+from ..judgement import Features
 from ..sampling import spread
 from ..template.families import names_of
 from ..template.forest import NONE
 from ..template.kin import build_of, like_parents
 from ..template.names import Quality, quality_of
 from ..template.slots import Template
-from .judgement import Features
 
 #: A part of an element's build as a pair of tags or a tag and a class, one of its own names, or a short text.
 _Part: TypeAlias = tuple[str, str]

@@ -6,6 +6,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from statistics import median
 
 from ..examples.example import LabelledRecord, dotted_labels
@@ -90,8 +91,8 @@ class _ListLearner:
         fields = {field.name: field for field in draft.group.fields}
         for name in sorted(outline.shared):
             if learned := self._across(name):
-                fields[name] = replace(
-                    learned.field, is_list=name in self.task.schema.list_fields, is_shared=True, rivals=()
+                fields[name] = Field(
+                    name, learned.field.rules, name in self.task.schema.list_fields, is_shared=True
                 )
                 draft.score += learned.score
         draft.group = self._lenient(
@@ -104,6 +105,8 @@ class _ListLearner:
         name."""
         layout, records = group.layout, [placed.record.labels for placed in self.outline.binding]
         is_named = all(path[-1].tests or path[-1].tag in ("li", "article") for path in layout.paths)
+        matches = sorted({node for path in layout.paths for node in self.study.matches(path)})
+        is_named &= not any(self.forest.holds(*pair) for pair in pairwise(matches))
         keys = [
             name for name in layout.usual if 2 * len({str(labels[name]) for labels in records}) > len(records)
         ]

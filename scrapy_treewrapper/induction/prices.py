@@ -62,6 +62,7 @@ MARKED_CAPTION = Price(0.15, 0.04)
 HEADING_CAPTION = Price(0.4, 0.08)
 PLAIN_CAPTION = Price(0.8, 0.12)
 OPENING_WORD = Price(1.0, 0.25)
+UNIT = Price(0.5, 0.1)
 PUNCTUATION = Price(1.3, 0.6)
 COLUMN_HEADING = Price(0.4, 0.06)
 NAMING_ATTRIBUTE = Price(0.4, 0.07)
@@ -125,8 +126,7 @@ FROM_RECORD = Price(0.45, 0.65)
 FROM_JSON_RECORD = Price(0.05, 0.25)
 RECORD_ITSELF = Price(0.1, 0.3)
 EMBEDDED = 1.5
-#: People label what they see, and a page's metadata agrees with that only some of the time.
-UNSEEN_COPY = 1.0
+UNSEEN_COPY = 0.7
 
 # Mistakes on labelled records. A wrong value is worse than a missing one.
 LABEL_MISSED = Loss(3.0, 9.0)
@@ -151,11 +151,6 @@ NO_VALUE = SoftLoss(0.0, 2.0)
 NO_USUAL_VALUE = SoftLoss(0.5, 3.0)
 SEVERAL_MATCHES = SoftLoss(0.25, 0.5)
 SEVERAL_IN_PAGE = Loss(0.5, 1.3)
-#: A slot that has one value everywhere, for a field whose name or labels do not settle it.
-CONSTANT_SLOT = 0.8
-#: Times the share of a slot's values that do not look just like the labels.
-ODD_VALUES = 1.8
-SHARED_SLOT = 1.5
 RECORD_ERROR = Regret(2.0, 4.0)
 SKIPPED_TAKEN = Loss(2.0, 3.0)
 EMPTY_TAKEN = SoftLoss(0.15, 0.3)
@@ -269,12 +264,11 @@ LINK_TEXT = Price(0.4, 0.06)
 PAGER_POSITION = 3.0
 PAGER_ADDRESS = 1.5
 
-# Rivals. One that costs this much more than the rule is no witness; one this near leaves the choice open.
+#: A rule that costs this much more than the best is not worth keeping as a spare.
 RIVAL_MARGIN = 2.0
-OPEN_MARGIN = 0.6
 
 # Questions: how likely each sign is to show a mistake.
-DOUBT_OF_RIVALS = 1.0
+DOUBT_OF_PAGE = 0.5
 DOUBT_OF_GAP = 0.6
 DOUBT_OF_VALUE = 0.5
 DOUBT_OF_SETTING = 0.2

@@ -15,7 +15,7 @@ from ..documents.text import UNSEEN, collapse, text_of
 from ..examples.example import Example, dotted_labels
 from ..health.hashes import HashedText
 from ..health.intruders import intruder_marks, words_of
-from ..health.profile import FieldProfile, Mark, Profile
+from ..health.profile import LONGEST_SAMPLE, FieldProfile, Mark, Profile
 from ..health.shapes import form_of, shape_of
 from ..masking import redacted
 from ..sampling import spread
@@ -35,7 +35,6 @@ _ENOUGH_MARKS = 4
 _MAX_ELEMENTS = 5000
 _MAX_PAGES = 10
 _SAMPLES = 4
-_LONGEST_SAMPLE = 60
 _LONGEST_CAPTION = 30
 #: Forms are kept if there were this many values, and each form had at least two of them.
 _VALUES_FOR_FORMS = 12
@@ -84,7 +83,7 @@ def with_samples(profile: Profile, read: Iterable[tuple[Example, list[Match]]]) 
                 labels.setdefault(name, {})[str(value)] = None
     samples = {name: spread(list(texts), _SAMPLES) for name, texts in labels.items()}
     fields = {
-        name: replace(seen, samples=tuple(redacted(text)[:_LONGEST_SAMPLE] for text in samples[name] if text))
+        name: replace(seen, samples=tuple(redacted(text)[:LONGEST_SAMPLE] for text in samples[name] if text))
         for name, seen in profile.fields.items()
     }
     return replace(profile, fields=fields)
@@ -137,7 +136,7 @@ def _fields(
                 once=_is_found_once(field, [one for one in having if one[0] in labelled] or having),
                 length=median_low(lengths),
                 samples=tuple(
-                    str(value)[:_LONGEST_SAMPLE] for value in spread(list(dict.fromkeys(values)), _SAMPLES)
+                    str(value)[:LONGEST_SAMPLE] for value in spread(list(dict.fromkeys(values)), _SAMPLES)
                 ),
                 captions=_captions(
                     [m.sources[name][0] for _, m in spread(having, 10) if m.sources.get(name)]

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from itertools import pairwise
 
+from .. import judgement
 from ..examples.example import dotted_labels
 from ..template.forest import NONE, Forest
-from . import judgement
 from .describing.records import Roster
 from .lessons import Lesson, Rejection
 from .likelihood import Lookalikes
@@ -35,7 +35,7 @@ def roster_of(study: Study, lessons: Sequence[Lesson], heads: Collection[int]) -
     unwanted = rejected | on_complete_pages
     lookalikes = Lookalikes(study.template, labelled, samples, unwanted)
     features = {node: lookalikes.features(node) for node in lookalikes.nodes if node not in unwanted}
-    chances = {node: judgement.chance(one) for node, one in features.items()}
+    chances = {node: judgement.chance(judgement.RECORD, one) for node, one in features.items()}
     # Two things that labels say, and that the fitted sites cannot teach: they have no rejections, and few
     # inner lists.
     for node, one in features.items():

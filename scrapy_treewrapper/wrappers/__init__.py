@@ -1,4 +1,4 @@
-"""Wrappers: their model, their file, extraction and the witnesses that diagnosis hears."""
+"""Wrappers: their model, their file, extraction and the cross-check of its results."""
 
 from __future__ import annotations
 

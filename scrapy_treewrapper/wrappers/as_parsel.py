@@ -17,12 +17,12 @@ from .paths import OPEN, Path, tests_in
 from .reading import Reading
 from .xpath import attribute_xpath, to_xpath
 
-_SOURCES = ("text", "own text", "text after", "html", "lines", "text nodes", "picture")
+_SOURCES = ("text", "unclipped text", "own text", "text after", "html", "lines", "text nodes", "picture")
 _PLAINER = (
     "# Unlike the wrapper, plain XPath also reads hidden text, struck-out prices and the placeholders of\n"
     "# lazy pictures. It takes the first number for a price, and knows only its usual spellings: not\n"
     "# (3,150), 12€34 or -R$ 5. It does not clean links, follows neither respelled captions nor merged\n"
-    "# table cells, and has no stand-ins.\n"
+    "# table cells, and has no spare rules.\n"
 )
 
 
@@ -63,7 +63,7 @@ def _is_expressible(field: Field) -> bool:
             and (reading.source in _SOURCES or reading.source.startswith("@"))
             and reading.type.name in ("text", "link", "number")
             and not reading.excepted
-            for path, reading in field.rules
+            for path, reading, _ in field.rules
         )
     )
 

@@ -103,7 +103,8 @@ class Wrapper(ABC):
         return self._problems(page, matches) + (self._pager_problems(page, matches) if is_last else [])
 
     def save(self, path: PathLike) -> None:
-        WRAPPER_FILE.write(path, self._to_json(), self._setting.version)
+        version = self._setting.version
+        WRAPPER_FILE.write(path, self._to_json(), version, folded=["profile"] if version >= 3 else [])
 
     def __repr__(self) -> str:
         return f"<Wrapper {self.method}: {', '.join(self.fields)}>"
@@ -150,7 +151,7 @@ class Wrapper(ABC):
         )
 
     def _disputes(self, page: Page, matches: Sequence[Match]) -> list[Dispute]:
-        """Where the wrapper's witnesses see the page otherwise."""
+        """Where the wrapper is likely to have erred."""
         return []
 
     def _to_json(self) -> dict[str, Any]:

@@ -62,7 +62,7 @@ class Extraction:
         for field in group.fields:
             if field.is_shared:
                 self._share(field, found, scope)
-            if field.stand_ins:
+            if field.stand_ins and not field.votes:
                 self._stand_in(field, found)
         return found
 
@@ -126,7 +126,7 @@ class Extraction:
 
         `read` replaces the rule's own reader, for a caller that knows a quicker one.
         """
-        page, (path, reading) = self.page, rule
+        page, (path, reading, _) = self.page, rule
         read, unseen = read or reader(reading), () if reading.hidden else self._unseen_for(len(scopes))
         if scopes and isinstance(scopes[0], Run):
             return self._in_runs(rule, cast("Sequence[Run]", scopes), read, unseen, most)

@@ -33,6 +33,7 @@ _LAYOUTS = {
 }
 _SOURCES = {
     "text": "the text of",
+    "unclipped text": "the text, or the title that has it whole, of",
     "own text": "the text, without its children's, of",
     "text after": "the text that follows",
     "html": "the inner HTML of",

@@ -35,6 +35,8 @@ TALLIES = (COUNT, PRESENT, ABSENT)
 class Rule(NamedTuple):
     path: Path
     reading: Reading = Reading()
+    #: For a spare rule: how likely it is to be the right one, where the field's own has the weight 1.
+    weight: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -52,10 +54,15 @@ class Field:
     group: Group | None = None
     #: Rules that are tried on a record for which the others find nothing. They never make a record.
     stand_ins: tuple[Rule, ...] = ()
-    #: Rules that fitted the labels as well, but lean on something else. They only serve diagnosis.
+    #: Other rules that fitted the labels. They only serve diagnosis.
     rivals: tuple[Rule, ...] = ()
-    #: Less trusted rivals, which are heard only where the rules find nothing.
+    #: The less trusted rivals of a file of version 2, which has no weights.
     lookouts: tuple[Rule, ...] = ()
+
+    @property
+    def votes(self) -> bool:
+        """Whether its stand-ins are put to the vote. Those of a file with no weights are tried in turn."""
+        return bool(self.stand_ins and self.stand_ins[0].weight)
 
 
 @dataclass(frozen=True)

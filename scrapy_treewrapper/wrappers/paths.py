@@ -22,7 +22,7 @@ COMMENT = "comment"
 
 PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")
 #: The kinds of test that look at words in or beside the element.
-WORD_TESTS = ("text", "caption", "starts", "after-text", "column")
+WORD_TESTS = ("text", "caption", "starts", "unit", "after-text", "column")
 
 
 class Test(NamedTuple):

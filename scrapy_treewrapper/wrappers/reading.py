@@ -23,6 +23,7 @@ _Without: TypeAlias = Container[Element]
 #: Sources that give one text, and those that give several. An attribute is "@name".
 ONE_TEXT: dict[str, Callable[[Element, _Without], str]] = {
     "text": text.text_of,
+    "unclipped text": text.unclipped_text_of,
     "own text": text.own_text_of,
     "text after": text.text_after,
     "paragraphs": text.paragraphs_of,

@@ -14,7 +14,19 @@ from .paths import CHILD, INSIDE, LATER, NEXT, OPEN, SELF, Path, Step, tests_in
 from .selecting import compiled
 
 #: The tests that look at nothing outside their element.
-_BLIND = ("class", "attribute", "equals", "prefix", "contains", "text", "caption", "starts", "has", "form")
+_BLIND = (
+    "class",
+    "attribute",
+    "equals",
+    "prefix",
+    "contains",
+    "text",
+    "caption",
+    "starts",
+    "unit",
+    "has",
+    "form",
+)
 #: From this many runs on, one search of their parent costs less than one in each member.
 _MANY = 4
 

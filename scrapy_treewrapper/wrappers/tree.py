@@ -5,17 +5,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from .. import judgement
 from ..documents.effort import Effort
 from ..documents.page import Page, PageLike, as_page
 from ..health.problems import Dispute
 from .as_parsel import parsel_code
 from .base import NO_SETTING, Match, Record, Setting, Wrapper
+from .checking.cross_check import CrossCheck
 from .extraction import Extraction, Finding, record_of
 from .in_words import describe, describe_next_link
 from .model import PAGE, Group
 from .scopes import elements_of
 from .tree_file import group_to_json
-from .witnesses import Hearing
 
 
 class TreeWrapper(Wrapper):
@@ -40,14 +41,21 @@ class TreeWrapper(Wrapper):
     def _findings(self, page: Page) -> list[Finding]:
         page = self._view(page)
         with Effort(page):
-            return Extraction(page).findings(self._group, page.roots())
+            findings = Extraction(page).findings(self._group, page.roots())
+            CrossCheck(page, self._setting.profile).fill_gaps(self._group, findings)
+        return findings
 
     def _disputes(self, page: Page, matches: Sequence[Match]) -> list[Dispute]:
-        if self._setting.version == 1:  # It has no witnesses, and its profile does not say what it accepted.
+        return [one for one in self._objections(page, matches) if one.chance >= judgement.threshold()]
+
+    def _objections(self, page: Page, matches: Sequence[Match], is_thorough: bool = False) -> list[Dispute]:
+        """All that speaks against the matches, however little."""
+        if self._setting.version == 1:  # It has no rivals, and its profile does not say what it accepted.
             return []
         findings = [match.finding for match in matches if match.finding is not None]
         with Effort(page):
-            return Hearing(page, self._setting.profile).disputes(self._group, findings)
+            check = CrossCheck(page, self._setting.profile, is_thorough)
+            return list(check.disputes(self._group, page.roots(), findings))
 
     def _with(self, setting: Setting) -> TreeWrapper:
         return TreeWrapper(self.method, self._group, setting)

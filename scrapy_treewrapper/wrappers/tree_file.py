@@ -22,7 +22,19 @@ MAX_NESTING = 32
 
 _SPARES = ("stand_ins", "rivals", "lookouts")
 _GROUP_KEYS = ("records", "fields")
-_RULE_KEYS = ("path", "read", "without", "pick", "hidden", "cut", "split", "except", "type", *TYPE_KEYS)
+_RULE_KEYS = (
+    "path",
+    "read",
+    "without",
+    "pick",
+    "hidden",
+    "cut",
+    "split",
+    "except",
+    "type",
+    "weight",
+    *TYPE_KEYS,
+)
 
 
 def group_to_json(group: Group) -> dict[str, Any]:
@@ -61,7 +73,7 @@ def _rule_to_json(rule: Rule) -> dict[str, Any]:
         "except": list(reading.excepted),
         "type": reading.type.name != "text" and reading.type.name,
     }
-    return _filled(content) | reading.type.options()
+    return _filled(content) | reading.type.options() | _filled({"weight": rule.weight})
 
 
 def _filled(content: dict[str, Any]) -> dict[str, Any]:
@@ -166,7 +178,10 @@ def _rule(section: Section) -> Rule:
         section.fail("pick", 'works only where "read" is "lines" or "text nodes".')
     if "path" not in section.content:
         section.fail("path", 'is missing. Use "." for the record itself.')
-    return Rule(_path(section, "path", section.get("path", "")), reading)
+    weight = section.content.get("weight", 0)
+    if isinstance(weight, bool) or not isinstance(weight, int | float) or not 0 <= weight <= 1:
+        section.fail("weight", "must be a number from 0 to 1.")
+    return Rule(_path(section, "path", section.get("path", "")), reading, weight)
 
 
 def _excepted(section: Section) -> tuple[Value, ...]:

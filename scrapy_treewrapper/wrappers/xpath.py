@@ -14,6 +14,7 @@ _TESTED_TEXTS = {
     "starts": "normalize-space(text())",
     "after-text": "normalize-space(preceding-sibling::node()[1][self::text()])",
 }
+_OF_NUMBERS = "0123456789.,+½"
 #: The kind of test that a `caption` falls back on where no element has its exact spelling.
 RESPELLED = "respelled caption"
 
@@ -117,6 +118,12 @@ def _predicate(test: Test, tag: str, fast: bool) -> str:
             return _is_among(text, test.texts) if fast else any_text(f"{text}=TEXT")
         case "starts":
             return any_text(f"starts-with({_TESTED_TEXTS[test.kind]}, TEXT)")
+        case "unit":
+            units = [
+                " ".join(text.translate(dict.fromkeys(map(ord, _OF_NUMBERS))).split()) for text in test.texts
+            ]
+            rest = _is_among(f"normalize-space(translate(., '{_OF_NUMBERS}\xa0', ''))", units)
+            return f"not(descendant::*[5]) and translate(., '0123456789', '')!=. and {rest}"
         case "blank-line":
             return "preceding-sibling::*[1][self::br] and not(normalize-space(preceding-sibling::node()[1]))"
         case "column" if not test.texts:

@@ -14,6 +14,7 @@ from tests.support.demo import learned
 from tests.support.server import Reply
 
 BLOCKED = "<html><head><title>Access denied</title></head><body><h1>Are you a robot?</h1></body></html>"
+DEPOSIT = '<span class="price">$1.00</span>'
 
 
 @pytest.fixture(scope="module")
@@ -24,9 +25,9 @@ def results(tmp_path_factory):
 
 
 def serve_doubts(site):
-    """Six pages of six results. The first price of each has another class, so the wrapper misses it."""
+    """Six pages of six results. The first price of each has a deposit before it, in the same markup."""
     for path in ["/search?q=tea", *(f"/search?q=tea&page={page}" for page in range(2, 7))]:
-        site.pages[path] = render(path).replace('class="price"', 'class="cost"', 1)
+        site.pages[path] = render(path).replace('<span class="price">', f'{DEPOSIT}<span class="price">', 1)
     return site.url("/search?q=tea")
 
 
@@ -40,8 +41,8 @@ def garbled(page, number):
 
 def test_only_the_doubtful_records_are_marked(site, results):
     result = crawl(urls=[serve_doubts(site)], wrappers=[results], problems_field="problems")
-    assert list(map(kinds, result.items)) == [[("value_missed", "price")], [], [], [], [], []] * 6
-    assert "seems to have 10.95" in result.items[0]["problems"][0]["message"]
+    assert list(map(kinds, result.items)) == [[("value_disputed", "price")], [], [], [], [], []] * 6
+    assert "gives 10.95" in result.items[0]["problems"][0]["message"]
 
 
 def test_the_manuals_pipeline_holds_them_back(site, results):
@@ -52,7 +53,7 @@ def test_the_manuals_pipeline_holds_them_back(site, results):
         urls=[serve_doubts(site)], wrappers=[results], ITEM_PIPELINES={code["HoldBack"]: 100}, **settings
     )
     assert len(result.items) == 30
-    assert None not in result.column("price")
+    assert 1 not in result.column("price")
 
 
 def test_doubts_are_told_but_are_no_failures(site, results, tmp_path):

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from scrapy_treewrapper.induction import judgement
+from scrapy_treewrapper import judgement
 
 ROOT = Path(__file__).parents[2]
 TEAS = ["Assam", "Sencha", "Oolong", "Keemun", "Matcha", "Rooibos"]
@@ -33,6 +33,6 @@ def test_it_learns_what_marks_an_advert_and_fits_the_same_again_from_its_notes(t
 
     table, weights = fit("2")
     assert "| shops | first 3 records | 8 | 1.000 | 1.000 |" in table
-    assert weights["marked as an advert"] < 0 < weights["of their kind"]
-    assert weights.keys() <= judgement.weights().keys()
+    assert weights["record"]["marked as an advert"] < 0 < weights["record"]["of their kind"]
+    assert weights.keys() == judgement.weights().keys()
     assert fit("0") == (table, weights)

@@ -36,14 +36,14 @@ def product(title, note=None):
     )
 
 
-def test_an_optional_field_stops_alarming_once_unlabelled_pages_lack_it():
+def test_a_field_that_three_examples_had_is_not_thereby_required():
     notes = {"Assam": "Malty", "Sencha": "Grassy", "Gyokuro": "Sweet"}
     examples = [
         example(product(t, note), {"title": t, "price": f"${len(t)}.50", "note": note})
         for t, note in notes.items()
     ]
     bare = document(product("Keemun"))
-    assert [problem.field for problem in learned(*examples).diagnose(bare)] == ["note"]
+    assert learned(*examples).diagnose(bare) == []
     unlabelled = [
         document(product(*one)) for one in [("Mate",), ("Chai", "Spiced"), ("Rooibos",), ("Puer", "Earthy")]
     ]

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 import scrapy_treewrapper as tw
@@ -16,6 +18,10 @@ def listing(records=TEAS):
         for r in records
     )
     return FRAME.format(f"<ul>{''.join(rows)}</ul>")
+
+
+def without_prices(page):
+    return re.sub("<b .*?</b>", "", page)
 
 
 def detail(name, price, tags=("loose", "green")):
@@ -55,8 +61,8 @@ def problems(wrapper, page):
         (listing().replace('<b class="price">$1.50</b>', ""), []),
         (FRAME.format("<p>No results for “cocoa”.</p>"), []),
         (FRAME.format("<p>Leider keine Treffer.</p>"), []),
-        (listing().replace('"price"', '"cost"'), [("field_missing", "price")]),
-        (listing(TEAS[:3]).replace('"price"', '"cost"'), [("field_missing", "price")]),
+        (without_prices(listing()), [("field_missing", "price")]),
+        (without_prices(listing(TEAS[:3])), [("field_missing", "price")]),
         (listing([{**tea, "price": "Add to basket"} for tea in TEAS]), [("field_changed", "price")]),
         (listing([{**tea, "name": "Read more"} for tea in TEAS]), [("field_changed", "name")]),
         (listing([{**tea, "name": tea["name"] * 40} for tea in TEAS]), [("field_changed", "name")]),
@@ -83,7 +89,8 @@ def test_a_list(results, page, expected):
     [
         (detail("Z tea", "$12.00"), []),
         (detail("1984", "Free", tags=()), []),
-        (detail("Z tea", None), [("field_missing", "price")]),
+        (detail("Z tea", None), []),
+        (detail("Z tea", None, tags=()), [("field_missing", "price"), ("field_missing", "tags")]),
         (detail("Z tea", "Log in to see our prices"), [("field_changed", "price")]),
         (FRAME.format("<h1>No such product found</h1>"), [("no_records", None)]),
     ],
@@ -92,8 +99,13 @@ def test_a_single_record(product, page, expected):
     assert problems(product, page) == expected
 
 
+def test_a_class_that_is_renamed_costs_no_value(results):
+    page = listing().replace('"price"', '"cost"')
+    assert [record["price"] for record in results.extract(page)] == [tea["price"] for tea in TEAS]
+
+
 def test_problems_are_told_in_words(results):
-    (problem,) = results.diagnose(listing().replace('"price"', '"cost"'))
+    (problem,) = results.diagnose(without_prices(listing()))
     assert str(problem) == 'Field "price" is missing from all 8 records; 8 of 8 had it in training.'
 
 

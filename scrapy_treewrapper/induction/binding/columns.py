@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
+from ...documents.text import ELLIPSES, title_for
 from ...sampling import spread
 from ...template.forest import NONE, Forest
 from ...template.slots import Slot, Template
 from ...values.base import Value
+from ...values.links import Link
 from ...wrappers.reading import BESIDE, Reading, reader
 from .. import prices
 from .readings import Sample, readings_for
@@ -20,6 +22,8 @@ _SEED_SCOPES = 5
 _MAX_VIEWS = 14
 _MAX_COLUMNS = 8
 _SAMPLES = 8
+#: With the labels in so many places already, no more are looked for inside longer texts.
+_ENOUGH_PLACES = 3
 _OTHERS = 30
 _ENTRIES = ("a", "li")
 _AS_PARAGRAPHS = {"text": "paragraphs", "section": "section paragraphs"}
@@ -34,6 +38,8 @@ class Column:
     #: For each scope, the members that should give the field's values.
     members: dict[int, list[int]]
     support: float = 1.0
+    #: Where the members are the cells of a row: the nodes of the cell that names it.
+    caption: range = range(0)
 
 
 class Values:
@@ -81,6 +87,9 @@ def columns_for(
         if best is not None and cost + _shortfall(len(having) / len(seeds)) > best + 2 * prices.RIVAL_MARGIN:
             break
         members = slot.by_scope if target.is_list or raw.source in BESIDE else _one_each(slot, seed)
+        caption = range(0)
+        if target.is_across and (row := _along_the_row(forest, seed, target)):
+            members, caption = members | {forest.scope_of(seed): row[0]}, row[1]
         labelled = [
             scope for scope in dict.fromkeys([*having, *spread(scopes, _SAMPLES)]) if scope in members
         ]
@@ -100,18 +109,25 @@ def columns_for(
                 data_words,
                 target.is_list and not target.is_across,
                 _is_bare(forest, seed),
+                may_cut=len({forest.text.starts[c.seed] for c in columns if c.support == 1}) < _ENOUGH_PLACES,
             )
             if samples
             else ()
         ):
             reading = _with_paragraphs(fitted.reading, target, values, members)
-            columns.append(Column(reading, cost + fitted.cost, seed, members, fitted.support * reach))
+            columns.append(
+                Column(reading, cost + fitted.cost, seed, members, fitted.support * reach, caption)
+            )
     if not target.is_list and any(
         c.support == 1 and c.reading.source == "text" and not c.reading.cuts and not c.cost for c in columns
     ):
         # The labels have elements of their own, so where they are only part of a text, they are mentioned.
         columns = [replace(c, cost=c.cost + prices.CARVING) if c.reading.cuts else c for c in columns]
-    return sorted(columns, key=lambda column: column.cost + _shortfall(column.support))[:_MAX_COLUMNS]
+    if any(_is_plain_sight(column, forest) for column in columns):
+        # People label what they see, and a page's metadata agrees with that only some of the time.
+        columns = [replace(c, cost=c.cost + _price_of_a_copy(c, forest, target)) for c in columns]
+    kept = sorted(columns, key=lambda column: column.cost + _shortfall(column.support))[:_MAX_COLUMNS]
+    return [_unclipped(column, target, values) for column in kept]
 
 
 def _shortfall(support: float) -> float:
@@ -134,6 +150,31 @@ def _one_each(slot: Slot, seed: int) -> dict[int, list[int]]:
         for scope, nodes in slot.by_scope.items()
         if len(nodes) == len(model) or not place
     }
+
+
+def _along_the_row(forest: Forest, seed: int, target: Target) -> tuple[list[int], range] | None:
+    """Where the records are a table's columns, a field is a row. Gives its values' nodes and its caption."""
+    line, scope = [seed, *forest.ancestors(seed, 4)], forest.scope_of(seed)
+    height = next((height for height, node in enumerate(line) if forest.tags[node] == "tr"), 0)
+    wanted = target.wanted[scope]
+    if not height or len({one.label for one in wanted}) < 2:
+        return None
+    if not all(
+        any(line[height] < spot.node < forest.ends[line[height]] for spot in one.spots) for one in wanted
+    ):
+        return None
+    cells = forest.children(line[height])
+    spots = [spot.node for one in wanted for spot in one.spots]
+    nodes = cells if any(forest.holds(cells[0], spot) for spot in spots) else cells[1:]
+    caption = range(cells[0], nodes[0])
+    for model in reversed(line[: height - 1]):
+        nodes = [
+            child
+            for node in nodes
+            for child in forest.children(node)
+            if forest.tags[child] == forest.tags[model]
+        ]
+    return nodes, caption
 
 
 def _entries(forest: Forest, node: int, one: Wanted, wanted: Sequence[Wanted]) -> set[int]:
@@ -191,5 +232,37 @@ def _with_paragraphs(
     return reading
 
 
+def _unclipped(column: Column, target: Target, values: Values) -> Column:
+    """A site that repeats a text in a `title` does so because it cuts the longer ones short."""
+    if column.reading != Reading() or target.sort().has_ellipsis:
+        return column
+    nodes = spread([nodes[0] for nodes in column.members.values() if nodes], _OTHERS)
+    for node, texts in zip(nodes, values.of(nodes, column.reading), strict=True):
+        text = str(texts[0]) if texts else ""
+        if (title := title_for(values.forest.elements[node], text)) and (
+            title == text or text.endswith(ELLIPSES)
+        ):
+            return replace(column, reading=Reading("unclipped text"))
+    return column
+
+
 def _lines(value: Value) -> list[str]:
     return [line.strip() for line in str(value).splitlines() if line.strip()]
+
+
+def _price_of_a_copy(column: Column, forest: Forest, target: Target) -> float:
+    label = str(target.wanted[target.open[0]][0].label)
+    if isinstance(column.reading.type, Link) and not label.startswith(("/", "http")):
+        return prices.CARVING  # Words that happen to be the link's relative address too.
+    return prices.UNSEEN_COPY * _is_metadata(column, forest)
+
+
+def _is_metadata(column: Column, forest: Forest) -> bool:
+    return column.reading.source == "@content" or forest.door_of(column.seed) != NONE
+
+
+def _is_plain_sight(column: Column, forest: Forest) -> bool:
+    """Whether it reads every label as the whole text of an element that a visitor sees."""
+    reading = column.reading
+    is_whole = reading.source == "text" and not reading.cuts and not reading.hidden
+    return is_whole and column.support == 1 and not _is_metadata(column, forest)

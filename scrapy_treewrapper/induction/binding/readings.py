@@ -60,6 +60,7 @@ def readings_for(
     data_words: Collection[str],
     is_list: bool,
     is_bare: bool,
+    may_cut: bool,
 ) -> list[Fitted]:
     """The best few. `others` are the slot's unlabelled texts; `data_words` can never be delimiters."""
     found = []
@@ -73,7 +74,9 @@ def readings_for(
             break
         if plain.support == 1 and is_list and is_bare and kind is Text and fitter.may_split(raw):
             found.append(fitter.fitted(raw, _Edit(split=(",",)), plain.cost + prices.UNSEEN_SPLIT))
-        if plain.support < 1 or fitter.has_second_value:  # Cuts are tried only when whole values fail.
+        if (
+            plain.support < 1 and may_cut
+        ) or fitter.has_second_value:  # Cuts are tried only when whole values fail.
             found += [fitter.fitted(raw, edit, cost + extra) for edit, cost in fitter.edits(data_words)]
     found = [one for one in found if one.support]
     return sorted(found, key=lambda one: one.cost + prices.LABEL_MISSED.share * (1 - one.support))[:_KEPT]

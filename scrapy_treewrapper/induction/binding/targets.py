@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
+from ...documents.text import ELLIPSES
 from ...examples.example import labels_in
 from ...health.shapes import form_of, shape_of
 from ...template.forest import NONE
@@ -13,8 +14,6 @@ from ...values.base import Value
 from ...values.texts import label_keys, value_key
 from ..lessons import Lesson
 from .spots import Finder, Wanted
-
-_ELLIPSES = ("...", "…")
 
 
 class Sort:
@@ -27,25 +26,18 @@ class Sort:
             self.shapes |= {"number", "figure"}
         lengths = [len(str(value)) for value in values] or [0]
         self.shortest, self.longest = min(lengths) / 8, 6 * max(lengths) + 30
-        self.lengths = range(min(lengths) * 2 // 3, max(lengths) * 3 // 2 + 1)
         self.forms = (
             {form_of(str(value)) for value in values} if self.shapes == {"number", "figure"} else set()
         )
         self.has_currency = bool(self.forms) and all(map(_has_currency_sign, values))
-        self.has_ellipsis = any(str(value).endswith(_ELLIPSES) for value in values)
+        self.has_ellipsis = any(str(value).endswith(ELLIPSES) for value in values)
         # A few links show neither how long the others are, nor whether they are written in full.
         self.is_link = "link" in self.shapes or any(
             "/" in str(v) and " " not in str(v) and len(str(v)) > 12 for v in values
         )
 
-    def oddness(self, value: Value) -> int:
-        """Stricter than `has`: 1 for a figure of another form or length, and 2 for a text that was
-        shortened."""
-        if not isinstance(value, str):
-            return 0
-        if value.endswith(_ELLIPSES) and not self.has_ellipsis:
-            return 2
-        return int(bool(self.forms) and (form_of(value) not in self.forms or len(value) not in self.lengths))
+    def is_shortened(self, value: Value) -> bool:
+        return isinstance(value, str) and value.endswith(ELLIPSES) and not self.has_ellipsis
 
     def has(self, value: Value, may_be_short: bool = False) -> bool:
         if not isinstance(value, str):
@@ -114,6 +106,11 @@ class Target:
     @property
     def open(self) -> list[int]:
         return [scope for scope in self.wanted if scope not in self.served and scope not in self.ignored]
+
+    @property
+    def is_ever_absent(self) -> bool:
+        """Whether a labelled record goes without the field."""
+        return bool(self.omitted or self.strict - self.wanted.keys())
 
     def sort(self) -> Sort:
         return Sort(one.label for ones in self.wanted.values() for one in ones[:20])

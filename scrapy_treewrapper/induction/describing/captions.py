@@ -17,6 +17,8 @@ from ..prices import Price
 _LONGEST = 50
 # Words up to a colon, words before a number, or the first word.
 _OPENING = re.compile(r"[^:：]{2,30}[:：]|[^\W\d]{2,}(?: [^\W\d]+){0,2}(?= ?\(?\d)|[^\W\d]{2,}(?= |$)")
+_MEASURE = re.compile(r"\d[\d.,½]*\+?\s?([^\W\d][^\d]{0,19})")
+_NEAR = 12
 _CAPTION_WORDS = frozenset(("label", "key", "caption", "term", "heading"))
 _HEADINGS = frozenset(("h2", "h3", "h4", "h5", "h6", "b", "strong"))
 
@@ -45,6 +47,8 @@ def caption_tests(forest: Forest, node: int) -> Iterator[tuple[Test, Price]]:
             yield test, Price(cost + 2 * prices.NUDGE, factor)
     if first[:1] in tuple("$€£¥"):
         yield Test("starts", texts=(first[0],)), prices.CURRENCY_SIGN
+    if is_short and (unit := _unit_of(element)) and _has_twin_with_another_unit(forest, node, unit):
+        yield with_plural(Test("unit", texts=(unit,))), prices.UNIT
     if forest.parents[node] != NONE and (parent := element.getparent()) is not None:
         before = element.getprevious()
         for test, (cost, factor) in _priced(
@@ -53,6 +57,20 @@ def caption_tests(forest: Forest, node: int) -> Iterator[tuple[Test, Price]]:
             yield test, Price(cost + 4 * prices.NUDGE, factor)
     if element.tag in ("td", "th"):
         yield from _column(forest, node)
+
+
+def _unit_of(element: Element) -> str:
+    found = _MEASURE.fullmatch(_normalized("".join(map(str, element.itertext()))))
+    return found[1] if found else ""
+
+
+def _has_twin_with_another_unit(forest: Forest, node: int, unit: str) -> bool:
+    """As in "2 beds" beside "1 bath". A measure that stands alone may as well change its unit."""
+    length = forest.text.length
+    row = next((outer for outer in forest.ancestors(node, 3) if length(outer) > length(node)), node)
+    near = range(max(row, node - _NEAR), min(forest.ends[row], node + _NEAR))
+    twins = (n for n in near if forest.kind(n) == forest.kind(node) and length(n) <= _LONGEST)
+    return any(_unit_of(forest.elements[twin]).rstrip("s") not in ("", unit.rstrip("s")) for twin in twins)
 
 
 def with_plural(test: Test) -> Test:
@@ -123,7 +141,7 @@ def _priced(kind: str, text: str, element: Element | None) -> Iterator[tuple[Tes
 
 def _is_named_as_a_value(element: Element) -> bool:
     """Words in an element such as `p.stock` are one of its states, even if all pages agree on them."""
-    names = element.get("class", "").split()
+    names = [name for inner in element.iter("*") for name in inner.get("class", "").split()]
     return any(quality_of(name) is Quality.MEANINGFUL and not is_commonplace(name) for name in names)
 
 

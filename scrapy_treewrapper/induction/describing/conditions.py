@@ -112,6 +112,8 @@ class Conditions:
         """Whether a caption stands over records, or over a box that holds much besides the value."""
         forest, text = self.forest, self.forest.text
         holder = [seed, *forest.ancestors(seed, demand.level)][-1]
+        if forest.tags[holder] == "tr" and self.for_records and demand.level and not demand.after:
+            return False  # The caption of a row whose cells are the records.
         if self.for_records or forest.tags[holder] == "body":
             return True
         before = int(forest.previous[holder])
@@ -293,6 +295,8 @@ class Conditions:
         named = [*features.names(node), *(features.words(node) if level <= _FARTHEST_CAPTION else ())]
         if size <= _SMALL_HOLDER and level <= 2:
             named += [f for f in features.contents(node) if self._is_beside(f, seed)]
+        elif tag == "tr" and not forest.holds(node + 1, seed):  # A long row still has its caption first.
+            named += [f for f in features.contents(node + 1) if self._is_beside(f, seed)]
         for f in self._priced(named if tag != "body" else (), False):
             cost, factor = _on(f, near)
             if level == 1 or (tag == JSON and level <= _FARTHEST_CHAIN):

@@ -63,7 +63,7 @@ class FieldJudge(Judge):
         self.taken = (
             pool.bits_of(node for node, how in target.taken if how == source) & ~self.slot & ~self.right
         )
-        self.refused = pool.bits_of(n for n in self._at_rejected_nodes(pool))
+        self.refused = pool.bits_of([*self._at_rejected_nodes(pool), *column.caption])
         has_own_text = source[0] != "@" and source not in (*MARKUP, *BESIDE) and not column.reading.hidden
         may_give = (pool.with_text if has_own_text else pool.everything) & ~pool.in_scopes(target.ignored)
         super().__init__(pool, self.right & self.in_open | self.slot, may_give)
@@ -76,13 +76,12 @@ class FieldJudge(Judge):
             forest.kind(n) for nodes in (*self.right_nodes.values(), *self.slot_nodes.values()) for n in nodes
         }
         self.labelled = max(len(self.open), 1)
-        is_ever_absent = target.omitted or target.strict - target.wanted.keys()
         # A page where no record has the slot is of another layout, and says nothing of how usual it is.
         pages = {id(forest.regions[scope].page) for scope in self.slot_nodes}
         comparable = sum(id(forest.regions[scope].page) in pages for scope in self.unlabelled)
         self.is_usual = (
             in_record
-            and not is_ever_absent
+            and not target.is_ever_absent
             and not target.is_list
             and len(self.slot_nodes) >= max(5, 0.7 * comparable)
         )

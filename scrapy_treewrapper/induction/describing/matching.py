@@ -89,12 +89,12 @@ class Matcher:
         return [node for node in near if forest.tags[node] == tag and fits_test(forest.elements[node])]
 
     def _near_words(self, test: Test) -> list[int]:
-        """The nodes that a test's words open or stand before."""
+        """The nodes that a test's words open, end or stand before."""
         forest, text, near = self.forest, self.forest.text, set()
         for words in (folded(re.split("[:：]", one)[0] or one) for one in test.texts):
             for start in offsets_of(text.text, words, 0, len(text.text)) if words else ():
                 piece = text.piece_at(start)
-                if text.offsets[piece] == start:
+                if text.offsets[piece] == start or test.kind == "unit":
                     owner, following = text.owners[piece], text.ticks[piece] + 1
                     near.update(
                         [following] if test.kind == "after-text" else [owner, *forest.ancestors(owner, 4)]

@@ -100,6 +100,6 @@ class FieldPricer:
             )
         if on_target and test.name == "href" and test.kind == "contains" and not self.reads_own_words:
             feature = feature._replace(cost=feature.cost + prices.OWN_LINK_PART)
-        if self.is_list and feature.test.kind in WORD_TESTS and feature.test.texts:
+        if self.is_list and feature.test.kind in WORD_TESTS and len(feature.test.texts) == 1:
             feature = feature._replace(test=with_plural(feature.test))
         yield feature

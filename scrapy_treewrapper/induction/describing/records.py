@@ -6,9 +6,9 @@ import math
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
+from ...judgement import Features
 from ...wrappers.paths import Path, Step, Test
 from .. import prices
-from ..judgement import Features
 from ..study import Study
 from .conditions import AT, HOST, Condition, Conditions, Demand
 from .features import innermost, wording_of

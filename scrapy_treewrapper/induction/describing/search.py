@@ -4,30 +4,39 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from functools import reduce
-from itertools import combinations
-from operator import and_
 from typing import NamedTuple
 
-from ...wrappers.paths import Path
+from ...wrappers.paths import Path, Test
 from .. import prices
 from .conditions import Condition, Conditions, Demand, go_together, path_of
-from .features import tag_factor
+from .features import innermost, tag_factor
 from .judges import Judge, Verdict
 
 _BEAM = 5
 _MAX_CONDITIONS = 5
 _MAX_STRAYS = 6
 _VERIFIED = 4
+_OF_EACH = 2
+_MARGIN = 1.0
 
 
 class Described(NamedTuple):
-    score: float
+    cost: float
     verdict: Verdict
     path: Path
     demands: tuple[Demand, ...]
     bits: int
     risk: float
+
+    @property
+    def score(self) -> float:
+        return round(self.cost + self.risk + self.verdict.loss, 6)
+
+
+def tests_of(demands: Sequence[Demand]) -> set[object]:
+    """What some conditions lean on. The exclusions do not count, since the labels ask for them."""
+    tests = (innermost(one.test) if one.test else one for one in demands if not one.negated)
+    return {test.texts or test if isinstance(test, Test) else test for test in tests}
 
 
 class _Sketch(NamedTuple):
@@ -72,16 +81,59 @@ class Search:
         self, cost: float = 0.0, limit: float = math.inf, allowed: Callable[[Demand], bool] | None = None
     ) -> Described | None:
         """The best path that, starting from `cost`, scores under `limit`."""
+        best = None
+        for sketch in sorted(self._explore(cost, limit, 0.0, allowed), key=lambda one: one.score)[:_VERIFIED]:
+            if sketch.score < limit and (found := self.verified(self._described(sketch))).score < limit:
+                best, limit = found, found.score
+        return best
+
+    def several(self, cost: float = 0.0, limit: float = math.inf) -> list[Described]:
+        """The best path first, and others that are plainer, select otherwise or lean on other tests.
+
+        They are not verified.
+        """
+        sketches = sorted(self._explore(cost, limit, _MARGIN), key=lambda one: one.score)
+        if not sketches or sketches[0].score >= limit + _MARGIN:
+            return []
+        best = sketches[0]
+        fitting = [one for one in sketches if one.verdict.on_labels <= best.verdict.on_labels]
+        plain = sorted(fitting, key=lambda one: one.score - 0.8 * one.risk)
+        by_result: dict[int, _Sketch] = {}
+        for sketch in plain:
+            by_result.setdefault(sketch.bits & self.judge.giving, sketch)
+        apart, used = list[_Sketch](), tests_of(best.demands)
+        for sketch in fitting:
+            if len(apart) < _OF_EACH and used.isdisjoint(tests := tests_of(sketch.demands)):
+                apart.append(sketch)
+                used |= tests
+        chosen = (*fitting[:_OF_EACH], *plain[:_OF_EACH], *list(by_result.values())[: 2 * _OF_EACH], *apart)
+        return [self._described(sketch) for sketch in {one.demands: one for one in chosen}.values()]
+
+    def verified(self, found: Described) -> Described:
+        bits = self.conditions.pool.bits_of(self.matches(found.path))
+        return found if bits == found.bits else found._replace(bits=bits, verdict=self.judge.verdict(bits))
+
+    def _described(self, sketch: _Sketch) -> Described:
+        path = path_of(self.conditions.pool, sketch.demands, sketch.bits & self.judge.wanted or sketch.bits)
+        return Described(sketch.cost, sketch.verdict, path, sketch.demands, sketch.bits, sketch.risk)
+
+    def _explore(
+        self, cost: float, limit: float, margin: float, allowed: Callable[[Demand], bool] | None = None
+    ) -> list[_Sketch]:
+        """Every sketch that was tried. A single condition is tried even if it costs `margin` too much."""
         pool, verdict_of = self.conditions.pool, self.judge.verdict
         beam = [_Sketch(cost, self.risk, pool.everything, (), verdict_of(pool.everything))]
-        finished = [sketch for sketch in beam if sketch.score < limit]
+        tried = list(beam)
         bound = min(limit, beam[0].score)
         seen: set[frozenset[Demand]] = set()
-        for _ in range(_MAX_CONDITIONS):
-            self._offer_against(beam[:2])
+        for depth in range(_MAX_CONDITIONS):
+            # An exclusion is a last resort, so none is looked for once a path has no strays.
+            if not depth or self.judge.strays(min(tried, key=lambda one: one.score).bits):
+                self._offer_against(beam[:2])
             offered = self.offered if allowed is None else [c for c in self.offered if allowed(c.demand)]
             grown: dict[tuple[int, int], _Sketch] = {}
             for sketch in beam:
+                slack = 0.0 if sketch.demands else margin
                 named = {
                     one[:2]
                     for one in sketch.demands
@@ -89,7 +141,7 @@ class Search:
                 }
                 for more_cost, factor, more_bits, demand in offered:
                     total = sketch.cost + more_cost
-                    if total + sketch.verdict.floor >= bound:
+                    if total + sketch.verdict.floor >= bound + slack:
                         break
                     is_second = (
                         factor < prices.SECOND_TEST_FACTOR and demand.after is None and demand[:2] in named
@@ -101,16 +153,15 @@ class Search:
                     if not bits or (bits == sketch.bits and sketch.risk - risk <= more_cost):
                         continue
                     verdict = verdict_of(bits)
-                    if total + verdict.floor >= bound or not go_together(sketch.demands, demand):
+                    if total + verdict.floor >= bound + margin or not go_together(sketch.demands, demand):
                         continue
                     demands = (*sketch.demands, demand)
                     if demand in sketch.demands or (key := frozenset(demands)) in seen:
                         continue
                     seen.add(key)
                     new = _Sketch(total, risk, bits, demands, verdict)
-                    if new.score < bound:
-                        finished.append(new)
-                        bound = new.score
+                    tried.append(new)
+                    bound = min(bound, new.score)
                     state = bits, demand.depth
                     if state not in grown or new.promise < grown[state].promise:
                         grown[state] = new
@@ -118,33 +169,7 @@ class Search:
             beam = sorted(hopeful, key=lambda sketch: sketch.promise)[:_BEAM]
             if not beam:
                 break
-        return self._verified(finished[::-1], limit)
-
-    def loosened(self, found: Described) -> Described | None:
-        """The fewest of a path's conditions that still find its first match in each scope."""
-        pool, judge = self.conditions.pool, self.judge
-        own = [condition for condition in self.offered if condition.demand in found.demands]
-        for count in range(len(found.demands)):
-            for kept in combinations(own, count):
-                bits = reduce(and_, (condition.bits for condition in kept), pool.everything)
-                verdict, demands = judge.verdict(bits), tuple(condition.demand for condition in kept)
-                if not pool.firsts(found.bits & judge.giving) & ~pool.firsts(bits & judge.giving):
-                    return self._verified([_Sketch(found.score, self.risk, bits, demands, verdict)], math.inf)
-        return None
-
-    def _verified(self, sketches: Sequence[_Sketch], limit: float) -> Described | None:
-        best = None
-        for sketch in sketches[:_VERIFIED]:
-            if sketch.score >= limit:
-                break
-            path = path_of(
-                self.conditions.pool, sketch.demands, sketch.bits & self.judge.wanted or sketch.bits
-            )
-            bits = self.conditions.pool.bits_of(self.matches(path))
-            score = (real := sketch._replace(bits=bits, verdict=self.judge.verdict(bits))).score
-            if score < limit:
-                best, limit = Described(score, real.verdict, path, real.demands, bits, real.risk), score
-        return best
+        return tried
 
     def _offer_against(self, sketches: Sequence[_Sketch]) -> None:
         """Negations are suggested by what the best sketches still match wrongly."""

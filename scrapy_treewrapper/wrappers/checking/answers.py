@@ -1,0 +1,64 @@
+"""The features of one answer for a field: how like the field's values in training it is."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from itertools import islice
+
+from ...documents.text import ELLIPSES, seen_text
+from ...health.hashes import hash_of, outline_of
+from ...health.profile import LONGEST_SAMPLE, FieldProfile
+from ...health.shapes import form_of, shape_of
+from ...judgement import Features
+from ..grouping import Found
+
+_NO_VALUE = frozenset(("unknown", "none", "n/a", "not available", "tba", "tbd", "-", "–", "—", "?"))
+_MOST_ENTRIES = 40
+
+
+def of_value(found: Sequence[Found], seen: FieldProfile) -> Features:
+    element, value = found[0]
+    text, lengths = str(value), sorted(len(str(value)) for _, value in found)
+    is_repeat = hash_of(text[:LONGEST_SAMPLE]) in seen.hashes
+    is_figure = "words" not in seen.shapes and "link" not in seen.shapes
+    return {
+        "suits": not seen.shapes or seen.suits(value),
+        "other shape": shape_of(value) not in seen.shapes,
+        "other length": min(abs(math.log((lengths[len(lengths) // 2] + 3) / (seen.length + 3))), 3),
+        "other form": is_figure and form_of(text) not in map(form_of, seen.outlines),
+        "same outline": outline_of(text) in seen.outlines,
+        "lacks its figure": lacks_its_figure(found, seen),
+        "as in training": is_repeat,
+        "as in training, constant": is_repeat and seen.distinct == 1 and seen.filled > 1,
+        "in a frame": next(element.iterancestors("aside", "nav", "footer"), None) is not None,
+        "shortened": text.endswith(ELLIPSES),
+        "says none": text.lower() in _NO_VALUE,
+    }
+
+
+def lacks_its_figure(found: Sequence[Found], seen: FieldProfile) -> bool:
+    return bool(seen.forms and found) and not any(map(str.isdigit, str(found[0][1])))
+
+
+def of_entries(found: Sequence[Found]) -> Features:
+    """Signs that a list has taken in a heading, or passes over something that belongs to it."""
+    elements = {element for element, _ in found[:_MOST_ENTRIES]}
+    parents = {parent for element in elements if (parent := element.getparent()) is not None}
+    siblings = (child for parent in parents for child in islice(parent.iterchildren("*"), _MOST_ENTRIES))
+    return {
+        "entries of several kinds": len({(element.tag, element.get("class")) for element in elements}) > 1,
+        "text beside the entries": any(one not in elements and seen_text(one) for one in siblings),
+        "one entry": len(found) == 1,
+        "repeated entries": 1 - len({value for _, value in found}) / len(found),
+    }
+
+
+def of_absence(seen: FieldProfile, share_filled: float) -> Features:
+    return {
+        "absent": 1,
+        "absent, share filled": share_filled,
+        "absent, always filled": share_filled == 1,
+        "absent, always filled often": math.log1p(seen.filled) if share_filled == 1 else 0,
+        "absent, a name": seen.distinct == seen.filled and seen.length > 15,
+    }

@@ -1,0 +1,131 @@
+"""Goes through a page's records at every depth, to fill their gaps or to say where they may be wrong."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from ... import judgement
+from ...documents.page import Page
+from ...health import problems
+from ...health.problems import Dispute
+from ...health.profile import Profile
+from ...judgement import Features
+from .. import model
+from ..extraction import Extraction, Finding, record_of, value_of
+from ..grouping import Found
+from ..model import Field, Group
+from ..scopes import Scope, elements_of
+from .ballots import PAGE, RECORD, Ballot, Poll, key_of
+from .entries import Entry, RollCall
+
+# These signs are too rare on real sites to be fitted, and too grave to go untold.
+_IN_A_RECORD = ("marked as an advert", "lacks most fields")
+_IN_OUR_VALUE = ("lacks its figure", "an unsuited guess")
+_IN_ANOTHER_VALUE = ("second match", "by an unweighed rival")
+
+
+class CrossCheck:
+    def __init__(self, page: Page, profile: Profile | None, is_thorough: bool = False) -> None:
+        self._is_thorough = is_thorough
+        self._profile = profile or Profile(0, 0, {})
+        self._extraction = Extraction(page)
+
+    def fill_gaps(self, group: Group, findings: list[Finding], prefix: str = "") -> None:
+        for field in group.fields:
+            name = field.name
+            if field.group is not None:
+                for finding in findings:
+                    self.fill_gaps(field.group, finding.inner[name], f"{prefix}{name}.")
+            elif field.votes and [] in [finding.values[name] for finding in findings]:
+                for number, found in self._poll(group, field, findings, prefix).fillings().items():
+                    finding = findings[number]
+                    finding.values[name] = found
+                    findings[number] = finding._replace(guessed=(*finding.guessed, name))
+
+    def ballots(
+        self, group: Group, findings: Sequence[Finding], prefix: str = ""
+    ) -> Iterator[tuple[int, Field, Ballot]]:
+        for field in group.fields:
+            if field.rules and not field.is_shared and not field.tally:
+                poll = self._poll(group, field, findings, prefix)
+                yield from ((number, field, ballot) for number, ballot in poll.ballots(self._is_thorough))
+
+    def entries(
+        self, group: Group, outer: Scope, findings: Sequence[Finding], prefix: str = ""
+    ) -> Iterator[Entry]:
+        if group.layout.kind in (model.ELEMENT, model.RUN):
+            yield from RollCall(self._extraction, group, outer, self._profile, prefix).entries(findings)
+
+    def disputes(
+        self,
+        group: Group,
+        outer: Scope,
+        findings: Sequence[Finding],
+        prefix: str = "",
+        owner: int | None = None,
+    ) -> Iterator[Dispute]:
+        """Each place where something speaks against the wrapper, however little.
+
+        `owner` is the number of the page's record that an inner list stands in.
+        """
+        for entry in self.entries(group, outer, findings, prefix):
+            yield _about_entry(group, entry, prefix[:-1], entry.number if owner is None else owner)
+        for place, field, ballot in self.ballots(group, findings, prefix):
+            yield _about_value(
+                group, field, prefix, findings[place], place if owner is None else owner, ballot
+            )
+        for field in group.fields:
+            if field.group is not None:
+                for place, finding in enumerate(findings):
+                    inner, name = finding.inner[field.name], f"{prefix}{field.name}."
+                    yield from self.disputes(
+                        field.group, finding.scope, inner, name, place if owner is None else owner
+                    )
+
+    def _poll(self, group: Group, field: Field, findings: Sequence[Finding], prefix: str) -> Poll:
+        setting = PAGE if group.layout.kind == model.PAGE and not prefix else RECORD
+        return Poll(self._extraction, field, findings, self._profile, prefix, setting)
+
+
+def _with_signs(chance: float, features: Features, signs: Sequence[str]) -> float:
+    return max(chance, judgement.threshold()) if any(map(features.get, signs)) else chance
+
+
+def _about_entry(group: Group, entry: Entry, name: str, number: int | None) -> Dispute:
+    kind, chance = problems.RECORD_MISSED, entry.chance_of_error()
+    if entry.number is None:
+        group = Group(group.layout, tuple(field for field in group.fields if not field.is_shared))
+    else:
+        kind, chance = problems.RECORD_DOUBTFUL, _with_signs(chance, entry.features, _IN_A_RECORD)
+    return Dispute(
+        kind, name, number, chance, record_of(group, entry.finding), elements_of(entry.finding.scope)
+    )
+
+
+def _about_value(
+    group: Group, field: Field, prefix: str, finding: Finding, number: int, ballot: Ballot
+) -> Dispute:
+    ours, chances = finding.values[field.name], ballot.chances()
+    place = list(map(key_of, ballot.answers)).index(key_of(ours))
+    error = _with_signs(1 - chances[place], ballot.features[place], _IN_OUR_VALUE)
+    others = [other for other, found in enumerate(ballot.answers) if found and other != place]
+    for other in others:
+        error = _with_signs(error, ballot.features[other], _IN_ANOTHER_VALUE)
+    best = max(others, key=chances.__getitem__, default=None)
+    theirs: list[Found] = [] if best is None else ballot.answers[best]
+    if ours:
+        kind = problems.VALUE_DISPUTED if theirs else problems.VALUE_UNUSUAL
+    elif group.layout.kind == model.PAGE and not prefix and (best is None or 2 * chances[best] < chances[-1]):
+        kind, theirs = problems.FIELD_MISSING, []
+    else:
+        kind = problems.VALUE_MISSED
+    return Dispute(
+        kind,
+        prefix + field.name,
+        number,
+        error,
+        record_of(group, finding),
+        elements_of(finding.scope),
+        tuple(value_of(field, found) for found in (ours, theirs)),
+        tuple(found[0][0] if found else None for found in (ours, theirs)),
+    )

@@ -1,0 +1,99 @@
+"""The entries of a list that may or may not be records, each with its features."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from ... import judgement
+from ...documents.page import Element
+from ...health.intruders import intruder_marks
+from ...health.profile import Profile
+from ...judgement import Features
+from ..extraction import Extraction, Finding
+from ..model import Group
+from ..scopes import Scope, elements_of, matched, roots_of
+
+#: Of the elements that only a rival path finds, this many are read.
+_MAX_STRAYS = 50
+
+
+class Entry(NamedTuple):
+    finding: Finding
+    #: Its number among the list's records. None if the wrapper leaves it out.
+    number: int | None
+    features: Features
+
+    def chance_of_error(self) -> float:
+        chance = judgement.chance(judgement.ENTRY, self.features)
+        return chance if self.number is None else 1 - chance
+
+
+class RollCall:
+    """For one list on one page. `outer` is what the list stands in."""
+
+    def __init__(
+        self, extraction: Extraction, group: Group, outer: Scope, profile: Profile, prefix: str
+    ) -> None:
+        self._extraction, self._accepted = extraction, profile.accepted
+        self._group = Group(group.layout, tuple(field for field in group.fields if not field.is_shared))
+        names = [field.name for field in self._group.fields if field.rules and not field.tally]
+        self._seen = {
+            name: profile.fields[prefix + name] for name in names if prefix + name in profile.fields
+        }
+        self._steady = [
+            name for name, one in self._seen.items() if one.filled == (one.among or profile.records)
+        ]
+        found = (matched([path], roots_of(outer), extraction.page) for path in group.layout.rivals)
+        # One that finds nothing here has no opinion.
+        self._rivals = [dict.fromkeys(elements) for elements in found if elements]
+
+    def entries(self, findings: Sequence[Finding]) -> Iterator[Entry]:
+        """The records that something speaks against, and what only the rival paths find."""
+        heads = [elements_of(finding.scope)[0] for finding in findings]
+        for number, (finding, head) in enumerate(zip(findings, heads, strict=True)):
+            against = sum([head not in elements for elements in self._rivals])
+            if against or self._is_marked(head) or not all(map(finding.values.get, self._steady)):
+                features = {
+                    "any against": against > 0,
+                    "all against": against == len(self._rivals) > 0,
+                    "at an end": number in (0, len(findings) - 1),
+                }
+                yield Entry(finding, number, judgement.in_setting(self._of_any(finding) | features, "taken"))
+        strays = _apart_from(findings, (element for elements in self._rivals for element in elements))
+        parents = {head.getparent() for head in heads} if strays else set()
+        for stray, finding in zip(
+            strays, self._extraction.read(self._group, [(e,) for e in strays]), strict=True
+        ):
+            if any(finding.values.values()):
+                more: Features = {
+                    "beside the records": stray.getparent() in parents,
+                    "many more": math.log1p(len(strays) / (len(findings) + 1)),
+                }
+                yield Entry(finding, None, judgement.in_setting(self._of_any(finding) | more, "left out"))
+
+    def _of_any(self, finding: Finding) -> Features:
+        values, steady = finding.values, self._steady
+        suited = [seen.suits(values[name][0][1]) for name, seen in self._seen.items() if values.get(name)]
+        lacking = sum(not values.get(name) for name in steady)
+        return {
+            "bias": 1,
+            "lacks fields": lacking / max(len(steady), 1),
+            "lacks a field": lacking > 0,
+            "lacks most fields": 2 * lacking > len(steady) > 2,
+            "unusual values": suited.count(False) / max(len(suited), 1),
+            "marked as an advert": self._is_marked(elements_of(finding.scope)[0]),
+        }
+
+    def _is_marked(self, head: Element) -> bool:
+        return bool(intruder_marks(head).difference(self._accepted))
+
+
+def _apart_from(findings: Sequence[Finding], elements: Iterable[Element]) -> list[Element]:
+    """Those that are no records, and stand neither in one nor around one."""
+    known = {element for finding in findings for element in elements_of(finding.scope)}
+    if not (strays := [element for element in dict.fromkeys(elements) if element not in known]):
+        return []
+    around = {ancestor for element in known for ancestor in element.iterancestors()}
+    return [e for e in strays if e not in around and known.isdisjoint(e.iterancestors())][:_MAX_STRAYS]

@@ -1,0 +1,69 @@
+"""Where a field's rules find nothing, its spare rules vote. They fill a gap, and never invent a value."""
+
+import json
+
+import pytest
+
+import scrapy_treewrapper as tw
+from tests.support.learning import document, example, extract, learned, stored
+
+TEAS = {"Assam Gold": "$4.50", "Sencha Fuji": "$6.25", "Oolong Jade": "$7.80"}
+ELSEWHERE = (
+    '<div class="more"><h2>Also</h2><div><a href="/lid">Lid</a><span class="price">$1.25</span></div></div>'
+)
+
+
+def product(name, price, heading='<h1 class="title">{}</h1>', more=""):
+    data = json.dumps({"@type": "Product", "name": name})
+    amount = f'<span class="price">{price}</span>' if price else ""
+    return (
+        f'<script type="application/ld+json">{data}</script><div class="product">{heading.format(name)}'
+        f'<div class="buy">{amount}<button>Add</button></div></div>{more}'
+    )
+
+
+@pytest.fixture(scope="module")
+def wrapper():
+    return learned(
+        *(example(product(*tea), dict(zip(("name", "price"), tea, strict=True))) for tea in TEAS.items())
+    )
+
+
+def test_another_place_on_the_page_gives_the_value(wrapper):
+    page = product("Keemun Hao", "$9.75", heading="<p><b>{}</b></p>")
+    assert extract(wrapper, page) == [{"name": "Keemun Hao", "price": "$9.75"}]
+
+
+def test_the_like_of_the_value_outside_its_box_does_not(wrapper):
+    assert extract(wrapper, product("Keemun Hao", None, more=ELSEWHERE)) == [{"name": "Keemun Hao"}]
+
+
+def test_a_rule_that_was_edited_by_hand_is_never_outvoted(wrapper, tmp_path):
+    content = json.loads(stored(wrapper))
+    assert content["fields"]["name"]["stand_ins"]
+    content["fields"]["name"]["rules"] = [{"path": "button"}]
+    (tmp_path / "edited.json").write_text(json.dumps(content))
+    assert extract(tw.load(tmp_path / "edited.json"), product("Keemun Hao", "$9.75"))[0]["name"] == "Add"
+
+
+def test_a_page_gives_the_same_whatever_was_read_before(wrapper):
+    pages = [
+        document(product("Mate", "$3.10", heading=heading)) for heading in ("<h1>{}</h1>", "<p>{}</p>", "")
+    ]
+    assert [wrapper.extract(page) for page in pages] == [wrapper.extract(page) for page in pages[::-1]][::-1]
+
+
+@pytest.mark.parametrize("weight", [-0.1, 2, "heavy", True, None])
+def test_a_weight_that_is_no_share_is_refused(wrapper, tmp_path, weight):
+    content = json.loads(stored(wrapper))
+    content["fields"]["name"]["stand_ins"][0]["weight"] = weight
+    (tmp_path / "edited.json").write_text(json.dumps(content))
+    with pytest.raises(
+        tw.TreeWrapperError, match=r'"name", stand_in 1.*"weight" must be a number from 0 to 1'
+    ):
+        tw.load(tmp_path / "edited.json")
+
+
+def test_the_profile_takes_one_line_of_the_file(wrapper):
+    *_, profile, end = stored(wrapper).splitlines()
+    assert (json.loads(f"{{{profile}}}").keys(), end) == ({"profile"}, "}")
