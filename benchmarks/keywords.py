@@ -46,7 +46,7 @@ def without_tags(response, language):
     """Publishers' keywords often repeat the page's tag links, so this shows what the text alone gives."""
     vectorizer = Vectorizer(Options.checked())
     document = page_content(as_page(response))
-    document.tags = ""
+    document.tags = document.categories = ""
     return [word for word, _ in vectorizer.of_documents([document], language)[0]]
 
 
@@ -77,9 +77,7 @@ def precision(found, keywords):
 def quality(entries):
     contestants = {method: partial(ours, method) for method in METHODS}
     contestants |= {"fuzzy, tags ignored": without_tags, "word counts": word_counts, "YAKE": with_yake}
-    print_header(
-        f"Precision at 10, {len(entries)} pages", "All", "The others", "Every third", "Times the parse"
-    )
+    print_header(f"{len(entries)} pages", "Precision at 10", "Times the parse")
     for name, work in contestants.items():
         scores, working, parsing = [], 0, 0
         for entry in entries:
@@ -87,10 +85,7 @@ def quality(entries):
             working += seconds
             parsing += parse_seconds
             scores.append(precision(found, entry["keywords"]))
-        third, others = scores[2::3] or scores, [score for n, score in enumerate(scores) if n % 3 != 2]
-        print_row(
-            name, *(f"{mean(part):.3f}" for part in (scores, others, third)), f"{working / parsing:.1f}"
-        )
+        print_row(name, f"{mean(scores):.3f}", f"{working / parsing:.1f}")
 
 
 def record_vectors(response, language):

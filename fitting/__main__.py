@@ -22,10 +22,12 @@ import numpy as np
 
 from scrapy_treewrapper import judgement
 
+from . import forms, repairs, suggestions
 from .evidence import Evidence, evidence_of
-from .models import CASE, PULL, Problem, questions_of
+from .models import CASE, Problem, questions_of
+from .priors import PULL
 from .report import print_figures, print_misses, threshold_for
-from .trials import AS_GIVEN, FOLDS, Trial, trials_in, weights_of
+from .trials import AS_GIVEN, FOLDS, NO_LABELS, REPAIRS, SEARCH_FORM, Trial, trials_in, weights_of
 
 Weights = dict[str, dict[str, float]]
 
@@ -59,7 +61,11 @@ def run_trial(trial: Trial, weights: Weights) -> Evidence:
     # What is told at any threshold then has the chance 1.
     judgement.weights().update(weights | {judgement.DOUBT: {"threshold": 1.0}})
     try:
-        return evidence_of(trial)
+        if trial.protocol == SEARCH_FORM:
+            return forms.evidence_of(trial)
+        if trial.protocol in NO_LABELS:
+            return suggestions.evidence_of(trial)
+        return repairs.evidence_of(trial) if trial.protocol in REPAIRS else evidence_of(trial)
     except Exception:  # A fault on one site must not cost the whole pass.
         print(trial.name, traceback.format_exc(), file=sys.stderr)
         return Evidence()
@@ -106,7 +112,7 @@ def main() -> None:
         fits = fit(notes)
         options.cache.parent.mkdir(parents=True, exist_ok=True)
         options.cache.write_bytes(pickle.dumps((noted, fits)))
-    threshold = threshold_for(notes)
+    threshold = threshold_for(notes) or judgement.threshold()
     if options.misses:
         print_misses([(trial, noted[trial.name]) for trial in wanted if trial.name in noted], threshold)
     print_figures(notes, threshold)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from heapq import nlargest
 from statistics import mean
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ import scrapy_treewrapper as tw
 from scrapy_treewrapper import judgement
 from scrapy_treewrapper.documents.page import Page, as_page
 from scrapy_treewrapper.health.diagnosis import find_problems
-from scrapy_treewrapper.health.problems import problem_of
+from scrapy_treewrapper.health.problems import chance_of_any, problem_of
 from scrapy_treewrapper.induction.learning import induce
 from scrapy_treewrapper.induction.records import Draft, RecordChoice
 from scrapy_treewrapper.judgement import Features
@@ -45,8 +46,7 @@ class Choice(NamedTuple):
 
 class PageScore(NamedTuple):
     errors: int
-    #: The highest chance of an error that the wrapper sees on it. 1 for a failure, such as a foreign
-    #: template.
+    #: The chance of an error that the wrapper sees on it. 1 for a failure, such as a foreign template.
     doubt: float
     why: str
 
@@ -56,9 +56,13 @@ class Evidence:
     choices: dict[str, list[Choice]] = field(default_factory=dict)
     value_f1: float = 0.0
     record_f1: float = 0.0
+    #: Of the values, for a wrapper that had no labels of these pages.
+    precision: float | None = None
     pages: list[PageScore] = field(default_factory=list)
     #: The found and the wanted records.
     records: int = 0
+    #: It only has choices, as its labels do not say what the result should be.
+    is_unscored: bool = False
     rules: str = ""
     misses: list[str] = field(default_factory=list)
 
@@ -113,11 +117,12 @@ def _score(evidence: Evidence, wrapper: TreeWrapper, tried: Sequence[_Tried]) ->
         for side, ones in zip(sides, (found, wanted), strict=True):
             side.update({(number, record): count for record, count in ones.items()})
         failures = find_problems(wrapper._setting.profile, page, records, page.faults, list)
-        disputes = CrossCheck(page, wrapper._setting.profile).disputes(wrapper._group, page.roots(), findings)
-        doubts = [
-            *((1.0, str(one)) for one in failures),
-            *((d.chance, str(problem_of([d]))) for d in disputes),
-        ]
+        disputes = list(
+            CrossCheck(page, wrapper._setting.profile).disputes(wrapper._group, page.roots(), findings)
+        )
+        worst = nlargest(1, disputes, key=lambda dispute: dispute.chance)
+        doubts = [(1.0, str(one)) for one in failures]
+        doubts += [(chance_of_any(disputes), str(problem_of([one]))) for one in worst]
         errors = (found - wanted).total() + (wanted - found).total()
         evidence.pages.append(PageScore(errors, *max(doubts, default=(0.0, ""))))
     values = [Counter((n, pair) for n, record in side.elements() for pair in record) for side in sides]  # type: ignore[misc]

@@ -1,4 +1,4 @@
-"""Fits each model to the choices that the trials noted. All four are multinomial logistic regressions."""
+"""Fits each model to the choices that the trials noted. All are multinomial logistic regressions."""
 
 from __future__ import annotations
 
@@ -16,24 +16,22 @@ from scrapy_treewrapper import judgement
 from scrapy_treewrapper.judgement import Features
 
 from .evidence import CHANGED, Choice
+from .priors import FIRMNESS, PULL, START
 
-#: How strongly each model's weights are drawn to where they start.
-PULL = {judgement.RECORD: 2.0, judgement.RULE: 150.0, judgement.VALUE: 1.0, judgement.ENTRY: 0.5}
-#: Weights start at 0, but for these: where the pages do not tell, the search's own order holds, and
-#: one element does not serve two fields.
-START = {
-    judgement.RULE: {
-        judgement.PRICE: -1.0,
-        "page: reads another field": -1.0,
-        "record: reads another field": -1.0,
-    }
-}
 #: A feature needs to have turned up in this many families to get a weight.
 _FAMILIES = 3
 #: A small case says what must hold, and counts this many times.
 CASE = {judgement.RECORD: 10.0, judgement.RULE: 10.0, judgement.VALUE: 5.0, judgement.ENTRY: 1.0}
-#: A trial has the say of at most this many choices, and its changed page has this share of that.
-_SAY, _OF_CHANGED = 10, 0.3
+#: A trial has the say of at most this many choices.
+_SAY = 10
+#: The share of that for what was made up: a changed page, or a choice with its right options taken away.
+_OF_CHANGED = {
+    judgement.VALUE: 0.3,
+    judgement.ENTRY: 0.3,
+    judgement.NAME: 0.12,
+    judgement.MATCH: 0.2,
+    judgement.FORM: 1.0,
+}
 #: Two rules whose rightness differs by this much count as a whole pair.
 _CLEAR_LEAD = 0.25
 
@@ -54,7 +52,9 @@ def questions_of(model: str, choices: Sequence[Choice], weight: float) -> Iterat
         return
     sizes = Counter(choice.page == CHANGED for choice in choices)
     for options, rightness, page in choices:
-        share = weight * min(1.0, _SAY / sizes[page == CHANGED]) * (_OF_CHANGED if page == CHANGED else 1)
+        share = (
+            weight * min(1.0, _SAY / sizes[page == CHANGED]) * (_OF_CHANGED[model] if page == CHANGED else 1)
+        )
         if len(options) == 1:
             yield Question([options[0], {}], [rightness[0] == 1, rightness[0] == 0], share)
         else:
@@ -111,6 +111,7 @@ class Problem:
         # A setting's own weight is only a correction of the common one, and needs more evidence.
         is_correction = [name.partition(": ")[2] in self._names for name in self._names]
         pull = PULL[self._model] * np.where(is_correction, 3.0, 1.0)
+        pull *= np.where(start != 0, FIRMNESS.get(self._model, 1.0), 1.0)
 
         def loss(coefficients: np.ndarray) -> tuple[float, np.ndarray]:
             odds, total, right = self._odds(coefficients)

@@ -11,14 +11,16 @@ from .trials import AS_GIVEN, Trial
 
 Notes = Sequence[tuple[Trial, Evidence]]
 
-#: The share of right pages on which a doubt may be told.
-FALSE_ALARMS = 0.03
-_FIGURES = ("value F1", "record F1", "silent", "false alarms", "real doubts")
+#: The share of right pages on which a doubt may be told. With fewer, pages of one record hide many errors.
+FALSE_ALARMS = 0.06
+_FIGURES = ("value F1", "record F1", "precision", "silent", "false alarms", "real doubts")
 
 
-def threshold_for(notes: Notes) -> float:
+def threshold_for(notes: Notes) -> float | None:
     """The lowest that keeps the false alarms on real sites within their share."""
-    real = [(trial, evidence) for trial, evidence in notes if trial.protocol != AS_GIVEN]
+    real = [(trial, evidence) for trial, evidence in notes if trial.protocol != AS_GIVEN and evidence.pages]
+    if not real:
+        return None
     steps = (twentieths / 20 for twentieths in range(6, 20))
     return next((step for step in steps if mean_of_sites(real, "false alarms", step) <= FALSE_ALARMS), 0.95)
 
@@ -30,6 +32,10 @@ def _figures_of(evidence: Evidence, threshold: float) -> dict[str, float]:
         "record F1": evidence.record_f1,
         "silent": sum(errors for errors, is_told in pages if not is_told) / max(evidence.records, 1),
     }
+    if evidence.is_unscored:
+        return {}
+    if evidence.precision is not None:
+        figures["precision"] = evidence.precision
     if right := [is_told for errors, is_told in pages if not errors]:
         figures["false alarms"] = mean(right)
     if told := [errors > 0 for errors, is_told in pages if is_told]:

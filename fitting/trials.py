@@ -7,13 +7,15 @@ import random
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from scrapy.http import HtmlResponse, TextResponse
 
 import scrapy_treewrapper as tw
+from scrapy_treewrapper.sampling import spread
 
 FOLDS = 5
 #: The protocol of a small case, which says itself what is taught and what is tried.
@@ -40,8 +42,14 @@ OF_SINGLE_RECORDS = {
     "1 page, more pages": Protocol(1, shows_other_pages=True),
     "3 pages": Protocol(3),
 }
+#: `suggest` sees so many pages of a site of lists, and of a site of single records.
+NO_LABELS = {"no labels, 1 page": 1, "no labels, 2 pages": 2}
+#: A wrapper meets the site in a later year, the site with new class names, and another site.
+REDESIGNED, RESTYLED, ELSEWHERE = REPAIRS = "repair, redesigned", "repair, restyled", "repair, another site"
+SEARCH_FORM = "search form"
 #: So many of a site's other pages are enough to judge a rule by.
 _MOST_TRIED = 8
+_FOR_A_REPAIR = 4
 
 
 @dataclass(frozen=True)
@@ -92,36 +100,83 @@ def response_of(page: Labels) -> TextResponse:
 
 
 def trials_in(path: Path, rounds: int) -> Iterator[Trial]:
-    """`path` holds a folder for each site, or is a JSON Lines file of small cases."""
+    """`path` holds a folder for each site, or pages with search forms, or is a JSON Lines file of cases."""
+    if (path / "labels.jsonl").exists():
+        for page in _pages_of(path):
+            yield Trial(path.name, SEARCH_FORM, Path(page["page"]).stem, page["family"], "", [], [page], [])
+        return
     if path.is_file():
         for line in path.read_text("utf-8").split("\n"):
             if case := line and json.loads(line):
                 name, pages = case["name"], (case["taught"], case["tried"], case.get("shown", []))
                 yield Trial(path.stem, AS_GIVEN, name, name.partition("[")[0], path.stem, *pages)
         return
+    earlier: list[Trial] = []
     for labels in sorted(path.glob("*/labels.jsonl")):
         site, note = labels.parent, labels.with_name("source.json")
-        about = json.loads(note.read_bytes()) if note.exists() else {}
-        pages = [json.loads(line) for line in labels.read_text("utf-8").split("\n") if line]
-        for page in pages:
-            page["url"] = page.get("url") or f"https://{site.name}.example/list/{Path(page['page']).name}"
-            page["page"] = str(site / page["page"])
+        about, pages = json.loads(note.read_bytes()) if note.exists() else {}, _pages_of(site)
         is_list = any(len(page["records"]) > 1 for page in pages)
+        of_site = partial(
+            Trial,
+            path.resolve().parent.name if path.name == "sites" else path.name,
+            site=site.name,
+            family=about.get("family", site.name),
+            source=about.get("repo", ""),
+        )
         for name, protocol in (OF_LISTS if is_list else OF_SINGLE_RECORDS).items():
             if len(pages) > protocol.pages or (protocol.records and not protocol.shows_other_pages):
                 for turn in range(min(rounds, len(pages))):
                     taught, tried = _split(pages, protocol, turn)
-                    yield Trial(
-                        path.resolve().parent.name if path.name == "sites" else path.name,
-                        name,
-                        site.name,
-                        about.get("family", site.name),
-                        about.get("repo", ""),
-                        taught,
-                        tried,
-                        tried if protocol.shows_other_pages else [],
-                        turn,
-                    )
+                    shown = tried if protocol.shows_other_pages else []
+                    yield of_site(name, taught=taught, tried=tried, shown=shown, turn=turn)
+        for name, count in NO_LABELS.items():
+            if len(pages) >= count:
+                yield of_site(name, taught=[], tried=pages[:_MOST_TRIED], shown=pages[:count])
+        mending = partial(of_site, taught=_few(pages), shown=[])
+        if (older := about.get("redesign_of")) and (path / older).exists():
+            yield mending(REDESIGNED, taught=_few(_pages_of(path / older)), tried=pages[:_FOR_A_REPAIR])
+        for turn, dated in enumerate(_dated_copies(labels.resolve().parent), 1):
+            yield mending(REDESIGNED, tried=_pages_of(dated)[:_FOR_A_REPAIR], turn=turn)
+        if pages[2:] or (is_list and pages[1:]):
+            yield mending(RESTYLED, taught=_few(pages[:-2] or pages[:1]), tried=pages[1:][-2:])
+        own = mending(ELSEWHERE, tried=pages[:2])
+        # Any two sites that share the names of some fields are a pair.
+        fields = {name for page in own.tried for record in page["records"] for name in record}
+        kin = (one for one in reversed(earlier) if one.fold == own.fold and one.family != own.family)
+        if taught := next(filter(None, (_only(one.taught, fields) for one in kin)), None):
+            yield replace(own, taught=taught)
+        earlier.append(own)
+
+
+def _pages_of(site: Path) -> list[Labels]:
+    pages = [json.loads(line) for line in (site / "labels.jsonl").read_text("utf-8").split("\n") if line]
+    for page in pages:
+        page["url"] = page.get("url") or f"https://{site.name}.example/list/{Path(page['page']).name}"
+        page["page"] = str(site / page["page"])
+    return pages
+
+
+def _dated_copies(site: Path) -> list[Path]:
+    return sorted(site.parent.with_name("drift").glob(f"{site.name}-[12][0-9][0-9][0-9]*"))
+
+
+def _few(pages: list[Labels]) -> list[Labels]:
+    """Enough labels for a good wrapper."""
+    having = [page for page in pages if page["records"]]
+    is_list = any(len(page["records"]) > 1 for page in having)
+    return [
+        {**page, "records": spread(page["records"], 5), "complete": False} for page in having[: 2 - is_list]
+    ]
+
+
+def _only(pages: list[Labels], fields: set[str]) -> list[Labels] | None:
+    """With only these fields. None unless some are left beside a title and a link, which are easy."""
+    kept = [
+        {**page, "records": [{k: v for k, v in record.items() if k in fields} for record in page["records"]]}
+        for page in pages
+    ]
+    names = [set(record) for page in kept for record in page["records"]]
+    return kept if names and all(names) and len(names[0]) > 1 and names[0] - {"title", "url"} else None
 
 
 def _split(pages: list[Labels], protocol: Protocol, turn: int) -> tuple[list[Labels], list[Labels]]:

@@ -10,22 +10,26 @@ from typing import TYPE_CHECKING, Any
 from .errors import TreeWrapperError
 
 if TYPE_CHECKING:
-    from .addon import Addon
+    from .crawling.addon import Addon
+    from .crawling.following.searches import search_request
     from .examples.example import Example
     from .induction import learn, questions
-    from .induction.discovery.suggestion import suggest
     from .induction.doubts import Question
     from .induction.repairing import repair
+    from .induction.suggesting import suggest
     from .labels import read_labels
     from .relevance import keywords, load_classifier, rank, train_classifier
+    from .scripting import Crawl, crawl
     from .wrappers import Problem, Wrapper, load
 
 _HOMES = {
-    "Addon": "addon",
+    "Addon": "crawling.addon",
+    "Crawl": "scripting",
     "Example": "examples.example",
     "Problem": "wrappers",
     "Question": "induction.doubts",
     "Wrapper": "wrappers",
+    "crawl": "scripting",
     "keywords": "relevance",
     "learn": "induction",
     "load": "wrappers",
@@ -34,17 +38,20 @@ _HOMES = {
     "questions": "induction",
     "read_labels": "labels",
     "repair": "induction.repairing",
-    "suggest": "induction.discovery.suggestion",
+    "search_request": "crawling.following.searches",
+    "suggest": "induction.suggesting",
     "train_classifier": "relevance",
 }
 
 __all__ = [
     "Addon",
+    "Crawl",
     "Example",
     "Problem",
     "Question",
     "TreeWrapperError",
     "Wrapper",
+    "crawl",
     "keywords",
     "learn",
     "load",
@@ -53,6 +60,7 @@ __all__ = [
     "rank",
     "read_labels",
     "repair",
+    "search_request",
     "suggest",
     "train_classifier",
 ]

@@ -20,6 +20,11 @@ RECORD, RULE, VALUE = "record", "rule", "value"
 PRICE = "price"
 #: Whether an element that a wrapper or its rivals take on a later page is a record.
 ENTRY = "entry"
+#: With no labels: which of a page's lists is its main one, which column has a standard name, whether
+#: anyone would want a column, and which column is the field of another wrapper.
+LIST, NAME, COLUMN, MATCH = "list", "name", "column", "match"
+#: Which text box of a page is that of its search.
+FORM = "form"
 #: Not a model: the threshold is kept under this name.
 DOUBT = "doubt"
 
@@ -51,7 +56,12 @@ def threshold() -> float:
     return weights()[DOUBT]["threshold"]
 
 
-def in_setting(features: Features, *settings: str) -> Features:
-    """Each feature once for all cases, and again for each setting, which can so have weights of its own."""
+def banded(name: str, amount: float, *limits: float) -> Features:
+    """A feature for each limit that the amount reaches, so that its effect need not be a straight line."""
+    return {f"{name} from {limit}": 1 for limit in limits if amount >= limit}
+
+
+def in_setting(features: Mapping[str, float], setting: str) -> Features:
+    """Each feature once for all cases, and again for its setting, which can so have weights of its own."""
     present = {name: float(value) for name, value in features.items() if value}
-    return present | {f"{setting}: {name}": value for setting in settings for name, value in present.items()}
+    return present | {f"{setting}: {name}": value for name, value in present.items()}

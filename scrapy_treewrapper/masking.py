@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import logging
 import re
+from collections.abc import Iterable
 from functools import lru_cache
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 MASK = "***"
 
@@ -24,11 +25,29 @@ _AFTER_ITS_NAME = re.compile(
 _WORD = re.compile(r"(data:image/[\w.+-]+;base64,[\w+/=]*)|[A-Za-z0-9_-]{20,}")
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _EMAIL = re.compile(r"[\w.+-]{1,64}(?:@|%40)[\w-]+\.[\w.-]+")
+#: A shorter value, or a plain word, is a setting such as "en-GB", and would hide common text.
+_SHORTEST_SECRET = 8
+_KNOWN_SECRETS: set[str] = set()
+
+
+def hide(secrets: Iterable[str]) -> None:
+    """From now on these are masked wherever they stand."""
+    found = {
+        one for one in secrets if len(one) >= _SHORTEST_SECRET and re.search(r"\d", one) and "://" not in one
+    }
+    _KNOWN_SECRETS.update(found, (quote(one, safe="") for one in found))
+    is_private.cache_clear()
+
+
+def without_known_secrets(text: str) -> str:
+    for secret in sorted(_KNOWN_SECRETS, key=len, reverse=True):
+        text = text.replace(secret, MASK)
+    return text
 
 
 def masked(text: str) -> str:
     """`text`, with `***` for the logins, keys and tokens in its addresses."""
-    text = _LOGIN.sub(f"{MASK}@", text)
+    text = _LOGIN.sub(f"{MASK}@", without_known_secrets(text))
     text = _PARAMETER.sub(
         lambda found: f"{found[1]}={MASK}" if _is_secret(*found.groups()) else found[0], text
     )

@@ -2,7 +2,7 @@ import pytest
 from scrapy.settings import Settings
 
 import scrapy_treewrapper as tw
-from scrapy_treewrapper.settings import Options, check_names
+from scrapy_treewrapper.crawling.settings.options import Options, check_names
 from tests.support.bookshop import save_wrapper, stock
 from tests.support.cli import scrapy
 from tests.support.crawl import QUIET, crawl
@@ -146,7 +146,7 @@ def test_values_given_as_text_mean_the_same():
 
 
 def test_the_users_components_and_exporters_win():
-    middleware = "scrapy_treewrapper.middlewares.extract.ExtractMiddleware"
+    middleware = "scrapy_treewrapper.crawling.middlewares.extract.ExtractMiddleware"
     settings = Settings(
         {"SPIDER_MIDDLEWARES": {middleware: None}, "FEED_EXPORTERS": {"csv": "mine.Csv", "xml": None}}
     )

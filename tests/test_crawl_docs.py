@@ -9,8 +9,8 @@ import pytest
 import scrapy
 
 from example_project.demo_site import serving
-from scrapy_treewrapper.pagefiles import page_files
-from scrapy_treewrapper.settings import KNOWN
+from scrapy_treewrapper.crawling.fetching.pagefiles import page_files
+from scrapy_treewrapper.crawling.settings.options import KNOWN
 from tests.support.cli import scrapy as run_scrapy
 from tests.support.crawl import DOCS, Plain, code_in, crawl, settings_in
 from tests.support.demo import learned
@@ -110,3 +110,13 @@ def test_splitting_a_csv_cell():
 def test_every_setting_is_listed():
     listed = re.findall(r"^\| `(TREEWRAPPER_\w+)`", (DOCS / "settings.md").read_text("utf-8"), re.MULTILINE)
     assert sorted(listed) == sorted(KNOWN)
+
+
+def test_the_recipes_for_sites(demo, monkeypatch, tmp_path):
+    text = (DOCS / "sites.md").read_text("utf-8").replace("http://127.0.0.1:8765", demo[0])
+    for command in re.findall(r"```sh\n(.*?)```", text, re.DOTALL):
+        _, *arguments = shlex.split(command)
+        done = run_scrapy(*arguments, cwd=tmp_path)
+        assert done.returncode == 0, done.stderr
+        assert "Jasmine green tea" in (tmp_path / arguments[-1]).read_text("utf-8")
+    assert len(run_example(demo, monkeypatch, "sites", "Searching").items) == 36

@@ -5,7 +5,7 @@ import brotli
 import pytest
 from scrapy.downloadermiddlewares.httpcompression import ACCEPTED_ENCODINGS
 
-from scrapy_treewrapper.cut_short import _first_installed
+from scrapy_treewrapper.crawling.fetching.cut_short import _first_installed
 from scrapy_treewrapper.errors import PageError
 from scrapy_treewrapper.labels.http_cache import CachedResponse
 from tests.support.bookshop import isbn, list_page, save_wrapper, stock

@@ -7,6 +7,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import threading
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,7 +18,11 @@ import requests
 import scrapy
 from scrapy_redis.spiders import RedisSpider
 
+import scrapy_treewrapper as tw
+from example_project import demo_site
+from example_project.demo_site.catalogue import search
 from tests.support.bookshop import isbn, list_page, save_wrapper, stock
+from tests.support.cli import treewrapper
 from tests.support.crawl import Plain, code_in, crawl, settings_in, start_crawl
 from tests.support.server import Reply
 
@@ -96,6 +101,10 @@ def test_two_workers_that_share_redis_give_the_records_of_one(site, joining, red
     del site.pages["/book/29"]
     alone = crawl(Resumable, urls, **joining)
     site.requested.clear()
+    # Neither start page is sent before both are asked for, so that no worker can take all the work.
+    both = threading.Barrier(2, timeout=30)
+    for path in ("/list/1", "/list/9"):
+        site.pages[path] = lambda _, page=site.pages[path]: (both.wait(), page)[1]
     redis.Redis.from_url(redis_url).rpush("books:start_urls", *(json.dumps({"url": url}) for url in urls))
 
     class Worker(RedisSpider):
@@ -210,3 +219,23 @@ def test_redis_keeps_the_joins_of_equal_rows_apart(site, joining, redis_url):
     }
     result = crawl(Resumable, [site.url("/list/1")], **options, CONCURRENT_REQUESTS=1)
     assert result.column("isbn").count(isbn(1)) == 40
+
+
+@pytest.mark.filterwarnings("ignore:Passing a 'spider' argument to StatsCollector")
+@pytest.mark.parametrize("path", ["/forms/token", "/forms/postback", "/paged/load-more-json"])
+def test_requests_that_are_no_links_pass_through_redis(redis_url, tmp_path, path):
+    class Searching(Resumable):
+        def parse(self, response):
+            yield tw.search_request(response, "tea", callback=self.results)
+
+        def results(self, response):
+            pass
+
+    is_form = "forms" in path
+    with demo_site.serving() as shop:
+        url, file = shop + path + ("" if is_form else "?q=tea"), tmp_path / "shop.json"
+        treewrapper("crawl", url, *(["--query=tea"] if is_form else []), "--save-wrapper", file, cwd=tmp_path)
+        options = {**settings_in("deployment", "REDIS_URL"), "REDIS_URL": redis_url}
+        result = crawl(Searching if is_form else Resumable, [url], wrappers=[file], **options)
+    assert result.column("title") == [product.title for product in search("tea")]
+    assert result.verdict == "The crawl is whole."

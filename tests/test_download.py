@@ -3,7 +3,7 @@ import signal
 
 from scrapy.settings import Settings
 
-from scrapy_treewrapper.download import download
+from scrapy_treewrapper.crawling.fetching.download import download
 from scrapy_treewrapper.errors import PageError
 from tests.support.crawl import start_child
 from tests.support.server import Reply, Site

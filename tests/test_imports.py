@@ -12,13 +12,14 @@ import scrapy_treewrapper as tw
 from benchmarks.generated import Site
 
 PACKAGE = Path(tw.__file__).parent
-FOUNDATIONS = {"errors", "masking", "storage", "checked_json", "sampling", "judgement", "documents", "values"}
+FOUNDATIONS = {"errors", "masking", "storage", "sampling", "judgement", "documents", "values"}
 #: The parts that work without Scrapy, and the other parts that each may import.
 CORE = dict.fromkeys(FOUNDATIONS, ()) | {
-    "paging": (),
+    "forms": (),
+    "paging": ("forms",),
     "health": ("paging",),
     "wrappers": ("paging", "health"),
-    "examples": ("wrappers",),
+    "examples": ("paging", "wrappers"),
     "template": ("health", "wrappers"),
     "induction": ("paging", "health", "wrappers", "examples", "template"),
     "relevance": (),

@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import dataclasses
 import datetime
+import sys
 from typing import TYPE_CHECKING
 
 import attrs
@@ -13,7 +14,7 @@ from itemadapter import ItemAdapter
 from itemloaders.processors import Identity, Join, MapCompose, TakeFirst
 from scrapy.loader import ItemLoader
 
-from scrapy_treewrapper.item_classes import shape_of
+from scrapy_treewrapper.crawling.items.classes import shape_of
 from tests.support.bookshop import isbn, save_wrapper, stock, title, titles
 from tests.support.crawl import Plain, crawl
 
@@ -194,3 +195,11 @@ def test_a_loader_sees_the_joined_record_and_its_failure_loses_none(site, tmp_pa
     assert sorted(result.column("isbn"), key=str) == [isbn(1), [0.5], [1.0]]
     assert titles(1)[0] in result.column("title")
     assert result.stats["treewrapper/books/errors"] == 1
+
+
+@pytest.mark.skipif(sys.version_info < (3, 14), reason="annotations are lazy from Python 3.14")
+def test_a_lazy_annotation_may_name_what_was_not_imported():
+    source = "@dataclasses.dataclass\nclass Book:\n    title: str\n    price: Decimal | None = None"
+    names = {"dataclasses": dataclasses, "__name__": __name__}
+    exec(compile(source, "items.py", "exec", dont_inherit=True), names)
+    assert make(names["Book"], {"title": "Atlas", "price": 3}) == (names["Book"]("Atlas", 3), [])

@@ -9,11 +9,11 @@ from parsel import Selector
 from scrapy.http import HtmlResponse, Response, TextResponse
 
 import scrapy_treewrapper as tw
+from scrapy_treewrapper.crawling.fetching.pagefiles import read_page, save_response
 from scrapy_treewrapper.documents import page as page_module
 from scrapy_treewrapper.documents import parser
 from scrapy_treewrapper.documents.page import as_page
-from scrapy_treewrapper.pagefiles import read_page, save_response
-from scrapy_treewrapper.storage import write_atomically
+from scrapy_treewrapper.storage.files import write_atomically
 from tests.support.learning import URL, example, response
 
 ROWS = '<ul><li class="tea"><a href="a">Чай</a></li><li class="tea"><a href="b">Maté</a></li></ul>'
@@ -158,5 +158,5 @@ def test_html5_entities_under_an_older_parser(monkeypatch):
     html = "<p>&check; &amp;check; &eacute; &unknown;</p><script>a&check;</script>"
     assert parser.for_this_parser(html) == html.replace("&check;", "&#10003;", 1)
     page = as_page(response(html))
-    assert (page.root.findtext(".//p"), parser.parser_caveat(page)) == ("✓ &check; é &unknown;", None)
-    assert "&check; undecoded" in parser.parser_caveat(as_page(Selector("<p>&amp;check;</p>")))
+    assert page.root.findtext(".//p") == "✓ &check; é &unknown;"
+    assert "&check; undecoded" in parser.parser_caveat(Selector("<p>&amp;check;</p>").root)

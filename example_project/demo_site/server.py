@@ -1,14 +1,20 @@
 """Serves the pages on loopback."""
 
+import json
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from http.cookies import SimpleCookie
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs, parse_qsl, urlsplit
 
+from . import pagers, sessions
 from .pages import not_found, render
+from .sitemaps import sitemap
+from .visits import Answer, Visit
 
 DEFAULT_PORT = 8765
+ROUTES = pagers.ROUTES | sessions.ROUTES
 CONTENT_TYPES = {"api": "application/json", "image": "image/svg+xml"}
 
 
@@ -44,16 +50,34 @@ class Handler(BaseHTTPRequestHandler):
             design.old_pages = pages = int(after) if after.isdecimal() else 0
             when = f"after {pages} more pages" if pages else "now"
             self.reply(200, "text/plain", f"The shop changes to its new design {when}.\n")
+        elif address.path in ROUTES:
+            self.send(ROUTES[address.path](self.visit()))
+        elif answer := sitemap(address.path, f"http://{self.headers['Host']}"):
+            self.send(answer)
         elif page := render(self.path, has_two_designs and design.next_page_is_new()):
             self.reply(200, CONTENT_TYPES.get(address.path.split("/")[1], "text/html"), page)
         else:
             self.reply(404, "text/html", not_found())
 
+    def do_POST(self) -> None:
+        self.do_GET()
+
+    def visit(self) -> Visit:
+        address = urlsplit(self.path)
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
+        sent = json.loads(body) if "json" in self.headers.get("Content-Type", "") else dict(parse_qsl(body))
+        cookies = {name: one.value for name, one in SimpleCookie(self.headers.get("Cookie", "")).items()}
+        return Visit(address.path, dict(parse_qsl(address.query)) | sent, cookies, self.command == "POST")
+
     def reply(self, status: int, content_type: str, text: str) -> None:
-        body = text.encode()
-        self.send_response(status)
-        self.send_header("Content-Type", f"{content_type}; charset=utf-8")
-        self.send_header("Content-Length", str(len(body)))
+        self.send(Answer(text, content_type, status))
+
+    def send(self, answer: Answer) -> None:
+        body = answer.body.encode() if isinstance(answer.body, str) else answer.body
+        self.send_response(answer.status)
+        usual = {"Content-Type": f"{answer.content_type}; charset=utf-8", "Content-Length": str(len(body))}
+        for name, value in (usual | answer.headers).items():
+            self.send_header(name, value)
         self.end_headers()
         self.wfile.write(body)
 

@@ -2,7 +2,7 @@
 
 A subcommand is the module of its name (`classify train` is `classify_train`), imported only when it runs.
 It has a docstring (the text of its `--help`), `EXAMPLE`, `add_arguments(parser)` and
-`run(options, settings)`, which returns the exit status.
+`run(options, settings)`, which returns the exit status, and adds to `options.facts` what `--json` prints.
 """
 
 from __future__ import annotations
@@ -11,6 +11,7 @@ import argparse
 import io
 import logging
 import sys
+from contextlib import redirect_stdout
 from importlib import import_module
 from typing import NoReturn
 
@@ -21,7 +22,7 @@ from scrapy.utils.conf import arglist_to_dict
 
 from ..errors import TreeWrapperError
 from ..masking import MaskedRecord, masked
-from ._terminal import discard_output, report
+from ._terminal import discard_output, print_json, report
 
 SUBCOMMANDS = {
     "suggest": "Find the records of pages with no labels, and write a wrapper",
@@ -41,6 +42,8 @@ ACTIONS = {
     "classify": {"train": "Train a classifier from labelled pages", "predict": "Print the class of pages"},
     "rewrite": {"learn": "Learn rules from before-and-after examples", "apply": "Rewrite a file with rules"},
 }
+_OFFLINE = ("show", "rewrite")
+_REPORTING = ("suggest", "learn", "check", "repair", "crawl")
 _INTERRUPTED = 130
 
 
@@ -79,10 +82,15 @@ class Command(ScrapyCommand):
             words.append(_take_action(opts.subcommand, opts.arguments))
         try:
             module = import_module("." + "_".join(words), __name__)
+            from ._curl import add_curl_argument
         except KeyboardInterrupt:
             sys.exit(_INTERRUPTED)
         parser = _parser(" ".join(words), module.__doc__, module.EXAMPLE)
         module.add_arguments(parser)
+        if opts.subcommand not in _OFFLINE:
+            add_curl_argument(parser)
+        if opts.subcommand in _REPORTING:
+            parser.add_argument("--json", action="store_true", help="print the report as one line of JSON")
         self._add_scrapy_options(parser)
         parser.parse_intermixed_args(opts.arguments, namespace=opts)
         assert self.settings is not None
@@ -97,13 +105,27 @@ class Command(ScrapyCommand):
         if isinstance(sys.stdout, io.TextIOWrapper):  # JSON is UTF-8, whatever the terminal's locale.
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
         logging.setLogRecordFactory(MaskedRecord)  # Scrapy's own messages name addresses too.
+        opts.facts = {"error": None}
+        if not getattr(opts, "json", False):
+            return self._run(opts)
+        with redirect_stdout(sys.stderr):
+            self._run(opts)
+        return print_json({"status": self.exitcode, **opts.facts})
+
+    def _run(self, opts: argparse.Namespace) -> None:
         try:
+            if getattr(opts, "curl", None):
+                from ._curl import use_curl
+
+                assert self.settings is not None
+                use_curl(opts.curl, self.settings)
             self.exitcode = self._subcommand.run(opts, self.settings)
             sys.stdout.flush()
         except UsageError as error:
             self._parser.error(str(error))
         except TreeWrapperError as error:
             report(f"error: {error}")
+            opts.facts["error"] = masked(str(error))
             self.exitcode = 1
         except KeyboardInterrupt:
             report("Interrupted.")
@@ -111,8 +133,10 @@ class Command(ScrapyCommand):
         except BrokenPipeError:  # As in `... | head`: the reader has all that it wants.
             discard_output()
         except OSError as error:  # A full disk, or a log file that cannot be opened.
-            discard_output()
-            report(f"error: {error.filename or 'Cannot go on'}: {error.strerror or error}.")
+            if sys.stdout is not sys.stderr:
+                discard_output()
+            opts.facts["error"] = f"{error.filename or 'Cannot go on'}: {error.strerror or error}."
+            report(f"error: {opts.facts['error']}")
             self.exitcode = 1
 
 

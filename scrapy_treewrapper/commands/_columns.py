@@ -7,10 +7,13 @@ from collections.abc import Iterable
 
 from scrapy.exceptions import UsageError
 
+from ..wrappers import load
+
 
 def add_column_arguments(parser: argparse._ActionsContainer) -> None:
     add = parser.add_argument
     add("--list", metavar="N", type=int, help="take this one of the lists that are found (default: 1)")
+    add("--like", metavar="WRAPPER", help="find the fields of this wrapper, which may be another site's")
     add(
         "--keep",
         metavar="COLUMNS",
@@ -22,7 +25,16 @@ def add_column_arguments(parser: argparse._ActionsContainer) -> None:
 
 
 def has_chosen(options: argparse.Namespace) -> bool:
-    return bool(options.list is not None or options.keep or options.rename)
+    return bool(options.list is not None or options.like or options.keep or options.rename)
+
+
+def check_choices(options: argparse.Namespace) -> None:
+    """Before any download."""
+    renamings(options.rename)
+    if options.like:
+        load(options.like)
+        if options.list is not None:
+            raise UsageError("--like finds its own list, so leave --list out")
 
 
 def parts(typed: Iterable[str]) -> list[str]:

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 from shlex import quote
 from textwrap import wrap
+from typing import NamedTuple
 
 from scrapy.exceptions import UsageError
 
+from ..crawling.settings.options import suggestion
 from ..documents.page import Page
 from ..errors import TreeWrapperError
-from ..examples.example import LabelledRecord
+from ..examples.example import LabelledRecord, dotted_labels
 from ..labels.old_fields import value_fields, working_fields
-from ..settings import suggestion
 from ..wrappers import Wrapper
 from ..wrappers.in_words import describe_layout, describe_next_link, describe_rules
 from ..wrappers.tree import TreeWrapper
@@ -84,7 +85,9 @@ class Comparison:
         if links[0] is None:
             return []
         old, new = (describe_next_link(one).partition(": ")[2] if one else "no rule" for one in links)
-        before, after = ([*filter(None, map(w.next_page, self._pages))] for w in (self._old, self._new))
+        before, after = (
+            [str(way.call) for way in map(one._onward, self._pages) if way] for one in (self._old, self._new)
+        )
         outcome = LOST if links[1] is None else UNCHECKED if not after else KEPT if old == new else MOVED
         amount = f"on {len(after)} of {counted(len(self._pages), 'page')}"
         return [Change("(next page)", outcome, amount, old, new, _rows(((), before, after)))]
@@ -113,7 +116,7 @@ def _rows(columns: Sequence[Sequence[str]]) -> list[tuple[str, ...]]:
 
 
 def change_lines(change: Change) -> list[str]:
-    lines = [f"{change.name}: {change.outcome}" + f", {change.amount}" * (change.outcome != LOST)]
+    lines = [f"{change.name}: {change.outcome}" + (f", {change.amount}" if change.outcome != LOST else "")]
     for caption, rule in change.rules():
         first = f"  {caption} "
         lines += wrap(rule, terminal_width() - 1, initial_indent=first, subsequent_indent=" " * len(first))
@@ -157,3 +160,32 @@ def lost_fields(
 def is_among(field: str, names: Collection[str]) -> bool:
     """Naming a field of inner records names all that is in it."""
     return any(f"{field}.".startswith(f"{name}.") for name in names)
+
+
+class Sample(NamedTuple):
+    """One record of the new pages, as each wrapper reads it."""
+
+    page: str
+    #: The same record from before the change, if one is known.
+    known: LabelledRecord | None
+    old: LabelledRecord
+    new: LabelledRecord
+
+
+def sample_of(
+    old: Wrapper, new: Wrapper, pages: Mapping[str, Page], known: Sequence[LabelledRecord]
+) -> Sample | None:
+    """One that is known from before, if any is."""
+
+    def shared(one: LabelledRecord, other: LabelledRecord) -> int:
+        return len(set(dotted_labels(one)) & set(dotted_labels(other)))
+
+    def likest(record: LabelledRecord, others: Sequence[LabelledRecord]) -> LabelledRecord | None:
+        best = max(others, key=lambda other: shared(record, other), default=None)
+        return best if best and 2 * shared(record, best) >= len(set(dotted_labels(best))) > 0 else None
+
+    read = [(name, one) for name, page in islice(pages.items(), 5) for one in new.extract(page)[:20]]
+    if not read:
+        return None
+    name, record = next((pair for pair in read if likest(pair[1], known)), read[0])
+    return Sample(name, likest(record, known), likest(record, old.extract(pages[name])) or {}, record)

@@ -14,20 +14,22 @@ from typing import Any
 from scrapy.settings import Settings
 from scrapy.utils.conf import feed_process_params_from_cli
 
-from ..crawling.claims import local_file
-from ..crawling.job import CLOSED, FINISHED, Job
+from ..crawling.addon import EXPORTERS
+from ..crawling.exporters.parquet import check_pyarrow
+from ..crawling.verdict.claims import local_file
+from ..crawling.verdict.job import CLOSED, FINISHED, Job
 from ..errors import TreeWrapperError
 from ._crawl_spider import WrapperSpider
 from ._crawl_uploads import Upload
 from ._terminal import report
 
-_CLOSED_FORMATS = ("json", "xml")
+_CLOSED_FORMATS = ("json", "xml", "xlsx", "parquet")
 
 
 def named_feeds(options: argparse.Namespace, settings: Settings) -> dict[str, Any]:
     """Only the feeds that are asked for here: the project's own must not be overwritten."""
     output = options.output or ([] if options.overwrite_output else ["-:jsonlines"])
-    formats = Settings({"FEED_EXPORTERS": settings.getdict("FEED_EXPORTERS")})
+    formats = Settings({"FEED_EXPORTERS": EXPORTERS | settings.getdict("FEED_EXPORTERS")})
     feeds = feed_process_params_from_cli(formats, output, overwrite_output=options.overwrite_output)
     configured = {str(uri): feed for uri, feed in settings.getdict("FEEDS").items()}
     return {uri: {**configured.get(uri, {}), **feed} for uri, feed in feeds.items()}
@@ -45,6 +47,8 @@ class Drafts:
         self._drafts: dict[Path, Path] = {}
         self._uploads: list[Upload] = []
         for uri, options in settings.getdict("FEEDS").items():
+            if options.get("format") == "parquet":
+                check_pyarrow()
             if upload := Upload.replacing(str(uri), options, settings):
                 _check_can_grow(upload.draft, options.get("format"), self.is_resumed)
                 self._uploads.append(upload)
@@ -64,6 +68,11 @@ class Drafts:
             if written != path:
                 self._drafts[path] = written
             self.feeds[uri if written == path else written] = {**options, "overwrite": overwrite}
+
+    @property
+    def are_in_place(self) -> bool:
+        """Whether the records went straight to where they belong."""
+        return not (self._drafts or self._uploads)
 
     def put_in_place(self) -> None:
         job = Job(self._jobdir) if self._jobdir and self._drafts else None

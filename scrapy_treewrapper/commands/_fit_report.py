@@ -20,7 +20,7 @@ from ..examples.scoring import Score, Tally
 from ..induction import Learned
 from ..induction.doubts import Question
 from ..labels.changes import shown_on
-from ..storage import PathLike
+from ..storage.files import PathLike
 from ..wrappers.base import Wrapper
 from ._score_text import aligned, figure, listed, miss_lines
 from ._terminal import counted

@@ -8,10 +8,10 @@ from importlib.resources import files
 from itertools import groupby
 from string import Template
 
-from ..examples.example import Label, labels_in
+from ..examples.example import Label, dotted_labels, labels_in
 from ..examples.scoring import Cause, Miss, Score, Tally
 from ..masking import masked
-from ._comparison import HEADS, LOST, Change
+from ._comparison import HEADS, LOST, Change, Sample
 from ._score_text import COLUMNS, by_record, cells, figure, listed, shared_start, spelled, verdict
 from ._terminal import counted, printable
 
@@ -67,28 +67,57 @@ def html_report(score: Score, wrapper_name: str, labels_name: str, threshold: fl
     return _page(f"Check of {wrapper_name}", body)
 
 
-def repair_report(changes: Sequence[Change], wrapper_name: str, pages: int, notes: list[str]) -> str:
+def repair_report(
+    changes: Sequence[Change], wrapper_name: str, pages: int, notes: list[str], sample: Sample | None
+) -> str:
     lost = [change.name for change in changes if change.outcome == LOST]
     summary = f"Not found again: {', '.join(lost)}." if lost else "Every field has a rule for the new pages."
     parts = [
         f'<h1>{_text(wrapper_name)}</h1><p class="note">repaired from {counted(pages, "page")}</p>',
         f'<p class="verdict {"failed" if lost else "passed"}">{_text(summary)}</p>',
         *(f"<p>{_text(note)}</p>" for note in notes),
-        '<p class="note">Check that the last column holds the same kind of value as the first. '
-        "A row is not one record, since the pages may show other records by now.</p>",
+        _sample_section(sample) if sample else "",
+        '<p class="note">For each field below, check that the last column holds the same kind of value as '
+        "the first. A row is not one record, since the pages may show other records by now.</p>",
         *map(_change_section, changes),
     ]
     return _page(f"Repair of {wrapper_name}", "\n".join(parts))
 
 
+def _sample_section(sample: Sample) -> str:
+    every = {"Before the change": sample.known, "The old wrapper now": sample.old, "Repaired": sample.new}
+    sides = {head: record for head, record in every.items() if record is not None}
+
+    def cell(head: str, name: str) -> str:
+        values = [value for _, value in dotted_labels({name: sides[head].get(name)})]
+        return f'<td data-head="{head}">{_text(listed(values))}</td>'
+
+    rows = (
+        f"<tr><th>{_text(name)}</th>{''.join(cell(head, name) for head in sides)}</tr>" for name in sample.new
+    )
+    heads = "".join(f"<th>{head}</th>" for head in ("field", *sides))
+    return (
+        f"<h2>One whole record <small>{_text(sample.page)}</small></h2>"
+        f'<table class="change"><thead><tr>{heads}</tr></thead><tbody>{"".join(rows)}</tbody></table>'
+    )
+
+
 def _change_section(change: Change) -> str:
     heads = "".join(f"<th>{head}</th>" for head in HEADS)
-    rows = "\n".join(f"<tr>{''.join(f'<td>{_text(v)}</td>' for v in row)}</tr>" for row in change.values)
+    lines = (zip(HEADS, row, strict=True) for row in change.values)
+    rows = "\n".join(
+        "<tr>" + "".join(f'<td data-head="{head}">{_text(value)}</td>' for head, value in line) + "</tr>"
+        for line in lines
+    )
     return (
         f'<h2 class="{change.outcome}">{_text(change.name)} <small class="outcome">{change.outcome}</small>'
         f"<small>{_text(change.amount)}</small></h2>"
         + "".join(f"<p><i>{caption}</i> <code>{_text(rule)}</code></p>" for caption, rule in change.rules())
-        + f'<table class="change"><thead><tr>{heads}</tr></thead><tbody>{rows}</tbody></table>' * bool(rows)
+        + (
+            f'<table class="change"><thead><tr>{heads}</tr></thead><tbody>{rows}</tbody></table>'
+            if rows
+            else ""
+        )
     )
 
 
@@ -125,8 +154,9 @@ def _record_section(misses: list[Miss], anchor: str) -> str:
         for name, value in list(first.context.items())[:_CONTEXT_FIELDS]
     )
     rows = "\n".join(
-        f"<tr><th>{_text(miss.field)}</th><td class='wanted'>{_values(miss.wanted, miss.found)}</td>"
-        f"<td class='found'>{_values(miss.found, miss.wanted)}</td>"
+        f"<tr><th>{_text(miss.field)}</th><td class='wanted' "
+        f"data-head='wanted'>{_values(miss.wanted, miss.found)}</td>"
+        f"<td class='found' data-head='extracted'>{_values(miss.found, miss.wanted)}</td>"
         f"<td class='count'>{_counts(miss)}</td></tr>"
         + ("" if is_one_cause else f"<tr class='why'><td></td><td colspan='3'>{miss.cause.value}</td></tr>")
         for miss in misses

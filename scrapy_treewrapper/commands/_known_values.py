@@ -11,6 +11,8 @@ from pathlib import Path
 
 from scrapy.settings import Settings
 
+from ..crawling.fetching.pagefiles import is_url, saved_url
+from ..crawling.settings.options import keywords_field, text
 from ..documents.page import Page
 from ..errors import LabelError, PageError, TreeWrapperError
 from ..examples.example import Example, LabelledRecord, records_in
@@ -28,9 +30,7 @@ from ..labels.feed import Item, read_feed
 from ..labels.feed_examples import as_pages_show_them, counters, example_of, flattened, one_kind
 from ..labels.feed_pages import Placing, by_url, choose_placing, field_to_fetch, url_fields
 from ..labels.page_store import PageStore, StoredPage
-from ..pagefiles import is_url, saved_url
 from ..sampling import spread
-from ..settings import keywords_field, text
 from ..wrappers import Wrapper, load
 from ..wrappers.urls import UrlPatterns
 from ._pages import Downloader
@@ -57,9 +57,12 @@ def examples_from_feed(options: argparse.Namespace, downloader: Downloader) -> l
     chosen = _varied(placing, options.max_pages)
     pages = _read(chosen, downloader if options.refetch or not options.pages else None)
     unwanted = {url_field or "", *_added_by_a_crawl(downloader.settings, items)}
-    for name in counters([placing[stored] for stored, _ in pages]) if not options.field else ():
-        report(f'The field "{name}" is left out, because it only counts the items. --field would keep it.')
-        unwanted.add(name)
+    if not options.field:
+        for name in counters([placing[stored] for stored, _ in pages]):
+            report(
+                f'The field "{name}" is left out, because it only counts the items. --field would keep it.'
+            )
+            unwanted.add(name)
     unwanted -= set(options.field or ())
     examples = [
         example_of(page, stored.url or stored.name, placing[stored], unwanted) for stored, page in pages
@@ -275,7 +278,8 @@ def _change_lines(result: Survivors) -> list[str]:
         summary = ", ".join(f"{count} of {name}" for name, count in fields.items())
         lines.append(f"Values that have changed, and are not learned from: {summary}.")
         lines += [f'  {c.place}, field "{c.field}": was {listed(c.old)}' for c in changes[:_CHANGES_SHOWN]]
-        lines += [f"  ... and {len(changes) - _CHANGES_SHOWN} more."] * (len(changes) > _CHANGES_SHOWN)
+        if len(changes) > _CHANGES_SHOWN:
+            lines.append(f"  ... and {len(changes) - _CHANGES_SHOWN} more.")
     return lines
 
 

@@ -7,42 +7,69 @@ import difflib
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from scrapy.exceptions import UsageError
-from scrapy.http import TextResponse
+from scrapy.http import Response
 
-from ..documents.page import Page, as_page
+from ..crawling.fetching.download import Send
+from ..crawling.fetching.pagefiles import PAGE_SUFFIXES, is_saved_page, is_url
+from ..crawling.following.links import is_same_site
+from ..documents.page import as_page
+from ..documents.text import text_of
 from ..errors import LabelError, TreeWrapperError
 from ..examples.example import Example
 from ..examples.pairing import links_named
 from ..examples.stored_places import places_to_json
+from ..induction import induce
+from ..induction.discovery.pager import find_next_link
+from ..induction.discovery.proving import Proof
 from ..labels.entry import Entry, places_at, revised, with_records
 from ..labels.files import read_entries
-from ..pagefiles import PAGE_SUFFIXES, is_saved_page, is_url
 from ..paging.pager import Pager
 from ..values.links import absolute
+from ..values.texts import folded, locate
+from ..wrappers import Wrapper
 from ._known_values import examples_from_feed, examples_on_newer_pages
+from ._next_page import proof_on
 from ._outputs import check_output
 from ._pages import Downloader, download_missing
 from ._pairs import records_from_pairs
 from ._terminal import progress
 
 
-def fetch_with_next_page(options: argparse.Namespace, downloader: Downloader) -> dict[str, Page]:
-    """For records that are shown on a URL: the list's next page, which has variants that the first lacks."""
+def fetch_with_next_page(options: argparse.Namespace, downloader: Downloader) -> Proof | None:
+    """For records that are shown on a URL: downloads it, and tries the way to its list's next page."""
     url, *pairs = options.source or [""]
-    if not (is_url(url) and pairs and options.method == "tree") or len(records_from_pairs(pairs)) < 2:
-        return {}
-    return downloader.next_page(url, _next_page_of_site)
+    if (
+        not (is_url(url) and pairs and options.method == "tree")
+        or len(records := records_from_pairs(pairs)) < 2
+    ):
+        return None
+    proofs: list[Proof | None] = [None]
+
+    async def follow(key: str, response: Response, send: Send) -> None:
+        with suppress(TreeWrapperError):  # A bad page or label is reported once the download is over.
+            if key == url:
+                example = Entry(url, records).example_on(as_page(response))
+                proofs.append(await proof_on(response, _with_a_way_on(example, options.next_page), send))
+
+    downloader.fetch([url], follow)
+    return proofs[-1]
 
 
-def _next_page_of_site(response: TextResponse) -> str | None:
-    with suppress(TreeWrapperError, ValueError):  # A bad page is reported once the download is over.
-        way = Pager(as_page(response)).onward
-        if way and way.address and urlsplit(way.address)[:2] == urlsplit(response.url)[:2]:
-            return way.address
-    return None
+def _with_a_way_on(example: Example, label: str | None) -> Wrapper:
+    """By the label. With none, or with one of a control that only a script follows, as `suggest` finds it."""
+    with suppress(LabelError):
+        if label:
+            return induce(with_next_page([example], label)).wrapper
+    wrapper = induce([example]).wrapper
+    if label and not locate(text_of(example.page.root), folded(label)):
+        raise LabelError(label)
+    wrapper = wrapper._with_link(find_next_link(wrapper, [example.page]))
+    onward = wrapper._onward(example.page)
+    # Nobody has asked for a request to another site.
+    is_elsewhere = onward and onward.call and not is_same_site(example.page.url, onward.call.url)
+    return wrapper._with_link(None) if is_elsewhere else wrapper
 
 
 def gather_examples(options: argparse.Namespace, downloader: Downloader) -> list[Example]:
@@ -114,9 +141,16 @@ def with_next_page(examples: list[Example], label: str) -> list[Example]:
     if examples[0].page.is_json:  # It has no links. The learner works out how the address comes about.
         return [revised(examples[0], next_page=label), *examples[1:]]
     links = [links_named(example.page, label) for example in examples]
-    has_link = list(map(bool, links))
+    has_link = [
+        bool(found or Pager(e.page).by_wording(label)) for e, found in zip(examples, links, strict=True)
+    ]
+    if not any(has_link) and (is_url(label) or label.startswith(("?", "/"))):
+        return [revised(examples[0], next_page=label), *examples[1:]]
     if not any(has_link):
-        raise LabelError(f'--next-page: no labelled page has a link whose text or address is "{label}".')
+        raise LabelError(
+            f'--next-page: no labelled page has a link whose text or address is "{label}", or such a button '
+            "that works without JavaScript."
+        )
     first = has_link.index(True)
     if absolute(examples[first].page.base_url, label) in links[first]:  # On a later page, it leads back.
         has_link = [number == first for number in range(len(examples))]

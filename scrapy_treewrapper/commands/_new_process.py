@@ -11,8 +11,8 @@ from typing import Any, TypeVar, cast
 from scrapy.settings import BaseSettings
 from scrapy.utils.project import get_project_settings
 
+from ..crawling.fetching.running import given_on_command_line
 from ..errors import PageError, TreeWrapperError
-from ..running import given_on_command_line
 
 T = TypeVar("T")
 

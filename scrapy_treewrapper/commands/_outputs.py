@@ -10,7 +10,7 @@ from contextlib import suppress
 from scrapy.exceptions import UsageError
 
 from ..labels.files import check_writable, is_as_saved
-from ..storage import Format, PathLike, save_with_backup
+from ..storage.files import Format, PathLike, save_with_backup
 from ..wrappers.base import WRAPPER_FILE
 from ._terminal import report
 

@@ -5,23 +5,24 @@ from __future__ import annotations
 import argparse
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
+from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import TextResponse
 from scrapy.settings import Settings
 
+from ..crawling.fetching.pagefiles import is_url, page_files, read_page, save_response
+from ..crawling.fetching.running import given_on_command_line
 from ..documents.page import Page, as_page
 from ..errors import PageError, TreeWrapperError
 from ..labels.entry import SAVED_PAGES, Entry
-from ..pagefiles import is_url, page_files, read_page, save_response
-from ..running import given_on_command_line
 from ._terminal import counted, progress, report, show_crawl_status, show_status
 
 if TYPE_CHECKING:
-    from ..download import Follower
+    from ..crawling.fetching.download import Follower
 
 Responses: TypeAlias = dict[str, TextResponse | PageError]
 
@@ -89,12 +90,17 @@ def page_names(arguments: Sequence[str]) -> list[str]:
 
 
 def fetch(
-    urls: Sequence[str], settings: Settings, any_text: bool = False, follow: Follower | None = None
+    urls: Sequence[str] | Mapping[str, Request],
+    settings: Settings,
+    any_text: bool = False,
+    follow: Follower | None = None,
 ) -> Responses:
     """Download `urls`. A process can do this once only, so gather every URL first."""
     if not urls:
         return {}
-    from ..download import download  # Starting the crawler is slow, and most runs read only files.
+    from ..crawling.fetching.download import (
+        download,
+    )  # Starting the crawler is slow, and most runs read only files.
 
     total = len(set(urls))
 
@@ -120,15 +126,6 @@ class Downloader:
             urls = [name for name in (*names, *self._later) if is_url(name)]
             self._responses = fetch(urls, self.settings, self._any_text, follow)
         return self._responses
-
-    def next_page(self, url: str, follow: Follower) -> dict[str, Page]:
-        """Downloads `url`, and gives the page that `follow` leads to from there, if that can be read."""
-        _, *onward = self.fetch([url], follow)
-        try:
-            return {name: self.reader(onward).read(name) for name in onward}
-        except PageError as error:
-            report(f"warning: the next page is left out. {error}")
-            return {}
 
     def reader(self, names: Sequence[str], doing: str = "Reading page") -> PageReader:
         return PageReader(names, self.settings, doing, responses=self.fetch(names))

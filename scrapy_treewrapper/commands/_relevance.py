@@ -6,8 +6,8 @@ import argparse
 
 from scrapy.settings import Settings
 
+from ..crawling.settings.relevance import relevance_options
 from ..relevance.options import METHODS, Options
-from ..relevance_settings import relevance_options
 
 _NAMES = ("method", "language", "stop_words", "rules", "coefficients")
 

@@ -108,7 +108,7 @@ class Replacement:
         if wrapper._has_next_page or not old._has_next_page:
             return wrapper
         link = old._setting.next_link
-        if not any(map(old.next_page, self._pages)) and self._mended:
+        if not any(map(old._onward, self._pages)) and self._mended:
             link = self._mended._setting.next_link or link
             self._placed_the_link = link != old._setting.next_link
         return wrapper._with(wrapper._setting._replace(next_link=link))
@@ -134,7 +134,7 @@ class Replacement:
         placed += comparison.next_link() if self._placed_the_link else []
         heading = "These were placed by a repair, not by known values, so check them:"
         warnings = [f'warning: the field "{name}" is lost, and gives no values.' for name in lost]
-        if self._old._has_next_page and not any(map(wrapper.next_page, self._pages)):
+        if self._old._has_next_page and not any(map(wrapper._onward, self._pages)):
             warnings.append(
                 "warning: the next-page link is on none of these pages, so its rule is kept as it was. "
                 "Unless they are the last pages of their lists, add --next-page."

@@ -78,7 +78,7 @@ def _line(misses: list[Miss]) -> str:
     if miss.cause in _UNWANTED_RECORD:
         values = listed([value for one in misses for value in one.found], _SHOWN_LENGTH // 2)
         return f"{miss.place}: {_UNWANTED_RECORD[miss.cause]}: {values}"
-    remark = ", and the labels reject that value" * (miss.cause is Cause.REJECTED_VALUE)
+    remark = ", and the labels reject that value" if miss.cause is Cause.REJECTED_VALUE else ""
     return f'{miss.place}, field "{miss.field}": {_contrast(miss)}{remark}'
 
 
@@ -89,7 +89,7 @@ def spelled(value: Label) -> str:
 
 def listed(values: Sequence[Label], length: int = _SHOWN_LENGTH) -> str:
     shown = [quoted(v, length) if isinstance(v, str) else spelled(v) for v in values[:_SHOWN_VALUES]]
-    return ", ".join(shown + ["…"] * (len(values) > _SHOWN_VALUES)) or "nothing"
+    return ", ".join(shown + (["…"] if len(values) > _SHOWN_VALUES else [])) or "nothing"
 
 
 def shared_start(text: str, other: str) -> int:

@@ -4,24 +4,28 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
-from scrapy.http import TextResponse
 from scrapy.settings import Settings
 
-from .. import suggest
-from ..documents.page import Page, as_page
+from ..crawling.fetching.pagefiles import is_url
+from ..crawling.sessions.curl import call_to
+from ..documents.page import Page
 from ..errors import PageError, TreeWrapperError
 from ..health.notices import why_shut
+from ..induction.discovery.suggestion import suggested
+from ..induction.suggesting import carried_over
 from ..labels.old_fields import value_fields
-from ..pagefiles import is_url
 from ..sampling import spread
+from ..wrappers import load
 from ..wrappers.base import Record
 from ..wrappers.renaming import keeping, renamed
 from ..wrappers.tree import TreeWrapper
 from ._columns import parts, renamings
+from ._first_look import FirstLook, Look
+from ._next_page import with_proof
 from ._pages import MAX_EVIDENCE, Downloader
+from ._starts import Start
 from ._tables import cell, table_lines
 from ._terminal import counted, report, show_status
 
@@ -39,7 +43,7 @@ class Suggestion:
     @classmethod
     def of(cls, wrapper: TreeWrapper, pages: Sequence[Page]) -> Suggestion:
         records = [record for page in pages for record in wrapper.extract(page)]
-        return cls(wrapper, records, len(pages), any(map(wrapper.next_page, pages)))
+        return cls(wrapper, records, len(pages), any(map(wrapper._onward, pages)))
 
     @property
     def columns(self) -> list[str]:
@@ -52,41 +56,67 @@ class Suggestion:
     def table(self, rows: int) -> list[str]:
         cells = [[cell(record, name) for name in self.columns] for record in self.records[:rows]]
         more = len(self.records) - len(cells)
-        return table_lines(self.columns, cells) + [f"  ... and {more} more."] * bool(more)
+        return table_lines(self.columns, cells) + ([f"  ... and {more} more."] if more else [])
 
 
-def read_evidence(names: Sequence[str], settings: Settings) -> dict[str, Page]:
-    """The pages, by name. One URL brings its next page along: two pages show what varies."""
-    names, downloader = spread(names, MAX_EVIDENCE), Downloader(settings)
-    if len(names) > 1 or not is_url(names[0]):
-        pages = dict(downloader.reader(names))
+def read_evidence(names: Sequence[str], settings: Settings, list_number: int) -> Look:
+    """One URL brings its next page along: two pages show what varies. A sitemap brings some of its own."""
+    if len(names) == 1 and is_url(names[0]):
+        start = Start(call_to(names[0], settings))
+        look = FirstLook(list_number=list_number).at({"": [start]}, settings)[""]
     else:
-        onward = downloader.next_page(names[0], _next_page)
-        pages = {names[0]: downloader.reader(names).read(names[0]), **onward}
-    if not pages:
+        look = Look(dict(Downloader(settings).reader(spread(names, MAX_EVIDENCE))))
+    return checked(look)
+
+
+def checked(look: Look) -> Look:
+    if not look.pages and len(look.errors) == 1:
+        raise look.errors[0]
+    for error in look.errors:
+        report(f"error: {error}")
+    if not look.pages:
         raise PageError("No page could be read.")
-    return pages
+    return look
 
 
-def _next_page(response: TextResponse) -> str | None:
-    with suppress(TreeWrapperError):  # It is met again, and reported, once the download is over.
-        page = as_page(response)
-        return next((wrapper.next_page(page) for wrapper in suggest([page])), None)
-    return None
+def as_seen(suggestion: Suggestion, look: Look) -> Suggestion:
+    """With what only the downloads have shown: the way to the next page, and a sitemap's addresses."""
+    wrapper = (
+        with_proof(suggestion.wrapper, look.proof)
+        if suggestion.wrapper._has_next_page
+        else suggestion.wrapper
+    )
+    if look.url_patterns:
+        wrapper = wrapper._with(wrapper._setting._replace(urls=tuple(look.url_patterns)))
+    assert isinstance(wrapper, TreeWrapper)
+    return Suggestion.of(wrapper, list(look.pages.values()))
 
 
-def suggestions(pages: Sequence[Page]) -> list[Suggestion]:
+def suggestions(pages: Sequence[Page], options: argparse.Namespace) -> list[Suggestion]:
     """Best first. There is at least one."""
     show_status("Looking for records")
-    found = [Suggestion.of(one, pages) for one in suggest(pages) if isinstance(one, TreeWrapper)]
+    if options.like:
+        wrappers, warnings = carried_over(load(options.like), pages)
+    else:
+        wrappers, warnings = suggested(pages, may_be_unlikely=options.list is not None), []
+    found = [Suggestion.of(one, pages) for one in wrappers if isinstance(one, TreeWrapper)]
     show_status("")
+    for warning in warnings:
+        report(f"warning: {warning}")
     if not found and (reason := why_shut(pages[0])):
         raise TreeWrapperError(
             f"{pages[0].url or 'The page'} has no records: it {reason}. Open it in your browser, save the "
             "page with the records, and give the file to `suggest`."
         )
+    if not found and options.like:
+        raise TreeWrapperError(
+            f"No field of {options.like} has a sure place on the {counted(len(pages), 'page')}. Check that "
+            "they are pages of the same kind, or leave --like out to see what they have."
+        )
     if not found:
-        advice = "For pages with one record each, give two or more. " * (len(pages) == 1)
+        advice = "For pages with one record each, give two or more. " if len(pages) == 1 else ""
+        if options.list is None and suggested(pages, may_be_unlikely=True):
+            advice += "No list here is likely to be the main one; --list 1 takes the likeliest. "
         raise TreeWrapperError(
             f"No records were found on the {counted(len(pages), 'page')}. {advice}If a browser shows a list "
             "here, the site may need JavaScript or block crawlers: save the page from the browser, and give "

@@ -6,9 +6,9 @@ import shutil
 import unicodedata
 from collections.abc import Sequence
 
+from ..crawling.fetching.pagefiles import is_url
 from ..examples.example import LabelledRecord, dotted_labels
 from ..masking import masked
-from ..pagefiles import is_url
 from ._score_text import spelled
 from ._terminal import printable
 
@@ -38,7 +38,7 @@ def table_lines(heads: Sequence[str], rows: Sequence[Sequence[str]], indent: str
         shown, columns = columns[: len(widths)], columns[len(widths) :]
         head, *body = (_GAP.join(map(_fitted, row, widths)).rstrip() for row in zip(*shown, strict=True))
         rule = _GAP.join("-" * width for width in widths)
-        lines += [*[""] * bool(lines), *((indent + line).rstrip() for line in (head, rule, *body))]
+        lines += [*([""] if lines else []), *((indent + line).rstrip() for line in (head, rule, *body))]
     return lines
 
 

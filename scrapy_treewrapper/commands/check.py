@@ -15,8 +15,9 @@ from ..errors import LabelError
 from ..examples.scoring import NEXT_PAGE, Cause, Score, score
 from ..labels.entry import Entry
 from ..labels.files import read_entries
-from ..storage import write_atomically
+from ..storage.files import write_atomically
 from ..wrappers import load
+from ._facts import score_facts
 from ._html_report import html_report
 from ._outputs import check_outputs
 from ._pages import Downloader, download_missing
@@ -54,6 +55,7 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     if not result.values.is_judged and not any(_rules_out_something(entry) for entry in entries):
         raise LabelError(f"{options.labels} holds no values to check. Label at least one record.")
     print(printable("\n".join(score_table(result))))
+    options.facts |= {**score_facts(result), "failing_fields": result.fields_under(options.threshold)}
     notes = _unknown_fields(result)
     for line in [*notes, *miss_lines(result.misses, limit=20)]:
         report(line)

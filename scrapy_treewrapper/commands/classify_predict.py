@@ -12,6 +12,7 @@ from scrapy.settings import Settings
 
 from ..errors import PageError
 from ..relevance.classifier import load_classifier, most_likely
+from ._curl import pages_of
 from ._pages import PageReader
 from ._terminal import print_json
 
@@ -22,13 +23,13 @@ scrapy treewrapper classify predict genres.json pages/ "https://shop.example/tea
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help='a file that "classify train" wrote')
-    parser.add_argument("pages", metavar="PAGE", nargs="+", help="an HTML file, a folder of them, or a URL")
+    parser.add_argument("pages", metavar="PAGE", nargs="*", help="an HTML file, a folder of them, or a URL")
     parser.add_argument("--all", action="store_true", help="also print the probability of every class")
 
 
 def run(options: argparse.Namespace, settings: Settings) -> int:
     model = load_classifier(options.model)
-    reader = PageReader(options.pages, settings, "Classifying page")
+    reader = PageReader(pages_of(options, settings), settings, "Classifying page")
     for name, page in reader:
         try:
             probabilities = model.probabilities(page)

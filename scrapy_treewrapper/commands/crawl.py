@@ -1,6 +1,6 @@
 """Crawl with no spider code: apply a wrapper to each start page, and follow its next-page link.
 
-With no wrapper, it finds the records by itself, as `suggest` does.
+With no wrapper, it finds the records by itself, as `suggest` does, on each site anew.
 It exits with 0 if the crawl is whole, and otherwise with 1, saying what is missing.
 With no -o or -O, the records go to standard output as JSON Lines. robots.txt is obeyed.
 Inside a project, its settings, middlewares and pipelines apply.
@@ -9,48 +9,49 @@ Inside a project, its settings, middlewares and pipelines apply.
 from __future__ import annotations
 
 import argparse
-from contextlib import ExitStack
+from collections.abc import Collection, Sequence
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeAlias
-from urllib.parse import quote, quote_plus
+from typing import Any
 
 from scrapy.crawler import Crawler
 from scrapy.exceptions import UsageError
 from scrapy.settings import SETTINGS_PRIORITIES, Settings
 from scrapy.utils.misc import load_object
 
-from ..addon import Addon
-from ..crawling.auditor import Auditor
-from ..crawling.catalogue import CHOICE, name_of
-from ..crawling.claims import claim_outputs, local_file
-from ..crawling.links import CONSTANTS
-from ..download import checked_request
+from ..crawling.addon import Addon
+from ..crawling.changes.tracker import KINDS
+from ..crawling.exporters.provenance import JSON_FORMATS
+from ..crawling.fetching.pagefiles import is_url
+from ..crawling.fetching.running import given_on_command_line, run_spider, was_interrupted
+from ..crawling.middlewares.extract import ExtractMiddleware
+from ..crawling.reading.catalogue import name_of
+from ..crawling.settings.options import keywords_field, suggestion
+from ..crawling.tracebacks import leave_failed_downloads_to_the_verdict
+from ..crawling.verdict.auditor import Auditor
+from ..crawling.verdict.claims import claim_outputs, local_file
 from ..errors import TreeWrapperError
-from ..exporters.provenance import JSON_FORMATS
-from ..locations import read_stored
-from ..pagefiles import is_url
-from ..running import given_on_command_line, run_spider, was_interrupted
-from ..settings import keywords_field, suggestion
-from ..tracebacks import leave_failed_downloads_to_the_verdict
-from ..wrappers import Wrapper, load, loads
-from ..wrappers.base import WRAPPER_FILE
-from ._columns import add_column_arguments, has_chosen, parts, renamings
+from ..masking import masked
+from ._columns import add_column_arguments, check_choices, has_chosen, parts
 from ._crawl_feeds import Drafts, named_feeds
-from ._crawl_spider import READER_GONE, StandardOutput, WrapperSpider, show_progress
-from ._outputs import check_output, save
+from ._crawl_plan import Plan
+from ._crawl_sites import SITE_FIELD, by_site
+from ._crawl_spider import READER_GONE, Planned, StandardOutput, WrapperSpider, show_progress
+from ._curl import address_in_curl
+from ._starts import add_query_arguments, starts_of
 from ._terminal import counted, report
 
 EXAMPLE = """
 scrapy treewrapper crawl "https://shop.example/search?q=tea" -O tea.csv
+scrapy treewrapper crawl "https://shop.example/search?q=tea" "https://other.example/find?k=tea" -O tea.csv
+scrapy treewrapper crawl https://shop.example/ --query tea --follow url -O tea.csv
+scrapy treewrapper crawl https://shop.example/sitemap.xml -O products.csv
+scrapy treewrapper crawl --curl request.txt -O orders.csv
 scrapy treewrapper crawl results.json "https://shop.example/search?q=tea" -O tea.csv
 scrapy treewrapper crawl results.json "https://shop.example/search?q={query}" \\
     --query "green tea" --query coffee --follow link=product.json -O products.jsonl
 """
-#: The address of each start page, with the query that was put into it.
-Starts: TypeAlias = dict[str, str | None]
-
-PLACEHOLDER = "{query}"
 # These describe the project's own wrappers and spiders, not the ones that are named here.
 _FROM_COMMAND_LINE_ONLY = (
     "TREEWRAPPER_OUTPUT",
@@ -58,6 +59,8 @@ _FROM_COMMAND_LINE_ONLY = (
     "TREEWRAPPER_ITEM_LOADER",
     "TREEWRAPPER_MERGE_INTO",
     "TREEWRAPPER_FOLLOW",
+    "TREEWRAPPER_CHANGES",
+    "TREEWRAPPER_CHANGES_KEY",
 )
 
 
@@ -68,9 +71,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "wrapper",
         metavar="WRAPPER",
         nargs="?",
-        help="the wrapper file for the start pages and their next pages",
+        help="the wrapper file for the start pages, or a folder of them, chosen by their URL patterns",
     )
-    add("urls", metavar="URL", nargs="*", help=f"a start page, or a template that holds {PLACEHOLDER}")
+    add("urls", metavar="URL", nargs="*", help="a start page, a sitemap, or an address that holds {query}")
     add("-o", "--output", metavar="FILE", action="append", help="append records to FILE, or to FILE:FORMAT")
     add(
         "-O",
@@ -79,22 +82,34 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         help="as -o, but a whole crawl replaces FILE",
     )
-    add(
-        "--query", action="append", default=[], help=f"text to put in place of {PLACEHOLDER}; may be repeated"
-    )
-    add("--queries", metavar="FILE", help="a UTF-8 text file with one query on each line")
+    add_query_arguments(parser)
     add("--score", action="store_true", help="give each record a topic_score and topic_match for its query")
     add(
         "--follow",
-        metavar="FIELD=WRAPPER",
+        metavar="FIELD[=WRAPPER]",
         action="append",
         default=[],
-        help="follow the link in FIELD, and add what WRAPPER finds there; may be repeated",
+        help="follow the link in FIELD, and add the fields of its page, by WRAPPER or with no labels; "
+        "may be repeated",
     )
     add("--max-pages", metavar="N", type=int, help="pages from each start URL (default 1000; 0 is no limit)")
+    add(
+        "--changes",
+        metavar="FILE",
+        help="give only what is new, changed or removed since the run that FILE holds",
+    )
+    add(
+        "--key",
+        metavar="FIELDS",
+        help="with --changes: the fields that tell records apart; by default a link or id",
+    )
     add("--rows", metavar="FIELD", help="in CSV, give each inner record of FIELD a row of its own")
     group = parser.add_argument_group("with no wrapper")
-    group.add_argument("--save-wrapper", metavar="FILE", help="keep the wrapper that is found in this file")
+    group.add_argument(
+        "--save-wrapper",
+        metavar="PATH",
+        help="keep the wrapper in this file, or those of several sites in this folder",
+    )
     add_column_arguments(group)
 
 
@@ -107,127 +122,123 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
             raise UsageError(
                 "the wrapper file comes first, and then the URLs, each with its http:// or https://"
             )
-        return _crawl_with_no_wrapper(options, settings)
-    if not options.urls:
+    if not (urls := options.urls or address_in_curl(settings)):
         raise UsageError("give the URL of a start page, with its http:// or https://")
-    if options.save_wrapper or has_chosen(options):
-        raise UsageError("--save-wrapper, --list, --keep and --rename go with a crawl that has no wrapper")
-    wrapper = loads(*read_stored(options.wrapper, WRAPPER_FILE))
-    starts, settings = _starts(options), _crawl_settings(options, settings)
-    with _claimed(settings):
-        return _crawl(wrapper, starts, options, settings, Drafts(settings))
-
-
-def _claimed(settings: Settings) -> ExitStack:
-    return claim_outputs(settings.getdict("FEEDS"), settings.get("JOBDIR"), WrapperSpider.name)
-
-
-def _crawl_with_no_wrapper(options: argparse.Namespace, project: Settings) -> int:
-    from ._crawl_suggestion import keeping_advice, suggested_wrapper  # Other crawls need no learner.
-
-    starts = _starts(options)
-    renamings(options.rename)
+    if options.wrapper and (options.save_wrapper or has_chosen(options)):
+        raise UsageError(
+            "--save-wrapper, --list, --like, --keep and --rename go with a crawl that has no wrapper"
+        )
+    if options.key and not options.changes:
+        raise UsageError("--key goes with --changes")
+    if options.json and not (options.output or options.overwrite_output):
+        raise UsageError("--json takes standard output, so give the records a feed with -o or -O")
+    starts = starts_of(urls, options, settings)
+    check_choices(options)
     with TemporaryDirectory() as folder:
-        # A job keeps its wrapper, so that its columns stay the same when it is resumed.
-        options.wrapper = options.save_wrapper or str(Path(project.get("JOBDIR") or folder, "suggested.json"))
-        check_output(options.wrapper, [follow.partition("=")[2] for follow in options.follow])
-        settings = _crawl_settings(options, project)  # Any slip is found before the site is asked for a page.
-        with _claimed(settings):
-            drafts = Drafts(settings)
-            if drafts.is_resumed and Path(options.wrapper).exists():
-                wrapper = load(options.wrapper)
-            else:
-                wrapper = suggested_wrapper(list(starts), options, project)
-                save(wrapper.save, options.wrapper)
-            status = _crawl(wrapper, starts, options, settings, drafts)
-    report(keeping_advice(next(iter(starts)), options))
+        # A job keeps the wrappers that it finds, so that its columns stay the same when it is resumed.
+        plan = Plan(starts, options, settings.get("JOBDIR") or folder)
+        # Any slip is found before a site is asked for a page.
+        tentative = _crawl_settings(options, settings, plan)
+        with claim_outputs(tentative.getdict("FEEDS"), tentative.get("JOBDIR"), WrapperSpider.name):
+            drafts = Drafts(tentative)
+            plan.find_missing(settings, drafts.is_resumed)
+            status = _crawl(plan, options, _crawl_settings(options, settings, plan), drafts)
+            plan.remember(is_working=not status)
+    for line in plan.advice():
+        report(line)
     return status
 
 
-def _crawl(
-    wrapper: Wrapper, starts: Starts, options: argparse.Namespace, settings: Settings, drafts: Drafts
-) -> int:
-    if (
-        options.rows
-        and not options.follow
-        and not {options.rows, options.rows.partition(".")[0]} & {*wrapper.fields}
-    ):
+def _crawl(plan: Plan, options: argparse.Namespace, settings: Settings, drafts: Drafts) -> int:
+    fields = {name for wrapper in plan.used.values() for name in wrapper.fields}
+    if options.rows and not options.follow and not {options.rows, options.rows.partition(".")[0]} & fields:
         raise UsageError(
-            f'--rows: the wrapper has no field "{options.rows}". {suggestion(options.rows, wrapper.fields)}'
+            f'--rows: the wrapper has no field "{options.rows}". {suggestion(options.rows, fields)}'
         )
-    requests = []
-    shows_query = not options.keep or options.score or _query_field(wrapper) in parts(options.keep)
-    for url, query in starts.items():
-        constants = {_query_field(wrapper): query} if query is not None and shows_query else {}
-        requests.append(checked_request(url))
-        requests[-1].meta.update({CHOICE: name_of(options.wrapper), CONSTANTS: constants})
+    query_field, site_field = _unused("query", "search", fields), _unused(SITE_FIELD, "source", fields)
+    kept = parts(options.keep)
+    shows_query = not kept or options.score or query_field in kept
+    is_mixed = len(by_site(plan.starts)) > 1 and options.wrapper not in plan.used
+    shows_site = site_field in kept if kept else is_mixed
+    planned = {}
+    for start, files in zip(plan.starts, plan.files, strict=True):
+        constants = {site_field: start.site} if shows_site else {}
+        if shows_query and start.query is not None:
+            constants[query_field] = start.query
+        if wrappers := {name_of(file): plan.used[file] for file in files}:
+            planned[start.key] = Planned(start, wrappers, constants, shows_url=not kept or "url" in kept)
     if options.score:
-        settings.set("TREEWRAPPER_TOPIC_QUERY_FIELD", _query_field(wrapper), priority="cmdline")
+        settings.set("TREEWRAPPER_TOPIC_QUERY_FIELD", query_field, priority="cmdline")
+    if sum(bool(start.form and not start.form.session) for start in plan.starts) > 1:
+        settings.set(
+            "CONCURRENT_REQUESTS", 1, priority="cmdline"
+        )  # They share a session, which may hold the words.
     del settings["FEEDS"]  # Or the new ones would be added to these.
     settings.set("FEEDS", drafts.feeds, priority="cmdline")
     if not settings.get("LOG_FILE") and settings["LOG_LEVEL"] == "WARNING":
         leave_failed_downloads_to_the_verdict()
-    return _conclude(run_spider(WrapperSpider, settings, show_progress, starts=requests), drafts)
+    crawler = run_spider(WrapperSpider, settings, show_progress, plan=planned)
+    left_out = list(by_site(one for one in plan.starts if one.key not in planned))
+    options.facts |= _facts(crawler, left_out)
+    status = _conclude(crawler, drafts, left_out)
+    if (extractor := crawler.get_spider_middleware(ExtractMiddleware)) and extractor.tracker:
+        is_read = crawler.stats.get_value("finish_reason") != READER_GONE
+        extractor.tracker.finish(is_delivered=is_read and (not status or drafts.are_in_place))
+    return status
 
 
-def _starts(options: argparse.Namespace) -> Starts:
-    queries = options.query + (_read_queries(options.queries) if options.queries else [])
-    is_template = [PLACEHOLDER in url for url in options.urls]
-    if queries and not all(is_template):
-        raise UsageError(f"with queries, each URL must hold {PLACEHOLDER}, as in /search?q={PLACEHOLDER}")
-    if not queries and any(is_template):
-        raise UsageError(f"a URL holds {PLACEHOLDER}, so give --query or --queries")
-    if options.score and not queries:
-        raise UsageError("--score matches records with their queries, so give --query or --queries")
-    return {
-        checked_request(template if query is None else _filled(template, query)).url: query
-        for template in options.urls
-        for query in queries or [None]
+def _facts(crawler: Crawler, left_out: Sequence[str]) -> dict[str, Any]:
+    verdict, stats = Auditor.of(crawler).verdict, crawler.stats
+    faults = [
+        *(verdict.faults if verdict else ()),
+        *(f"No records were found at {site}." for site in left_out),
+    ]
+    facts = {
+        "verdict": "whole" if verdict and not faults else "incomplete",
+        "faults": list(map(masked, faults)),
+        "remarks": list(map(masked, verdict.remarks if verdict else ())),
+        "records": stats.get_value("item_scraped_count", 0),
+        "pages": _total(crawler, "pages"),
     }
+    return facts | ({"changes": _changes(crawler)} if crawler.settings.get("TREEWRAPPER_CHANGES") else {})
 
 
-def _query_field(wrapper: Wrapper) -> str:
-    name = "query"
-    while name in wrapper.fields:
-        name = f"search_{name}"
+def _changes(crawler: Crawler) -> dict[str, int]:
+    return {kind: crawler.stats.get_value(f"treewrapper/changes/{kind}", 0) for kind in KINDS}
+
+
+def _total(crawler: Crawler, stat: str) -> int:
+    names = set(map(name_of, crawler.settings["TREEWRAPPER_WRAPPERS"]))
+    return sum(crawler.stats.get_value(f"treewrapper/{name}/{stat}", 0) for name in names)
+
+
+def _unused(name: str, prefix: str, fields: Collection[str]) -> str:
+    while name in fields:
+        name = f"{prefix}_{name}"
     return name
 
 
-def _filled(template: str, query: str) -> str:
-    path, mark, parameters = template.partition("?")
-    return (
-        path.replace(PLACEHOLDER, quote(query, safe=""))
-        + mark
-        + parameters.replace(PLACEHOLDER, quote_plus(query))
-    )
-
-
-def _read_queries(path: str) -> list[str]:
-    try:
-        text = Path(path).read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise TreeWrapperError(f"Cannot read the queries in {path}: {error.strerror}.") from None
-    except UnicodeError:
-        text = "\x00"
-    if "\x00" in text:
-        raise TreeWrapperError(f"{path} is not UTF-8 text. Save it as UTF-8, with one query on each line.")
-    if queries := [" ".join(line.split()) for line in text.splitlines() if line.strip()]:
-        return queries
-    raise TreeWrapperError(f"{path} holds no queries. Put one on each line.")
-
-
-def _crawl_settings(options: argparse.Namespace, project: Settings) -> Settings:
+def _crawl_settings(options: argparse.Namespace, project: Settings, plan: Plan) -> Settings:
     settings = project.copy()
     for name in _FROM_COMMAND_LINE_ONLY:
         if name in settings and not given_on_command_line(settings, name):
             del settings[name]
-    follow = _links_to_follow(options)
-    chosen: dict[str, Any] = {"TREEWRAPPER_WRAPPERS": [options.wrapper, *follow.values()]}
+    follow = plan.links_to_follow()
+    chosen: dict[str, Any] = {
+        "TREEWRAPPER_WRAPPERS": list(dict.fromkeys([*plan.start_files, *follow.values()]))
+    }
     if follow:
         chosen["TREEWRAPPER_FOLLOW"] = {key: name_of(path) for key, path in follow.items()}
     wants_vectors = keywords_field(settings) in parts(options.keep)
     if options.keep and not wants_vectors and not given_on_command_line(settings, "TREEWRAPPER_KEYWORDS"):
         chosen["TREEWRAPPER_KEYWORDS"] = 0
+    if options.changes:
+        if any(
+            local_file(uri, WrapperSpider.name) == Path(options.changes).resolve()
+            for uri in named_feeds(options, settings)
+        ):
+            raise UsageError("the file of --changes is the crawl's memory, so give the feed another name")
+        chosen |= {"TREEWRAPPER_CHANGES": options.changes, "TREEWRAPPER_CHANGES_KEY": options.key}
     if options.max_pages is not None:
         chosen["TREEWRAPPER_MAX_PAGES"] = options.max_pages
     if options.output or options.overwrite_output or not given_on_command_line(settings, "FEEDS"):
@@ -237,7 +248,10 @@ def _crawl_settings(options: argparse.Namespace, project: Settings) -> Settings:
                 raise TreeWrapperError(f"{wrapper} is a wrapper of this crawl. Give the feed another name.")
     if options.rows:
         feeds = chosen.get("FEEDS") or settings.getdict("FEEDS")
-        if all(feed.get("format") in (*JSON_FORMATS, "xml") for feed in feeds.values()):
+        if all(
+            feed.get("format") in (*JSON_FORMATS, "xml", "xlsx", "sqlite", "parquet")
+            for feed in feeds.values()
+        ):
             raise UsageError("--rows shapes a CSV feed, so give one, as in -O records.csv")
         chosen["TREEWRAPPER_CSV_ROWS"] = options.rows
     settings["FEED_STORAGES"].setdefault("stdout", StandardOutput)
@@ -256,22 +270,8 @@ def _crawl_settings(options: argparse.Namespace, project: Settings) -> Settings:
     return settings
 
 
-def _links_to_follow(options: argparse.Namespace) -> dict[str, str]:
-    """The wrapper file for each WRAPPER.FIELD. A field may also be one of a wrapper followed earlier."""
-    follow: dict[str, str] = {}
-    for argument in options.follow:
-        field, _, path = argument.partition("=")
-        if not field or not path or Path(path).is_dir():
-            raise UsageError(f"--follow takes FIELD=WRAPPER, such as link=product.json, not {argument}")
-        is_qualified = any(
-            field.startswith(f"{name_of(earlier)}.") for earlier in [options.wrapper, *follow.values()]
-        )
-        follow[field if is_qualified else f"{name_of(options.wrapper)}.{field}"] = path
-    return follow
-
-
-def _conclude(crawler: Crawler, drafts: Drafts) -> int:
-    """Report on the crawl, and return the exit status."""
+def _conclude(crawler: Crawler, drafts: Drafts, left_out: Sequence[str]) -> int:
+    """Report on the crawl, and return the exit status. `left_out` are the sites that have no wrapper."""
     verdict, stats = Auditor.of(crawler).verdict, crawler.stats
     if stats.get_value("finish_reason") == READER_GONE:
         drafts.leave_beside(has_records=True)
@@ -282,9 +282,12 @@ def _conclude(crawler: Crawler, drafts: Drafts) -> int:
     is_log_shown = crawler.settings.getbool("LOG_ENABLED") and not crawler.settings.get("LOG_FILE")
     if verdict and not verdict.is_whole and not (has_feed_failed and is_log_shown):  # The log has said why.
         report("\n  ".join([f"error: {verdict.headline()}", *verdict.first_faults()]))
-    for remark in verdict.remarks if verdict else ():
-        report(remark)
-    if verdict and verdict.is_whole:
+    if verdict:
+        for remark in verdict.remarks:
+            report(remark)
+    if left_out:
+        report(f"error: no records were found at {', '.join(sorted(left_out))}, so the crawl is not whole.")
+    elif verdict and verdict.is_whole:
         drafts.put_in_place()
         return 0
     drafts.leave_beside(has_records=bool(stats.get_value("item_scraped_count")))
@@ -295,14 +298,12 @@ def _conclude(crawler: Crawler, drafts: Drafts) -> int:
 
 def _summary(crawler: Crawler) -> str:
     stats = crawler.stats.get_stats()
-    names = set(map(name_of, crawler.settings["TREEWRAPPER_WRAPPERS"]))
-
-    def total(stat: str) -> int:
-        return sum(stats.get(f"treewrapper/{name}/{stat}", 0) for name in names)
-
+    total = partial(_total, crawler)
     summary = (
         f"{counted(stats.get('item_scraped_count', 0), 'record')} from {counted(total('pages'), 'page')}"
     )
+    if crawler.settings.get("TREEWRAPPER_CHANGES"):
+        summary += f" ({', '.join(f'{count} {kind}' for kind, count in _changes(crawler).items())})"
     if Auditor.of(crawler).is_resumed:
         summary += " in this run of the job"
     if broken := total("failed_pages"):

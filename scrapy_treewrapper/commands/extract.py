@@ -11,11 +11,12 @@ import argparse
 from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 
-from ..crawling.outcomes import is_another_page
-from ..documents.page import as_page
+from ..crawling.fetching.pagefiles import is_url
+from ..crawling.reading.outcomes import is_another_page
+from ..documents.page import HTML, as_page
 from ..errors import TreeWrapperError
-from ..pagefiles import is_url
 from ..wrappers import Wrapper, load
+from ._curl import pages_of
 from ._pages import Downloader, web_address
 from ._terminal import print_json, report
 
@@ -28,7 +29,7 @@ scrapy treewrapper extract wrappers/shop.json "https://shop.example/search?q=tea
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("wrapper", metavar="WRAPPER", help="a wrapper file")
     parser.add_argument(
-        "pages", metavar="PAGE", nargs="+", help="an HTML or JSON file, a folder of them, or a URL"
+        "pages", metavar="PAGE", nargs="*", help="an HTML or JSON file, a folder of them, or a URL"
     )
     parser.add_argument(
         "--url", type=web_address, help="the address of files saved without one, to make their links absolute"
@@ -43,7 +44,9 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
         raise UsageError(
             f'--page-field: the wrapper has a field "{options.page_field}". Choose another name.'
         )
-    reader = Downloader(settings, method=wrapper.method).reader(options.pages, "Extracting page")
+    reader = Downloader(settings, method=wrapper.method).reader(
+        pages_of(options, settings), "Extracting page"
+    )
     looks_broken = False
     for name, page in reader:
         page = as_page(page, page.url or options.url)
@@ -53,16 +56,20 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
         except TreeWrapperError as error:
             reader.fail(f"{name}: {error}")
             continue
-        if is_url(name) and page.is_json and not (matches or _reads_json(wrapper)):
-            reader.fail(f"{name} is JSON, and {options.wrapper} is for HTML pages. Learn one from this page.")
+        if is_url(name) and page.kind != HTML and not (matches or _reads_data(wrapper)):
+            reader.fail(
+                f"{name} is {page.kind.split()[0].upper()}, and {options.wrapper} is for HTML pages. "
+                f"Learn one from this page."
+            )
             continue
-        for record in [] if is_another_page(problems) else [match.record for match in matches]:
-            print_json({**record, options.page_field: name} if options.page_field else record)
+        if not is_another_page(problems):
+            for record in [match.record for match in matches]:
+                print_json({**record, options.page_field: name} if options.page_field else record)
         for problem in problems:
             report(f"warning: {name}: {problem.message}")
         looks_broken |= bool(problems)
     return int(reader.failures > 0 or (options.strict and looks_broken))
 
 
-def _reads_json(wrapper: Wrapper) -> bool:
-    return wrapper._setting.reads_json or wrapper.method == "lr"
+def _reads_data(wrapper: Wrapper) -> bool:
+    return wrapper._setting.reads_data or wrapper.method == "lr"

@@ -10,14 +10,15 @@ import argparse
 from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 
+from ..crawling.settings.options import whole_number
 from ..documents.page import Page, as_page
 from ..errors import PageError
 from ..masking import masked
 from ..relevance.explanation import explain
 from ..relevance.rule_files import RULES_FILE
 from ..relevance.vectors import Vectorizer
-from ..settings import whole_number
-from ..storage import to_json
+from ..storage.files import to_json
+from ._curl import address_in_curl
 from ._pages import PageReader, web_address
 from ._relevance import add_relevance_arguments, chosen_options
 from ._terminal import print_json, printable
@@ -41,6 +42,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, settings: Settings) -> int:
+    if options.curl and not options.pages:
+        options.pages = address_in_curl(settings)
     if options.print_rules == bool(options.pages):
         raise UsageError("give either pages or --print-rules")
     if options.top is not None and options.top < 1:

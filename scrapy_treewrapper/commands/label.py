@@ -22,6 +22,7 @@ from urllib.parse import urlsplit
 from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 
+from ..crawling.fetching.pagefiles import is_saved_page, is_url, read_page
 from ..errors import LabelError, PageError, StoredFileError
 from ..labeller.api import Api
 from ..labeller.examples import marks_from
@@ -33,9 +34,9 @@ from ..labeller.workspace import Workspace
 from ..labels.entry import SAVED_PAGES, Entry
 from ..labels.files import JSON_SUFFIXES, read_entries
 from ..masking import masked
-from ..pagefiles import is_saved_page, is_url, read_page
 from ..wrappers.base import WRAPPER_FILE
 from ..wrappers.urls import UrlPatterns
+from ._curl import address_in_curl
 from ._fit_report import settings_lines
 from ._outputs import check_output
 from ._pages import Downloader, add_url_pattern_argument, download_missing, page_names
@@ -63,6 +64,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, settings: Settings) -> int:
+    if options.curl and not options.pages:
+        options.pages = address_in_curl(settings)
     if not 0 <= options.port < 2**16:
         raise UsageError("--port must be a number from 1 to 65535")
     workspace = open_workspace(options, settings)

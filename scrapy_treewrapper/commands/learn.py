@@ -21,6 +21,7 @@ from pathlib import Path
 from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 
+from ..crawling.fetching.pagefiles import is_url
 from ..documents.page import Page
 from ..examples.example import Example
 from ..examples.merging import merged
@@ -28,11 +29,13 @@ from ..induction import METHODS, Learned
 from ..induction.advice import misfits
 from ..labels.entry import Entry
 from ..labels.files import save_examples
-from ..pagefiles import is_url
 from ..sampling import spread
 from ..wrappers import Wrapper
+from ..wrappers.markdown import markdown_fields, with_markdown, without_markdown
 from ._asking import interview
 from ._comparison import add_loss_argument, check_loss_argument
+from ._curl import address_in_curl
+from ._facts import proof_facts, score_facts
 from ._fit_report import (
     doubt_lines,
     fit_lines,
@@ -45,6 +48,7 @@ from ._fit_report import (
 from ._known_values import DEFAULT_MAX_PAGES, replaced_wrapper, uses_known_values
 from ._label_sources import fetch_with_next_page, gather_examples
 from ._lesson import Lesson
+from ._next_page import evidence_in, proof_lines
 from ._outputs import check_output, check_outputs, save
 from ._pages import (
     MAX_EVIDENCE,
@@ -80,7 +84,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="give this field's inner HTML; repeatable",
     )
-    add("--next-page", metavar="LINK", help="the text or the address of the link to the next page")
+    add(
+        "--markdown",
+        metavar="FIELD",
+        action="append",
+        default=[],
+        help="give this field as Markdown; repeatable",
+    )
+    add("--next-page", metavar="LINK", help="the text of the next link or button, or the next page's address")
     add(
         "--unlabelled",
         metavar="PAGE",
@@ -117,8 +128,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, settings: Settings) -> int:
+    if options.curl and options.source and "=" in options.source[0] and not is_url(options.source[0]):
+        options.source = [*address_in_curl(settings), *options.source]
     _check_usage(options)
     old = replaced_wrapper(options)
+    in_markdown = {*options.markdown, *markdown_fields(old)} - set(options.html)
+    options.html, old = [*options.html, *options.markdown], old and without_markdown(old)
     mended = old if uses_known_values(options) else None
     if mended:
         check_loss_argument(mended, options.may_lose)
@@ -128,9 +143,14 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
         bypass_cache(settings)
     unlabelled = spread(page_names(options.unlabelled), MAX_EVIDENCE)
     downloader = Downloader(settings, later=unlabelled, method=options.method)
-    following = {} if unlabelled else fetch_with_next_page(options, downloader)
+    proof = None if unlabelled and not options.next_page else fetch_with_next_page(options, downloader)
+    proven = proof.link if proof and proof.records else None
+    if proven and (
+        proven.parameter or proven.by_pager
+    ):  # The label may be one that only trying could follow.
+        options.next_page = None
     examples = gather_examples(options, downloader)
-    others = dict(downloader.reader(unlabelled)) if unlabelled else following
+    others = dict(downloader.reader(unlabelled)) if unlabelled else evidence_in(proof)
     names = {page.source: name for name, page in others.items()}
     names |= {one.page.source: one._page_name or one.page.url or one.origin for one in examples}
     lesson = Lesson(options, list(others.values()), mended)
@@ -142,11 +162,13 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     if options.ask:
         learned = _ask(learned, lesson, names, options)
     wrapper = replacement.finished(learned.wrapper) if replacement else learned.wrapper
+    if proof and proof.link and not wrapper._has_next_page and (proven or proof.failure):
+        wrapper = wrapper._with_link(proof.link)
     unseen = lesson.left_out()
     already_listed = set(misfits(learned.fit))
     paragraphs = [
         fit_lines(learned.fit, unseen),
-        [f"Also looked at the next page, {url}" for url in following],
+        proof_lines(proof),
         left_out_lines(unseen),
         [f"warning: {warning}" for warning in learned.warnings if warning not in already_listed],
         *(replacement.paragraphs(wrapper) if replacement else [loss_lines(old, wrapper) if old else []]),
@@ -161,6 +183,18 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     report("\n\n".join("\n".join(lines) for lines in paragraphs if lines) + "\n")
     if lesson.answers and not options.save_labels:
         report_verbatim("\n".join(_answer_lines(lesson.answers, names, options)) + "\n")
+    wrapper = with_markdown(wrapper, in_markdown)
+    options.facts |= {
+        "fields": wrapper.fields,
+        "url_patterns": wrapper.url_patterns,
+        "fit": score_facts(learned.fit),
+        "warnings": learned.warnings,
+        "questions": [
+            {"message": one.message, "field": one.field, "record": one.record, "values": one.values}
+            for one in learned.questions
+        ],
+        "next_page": proof_facts(proof),
+    }
     if replacement and (guesses := replacement.guesses(wrapper)):
         _save_beside(wrapper, options.output, guesses)
         return 1

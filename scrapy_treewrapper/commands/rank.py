@@ -13,8 +13,9 @@ from typing import Any
 from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 
+from ..crawling.exporters.values import plain
+from ..crawling.settings.relevance import topic_fields
 from ..errors import PageError, TreeWrapperError
-from ..exporters.values import plain
 from ..labels.feed import MAX_FEED_BYTES
 from ..labels.json_objects import json_objects, looks_like_json
 from ..labels.text import decoded, read_bytes
@@ -22,7 +23,7 @@ from ..relevance.items import item_vector
 from ..relevance.options import text_list
 from ..relevance.topics import Topic, topic_of_query
 from ..relevance.vectors import Vectorizer
-from ..relevance_settings import topic_fields
+from ._curl import address_in_curl
 from ._pages import PageReader
 from ._relevance import add_relevance_arguments, chosen_options
 from ._terminal import print_json, progress, report
@@ -45,6 +46,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, settings: Settings) -> int:
+    if options.curl and not options.pages and not options.feed:
+        options.pages = address_in_curl(settings)
     if bool(options.pages) == bool(options.feed):
         raise UsageError("give either pages or --feed")
     if options.top is not None and options.top < 1:

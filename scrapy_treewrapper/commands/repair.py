@@ -11,7 +11,7 @@ from pathlib import Path
 
 from scrapy.settings import Settings
 
-from ..errors import LabelError, PageError
+from ..errors import LabelError, PageError, TreeWrapperError
 from ..examples.example import LabelledRecord
 from ..induction.repairing import mend
 from ..labels.feed import read_feed
@@ -19,15 +19,19 @@ from ..labels.feed_examples import with_lists_split
 from ..labels.files import read_entries
 from ..labels.old_fields import as_the_wrapper_gives, value_fields, working_fields
 from ..sampling import spread
-from ..storage import write_atomically
+from ..storage.files import write_atomically
 from ..wrappers import Wrapper, load
 from ._comparison import (
+    Change,
     Comparison,
+    Sample,
     add_loss_argument,
     change_lines,
     check_loss_argument,
     lost_fields,
+    sample_of,
 )
+from ._curl import pages_of
 from ._html_report import repair_report
 from ._outputs import check_outputs, save
 from ._pages import MAX_EVIDENCE, Downloader, bypass_cache, page_names
@@ -45,7 +49,7 @@ MAX_KNOWN_RECORDS = 1000
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("wrapper", metavar="WRAPPER", help="the wrapper file that no longer works")
-    add("pages", metavar="PAGE", nargs="+", help="a page of the new design: a file, a folder or a URL")
+    add("pages", metavar="PAGE", nargs="*", help="a page of the new design: a file, a folder or a URL")
     add("-o", "--output", metavar="NEW", help="the wrapper file to write; without it, only show the repair")
     add("--labels", metavar="FILE", help="the old label file, as more evidence")
     add("--feed", metavar="FEED", help="the items of a crawl from before the change, as more evidence")
@@ -54,19 +58,32 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, settings: Settings) -> int:
-    names = page_names(options.pages)
+    names = page_names(pages_of(options, settings))
     inputs = [options.wrapper, *names, *filter(None, (options.labels, options.feed))]
     check_outputs({"-o": options.output, "--report": options.report}, inputs)
     old = load(options.wrapper)
     check_loss_argument(old, options.may_lose)
     known = _known_records(options, old)
     bypass_cache(settings)
-    pages = [page for _, page in Downloader(settings, method=old.method).reader(spread(names, MAX_EVIDENCE))]
-    if not pages:
+    by_name = dict(Downloader(settings, method=old.method).reader(spread(names, MAX_EVIDENCE)))
+    if not (pages := list(by_name.values())):
         raise PageError("No page could be read, so there is nothing to repair from.")
     show_status("Repairing")
-    mended = mend(old, pages, known)
+    try:
+        mended = mend(old, pages, known)
+    except TreeWrapperError as error:
+        _write_report(options, Comparison(old, old, pages, known).changes(), len(pages), [f"error: {error}"])
+        raise
     changes = Comparison(old, mended.wrapper, pages, known).changes()
+    outcomes = {
+        one.name: {"outcome": one.outcome, "old_rule": one.old_rule, "new_rule": one.new_rule}
+        for one in changes
+    }
+    options.facts |= {
+        "fields": outcomes,
+        "warnings": mended.warnings,
+        "records": mended.wrapper.extract(pages[0]),
+    }
     show_status("")
     print(
         printable("\n\n".join("\n".join(change_lines(change)) for change in changes)), end="\n\n", flush=True
@@ -74,19 +91,27 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     notes = [f"warning: {warning}" for warning in mended.warnings]
     for note in notes:
         report(note)
-    if options.output:
-        lost_fields(working_fields(old), mended.wrapper, options.may_lose, options.output)
-    if options.report:
-        page = repair_report(changes, options.wrapper, len(pages), notes)
-        write_atomically(options.report, page.encode(errors="replace"))
-        report(f"Wrote {options.report}.")
+    _write_report(options, changes, len(pages), notes, sample_of(old, mended.wrapper, by_name, known))
+    lost_fields(working_fields(old), mended.wrapper, options.may_lose, options.output)
     if options.output:
         save(mended.wrapper.save, options.output)
         report(f"Wrote {options.output}. If the new values are right, put it in place of {options.wrapper}.")
     else:
-        lost_fields(working_fields(old), mended.wrapper, options.may_lose, None)
         report("To keep this repair, add -o and a file name.")
     return 0
+
+
+def _write_report(
+    options: argparse.Namespace,
+    changes: list[Change],
+    pages: int,
+    notes: list[str],
+    sample: Sample | None = None,
+) -> None:
+    if options.report:
+        page = repair_report(changes, options.wrapper, pages, notes, sample)
+        write_atomically(options.report, page.encode(errors="replace"))
+        report(f"Wrote {options.report}.")
 
 
 def _known_records(options: argparse.Namespace, old: Wrapper) -> list[LabelledRecord]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from scrapy.settings import Settings
 from w3lib.encoding import html_body_declared_encoding
 
-from ..pagefiles import read_page
+from ..crawling.fetching.pagefiles import read_page
 from ..rewriting import load_rules
 from ._terminal import printable, report
 

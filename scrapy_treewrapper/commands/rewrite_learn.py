@@ -11,7 +11,7 @@ from pathlib import Path
 from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 
-from ..pagefiles import PAGE_SUFFIXES, read_page
+from ..crawling.fetching.pagefiles import PAGE_SUFFIXES, read_page
 from ..rewriting.learning import KINDS, Source, learn_from_sources
 from ..rewriting.markup import SYNTAXES
 from ..rewriting.rules_file import RULES_FILE

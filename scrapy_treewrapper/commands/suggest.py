@@ -19,12 +19,16 @@ from ..documents.page import Page
 from ..errors import TreeWrapperError
 from ..labels.extracted import example_of_all
 from ..labels.files import save_examples
-from ._columns import add_column_arguments, has_chosen, renamings
+from ._columns import add_column_arguments, check_choices, has_chosen
+from ._curl import pages_of
+from ._facts import proof_facts
 from ._fit_report import settings_lines, url_lines
+from ._next_page import proof_lines
 from ._outputs import check_outputs, save
 from ._pages import add_url_pattern_argument, page_names
 from ._suggesting import (
     Suggestion,
+    as_seen,
     chosen,
     read_evidence,
     suggestions,
@@ -35,6 +39,7 @@ from ._terminal import ask, printable, report
 EXAMPLE = """
 scrapy treewrapper suggest "https://shop.example/search?q=tea"
 scrapy treewrapper suggest pages/ --keep title,price,url --rename url=link -o wrappers/shop.json
+scrapy treewrapper suggest "https://other.example/find?k=tea" --like wrappers/shop.json -o wrappers/other.json
 """
 
 T = TypeVar("T")
@@ -45,7 +50,7 @@ _ROWS_OF_OTHERS = 2
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("pages", metavar="PAGE", nargs="+", help="an HTML or JSON file, a folder of them, or a URL")
+    add("pages", metavar="PAGE", nargs="*", help="an HTML or JSON file, a folder of them, or a URL")
     add("-o", "--output", metavar="WRAPPER", help="the wrapper file to write")
     add_column_arguments(parser)
     add("--save-labels", metavar="FILE.jsonl", help="write the records as labels, with copies of the pages")
@@ -54,22 +59,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, settings: Settings) -> int:
-    names = page_names(options.pages)
-    check_outputs({"-o": options.output, "--save-labels": options.save_labels}, names)
-    renamings(options.rename)
-    by_name = read_evidence(names, settings)
-    pages = list(by_name.values())
-    found = suggestions(pages)
+    names = page_names(pages_of(options, settings))
+    check_outputs(
+        {"-o": options.output, "--save-labels": options.save_labels}, [*names, *filter(None, [options.like])]
+    )
+    check_choices(options)
+    look = read_evidence(names, settings, options.list or 1)
+    by_name, pages = look.pages, list(look.pages.values())
+    found = [as_seen(one, look) for one in suggestions(pages, options)]
     suggestion, number = chosen(found, pages, options), options.list or 1
+    lists = [{"columns": one.columns, "records": one.records} for one in (suggestion, *found)]
+    options.facts |= {**lists[0], "lists": lists[1:], "next_page": proof_facts(look.proof)}
     _show(f"List {number}", suggestion, _ROWS)
     for other, one in enumerate(found if not has_chosen(options) else (), 1):
         if other != number:
             _show(f"List {other}", one, _ROWS_OF_OTHERS)
+    if suggestion.wrapper._has_next_page:
+        for line in proof_lines(look.proof):
+            report(line)
     if not options.output and not options.save_labels:
-        other_list = ", and --list takes another list" * (len(found) > 1)
+        other_list = ", and --list takes another list" if len(found) > 1 else ""
         report(f"To write a wrapper, add -o FILE. --keep and --rename choose and name columns{other_list}.")
         return 0
-    if not options.no_ask and not has_chosen(options) and _is_on_a_terminal():
+    if not (options.no_ask or options.json) and not has_chosen(options) and _is_on_a_terminal():
         suggestion = _asked(found, pages)
     _write(suggestion, by_name, options)
     return 0

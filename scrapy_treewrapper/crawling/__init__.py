@@ -1,1 +1,1 @@
-"""The parts of the spider middleware: which wrappers apply, and what becomes of their records."""
+"""The Scrapy side: the add-on, its components, and what they do in a crawl."""

@@ -10,11 +10,11 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from .. import relevance_settings
 from ..documents.page import as_page
 from ..relevance.classifier import ClassName
 from ..relevance.vectors import Vectorizer
-from ..settings import AnySettings, SettingError
+from .settings import relevance as relevance_settings
+from .settings.options import AnySettings, SettingError
 
 Probabilities: TypeAlias = Mapping[ClassName, float]
 

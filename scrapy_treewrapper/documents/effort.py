@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 from time import monotonic, thread_time
-from typing import TYPE_CHECKING
 
 from ..errors import PageError
-
-if TYPE_CHECKING:
-    from .page import Page
+from .page import Page
 
 MAX_SECONDS = 1.0
 MAX_SECONDS_PER_MEGABYTE = 20.0

@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 from functools import lru_cache
-from html import escape
+from html import escape, unescape
 from math import isfinite
 from typing import Any
 
 from lxml import etree
 
+from .app_state import apollo, flight, nuxt
+from .app_state.references import MAX_VALUES, TooLarge
 from .literals import DECODER, Digits, Members, json_values, literals_in, plain_decimal
 from .parser import Element
 
@@ -23,8 +25,17 @@ _TYPE_KEYS = ("@type", "__typename", "type", "kind")
 _LONGEST_TYPE = 60
 # What APIs put before their JSON: a guard against its use as a script, or the name of a callback.
 _PADDING = re.compile(
-    r"[\s\ufeff]*(?:\)\]\}',?|for ?\(;;\);|while ?\(1\);|(?:/\*\*/ ?)?[\w$.]{1,200}\((?=\s*[{\[]))?\s*"
+    r"[\s\ufeff]*(?:\)\]\}',?|for ?\(;;\);|while ?\(1\);|(?:/\*\*/ ?)?(?:typeof \S{1,200} === "
+    r"'function' && )?[\w$.]{1,200}\((?=\s*[{\[]))?\s*"
 )
+# How a browser shows JSON.
+_SHOWN = re.compile(
+    r"(?:<!DOCTYPE "
+    r"html>)?<html[^>]*><head>(?:<(?:meta|link)[^>]*>)*</head><body[^>]*>\s*<pre[^>]*>(\s*[{\[][^<]*)</pre>"
+    r"(?:<div[^>]*></div>)?\s*</body>"
+).match
+_SECOND_LINE = re.compile(r"[\s\ufeff]*\{[^\n]*\}[ \r]*\n\s*\{").match
+_ENTITY = re.compile(r"&(?:amp;)?(?:#\d{1,7}|#x[\da-fA-F]{1,6}|[a-zA-Z]\w{1,30});")
 _SURE_START = re.compile(r'(?:\[\s*){0,9}\{\s*"')
 _WRAPPER_START = re.compile(r"(?:\s|\ufeff|//\s*(?=<!)|/\*\s*<!\[CDATA\[\s*\*/|<!\[CDATA\[|<!--)*")
 _NOT_XML = "\x00-\x08\x0b-\x1f\x7f\ufffe\uffff"
@@ -44,6 +55,7 @@ class JsonPastLimit(BrokenJson):
 
 def looks_like_json(text: str) -> bool:
     """Whether a page that does not declare its type is JSON, whole or cut short."""
+    text = _unwrapped(text)
     start = _end_of(_PADDING, text)
     if text[start : start + 1] not in ("{", "["):
         return False
@@ -56,11 +68,21 @@ def looks_like_json(text: str) -> bool:
     return not text[end:].strip(" \t\r\n);")
 
 
-def tree_of_document(text: str) -> Element:
+def has_lines(text: str) -> bool:
+    return bool(_SECOND_LINE(_unwrapped(text)))
+
+
+def tree_of_document(text: str, is_list: bool = False) -> Element:
     """The tree of a whole response. Several values in a row, as in JSON Lines, are a list."""
-    _check_length(text)
-    values = _declared(text, _end_of(_PADDING, text))
-    return _tree(values[0] if len(values) == 1 else values)
+    _check_length(text := _unwrapped(text))
+    values = _declared(text, _end_of(_PADDING, text)) if text.strip() or not is_list else []
+    return _tree(values[0] if len(values) == 1 and not is_list else values, text)
+
+
+def source_of(element: Element) -> str:
+    """The text that `tree_in` reads, to look into before that cost is paid."""
+    text = element.text or ""
+    return "".join(flight.scripts_from(element)) or text if flight.MARK in text[:40] else text
 
 
 def tree_in(element: Element, attribute: str = "") -> Element | None:
@@ -79,18 +101,54 @@ def tree_in(element: Element, attribute: str = "") -> Element | None:
     if start == len(text):
         return None
     declared = element.get("type", "").lower() if is_script else ""
-    if "json" in declared:
-        values = _declared(text, start)
-        if "ld+json" in declared:
-            return _tree(_linked_objects(values))
-        return _tree(values[0] if len(values) == 1 else values)
     try:
+        if is_script and (state := _app_state(element, text)) is not None:
+            return _tree(state)
+        if "ld+json" in declared:
+            return _tree(_without_entities(_linked_objects(_declared(text, start)), text))
+        if "json" in declared:
+            values = _declared(text, start)
+            return _tree(values[0] if len(values) == 1 else values, text)
         found = literals_in(text, start, with_scalars=is_script)
+        return _tree(found[0][1] if len(found) == 1 and not found[0][0] else found, text) if found else None
     except RecursionError:
         raise _too_deep() from None
-    if not found:
-        return None
-    return _tree(found[0][1] if len(found) == 1 and not found[0][0] else found)
+
+
+def _app_state(script: Element, text: str) -> Any:
+    try:
+        if flight.MARK in text[:40] and (scripts := flight.scripts_from(script)):
+            _check_length("".join(scripts))
+            return flight.values_in(scripts)
+        if script.get("id") == "__NUXT_DATA__" or "data-nuxt-data" in script.attrib:
+            entries = DECODER.decode(text)
+            return nuxt.payload_in(entries) if isinstance(entries, list) else None
+        state = nuxt.state_in(text) if "__NUXT__" in text[:200] else None
+        # Under the name that the literal has had when it is read without its arguments.
+        return None if state is None else Members([("return", state)])
+    except nuxt.NeedsJavaScript:
+        raise BrokenJson("is computed by its script, so it needs JavaScript") from None
+    except TooLarge:
+        raise JsonPastLimit(
+            f"is past the limit of {MAX_VALUES:,} values once its references are filled in"
+        ) from None
+    except ValueError as error:
+        raise BrokenJson(f"is broken ({error})") from None
+
+
+def _without_entities(value: Any, source: str) -> Any:
+    """Templates escape JSON-LD as if it were HTML."""
+    if isinstance(value, str):
+        return _ENTITY.sub(lambda found: unescape(unescape(found[0])), value) if "&" in value else value
+    if not isinstance(value, dict | list) or not ("&" in source or "\\u0026" in source):
+        return value
+    if isinstance(value, list):
+        return [_without_entities(one, "&") for one in value]
+    return {key: _without_entities(one, "&") for key, one in value.items()}
+
+
+def _unwrapped(text: str) -> str:
+    return unescape(shown[1]) if (shown := _SHOWN(text)) else text
 
 
 def _end_of(pattern: re.Pattern[str], text: str) -> int:
@@ -132,13 +190,25 @@ def _linked_objects(values: list[Any]) -> list[Any]:
     return objects
 
 
-def _tree(value: Any) -> Element:
+def _tree(value: Any, source: str = "") -> Element:
     """Writing XML and parsing it once is several times faster than making each element."""
+    if "__ref" in source and isinstance(value, dict | list):
+        value = _with_references(value, len(source))
     pieces: list[str] = []
     _write([("<json", value)], pieces, 0)
     xml = "".join(pieces).replace("\ufffe", " ").replace("\uffff", " ").encode(errors="replace")
     parser = etree.XMLParser(huge_tree=True, resolve_entities=False, collect_ids=False)
     return etree.fromstring(xml.translate(_CONTROLS_AS_SPACES), parser)
+
+
+def _with_references(value: Any, size: int) -> Any:
+    try:
+        if isinstance(value, Members):
+            members = apollo.with_references([member for _, member in value], size)
+            return Members(zip((name for name, _ in value), members, strict=True))
+        return apollo.with_references(value, size)
+    except RecursionError:
+        raise _too_deep() from None
 
 
 def _write(nodes: Any, pieces: list[str], depth: int) -> None:

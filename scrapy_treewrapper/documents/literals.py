@@ -24,20 +24,31 @@ class Digits(str):
     """An integer as it was written. Python refuses to convert very long ones."""
 
 
+class Variable:
+    """In a literal that was read with its variables, each is a string that no page can hold."""
+
+    MARK = "\0"
+
+    @classmethod
+    def name_of(cls, value: Any) -> str | None:
+        return value[1:] if type(value) is str and value[:1] == cls.MARK else None
+
+
 #: Keeps fractions as they are written, and allows line breaks in strings.
 DECODER = json.JSONDecoder(strict=False, parse_float=plain_decimal, parse_int=Digits)
 
 # Every closing mark is optional, so that no stretch of a broken script is scanned twice.
 _STRING = r""""[^"\\\n]*(?:\\.[^"\\\n]*)*"?|'[^'\\\n]*(?:\\.[^'\\\n]*)*'?|`[^`\\]*(?:\\.[^`\\]*)*`?"""
 _COMMENT = r"//[^\n]*|/\*.*?(?:\*/|\Z)"
-_REGEX = r"(?:(?<=[(,=:!&|?])|(?<=[(,=:!&|?] ))/(?:[^/\\\n\[]|\\.|\[(?:[^\]\\\n]|\\.)*\]?)+/?"
+_BEFORE_REGEX = r"(?<=[(,=:!&|?])|(?<=[(,=:!&|?] )|(?<=\breturn)|(?<=\breturn )"
+_REGEX = rf"(?=/)(?:{_BEFORE_REGEX})/(?:[^/\\\n\[]|\\.|\[(?:[^\]\\\n]|\\.)*\]?)+/?"
 _NUMBER = r"0[xX][\da-fA-F]{1,30}|(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
 _TOKEN = re.compile(
     rf"\s*(?:(?P<comment>{_COMMENT})|(?P<string>{_STRING})|(?P<name>[^\W\d][\w$]*|\$[\w$]*)"
     rf"|(?P<number>{_NUMBER})|(?P<regex>{_REGEX})|(?P<mark>[=!<>]=+|=>|\|\||\?\?|\S)|(?P<end>\Z))",
     re.DOTALL,
 )
-_PLAIN_STRING = r""""[^"\\\n]*(?:\\(?!u\{)[^\d\n][^"\\\n]*)*"|'[^'\\\n]*'"""
+_PLAIN_STRING = r""""[^"\\\n]*(?:\\(?!u\{|u[dD][89a-fA-F])[^\d\n][^"\\\n]*)*"|'[^'\\\n]*'"""
 _PLAIN_VALUE = rf"\s*(?:{_PLAIN_STRING}|-?(?:0|[1-9][0-9]{{0,17}})|true|false|null)\s*,"
 _PLAIN_RUN = {
     "]": re.compile(rf"(?:{_PLAIN_VALUE})+").match,
@@ -47,7 +58,12 @@ _JSON_START = re.compile(r'\{\s*"|\[').match
 # What may follow a value: a separator, the end of a callback or a wrapper, or a last bracket too many.
 _BETWEEN_VALUES = re.compile(r"[\s,;)]*(?:(?://\s*|/\*\s*)?(?:\]\]>|-->)(?:\s*\*/)?\s*)*(?:\}\s*\Z)?").match
 _STATEMENT_END = re.compile(r"[ \t]*(?:[;,}]|//|\Z|[\r\n](?!\s*[+.?]))").match
-_CODE_POINT = re.compile(r"\\(?:u\{([\da-fA-F]{1,5})\}|.)", re.DOTALL)
+_ESCAPE = re.compile(
+    r"\\(?:u\{([\da-fA-F]{1,5})\}|u([\da-fA-F]{4})|x([\da-fA-F]{2})"
+    r"|([0-3][0-7]{0,2}|[4-7][0-7]?)|(\r\n|.))",
+    re.DOTALL,
+)
+_ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f", "v": "\v", "\n": "", "\r\n": ""}
 _CONSTANTS = {"true": "true", "false": "false", "null": "null", "!0": "true", "!1": "false"}
 #: Calls that only decode or wrap their argument, which keeps the name that it is assigned to.
 _TRANSPARENT = frozenset(("parse", "parseJSON", "decodeURIComponent", "unescape", "freeze"))
@@ -128,10 +144,15 @@ def literals_in(script: str, start: int = 0, with_scalars: bool = True) -> Membe
     return found
 
 
-def _literal(script: str, position: int) -> tuple[Any, int]:
+def expression_at(script: str, position: int, closer: str) -> tuple[list[Any], int]:
+    """The values up to `closer`, which commas part, with their `Variable`s, and where that mark ends."""
+    values, position = _literal(script, position, closer)
+    return values or [], position
+
+
+def _literal(script: str, position: int, closer: str = "") -> tuple[Any, int]:
     """The object or list at `position`, and where it ends. What only running could tell is null."""
-    pieces: list[str] = []
-    closers: list[str] = []
+    pieces, closers = (["["], ["]"]) if closer else ([], [])
     part: list[str] = []  # The tokens of the key or value that is being read.
     key = ""
     is_written = False  # Whether that value is an object or list, which is in `pieces` already.
@@ -141,6 +162,8 @@ def _literal(script: str, position: int) -> tuple[Any, int]:
         text, position = token[kind], token.end()
         if kind == "comment":
             continue
+        if text == closer and len(closers) == 1 and not skipped:
+            text = "]"
         if kind != "mark":
             part.append(text)
         elif text in ("{", "[") and not (part or is_written or (closers[-1:] == ["}"] and not key)):
@@ -157,7 +180,7 @@ def _literal(script: str, position: int) -> tuple[Any, int]:
             part = []
         elif text in (",", closers[-1]):
             if not is_written and (key or (closers[-1] == "]" and (part or text == ","))):
-                value = _value(part)
+                value = _value(part, with_variables=bool(closer))
                 has_data = has_data or value != "null"
                 pieces.append(f"{key}{value},")
             part, key, is_written = [], "", text != ","
@@ -165,7 +188,7 @@ def _literal(script: str, position: int) -> tuple[Any, int]:
                 pieces.append(closers.pop() + ("," if closers else ""))
                 if not closers:
                     with suppress(ValueError):
-                        return _json5("".join(pieces)) if has_data else None, position
+                        return _json5("".join(pieces)) if has_data or closer else None, position
                     break
         elif text in ("}", "]", ")", ";"):
             break
@@ -179,10 +202,17 @@ def _literal(script: str, position: int) -> tuple[Any, int]:
     return None, position
 
 
-def _value(tokens: list[str]) -> str:
+def _value(tokens: list[str], with_variables: bool) -> str:
     """The tokens of one value, as JSON5."""
-    if len(tokens) == 1 and tokens[0][0] in "\"'" and "\\u{" not in tokens[0]:
+    if len(tokens) == 1 and tokens[0][0] in "\"'" and "\\" not in tokens[0]:
         return tokens[0]
+    if (
+        with_variables
+        and len(tokens) == 1
+        and tokens[0] not in _CONSTANTS
+        and tokens[0].replace("$", "_").isidentifier()
+    ):
+        return json.dumps(Variable.MARK + tokens[0])
     if tokens[:3] == ["new", "Date", "("] or tokens[:4] == ["JSON", ".", "parse", "("]:
         tokens = tokens[tokens.index("(") + 1 : -1]
     if len(tokens) % 2 and all(text[0] in "\"'`" for text in tokens[::2]) and set(tokens[1::2]) <= {"+"}:
@@ -204,13 +234,14 @@ def _string(token: str) -> str | None:
         return None
     if "\\" not in token:
         return token[1:-1]
-    if token[0] == "`":
-        token = '"' + re.sub(r'(\\.)|(["\r\n])', lambda m: m[1] or json.dumps(m[2])[1:-1], token[1:-1]) + '"'
-    if "\\u{" in token:
-        token = _CODE_POINT.sub(lambda m: json.dumps(chr(int(m[1], 16)))[1:-1] if m[1] else m[0], token)
-    with suppress(ValueError):
-        return str(_json5(token))
-    return None
+    text = _ESCAPE.sub(_unescaped, token[1:-1])
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # Half of a pair is lost.
+
+
+def _unescaped(found: re.Match[str]) -> str:
+    if found[5]:
+        return _ESCAPED.get(found[5], found[5])
+    return chr(int(found[4], 8) if found[4] else int(found[1] or found[2] or found[3], 16))
 
 
 def _json_in_string(token: str) -> Any:

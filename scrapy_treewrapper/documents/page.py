@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
 from copy import copy
 from datetime import datetime, timezone
-from functools import cache, cached_property
+from functools import cached_property
+from html import escape
 from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 from urllib.parse import urljoin
@@ -19,30 +20,32 @@ from w3lib.encoding import html_to_unicode
 
 from ..errors import PageError
 from . import json_trees
+from .browser import as_in_a_browser
+from .exchange import Call, Exchange
 from .json_trees import BrokenJson, JsonPastLimit
+from .mhtml import saved_in
 from .parser import MAX_DEPTH as MAX_DEPTH
 from .parser import Element as Element
 from .parser import check_depth, for_this_parser, parse_html, with_quick_elements
 from .tables import MAX_SLOTS, Grid
 from .visibility import HIDING_TAGS, UnseenByAncestors, unseen_in
+from .xml_trees import looks_like_xml, tree_of_xml
 
 if TYPE_CHECKING:
     from scrapy.http import Response
 
 PageLike: TypeAlias = "Page | Response | Selector | str | bytes"
-#: Gives the value of a header of the response, or "".
-Header: TypeAlias = Callable[[str], str]
 
 MAX_PAGE_BYTES = 64 * 2**20
 
+#: What a wrapper can take its pages for.
+HTML, JSON, JSON_LINES, XML = KINDS = ("html", "json", "json lines", "xml")
+
 _ADDRESS = re.compile(r"(?:(?:https?|file)://|www\.)[^\s<>]+", re.IGNORECASE).fullmatch
 _FILE_NAME = re.compile(r'[^<>"\n]+\.(?:[sx]?html?|json|xml|txt|php|aspx?)', re.IGNORECASE).fullmatch
-_LANGUAGE = re.compile(r"\s*([a-zA-Z]{2,3})(?![a-zA-Z])").match
+_LOCALE = re.compile(r"\s*([a-zA-Z]{2,3})(?:[-_]([a-zA-Z]{2}))?(?![a-zA-Z])").match
 _MARKUP = re.compile("<[a-zA-Z]").search
-
-
-def _no_header(name: str) -> str:
-    return ""
+_UNKNOWN = Exchange()
 
 
 def _no_limit() -> None:
@@ -52,28 +55,42 @@ def _no_limit() -> None:
 class Page:
     """A parsed page. Its tree may be shared with a spider, so nothing here may change it."""
 
+    kind = HTML
     is_json = False
 
     def __init__(
-        self, root: Element, url: str, source: Callable[[], str] | None = None, header: Header = _no_header
+        self,
+        root: Element,
+        url: str,
+        source: Callable[[], str] | None = None,
+        exchange: Exchange = _UNKNOWN,
+        answer: Page | None = None,
     ) -> None:
         check_depth(root, url)
         self._root = root
         self.url = url
+        self.exchange = exchange
+        #: For a page that was put together around a fragment: what the site sent.
+        self.answer = answer
         #: The kind and the message of each fault that was met while the page was read.
         self.faults: list[tuple[str, str]] = []
         #: Raises a PageError when a wrapper has worked too long on the page: see `Effort`.
         self.check_effort: Callable[[], None] = _no_limit
         self._source = source
-        self._header = header
         self._reported: set[tuple[str, str]] = set()
         self._json: dict[tuple[Element, str], Element | None] = {}
         self._markup: dict[Element, Element | None] = {}
         self._grids: dict[Element, Grid] = {}
+        #: What the readers of values have found out about the page, by a key of their own.
+        self.notes: dict[str, Any] = {}
 
     @cached_property
     def root(self) -> Element:
         return self._root
+
+    @property
+    def call(self) -> Call:
+        return self.exchange.call_to(self.url)
 
     @property
     def keeps_source(self) -> bool:
@@ -87,22 +104,27 @@ class Page:
     @cached_property
     def base_url(self) -> str:
         """What relative links are relative to; empty if the page has no address."""
-        for base in () if self.is_json else self._rare_elements:
-            if base.tag == "base" and (href := base.get("href", "").strip()):
-                with suppress(ValueError):
-                    return urljoin(self.url, href)
+        if not self.is_json:
+            for base in self._rare_elements:
+                if base.tag == "base" and (href := base.get("href", "").strip()):
+                    with suppress(ValueError):
+                        return urljoin(self.url, href)
         return self.url
 
-    @cached_property
+    @property
     def language(self) -> str:
-        """As the page or its response declares it, without a region: "de". Empty if neither does."""
+        return self.locale.partition("-")[0]
+
+    @cached_property
+    def locale(self) -> str:
+        """As the page or its response declares it: "de" or "en-GB". Empty if neither does."""
         top = self._root.getroottree().getroot()
         declared = top.get("lang") or top.get("xml:lang")
-        for meta in () if declared else top.iter("meta"):
-            if meta.get("http-equiv", "").lower() == "content-language":
-                declared = meta.get("content")
-        found = _LANGUAGE(declared or self._header("Content-Language"))
-        return found[1].lower() if found else ""
+        if not declared:
+            for meta in top.iter("meta"):
+                if meta.get("http-equiv", "").lower() == "content-language":
+                    declared = meta.get("content")
+        return _locale(declared or self.exchange.header("Content-Language"))
 
     @cached_property
     def date(self) -> datetime | None:
@@ -110,7 +132,7 @@ class Page:
         from email.utils import parsedate_to_datetime  # Slow to import, and only dates need it.
 
         try:
-            sent = parsedate_to_datetime(self._header("Date"))
+            sent = parsedate_to_datetime(self.exchange.header("Date"))
         except (ValueError, OverflowError):
             return None
         return sent if sent.tzinfo else sent.replace(tzinfo=timezone.utc)
@@ -146,8 +168,8 @@ class Page:
             return [self.root]
         return [self.root, *self.root.itersiblings(etree.Element)]
 
-    def as_html(self) -> Page:
-        """The page read as HTML, even if it is JSON."""
+    def read_as(self, kind: str) -> Page:
+        """The page as a wrapper for pages of this kind sees it."""
         return self
 
     def json_in(self, element: Element, attribute: str = "") -> Element | None:
@@ -163,10 +185,16 @@ class Page:
         return self._json[key]
 
     def markup_in(self, element: Element) -> Element | None:
-        """The markup in the comments directly in `element`, under one root."""
+        """Under one root: the markup in the comments directly in `element`, or else in its text.
+
+        In a script that is the markup in its JSON's strings, each in a `div` with its key as its class.
+        """
         if element not in self._markup:
-            texts = (comment.text or "" for comment in element.iterchildren(cast(Any, etree.Comment)))
-            markup = "".join(filter(_MARKUP, texts))
+            texts = [one.text or "" for one in element.iterchildren(cast(Any, etree.Comment))]
+            if element.tag == "script" and (tree := self.json_in(element)) is not None:
+                strings = (one for one in tree.iter() if _MARKUP(one.text or ""))
+                texts = [f'<div class="{escape(one.get("class", ""))}">{one.text}</div>' for one in strings]
+            markup = "".join(filter(_MARKUP, texts or [element.text or ""]))
             self._markup[element] = parse_html(f"<body>{markup}").find("body") if markup else None
         return self._markup[element]
 
@@ -182,28 +210,64 @@ class Page:
         return grid
 
 
-class _JsonPage(Page):
-    """A response that is JSON. Its tree is built on first use, as a wrapper may need only its source."""
+class _DataPage(Page):
+    """A response that is no HTML. Its tree is built on first use, as a wrapper may need only its source."""
 
+    def __init__(self, text: str, url: str, exchange: Exchange) -> None:
+        super().__init__(etree.Element(json_trees.TAG), url, lambda: text, exchange)
+        self._views: dict[tuple[str, str], Page] = {}
+
+    def read_as(self, kind: str) -> Page:
+        if kind != HTML and (kind != JSON_LINES or self.kind != JSON):
+            return self
+        if (key := (kind, self.url)) not in self._views:
+            view = _html_page if kind == HTML else _JsonLinesPage
+            self._views[key] = view(self.source, self.url, self.exchange)
+        return self._views[key]
+
+
+class _XmlPage(_DataPage):
+    kind = XML
+
+    @cached_property
+    def root(self) -> Element:
+        self._root, fault = tree_of_xml(self.source)
+        if fault:
+            self.report("broken_xml", f"The page's XML is broken ({fault}).")
+        return self._root
+
+    @cached_property
+    def locale(self) -> str:
+        return _locale(
+            self.root.get("lang")
+            or self.root.findtext("*/language")
+            or self.exchange.header("Content-Language")
+        )
+
+
+class _JsonPage(_DataPage):
     is_json = True
 
-    def __init__(self, text: str, url: str, header: Header) -> None:
-        super().__init__(etree.Element(json_trees.TAG), url, lambda: text, header)
-        self._tree = cache(lambda: json_trees.tree_of_document(text))
-        self._as_html = cache(lambda url: Page(parse_html(text), url, lambda: text, header))
+    @cached_property
+    def kind(self) -> str:  # type: ignore[override]
+        is_declared = re.search("ndjson|jsonl|json-?seq", self.exchange.header("Content-Type"))
+        return JSON_LINES if is_declared or json_trees.has_lines(self.source) else JSON
 
     @cached_property
     def root(self) -> Element:
         try:
-            return self._tree()
+            return json_trees.tree_of_document(self.source, self.kind == JSON_LINES)
         except JsonPastLimit as error:
             raise PageError(f"{self.url or 'The page'} {error}. Ask the site for fewer results.") from None
         except BrokenJson as error:
             self.report("broken_json", f"The page's JSON {error}.")
             return self._root
 
-    def as_html(self) -> Page:
-        return self._as_html(self.url)
+
+class _JsonLinesPage(_JsonPage):
+    """One line alone does not show that it is a list's."""
+
+    kind = JSON_LINES
 
 
 def as_page(page: PageLike, url: str | None = None) -> Page:
@@ -212,10 +276,15 @@ def as_page(page: PageLike, url: str | None = None) -> Page:
         return page if url is None or url == page.url else _moved(page, url)
     if isinstance(page, str):
         _check_is_content(page)
-        return page_of_text(page, url or "")
+        is_mail = page[:1].isalpha() and "multipart/related" in page[:4096]
+        return (is_mail and page_of_mhtml(page.encode(errors="replace"), url)) or page_of_text(
+            page, url or ""
+        )
     if isinstance(page, bytes | bytearray):
         check_size(len(page), url)
-        return page_of_text(html_to_unicode(None, bytes(page))[1], url or "")
+        return page_of_mhtml(bytes(page), url) or page_of_text(
+            html_to_unicode(None, bytes(page))[1], url or ""
+        )
     if isinstance(page, Selector):
         return _from_selector(page, url)
     if hasattr(page, "body") and hasattr(page, "url"):
@@ -228,11 +297,44 @@ def as_page(page: PageLike, url: str | None = None) -> Page:
     )
 
 
-def page_of_text(text: str, url: str, header: Header = _no_header) -> Page:
+def page_of_text(text: str, url: str, exchange: Exchange = _UNKNOWN) -> Page:
     check_size(len(text), url)
-    if _is_json(text, header):
-        return _JsonPage(text, url, header)
-    return Page(parse_html(text), url, lambda: text, header)
+    return _data_page(text, url, exchange) or _html_page(text, url, exchange)
+
+
+def page_of_mhtml(data: bytes, url: str | None) -> Page | None:
+    """None unless `data` is MHTML."""
+    saved = saved_in(data)
+    return saved and page_of_text(saved.text, url or saved.url, Exchange({"Date": saved.date}))
+
+
+def text_of_response(response: Any) -> str:
+    """JSON is UTF-8, whatever its server declares."""
+    text: str = response.text
+    if response.encoding != "utf-8" and _is_json(text, Exchange.of(response)):
+        with suppress(UnicodeError):
+            return str(response.body.decode("utf-8-sig"))
+    return text
+
+
+def _html_page(text: str, url: str, exchange: Exchange) -> Page:
+    return Page(as_in_a_browser(parse_html(text), text), url, lambda: text, exchange)
+
+
+def _data_page(text: str, url: str, exchange: Exchange) -> Page | None:
+    if _is_json(text, exchange):
+        return _JsonPage(text, url, exchange)
+    return _XmlPage(text, url, exchange) if looks_like_xml(text, exchange.header("Content-Type")) else None
+
+
+def _locale(declared: str) -> str:
+    found = _LOCALE(declared)
+    return f"{found[1].lower()}-{(found[2] or '').upper()}".rstrip("-") if found else ""
+
+
+def kind_of(pages: Sequence[Page]) -> str:
+    """What a wrapper that is learned from them takes its pages for."""
+    return JSON_LINES if any(page.kind == JSON_LINES for page in pages) else pages[0].kind
 
 
 def attributes_of(element: Element) -> list[tuple[str, str]]:
@@ -248,8 +350,10 @@ def check_size(size: int, name: str | None) -> None:
         )
 
 
-def _is_json(text: str, header: Header) -> bool:
-    return "json" in header("Content-Type").partition(";")[0].lower() or json_trees.looks_like_json(text)
+def _is_json(text: str, exchange: Exchange) -> bool:
+    return "json" in exchange.header("Content-Type").partition(";")[0].lower() or json_trees.looks_like_json(
+        text
+    )
 
 
 def _check_is_content(text: str) -> None:
@@ -279,36 +383,26 @@ def _from_selector(selector: Selector, url: str | None) -> Page:
     response = getattr(selector, "response", None)
     url = url or (response.url if response is not None else "")
     if selector.type == "json":
-        return page_of_text(json.dumps(selector.root, ensure_ascii=False), url or "", _headers_of(response))
+        return page_of_text(json.dumps(selector.root, ensure_ascii=False), url or "", Exchange.of(response))
+    if selector.type == "xml" and isinstance(selector.root, Element):
+        return page_of_text(f'<?xml version="1.0"?>{selector.get()}', url or "", Exchange.of(response))
     if selector.type != "html" or not isinstance(selector.root, Element):
-        return page_of_text(str(selector.get()), url or "", _headers_of(response))
+        return page_of_text(str(selector.get()), url or "", Exchange.of(response))
     url = url or selector.root.getroottree().docinfo.URL
-    return Page(selector.root, url or "", None, _headers_of(response))
+    return Page(selector.root, url or "", None, Exchange.of(response))
 
 
 def _from_response(response: Any, url: str) -> Page:
     check_size(len(response.body), url)
-    header = _headers_of(response)
+    exchange = Exchange.of(response)
     if not hasattr(type(response), "encoding"):  # An image or another binary body has no text to read.
-        return page_of_text("", url, header)
-    text = response.text
-    if _is_json(text, header):
-        return _JsonPage(text, url, header)
+        return page_of_text("", url, exchange)
+    text = text_of_response(response)
+    if data := _data_page(text, url, exchange):
+        return data
     if for_this_parser(text) == text:
-        with suppress(ValueError):  # Before w3lib 2.6, Scrapy cannot parse a page with a malformed <base>.
-            selector = response.selector
-            if selector.type == "html" and isinstance(selector.root, Element):
-                return Page(with_quick_elements(selector.root), url, lambda: text, header)
-    return Page(parse_html(text), url, lambda: text, header)
-
-
-def _headers_of(response: Any) -> Header:
-    headers = getattr(response, "headers", None)
-    if not headers:
-        return _no_header
-
-    def header(name: str) -> str:
-        value = headers.get(name) or ""
-        return value.decode("latin-1") if isinstance(value, bytes) else str(value)
-
-    return header
+        selector = response.selector
+        if selector.type == "html" and isinstance(selector.root, Element):
+            root = as_in_a_browser(with_quick_elements(selector.root), text)
+            return Page(root, url, lambda: text, exchange)
+    return _html_page(text, url, exchange)

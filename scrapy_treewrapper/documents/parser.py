@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from html.entities import html5, name2codepoint
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 import lxml.html
 from lxml import etree
@@ -12,13 +12,11 @@ from parsel import Selector
 
 from ..errors import PageError
 
-if TYPE_CHECKING:
-    from .page import Page
-
 Element: TypeAlias = etree._Element
 
 MAX_DEPTH = 2048
-#: libxml2 has had an HTML5 tokenizer since 2.14. Older ones know only the entities of HTML 4.
+#: libxml2 has had an HTML5 tokenizer since 2.14. Older ones, as in lxml for Windows, know only HTML 4's
+#: entities.
 READS_HTML5 = etree.LIBXML_VERSION >= (2, 14)
 
 _ENTITY = re.compile(r"<(script|style)\b.*?(?:</\1|\Z)|&([a-z][a-z0-9]{1,31};)", re.DOTALL | re.IGNORECASE)
@@ -63,12 +61,12 @@ def for_this_parser(html: str) -> str:
     return html if READS_HTML5 else _ENTITY.sub(_as_numbers, html)
 
 
-def parser_caveat(page: Page) -> str | None:
-    """Why `page` may be read differently here than on the machine where its wrapper was learned."""
-    if READS_HTML5 or page.is_json:
+def parser_caveat(root: Element) -> str | None:
+    """Why a tree that the caller parsed may be read differently here than on another machine."""
+    if READS_HTML5:
         return None
-    # A tree that the caller parsed keeps the unknown entities as text, so its source has them escaped.
-    source = "" if page.keeps_source else page.source.replace("&amp;", "&")
+    # It keeps the unknown entities as text, so its source has them escaped.
+    source = str(Selector(root=root, type="html").get()).replace("&amp;", "&")
     entity = next((found[0] for found in _ENTITY.finditer(source) if _as_numbers(found) != found[0]), None)
     if entity is None:
         return None
@@ -79,12 +77,18 @@ def parser_caveat(page: Page) -> str | None:
     )
 
 
-def check_depth(root: Element, url: str) -> None:
+def is_too_deep(root: Element) -> bool:
     """The parser stops at its depth limit without a word, which leaves its last element that deep."""
     try:
         for _ in range(MAX_DEPTH - 1):
             root = root[-1]
     except IndexError:
+        return False
+    return True
+
+
+def check_depth(root: Element, url: str) -> None:
+    if not is_too_deep(root):
         return
     raise PageError(
         f"{url or 'The page'} is nested past the limit of {MAX_DEPTH:,} levels, where the HTML parser drops "

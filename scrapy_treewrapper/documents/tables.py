@@ -19,6 +19,9 @@ MAX_HEADING_ROWS = 10
 
 _CELLS = ("td", "th")
 _SPANS = [etree.XPath(f"descendant::*/@{name}[. != '1']/..") for name in ("colspan", "rowspan")]
+_MAY_BE_HIDDEN = etree.XPath(
+    "(tr | */tr)/*/@*[name() = 'hidden' or (name() = 'style' and contains(., 'none'))]/.."
+)
 _COUNT = re.compile(r"\s*\+?0*([0-9]{1,9})").match
 
 
@@ -29,10 +32,31 @@ class Grid:
         self.is_past_limit = False
         #: For each row, the cell in each column. A row that no span touches is filled in on first use.
         self._rows: dict[Element, list[Element | None] | None] = dict.fromkeys(_parts(table, ("tr",)))
+        head = table.find("thead")
+        if head is not None and head.find("tr") is None:  # A browser puts a row around its cells.
+            self._rows = {head: None} | self._rows
         self._columns: dict[Element, int] = {}
         spanning = [cell for spans in _SPANS for cell in cast("list[Element]", spans(table))]
+        self._hidden = self._hidden_cells(table, has_spans=bool(spanning))
         if spanning:
-            self._lay_out({next(cell.iterancestors("tr"), None) for cell in spanning})
+            self._lay_out({next(cell.iterancestors("tr", "thead"), None) for cell in spanning})
+
+    def _hidden_cells(self, table: Element, has_spans: bool) -> set[Element]:
+        """They take no place. A column that is hidden in every row keeps its own, as it may hold data."""
+        cells = {cell for cell in cast("list[Element]", _MAY_BE_HIDDEN(table)) if _takes_no_place(cell)}
+        rows = [found for row in self._rows if len(found := _cells_of(row)) > 1] if cells else []
+        widths = {len(row) for row in rows}
+        is_evener = len({sum(cell not in cells for cell in row) for row in rows}) < len(widths)
+        return (
+            cells
+            if is_evener or (has_spans and len(widths) == 1 and bool(table.xpath(".//@rowspan")))
+            else set()
+        )
+
+    def _shown_cells(self, row: Element) -> list[Element]:
+        return (
+            [cell for cell in _cells_of(row) if cell not in self._hidden] if self._hidden else _cells_of(row)
+        )
 
     def cell(self, row: Element, column: int) -> Element | None:
         """The cell that covers a column of a row. Columns count from 0."""
@@ -45,7 +69,7 @@ class Grid:
 
     def column_of(self, cell: Element) -> int:
         """The first column that a cell covers; -1 if it is not a cell of this table."""
-        if cell not in self._columns and (row := next(cell.iterancestors("tr"), None)) is not None:
+        if cell not in self._columns and (row := next(cell.iterancestors("tr", "thead"), None)) is not None:
             for column, each in enumerate(self._slots(row)):
                 if each is not None:
                     self._columns.setdefault(each, column)
@@ -96,7 +120,7 @@ class Grid:
         first = [row for row, _ in zip(self._rows, range(MAX_HEADING_ROWS), strict=False) if self.cells(row)]
         if any(len(self.cells(row)) > 1 for row in first):
             first = [row for row in first if len(self.cells(row)) > 1]  # A lone cell is a title.
-        if in_head := [row for row in first if getattr(row.getparent(), "tag", "") == "thead"]:
+        if in_head := [row for row in first if "thead" in (row.tag, getattr(row.getparent(), "tag", ""))]:
             return in_head
         leading = next((list(rows) for is_th, rows in groupby(first, self._is_all_th) if is_th), [])
         return leading if leading[:1] == first[:1] else first[:1]
@@ -112,7 +136,7 @@ class Grid:
     def _slots(self, row: Element) -> list[Element | None]:
         slots = self._rows.get(row, [])
         if slots is None:
-            slots = self._rows[row] = [*_cells_of(row)]
+            slots = self._rows[row] = [*self._shown_cells(row)]
         return slots
 
     def _lay_out(self, rows_with_spans: set[Element | None]) -> None:
@@ -122,7 +146,7 @@ class Grid:
             lines: list[list[Element | None]] = [[] for _ in rows]
             for index, row in enumerate(rows):
                 if budget >= 0 and (lines[index] or row in rows_with_spans):
-                    budget = self._place(_cells_of(row), lines, index, budget)
+                    budget = self._place(self._shown_cells(row), lines, index, budget)
                     self._rows[row] = lines[index]
                 if budget < 0:
                     self._rows[row] = []
@@ -145,6 +169,10 @@ class Grid:
                 each[column : column + width] = [cell] * width
             column += width
         return budget
+
+
+def _takes_no_place(cell: Element) -> bool:
+    return "hidden" in cell.attrib or bool(re.search(r"display\s*:\s*none", cell.get("style", "")))
 
 
 def _span(cell: Element, name: str) -> int:

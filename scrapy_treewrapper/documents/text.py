@@ -24,15 +24,11 @@ UNSEEN = frozenset(("script", "style"))
 #: What sites put around the words that were searched for.
 HIGHLIGHTS = frozenset(("b", "em", "i", "mark", "strong", "u", "wbr"))
 
-_NOT_PLAIN = BLOCKS | UNSEEN
+_NOT_PLAIN = BLOCKS | UNSEEN | {"img"}
+_EMOJI = re.compile(
+    "[#*0-9]?[©®\u200d\u203c-\u2bff\u3030\ufe0f\U0001f000-\U0001faff\U000e0020-\U000e007f]{1,16}"
+).fullmatch
 _LINE_BREAK = "\0"  # The parser removes this character from pages.
-_OPENS, _CLOSES = "\ud800", "\ud801"  # Nor can a tree hold these.
-_EDGES = rf"[\s{_OPENS}{_CLOSES}]{{0,200}}"
-_CENTS = re.compile(
-    rf"(?<![\d.,])(\d{{1,3}}(?:[.,\s'’]\d{{3}}){{1,6}}|\d{{1,18}}){_EDGES}(?:[.,]{_EDGES})?"
-    rf"{_OPENS}\s*[.,]?(\d\d)(?=\s*[^\d\s%{_OPENS}{_CLOSES}]{{0,3}}\s*[{_OPENS}{_CLOSES}])"
-)
-_STARTS_AS_CENTS = re.compile(r"\s*[.,]?\d\d(?![\d.,]\d|\d)").match
 _RANKS = {f"h{rank}": rank for rank in range(1, 7)}
 _LINES = frozenset("br dd dt li option tr".split())
 _CELLS = frozenset(("td", "th"))
@@ -43,6 +39,18 @@ def collapse(text: str | None) -> str:
         return ""
     text = text.strip()
     return text if "  " not in text and text.isprintable() else " ".join(text.split())
+
+
+def emoji_in(image: Element) -> str:
+    """Sites draw an emoji as a picture, with the character as its `alt`.
+
+    A row of stars or an icon is none.
+    """
+    alt = image.get("alt", "")
+    if alt.isascii() or not _EMOJI(alt):
+        return ""
+    is_named = re.search(f"moji|emot|smil|{ord(alt[0]):x}", f"{image.get('class')} {image.get('src')}")
+    return alt if is_named or (max(alt) > "\ufe00" and not image.get("class")) else ""
 
 
 def text_of(element: Element, without: Container[Element] = ()) -> str:
@@ -152,23 +160,6 @@ def section_after(heading: Element, without: Container[Element] = (), paragraphs
     return collapse(_flow(start.tail, siblings, " ", without))
 
 
-def amount_of(element: Element, without: Container[Element] = ()) -> str:
-    """The text, with a decimal point before cents that stand in an element of their own."""
-    if not len(element):
-        return collapse(element.text)
-    if not any(_STARTS_AS_CENTS(inner.text or "") for inner in element.iterdescendants()):
-        return text_of(element, without)
-    pieces = [element.text or ""]
-    for node, is_start in _walk(element, without):
-        # Shops lay out the parts of a price as divs; other blocks hold separate things.
-        gap = " " if node.tag == "div" else _LINE_BREAK * (node.tag in BLOCKS)
-        pieces.append(gap + _OPENS + (node.text or "") if is_start else _CLOSES + gap + (node.tail or ""))
-    text, count = _CENTS.subn(lambda m: re.sub(r"\D", "", m[1]) + "." + m[2], "".join(pieces))
-    if not count:
-        return text_of(element, without)
-    return collapse(text.replace(_OPENS, "").replace(_CLOSES, "").replace(_LINE_BREAK, " "))
-
-
 def inner_html(element: Element) -> str:
     children = (etree.tostring(child, method="html", encoding="unicode") for child in element)
     return (escape(element.text or "", quote=False) + "".join(children)).strip()
@@ -192,13 +183,13 @@ def _flow(start: str | None, elements: Iterable[Element], edge: str, without: Co
         gap = edge if tag in BLOCKS else ""
         pending.append(gap + (node.tail or ""))
         if isinstance(tag, str) and tag not in UNSEEN and node not in without:
-            pieces.append(gap + (node.text or ""))
+            pieces.append(emoji_in(node) if tag == "img" else gap + (node.text or ""))
             if len(node):
                 pending.extend(reversed(node))
     return "".join(pieces)
 
 
-def _walk(elements: Iterable[Element], without: Container[Element]) -> Iterator[tuple[Element, bool]]:
+def walk(elements: Iterable[Element], without: Container[Element]) -> Iterator[tuple[Element, bool]]:
     """Each element at its start and at its end. One that adds no text comes only at its end, for its tail."""
     pending = [(element, True) for element in elements]
     pending.reverse()
@@ -223,7 +214,7 @@ def _paragraphs(start: str | None, elements: Iterable[Element], without: Contain
             done.extend(("\n" * min(breaks, 2) if done else "", text))
             breaks = 0
 
-    for node, is_start in _walk(elements, without):
+    for node, is_start in walk(elements, without):
         if code is not None and node is not code:
             continue
         tag, code = node.tag, None
@@ -237,14 +228,14 @@ def _paragraphs(start: str | None, elements: Iterable[Element], without: Contain
             add(_preformatted(node, without))
             code = node
         else:
-            line.append((node.text if is_start else node.tail) or "")
+            line.append((node.text or (tag == "img" and emoji_in(node)) if is_start else node.tail) or "")
     add(collapse("".join(line)))
     return "".join(done)
 
 
 def _preformatted(element: Element, without: Container[Element]) -> str:
     pieces = [element.text or ""]
-    for node, is_start in _walk(element, without):
+    for node, is_start in walk(element, without):
         if not is_start and (node.tag == "br" or (node.tag in BLOCKS and not pieces[-1].endswith("\n"))):
             pieces.append("\n")
         if text := node.text if is_start else node.tail:

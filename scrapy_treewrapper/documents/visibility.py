@@ -12,6 +12,8 @@ from lxml import etree
 from .parser import Element
 
 _NEVER_SHOWN = frozenset(("template", "noscript"))
+#: A ruby's reading stands above its word, and is no part of the line.
+_NO_TEXT = _NEVER_SHOWN | {"rt", "rp"}
 _STRUCK = frozenset(("del", "s", "strike"))
 #: The tags that can keep all that they hold from a visitor.
 HIDING_TAGS = _NEVER_SHOWN | _STRUCK
@@ -30,7 +32,7 @@ _LONGEST_AMOUNT = 40
 def is_hidden(element: Element) -> bool:
     """Whether an element's own tag or attributes keep it from a visitor, or strike out its amount."""
     tag = element.tag
-    if tag in _NEVER_SHOWN or (tag in _STRUCK and _is_amount(element)):
+    if tag in _NO_TEXT or (tag in _STRUCK and _is_amount(element)):
         return True
     for name, value in cast("list[tuple[str, str]]", element.items()):
         if name == "class":
@@ -50,8 +52,9 @@ def unseen_in(roots: Iterable[Element], tagged: Iterable[Element], source: str |
     `tagged` are the elements under `roots` that have one of HIDING_TAGS.
     """
     suspects = list(tagged)
-    for root in roots if source is None or _may_strike_inline(source) else ():
-        suspects += cast("list[Element]", _STRUCK_BY_STYLE(root))
+    if source is None or _may_strike_inline(source):
+        for root in roots:
+            suspects += cast("list[Element]", _STRUCK_BY_STYLE(root))
     unseen: set[Element] = set()
     for element in suspects:
         if element not in unseen and (element.tag in _NEVER_SHOWN or _is_amount(element)):

@@ -124,6 +124,6 @@ def _likeness(wanted: str, text: str) -> tuple[float, str]:
     for start, _ in starts.most_common(3):
         part = SequenceMatcher(None, wanted, lowered[start : start + len(wanted)], autojunk=False).ratio()
         before, after = max(0, start - 30), start + len(wanted) + 30
-        excerpt = "…" * (before > 0) + text[before:after] + "…" * (after < len(text))
+        excerpt = ("…" if before > 0 else "") + text[before:after] + ("…" if after < len(text) else "")
         best = max(best, (0.9 * part, excerpt), key=lambda pair: pair[0])
     return best

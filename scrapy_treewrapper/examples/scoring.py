@@ -13,9 +13,14 @@ from dataclasses import dataclass, field, replace
 from enum import Enum
 from itertools import islice
 
+from ..documents.exchange import Call
+from ..documents.page import Page
+from ..paging.pager import Pager
+from ..paging.parameters import parameters_of
 from ..values.base import Value
 from ..values.links import absolute
 from ..wrappers.base import Record, Wrapper
+from ..wrappers.markdown import without_markdown
 from .example import Example, Label, LabelledRecord, dotted_labels, labels_in, records_in
 from .pairing import Extracted, links_named
 from .rejections import Positions, Rejections
@@ -123,7 +128,7 @@ class Score:
 
 def score(wrapper: Wrapper, examples: Iterable[Example]) -> Score:
     """Keeps no page, so `examples` may be read one at a time."""
-    total = Score()
+    total, wrapper = Score(), without_markdown(wrapper)
     for example in examples:
         total.add(_PageScorer(wrapper, example).score())
     # In the wrapper's order, where the fields of inner records stand for the field that holds them.
@@ -234,6 +239,7 @@ class _PageScorer:
             cause = site.unwanted
         elif rejected:
             cause = Cause.REJECTED_VALUE
+            wanted, values = ([], wrong) if is_sample else (wanted, values)  # The list's others are right.
         else:
             cause = Cause.NOT_LABELLED if is_sample else Cause.OTHER_VALUE if wanted else Cause.ABSENT
         context = dict(site.within) | {among.prefix + n: v for n, v in _plain_values(labelled, found).items()}
@@ -249,10 +255,10 @@ class _PageScorer:
     def _compare_next_page(self) -> None:
         if (label := self.example.next_page) is None:
             return
-        found = self.wrapper.next_page(self.example.page)
         page = self.example.page
-        # An API gives its next address as a value, and not as a link.
-        if found in (links_named(page, label) or {absolute(page.base_url, label)}):
+        onward = self.wrapper._onward(page)
+        found = str(onward.call) if onward else None
+        if onward and onward.call and _is_the_labelled_way(onward.call, label, page):
             self.result.tally(NEXT_PAGE).right += 1
             return
         counts = Tally(missed=1, wrong=int(found is not None))
@@ -277,3 +283,14 @@ def _add(total: Tally, more: Tally) -> None:
     total.missed += more.missed
     total.wrong += more.wrong
     total.unlabelled += more.unlabelled
+
+
+def _is_the_labelled_way(call: Call, label: str, page: Page) -> bool:
+    """An API gives its next address as a value, and a label such as `?page=2` gives only what changes."""
+    address = absolute(page.base_url, label)
+    if call.url in (links := links_named(page, label) or {address}) and call.method == "GET":
+        return True
+    if button := Pager(page).by_wording(label):
+        return button.call == call
+    named = parameters_of(Call(address)).items()
+    return links == {address} and bool(named) and named <= parameters_of(call).items()

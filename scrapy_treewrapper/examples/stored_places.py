@@ -159,10 +159,11 @@ def places_from_json(content: dict[str, Any], example: Example) -> Places:
         if _holds(_texts_in(_run_from(place.element)), telling, page):
             places.rejected_records[number] = place.element
     by_name = content.get("rejected_values")
-    for name, labels in example.rejected_values.items() if isinstance(by_name, dict) else ():
-        for number, label, place in _placed(labels, content["rejected_values"].get(name), page):
-            if _holds(_texts_in([place.element]), [label], page):
-                places.rejected_values[name, number] = place.element
+    if isinstance(by_name, dict):
+        for name, labels in example.rejected_values.items():
+            for number, label, place in _placed(labels, content["rejected_values"].get(name), page):
+                if _holds(_texts_in([place.element]), [label], page):
+                    places.rejected_values[name, number] = place.element
     return places
 
 
@@ -174,10 +175,11 @@ def _label_paths(
     records: list[LabelledRecord], content: object, key: tuple[int | str, ...]
 ) -> Iterator[tuple[tuple[int | str, ...], list[Label], object]]:
     for number, (record, paths) in enumerate(zip(records, as_list(content), strict=False)):
-        for name, written in paths.items() if isinstance(paths, dict) else ():
-            if labels := labels_in(record.get(name)):
-                yield (*key, number, name), labels, written
-            yield from _label_paths(records_in(record.get(name)), written, (*key, number, name))
+        if isinstance(paths, dict):
+            for name, written in paths.items():
+                if labels := labels_in(record.get(name)):
+                    yield (*key, number, name), labels, written
+                yield from _label_paths(records_in(record.get(name)), written, (*key, number, name))
 
 
 def _placed(rejected: Sequence[Any], paths: object, page: Page) -> Iterator[tuple[int, Any, Place]]:

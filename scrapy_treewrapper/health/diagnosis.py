@@ -8,14 +8,19 @@ from dataclasses import replace
 from typing import Any
 
 from ..documents.page import Page
+from ..documents.parser import parse_html
+from ..documents.text import text_of
+from ..paging.fragments import markup_in
 from ..paging.json_facts import JsonFacts
-from .notices import gate_in, says_nothing_found, visible_text, why_refused
-from .problems import Dispute, Problem, problem_of
+from .notices import gate_in, says_no_more, says_nothing_found, visible_text, why_refused
+from .problems import FIELD_MISSING, Dispute, Problem, problem_of
 from .profile import FieldProfile, Mark, Profile
 from .shapes import SHAPES, shape_of
 
 #: A page with a smaller share of the template's marks is of another template.
 _FOREIGN = 0.25
+#: With this share, a page that says that it has no results is believed.
+_KNOWN = 0.1
 #: A page with a smaller share is no longer quite the template that was learned.
 _INTACT = 0.7
 #: A field that would be missing from a whole list less often than this has vanished.
@@ -34,19 +39,22 @@ def find_problems(
     profile: Profile | None,
     page: Page,
     records: Sequence[dict[str, Any]],
-    faults: Sequence[tuple[str, str]],
+    faults: Sequence[Problem],
     disputes: Callable[[], Sequence[Dispute]],
 ) -> list[Problem]:
     """`faults` are what the reading of the page ran into. Disputes count only on the template's pages."""
     profile = profile or Profile(0, 0, {})
-    is_foreign = not has_template(page, profile.marks)
+    is_foreign = page.answer is None and not has_template(page, profile.marks)
     # With no marks to know the template by, the menu of a login page would pass for records.
     if records and not is_foreign and (profile.marks or not gate_in(page)):
-        problems = list(_field_problems(profile, page, records))
+        unclear = {fault.field for fault in faults}  # Such a field has not gone.
+        found = _field_problems(profile, page, records)
+        problems = [one for one in found if one.kind != FIELD_MISSING or one.field not in unclear]
         named = {problem.field for problem in problems if problem.kind != "garbled_text"}
+        told = {(fault.field, number) for fault in faults for number in fault.records}
         by_subject: dict[tuple[str, str], list[Dispute]] = {}
         for dispute in disputes():
-            if dispute.field not in named:
+            if dispute.field not in named and (dispute.field, dispute.number) not in told:
                 by_subject.setdefault((dispute.kind, dispute.field), []).append(dispute)
         problems += map(problem_of, by_subject.values())
     else:
@@ -54,7 +62,7 @@ def find_problems(
         problems = [
             replace(p, records=everything) for p in _page_problems(profile, page, records, is_foreign)
         ]
-    return [*problems, *(Problem(kind, message) for kind, message in faults)]
+    return [*problems, *faults]
 
 
 def has_template(page: Page, marks: Sequence[Mark]) -> bool:
@@ -64,9 +72,9 @@ def has_template(page: Page, marks: Sequence[Mark]) -> bool:
 def _page_problems(
     profile: Profile, page: Page, records: Sequence[dict[str, Any]], is_foreign: bool
 ) -> list[Problem]:
-    text = visible_text(page)
-    if reason := why_refused(page, text):
-        advice = "Send the cookies of a browser's session" if "asks for" in reason else "Slow down"
+    text = visible_text(sent := page.answer or page)
+    if reason := why_refused(sent, text):
+        advice = "Give a browser's session with --curl" if "asks for" in reason else "Slow down"
         message = f"The site seems to refuse the crawler: the page {reason}. {advice}, or check its terms."
         return [Problem("block_page", message)]
     if not records and _is_truly_empty(profile, page, text, is_foreign):
@@ -84,12 +92,15 @@ def _page_problems(
 
 
 def _is_truly_empty(profile: Profile, page: Page, text: str, is_foreign: bool) -> bool:
+    if page.answer:
+        return says_no_more(text_of(parse_html(markup_in(page.answer))).lower())
     if profile.empty_marks and _has_marks(page, profile.empty_marks, _INTACT):
         return True
     # The marks of JSON are mostly the keys of its records, which an empty answer lacks.
     if page.is_json and "[]" in "".join(page.source.split()):
         return profile.is_list and not (is_foreign and JsonFacts(page).has_records)
-    return profile.is_list and not is_foreign and says_nothing_found(text)
+    # Most marks may be those of the records, which such a page lacks.
+    return profile.is_list and _has_marks(page, profile.marks, _KNOWN) and says_nothing_found(text)
 
 
 def _has_marks(page: Page, marks: Sequence[Mark], share: float) -> bool:
@@ -110,16 +121,18 @@ def _field_problems(profile: Profile, page: Page, records: Sequence[dict[str, An
             continue
         filled = _inner_values(records, name) if seen.among else _own_values(records, name)
         if not filled:
-            missing += [name] * (not seen.among)
+            if not seen.among:
+                missing.append(name)
         elif problem := _garbled(name, filled) or _value_problem(
             name, seen, filled, name == next(iter(records[0]))
         ):
             yield problem
-    for name in _vanished(profile, page, missing, records) if missing else ():
-        where = f"all {len(records)} records" if len(records) > 1 else "the record"
-        had = f"{profile.fields[name].filled} of {profile.records} had it in training"
-        message = f'Field "{name}" is missing from {where}; {had}.'
-        yield Problem("field_missing", message, name, tuple(range(len(records))))
+    if missing:
+        for name in _vanished(profile, page, missing, records):
+            where = f"all {len(records)} records" if len(records) > 1 else "the record"
+            had = f"{profile.fields[name].filled} of {profile.records} had it in training"
+            message = f'Field "{name}" is missing from {where}; {had}.'
+            yield Problem(FIELD_MISSING, message, name, tuple(range(len(records))))
 
 
 def _own_values(records: Sequence[dict[str, Any]], name: str) -> list[tuple[int, Any]]:

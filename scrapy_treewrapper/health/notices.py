@@ -106,3 +106,13 @@ def error_in(page: Page, text: str) -> str | None:
 
 def says_nothing_found(text: str) -> bool:
     return bool(_NOTHING_FOUND.search(text[:50_000]))
+
+
+def says_no_more(text: str) -> bool:
+    """For all the text of an answer to "Load more"."""
+    is_last = re.search(
+        r"\bno more|end of|that.s all|seen (them )?all|keine weiteren|plus de|no hay más", text
+    )
+    return text in ("", "0", "false", "null") or (
+        len(text) < 200 and bool(is_last or says_nothing_found(text))
+    )

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from heapq import nlargest
 from typing import Any, NamedTuple
 
 from ..documents.page import Element
@@ -48,6 +50,19 @@ class Dispute(NamedTuple):
     sources: tuple[Element | None, ...] = ()
 
 
+def chance_of_any(disputes: Sequence[Dispute]) -> float:
+    """That the page has an error. Many small doubts mostly have one cause, so only a few count."""
+    return 1 - math.prod(1 - chance for chance in nlargest(3, (dispute.chance for dispute in disputes)))
+
+
+def worth_telling(disputes: Sequence[Dispute], threshold: float) -> list[Dispute]:
+    """Those that reach the threshold. If only all of them together do, the likeliest."""
+    told = [dispute for dispute in disputes if dispute.chance >= threshold]
+    if told or chance_of_any(disputes) < threshold:
+        return told
+    return [max(disputes, key=lambda dispute: dispute.chance)]
+
+
 def shown(value: object) -> str:
     """A value or a record, short enough for a sentence."""
     if isinstance(value, dict):
@@ -56,12 +71,16 @@ def shown(value: object) -> str:
     return text if len(text) <= 70 else text[:66] + "..." + text[-1]
 
 
+def records_named(numbers: Sequence[int]) -> str:
+    listed = ", ".join(str(number + 1) for number in numbers[:5]) + (", ..." if numbers[5:] else "")
+    return f"records {listed}" if numbers[1:] else f"record {listed}"
+
+
 def problem_of(disputes: Sequence[Dispute]) -> Problem:
     """One problem for the disputes of one kind about one field."""
     first = disputes[0]
     numbers = tuple(dict.fromkeys(one.number for one in disputes if one.number is not None))
-    listed = ", ".join(str(number + 1) for number in numbers[:5]) + ", ..." * (len(numbers) > 5)
-    where = f"record{'s' * (len(numbers) > 1)} {listed}"
+    where = records_named(numbers)
     ours, theirs = map(shown, (*first.values, None, None)[:2])
     subject = f'Field "{first.field}" in {where}'
     message = {

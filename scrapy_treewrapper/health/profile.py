@@ -6,8 +6,8 @@ import re
 from dataclasses import asdict, dataclass, replace
 from typing import Any, TypeAlias
 
-from ..checked_json import Section
 from ..masking import is_private
+from ..storage.checked_json import Section
 from .hashes import HashedText, hashes_of, outline_of
 from .intruders import stems
 from .shapes import SHAPES, form_of, shape_of
@@ -42,6 +42,8 @@ class FieldProfile:
     #: Those of a few values from all over the pages.
     outlines: tuple[str, ...] = ()
     hashes: tuple[str, ...] = ()
+    #: Of its values on the labelled pages. See `traits.py`.
+    traits: tuple[str, ...] = ()
 
     def concealed(self) -> FieldProfile:
         """With outlines and hashes in place of the pages' text."""
@@ -158,4 +160,5 @@ def _field(content: object, place: str) -> FieldProfile:
         section.texts("caption_hashes"),
         section.texts("outlines"),
         section.texts("hashes"),
+        section.texts("traits"),
     )

@@ -45,21 +45,23 @@ def list_like_pages(task: Task) -> Iterator[str]:
     for placed in next(iter(bindings(task.study.finder, task.lessons)), ()):
         nodes = {spot.node for spots in placed.spots.values() for spot in spots}
         core = forest.common_ancestor(nodes)
-        for node in () if task.lessons[placed.scope].complete else (core, *forest.ancestors(core, 3)):
-            slot, likeness = task.study.template.slot_of(node, [node]), Likeness(forest, [node])
-            twins = [
-                other
-                for other in slot.by_scope[placed.scope][:20]
-                if other != node and likeness.of(other) > _TWIN
-            ]
-            # A lone value needs more than one neighbour to make a list, as a pair of cells is none.
-            if len(twins) > (len(nodes) == 1) and task.study.template.slot_of(node).repeats:
-                yield (
-                    f"{placed.record.origin} is the only record of its page, so the wrapper takes one "
-                    "record from "
-                    "each page. This page looks like a list, though. To get all of it, label a second record."
-                )
-                return
+        if not task.lessons[placed.scope].complete:
+            for node in (core, *forest.ancestors(core, 3)):
+                slot, likeness = task.study.template.slot_of(node, [node]), Likeness(forest, [node])
+                twins = [
+                    other
+                    for other in slot.by_scope[placed.scope][:20]
+                    if other != node and likeness.of(other) > _TWIN
+                ]
+                # A lone value needs more than one neighbour to make a list, as a pair of cells is none.
+                if len(twins) > (len(nodes) == 1) and task.study.template.slot_of(node).repeats:
+                    yield (
+                        f"{placed.record.origin} is the only record of its page, so the wrapper takes one "
+                        "record from "
+                        "each page. This page looks like a list, though. To get all of it, label a "
+                        "second record."
+                    )
+                    return
 
 
 def fragile_rules(wrapper: Wrapper, examples: Sequence[Example]) -> Iterator[str]:

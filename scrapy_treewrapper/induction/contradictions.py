@@ -36,21 +36,22 @@ class Misfit(NamedTuple):
     def kinds(self, scope: int) -> set[object]:
         """The kinds of place where a scope's label stands."""
         forest, kinds = self.study.forest, set[object]()
-        for node in self.nodes(scope) if scope in self.target.wanted else ():
-            before = int(forest.previous[node])
-            caption = (
-                forest.text.of(before)[:40] if before >= 0 and forest.tags[before] in ("th", "dt") else ""
-            )
-            tag, classes = forest.kind(node)
-            is_placed = not classes and tag in ("td", "span", "div", "li")
-            kinds.add(
-                (
-                    tag,
-                    classes,
-                    caption,
-                    None if not is_placed else forest.kind(before) if before >= 0 else "first",
+        if scope in self.target.wanted:
+            for node in self.nodes(scope):
+                before = int(forest.previous[node])
+                caption = (
+                    forest.text.of(before)[:40] if before >= 0 and forest.tags[before] in ("th", "dt") else ""
                 )
-            )
+                tag, classes = forest.kind(node)
+                is_placed = not classes and tag in ("td", "span", "div", "li")
+                kinds.add(
+                    (
+                        tag,
+                        classes,
+                        caption,
+                        None if not is_placed else forest.kind(before) if before >= 0 else "first",
+                    )
+                )
         return kinds
 
 

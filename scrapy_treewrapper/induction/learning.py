@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from ..documents.page import Page, PageLike, as_page
+from ..documents.page import Page, PageLike, as_page, kind_of
 from ..errors import LabelError, PageError, TreeWrapperError
 from ..examples.example import Example
 from ..examples.merging import merged
@@ -17,6 +17,7 @@ from ..health.diagnosis import has_template
 from ..masking import masked
 from ..wrappers import METHODS, Wrapper
 from ..wrappers.base import Match, Setting, count_entries
+from ..wrappers.markdown import with_markdown
 from ..wrappers.model import ELEMENT
 from ..wrappers.next_link import NextLink
 from ..wrappers.tree import TreeWrapper
@@ -62,19 +63,22 @@ def learn(
     *,
     url_patterns: Sequence[str] | None = None,
     html_fields: Collection[str] = (),
+    markdown_fields: Collection[str] = (),
     unlabelled: Iterable[PageLike] = (),
 ) -> Wrapper:
     """Learn a wrapper from examples, with a warning for each label that it does not reproduce.
 
     `url_patterns` replaces those learned from the examples' addresses. `html_fields` are labelled with
-    their text and extracted as inner HTML. `unlabelled` are more pages of the site, as evidence.
+    their text and extracted as inner HTML, and `markdown_fields` as Markdown. `unlabelled` are more pages of
+    the site, as evidence.
     """
+    marked_up = [*_as_list(html_fields), *_as_list(markdown_fields)]
     learned = induce(
-        examples, method, url_patterns=url_patterns, html_fields=html_fields, unlabelled=unlabelled
+        examples, method, url_patterns=url_patterns, html_fields=marked_up, unlabelled=unlabelled
     )
     for doubt in learned.doubts:
         warnings.warn(masked(doubt), stacklevel=2)
-    return learned.wrapper
+    return with_markdown(learned.wrapper, _as_list(markdown_fields))
 
 
 def questions(examples: Iterable[Example], pages: Iterable[PageLike]) -> list[Question]:
@@ -112,7 +116,7 @@ def induce(
         doubts = list(advice.list_like_pages(task))
     if url_patterns is None:
         url_patterns = learn_url_patterns(example.page.url for example in given)
-    setting = Setting(tuple(_as_list(url_patterns)), None, None, examples[0].page.is_json)
+    setting = Setting(tuple(_as_list(url_patterns)), None, None, kind_of([one.page for one in examples]))
     setting = setting._replace(next_link=_next_link(wrapper._with(setting), examples, task))
     wrapper = wrapper._with(setting)
     fit = score(wrapper, examples)
@@ -173,10 +177,11 @@ def _check_options(method: str, schema: Schema, html_fields: Collection[str]) ->
         raise TreeWrapperError(f"There is no method {method!r}. Use one of: {', '.join(METHODS)}.")
     if html_fields and method == "lr":
         raise TreeWrapperError('The method "lr" cannot give inner HTML. Use the method "tree".')
-    for name in sorted({*schema.inner, *schema.boolean_fields}) if method != "tree" else ():
-        raise LabelError(
-            f'The method "{method}" reads only texts and numbers, which "{name}" is not. Use "tree".'
-        )
+    if method != "tree":
+        for name in sorted({*schema.inner, *schema.boolean_fields}):
+            raise LabelError(
+                f'The method "{method}" reads only texts and numbers, which "{name}" is not. Use "tree".'
+            )
     texts = [
         name for name in schema.dotted_fields() if name not in schema.number_fields | schema.boolean_fields
     ]

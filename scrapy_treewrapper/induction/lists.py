@@ -13,11 +13,10 @@ from ..examples.example import LabelledRecord, dotted_labels
 from ..health.problems import shown
 from ..sampling import spread
 from ..template.forest import Region
-from ..template.names import generated_names
 from ..wrappers.extraction import Extraction, record_of
 from ..wrappers.model import BETWEEN, COLUMN, ELEMENT, ORDER, Field, Group, Layout
 from ..wrappers.notation import write_path
-from ..wrappers.paths import Path, tests_in
+from ..wrappers.paths import Path
 from ..wrappers.scopes import Scope, split_children
 from . import prices
 from .binding.outlines import Outline, outlines
@@ -40,6 +39,7 @@ _MAX_UNLABELLED = 150
 
 def learn_list(task: Task) -> Draft | None:
     best: Draft | None = None
+    is_fitting = False
     plans = (
         o
         for b in bindings(task.study.finder, task.lessons)
@@ -51,6 +51,8 @@ def learn_list(task: Task) -> Draft | None:
         ) * len(outline.shared)
         if best is not None and floor + len(task.schema.fields) >= best.score:
             continue
+        if is_fitting and outline.kind in (COLUMN, ORDER):  # One gap on a later page would shift all values.
+            continue
         draft = _ListLearner(task, outline).draft()
         if draft is None or all(field.is_shared for field in draft.group.fields):
             continue
@@ -59,17 +61,13 @@ def learn_list(task: Task) -> Draft | None:
         if best is None or draft.score < best.score:
             # Values alone can be paired in any way, also where the labels contradict each other.
             draft.misfits += best.misfits if best and outline.kind in (COLUMN, ORDER) else []
-            best = draft
+            best, is_fitting = draft, outline.kind == ELEMENT and not misfit
         is_good = best.score < prices.GOOD_RULE * (len(task.schema.fields) + 1) and all(
             one.score < prices.DEAR_RULE for one in draft.learned.values()
         )
         if is_good and best is draft and not misfit:
             break
     return best
-
-
-def _is_fleeting(path: Path) -> bool:
-    return bool(generated_names(path)) or any((t.kind, t.name) == ("prefix", "id") for t in tests_in(path))
 
 
 class _ListLearner:
@@ -146,7 +144,7 @@ class _ListLearner:
             return None
         if found.has_exclusions and (stricter := self._with_required(roster, reader, found)):
             layout, found = stricter
-        layout = self._with_rivals(replace(layout, paths=found.paths), found.rivals())
+        layout = found.placed_in(layout, self.study)
         draft.notes += self._excluded(layout, roster, reader)
         draft.heads += map(self.forest.original, heads)
         chances = {self.forest.original(node): chance for node, chance in sorted(roster.chances.items())}
@@ -156,13 +154,6 @@ class _ListLearner:
         counted = prices.LABEL_WRONG.of(len(staying), len(roster.labelled | roster.likely))
         score = draft.score + found.score - counted
         return replace(draft, group=Group(layout, draft.group.fields), score=score)
-
-    def _with_rivals(self, layout: Layout, rivals: tuple[Path, ...]) -> Layout:
-        """Generated class names and counted ids change with the site. A rival without any then takes over."""
-        taken = sorted({node for path in layout.paths for node in self.study.matches(path)})
-        lasting = [path for path in rivals if not _is_fleeting(path) and self.study.matches(path) == taken]
-        stand_ins = tuple(lasting[:1]) if any(map(_is_fleeting, layout.paths)) else ()
-        return replace(layout, rivals=rivals, stand_ins=stand_ins)
 
     def _level_score(self, roster: Roster, height: int) -> float:
         found = record_paths(self.study, roster, self.data)
@@ -264,7 +255,7 @@ class _ListLearner:
             by_parent.setdefault(forest.parents[node], []).append(node)
         for parent, nodes in by_parent.items():
             runs = split_children(forest.elements[parent], {forest.elements[node]: 0 for node in nodes}, kind)
-            starts = [(node, 0) for node in [parent] * (kind == BETWEEN) + nodes]
+            starts = [(node, 0) for node in ([parent] if kind == BETWEEN else []) + nodes]
             scopes |= dict(zip(starts, runs, strict=False))
         return sorted(scopes), scopes
 

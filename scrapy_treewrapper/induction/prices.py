@@ -163,6 +163,7 @@ SOURCES = {
     "own text": 0.5,
     "section": 0.3,
     "amount": 0.2,
+    "time under its day": 0.3,
     "lines": 0.7,
     "text nodes": 0.9,
     "picture": -0.1,
@@ -272,30 +273,3 @@ DOUBT_OF_PAGE = 0.5
 DOUBT_OF_GAP = 0.6
 DOUBT_OF_VALUE = 0.5
 DOUBT_OF_SETTING = 0.2
-
-# Repair: what speaks for a column being an old field, and what against.
-SAME_SHAPE = 2.0
-SAME_LENGTH = 1.6
-SAME_TEXTURE = 1.2
-SAME_FORM = 1.0
-KNOWN_VALUES = 4.0
-SAME_CAPTION = 3.0
-SAME_NAME = 2.0
-SAME_ROLE = 1.2
-SAME_TAG = 1.5
-RULE_STILL_WORKS = 3.0
-OTHER_VARIETY = 1.5
-OTHER_PRESENCE = 2.5
-OTHER_CAPTION = 1.0
-OTHER_SOURCE = 0.9
-PART_OF_TEXT = 0.4
-FORMER_VALUE = 2.0
-IN_INNER_LIST = 1.0
-IN_FURNITURE = 1.5
-#: What a column must weigh to be taken, in a record and on a page, which has many more that could pass.
-ENOUGH_IN_RECORD = 1.4
-ENOUGH_IN_PAGE = 3.0
-#: On top of that, where the rest of the template has not changed and the field may be rightly empty.
-ENOUGH_IF_UNCHANGED = 2.0
-#: Two columns with other values that weigh this nearly the same leave a field open.
-TOO_CLOSE = 0.15

@@ -17,6 +17,7 @@ from ..health.hashes import HashedText
 from ..health.intruders import intruder_marks, words_of
 from ..health.profile import LONGEST_SAMPLE, FieldProfile, Mark, Profile
 from ..health.shapes import form_of, shape_of
+from ..health.traits import traits_of
 from ..masking import redacted
 from ..sampling import spread
 from ..template.names import Quality, quality_of
@@ -35,6 +36,7 @@ _ENOUGH_MARKS = 4
 _MAX_ELEMENTS = 5000
 _MAX_PAGES = 10
 _SAMPLES = 4
+_FOR_TRAITS = 40
 _LONGEST_CAPTION = 30
 #: Forms are kept if there were this many values, and each form had at least two of them.
 _VALUES_FOR_FORMS = 12
@@ -65,7 +67,8 @@ def profile_of(
     )
     empty_marks: tuple[Mark, ...] = tuple(names[:4]) or tuple(map(HashedText.of, texts[:4]))
     seen = dict(_fields(fields, seated, "", labelled))
-    return Profile(len(pages), len(seated), seen, marks_of(pages), empty_marks).concealed()
+    listed = [one for _, match in seated for one in match.elements] if wrapper._reads_lists else []
+    return Profile(len(pages), len(seated), seen, marks_of(pages, listed), empty_marks).concealed()
 
 
 def with_samples(profile: Profile, read: Iterable[tuple[Example, list[Match]]]) -> Profile:
@@ -96,10 +99,14 @@ def accepting(profile: Profile, elements: Sequence[Element]) -> Profile:
     )
 
 
-def marks_of(pages: Sequence[Page]) -> tuple[Mark, ...]:
+def marks_of(pages: Sequence[Page], records: Sequence[Element] = ()) -> tuple[Mark, ...]:
+    """The text of a list's `records` is none: a tag or a brand can be on every page by chance."""
     # Text is a mark only where several pages show that it is the template's, and names are too few.
     names = _common(pages, _names)
-    texts = _common(pages, _texts) if len(names) < _ENOUGH_MARKS and len(pages) > 1 else []
+    texts = []
+    if len(names) < _ENOUGH_MARKS and len(pages) > 1:
+        inside = {part for record in records for part in record.iter()}
+        texts = _common(pages, lambda page: _texts(page, inside))
     if len(names) + len(texts) < _ENOUGH_MARKS:
         return ()
     marks = spread(names + texts, _MARKS)
@@ -123,6 +130,8 @@ def _fields(
         having = [(page, match) for page, match in seated if match.record[name] not in (None, [])]
         lists = [v if isinstance(v := match.record[name], list) else [v] for _, match in having]
         values = [value for one in lists for value in one]
+        taught = [one for one in having if one[0] in labelled] or having
+        findings = [match.finding for _, match in spread(taught, _FOR_TRAITS) if match.finding]
         lengths = [len(str(value)) for value in values] or [0]
         yield (
             prefix + name,
@@ -133,7 +142,8 @@ def _fields(
                 longest=max(lengths),
                 among=among,
                 forms=_forms(values),
-                once=_is_found_once(field, [one for one in having if one[0] in labelled] or having),
+                once=_is_found_once(field, taught),
+                traits=traits_of(found for one in findings for found in one.values[name][:_FOR_TRAITS]),
                 length=median_low(lengths),
                 samples=tuple(
                     str(value)[:LONGEST_SAMPLE] for value in spread(list(dict.fromkeys(values)), _SAMPLES)
@@ -209,8 +219,9 @@ def _names(page: Page) -> Iterator[str]:
                 yield name
 
 
-def _texts(page: Page) -> Iterator[str]:
-    for element in islice(page.root.iter(etree.Element), _MAX_ELEMENTS):
+def _texts(page: Page, left_out: Container[Element] = ()) -> Iterator[str]:
+    elements = (one for one in page.root.iter(etree.Element) if one not in left_out)
+    for element in islice(elements, _MAX_ELEMENTS):
         for text in (None if element.tag in UNSEEN else element.text, element.tail, element.get("src")):
             if text and len(text := text.strip()[:40]) >= 10 and text.isprintable():
                 yield text

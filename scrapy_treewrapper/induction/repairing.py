@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
-from ..documents.page import Page, PageLike
+from ..documents.page import Page, PageLike, kind_of
 from ..errors import TreeWrapperError
 from ..examples.example import dotted_labels
 from ..health.notices import error_in, says_nothing_found, visible_text, why_refused
@@ -16,7 +16,8 @@ from ..health.profile import FieldProfile, Profile
 from ..paging.pager import Pager
 from ..values.base import Value
 from ..wrappers import Wrapper
-from ..wrappers.base import WRAPPER_FILE, elements_in
+from ..wrappers.base import elements_in
+from ..wrappers.markdown import markdown_fields, with_markdown, without_markdown
 from ..wrappers.paths import OPEN
 from ..wrappers.tree import TreeWrapper
 from .discovery.matching import KEPT, LOST, Mender
@@ -62,6 +63,9 @@ def mend(wrapper: Wrapper, pages: Iterable[PageLike], known: Iterable[Mapping[st
         raise TreeWrapperError(
             'Only a wrapper of the method "tree" or "tree-classic" can be repaired. Learn this one again.'
         )
+    if in_markdown := markdown_fields(wrapper):
+        as_html = mend(without_markdown(wrapper), pages, known)
+        return Mended(with_markdown(as_html.wrapper, in_markdown), as_html.outcomes, as_html.warnings)
     usable = _usable(wrapper, distinct_pages(pages))
     names = [name for name, field in wrapper._group.all_fields() if field.group is None]
     has_rules = all(field.rules or field.group for _, field in wrapper._group.all_fields())
@@ -71,10 +75,10 @@ def mend(wrapper: Wrapper, pages: Iterable[PageLike], known: Iterable[Mapping[st
         and any(map(wrapper.extract, usable))
     ):
         return _with_next_link(Mended(wrapper, dict.fromkeys(names, KEPT), []), usable)
-    study, repeats = surveyed(usable, with_embedded=_reads_embedded(wrapper))
+    lists = surveyed(usable, with_embedded=_reads_embedded(wrapper))
     profile = wrapper._setting.profile or Profile(0, 0, {})
     mender = Mender(profile, _values_of(known))
-    group, outcomes = mender.mended(wrapper._group, study, repeats)
+    group, outcomes = mender.mended(wrapper._group, lists)
     lost = [name for name in names if outcomes.get(name, LOST) == LOST]
     if group is None or 2 * len(lost) > len(names):
         raise TreeWrapperError(
@@ -84,7 +88,7 @@ def mend(wrapper: Wrapper, pages: Iterable[PageLike], known: Iterable[Mapping[st
     if group == wrapper._group:
         mended = Mended(wrapper, outcomes, [])
     else:
-        setting = wrapper._setting._replace(reads_json=usable[0].is_json, version=WRAPPER_FILE.version)
+        setting = wrapper._setting._replace(pages=kind_of(usable), has_doubts=True)
         new = TreeWrapper("tree", group, setting)
         fresh = profile_of(new, [(page, new._matches(page)) for page in usable])
         fields = {name: _as_optional(name, fresh, profile) for name in fresh.fields}
@@ -143,17 +147,16 @@ def _with_next_link(mended: Mended, pages: Sequence[Page]) -> Mended:
     wrapper = mended.wrapper
     if not wrapper._has_next_page:
         return mended
-    ending = [page for page in pages if wrapper.next_page(page) is None]
+    ending = [page for page in pages if wrapper._onward(page) is None]
     ways = [way for page in ending if (way := Pager(page, elements_in(wrapper._matches(page))).onward)]
     link, said = None, []
-    if any(way.address for way in ways):
+    if any(way.call for way in ways):
         link = find_next_link(wrapper, pages)
     elif len(ending) < len(pages):
         return mended
     elif scripted := next((way for way in ways if not way.is_idle), None):
-        said = [f'The next page is lost: only a script or a form can follow "{scripted.wording}".']
+        said = [f'The next page is lost: only JavaScript can follow "{scripted.wording}".']
     else:
         warning = "These pages have no link to a next page, so its rule is kept as it was."
         return replace(mended, warnings=[*mended.warnings, warning])
-    setting = wrapper._setting._replace(next_link=link, version=WRAPPER_FILE.version)
-    return replace(mended, wrapper=wrapper._with(setting), warnings=[*mended.warnings, *said])
+    return replace(mended, wrapper=wrapper._with_link(link), warnings=[*mended.warnings, *said])

@@ -65,5 +65,6 @@ def rejected_nodes(study: Study, scope: int, rejection: Rejection) -> set[int]:
     for _, label in dotted_labels(rejection.labels):
         spots = study.finder.find(label, scope).spots
         nodes = [spot.node for spot in [spot for spot in spots if spot.is_whole] or spots][:200]
-        holders += [{outer for node in nodes for outer in (node, *forest.ancestors(node))}] * bool(nodes)
+        if nodes:
+            holders.append({outer for node in nodes for outer in (node, *forest.ancestors(node))})
     return set.intersection(*holders) if holders else set()

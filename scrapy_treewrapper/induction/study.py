@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..template.forest import Doors, Forest, Region
+from ..template.furniture import Furniture
 from ..template.slots import Template
 from ..wrappers.paths import Path
 from ..wrappers.scopes import matched, roots_of
@@ -21,6 +22,7 @@ class Study:
         self.forest = Forest(regions, doors)
         self.in_record = in_record
         self.template = Template(self.forest)
+        self.furniture = Furniture(self.forest)
         self.finder = Finder(self.forest)
         self.features = Features(self.forest)
         self.values = Values(self.forest)

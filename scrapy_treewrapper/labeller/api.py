@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import inspect
+import re
+import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
+from urllib.parse import urljoin
 
+from ..crawling.fetching.pagefiles import is_url
 from ..errors import LabelError, PageError
 from ..examples.scoring import score
+from ..forms.searching import PLACEHOLDER
 from ..labels import read_labels
 from ..wrappers import load
-from .choices import choices_for, wider, with_likely_fields
+from .choices import button_at, choices_for, search_box_at, wider, with_likely_fields
 from .doubts import gaps, messages_on
 from .edits import EDITORS, SuggestionEditor
 from .grouping import Layout
@@ -18,7 +23,7 @@ from .lesson import Lesson
 from .marks import Marks, dotted
 from .rows import anchored
 from .sheet import Sheet
-from .state import Json, found_json, state_json, suggestion_json
+from .state import Json, found_json, state_json, suggestion_json, way_on
 from .suggestions import table_for
 from .view import Look, safe_copy
 from .workspace import Workspace
@@ -28,7 +33,7 @@ _ROUTES = ("state", "learn", "doubts", "copy", "choices", "edit", "undo", "redo"
 _POSITIONS = {"row", "record", "position"}
 _POSITIONAL_EDITS = ("accept_page",)
 # After these, every record and value is where it was.
-_STILL_EDITS = ("rename_field", "confirm", "set_optional")
+_STILL_EDITS = ("rename_field", "confirm", "set_optional", "set_search")
 _TYPES = {"int": int, "str": str, "bool": bool, "Json": dict}
 
 
@@ -74,6 +79,7 @@ class Api:
         )
         found = found_json(lesson, page)
         found["doubts"] += [{"message": change} for change in self._changes_from_suggestion(lesson)]
+        found["effect"] = workspace.effect_on(lesson)
         return {**state, "found": found, "suggestion": suggestion}
 
     def doubts(self, page: int) -> Json:
@@ -102,7 +108,28 @@ class Api:
         picks = [pick for group in groups for pick in group]
         choices = choices_for(sheet, sheet.elements[node], run, selected, start)
         offered = with_likely_fields(sheet, choices, picks, Layout(sheet, picks, marks.fields))
-        return {"choices": list(map(asdict, offered)), "wider": sheet.number_of(wider(sheet.elements[node]))}
+        element = sheet.elements[node]
+        return {
+            "choices": list(map(asdict, offered)),
+            "wider": sheet.number_of(wider(element)),
+            "button": button_at(element),
+            "search_box": search_box_at(element),
+            "adds_a_column": self._adds_a_column(sheet, node),
+        }
+
+    def _adds_a_column(self, sheet: Sheet, node: int) -> bool:
+        """Not if the table has that value already, or if it is outside its records."""
+        marks = self._workspace.marks
+        table = table_for(self._workspace.known_suggestions(), marks.draft) if marks.may_suggest else None
+        row = next(
+            (row for row in (table.rows(sheet) if table else ()) if not row.spans or row.holds(node)), None
+        )
+        shown = (
+            sheet.span(sheet.elements[pick.node])
+            for pick in (row.picks if row else ())
+            if pick.node is not None
+        )
+        return row is not None and not any(node in span for span in shown)
 
     def edit(self, page: int, revision: int, action: str, details: Json) -> Json:
         if action not in EDITORS:
@@ -132,6 +159,10 @@ class Api:
 
     def add_page(self, url: str) -> Json:
         url = url.strip().partition("#")[0]
+        if not is_url(url) and url not in (sheet.name for sheet in self._workspace.sheets):
+            here = next(filter(is_url, (sheet.page.url for sheet in self._workspace.sheets)), "https://")
+            is_path = url.startswith(("/", "?")) or re.match(r"[a-z]+:(?!\d)", url)
+            url = urljoin(here, url) if is_path else f"{here.partition('://')[0]}://{url}"
         known = (sheet for sheet in self._workspace.sheets if url in (sheet.name, sheet.page.url))
         if (sheet := next(known, None)) is None:
             if self._fetch is None:
@@ -179,8 +210,18 @@ class Api:
                 *lesson.weaknesses,
                 *(f"Page {index + 1}: {text}" for index, text in doubts),
             ],
-            "snippets": self._snippets,
+            "leads_to": next(
+                filter(None, (way_on(wrapper, lesson.sheets[n])["leads_to"] for n in marks.open_pages)), None
+            ),
+            "snippets": [*self._snippets, *self._search_snippets(marks)],
         }
+
+    def _search_snippets(self, marks: Marks) -> list[tuple[str, str]]:
+        if marks.search is None:
+            return []
+        (url, box), wrapper = marks.search, str(self._workspace.wrapper_path)
+        words = ["scrapy", "treewrapper", "crawl", wrapper, url, "--form-field", f"{box}={PLACEHOLDER}"]
+        return [("Or search the site", shlex.join([*words, "--query", "your words", "-O", "items.csv"]))]
 
     def _changes_from_suggestion(self, lesson: Lesson) -> list[str]:
         """Nothing, unless the last thing that the user did was to use the suggested table."""

@@ -11,7 +11,9 @@ from typing import NamedTuple
 from ..documents import json_trees
 from ..documents.page import Element, attributes_of
 from ..documents.text import collapse, seen_text, text_of
-from ..values.links import absolute, picture_address
+from ..forms.searching import boxes_in
+from ..values.links import absolute
+from ..values.pictures import picture_address
 from .grouping import Layout
 from .marks import Pick
 from .sheet import Sheet
@@ -21,6 +23,8 @@ BOOLEAN_CHOICE, COUNT_CHOICE = "boolean", "count"
 YES, NO = "yes", "no"
 
 _MAX_ATTRIBUTES = 12
+#: Fewer are no stars, and their title or label is likelier to hold the value.
+_ROW_OF_ICONS = 3
 _EMPHASIS = ("b", "em", "i", "mark", "strong", "u")
 _HEADLINES = ("a", "h1", "h2", "h3", "h4", "h5", "h6")
 _PARTS = ("Selection", "This line", "This part")
@@ -86,6 +90,11 @@ def with_likely_fields(
         if isinstance(pick.value, bool):  # Another word in the same place most likely says the opposite.
             is_same_word = text_of(sheet.elements[node]) == text_of(sheet.elements[choice.node])
             return choice.kind == BOOLEAN_CHOICE and (choice.value == YES) == (pick.value == is_same_word)
+        names = ("name", "property", "itemprop")  # All <meta> elements look alike.
+        if sheet.elements[node].tag == "meta" and any(
+            sheet.elements[node].get(name) != sheet.elements[choice.node].get(name) for name in names
+        ):
+            return False
         title = title_taken_by(pick, node)
         return choice.title == title or (title is None and choice.title in _PARTS)
 
@@ -111,6 +120,30 @@ def wider(element: Element) -> Element | None:
         if not text or text_of(ancestor) != text:
             return ancestor
     return None
+
+
+def button_at(element: Element) -> str:
+    """The words of the button, or of the link with no address, that was clicked."""
+    for one in (element, *islice(element.iterancestors(), 2)):
+        is_link = one.tag == "a" and one.get("href", "#").strip().lower().startswith(("#", "javascript:"))
+        if (
+            is_link
+            or one.tag == "button"
+            or one.get("type") in ("submit", "button")
+            or "data-url" in one.attrib
+        ):
+            return seen_text(one) or one.get("aria-label") or one.get("value", "")
+    return ""
+
+
+def search_box_at(element: Element) -> str:
+    """The name of the text box that was clicked, or of the one in the form around a button."""
+    boxes = [box.field for box in boxes_in(list(islice(element.iterancestors("form"), 1)))]
+    return (
+        ""
+        if element.tag not in ("input", "button") or not boxes
+        else (element if element in boxes else boxes[0]).get("name", "")
+    )
 
 
 def part_of(text: str, part: str, near: int = 0) -> tuple[str, int]:
@@ -145,7 +178,7 @@ def _candidates(element: Element, run: str, selected: str, start: int, base_url:
     boxes = takewhile(lambda box: box.tag not in _WHOLE_PAGE and not text_of(box), element.iterancestors())
     holders = [element, *([] if text else [*islice(boxes, 2), _picture_in(element)]), _link_at(element)]
     count = list(_count(element, text))
-    yield from (one for one in count if len(one.source) > 1)
+    yield from (one for one in count if len(one.source.findall(str(element.tag))) >= _ROW_OF_ICONS)
     for source in dict.fromkeys(one for one in holders if one is not None and one.tag != json_trees.TAG):
         # What is said to screen readers is the likeliest.
         written = sorted(

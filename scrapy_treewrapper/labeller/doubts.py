@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ..errors import TreeWrapperError
 from ..examples.example import dotted_labels
+from ..health.notices import says_nothing_found, visible_text
 from ..health.problems import RECORD_DOUBTFUL, RECORD_MISSED, VALUE_DISPUTED, VALUE_MISSED, VALUE_UNUSUAL
 from ..wrappers import Wrapper
 from ..wrappers.base import Record
@@ -17,6 +18,17 @@ from .spelling import is_day_first, label_of
 
 EMPTY = "field_missing"
 _DISPUTES = (VALUE_DISPUTED, VALUE_MISSED, VALUE_UNUSUAL, RECORD_MISSED, RECORD_DOUBTFUL)
+_DISMISSALS = {
+    VALUE_DISPUTED: "Keep the value",
+    VALUE_UNUSUAL: "Keep the value",
+    VALUE_MISSED: "Leave it empty",
+    RECORD_MISSED: "Leave it out",
+    RECORD_DOUBTFUL: "Keep it as a record",
+    EMPTY: "Leave it empty on this page",
+    "no_records": "This page has no records",
+    "date_order": "Keep this order",
+    "url": "Let a crawl pass over it",
+}
 
 
 class Doubt(NamedTuple):
@@ -24,6 +36,13 @@ class Doubt(NamedTuple):
     #: Empty for a doubt that cannot be waved away, since the wrapper contradicts the labels.
     kind: str = ""
     field: str = ""
+    #: The rows that it is about.
+    rows: tuple[int, ...] = ()
+
+    @property
+    def dismissal(self) -> str:
+        """What the user decides by waving it away."""
+        return _DISMISSALS.get(self.kind.partition(" ")[0], "Ignore this")
 
     @property
     def key(self) -> str:
@@ -83,19 +102,19 @@ def _contradictions(lesson: Lesson, index: int) -> Iterator[Doubt]:
 
 def _suspicions(lesson: Lesson, wrapper: Wrapper, index: int) -> Iterator[Doubt]:
     records = [match.record for match in lesson.matches(index)]
+    if not records and says_nothing_found(visible_text(lesson.sheets[index].page)):
+        return
     names = {dotted(name): name for name in lesson.marks.fields}
     # The wrapper's own check of empty fields relaxes as soon as an example lacks one, so it is made here.
     problems = [
         p for p in wrapper._problems(lesson.sheets[index].page, lesson.matches(index)) if p.kind != EMPTY
     ]
-    asked = {question.field or "" for question in lesson.questions(index)}
-    for problem in problems:
-        name = names.get(problem.field or "", "")
-        if (
-            problem.kind not in _DISPUTES or name not in asked
-        ):  # A question says the same, and can be answered.
-            # What was confirmed for some records is not yet confirmed for others.
-            yield Doubt(problem.message, " ".join([problem.kind, *map(str, problem.records)]), name)
+    # Where the learner has read the page, its questions say the same, and know what has been answered.
+    for problem in (one for one in problems if one.kind not in _DISPUTES or not lesson.has_read(index)):
+        # What was confirmed for some records is not yet confirmed for others.
+        kind = " ".join([problem.kind, *map(str, problem.records)])
+        rows = problem.records if problem.kind in _DISPUTES else ()
+        yield Doubt(problem.message, kind, names.get(problem.field or "", ""), rows)
     if not records and not problems:
         yield Doubt("This page gives no records.", "no_records")
     for name, field in lesson.marks.fields.items():

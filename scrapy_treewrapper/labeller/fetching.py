@@ -10,10 +10,10 @@ from typing import Any
 from scrapy.settings import BaseSettings
 from scrapy.utils.project import get_project_settings
 
-from ..download import download
+from ..crawling.fetching.download import download
+from ..crawling.fetching.pagefiles import save_response
+from ..crawling.fetching.running import given_on_command_line
 from ..errors import PageError
-from ..pagefiles import save_response
-from ..running import given_on_command_line
 
 
 def save_page(url: str, folder: Path, settings: BaseSettings) -> None:

@@ -71,6 +71,12 @@ class Lesson:
         """A page's records, beside the examples of `marks` if those have changed since."""
         return rows_for(self.matches(index), self.sheets[index], marks or self.marks, index)
 
+    def has_read(self, index: int) -> bool:
+        return any(
+            page.root is self.sheets[index].page.root
+            for page, _ in (self.learned.read if self.learned else ())
+        )
+
     def misses(self, index: int) -> list[Miss]:
         """Where the wrapper and a labelled page's labels differ, as `check` would report it."""
         return score(self.wrapper, [self.examples[index]]).misses if self.wrapper else []

@@ -34,10 +34,14 @@ class Pick:
     inner: tuple[int, ...] = ()
     #: It was copied from a table or a file. A click on another value then corrects it, and makes no list.
     is_copied: bool = False
+    #: The user has not vouched for it. It teaches the learner only as long as it agrees with what they say.
+    is_guessed: bool = False
 
     def is_at(self, other: Pick) -> bool:
         """Whether the two are one value at one place, whichever records they are in."""
-        return replace(self, inner=other.inner, is_copied=other.is_copied) == other
+        return (
+            replace(self, inner=other.inner, is_copied=other.is_copied, is_guessed=other.is_guessed) == other
+        )
 
 
 Group: TypeAlias = tuple[Pick, ...]
@@ -109,6 +113,8 @@ class Marks:
     #: A field of records comes before the fields inside it.
     fields: Mapping[str, Field] = field(default_factory=dict)
     draft: Draft = Draft()
+    #: The address of a page with the site's search form, and the name of its box.
+    search: tuple[str, str] | None = None
 
     def with_page(self, index: int, **changes: Any) -> Marks:
         pages = list(self.pages)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import StoredFileError
-from ..storage import Format
+from ..storage.files import Format
 from .marks import BOOLEAN, DATE, KINDS, NUMBER, RECORDS, Draft, Field, Marks, PageMarks, Pick, holders_of
 from .sheet import Sheet
 from .spelling import converted, label_of
@@ -32,6 +32,8 @@ class PageState:
     confirmed: frozenset[tuple[str, str]] = frozenset()
     #: A field, a node, and the text that was clicked there to give a number or a date.
     spellings: Sequence[tuple[str, int, str]] = ()
+    #: The labels that were only guessed: for each, the number of its example, its field and its value.
+    guesses: Sequence[tuple[int, str, str]] = ()
 
 
 @dataclass(frozen=True)
@@ -42,11 +44,12 @@ class State:
     #: The wrapper's file, relative to the label file.
     output: str | None = None
     url_patterns: Sequence[str] | None = None
+    search: tuple[str, str] | None = None
 
     @classmethod
     def of(cls, marks: Marks, sheets: Sequence[Sheet], output: str, patterns: Sequence[str] | None) -> State:
         pages = [_page_state(marks, marks.pages[index], sheets[index]) for index in marks.open_pages]
-        return cls(pages, dict(marks.fields), marks.draft, output, patterns)
+        return cls(pages, dict(marks.fields), marks.draft, output, patterns, marks.search)
 
     @classmethod
     def read(cls, labels_path: Path) -> State:
@@ -67,6 +70,7 @@ class State:
             "output": self.output,
             "url_patterns": self.url_patterns,
             "fields": {name: asdict(one) for name, one in self.fields.items()},
+            **({"search": self.search} if self.search else {}),
             "suggestion": asdict(self.draft),
             "pages": [{key: value for key, value in page.items() if value} for page in pages],
         }
@@ -81,7 +85,7 @@ class State:
             if all(self.fields.get(holder, Field()).kind == RECORDS for holder in holders_of(name))
         }
         fields |= {name: one for name, one in marks.fields.items() if name not in fields}
-        marks = replace(marks, fields=fields, draft=self.draft)
+        marks = replace(marks, fields=fields, draft=self.draft, search=self.search)
         states = {page.page: page for page in self.pages}
         for index, sheet in enumerate(sheets):
             if state := states.get(sheet.name):
@@ -98,7 +102,16 @@ def _page_state(marks: Marks, page: PageMarks, sheet: Sheet) -> PageState:
         and isinstance(pick.value, str)
     ]
     loose = 0 if page.settled else len(page.groups)
-    return PageState(sheet.name, sheet.written_url, loose, page.confirmed, spellings)
+    numbered = (
+        (number, pick) for number, group in enumerate(page.groups) for pick in group if pick.is_guessed
+    )
+    guesses = [_key_of(number, pick, marks, sheet) for number, pick in numbered]
+    return PageState(sheet.name, sheet.written_url, loose, page.confirmed, spellings, guesses)
+
+
+def _key_of(number: int, pick: Pick, marks: Marks, sheet: Sheet) -> tuple[int, str, str]:
+    """A label that was edited in the file no longer has it, and so is the user's."""
+    return number, pick.field, repr(label_of(pick, marks.fields[pick.field], sheet))
 
 
 def _merged(labelled: Field, kept: Field) -> Field:
@@ -117,15 +130,18 @@ def _restored_page(state: PageState, marks: Marks, page: PageMarks, sheet: Sheet
     is_placed = all(pick.node is not None for pick in page.picks())
     is_loose = is_placed and not page.complete and 0 < state.loose_examples == len(page.groups)
 
-    def restored(pick: Pick) -> Pick:
+    def restored(number: int, pick: Pick) -> Pick:
         kind = marks.fields[pick.field]
         label = label_of(pick, kind, sheet)
         fitting = (
             one for one in texts.get((pick.field, pick.node), ()) if converted(one, kind, sheet) == label
         )
-        return replace(pick, value=next(fitting, pick.value), is_copied=not is_loose)
+        is_guessed = _key_of(number, pick, marks, sheet) in state.guesses
+        return replace(pick, value=next(fitting, pick.value), is_copied=not is_loose, is_guessed=is_guessed)
 
-    groups = tuple(tuple(map(restored, group)) for group in page.groups)
+    groups = tuple(
+        tuple(restored(number, pick) for pick in group) for number, group in enumerate(page.groups)
+    )
     return {"groups": groups, "settled": page.settled and not is_loose, "confirmed": state.confirmed}
 
 
@@ -137,6 +153,7 @@ def _from_json(content: dict[str, Any]) -> State:
             int(page.get("loose_examples", 0)),
             frozenset((_text(kind), _text(name)) for kind, name in page.get("confirmed", ())),
             [(_text(name), int(node), _text(text)) for name, node, text in page.get("spellings", ())],
+            [(int(number), _text(name), _text(text)) for number, name, text in page.get("guesses", ())],
         )
         for page in content["pages"]
     ]
@@ -152,6 +169,7 @@ def _from_json(content: dict[str, Any]) -> State:
         Draft(int(draft["number"]), names, dict(draft["ticks"]), bool(draft["is_dismissed"])),
         output and _text(output),
         None if patterns is None else list(map(_text, patterns)),
+        (_text(content["search"][0]), _text(content["search"][1])) if "search" in content else None,
     )
 
 

@@ -6,13 +6,14 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from ..documents.page import Element, Page, attributes_of
+from ..documents.page import Element, attributes_of
 from ..documents.text import collapse, seen_text, text_of
 from ..examples.example import Label
 from ..examples.places import Place
 from ..values.base import Context
 from ..values.dates import Date, is_iso_date
-from ..values.numbers import Number
+from ..values.locales import date_order_in
+from ..values.numbers import Number, to_number
 from ..values.texts import folded, locate
 from .marks import DATE, NUMBER, Field, Pick
 from .sheet import Sheet
@@ -20,24 +21,16 @@ from .sheet import Sheet
 _CLOCK = re.compile(r"\d:\d\d")
 
 
-class _Quiet:
-    """A page as values see it. What is merely tried out here must not count among the page's faults."""
-
-    def __init__(self, page: Page) -> None:
-        self.base_url, self.language, self.date = page.base_url, page.language, page.date
-
-    def report(self, kind: str, message: str) -> None:
-        pass
-
-
 def converted(text: str, field: Field, sheet: Sheet) -> Label | None:
     """`text` as a value of the field, or None if it holds none."""
     if field.kind == NUMBER:
-        return Number("." if sheet.page.is_json else "").read(text, _Quiet(sheet.page))
+        mark = "." if sheet.page.is_json else ""
+        number = Number(mark).read(text, sheet.page)
+        return to_number(text, mark) if number is None else number  # The user sees it, and can correct it.
     if field.kind != DATE or is_iso_date(text):
         return text
     order = "dmy" if _takes_day_first(field, sheet) else "mdy"
-    return Date(order, bool(_CLOCK.search(text)), time_offset="page").read(text, _Quiet(sheet.page))
+    return Date(order, bool(_CLOCK.search(text)), time_offset="page").read(text, sheet.page)
 
 
 def label_of(pick: Pick, field: Field, sheet: Sheet) -> Label | None:
@@ -58,7 +51,7 @@ def spelled(pick: Pick, field: Field, sheet: Sheet) -> Pick | None:
     element = sheet.elements[pick.node]
     texts = [("", seen_text(element)), *((name, collapse(text)) for name, text in attributes_of(element))]
     for attribute, text in sorted(texts, key=lambda named: named[0] != pick.attribute):
-        spans = _spans(pick.value, text, _Quiet(sheet.page))
+        spans = _spans(pick.value, text, sheet.page)
         if spans and converted(text, field, sheet) == pick.value:
             return replace(pick, value=text, attribute=attribute, start=0)
         if spans:
@@ -79,7 +72,7 @@ def is_day_first(pick: Pick, field: Field, sheet: Sheet) -> bool | None:
 
 def day_first_among(texts: Iterable[str], sheet: Sheet) -> bool | None:
     """The order that these dates show, as 25/12 does; None if they show none."""
-    return {"dmy": True, "mdy": False}.get(Date.fitted([], list(texts), _Quiet(sheet.page)).order)
+    return {"dmy": True, "mdy": False}.get(Date.fitted([], list(texts), sheet.page).order)
 
 
 def text_at(element: Element, attribute: str = "") -> str:
@@ -102,13 +95,17 @@ def placed_at(pick: Pick, place: Place, sheet: Sheet) -> Pick:
 
 
 def _takes_day_first(field: Field, sheet: Sheet) -> bool:
-    return sheet.page.language not in ("", "en") if field.is_day_first is None else field.is_day_first
+    return (
+        date_order_in(sheet.page.locale or "en") != "mdy"
+        if field.is_day_first is None
+        else field.is_day_first
+    )
 
 
 def _starts(label: Label, place: Place, sheet: Sheet) -> list[int]:
     """Where the label stands in the text of a place, counted as a pick's `start` is."""
     text = text_at(place.element, place.attribute)
-    return [_solid_length(text[:start]) for start, _ in _spans(label, text, _Quiet(sheet.page))]
+    return [_solid_length(text[:start]) for start, _ in _spans(label, text, sheet.page)]
 
 
 def _spans(label: Label | None, text: str, context: Context) -> Sequence[tuple[int, int]]:

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 from ..errors import PageError
 from ..values.links import absolute
+from ..wrappers import Wrapper
 from .doubts import EMPTY, doubts_on
 from .lesson import Lesson
 from .marks import DATE, NUMBER, Field, Marks, Pick, is_within
@@ -62,6 +63,7 @@ def state_json(workspace: Workspace, index: int, marks: Marks, revision: int) ->
         "rejected_values": list(map(_pick_json, page.rejected_values)),
         "next_page": page.next_page,
         "complete": page.complete,
+        "search": marks.search and marks.search[1],
     }
 
 
@@ -69,10 +71,10 @@ def found_json(lesson: Lesson, index: int) -> Json:
     sheet, error = lesson.sheets[index], lesson.error
     try:
         rows, questions = lesson.rows(index), lesson.questions(index)
-        next_page = lesson.wrapper.next_page(sheet.page) if lesson.wrapper else None
-        next_links = _links_to(next_page or lesson.marks.pages[index].next_page, sheet)
+        way = way_on(lesson.wrapper, sheet)
+        next_links = _links_to(way["next_page"] or lesson.marks.pages[index].next_page, sheet)
     except PageError as too_large:
-        rows, questions, next_page, next_links, error = [], [], None, [], str(too_large)
+        rows, questions, way, next_links, error = [], [], way_on(None, sheet), [], str(too_large)
     doubts = doubts_on(lesson, index)
     return {
         "has_wrapper": lesson.wrapper is not None,
@@ -81,13 +83,24 @@ def found_json(lesson: Lesson, index: int) -> Json:
         "problems": [doubt.message for doubt in doubts],
         "doubts": [
             {"message": one.message, "key": one.key, "field": one.field if one.kind == EMPTY else None}
+            | {"dismissal": one.dismissal, "row": next(iter(one.rows), None)}
             for one in doubts
         ],
         "questions": list(map(_question_json, questions)),
         **_table_json(rows, [node for question in questions for node in question.nodes]),
         "missed": missed(lesson.marks.pages[index].groups, rows),
-        "next_page": next_page,
+        **way,
         "next_links": next_links,
+    }
+
+
+def way_on(wrapper: Wrapper | None, sheet: Sheet) -> Json:
+    """Where a crawl would go from this page, and its address if that page can be added."""
+    onward = wrapper._onward(sheet.page) if wrapper else None
+    is_whole_page = onward and onward.call and not onward.call.headers
+    return {
+        "leads_to": onward and str(onward.call),
+        "next_page": onward.address if onward and is_whole_page else None,
     }
 
 
@@ -120,6 +133,7 @@ def suggestion_json(suggestions: Sequence[Suggestion], marks: Marks, sheet: Shee
         ],
         "fields": [_field_json(name, field) for name, field in table.fields.items()],
         **_table_json(table.rows(sheet)),
+        **way_on(table.suggestion.wrapper, sheet),
     }
 
 
@@ -130,10 +144,11 @@ def _field_json(name: str, field: Field) -> Json:
 def _date_order(name: str, marks: Marks, sheets: Sequence[Sheet]) -> str | None:
     """ "day" or "month", if the order decides what one of the field's examples means."""
     field = marks.fields[name]
-    for sheet, page in zip(sheets, marks.pages, strict=False) if field.kind == DATE else ():
-        for pick in page.picks():
-            if pick.field == name and (order := is_day_first(pick, field, sheet)) is not None:
-                return "day" if order else "month"
+    if field.kind == DATE:
+        for sheet, page in zip(sheets, marks.pages, strict=False):
+            for pick in page.picks():
+                if pick.field == name and (order := is_day_first(pick, field, sheet)) is not None:
+                    return "day" if order else "month"
     return None
 
 
@@ -144,6 +159,7 @@ def _pick_json(pick: Pick) -> Json:
         "node": pick.node,
         "start": pick.start,
         "inner": pick.inner,
+        "is_guessed": pick.is_guessed,
     }
 
 
@@ -159,9 +175,9 @@ def _question_json(question: Asked) -> Json:
 
 def _table_json(rows: Sequence[Row], asked_nodes: Sequence[int] = ()) -> Mapping[str, Any]:
     def row_json(row: Row) -> Json:
-        starts = {at: pick.start for pick, at in row.agreed.items()}
+        starts = {at: pick.start for pick, at in row.agreed.items() if not pick.is_guessed}
         return {
-            "example": row.example,
+            "example": row.example if starts or not row.agreed else None,
             "nodes": row.nodes,
             "is_asked": any(map(row.holds, asked_nodes)),
             "values": [

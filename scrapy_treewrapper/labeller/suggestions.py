@@ -1,4 +1,4 @@
-"""Tables that are found with no labels, and the labels that stand for one once the user takes it."""
+"""Tables that are found with no labels, and the guesses that stand for one once the user takes it."""
 
 from __future__ import annotations
 
@@ -8,7 +8,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ..errors import TreeWrapperError
-from ..induction.discovery.suggestion import suggest
+from ..health.intruders import intruder_marks
+from ..induction.suggesting import suggest
+from ..paging.pager import Onward
 from ..wrappers import Wrapper
 from .examples import fields_of
 from .grouping import in_page_order
@@ -90,16 +92,19 @@ class Table:
         ]
 
     def as_labels(self, marks: Marks, shown: int) -> Marks:
-        """`marks` with a few of the table's records as examples, from the page `shown` if they are there."""
+        """`marks` with a few of the table's records as guesses, from the page `shown` if they are there."""
         sheets = sorted(self.suggestion.sheets.items(), key=lambda item: item[0] != shown)
         rows = {index: [row for row in self.rows(sheet) if row.picks] for index, sheet in sheets}
+        # An advert is left to the learner, which then asks about it.
+        plain = {index: [row for row in rows[index] if not _is_marked(row, sheet)] for index, sheet in sheets}
+        rows = plain if 2 * sum(map(len, plain.values())) > sum(map(len, rows.values())) else rows
         groups: dict[int, list[Group]] = {}
         for index, position in sorted(_telling_rows(rows)):
             groups.setdefault(index, []).append(self._example(rows[index][position], rows[index]))
         for index, examples in groups.items():
             marks = marks.with_page(index, groups=tuple(examples), settled=True)
         first, sheet = next((index, sheet) for index, sheet in sheets if index in groups)
-        next_page = marks.pages[first].next_page or self.suggestion.wrapper.next_page(sheet.page)
+        next_page = marks.pages[first].next_page or _label_for(self.suggestion.wrapper._onward(sheet.page))
         return replace(marks.with_page(first, next_page=next_page), fields=self.fields)
 
     def changes_in(self, lesson: Lesson) -> Iterator[str]:
@@ -118,7 +123,19 @@ class Table:
     def _example(self, row: Row, on_its_page: Sequence[Row]) -> Group:
         """A gap is labelled too, or the learner could fill it. One in all of a page stays a doubt."""
         empty = _filled(on_its_page) - _filled([row])
-        return in_page_order([*row.picks, *(Pick(name, None, is_copied=True) for name in sorted(empty))])
+        picks = [*row.picks, *(Pick(name, None, is_copied=True) for name in sorted(empty))]
+        return in_page_order(replace(pick, is_guessed=True) for pick in picks)
+
+
+def _is_marked(row: Row, sheet: Sheet) -> bool:
+    return any(intruder_marks(sheet.elements[node]) for node in row.nodes)
+
+
+def _label_for(onward: Onward | None) -> str | None:
+    """A button is named by its words, and anything else by its address."""
+    if onward is None or onward.links or not onward.wording or onward.wording.isdecimal():
+        return onward.address if onward else None
+    return onward.wording
 
 
 def _filled(rows: Sequence[Row]) -> set[str]:

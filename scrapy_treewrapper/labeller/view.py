@@ -12,9 +12,10 @@ from collections import Counter
 from enum import Enum
 from typing import Any
 
+from ..crawling.fetching.pagefiles import is_url
 from ..documents.page import Element
-from ..pagefiles import is_url
-from ..values.links import absolute, picture_address
+from ..values.links import absolute
+from ..values.pictures import picture_address
 from .sheet import Data, Sheet
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -12,9 +13,11 @@ from typing import TypeVar
 
 from ..errors import LabelError, StoredFileError
 from ..labels.files import write_entries
-from ..storage import save_with_backup
+from ..storage.files import save_with_backup
 from .edits.base import Editor
+from .effects import effect_of
 from .examples import entries_of
+from .guesses import has_guesses, reconciled
 from .lesson import Lesson
 from .marks import Marks, PageMarks
 from .resuming import State
@@ -22,6 +25,7 @@ from .sheet import Sheet
 from .suggestions import PAGES, Suggestion, suggestions_for
 
 _Editor = TypeVar("_Editor", bound=Editor)
+_LESSONS_KEPT = 8
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,8 @@ class Workspace:
         self.done: list[_Step] = []
         self.url_patterns = url_patterns
         self._on_disk = self._read_label_file()
-        self._lesson: Lesson | None = None
+        #: The latest few, as an edit is weighed against the one before it.
+        self._lessons: deque[Lesson] = deque(maxlen=_LESSONS_KEPT)
         self._suggestions: dict[tuple[int, ...], list[Suggestion]] = {}
         # Learning and suggesting have their own locks, so that neither ever holds up a click.
         self._editing, self._learning, self._suggesting = (threading.Lock() for _ in range(3))
@@ -66,13 +71,21 @@ class Workspace:
     def marks(self) -> Marks:
         return self.current[0]
 
-    def lesson(self) -> Lesson:
-        """What the latest marks teach. Callers that waited share one run of the learner."""
+    def lesson(self, marks: Marks | None = None) -> Lesson:
+        """What these marks, or the latest, teach. Callers that waited share one run of the learner."""
         with self._learning:
-            marks = self.marks
-            if self._lesson is None or self._lesson.marks is not marks:
-                self._lesson = Lesson.learn(self.sheets, marks, self.url_patterns)
-            return self._lesson
+            wanted = marks or self.marks
+            if (lesson := self._learned_from(wanted)) is None:
+                self._lessons.append(lesson := Lesson.learn(self.sheets, wanted, self.url_patterns))
+            return lesson
+
+    def effect_on(self, lesson: Lesson) -> str:
+        """Of the last action, if what came before it was ever shown."""
+        before = self._learned_from(self.done[-1].marks) if self.done and not self.undone else None
+        return effect_of(before, lesson) if before else ""
+
+    def _learned_from(self, marks: Marks) -> Lesson | None:
+        return next((lesson for lesson in tuple(self._lessons) if lesson.marks is marks), None)
 
     def suggestions(self) -> list[Suggestion]:
         indexes = tuple(self.marks.open_pages[:PAGES])
@@ -81,6 +94,10 @@ class Workspace:
                 self._suggestions[indexes] = suggestions_for({index: self.sheets[index] for index in indexes})
             return self._suggestions[indexes]
 
+    def known_suggestions(self) -> list[Suggestion]:
+        """Without waiting for them."""
+        return self._suggestions.get(tuple(self.marks.open_pages[:PAGES]), [])
+
     def editor(self, kind: type[_Editor], index: int) -> _Editor:
         marks = self.marks
         return kind(self.sheets[: len(marks.pages)], marks, index, self.lesson, self.suggestions)
@@ -88,6 +105,8 @@ class Workspace:
     def edit(self, index: int, change: Callable[[], Marks], moves: bool = True) -> None:
         with self._editing:
             before, after = self.marks, change()
+            if after != before and has_guesses(before):
+                after = reconciled(self.lesson(before), after, self.lesson)
             if after != before:
                 self._become(after, moves)
                 self.done.append(_Step(before, index))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from ..examples.example import Example
-from ..storage import PathLike
+from ..storage.files import PathLike
 from .files import read_entries
 
 

@@ -88,9 +88,10 @@ class Answer:
 
 
 def _path_to_field(field: str, record: LabelledRecord) -> list[str]:
-    for name, value in record.items() if field not in record else ():
-        if field.startswith(f"{name}.") and (inner := records_in(value)):
-            return [name, *_path_to_field(field.removeprefix(f"{name}."), inner[0])]
+    if field not in record:
+        for name, value in record.items():
+            if field.startswith(f"{name}.") and (inner := records_in(value)):
+                return [name, *_path_to_field(field.removeprefix(f"{name}."), inner[0])]
     return []
 
 

@@ -19,20 +19,17 @@ _LONG_AGO = datetime(2001, 6, 15, tzinfo=timezone.utc)
 
 @dataclass
 class _Cell:
-    """What reading a cell depends on. A page would take the cell's faults for its own."""
+    """What reading a cell depends on."""
 
-    language: str
+    locale: str
     date: datetime | None = None
     base_url: str = ""
-
-    def report(self, kind: str, message: str) -> None:
-        """A cell that is no date simply has no reading."""
 
 
 def looks_like_date(cell: str, page: PageTexts) -> bool:
     if len(cell) > _LONGEST_DATE or not re.search(r"\d", cell):
         return False
-    found = Date.occurrences(cell, _Cell(page.page.language))
+    found = Date.occurrences(cell, _Cell(page.page.locale))
     return bool(day_of_serial(cell)) or any(2 * (one.stop - one.start) > len(cell) for one in found)
 
 
@@ -50,7 +47,7 @@ class DateColumn:
     def read(self, cell: str, page: PageTexts) -> list[str]:
         orders = self._best_orders()
         found = [date for order in orders for date in _on_page(cell, order, page)]
-        anyway = (date for order in orders for date in _readings(cell, order, _Cell(page.page.language))[:1])
+        anyway = (date for order in orders for date in _readings(cell, order, _Cell(page.page.locale))[:1])
         return list(dict.fromkeys(found or anyway))
 
     def _best_orders(self) -> list[str]:
@@ -62,10 +59,10 @@ class DateColumn:
 
 
 def _on_page(cell: str, order: str, page: PageTexts) -> list[str]:
-    readings = _readings(cell, order, _Cell(page.page.language, page.page.date))
+    readings = _readings(cell, order, _Cell(page.page.locale, page.page.date))
     if found := [date for date in readings if date in page.dates]:
         return found[:1]
-    if readings and readings != _readings(cell, order, _Cell(page.page.language, _LONG_AGO)):
+    if readings and readings != _readings(cell, order, _Cell(page.page.locale, _LONG_AGO)):
         # The spreadsheet hides the year, as in "4-Mar".
         return sorted(date for date in page.dates if date[4:] == readings[0][4:])
     return []

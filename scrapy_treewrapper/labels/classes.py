@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from ..crawling.fetching.pagefiles import page_files
 from ..errors import LabelError
-from ..pagefiles import page_files
 from .entry import Entry, plain_name
 from .files import MAX_LABEL_BYTES
 from .json_objects import json_objects, looks_like_json

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any
 from urllib.request import url2pathname
 
+from ..crawling.fetching.pagefiles import is_url, read_page, saved_path
 from ..documents.page import Page
 from ..errors import LabelError, PageError
 from ..examples.example import Example, LabelledRecord
 from ..examples.merging import joined
 from ..examples.stored_places import as_list, places_from_json, places_to_json
-from ..pagefiles import is_url, read_page, saved_path
 from .cell_types import CellTypes
 from .json_objects import JsonObject
 

@@ -18,7 +18,7 @@ from lxml import etree
 from ..documents.page import Element
 from ..errors import LabelError
 from ..examples.example import MAX_NESTING, Label, LabelledRecord
-from ..storage import PathLike
+from ..storage.files import PathLike
 from .json_objects import json_objects, looks_like_json
 from .table import read_table
 from .text import decoded, read_bytes

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import product
 from typing import TypeAlias
 
+from ..crawling.fetching.pagefiles import is_url
 from ..errors import LabelError, TreeWrapperError
 from ..examples.example import labels_in
-from ..pagefiles import is_url
 from ..sampling import spread
 from .entry import plain_name
 from .feed import Item
@@ -108,8 +108,9 @@ def by_values(items: Sequence[Item], pages: Sequence[StoredPage]) -> Placing:
     enough = _enough_among(shares.values())
     placing: Placing = defaultdict(list)
     for item in items:
-        for stored in best[item][1] if shares.get(item, 0) >= enough else ():
-            placing[stored].append(item)
+        if shares.get(item, 0) >= enough:
+            for stored in best[item][1]:
+                placing[stored].append(item)
     # On a tie, lists win over single records, and HTML over JSON.
     kinds: dict[tuple[bool, ...], Placing] = {kind: {} for kind in product((False, True), repeat=2)}
     for page in (page for page in pages if page in placing):

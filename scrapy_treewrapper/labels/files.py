@@ -12,11 +12,11 @@ from pathlib import Path
 
 from scrapy.http import HtmlResponse
 
+from ..crawling.fetching.pagefiles import save_response
 from ..errors import LabelError
 from ..examples.example import Example
 from ..masking import masked
-from ..pagefiles import save_response
-from ..storage import PathLike, to_json, write_atomically
+from ..storage.files import PathLike, to_json, write_atomically
 from .cell_types import Rows
 from .entry import Entry
 from .json_objects import json_objects, looks_like_json

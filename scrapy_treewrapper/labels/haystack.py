@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 from lxml import etree
 
+from ..crawling.fetching.pagefiles import is_url
 from ..documents.page import Page
 from ..documents.text import text_of
 from ..examples.example import Label, LabelledRecord, dotted_labels
 from ..examples.page_texts import unescaped
-from ..pagefiles import is_url
 from ..values.links import absolute
 from .feed import Item
 

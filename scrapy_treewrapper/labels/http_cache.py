@@ -19,10 +19,10 @@ from scrapy.responsetypes import responsetypes
 from scrapy.statscollectors import DummyStatsCollector
 from w3lib.http import headers_raw_to_dict
 
-from ..cut_short import GZIP_SIGNATURE, keep_as_sent, why_cut_short
+from ..crawling.fetching.cut_short import GZIP_SIGNATURE, keep_as_sent, why_cut_short
+from ..crawling.fetching.responses import is_page
 from ..documents.page import MAX_PAGE_BYTES, Page, as_page
 from ..errors import PageError
-from ..responses import is_html, is_json
 
 _MAX_NOTE_BYTES = 2**16
 
@@ -72,7 +72,7 @@ class CachedResponse:
             raise PageError(f"The cached copy of {self.url} cannot be unpacked: {error}.") from None
         if reason := why_cut_short(response):
             raise PageError(f"The cached copy of {self.url} was cut short: {reason}.")
-        if not (is_html(response) or is_json(response)):
+        if not is_page(response):
             raise PageError(f"{self.url} is neither HTML nor JSON.")
         return as_page(response)
 

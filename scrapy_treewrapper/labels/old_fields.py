@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from ..examples.example import Label, LabelledRecord, LabelledValue, changed, labels_in
 from ..values.numbers import to_number
 from ..wrappers import Wrapper
-from ..wrappers.model import COUNT, Field
+from ..wrappers.model import COUNT, COUNT_IF_ANY, Field
 from ..wrappers.tree import TreeWrapper
 from .cell_types import NO, YES
 
@@ -36,7 +36,11 @@ def _typed(value: LabelledValue, name: str, fields: Mapping[str, Field | None]) 
     if (field := fields.get(name)) is None or not field.rules:
         return value
     kind = (
-        "number" if field.tally == COUNT else "boolean" if field.tally else field.rules[0].reading.type.name
+        "number"
+        if field.tally in (COUNT, COUNT_IF_ANY)
+        else "boolean"
+        if field.tally
+        else field.rules[0].reading.type.name
     )
     labels = [_as(kind, label) for label in labels_in(value)]
     return labels if field.is_list or len(labels) > 1 else labels[0]

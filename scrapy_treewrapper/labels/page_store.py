@@ -11,9 +11,9 @@ from pathlib import Path
 
 from w3lib.url import canonicalize_url
 
+from ..crawling.fetching.pagefiles import PAGE_SUFFIXES, file_names, is_saved_page, read_page, saved_url
 from ..documents.page import Page
 from ..errors import PageError, TreeWrapperError
-from ..pagefiles import PAGE_SUFFIXES, file_names, is_saved_page, read_page, saved_url
 from .http_cache import CachedResponse, is_cache_entry
 
 _MAX_REDIRECTS = 20

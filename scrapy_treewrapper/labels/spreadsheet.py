@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from ..crawling.fetching.pagefiles import is_url
 from ..errors import LabelError
-from ..pagefiles import is_url
 from .cell_types import NO, YES, CellTypes
 from .columns import NOTE, Layout, split_type
 from .entry import Entry, plain_name

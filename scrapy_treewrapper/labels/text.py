@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 
 from ..errors import LabelError
-from ..storage import PathLike
+from ..storage.files import PathLike
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .ods; .xls
 

@@ -11,6 +11,7 @@ from lxml import etree
 from ..documents.page import Element, Page
 from ..documents.text import lines_of
 from ..documents.visibility import is_hidden
+from .continuing import facts_of
 from .json_facts import JsonFacts
 
 _NUMBER = r"\d{1,3}(?:[,.' ’]\d{3}){1,4}(?!\d)|\d{1,12}"
@@ -61,8 +62,8 @@ class Count(NamedTuple):
 
 def count_on(page: Page, records: Sequence[Element], size: int) -> Count | None:
     """`records` are the elements of the page's list, which has `size` entries here."""
-    if page.is_json:
-        return _count_in_json(JsonFacts(page), size)
+    if facts := facts_of(page):
+        return _count_in_json(facts, size)
     parts = [part for root in page.roots() for part in root.iter(etree.Element)]
     skipped = {*records, *(part for part in parts if part.tag == "head" or (part.attrib and is_hidden(part)))}
     lines = _lines(page, skipped, _LONGEST_LINE)

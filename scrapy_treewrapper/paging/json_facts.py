@@ -8,6 +8,10 @@ from collections.abc import Iterator
 from ..documents.page import Element, Page
 
 _NEXT = re.compile(r"(^|\.)(next(page|cursor|link|offset)?(url|token|href)?|next\.(href|url)|after)$")
+_CURSOR = re.compile(
+    r"(^|\.)(next(page)?(cursor(mark)?|token|key|id|maxid|offset)?|(end)?cursor|after|continuation(token)?"
+    r"|scrollid)$"
+)
 _HAS_MORE = re.compile(r"(^|\.)(has)?(more|next)(page|pages|results|items)?$")
 _IS_LAST = re.compile(r"(^|\.)(is)?last(page)?$")
 _ERROR = re.compile(r"^(errors?|errmsg|errormessage|error\.(message|code))$")
@@ -49,6 +53,16 @@ class JsonFacts:
 
     def about_next(self) -> Iterator[tuple[str, Element]]:
         return ((key, element) for key, element in self._values.items() if _NEXT.search(key))
+
+    def cursor(self) -> str:
+        """What the next request is to send back. A bare `cursor` may only repeat that of this request."""
+        keys = sorted(filter(_CURSOR.search, self._values), key=lambda key: not re.search("next|end", key))
+        text = (self._values[keys[0]].text or "") if keys else ""
+        return "" if text in ("true", "false", "0", "-1") else text
+
+    def keys(self) -> list[str]:
+        """As the answer spells them, each without those around it."""
+        return [element.get("class", "") for element in self._values.values()]
 
     def says_more(self) -> bool | None:
         """By a flag; None if it has none."""

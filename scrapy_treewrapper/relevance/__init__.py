@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 
 from ..documents.page import PageLike
 from ..errors import TreeWrapperError
-from ..storage import PathLike
+from ..storage.files import PathLike
 from .classifier import Classifier, ClassName, load_classifier
 from .options import Options, text_list
 from .topics import Topic

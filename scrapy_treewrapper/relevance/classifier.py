@@ -9,7 +9,7 @@ import numpy as np
 
 from ..documents.page import Page, PageLike, as_page
 from ..errors import StoredFileError, TreeWrapperError
-from ..storage import Format, PathLike
+from ..storage.files import Format, PathLike
 from .features import MAX_WORDS, Features, all_features, group_of, word_features
 from .fuzzy import Floats
 from .models import GROUPS, Gaussian, Integers, Linear, Row, Weighting, softmax
@@ -38,7 +38,7 @@ class Classifier:
         sharpness: float,
     ) -> None:
         self.classes = tuple(classes)
-        self._vectorizer = Vectorizer(options, MAX_WORDS)
+        self._vectorizer = Vectorizer(options, MAX_WORDS, words_only=True)
         self._numbers = {name: number for number, name in enumerate(names)}
         self._model = model
         #: Scales scores so that probabilities matched the outcomes on left-out pages.

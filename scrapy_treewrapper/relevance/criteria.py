@@ -15,30 +15,41 @@ from .table import StopWords, Table
 from .tokens import tokens_of
 from .words import are_words
 
-CRITERIA = ("frequency", "title", "summary", "emphasis", "tagged", "position")
+CRITERIA = ("frequency", "title", "summary", "emphasis", "tagged", "filed", "position")
 
 _PROSE_LENGTH = 100  # Shorter lines are mostly captions, labels and links.
 _SHORT_LINE_WEIGHT = 0.5
-_TEMPLATE_WEIGHT = 0.15
 _METADATA_WEIGHT = 0.15  # These words have criteria of their own, and need only a row.
 _SITE_NAME_WEIGHT = 0.3
 _LEAST_FULL_TITLE = 0.6  # Being in two of title, headline and address is enough if no word is in all.
 _FULL_TAGS = 15  # Past this many words, each tag says less about the page.
 _EARLY_WORDS = 50
+#: What a tag and a category count for in "filed".
+_OF_A_TAG, _OF_A_CATEGORY = 0.7, 0.35
+_NUMBER_WEIGHT = 0.3  # Outside a title, most are prices, dates and counts.
 
 # What a word's use counts for in each of a document's first parts. The other parts only mark words.
-_USE_WEIGHTS = (1, _SHORT_LINE_WEIGHT, _TEMPLATE_WEIGHT, _METADATA_WEIGHT)
-_MARKING_PARTS = ("emphasised", "title", "headline", "address", "site_name", "summary", "tags")
+_USE_WEIGHTS = (1, _SHORT_LINE_WEIGHT, _METADATA_WEIGHT)
+_MARKING_PARTS = ("emphasised", "title", "headline", "address", "site_name", "summary", "tags", "categories")
 _WEIGHTS = np.array(_USE_WEIGHTS + (0,) * len(_MARKING_PARTS))
 _marking_parts = attrgetter(*_MARKING_PARTS)
 
 
-def measure(documents: Sequence[Document], stop_words_for: StopWords, japanese: bool) -> Table:
-    """The criteria of the default method, each from 0 to 1."""
-    table, used, with_capital, marks = _count(documents, stop_words_for, japanese)
-    in_title, in_headline, in_address, in_site_name, in_summary, tagged = np.minimum(marks[1:], 1.0)
+def measure(
+    documents: Sequence[Document], stop_words_for: StopWords, japanese: bool, words_only: bool
+) -> Table:
+    """The criteria of the default method, each from 0 to 1. `words_only` leaves out numbers and phrases."""
+    table, used, with_capital, marks = _count(documents, stop_words_for, japanese, words_only)
+    in_title, in_headline, in_address, in_site_name, in_summary, tagged, in_category = np.minimum(
+        marks[1:], 1.0
+    )
     # The site's name is on all of its pages, and says little about this one.
     own = 1 - (1 - _SITE_NAME_WEIGHT) * in_site_name * (1 - in_title)
+    if not words_only:
+        is_number = np.char.isdigit(np.array(table.words, "U1"))
+        table.is_loose_number = is_number & (in_title + in_headline == 0)
+        own = own * np.where(table.is_loose_number, _NUMBER_WEIGHT, 1)
+        used = used * np.where(table.is_loose_number, _NUMBER_WEIGHT, 1)
     named = 0.35 * in_title + 0.25 * in_headline + 0.4 * in_address
     counts = np.array([used, marks[0]])
     # One bold word, or a page where no word repeats, is too little evidence for a full value.
@@ -51,11 +62,14 @@ def measure(documents: Sequence[Document], stop_words_for: StopWords, japanese: 
         "tagged": own * tagged * _FULL_TAGS / np.maximum(table.over_document(np.add, tagged), _FULL_TAGS),
         "position": 1 / (1 + table.ranks() / _EARLY_WORDS),
     }
+    table.columns["filed"] = np.minimum(
+        _OF_A_TAG * table.columns["tagged"] + _OF_A_CATEGORY * own * in_category, 1
+    )
     return table
 
 
 def _count(
-    documents: Sequence[Document], stop_words_for: StopWords, japanese: bool
+    documents: Sequence[Document], stop_words_for: StopWords, japanese: bool, words_only: bool
 ) -> tuple[Table, NDArray[Any], NDArray[Any], NDArray[Any]]:
     """For each word: how much it is used, how much with a capital, and how often in each marking part."""
     tokens = tokens_of([_parts(document) for document in documents], japanese)
@@ -63,9 +77,11 @@ def _count(
     is_used = weights[tokens.is_first] > 0
     used_words = compress(tokens.distinct, is_used.tolist())
     stop_words = stop_words_for(used_words if len(documents) == 1 else dict.fromkeys(used_words))
-    has_row = is_used & np.frombuffer(bytes(are_words(tokens.distinct, stop_words)), bool)
+    has_row = is_used & np.frombuffer(bytes(are_words(tokens.distinct, stop_words, not words_only)), bool)
     sizes = np.bincount(tokens.document[tokens.is_first][has_row], minlength=len(documents))
     table = Table(list(compress(tokens.distinct, has_row.tolist())), sizes.tolist())
+    if len(documents) == 1 and not words_only:
+        table.tokens, table.lines = tokens, documents[0].lines
     # Rows are counted from 1 here, and row 0 takes the tokens that have none.
     row, rows = (has_row.cumsum() * has_row)[tokens.entry], 1 + len(table.words)
     used = np.bincount(row, weights, rows)
@@ -75,12 +91,9 @@ def _count(
 
 
 def _parts(document: Document) -> tuple[str, ...]:
-    lines, template = document.lines, document.template
-    own = [line for line in lines if line not in template] if template else lines
     return (
-        " ".join([line for line in own if len(line) >= _PROSE_LENGTH]),
-        " ".join([line for line in own if len(line) < _PROSE_LENGTH]),
-        " ".join([line for line in lines if line in template]) if template else "",
+        " ".join([line for line in document.lines if len(line) >= _PROSE_LENGTH]),
+        " ".join([line for line in document.lines if len(line) < _PROSE_LENGTH]),
         f"{document.title} {document.summary} {document.tags}".lower(),
         *_marking_parts(document),
     )

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
-
-from lxml import etree
 
 from ..documents import json_trees
 from ..documents.page import Element, Page
@@ -26,8 +24,7 @@ _ADDRESS = re.compile(r"(?:\w+://([^/?#]*))?([^?#]*)")
 _TITLE_FIELD = re.compile(r"(?:^|[\W_])(?:title|headline|heading)$|^(?:(?:product|item)[\W_]?)?name$", re.I)
 _TAG_FIELD = re.compile(r"^(?:tags?|topics?|categor(?:y|ies)|subjects?|genres?)$", re.I)
 _TAG_PAGE = re.compile("/t(?:ags?|opics?)/")
-_TAG_RELS = etree.XPath("descendant::a/@rel[contains(., 'tag')]", regexp=False)
-_ADDRESSES_WITH_T = etree.XPath("descendant::a/@href[contains(., '/t')]", regexp=False)  # A quick first test.
+_MAX_CATEGORY_LINKS = 15
 _TAG_METAS = ("keywords", "news_keywords", "article:tag")
 _TELLING_METAS = frozenset({"og:site_name", "og:title", "description", "og:description", *_TAG_METAS})
 _MAX_TAG_LINKS = 60  # More are a cloud or an index of the whole site's tags.
@@ -45,9 +42,11 @@ class Document:
     address: str = ""
     summary: str = ""
     tags: str = ""
+    #: The links in its breadcrumbs, and in its lists of categories or topics.
+    categories: str = ""
     site_name: str = ""
-    #: Lines that most records of the page repeat, such as "Add to basket".
-    template: frozenset[str] = field(default_factory=frozenset)
+    #: For a record: the text of its fields. Whatever else most records repeat is template.
+    values: str = ""
 
 
 def declared_language(page: Page) -> str:
@@ -62,6 +61,8 @@ def host_and_path(url: str) -> tuple[str, str]:
 
 def link_text(link: Element) -> str:
     """Only its start, since a link can hold most of a page."""
+    if not len(link):
+        return (link.text or "")[:_MAX_LINK_LENGTH]
     pieces = islice(link.itertext(), _MAX_LINK_PIECES)
     return " ".join(str(piece[:_MAX_LINK_LENGTH]) for piece in pieces)[:_MAX_LINK_LENGTH]
 
@@ -74,29 +75,38 @@ def _json_document(page: Page) -> Document:
 def page_as_written(page: Page) -> Document:
     if page.is_json:
         return _json_document(page)
-    reading, title = read_as_written(page.roots()), _title(page)
-    return Document([title] * bool(title) + reading.lines, title, " ".join(reading.emphasised))
+    reading, title = read_as_written(page.roots()), _title(page.root.iter("title"))
+    return Document(([title] if title else []) + reading.lines, title, " ".join(reading.emphasised))
 
 
 def page_content(page: Page) -> Document:
     if page.is_json:
         return _json_document(page)
-    reading, metas = read_content(page.roots()), metas_of(page.root, _TELLING_METAS)
+    # Each walk through the tree costs a tenth of the parse, so there is one for all of these.
+    found: dict[Any, list[Element]] = {tag: [] for tag in ("a", "meta", "title", "h1", "main")}
+    for element in page.root.iter(*found):
+        found[element.tag].append(element)
+    roots = page.roots()
+    after_the_end = (root.iter("h1", "main") for root in roots[1:])
+    reading = read_content(roots, chain(found["h1"], found["main"], *after_the_end))
+    metas = metas_of(found["meta"], _TELLING_METAS)
     host, path = host_and_path(page.url)
     site_name = " ".join(metas.get("og:site_name", [])[:1])
-    title, names = _without_site_name(_title(page) or " ".join(metas.get("og:title", [])), site_name, host)
+    whole_title = _title(found["title"]) or " ".join(metas.get("og:title", []))
+    title, names = _without_site_name(whole_title, site_name, host)
     # A masthead is often an <h1> too.
     headlines = [text for text in reading.headlines if not _is_site_name(text, site_name, host)]
     return Document(
         lines=reading.lines,
         title=title,
         emphasised=" ".join(reading.emphasised + reading.headings + headlines[1:]),
-        headline=" ".join(headlines[:1] or reading.headings[:1] * (not title)),
+        headline=" ".join(headlines[:1] or ([] if title else reading.headings[:1])),
         address=path,
         summary=" ".join((metas.get("description") or metas.get("og:description") or [])[:1]),
         tags=" ".join(
-            [*(text for name in _TAG_METAS for text in metas.get(name, [])), *_tag_links(page.root)]
+            [*(text for name in _TAG_METAS for text in metas.get(name, [])), *_tag_links(found["a"])]
         ),
+        categories=" ".join(_category_links(reading.filing)),
         site_name=" ".join([site_name, *names]),
     )
 
@@ -120,6 +130,7 @@ def record_document(match: Match) -> Document:
         emphasised=" ".join(reading.emphasised + headings[1:]),
         # In so little text, a full tag's weight would put every tag above the title.
         summary=_text_of_fields(match.record, tag_fields),
+        values="\n".join(texts_in(match.record)),
     )
 
 
@@ -158,31 +169,32 @@ def _title_and_tag_fields(names: tuple[str, ...]) -> tuple[list[str], list[str]]
     return list(filter(_TITLE_FIELD.search, names)), list(filter(_TAG_FIELD.search, names))
 
 
-def _title(page: Page) -> str:
-    for title in page.root.iter("title"):
+def _title(titles: Iterable[Element]) -> str:
+    for title in titles:
         if next(title.iterancestors("svg"), None) is None:
             return (title.text or "").strip()[:_MAX_TITLE_LENGTH]
     return ""
 
 
-def metas_of(root: Element, wanted: Container[str] | None = None) -> dict[str, list[str]]:
+def metas_of(elements: Iterable[Element], wanted: Container[str] | None = None) -> dict[str, list[str]]:
     metas: dict[str, list[str]] = {}
-    for meta in root.iter("meta"):
+    for meta in elements:
         name = (meta.get("property") or meta.get("name", "")).lower()
         if (name if wanted is None else name in wanted) and (content := meta.get("content")):
             metas.setdefault(name, []).append(content[:_MAX_TITLE_LENGTH])
     return metas
 
 
-def _tag_links(root: Element) -> list[str]:
-    marked: Any = _TAG_RELS(root)
-    addresses: Any = _ADDRESSES_WITH_T(root)
-    return [
-        link_text(attribute.getparent())
-        for attributes in (marked, list(filter(_TAG_PAGE.search, addresses)))
-        if len(attributes) <= _MAX_TAG_LINKS
-        for attribute in attributes
-    ]
+def _tag_links(links: list[Element]) -> list[str]:
+    marked = [link for link in links if "tag" in link.get("rel", "")]
+    addressed = [link for link in links if "/t" in (href := link.get("href", "")) and _TAG_PAGE.search(href)]
+    return [link_text(link) for kind in (marked, addressed) if len(kind) <= _MAX_TAG_LINKS for link in kind]
+
+
+def _category_links(boxes: list[Element]) -> Iterator[str]:
+    for box in boxes:
+        links = list(islice(box.iter("a"), _MAX_CATEGORY_LINKS + 1))
+        yield from map(link_text, links) if len(links) <= _MAX_CATEGORY_LINKS else ()
 
 
 def _without_site_name(title: str, site_name: str, host: str) -> tuple[str, list[str]]:

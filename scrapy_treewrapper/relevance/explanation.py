@@ -18,11 +18,16 @@ def explain(page: Page, vectorizer: Vectorizer) -> Iterator[str]:
     """Lines of text: each word with its relevance, its criteria, and what made the one from the other."""
     table = vectorizer.measure([vectorizer.read(page)], declared_language(page))
     relevance = vectorizer.relevance(table)
-    rows = vectorizer.best_rows(table, relevance).tolist()
+    rows = vectorizer.best_rows(table, relevance).tolist()[: vectorizer.top]
     if not rows:
         yield "  The page has no words other than stop words."
+    rules = vectorizer.options.rules
     for row in rows:
-        criteria = {name: float(values[row]) for name, values in table.columns.items()}
+        criteria = {
+            name: float(values[row])
+            for name, values in table.columns.items()
+            if rules is None or name in rules.relevance.inputs
+        }
         yield f"  {table.words[row]}  {relevance[row]:.4f}"
         yield "    " + ", ".join(f"{name} {value:.2f}" for name, value in criteria.items())
         yield from (f"    {line}" for line in _reasons(criteria, vectorizer.options))

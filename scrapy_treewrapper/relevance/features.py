@@ -26,6 +26,8 @@ _STEM_LENGTH = 5
 _SCHEMA_TYPE = re.compile(r'"@type"\s{0,9}:[\s\[]{0,30}"(\w+)')
 _JSON_LD = etree.XPath("descendant::script[@type = 'application/ld+json']/text()", smart_strings=False)
 _ITEM_TYPES = etree.XPath("descendant::*/@itemtype", smart_strings=False)
+_CLASSES = etree.XPath("descendant::*/@class", smart_strings=False)
+_CLASS_WORD = re.compile("[a-z]{3,}")
 _ADDRESS_PART = re.compile(r"[^\W\d_]{2,}|0")
 
 
@@ -48,6 +50,9 @@ def all_features(page: Page, vectorizer: Vectorizer) -> Features:
         features |= {f"{group}:{name[:MAX_WORD_LENGTH]}": 1.0 for name in distinct}
     for tag, count in Counter(element.tag for element in page.root.iter("*")).most_common(_MAX_IN_GROUP):
         features[f"tag:{tag[:MAX_WORD_LENGTH]}"] = math.log1p(count)
+    classes: Any = _CLASSES(page.root)
+    for name, count in Counter(_CLASS_WORD.findall(" ".join(classes).lower())).most_common(2 * _MAX_IN_GROUP):
+        features[f"class:{name[:MAX_WORD_LENGTH]}"] = math.log1p(count)
     return features
 
 
@@ -77,7 +82,7 @@ def _address_parts(url: str) -> Iterator[str]:
 
 def _declared_kinds(page: Page) -> Iterator[str]:
     """What the page says that it is, in Open Graph and schema.org terms, and which <meta> names it has."""
-    metas = metas_of(page.root)
+    metas = metas_of(page.root.iter("meta"))
     scripts: Any = _JSON_LD(page.root)
     item_types: Any = _ITEM_TYPES(page.root)
     yield from (f"og={kind.lower()}" for kind in metas.get("og:type", ()))

@@ -22,7 +22,8 @@ def item_vector(values: Iterable[Any], vectorizer: Vectorizer) -> dict[str, floa
             lines += [text[:_MAX_TEXT] for text in texts_in(value) if not _is_address(text)]
     vector = dict(vectorizer.of_documents([Document(lines)])[0])
     for entry in keywords:
-        vector[entry["word"]] = max(vector.get(entry["word"], 0), entry["relevance"])
+        for word in entry["word"].split():
+            vector[word] = max(vector.get(word, 0), entry["relevance"])
     return vector
 
 

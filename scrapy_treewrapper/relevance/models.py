@@ -12,7 +12,7 @@ from .fuzzy import Floats
 
 Integers: TypeAlias = NDArray[np.integer]
 
-GROUPS = ("word", "stem", "title", "url", "meta", "tag")
+GROUPS = ("word", "stem", "title", "url", "meta", "tag", "class")
 _NEUTRAL_USES = 2
 
 
@@ -37,7 +37,7 @@ class Weighting(NamedTuple):
 #: For classes that differ in what their pages are about. A page's best words say the most about that.
 BY_SUBJECT = Weighting({"word": 0.7, "stem": 0.7, "title": 0.3}, favours_specific=True)
 #: For kinds of page. The root narrows the gap between the top words and the many that hint at the kind.
-BY_KIND = Weighting({"word": 1.0, "title": 0.3, "url": 0.4, "meta": 0.5, "tag": 0.5}, power=0.5)
+BY_KIND = Weighting({"word": 1.0, "title": 0.3, "url": 0.4, "meta": 0.5, "tag": 0.5, "class": 0.4}, power=0.5)
 
 
 class Linear:

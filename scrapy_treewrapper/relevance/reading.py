@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
@@ -53,6 +53,7 @@ _CLUTTER_NAMES = frozenset(
 )
 _CLUTTER_ARIA = frozenset({"navigation", "contentinfo", "complementary", "dialog", "menu", "search"})
 _HIGHLIGHT_NAMES = frozenset({"highlight", "highlighted", "hl", "hit", "match", "searchmatch", "searchword"})
+_NAMES_FILING = re.compile(r"crumb|categor|kategor|tags?\b|tag[-_s]|topic|keyword|them[ae]|schlagw").search
 _NAME_PART = re.compile("[a-z]+")
 _MAX_NAME_LENGTH = 200
 # With less text than this, what looked like clutter may be all that the page has to say.
@@ -66,6 +67,8 @@ class Reading:
     headlines: list[str]
     headings: list[str]
     emphasised: list[str]
+    #: The boxes whose names speak of breadcrumbs, categories or topics.
+    filing: list[Element] = field(default_factory=list)
 
     @property
     def length(self) -> int:
@@ -81,14 +84,14 @@ def read_record(elements: Sequence[Element]) -> Reading:
     return _read(elements, _RECORD_ROLES)
 
 
-def read_content(roots: Sequence[Element]) -> Reading:
+def read_content(roots: Sequence[Element], headlines: Iterable[Element]) -> Reading:
     """A page without its navigation, footers, comments and the like.
 
-    A class such as "has-sidebar" can mark the content itself as clutter. So whatever holds the headline
+    A class such as "has-sidebar" can mark the content itself as clutter. So whatever holds the `headlines`
     is kept, and if little text is left, whatever holds the most paragraphs.
     """
     kept: set[Element] = set()
-    _keep_with_ancestors(kept, (element for root in roots for element in root.iter("h1", "main")))
+    _keep_with_ancestors(kept, headlines)
     content = _read(roots, _PAGE_ROLES, kept.union(roots))
     if content.length < _SHORT_CONTENT and _keep_with_ancestors(kept, _most_prose(roots)):
         content = _read(roots, _PAGE_ROLES, kept.union(roots))
@@ -122,6 +125,7 @@ def _read(elements: Sequence[Element], roles: Mapping[Any, int], kept: Container
     pieces: list[str] = []
     collected: list[list[str]] = [[], [], []]
     starts = [0, 0, 0]
+    filing: list[Element] = []
     finds_highlights = roles is not _PAPER_ROLES
     stack: list[tuple[Iterator[Any], Any, int]] = []
     siblings: Iterator[Any] = iter(elements)
@@ -130,8 +134,12 @@ def _read(elements: Sequence[Element], roles: Mapping[Any, int], kept: Container
         for element in siblings:
             tag = element.tag
             role = roles.get(tag, _INLINE)
-            if role == _CLUTTER or (kept and tag in _CONTAINERS and _is_clutter(element)):
-                role = _BLOCK if element in kept else _CLUTTER
+            if role == _CLUTTER or (kept and tag in _CONTAINERS):
+                is_clutter, is_filing = _named(element)
+                if is_filing:
+                    filing.append(element)
+                if is_clutter or role == _CLUTTER:
+                    role = _BLOCK if element in kept else _CLUTTER
             elif tag == "span" and finds_highlights and _is_highlight(element):
                 role = _EMPHASIS
             pieces.append(_EDGES[role])
@@ -150,7 +158,8 @@ def _read(elements: Sequence[Element], roles: Mapping[Any, int], kept: Container
                 pieces.append(element.tail or "")
         else:
             if not stack:
-                return Reading(list(filter(None, map(str.strip, "".join(pieces).split("\0")))), *collected)
+                lines = list(filter(None, map(str.strip, "".join(pieces).split("\0"))))
+                return Reading(lines, collected[_HEADLINE], collected[_HEADING], collected[_EMPHASIS], filing)
             siblings, element, role = stack.pop()
             if role < _BLOCK:
                 collected[role].append("".join(pieces[starts[role] :]))
@@ -160,14 +169,16 @@ def _read(elements: Sequence[Element], roles: Mapping[Any, int], kept: Container
                 pieces.append(element.tail or "")
 
 
-def _is_clutter(element: Element) -> bool:
+def _named(element: Element) -> tuple[bool, bool]:
+    """Whether its names call it clutter, and whether they call it a list of categories."""
+    is_clutter = is_filing = False
     for key in element.keys():  # noqa: SIM118  An element is no dict: iterating gives its children.
         if key == "class" or key == "id":
-            if _names_clutter(element.get(key, "")[:_MAX_NAME_LENGTH]):
-                return True
+            clutter, filing = _names(element.get(key, "")[:_MAX_NAME_LENGTH])
+            is_clutter, is_filing = is_clutter or clutter, is_filing or filing
         elif key == "role" and element.get(key) in _CLUTTER_ARIA:
-            return True
-    return False
+            is_clutter = True
+    return is_clutter, is_filing
 
 
 def _is_highlight(element: Element) -> bool:
@@ -176,8 +187,9 @@ def _is_highlight(element: Element) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _names_clutter(name: str) -> bool:
-    return not _CLUTTER_NAMES.isdisjoint(_NAME_PART.findall(name.lower()))
+def _names(name: str) -> tuple[bool, bool]:
+    name = name.lower()
+    return not _CLUTTER_NAMES.isdisjoint(_NAME_PART.findall(name)), _NAMES_FILING(name) is not None
 
 
 @lru_cache(maxsize=1024)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import StoredFileError
-from ..storage import Format
+from ..storage.files import Format
 from . import criteria, paper
 from .fuzzy import FuzzySystem, Rule, Trapezoid, memberships
 
@@ -48,7 +48,9 @@ def parse_rules(content: Any, origin: str) -> RuleBase:
     if not isinstance(method, str) or method not in _CRITERIA:
         raise StoredFileError(f'{origin}: "method" must be "fuzzy" or "fuzzy-classic".')
     is_classic = method == "fuzzy-classic"
-    _check_keys(content, {"method", "inputs", "output", "rules", *["position"] * is_classic}, origin)
+    _check_keys(
+        content, {"method", "inputs", "output", "rules", *(["position"] if is_classic else [])}, origin
+    )
     position = None
     if is_classic:
         place = f'{origin}, in "position"'

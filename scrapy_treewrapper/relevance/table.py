@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterable
 from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .fuzzy import Floats
+from .tokens import Tokens
 
 #: Given the distinct words of some text, the stop words that apply to it.
 StopWords: TypeAlias = Callable[[Iterable[str]], frozenset[str]]
@@ -21,12 +23,21 @@ class Table:
         #: How many rows each document has.
         self.sizes = sizes
         self.columns: dict[str, Floats] = {}
+        #: Such a number can be searched for, but is no keyword.
+        self.is_loose_number = np.zeros(len(words), bool)
+        #: The text, if phrases are to be looked for in it.
+        self.tokens: Tokens | None = None
+        self.lines: list[str] = []
         self._lengths = np.array([size for size in sizes if size], dtype=int)
         self._starts = self._lengths.cumsum() - self._lengths
 
     def over_document(self, operation: np.ufunc, values: Floats) -> Floats:
         """For each row, the sum, maximum or minimum of `values` in its document."""
         return operation.reduceat(values, self._starts, axis=-1).repeat(self._lengths, axis=-1)
+
+    def documents(self) -> NDArray[np.intp]:
+        """For each row, the number of its document."""
+        return np.arange(len(self.sizes)).repeat(self.sizes)
 
     def ranks(self) -> Floats:
         """For each row, how many of its document's come before it."""

@@ -25,13 +25,13 @@ class Topic:
         #: Terms that are stop words in the language that they seem to be in, and so may never match.
         self.doubtful_terms = []
         for term in dict.fromkeys(term.strip().lower() for term in terms):
-            words = split_words(term, looks_japanese(term))
+            words = split_words(term, looks_japanese(term), with_numbers=options.method == "fuzzy")
             if not words:
-                raise TreeWrapperError(f'"{term}" holds no word of two or more letters.')
+                raise TreeWrapperError(f'"{term}" holds no word to look for.')
             words[-1] += "*" * term.endswith("*")
             # Vectors lack stop words, so a phrase such as "bank of england" must do without them.
             stop_words = options.stop_words_for(words, "")
-            telling = [word for word in words if word not in stop_words]
+            telling = [word for word in words if word not in stop_words or word[0].isdigit()]
             self._terms.append(telling or words)
             if not telling:
                 self.doubtful_terms.append(term)

@@ -60,7 +60,7 @@ class TrainingSet:
         self.labels: list[ClassName] = []
         self.numbers: dict[str, int] = {}
         self._classes: set[ClassName] = set()
-        self._vectorizer = Vectorizer(options, MAX_WORDS)
+        self._vectorizer = Vectorizer(options, MAX_WORDS, words_only=True)
 
     def add(self, page: PageLike, name: Any) -> None:
         name = name.item() if isinstance(name, np.generic) else name

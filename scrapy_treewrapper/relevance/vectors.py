@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice, repeat
 from typing import TYPE_CHECKING, TypeAlias
@@ -13,10 +14,12 @@ from numpy.typing import NDArray
 
 from ..documents.page import Page, PageLike, as_page
 from ..errors import TreeWrapperError
+from ..sampling import spread
 from . import criteria, paper
 from .documents import Document, declared_language, page_as_written, page_content, record_document
 from .fuzzy import Floats
 from .options import Options
+from .phrases import Phrases
 from .table import Table
 from .words import looks_japanese
 
@@ -30,15 +33,21 @@ _STEADY_DIGITS = 9  # Rounding keeps the order the same on machines whose last b
 _BATCH = 2000  # Records measured together: enough to share numpy's overhead, few enough to bound memory.
 _LEAST_RECORDS_FOR_TEMPLATE = 3
 _TEMPLATE_SHARE = 0.8
+_SAMPLE = 10
+_LONGEST_LABEL = 30
+_WORD = re.compile(r"[^\W\d_]{2,}")
 
 
 class Vectorizer:
-    """Gives vectors of the `top` most relevant words, or of all words if `top` is None."""
+    """Gives vectors of the `top` most relevant words, or of all words if `top` is None.
 
-    def __init__(self, options: Options, top: int | None = 10) -> None:
+    `words_only` leaves out numbers and phrases, as the vectors that classifiers are trained on do.
+    """
+
+    def __init__(self, options: Options, top: int | None = 10, words_only: bool = False) -> None:
         if top is not None and (isinstance(top, bool) or not isinstance(top, int | np.integer) or top < 0):
             raise TreeWrapperError(f"The number of keywords must be a whole number, 0 or more, not {top!r}.")
-        self.options, self.top = options, top
+        self.options, self.top, self._words_only = options, top, words_only
 
     def of_page(self, page: PageLike) -> Vector:
         page = as_page(page)
@@ -49,7 +58,7 @@ class Vectorizer:
         if len(matches) == 1 and not matches[0].elements and not page.is_json:
             return [self.of_page(page)]
         documents = [record_document(match) for match in matches]
-        _mark_template(documents)
+        _drop_template(documents)
         return self.of_documents(documents, declared_language(page))
 
     def of_documents(self, documents: Sequence[Document], language: str = "") -> list[Vector]:
@@ -69,9 +78,12 @@ class Vectorizer:
 
     def best_rows(self, table: Table, relevance: Floats) -> NDArray[np.intp]:
         """The rows of each document's best words in turn. Ties go to the more frequent, then the earlier."""
-        document = np.arange(len(table.sizes)).repeat(table.sizes)
-        order = np.lexsort((-table.columns["frequency"].round(_STEADY_DIGITS), -relevance, document))
-        return np.asarray(order if self.top is None else order[table.ranks() < min(self.top, len(order))])
+        document, is_unwanted = table.documents(), table.is_loose_number & (self.top is not None)
+        frequency = table.columns["frequency"].round(_STEADY_DIGITS)
+        order = np.lexsort((-frequency, -relevance, is_unwanted, document))
+        # Words that join in a phrase leave their places to others.
+        most = len(order) if self.top is None else min(self.top * (3 if table.tokens else 1), len(order))
+        return np.asarray(order[(table.ranks() < most) & ~is_unwanted[order]])
 
     def measure(self, documents: Sequence[Document], language: str) -> Table:
         named = self.options.languages or (language,)
@@ -85,20 +97,57 @@ class Vectorizer:
             return paper.measure_analytical(documents, stop_words_for, japanese)
         if rules.position is not None:
             return paper.measure_fuzzy(documents, stop_words_for, japanese, rules.position)
-        return criteria.measure(documents, stop_words_for, japanese)
+        return criteria.measure(documents, stop_words_for, japanese, self._words_only)
 
     def _vectors(self, table: Table) -> list[Vector]:
         relevance = self.relevance(table)
         rows = self.best_rows(table, relevance)
         words = map(table.words.__getitem__, rows.tolist())
         entries = zip(words, map(round, relevance[rows].tolist(), repeat(_DIGITS)), strict=True)
-        top = len(rows) if self.top is None else self.top
-        return [list(islice(entries, min(size, top))) for size in table.sizes]
+        if table.tokens and self.top is not None:
+            return [
+                list(islice(_in_phrases(entries, Phrases(table.tokens, table.words, table.lines)), self.top))
+            ]
+        sizes = np.bincount(table.documents()[rows], minlength=len(table.sizes)).tolist()
+        return [list(islice(entries, size)) for size in sizes]
 
 
-def _mark_template(documents: Sequence[Document]) -> None:
+def _in_phrases(entries: Iterable[tuple[str, float]], phrases: Phrases) -> Iterator[tuple[str, float]]:
+    """A phrase is as relevant as its best word."""
+    given: set[str] = set()
+    for word, relevance in entries:
+        if word not in given:
+            phrase = phrases.around(word)
+            yield " ".join(phrase) if given.isdisjoint(phrase) else word, relevance
+            given.update(phrase)
+
+
+def _drop_template(documents: Sequence[Document]) -> None:
+    """Such as "Add to basket": a line that records share and no field holds, or a short one in nearly all."""
     records_with = Counter(chain.from_iterable([set(document.lines) for document in documents]))
-    least = max(_LEAST_RECORDS_FOR_TEMPLATE, _TEMPLATE_SHARE * len(documents))
-    template = frozenset(line for line, count in records_with.items() if count >= least)
+    most = max(_LEAST_RECORDS_FOR_TEMPLATE, _TEMPLATE_SHARE * len(documents))
     for document in documents:
-        document.template = template
+        values = document.values
+        document.lines = [
+            line
+            for line in document.lines
+            if line == document.title
+            or records_with[line] == 1
+            or (line in values and (records_with[line] < most or len(line) > _LONGEST_LABEL))
+        ]
+    # The same words may stand in one line with a value, as in "$5 In stock".
+    if len(documents) >= _LEAST_RECORDS_FOR_TEMPLATE:
+        first, *others = ("\n".join(document.lines) for document in spread(documents, _SAMPLE))
+        shared = {
+            word
+            for word in _WORD.findall(first)
+            if word not in documents[0].values
+            and 1 + sum(word in other for other in others) >= _TEMPLATE_SHARE * (1 + len(others))
+        }
+        if shared:
+            for document in documents:
+                unwanted = {word for word in shared if word not in document.values}
+                document.lines = [
+                    " ".join(w for w in line.split() if w.strip(".,:;!") not in unwanted)
+                    for line in document.lines
+                ]

@@ -76,9 +76,10 @@ def spaced(text: str, japanese: bool = False, *, each_line: bool = False) -> str
     return text
 
 
-def split_words(text: str, japanese: bool = False) -> list[str]:
+def split_words(text: str, japanese: bool = False, with_numbers: bool = False) -> list[str]:
     """The words of `text`, in lower case."""
-    return only_words(spaced(text, japanese).lower().split())
+    tokens = spaced(text, japanese).lower().split()
+    return list(compress(tokens, are_words(tokens, (), with_numbers)))
 
 
 def count_words(spaced_text: str) -> Counter[str]:
@@ -103,12 +104,15 @@ def check_distinct(count: int) -> None:
         )
 
 
-def are_words(tokens: Iterable[str], stop_words: Container[str] = ()) -> list[bool]:
-    """False for single letters, numbers, quantities such as "10px", and strings too long to be read."""
+def are_words(
+    tokens: Iterable[str], stop_words: Container[str] = (), with_numbers: bool = False
+) -> list[bool]:
+    """False for single letters and strings too long to be read. Numbers include such as "4k"."""
     return [
         token not in stop_words
-        and token[0].isalpha()
         and (1 < len(token) <= MAX_WORD_LENGTH or (len(token) == 1 and token > "\u3005"))
+        if token[0].isalpha()
+        else with_numbers and token[0].isdigit() and len(token) <= MAX_WORD_LENGTH
         for token in tokens
     ]
 
@@ -135,6 +139,9 @@ def _beyond_ascii(data: bytes) -> str:
 
 
 def _split_chinese(run: str) -> list[str]:
-    import rjieba  # Its dictionary is large, and most crawls never need it.
+    try:
+        import rjieba  # Its dictionary is large, and most crawls never need it.
+    except ImportError:  # It has no build for Windows on ARM.
+        raise PageError("Keywords of Chinese text need rjieba: pip install rjieba.") from None
 
     return rjieba.cut(run)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, overload
 
 from ..errors import PageError
-from ..storage import PathLike
+from ..storage.files import PathLike
 from . import rules_file
 from .budget import OverBudgetError
 from .erasing import ANY_TAG, ErasingRules

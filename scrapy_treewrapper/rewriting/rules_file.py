@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from ..checked_json import Section
 from ..errors import StoredFileError
-from ..storage import Format
+from ..storage.checked_json import Section
+from ..storage.files import Format
 from .erasing import ANY_TAG, ErasingRules
 from .erasing_solver import MAX_LABELS
 from .markup import SYNTAXES

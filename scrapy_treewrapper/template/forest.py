@@ -13,9 +13,9 @@ from lxml import etree
 from numpy.typing import NDArray
 
 from ..documents.page import MAX_DEPTH, Element, Page
-from ..documents.text import UNSEEN
+from ..documents.text import UNSEEN, emoji_in
 from ..wrappers.notation import can_be_tested
-from ..wrappers.paths import JSON, Step
+from ..wrappers.paths import HTML, JSON, Step
 from ..wrappers.scopes import Run, Scope, roots_of
 from .names import lasting_names
 from .text import ForestText
@@ -96,11 +96,13 @@ class Forest:
                     for step, inner in doors[element]:
                         self.openings[len(elements)] = step
                         self._add_tree(inner, node, page)
-                for cell in spanning.get(element, ()) if spanning else ():
-                    self.inherited.add(len(elements))
-                    self._add_tree(cell, node, page)
-                text = element.text
-                if text and element.tag not in UNSEEN and not text.isspace():
+                if spanning:
+                    for cell in spanning.get(element, ()):
+                        self.inherited.add(len(elements))
+                        self._add_tree(cell, node, page)
+                text = element.text or (element.tag == "img" and emoji_in(element))
+                is_opened = doors and element in doors and doors[element][0][0].tag == HTML
+                if text and element.tag not in UNSEEN and not text.isspace() and not is_opened:
                     add_text(text, node)
                 continue
             if event == "end":
@@ -119,11 +121,12 @@ class Forest:
         for table in tables:
             grid = page.grid(table)
             rows = [root] if root.tag == "tr" else [*table.findall("tr"), *table.findall("*/tr")]
-            for row in set(rows) - grid.heading_rows if grid.has_spans else ():
-                cells = [
-                    c for c in grid.cells(row) if c.getparent() is not row and c.find(".//table") is None
-                ]
-                spanning |= {row: cells} if cells else {}
+            if grid.has_spans:
+                for row in set(rows) - grid.heading_rows:
+                    cells = [
+                        c for c in grid.cells(row) if c.getparent() is not row and c.find(".//table") is None
+                    ]
+                    spanning |= {row: cells} if cells else {}
         return spanning
 
     def by_scope(self, nodes: Iterable[int]) -> dict[int, list[int]]:

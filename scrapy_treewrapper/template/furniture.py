@@ -11,7 +11,8 @@ _TAGS = frozenset("nav footer aside select head template noscript dialog svg but
 _ROLES = frozenset("navigation banner contentinfo complementary menu menubar dialog listbox".split())
 _WORDS = frozenset(
     "nav navbar navigation menu submenu dropdown footer sidebar filter filters facet facets refinements "
-    "pagination pager modal popup cookie related recommendations recommended similar carousel suggestions "
+    "pagination pager modal popup overlay cookie related recommendations recommended similar carousel "
+    "suggestions "
     "share social".split()
 )
 #: What is left of the weight of something in the furniture. A name is less sure than a tag.

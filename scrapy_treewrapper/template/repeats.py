@@ -7,31 +7,25 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from heapq import nlargest
 from itertools import pairwise
-from statistics import mean, median
 
-from ..sampling import spread
 from ..wrappers.model import BETWEEN, ELEMENT, RUN
 from ..wrappers.paths import JSON
 from .families import kinds_among
 from .forest import Forest
 from .furniture import Furniture
-from .kin import Likeness
 from .places import Texture, likeness, texture_of
 
 _LEAST_TEXT = 6
 #: Text past this length, and pieces past this number, do not make a record more of a record.
 _ENOUGH_TEXT = 300
 _ENOUGH_PIECES = 8
+_MANY = 50
 _SAME_TEXTURE = 0.5
 _MAX_TEXTURES = 12
-_MEASURED = 12
+_SHORTLIST = 20
 _NO_RECORDS = frozenset("script style option link meta source path br hr col td th".split())
-# What is left of a list's weight if its records have no link, or are only words within a text.
-_UNLINKED = 0.5
-_INLINE = 0.3
-_SECTIONS = 0.02
 
 
 @dataclass
@@ -42,31 +36,28 @@ class Repeat:
     nodes: list[int] = field(default_factory=list)
     #: For each record, where its text starts and stops.
     spans: list[tuple[int, int]] = field(default_factory=list)
+    #: A rough measure of how much its records say.
     weight: float = 0.0
-    #: How much of its pages' own text it holds, that is, of what the template does not repeat.
-    share: float = 0.0
-    #: How much own text stands between a page's heading and the list.
-    lead: int = 0
-    is_linked: bool = True
 
 
-def repeats_in(forest: Forest) -> list[Repeat]:
+def repeats_in(forest: Forest, own: OwnText, furniture: Furniture) -> list[Repeat]:
     """The weightiest first."""
     found: dict[Hashable, Repeat] = {}
     for parent in range(len(forest.elements)):
         if forest.ends[parent] - parent > 2 and forest.text.length(parent) >= 2 * _LEAST_TEXT:
             for key, kind, nodes, spans in _repeats_under(forest, parent):
-                repeat = found.setdefault(key, Repeat(kind))
+                repeat = found.setdefault((key, furniture.weight_of(parent)), Repeat(kind))
                 repeat.nodes += nodes
                 repeat.spans += spans
-    scale = _Scale(forest)
     for repeat in found.values():
-        repeat.weight = scale.rough(repeat)
-    best = sorted(found.values(), key=lambda repeat: -repeat.weight)[:_MEASURED]
-    for repeat in best:
-        repeat.weight *= scale.regularity(repeat)
-        repeat.share, repeat.lead = scale.standing(repeat)
-    return sorted((repeat for repeat in best if repeat.weight), key=lambda repeat: -repeat.weight)
+        sizes = ((own.between(*span), len(forest.text.pieces_between(*span))) for span in repeat.spans)
+        repeat.weight = furniture.weight_of(repeat.nodes[0]) * sum(
+            math.sqrt(min(length, _ENOUGH_TEXT)) * math.log2(1 + min(pieces, _ENOUGH_PIECES))
+            for length, pieces in sizes
+        )
+        # Hundreds of entries are options more often than records.
+        repeat.weight *= min(_MANY * len(forest.ranges) / len(repeat.spans), 1) ** 0.8
+    return nlargest(_SHORTLIST, (one for one in found.values() if one.weight), key=lambda one: one.weight)
 
 
 def _repeats_under(
@@ -82,7 +73,9 @@ def _repeats_under(
         group for nodes in by_tag.values() if nodes[1:] for group in _groups(forest, nodes) if group[1:]
     ]
     place = forest.kind(parent)[0], len(forest.ancestors(parent)), forest.elements[parent].get("id")
-    for group in groups:
+    # Classes can part one list: by stripes, by category, or by a name of each record's own.
+    mixed = [nodes for tag, nodes in by_tag.items() if nodes[3:] and nodes not in groups and tag != JSON]
+    for group in (*groups, *mixed):
         tag, names = Counter(map(forest.kind, group)).most_common(1)[0][0]
         nodes = [node for node in group if text.length(node) >= _LEAST_TEXT]
         is_grid_cell = (
@@ -91,7 +84,7 @@ def _repeats_under(
             and len(group) == len(children)
         )
         if nodes[1:] and (tag not in _NO_RECORDS or is_grid_cell):
-            key = (tag, names if tag != JSON else forest.kind(parent), *place)
+            key = (tag, forest.kind(parent) if tag == JSON or group in mixed else names, *place)
             yield key, ELEMENT, nodes, [(text.starts[node], text.stops[node]) for node in nodes]
     if run := _run_among(forest, parent, groups) or _run_among(
         forest, parent, _by_first_part(forest, groups)
@@ -126,9 +119,10 @@ def _by_first_part(forest: Forest, groups: Sequence[list[int]]) -> list[list[int
     """Bare siblings that seem alike may still take turns, as a row of titles and a row of details do."""
     finer: dict[Hashable, list[int]] = {}
     for number, group in enumerate(groups):
-        for node in group if len(group) >= 6 and not forest.kind(group[0])[1] else ():
-            inner = forest.kind(node + 1) if forest.ends[node] > node + 1 else None
-            finer.setdefault((number, inner), []).append(node)
+        if len(group) >= 6 and (not forest.kind(group[0])[1]):
+            for node in group:
+                inner = forest.kind(node + 1) if forest.ends[node] > node + 1 else None
+                finer.setdefault((number, inner), []).append(node)
     return (
         [*finer.values(), *(group for group in groups if forest.tags[group[0]] in ("br", "hr"))]
         if len(finer) > 1
@@ -172,74 +166,22 @@ def _run_among(forest: Forest, parent: int, groups: Sequence[list[int]]) -> tupl
     return (BETWEEN, breaks) if breaks and is_preceded else (RUN, opener)
 
 
-class _Scale:
-    def __init__(self, forest: Forest) -> None:
-        self.forest = forest
-        self.furniture = Furniture(forest)
+class OwnText:
+    """The text that a template does not repeat: what is said only once or twice, and not on every page."""
 
-    @cached_property
-    def own_text(self) -> list[int]:
-        """For each piece, how much text before it is said only once or twice: a running sum."""
-        text, forest = self.forest.text, self.forest
+    def __init__(self, forest: Forest) -> None:
+        text = self._text = forest.text
         counts = Counter(text.pieces)
         pages = Counter(
             piece
             for scope in forest.ranges
             for piece in {text.pieces[p] for p in text.pieces_between(*text.span_of(scope))}
         )
-        sums = [0]
+        self._sums = [0]
         for piece in text.pieces:
             is_own = counts[piece] <= 3 and (pages[piece] < len(forest.ranges) or len(forest.ranges) == 1)
-            sums.append(sums[-1] + min(len(piece), _ENOUGH_TEXT) * is_own)
-        return sums
+            self._sums.append(self._sums[-1] + min(len(piece), _ENOUGH_TEXT) * is_own)
 
-    def _own(self, start: int, stop: int) -> int:
-        pieces = self.forest.text.pieces_between(start, stop)
-        return max(self.own_text[pieces.stop] - self.own_text[pieces.start], 0)
-
-    def rough(self, repeat: Repeat) -> float:
-        text, weight = self.forest.text, 0.0
-        for start, stop in repeat.spans:
-            pieces = min(len(text.pieces_between(start, stop)), _ENOUGH_PIECES)
-            weight += math.sqrt(min(self._own(start, stop), _ENOUGH_TEXT)) * math.log2(1 + pieces)
-        return weight * self.furniture.weight_of(repeat.nodes[0])
-
-    def standing(self, repeat: Repeat) -> tuple[float, int]:
-        forest, text = self.forest, self.forest.text
-        firsts = {forest.scope_of(node): node for node in reversed(repeat.nodes)}
-        whole = sum(self._own(*text.span_of(forest.ranges[scope])) for scope in firsts)
-        headings = {
-            forest.scope_of(node): node for node in reversed(forest.with_tag("h1")) if text.length(node)
-        }
-        leads = (
-            sum(
-                self.own_text[p + 1] - self.own_text[p]
-                for p in text.pieces_between(text.stops[headings[scope]], text.starts[first])
-                if self.furniture.weight_of(text.owners[p]) == 1
-            )
-            for scope, first in firsts.items()
-            if scope in headings
-        )
-        return sum(self._own(*span) for span in repeat.spans) / max(whole, 1), min(leads, default=0)
-
-    def regularity(self, repeat: Repeat) -> float:
-        forest, nodes = self.forest, spread(repeat.nodes, _MEASURED)
-        lengths = sorted(stop - start for start, stop in repeat.spans)
-        evenness = math.sqrt(median(lengths) / max(mean(lengths), 1))
-        if repeat.kind != ELEMENT:
-            is_prose = (
-                forest.tags[forest.parents[nodes[0]]] == "p"
-                and repeat.kind == RUN
-                and "br" not in map(forest.tags.__getitem__, forest.children(forest.parents[nodes[0]]))
-            )
-            # Sections under the template's own headings, or facts under its captions, are not records.
-            is_captioned = forest.text.length(nodes[0]) and 2 * sum(
-                not self._own(forest.text.starts[n], forest.text.stops[n]) for n in nodes
-            ) > len(nodes)
-            return min(evenness, 1) * (_INLINE if is_prose else _SECTIONS if is_captioned else 1)
-        alike = mean(Likeness(forest, [a]).of(b) for a, b in pairwise(nodes))
-        links = forest.with_tag("a")
-        linked = mean(bisect_left(links, forest.ends[node]) > bisect_left(links, node) for node in nodes)
-        is_json = forest.tags[nodes[0]] == JSON
-        repeat.is_linked = is_json or linked > 0.5
-        return min(evenness, 1) * alike * (_UNLINKED + (1 - _UNLINKED) * (linked or is_json))
+    def between(self, start: int, stop: int) -> int:
+        pieces = self._text.pieces_between(start, stop)
+        return max(self._sums[pieces.stop] - self._sums[pieces.start], 0)

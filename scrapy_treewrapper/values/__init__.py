@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..checked_json import Section
+from ..storage.checked_json import Section
 from .base import Value, ValueType
 from .booleans import Boolean
 from .currencies import Currency, is_currency
@@ -17,7 +17,7 @@ _TYPES = (Text, Link, Number, Date, Boolean, Currency)
 _BY_NAME = {kind.name: kind for kind in _TYPES}
 
 #: The keys that a type can add to a rule in a wrapper file.
-TYPE_KEYS = ("type", *(key for kind in _TYPES for key in kind.keys))
+TYPE_KEYS = ("type", *dict.fromkeys(key for kind in _TYPES for key in kind.keys))
 
 
 def type_from_json(section: Section) -> ValueType:

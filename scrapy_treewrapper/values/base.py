@@ -7,7 +7,7 @@ from dataclasses import fields
 from datetime import datetime
 from typing import Any, ClassVar, NamedTuple, Protocol, TypeAlias, TypeVar
 
-from ..checked_json import Section
+from ..storage.checked_json import Section
 
 T = TypeVar("T")
 Value: TypeAlias = str | int | float | bool
@@ -20,15 +20,25 @@ class Context(Protocol):
     def base_url(self) -> str: ...
 
     @property
-    def language(self) -> str:
-        """As the page declares it, such as "de"; empty if it does not."""
+    def locale(self) -> str:
+        """As the page declares it, such as "de" or "en-GB"; empty if it does not."""
 
     @property
     def date(self) -> datetime | None:
         """When the page was sent, if that is known."""
 
-    def report(self, kind: str, message: str) -> None:
-        """Note a fault in what was being read, for `diagnose` to tell."""
+
+class Unclear(str):
+    """A text that has a value, and something beside it that may change what that means."""
+
+    kind: str
+    #: Continues a sentence that starts with the text.
+    why: str
+
+    def __new__(cls, text: str, kind: str, why: str) -> Unclear:
+        unclear = super().__new__(cls, text)
+        unclear.kind, unclear.why = kind, why
+        return unclear
 
 
 class Occurrence(NamedTuple):
@@ -37,6 +47,8 @@ class Occurrence(NamedTuple):
     value: Value
     start: int
     stop: int
+    #: It ends a range that the one before it starts.
+    is_end: bool = False
 
 
 class ValueType(Protocol):
@@ -47,7 +59,7 @@ class ValueType(Protocol):
         """Its `type` in a wrapper file."""
 
     def read(self, text: str, context: Context) -> Value | None:
-        """The first value in `text`, whose whitespace is collapsed. Never raises."""
+        """The first value in `text`, whose whitespace is collapsed. None if it is unclear. Never raises."""
 
     def __hash__(self) -> int: ...
 

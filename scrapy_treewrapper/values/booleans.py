@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar
 
-from ..checked_json import Section
+from ..storage.checked_json import Section
 from .base import Context, Occurrence, Value, changed_options
 
 _CONVENTIONAL = {
@@ -17,6 +17,8 @@ _CONVENTIONAL = {
     "in stock": True,
     **dict.fromkeys(("out of stock", "sold out", "discontinued"), False),
 }
+#: A field can be "sold_out" as well as "in_stock", so a label of either value may mean these.
+_OF_STOCK = ("in stock", "instock", "out of stock", "outofstock", "sold out", "soldout", "discontinued")
 _LONGEST_CONVENTIONAL = 50
 _SCHEMA = re.compile(r"^(?:https?://)?schema(?:\.org/|:)")
 _COUNT = re.compile(r"\d+(?:[.,]\d+)*")
@@ -69,6 +71,8 @@ class Boolean:
     def occurrences(cls, text: str, context: Context) -> Iterator[Occurrence]:
         if len(text) <= _LONGEST_CONVENTIONAL and (value := _CONVENTIONAL.get(_key(text))) is not None:
             yield Occurrence(value, 0, len(text))
+            if _key(text) in _OF_STOCK:  # Only as a part of the text, which makes it the less likely.
+                yield Occurrence(not value, 0, 0)
 
     @classmethod
     def fitted(

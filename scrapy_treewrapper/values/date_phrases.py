@@ -4,114 +4,93 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from datetime import datetime, timedelta, timezone
+from functools import cache
 
 from .base import Context
-from .date_spellings import LETTER, Written, with_clock
-from .date_words import Shift, Vocabulary, common_words, own_words, word_key
+from .clocks import LETTER
+from .date_spellings import Written, with_clock
+from .date_words import shift_of, time_words
+from .locales import WIDELY_USED, language_of, word_key
 
-_WORD = re.compile(rf"\d+(?:[.,]\d+)?|{LETTER}+(?:['’]{LETTER}+)?")
+_WORD = re.compile(rf"(?<![\d:])\d{{1,4}}(?:[.,]\d)?(?![\d:])|{LETTER}+(?:['’-]{LETTER}+)*")
 # Feeds give a post's age as "3h". That is a time only as a whole text.
 _AGE_UNITS = {"s": "second", "m": "minute", "h": "hour", "d": "day", "w": "week", "mo": "month", "y": "year"}
 _AGE = re.compile(rf"([0-9]{{1,2}})({'|'.join(_AGE_UNITS)})").fullmatch
-_ROUGHLY = frozenset("about over almost around etwa environ cerca mas de plus около".split())
-_AND = frozenset("and und et y e en och og i и".split())
+_NOW = re.compile(r"^now$|\bjust now|\b(?:a moment|moments|few seconds|^seconds) ago", re.IGNORECASE).search
+#: dateparser lacks it, and would read its last word alone.
+_DAY_AFTER_TOMORROW = re.compile("pasado mañana|depois de amanhã", re.IGNORECASE).search
 _LONGEST_TEXT = 300
-_LONGEST_PHRASE = 4
+#: The most words of a phrase before and after its first unit.
+_BEFORE, _AFTER = 5, 5
 
 
-class _Phrase(NamedTuple):
-    #: Where it starts and ends, in words.
-    first: int
-    end: int
-    shifts: tuple[Shift, ...]
+def now_on(context: Context) -> datetime:
+    return context.date or datetime.now(timezone.utc)
 
 
 def relative_dates(text: str, context: Context) -> Iterator[Written]:
+    """At most one."""
     if len(text) > _LONGEST_TEXT or not any(map(str.isalpha, text)):
         return
     if age := _AGE(text):
-        yield Written(0, len(text), {}, None, (Shift(-int(age[1]), _AGE_UNITS[age[2]]),))
-        return
-    own, common = own_words(context.language), common_words()
-    keys = _WORD.findall(text.lower())
-    if not text.isascii():
-        keys = [word_key(word) for word in keys]
-    if own.cues.isdisjoint(keys) and common.cues.isdisjoint(keys):
-        return
-    tokens = list(_WORD.finditer(text))
-    words = [token[0] if token[0][0].isdecimal() else word_key(token[0]) for token in tokens]
-    index = done = 0
-    while index < len(words):
-        found = _counted(words, index, own) or _uncounted(words, index, own)
-        if found := found or _in_another_language(words, index, context.language):
-            found = _with_other_units(words, found, done, own)
-            written = Written(
-                tokens[found.first].start(), tokens[found.end - 1].end(), {}, None, found.shifts
-            )
-            yield with_clock(text, written, 0) if found.shifts[0].unit == "day" else written
-            done = found.end
-        index = max(index + 1, done)
+        shift = shift_of(f"{age[1]} {_AGE_UNITS[age[2]]} ago", "en", now_on(context).date())
+        yield Written(0, len(text), {}, None, shift, is_exact=age[2] in "smh")
+    elif found := _NOW(text):
+        yield Written(*found.span(), {}, None, timedelta(), is_exact=True)
+    elif found := _DAY_AFTER_TOMORROW(text):
+        yield with_clock(text, Written(*found.span(), {}, None, timedelta(2)), 0, context)
+    elif written := _phrase_in(text, context):
+        yield written if written.is_exact else with_clock(text, written, 0, context)
 
 
-def _in_another_language(words: list[str], index: int, language: str) -> _Phrase | None:
-    """Words of other languages are often something else here, so they need a number or the whole text."""
-    if found := _counted(words, index, common_words()):
-        return found if words[index][0].isdecimal() or found.end - found.first == len(words) else None
-    found = _uncounted(words, 0, common_words()) if index == 0 and not language else None
-    rest = words[found.end :] if found else []
-    return found if not rest or (len(rest) <= 5 and any(map(str.isdecimal, rest))) else None  # With a time.
-
-
-def _uncounted(words: list[str], index: int, vocabulary: Vocabulary) -> _Phrase | None:
-    for end in range(min(index + _LONGEST_PHRASE, len(words)), index, -1):
-        shift = vocabulary.phrases.get(" ".join(words[index:end]))
-        # "Now" is a time only by itself: not in "Buy now".
-        if shift is not None and (shift.unit == "day" or end - index > 1 or len(words) == 1):
-            return _Phrase(index, end, (shift,))
-    return None
-
-
-def _counted(words: list[str], index: int, vocabulary: Vocabulary) -> _Phrase | None:
-    """The phrase whose count is the word at `index`."""
-    if (count := _count(words[index], vocabulary)) is None:
-        return None
-    for end in range(min(index + _LONGEST_PHRASE, len(words)), index + 1, -1):
-        befores = vocabulary.frames.get("".join(words[index + 1 : end]))
-        if not befores:
+def _phrase_in(text: str, context: Context) -> Written | None:
+    tokens, own = list(_WORD.finditer(text)), language_of(context.locale)
+    keys = [{word_key(part) for part in re.split("['’-]", token[0])} for token in tokens]
+    everything = set[str]().union(*keys)
+    # Words of other languages are often something else here, so they need a number or the whole text.
+    has_number = any(token[0][0].isdecimal() for token in tokens)
+    may_be_foreign = (has_number and len(tokens) < 12) or (len(tokens) < 4 and not context.locale)
+    others = (
+        [one for word in sorted(everything) for one in _speakers().get(word, ())] if may_be_foreign else []
+    )
+    for language in dict.fromkeys([own, "en", *others]):
+        words = time_words(language)
+        if words.directed.isdisjoint(everything):
             continue
-        last = index
-        while last and words[last - 1] in _ROUGHLY and words[last - 1] not in befores:
-            last -= 1
-        for first in range(max(last - 3, 0), last + 1):
-            if (shift := befores.get(" ".join(words[first:last]))) is not None:
-                return _Phrase(
-                    first if first < last else index, end, (Shift(shift.amount * count, shift.unit),)
-                )
+        for anchor in [number for number, key in enumerate(keys) if key & words.anchors][:3]:
+            for first, last in _windows(anchor, len(tokens)):
+                inside = set[str]().union(*keys[first : last + 1])
+                start, stop = tokens[first].start(), tokens[last].end()
+                phrase = text[start:stop]
+                is_loose = language not in (own, "en") and not re.search(r"\d", phrase) and first > 0
+                if is_loose or not inside & words.directed or not _may_be_phrase(phrase, words.vague):
+                    continue
+                if (shift := shift_of(phrase, language, now_on(context).date())) is not None:
+                    return Written(start, stop, {}, None, shift, bool(shift.seconds or inside & words.exact))
     return None
 
 
-def _with_other_units(words: list[str], phrase: _Phrase, done: int, vocabulary: Vocabulary) -> _Phrase:
-    """Adds the years to "2 years, 3 months ago", and the minutes to "vor 2 Stunden und 30 Minuten"."""
-    first, end, shifts = phrase
-    sign = 1 if shifts[0].amount > 0 else -1
-
-    def part(index: int) -> Shift | None:
-        if not done <= index < len(words) - 1 or (count := _count(words[index], vocabulary)) is None:
-            return None
-        unit = vocabulary.units.get(words[index + 1])
-        return Shift(sign * count, unit) if unit and all(each.unit != unit for each in shifts) else None
-
-    if _count(words[first], vocabulary) is not None:
-        while shift := part(index := first - 2 - (words[first - 1] in _AND)):
-            first, shifts = index, (*shifts, shift)
-    elif end - first > 2:
-        while end < len(words) and (shift := part(index := end + (words[end] in _AND))):
-            end, shifts = index + 2, (*shifts, shift)
-    return _Phrase(first, end, shifts)
+def _windows(anchor: int, count: int) -> list[tuple[int, int]]:
+    """The longest first, so that "the day before yesterday" is not read by its last word."""
+    firsts, lasts = (
+        range(max(anchor - _BEFORE, 0), anchor + 1),
+        range(anchor, min(anchor + _AFTER + 1, count)),
+    )
+    return sorted(((first, last) for first in firsts for last in lasts), key=lambda span: span[0] - span[1])
 
 
-def _count(word: str, vocabulary: Vocabulary) -> float | None:
-    if not word[0].isdecimal():
-        return vocabulary.counts.get(word)
-    return float(word.replace(",", ".")) if len(word) <= 4 else None
+def _may_be_phrase(phrase: str, vague: frozenset[str]) -> bool:
+    """It holds no clock and no second sentence, and every number in it counts a unit."""
+    has_stray = re.search(r"[:|·•(;!?]|\d$|\d[.,]? \d|\d, |\d ?[ap]\.?m\b| in$", phrase, re.IGNORECASE)
+    return not has_stray and not any(one in word_key(phrase) for one in vague if " " in one)
+
+
+@cache
+def _speakers() -> dict[str, list[str]]:
+    """The languages in which each word can anchor a phrase."""
+    speakers: dict[str, list[str]] = {}
+    for language in WIDELY_USED:
+        for word in time_words(language).anchors:
+            speakers.setdefault(word, []).append(language)
+    return speakers

@@ -8,7 +8,8 @@ from datetime import datetime, time, timedelta, timezone
 from typing import NamedTuple
 
 from .base import Context
-from .date_words import Shift, common_words, own_words, word_key
+from .clocks import LETTER, clock_beside
+from .date_words import month_named
 
 
 class Written(NamedTuple):
@@ -18,25 +19,42 @@ class Written(NamedTuple):
     #: A year is None if it is not written.
     days: dict[str, tuple[int | None, int, int]]
     clock: time | None = None
-    #: For a time that is counted from now, which has no `days`.
-    shifts: tuple[Shift, ...] = ()
+    #: For a time that is counted from now, which has no `days`, and whether it is counted finer than in days.
+    shift: timedelta | None = None
+    is_exact: bool = False
+    #: It ends a range that the date before it starts.
+    is_end: bool = False
+    unknown_zone: str = ""
+    #: What stands beside it that may change its meaning.
+    doubt: str = ""
 
 
-# Letters of any script, with their combining marks, which \w leaves out.
-# Case must count: ignoring it, the Kelvin sign among the symbols would rule out the letter k.
-LETTER = r"(?-i:[^\x00-@\[-`{-\xbf\u2000-\u2bff\u3000-\u303f\uff00-\uff20\d])"
 _ORDINAL = r"(?:st|nd|rd|th|er|º|°|-?го|-?е)?"
 _YEAR = r"(?P<year>(?![03-9])\d{4})(?![\d:])"
-_SHORT_YEAR = r"(?:[-/]|,? ['’]| (?=\d\d(?:$|,| \d\d?:| at )))(?P<short>\d\d)(?![\d:])"
+_SHORT_YEAR = (
+    r"(?:[-/]|,? ['’]| (?=\d\d(?:$|[,;)]|\.(?!\d)| [^\w$€£]| \d\d?:| at | by )))(?P<short>\d\d)(?![\d:])"
+)
+_TO = r"(?:[-–—~〜～]|\b(?:to|until|till|through|bis(?: zum)?|au|al|tot)\b)"
+_JOINS_A_RANGE = re.compile(rf" ?{_TO} ?(?:{LETTER}{{2,10}}[.,]{{0,2}} )?").fullmatch
+# In "Episode 5 - 14 July", the first number is no day.
+_FIRST_DAY = re.compile(
+    rf"(?:(?:^|(?<=[:,|·(] )|\b(?:from|vom|du|dal|del|van) )(\d\d?){_ORDINAL}\.? ?{_TO} ?"
+    rf"|(?<![\w:./-])(\d\d?){_ORDINAL}\.?[-–])$",
+    re.IGNORECASE,
+).search
+_YEAR_BEFORE = re.compile(r"(?:(?<![\d$€£#])(?:19|20)\d\d[^\w$€£]{1,3}|[年년] ?)$").search
+_YEAR_AFTER = re.compile(r"[,.]? (?:\d\d(?![\d:%]|[.,]\d)|\D{0,12}(?<![$€£#])(?:19|20)\d\d(?!\d))").match
 _DIGITS = re.compile(r"\d+")
 _YEAR_FIRST = re.compile(r"((?![03-9])\d{4})(?:([-/.]) ?(\d\d?)\2 ?(\d\d?)(?!\d))").match
 _YEAR_LAST = re.compile(
     r"(\d\d?)(\u200f?[-/.])( ?)(\d\d?)\2\3((?![03-9])\d{4}|\d\d)(?!\d|\2\d\d?(?![\d:]))"
 ).match
-_EAST_ASIAN = re.compile(r"(?:(\d{4}) ?[年년] ?)?(\d\d?) ?[月월] ?(\d\d?) ?[日일号號]?").match
+_ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925, "民國": 1911, "民国": 1911}
+_ERA = re.compile(rf"({'|'.join(_ERAS)}) ?(元年)?$").search
+_EAST_ASIAN = re.compile(r"(?:(\d{1,4}) ?[年년] ?)?(\d\d?) ?[月월] ?(\d\d?) ?[日일号號]?").match
 _VIETNAMESE = re.compile(r"(\d\d?) (?:tháng|thg) (\d\d?)(?:,? (?:năm )?(\d{4}))?", re.IGNORECASE).match
 _DAY_MONTH = re.compile(
-    rf"(?P<day>\d\d?){_ORDINAL}(?:\.?(?:[-–]| – )\d\d?{_ORDINAL}(?=\.? ))?(?:\.? ?|[-/])(?:(?:de|of) |d['’])?"
+    rf"(?P<day>\d\d?){_ORDINAL}(?:\.? ?|[-/])(?:(?:de|of) |d['’])?"
     rf"(?P<month>{LETTER}{{1,3}}\.{LETTER}\.|{LETTER}{{2,20}})"
     rf"(?:\.?(?:,? ?|[-/]| del? | [คพ]\.ศ\. ?){_YEAR}|\.?{_SHORT_YEAR})?",
     re.IGNORECASE,
@@ -44,38 +62,19 @@ _DAY_MONTH = re.compile(
 _MONTH_BEFORE = re.compile(rf"(?<!{LETTER})({LETTER}{{3,20}})\.?[ /-]?(?:the )?$").search
 _DAY_AFTER_MONTH = re.compile(
     rf"(?P<day>\d\d?){_ORDINAL}(?![\d:]|[.,]\d(?!\d{{3}}))"
-    rf"(?:(?: ?[-–] ?\d\d?(?=,))?(?:[,.]? ?|[-/]){_YEAR}|{_SHORT_YEAR})?",
+    rf"(?:(?: ?{_TO} ?(?P<until>\d\d?){_ORDINAL}(?=,| \d{{4}}))?(?:[,.]? ?|[-/]){_YEAR}|{_SHORT_YEAR})?",
     re.IGNORECASE,
 ).match
 _YEAR_DAY_MONTH = re.compile(
     rf"(?P<year>[12]\d{{3}})\. gada (?P<day>\d\d?)\. (?P<month>{LETTER}{{3,20}})"
 ).match
 _YEAR_MONTH_DAY = re.compile(
-    rf"(?P<year>[12]\d{{3}})(?:\.? (?:m\. )?|[-/])(?P<month>{LETTER}{{3,20}})\.?[ /-](?P<day>\d\d?)(?![\d:])"
+    rf"(?P<year>[12]\d{{3}})(?:[.,]? (?:m\. )?|[-/])(?P<month>{LETTER}{{3,20}})\.?[ "
+    rf"/-](?P<day>\d\d?)(?![\d:])"
 ).match
 _COMPACT = re.compile(r"((?:19|20)\d\d)([01]\d)([0-3]\d)(?:T?([0-2]\d)([0-5]\d)([0-5]\d)(Z)?)?").fullmatch
 _TIMESTAMP = re.compile(r"(?:/Date\()?([1-9]\d{8}|[1-3]\d{9})(?:\.(\d{1,6})|(\d{3}))?(?:\)/)?").fullmatch
 
-_ZONES = {"Z": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "MEZ": 1, "MESZ": 2, "EET": 2, "EEST": 3, "MSK": 3}
-_ZONES |= {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "JST": 9, "KST": 9}
-_CLOCK = (
-    r"(?P<half>午前|午後|上午|下午|晚上|오전|오후)? ?(?<![\d:])(?P<hour>[0-2]?\d)"
-    r"(?:(?:[:h]|[時时点시] ?|\.(?=\d\d ?(?:[ap]\.?m\b|Uhr|uur))|(?<=kl\. \d\d)\.|(?<=klo \d\d)\.)"
-    r"(?P<minute>[0-5]\d)[分분]?(?::(?P<second>[0-5]\d)(?:[.,](?P<fraction>\d{1,9}))?)?(?!\d)"
-    r"|(?= ?(?:[ap]\.?m\b|Uhr)))(?: ?(?P<meridiem>[ap])\.? ?m\b(?! \d\d?\.)\.?| Uhr)?"
-    rf"(?: ?\(?(?P<zone>{'|'.join(_ZONES)})\b\)?)?"
-    # In "10:00-12:00" the second time is no offset.
-    r"(?:(?: ?(?=\+|[-−]\d{4})|(?(second)|(?(zone)|(?(iso)|(?!)))))"
-    r"(?P<sign>[-+−])(?P<hours>[01]?\d)(?::?(?P<minutes>[0-5]\d))?(?![\d:]))?"
-)
-_CLOCK_AFTER = re.compile(
-    rf"(?:(?P<iso>T)|(?: ?\(\w{{1,3}}\))?[ ,.|·•@/–—-]{{0,4}}"
-    rf"(?:{LETTER}{{1,5}}[.,]{{0,2}} ){{0,2}}?){_CLOCK}",
-    re.IGNORECASE,
-).match
-_CLOCK_BEFORE = re.compile(
-    rf"(?P<iso>(?!))?{_CLOCK}[ ,|·•–—-]{{1,4}}(?:{LETTER}{{2,9}},? ){{0,2}}$", re.IGNORECASE
-).search
 _DAY_AND_YEAR = re.compile(rf" \d\d?{_ORDINAL},? {_YEAR}").match
 _LATE_YEAR = re.compile(rf" {_YEAR}").match
 
@@ -85,15 +84,43 @@ def calendar_dates(text: str, context: Context) -> Iterator[Written]:
     if (text[:1].isdigit() or text[:2] == "/D") and (whole := _machine_written(text)):
         yield whole
         return
+    dates = list(_in_order(text, context))
+    for written, following in zip(dates, [*dates[1:], None], strict=False):
+        year, month, day = written.days.get("", (0, 0, 0))
+        if year is None:
+            end = following.days.get("") if following and following.start - written.stop < 16 else None
+            if end and end[0]:  # In "30 December - 2 January 2025", the first takes its year from the second.
+                written = written._replace(days={"": (end[0] - ((month, day) > end[1:]), month, day)})
+            elif _YEAR_BEFORE(text, 0, written.start) or (not end and _YEAR_AFTER(text, written.stop)):
+                written = written._replace(doubt="has a number beside it that may be its year")
+        yield written
+
+
+def _in_order(text: str, context: Context) -> Iterator[Written]:
     done = 0
     for digits in _DIGITS.finditer(text):
         start = digits.start()
-        if start < done or digits.end() - start not in (1, 2, 4):
+        if start < done or digits.end() - start > 4:
             continue
-        if written := _numeric(text, start, context) or _named(text, start, done, context):
-            written = with_clock(text, written, done)
-            done = written.stop
-            yield written
+        found = [one] if (one := _numeric(text, start, context)) else _named(text, start, done, context)
+        if not found:
+            continue
+        *earlier, written = found
+        if (
+            not earlier
+            and written.start == start
+            and (first := _FIRST_DAY(text, max(start - 20, done), start))
+        ):
+            number = int(first[1] or first[2])
+            days = {order: (y, m, number) for order, (y, m, d) in written.days.items() if number < d}
+            if days.keys() == written.days.keys() or "dmy" in days:
+                days = {"": days.get("") or days["dmy"]}
+                earlier = [Written(first.start(first.lastindex or 0), first.end(first.lastindex or 0), days)]
+        is_end = bool(earlier or (done and _JOINS_A_RANGE(text, done, written.start)))
+        written = with_clock(text, written._replace(is_end=is_end), done, context)
+        yield from (one._replace(clock=written.clock) for one in earlier)
+        done = written.stop
+        yield written
 
 
 def _machine_written(text: str) -> Written | None:
@@ -123,14 +150,21 @@ def _numeric(text: str, start: int, context: Context) -> Written | None:
             days["ymd"] = (_year(found[1], context), second, int(found[5]))
         return Written(start, found.end(), days)
     if found := _EAST_ASIAN(text, start):
-        return Written(start, found.end(), {"": (int(found[1] or 0) or None, int(found[2]), int(found[3]))})
+        year = _year(found[1], context) if found[1] else None
+        if (era := _ERA(text, max(start - 5, 0), start)) and (found[1] or era[2]):
+            start, year = era.start(), _ERAS[era[1]] + int(found[1] or 1)
+        doubt = "counts its years from an unknown era" if year is not None and year < 1000 else ""
+        return Written(start, found.end(), {"": (year, int(found[2]), int(found[3]))}, doubt=doubt)
     if found := _VIETNAMESE(text, start):
         return Written(start, found.end(), {"": (int(found[3] or 0) or None, int(found[2]), int(found[1]))})
     return None
 
 
-def _named(text: str, start: int, done: int, context: Context) -> Written | None:
-    """A date whose month is a word. Of two ways to read it, the one with a year wins."""
+def _named(text: str, start: int, done: int, context: Context) -> list[Written]:
+    """A date whose month is a word, or the two of "March 4-6, 2024".
+
+    Of two ways to read it, the one with a year wins.
+    """
     spellings = []
     if found := _DAY_MONTH(text, start) or _YEAR_DAY_MONTH(text, start) or _YEAR_MONTH_DAY(text, start):
         spellings.append((start, found["month"], found))
@@ -138,18 +172,19 @@ def _named(text: str, start: int, done: int, context: Context) -> Written | None
         found := _DAY_AFTER_MONTH(text, start)
     ):
         spellings.append((month.start(), month[1], found))
-    yearless = None
+    yearless: list[Written] = []
     for first, name, found in spellings:
-        word, digits = word_key(name), found["year"] or found.groupdict().get("short")
-        number = own_words(context.language).months.get(word) or own_words("en").months.get(word)
-        if not number and (found["year"] or len(word) > 4):  # "5 out of 10" has no Portuguese October.
-            number = common_words().months.get(word)
+        digits = found["year"] or found.groupdict().get("short")
+        number = month_named(name, context.locale, has_year=bool(found["year"]))
         if not number or not 0 < int(found["day"]) < 40:
             continue
         year = _year(digits, context) if digits else None
         written = Written(first, found.end(), {"": (year, number, int(found["day"]))})
+        if until := found.groupdict().get("until"):
+            last = Written(found.start("until"), found.end(), {"": (year, number, int(until))})
+            return [written._replace(stop=found.end("day")), last]
         if year:
-            return written
+            return [written]
         # Without a year, "d9dec3" is part of an id, and "3 may" part of a sentence.
         is_apart = (
             not text[first - 1 : first].isalnum() and not text[written.stop : written.stop + 1].isalnum()
@@ -159,7 +194,7 @@ def _named(text: str, start: int, done: int, context: Context) -> Written | None
         ):  # In "12 March 4, 2024", 12 is something else.
             continue
         if name != "may" and is_apart and not text[first : written.stop].isalnum():
-            yearless = yearless or written
+            yearless = yearless or [written]
     return yearless
 
 
@@ -171,35 +206,12 @@ def _year(digits: str, context: Context) -> int:
     return year - 543 if 2400 < year < 2700 else year  # Thai pages count from the Buddhist era.
 
 
-def with_clock(text: str, written: Written, done: int) -> Written:
-    start, stop, days = written[:3]
-    if stop < len(text) and (found := _CLOCK_AFTER(text, stop)) and (clock := _clock(found)):
-        stop = found.end()
-        if "" in days and days[""][0] is None and (late := _LATE_YEAR(text, stop)):  # "Mar 4 10:30:00 2024"
-            stop, days = late.end(), {"": (int(late["year"]), *days[""][1:])}
-        return Written(start, stop, days, clock, written.shifts)
-    if (
-        start > 3
-        and (found := _CLOCK_BEFORE(text, max(start - 45, done), start))
-        and (clock := _clock(found))
-    ):
-        return Written(found.start("half" if found["half"] else "hour"), stop, days, clock, written.shifts)
-    return written
-
-
-def _clock(found: re.Match[str]) -> time | None:
-    hour = int(found["hour"])
-    if (half := found["meridiem"] or found["half"]) and hour <= 12:
-        hour = hour % 12 + 12 * (half in ("p", "P", "午後", "下午", "晚上", "오후"))
-    zone = None
-    if found["sign"]:
-        offset = timedelta(hours=int(found["hours"]), minutes=int(found["minutes"] or 0))
-        zone = timezone(offset if found["sign"] == "+" else -offset)
-    elif (hours := _ZONES.get(found["zone"])) is not None:
-        zone = timezone(timedelta(hours=hours))
-    microsecond = int((found["fraction"] or "")[:6].ljust(6, "0"))
-    return (
-        time(hour, int(found["minute"] or 0), int(found["second"] or 0), microsecond, zone)
-        if hour < 24
-        else None
+def with_clock(text: str, written: Written, done: int, context: Context) -> Written:
+    if (clock := clock_beside(text, written.start, written.stop, done, context.locale)) is None:
+        return written
+    stop, days = clock.stop, written.days
+    if "" in days and days[""][0] is None and (late := _LATE_YEAR(text, stop)):  # "Mar 4 10:30:00 2024"
+        stop, days = late.end(), {"": (int(late["year"]), *days[""][1:])}
+    return written._replace(
+        start=clock.start, stop=stop, days=days, clock=clock.time, unknown_zone=clock.unknown_zone
     )

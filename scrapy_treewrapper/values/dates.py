@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 import re
-from calendar import monthrange
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta, timezone
-from functools import reduce
 from itertools import product
 from typing import Any, ClassVar
 
-from ..checked_json import Section
-from .base import Context, Occurrence, Value, changed_options
-from .date_phrases import relative_dates
+from ..storage.checked_json import Section
+from .base import Context, Occurrence, Unclear, Value, changed_options
+from .date_phrases import now_on, relative_dates
 from .date_spellings import Written, calendar_dates
-from .date_words import Shift
+from .locales import date_order_in
 
 _ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 _PRECISIONS = ("seconds", "minutes", "milliseconds", "microseconds")
@@ -49,12 +47,17 @@ class Date:
     time_separator: str = "T"
     #: Which year a date without one is in, seen from the page's date.
     missing_year: str = "past"
+    #: With no `time_offset`: the one that the labelled times had. A time with another is turned into it.
+    usual_offset: str = ""
+    #: Whether a range gives its last day.
+    upper: bool = False
     #: False once `fitted` has seen that the field's dates name their months or are ISO dates.
     _needs_order: bool = field(default=True, compare=False, repr=False)
 
     name: ClassVar[str] = "date"
     keys: ClassVar[tuple[str, ...]] = (
         *("order", "with_time", "time_precision", "time_offset", "time_separator", "missing_year"),
+        *("usual_offset", "upper"),
     )
 
     @property
@@ -63,24 +66,27 @@ class Date:
         return not self.order and self._needs_order
 
     def read(self, text: str, context: Context) -> str | None:
+        value = self.read_or_doubt(text, context)
+        return None if isinstance(value, Unclear) else value
+
+    def read_or_doubt(self, text: str, context: Context) -> str | None:
         if not self.with_time and len(text) == 10 and is_iso_date(text):
             return text
-        written = _first(text, context)
+        written = _first(text, context, self.upper)
         if written is None:
             return None
+        if written.doubt:
+            return Unclear(text, "unclear_date", written.doubt)
+        if written.unknown_zone and self.with_time and (self.time_offset or self.usual_offset):
+            return Unclear(text, "unclear_date", f"does not say which time zone {written.unknown_zone} is")
         moments = _moments(written, self.order, self.missing_year, context)
         if len(moments) == 1:
             return self._iso(moments[0])
         spelling = text[written.start : written.stop]
         if moments:
-            context.report(
-                "ambiguous_date",
-                f'"{spelling}" could have its day or its month first. Label a date that shows the order.',
-            )
-        else:
-            order = f" with the {_ORDERS[self.order]}" if self.order and "" not in written.days else ""
-            context.report("impossible_date", f'"{spelling}" is not a date that exists{order}.')
-        return None
+            return Unclear(spelling, "ambiguous_date", "could have its day or its month first")
+        order = f" with the {_ORDERS[self.order]}" if self.order and "" not in written.days else ""
+        return Unclear(spelling, "impossible_date", f"is not a date that exists{order}")
 
     def _iso(self, moment: date) -> str:
         if not isinstance(moment, datetime):
@@ -88,21 +94,32 @@ class Date:
         if not self.with_time:
             return moment.date().isoformat()
         if not self.time_offset:
-            moment = moment.replace(tzinfo=None)
+            moment = self._in_usual_zone(moment).replace(tzinfo=None)
         elif self.time_offset != "page" and moment.tzinfo:
             moment = moment.astimezone(timezone.utc)
         text = moment.isoformat(self.time_separator, self.time_precision)
         return text.replace("+00:00", "Z") if self.time_offset == "Z" else text
+
+    def _in_usual_zone(self, moment: datetime) -> datetime:
+        """One hour more or less is summer time in the same place, where the clock on the wall is meant."""
+        if not self.usual_offset or (own := moment.utcoffset()) is None:
+            return moment
+        usual = datetime.strptime(self.usual_offset, "%z").utcoffset() or timedelta()
+        is_summer_time = usual and abs(own - usual) == timedelta(hours=1)
+        return moment if is_summer_time else moment.astimezone(timezone(usual))
 
     def options(self) -> dict[str, Any]:
         return changed_options(self)
 
     def describe(self) -> str:
         order = f", {_ORDERS[self.order]}" if self.order else ""
-        return "as a date" + " and time" * self.with_time + order
+        kind = "as a date and time" if self.with_time else "as a date"
+        return kind + order + (", the end of a range" if self.upper else "")
 
     @classmethod
     def from_json(cls, section: Section) -> Date:
+        if not re.fullmatch(r"([+-][01][0-9]:[0-5][0-9])?", usual_offset := section.get("usual_offset", "")):
+            section.fail("usual_offset", 'must be an offset such as "+01:00".')
         return cls(
             section.choice("order", ("", *_ORDERS), ""),
             section.get("with_time", False),
@@ -110,23 +127,37 @@ class Date:
             section.choice("time_offset", _OFFSETS, ""),
             section.choice("time_separator", ("T", " "), "T"),
             section.choice("missing_year", _YEARS, "past"),
+            usual_offset,
+            section.get("upper", False),
         )
 
     @classmethod
     def occurrences(cls, text: str, context: Context) -> Iterator[Occurrence]:
         if len(text) < 2:
             return
-        for written in (*_calendar_dates(text, context), *relative_dates(text, context)):
+        for written in (*calendar_dates(text, context), *relative_dates(text, context)):
             values: dict[str, None] = {}
             for order, year in product(written.days or ("",), _YEARS[:2]):
                 for moment in _moments(written, order, year, context):
                     forms = _FORMS if isinstance(moment, datetime) else _FORMS[:1]
                     values.update(dict.fromkeys(form._iso(moment) for form in forms))
-            yield from (Occurrence(value, written.start, written.stop) for value in values)
+            yield from (Occurrence(value, written.start, written.stop, written.is_end) for value in values)
 
     @classmethod
     def fitted(cls, labelled: Sequence[tuple[Value, str]], others: Sequence[str], context: Context) -> Date:
-        dated = [(str(label), written) for label, text in labelled if (written := _first(text, context))]
+        def right(date: Date) -> int:
+            return sum(date.read(text, context) == label for label, text in labelled)
+
+        first = cls._fitted(labelled, others, context, upper=False)
+        if right(first) == len(labelled):
+            return first
+        return max(first, cls._fitted(labelled, others, context, upper=True), key=right)
+
+    @classmethod
+    def _fitted(
+        cls, labelled: Sequence[tuple[Value, str]], others: Sequence[str], context: Context, upper: bool
+    ) -> Date:
+        dated = [(str(label), found) for label, text in labelled if (found := _first(text, context, upper))]
 
         def right(form: Date) -> int:
             return sum(
@@ -146,7 +177,17 @@ class Date:
         seen = [written for _, written in dated]
         seen += filter(None, (next(calendar_dates(text, context), None) for text in others[:_MAX_OTHERS]))
         doubtful = [written for written in seen if written.days and "" not in written.days]
-        return replace(best, order=_order_of(doubtful, orders, context), _needs_order=bool(doubtful))
+        offsets = {
+            f"{one.clock:%z}" for _, one in dated if one.clock and best.with_time and not best.time_offset
+        }
+        usual = offsets.pop() if len(offsets) == 1 else ""
+        return replace(
+            best,
+            order=_order_of(doubtful, orders, context),
+            usual_offset=usual and f"{usual[:3]}:{usual[3:]}",
+            upper=upper,
+            _needs_order=bool(doubtful),
+        )
 
 
 _FORMS = [Date(), *(Date("", True, *form) for form in product(_PRECISIONS, _OFFSETS, "T "))]
@@ -166,50 +207,41 @@ def _forms_of(labels: Sequence[str]) -> list[Date]:
 
 def _years_for(labels: Sequence[str], context: Context) -> list[str]:
     """A field whose labels lie ahead announces things, and one whose labels lie behind reports them."""
-    today = _now(context).date().isoformat()
+    today = now_on(context).date().isoformat()
     ahead, behind = any(label[:10] > today for label in labels), any(label[:10] < today for label in labels)
     return [("nearest" if behind else "future") if ahead else "past", *_YEARS]
 
 
 def _order_of(doubtful: Sequence[Written], orders: Sequence[str], context: Context) -> str:
-    """Of the orders that suit the labels, the one under which the most dates exist; "" for a tie."""
+    """Of the orders that suit the labels, the one under which the most dates exist.
+
+    In a tie the page's region decides, but for the United States, which many sites declare by default.
+    """
     if len(orders) > 1:  # Two-digit years seldom come first, so only labels can show that they do.
         orders = [order for order in orders if order != "ymd"]
     counts = {
         order: sum(bool(_moments(each, order, "past", context)) for each in doubtful) for order in orders
     }
     best = [order for order in orders if counts[order] == max(counts.values())]
+    if len(best) > 1 and doubtful and "-" in context.locale and date_order_in(context.locale) == "dmy":
+        return "dmy"
     return best[0] if len(best) == 1 and doubtful else ""
 
 
-def _first(text: str, context: Context) -> Written | None:
-    return next(_calendar_dates(text, context), None) or next(relative_dates(text, context), None)
-
-
-def _calendar_dates(text: str, context: Context) -> Iterator[Written]:
-    """In "30 December - 2 January 2025", the first date takes its year from the second."""
+def _first(text: str, context: Context, upper: bool) -> Written | None:
     dates = calendar_dates(text, context)
-    written = next(dates, None)
-    while written is not None:
-        year, month, day = written.days.get("", (0, 0, 0))
-        if year is not None:
-            yield written
-            written = next(dates, None)
-            continue
-        following = next(dates, None)
-        if following and following.start - written.stop < 16 and (end := following.days.get("")) and end[0]:
-            written = written._replace(days={"": (end[0] - ((month, day) > end[1:]), month, day)})
-        yield written
-        written = following
+    first = next(dates, None)
+    second = next(dates, None) if upper else None
+    return second if second and second.is_end else first or next(relative_dates(text, context), None)
 
 
 def _moments(written: Written, order: str, missing_year: str, context: Context) -> list[date]:
     """What a spelling can mean under an order: one date, none if it cannot exist, or two if it is open."""
     days: list[date] = []
-    if written.shifts:
-        with suppress(ValueError, OverflowError):
-            moment = reduce(_shifted, written.shifts, _now(context))
-            if any(shift.unit in ("hour", "minute", "second") for shift in written.shifts):
+    if written.shift is not None:
+        with suppress(OverflowError):
+            moment = now_on(context) + written.shift
+            if written.is_exact:
                 return [moment]
             days = _existing(moment.year, moment.month, moment.day, "", context)
     elif "" in written.days:
@@ -226,7 +258,7 @@ def _existing(year: int | None, month: int, day: int, missing_year: str, context
             return [date(year, month, day)] if 1 < year < 9999 else []
         except ValueError:
             return []
-    today = _now(context).date()
+    today = now_on(context).date()
     days = [each for n in range(-4, 5) for each in _existing(today.year + n, month, day, "", context)]
     # A site's own day can be one ahead of the day in UTC, or one behind.
     if missing_year == "past":
@@ -234,15 +266,3 @@ def _existing(year: int | None, month: int, day: int, missing_year: str, context
     if missing_year == "future":
         return [each for each in days if (each - today).days >= -1][:1]
     return sorted(days, key=lambda each: abs(each - today))[:1]
-
-
-def _now(context: Context) -> datetime:
-    return context.date or datetime.now(timezone.utc)
-
-
-def _shifted(now: datetime, shift: Shift) -> datetime:
-    if shift.unit not in ("year", "month"):
-        return now + timedelta(**{f"{shift.unit}s": shift.amount})
-    months = now.year * 12 + now.month - 1 + round(shift.amount * (12 if shift.unit == "year" else 1))
-    year, month = months // 12, months % 12 + 1
-    return now.replace(year=year, month=month, day=min(now.day, monthrange(year, month)[1]))

@@ -1,176 +1,369 @@
-"""Numbers as pages write them."""
+"""A field of numbers. A reading accounts for all that changes a number's meaning, or is unclear."""
 
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from decimal import Decimal
+from fractions import Fraction
 from typing import Any, ClassVar
 
-from ..checked_json import Section
-from .base import Context, Occurrence, Value, changed_options
+from ..storage.checked_json import Section
+from .base import Context, Occurrence, Unclear, Value, changed_options
 from .currencies import currency_after, currency_before
+from .figures import START, Figure, exact, figure_at, likely_mark, mark_shown, narrowed, plain
+from .units import Unit, converted, is_smaller, unit_at
 
-# Digits, in groups of three after a space or an apostrophe, and in any groups after a point or a comma.
-DIGITS = r"(?<!\d)\d{1,30}(?:[ '’]\d{3}(?!\d)){0,6}(?:[.,]\d{1,30}){0,8}"
-# A minus counts only where it cannot be a hyphen or a dash: "-5" and "-$5", but not "3-5" or "a - 5".
-NUMBER = rf"(?:(?<![\w.,%)])[-−][$€£¥]?)?(?:(?<![\w.,])\.(?=\d))?{DIGITS}(?:[kKM]\b)?"
+#: What labels can show to be no part of a field's numbers.
+IGNORABLE = ("dash", "brackets", "scale", "fraction", "unit", "range", "rest")
 
 _LONGEST_INTEGER = 300
-_UNSIGNED = re.compile(
-    rf"(?P<digits>(?:(?<![\w.,])\.(?=\d))?{DIGITS})(?:(?P<scale>[kKM])\b|€(?P<cents>\d\d)(?![\d€]|[.,]\d))?"
-)
 # Most numbers on pages: nothing to decide about signs or marks.
 _SIMPLE = re.compile(r"[$€£]?([0-9]{1,15}(\.[0-9][0-9]?)?)").fullmatch
-_RANGE_END = re.compile(rf" ?[-–~〜] ?({DIGITS})").match
 _MINUS = re.compile(r"(?<![\w.,%)])[-−－]").match
-_WIDE_MARK = re.compile("(?<=[０-９])[，．](?=[０-９])|(?<=\\d)[٫٬](?=\\d)")
-_NARROW_MARKS = {"，": ",", "．": ".", "٫": ".", "٬": ","}
-_SCALES = {None: 1, "k": 1000, "K": 1000, "M": 1_000_000}
+_MINUS_OR_DASH = re.compile(r"(?<![\w.,%)])[-−－–‒—‑]").match
+_TO = re.compile(r"( ?)(?:[-–—~〜～]|(?<= )(?:to|bis|à|até|tot|до)(?= )) ?(\D{0,4}?)(?=[\d¼-¾])").match
+_NEXT_PART = re.compile(r",? ?(?:(?:and|und|et|y|e|&) )?(?=\d)").match
+_ISO_DURATION = re.compile(
+    r"P(?=.*\d)(?:(\d{1,9})D)?(?:T(?:(\d{1,9})H)?(?:(\d{1,9})M)?(?:(\d{1,9})S)?)?"
+).fullmatch
+_REST = re.compile(r"[⁰¹²³⁴-⁹]|:\d\d(?!\d)|['′] ?\d|/\d+/\d").match
+_UNITS_OF_TIME = ("min", "hr", "sec")
 _MARK_NAMES = {".": "point", ",": "comma"}
+_MOST_LABELS = 40
+#: With no labels, a column with a larger share of ranges gives their lower ends, or it would have no use.
+_USUAL_RANGES = 0.15
+
+_Parts = list[tuple[Fraction, Unit]]
 
 
 def to_number(text: str, decimal_mark: str = "") -> int | float | None:
-    """The first number in `text`, an int unless it has a fraction. An empty `decimal_mark` is guessed."""
-    return _first(text, decimal_mark, False, False)
+    """The first number in `text`, whatever follows it. An empty `decimal_mark` is guessed."""
+    if text.isdecimal() and len(text) <= _LONGEST_INTEGER:
+        return int(text)
+    figures = (
+        figure_at(one, decimal_mark, "", IGNORABLE)
+        for one in START.finditer(narrowed(text))
+        if one[0][-1].isdecimal()
+    )
+    if (figure := next(figures, None)) is None:
+        return None
+    return (
+        -figure.value
+        if figure.value and _minus_start(text, figure.start, False) is not None
+        else figure.value
+    )
 
 
 @dataclass(frozen=True)
 class Number:
-    #: What a lone mark before three digits is taken for: with "." 3.125 has decimals, and otherwise not.
+    #: What a lone mark before three digits is taken for: with "." 3.125 has decimals. If empty, the page
+    #: tells.
     decimal_mark: str = ""
     #: Whether only a number with a currency beside it counts, or one that is the whole text.
     currency: bool = False
-    #: Whether an amount in brackets is negative.
+    #: Whether any number in brackets is negative.
     brackets: bool = False
+    #: What each number is divided by: 100 for a price in cents, 1,000,000 for a field that counts millions.
+    per: int | float = 1
+    #: Measures are turned into this unit, such as "min".
+    unit: str = ""
+    #: Whether a range gives its upper end.
+    upper: bool = False
+    ignores: tuple[str, ...] = ()
 
     name: ClassVar[str] = "number"
-    keys: ClassVar[tuple[str, ...]] = ("decimal_mark", "currency", "brackets")
+    keys: ClassVar[tuple[str, ...]] = (
+        "decimal_mark",
+        "currency",
+        "brackets",
+        "per",
+        "unit",
+        "upper",
+        "ignores",
+    )
 
     def read(self, text: str, context: Context) -> int | float | None:
-        return _first(text, self.decimal_mark, self.currency, self.brackets)
+        value = self.read_or_doubt(text, context)
+        return None if isinstance(value, Unclear) else value
+
+    def read_or_doubt(self, text: str, context: Context) -> int | float | Unclear | None:
+        if self.per == 1 and (simple := _SIMPLE(text)):
+            return float(simple[1]) if simple[2] else int(simple[1])
+        if self.per == 1 and text.isdecimal() and len(text) <= _LONGEST_INTEGER:
+            return int(text)
+        text, locale = narrowed(text), context.locale
+        if "unit" not in self.ignores and (parts := _iso_duration(text)):
+            return self._measured(text, parts, locale)
+        for found in START.finditer(text):
+            mark = self.decimal_mark or likely_mark(found, locale)
+            figure = figure_at(found, mark or "", locale, self.ignores)
+            if figure is None and (self.currency or not found[0][-1].isdecimal()):
+                continue
+            if figure is None:
+                return None
+            upper = _upper_end(text, figure, mark or "", locale)
+            if self.currency and not _is_price(text, figure, upper) and _has_more(text, *figure[1:3]):
+                continue
+            if mark is None:
+                return _unclear(text, "may have decimals or thousands")
+            if upper and not self.upper and "range" not in self.ignores:
+                return _unclear(text, "is a range")
+            if upper and self.upper:
+                return self._value(text, upper, upper.stop, locale)
+            if (
+                upper and figure.scale == 1 and figure.value * upper.scale < upper.value
+            ):  # As in "1-2 million".
+                figure = figure._replace(value=plain(exact(figure.value) * upper.scale), scale=upper.scale)
+            is_bare = upper and not unit_at(text, figure.stop, locale)
+            return self._value(text, figure, upper.stop if upper and is_bare else figure.stop, locale)
+        return None
+
+    def _value(self, text: str, figure: Figure, unit_start: int, locale: str) -> int | float | Unclear:
+        value, start, stop, scale = figure
+        if "rest" not in self.ignores and _REST(text, stop):
+            return _unclear(text, "goes on in a way that is not understood")
+        if (
+            "unit" not in self.ignores
+            and unit_start < len(text)
+            and (self.unit or START.search(text, unit_start))
+        ):
+            parts, _ = _parts_at(text, value, unit_start, self.decimal_mark, locale)
+            if parts[0 if self.unit else 1 :]:
+                if isinstance(measured := self._measured(text, parts, locale), Unclear):
+                    return measured
+                value = value if measured == value else measured
+        if self.per > 100 and scale == 1:
+            return _unclear(text, "lacks the word for its size that the labelled ones had")
+        value = value if self.per == 1 else plain(exact(value) / exact(self.per))
+        if not (value and start):
+            return value
+        if _minus_start(text, start, "dash" not in self.ignores) is not None:
+            return -value
+        if (self.brackets or "brackets" not in self.ignores) and (span := _bracket_span(text, start, stop)):
+            is_accounting = span == (0, len(text)) and span != (start - 1, stop + 1)
+            return -value if self.brackets or is_accounting else _unclear(text, "may be negative")
+        return value
+
+    def _measured(self, text: str, parts: _Parts, locale: str) -> int | float | Unclear:
+        wanted = unit_at(self.unit, 0, locale)
+        if wanted is None or (total := converted(parts, wanted)) is None:
+            return _unclear(text, f'is no measure in "{self.unit}"' if self.unit else "has units")
+        return plain(round(total, 6))
 
     def options(self) -> dict[str, Any]:
         return changed_options(self)
 
     def describe(self) -> str:
-        parts = ["as a number" + " beside a currency" * self.currency]
-        if self.decimal_mark:
-            parts.append(f"with a decimal {_MARK_NAMES[self.decimal_mark]}")
-        if self.brackets:
-            parts.append("negative in brackets")
-        return ", ".join(parts)
+        parts = {
+            "as a number beside a currency" if self.currency else "as a number": True,
+            f"with a decimal {_MARK_NAMES.get(self.decimal_mark)}": self.decimal_mark,
+            "negative in brackets": self.brackets,
+            f"divided by {self.per:,}": self.per != 1,
+            f'in "{self.unit}"': self.unit,
+            "the upper end of a range": self.upper,
+        }
+        return ", ".join(words for words, applies in parts.items() if applies)
 
     @classmethod
     def from_json(cls, section: Section) -> Number:
-        mark = section.choice("decimal_mark", ("", ".", ","), "")
-        return cls(mark, section.get("currency", False), section.get("brackets", False))
+        per, ignores = section.content.get("per", 1), section.texts("ignores")
+        if type(per) not in (int, float) or not 1e-15 <= per <= 1e15:
+            section.fail("per", "must be a number above 0, such as 100.")
+        if not set(ignores) <= set(IGNORABLE):
+            section.fail("ignores", f"can only hold: {', '.join(IGNORABLE)}.")
+        return cls(
+            section.choice("decimal_mark", ("", ".", ","), ""),
+            section.get("currency", False),
+            section.get("brackets", False),
+            per,
+            section.get("unit", ""),
+            section.get("upper", False),
+            ignores,
+        )
 
     @classmethod
     def occurrences(cls, text: str, context: Context) -> Iterator[Occurrence]:
         if text.isdecimal() and len(text) <= _LONGEST_INTEGER:
             yield Occurrence(int(text), 0, len(text))
             return
-        text = _narrowed(text)
-        for found in _UNSIGNED.finditer(text):
-            start, stop = found.span()
+        text, locale, end_at = narrowed(text), context.locale, -1
+        yield from (Occurrence(value, 0, len(text)) for value in _in_usual_units(_iso_duration(text)))
+        for found in START.finditer(text):
             spans: dict[int | float, tuple[int, int]] = {}
-            signed = _minus_span(text, start, stop) or _bracket_span(text, start, stop)
-            for mark in ".,":
-                if (value := _magnitude(found, mark)) is not None:
-                    if signed:
-                        spans.setdefault(-value, signed)
-                    spans.setdefault(value, (start, stop))
-                if found.lastgroup != "digits" and (value := _value(found["digits"], mark)) is not None:
-                    spans.setdefault(value, found.span("digits"))
-            yield from (Occurrence(value, *span) for value, span in spans.items())
+            is_end = found.start() == end_at
+            for figure in _figures_at(found, locale):
+                value, start, stop, _ = figure
+                minus = _minus_start(text, start, True)
+                if signed := _bracket_span(text, start, stop) if minus is None else (minus, stop):
+                    spans.setdefault(-value, signed)
+                spans.setdefault(value, (start, stop))
+                if stop < len(text):
+                    parts, end = _parts_at(text, value, stop, "", locale)
+                    for measure in _in_usual_units(parts):
+                        spans.setdefault(measure, (start, end))
+                    end_at = upper.start if (upper := _upper_end(text, figure, "", locale)) else end_at
+            yield from (Occurrence(value, *span, is_end) for value, span in spans.items())
 
     @classmethod
     def fitted(cls, labelled: Sequence[tuple[Value, str]], others: Sequence[str], context: Context) -> Number:
+        """Takes one option after the other, wherever it reads more of the labels."""
+        labelled, locale = labelled[:_MOST_LABELS], context.locale
+
         def right(number: Number) -> int:
             return sum(number.read(text, context) == label for label, text in labelled)
 
-        texts = [text for _, text in labelled]
-        shown = _mark_shown([*texts, *others]) or ("." if getattr(context, "is_json", False) else "")
-        are_prices = bool(texts) and all(map(_has_price, texts))
-        candidates = [
-            cls(mark, currency, brackets)
-            for currency in (are_prices, not are_prices)
-            for brackets in (False, True)
-            for mark in (shown, ".", ",")
-        ]
-        best = max(candidates, key=right)
+        texts = [narrowed(text) for _, text in labelled]
+        firsts = [(text, one) for text in texts for one in _figures_in(text, locale)[:1]]
+        shown = mark_shown([*texts, *others]) or ("." if getattr(context, "is_json", False) else "")
+        are_prices = bool(texts) and all(_has_price(text, locale) for text in texts)
+        best = cls(shown, are_prices, ignores=_usual_extras(texts or others, bool(texts)))
+        units = [unit.word for text, one in firsts if (unit := unit_at(text, one.stop, locale))]
+        is_timed = bool(units) or any(map(_iso_duration, texts))
+        for word in dict.fromkeys([*units, *(_UNITS_OF_TIME if is_timed else ())]):
+            if right(measured := replace(best, unit=word)) >= right(best) + (
+                bool(best.unit) or word not in units
+            ):
+                best = measured
+        for _ in range(3):
+            if right(best) == len(labelled):
+                break
+            scales = {100, *(plain(Fraction(one.scale)) for _, one in firsts)}
+            best = max((best, *best._variants(sorted(scales))), key=right)
         if not best.decimal_mark:  # A label that reads 1,204 as a thousand shows what the other mark is.
             for mark, other in (".,", ",."):
                 if right(replace(best, decimal_mark=other)) < right(best):
                     return replace(best, decimal_mark=mark)
         return best
 
+    def _variants(self, scales: Sequence[int | float]) -> Iterator[Number]:
+        yield from (replace(self, decimal_mark=mark) for mark in ".,")
+        yield from (replace(self, currency=not self.currency), replace(self, brackets=True))
+        yield replace(self, unit="")
+        yield from (replace(self, per=scale) for scale in scales)
+        yield from (
+            replace(self, ignores=(*self.ignores, one)) for one in IGNORABLE if one not in self.ignores
+        )
+        yield replace(self, upper=True)
 
-def _first(text: str, decimal_mark: str, currency: bool, brackets: bool) -> int | float | None:
-    if simple := _SIMPLE(text):
-        return float(simple[1]) if simple[2] else int(simple[1])
-    if text.isdecimal() and len(text) <= _LONGEST_INTEGER:
-        return int(text)
-    text = _narrowed(text)
-    for found in _UNSIGNED.finditer(text):
-        start, stop = found.span()
-        if currency and not _is_price(text, found) and (text[:start] + text[stop:]).strip("-−+() "):
-            continue
-        value = _magnitude(found, decimal_mark)
+
+def _unclear(text: str, why: str) -> Unclear:
+    return Unclear(text, "unclear_number", why)
+
+
+def _usual_extras(texts: Sequence[str], is_labelled: bool) -> tuple[str, ...]:
+    """What the texts show by themselves: that a slash means "out of", or that counts stand in brackets."""
+    if is_labelled:
+        scores = (re.search(r"(?<![\d/])(\d+)/\1(?!\d)|[.,]\d/\d", text) for text in texts)
+        return ("fraction",) if any(scores) else ()
+    in_brackets = sum(bool(re.search(r"\(\D{0,4}\d[\d.,]*\D{0,4}\)", text)) for text in texts)
+    ranges = sum(any(_upper_end(text, one, "", "") for one in _figures_in(text, "")[:1]) for text in texts)
+    usual = {"brackets": 2 * in_brackets > len(texts), "range": ranges > _USUAL_RANGES * len(texts)}
+    return tuple(name for name, is_usual in usual.items() if is_usual)
+
+
+def _figures_at(found: re.Match[str], locale: str) -> Iterator[Figure]:
+    """Under any options."""
+    for mark in (".",) if found[0].isdecimal() else ".,":
+        if whole := figure_at(found, mark, locale):
+            yield whole
+            bare = START.match(found[0]) if whole.stop != found.end() and found[0][-1].isdecimal() else None
+            if bare and (figure := figure_at(bare, mark, locale)):
+                yield Figure(figure.value, *found.span())
+
+
+def _figures_in(text: str, locale: str) -> list[Figure]:
+    return [figure for found in START.finditer(text) if (figure := figure_at(found, "", locale))]
+
+
+def _iso_duration(text: str) -> _Parts:
+    found = _ISO_DURATION(text) if text[:1] == "P" else None
+    counts = zip(found.groups(), ("day", "hr", "min", "sec"), strict=True) if found else ()
+    return [(Fraction(count), unit) for count, word in counts if count and (unit := unit_at(word, 0, ""))]
+
+
+def _parts_at(text: str, value: int | float, position: int, mark: str, locale: str) -> tuple[_Parts, int]:
+    """Those of the measure whose first unit is at `position`, and where it ends."""
+    parts: _Parts = []
+    stop = position
+    while (unit := unit_at(text, position, locale)) and (not parts or is_smaller(unit, parts[-1][1])):
+        parts.append((exact(value), unit))
+        stop = unit.stop
+        gap = _NEXT_PART(text, stop)
+        found = START.match(text, gap.end()) if gap else None
+        if found is None or (part := to_number(found[0], mark)) is None:
+            break
+        value, position = part, found.end()
         if (
-            value
-            and start
-            and (_minus_span(text, start, stop) or (brackets and _bracket_span(text, start, stop)))
+            position == len(text)
+            and unit.sizes.get("duration") == 3600
+            and (minutes := unit_at("min", 0, ""))
         ):
-            return -value
-        return value
-    return None
+            return [*parts, (exact(value), minutes)], position  # As in "1h30".
+    return parts, stop
 
 
-def _narrowed(text: str) -> str:
-    """`text` with the usual marks between full-width and Arabic digits."""
-    return text if text.isascii() else _WIDE_MARK.sub(lambda mark: _NARROW_MARKS[mark[0]], text)
+def _in_usual_units(parts: _Parts) -> Iterator[int | float]:
+    is_time = bool(parts) and parts[0][1].sizes.get("duration", 86400) < 86400
+    words = _UNITS_OF_TIME if is_time or "hr" in (unit.word for _, unit in parts) else ()
+    for unit in (*(unit for _, unit in parts), *filter(None, (unit_at(word, 0, "") for word in words))):
+        if (total := converted(parts, unit)) is not None:
+            yield plain(round(total, 6))
 
 
-def _is_price(text: str, found: re.Match[str]) -> bool:
-    if text.startswith("%", found.end()):
-        return False
-    if found["cents"] or currency_before(text, found.start()) or currency_after(text, found.end()):
-        return True
-    # In "10 - 20 €" the sign is that of both numbers, but "Size 4 - 20 €" has only one price.
-    upper = _RANGE_END(text, found.end())
-    if upper and upper[0][0] == " " and found.start():
-        return False
-    return bool(upper and currency_after(text, upper.end()) and _is_range(found["digits"], upper[1]))
-
-
-def _is_range(lower: str, upper: str) -> bool:
-    """A range writes its two ends alike, and rises."""
-    low, high = _value(lower, ""), _value(upper, "")
-    return low is not None and high is not None and type(low) is type(high) and low < high
-
-
-def _has_price(text: str) -> bool:
-    text = _narrowed(text)
-    return any(_is_price(text, found) for found in _UNSIGNED.finditer(text))
-
-
-def _minus_span(text: str, start: int, stop: int) -> tuple[int, int] | None:
-    """The amount with its minus, which may stand before or after its currency."""
-    before = text[max(start - 10, 0) : start]
-    if "-" not in before and "−" not in before and "－" not in before:
+def _upper_end(text: str, lower: Figure, mark: str, locale: str) -> Figure | None:
+    """A range rises, and writes its ends alike. In "Size 4 - 20 €" and "4.5 - 120 reviews" there is none."""
+    if not START.search(text, lower.stop):
         return None
-    if _MINUS(text, start - 1):
-        # In "5 €-10 €" the mark is a dash.
-        is_range = not text[start - 2 : start - 1].isspace() and re.search(r"\d ?\S.$", before)
-        return None if is_range else (start - 1, stop)
-    currency = currency_before(text, start)
-    if currency and currency[0] and _MINUS(text, currency[0] - 1):
-        return currency[0] - 1, stop
-    return None
+    sign, unit = currency_after(text, lower.stop), unit_at(text, lower.stop, locale)
+    stop = sign[1] if sign else unit.stop if unit else lower.stop + text.startswith("%", lower.stop)
+    gap = _TO(text, stop)
+    found = START.match(text, gap.end()) if gap else None
+    upper = figure_at(found, mark, locale) if found else None
+    if not (gap and upper) or (upper.value <= lower.value and not unit):
+        return None
+    if gap[2].strip():
+        is_money = currency_before(text, upper.start) and currency_before(text, lower.start)
+        return upper if is_money else None
+    if stop > lower.stop:
+        has_unit = (
+            currency_after(text, upper.stop) if sign else unit_at(text, upper.stop, locale) if unit else True
+        )
+        return upper if has_unit else None
+    if not gap[1] or gap[0].strip().isalpha() or upper.stop == len(text):
+        return upper
+    if currency_after(text, upper.stop):
+        return upper if not lower.start and type(lower.value) is type(upper.value) else None
+    return upper if upper.scale != 1 or unit_at(text, upper.stop, locale) else None
+
+
+def _has_more(text: str, start: int, stop: int) -> bool:
+    return bool((text[:start] + text[stop:]).strip("-−–+() "))
+
+
+def _is_price(text: str, figure: Figure, upper: Figure | None) -> bool:
+    """In "10 - 20 €" the sign is that of both numbers."""
+    _, start, stop, scale = figure
+    if text.startswith("%", stop):
+        return False
+    has_cents = scale < 1 or "€" in text[start:stop]
+    return bool(has_cents or currency_before(text, start) or currency_after(text, (upper or figure).stop))
+
+
+def _has_price(text: str, locale: str) -> bool:
+    return any(_is_price(text, figure, None) for figure in _figures_in(text, locale))
+
+
+def _minus_start(text: str, start: int, takes_a_dash: bool) -> int | None:
+    """Where the minus of an amount stands, which may be before or after its currency."""
+    is_minus, before = _MINUS_OR_DASH if takes_a_dash else _MINUS, text[max(start - 10, 0) : start]
+    if not re.search("[-−－–‒—‑]", before):
+        return None
+    sign = start - 1 if is_minus(text, start - 1) else (currency_before(text, start) or (0,))[0] - 1
+    if sign < 0 or not is_minus(text, sign):
+        return None
+    # In "5 €-10 €" the mark is a dash.
+    return None if re.search(r"\d ?\S$", text[max(sign - 3, 0) : sign]) else sign
 
 
 def _bracket_span(text: str, start: int, stop: int) -> tuple[int, int] | None:
@@ -182,55 +375,3 @@ def _bracket_span(text: str, start: int, stop: int) -> tuple[int, int] | None:
     if not text.startswith(")", stop):
         stop = (currency_after(text, stop) or (stop, stop + text.startswith("%", stop)))[1]
     return (start - 1, stop + 1) if text.endswith("(", 0, start) and text.startswith(")", stop) else None
-
-
-def _magnitude(found: re.Match[str], decimal_mark: str) -> int | float | None:
-    value = _value(found["digits"], decimal_mark, _SCALES[found["scale"]])
-    return float(f"{value}.{found['cents']}") if found["cents"] and isinstance(value, int) else value
-
-
-def _value(digits: str, decimal_mark: str, scale: int = 1) -> int | float | None:
-    if digits.isdecimal():
-        return int(digits) * scale
-    digits = digits.replace(" ", "").replace("'", "").replace("’", "")
-    mark = _mark_of(digits, decimal_mark, scale > 1)
-    whole, _, fraction = digits.rpartition(mark) if mark else (digits, "", "")
-    if mark and mark in whole:  # A date or a version.
-        return None
-    whole = whole.replace(",", "").replace(".", "")
-    if not fraction:
-        return int(whole) * scale
-    if scale == 1:
-        return float(f"{whole}.{fraction}")
-    amount = Decimal(f"{whole}.{fraction}") * scale
-    return int(amount) if amount == int(amount) else float(amount)
-
-
-def _mark_of(digits: str, decimal_mark: str = "", is_scaled: bool = False) -> str:
-    """The decimal mark in `digits`, if any. Only a lone mark before three digits is open to doubt."""
-    last = max(digits.rfind("."), digits.rfind(","))
-    if last < 0:
-        return ""
-    mark, whole = digits[last], digits[:last]
-    if len(digits) - last != 4:
-        return mark
-    if mark in whole:
-        return ""
-    cannot_group = is_scaled or len(whole) > 3 or not whole.strip("0") or "." in whole or "," in whole
-    return mark if cannot_group or mark == decimal_mark else ""
-
-
-def _mark_shown(texts: Sequence[str]) -> str:
-    """The decimal mark that most of the texts which leave no doubt have."""
-    votes: Counter[str] = Counter()
-    for text in texts:
-        found = _UNSIGNED.search(_narrowed(text))
-        if found is None or _value(digits := found["digits"], "") is None:
-            continue
-        if mark := _mark_of(digits):
-            votes[mark] += 1
-        elif digits.count(",") > 1 or digits.count(".") > 1:
-            votes["." if "," in digits else ","] += 1
-        elif digits == text and len(digits) > 4 and digits.isdecimal():  # As programs write numbers.
-            votes["."] += not votes
-    return votes.most_common(1)[0][0] if votes else ""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from typing import ClassVar
+from unicodedata import combining, normalize
 from urllib.parse import unquote
 
 from .base import Context, Occurrence, Value, WithoutOptions
@@ -40,7 +41,7 @@ class Text(WithoutOptions):
 
 def squeezed(text: str) -> str:
     text = "".join(text.split())
-    return text if text.isascii() else text.translate(_LOOK_ALIKES)
+    return text if text.isascii() else normalize("NFC", text.translate(_LOOK_ALIKES))
 
 
 def folded(text: str) -> str:
@@ -70,10 +71,16 @@ def locate(text: str, spelling: str) -> list[tuple[int, int]]:
     if spelling not in folded(text):
         return []
     characters = [folded(character) for character in text]
+    if not text.isascii():
+        for index in range(len(text) - 1, 0, -1):  # An accent joins its letter.
+            if combining(text[index]):
+                characters[index - 1 : index + 1] = [folded(characters[index - 1] + characters[index]), ""]
     origins = [index for index, character in enumerate(characters) for _ in character]
     spans = []
     for found in offsets_of("".join(characters), spelling, 0, len(origins)):
         start, stop = origins[found], origins[found + len(spelling) - 1] + 1
+        while stop < len(text) and combining(text[stop]):
+            stop += 1
         if breaks_word(text[start - 1 : start], text[start]) and breaks_word(
             text[stop - 1], text[stop : stop + 1]
         ):

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from ..checked_json import Section
+from ..documents.page import HTML, KINDS
 from ..health.problems import Problem
 from ..health.profile import Profile
-from ..storage import PathLike
+from ..storage.checked_json import Section
+from ..storage.files import PathLike
 from .base import WRAPPER_FILE, Setting, Wrapper
 from .lr import LRWrapper
-from .migrations import from_version_1
+from .migrations import from_version
 from .next_link import NextLink
 from .tree import TreeWrapper
 from .tree_file import group_from_json
@@ -16,7 +17,7 @@ from .tree_file import group_from_json
 __all__ = ["METHODS", "Problem", "Wrapper", "load", "loads"]
 
 METHODS = ("tree", "tree-classic", "lr")
-_COMMON_KEYS = ("method", "urls", "pages", "next_page", "profile")
+_COMMON_KEYS = ("method", "urls", "pages", "next_page", "doubts", "profile")
 
 
 def load(path: PathLike) -> Wrapper:
@@ -26,8 +27,7 @@ def load(path: PathLike) -> Wrapper:
 
 def loads(data: bytes, origin: str) -> Wrapper:
     version, content = WRAPPER_FILE.parse_with_version(data, origin)
-    if version == 1:
-        from_version_1(content)
+    from_version(content, version)
     common = {key: content.pop(key) for key in _COMMON_KEYS if key in content}
     section = Section(common, origin, common)
     method = section.choice("method", METHODS, "tree")
@@ -35,8 +35,8 @@ def loads(data: bytes, origin: str) -> Wrapper:
         section.texts("urls"),
         NextLink.from_json(common["next_page"], f'{origin}, "next_page"') if "next_page" in common else None,
         Profile.from_json(common["profile"], f'{origin}, "profile"') if "profile" in common else None,
-        section.choice("pages", ("html", "json"), "html") == "json",
-        version,
+        section.choice("pages", KINDS, HTML),
+        section.get("doubts", True),
     )
     if method == "lr":
         return LRWrapper.from_json(content, origin, setting)

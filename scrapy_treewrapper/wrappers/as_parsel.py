@@ -9,7 +9,7 @@ from importlib.resources import files
 
 from ..documents.text import BLOCKS, HIGHLIGHTS
 from ..errors import TreeWrapperError
-from ..values.numbers import NUMBER
+from ..values.figures import NUMBER
 from .cuts import cut_pattern, split_pattern
 from .model import BETWEEN, COLUMN, ELEMENT, ORDER, PAGE, Field, Group, Layout, Rule
 from .next_link import NextLink
@@ -26,11 +26,11 @@ _PLAINER = (
 )
 
 
-def parsel_code(group: Group, next_link: NextLink | None, reads_json: bool) -> str:
+def parsel_code(group: Group, next_link: NextLink | None, reads_data: bool) -> str:
     """Fields that XPath cannot express are left out, and a comment names them."""
     layout = group.layout
     fields = [field for field in group.fields if _is_expressible(field)]
-    if reads_json or not all(map(_is_xpath, layout.paths)) or all(field.is_shared for field in fields):
+    if reads_data or not all(map(_is_xpath, layout.paths)) or all(field.is_shared for field in fields):
         raise TreeWrapperError(
             "Plain XPath cannot express this wrapper, which reads JSON, comments, inner records or typed "
             "values. Without --xpath, `show` tells its rules in words."
@@ -151,8 +151,8 @@ def _values(reading: Reading, nodes: str) -> str:
     else:
         arguments = [
             nodes,
-            *[str(reading.pick)] * bool(reading.pick),
-            *[_union(reading.without, "record")] * bool(reading.without),
+            *([str(reading.pick)] if reading.pick else []),
+            *([_union(reading.without, "record")] if reading.without else []),
         ]
         code = f"{reading.source.replace(' ', '_')}({', '.join(arguments)})"
     for cut in reading.cuts:

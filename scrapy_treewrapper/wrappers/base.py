@@ -8,16 +8,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ..documents.page import Element, Page, PageLike, as_page
+from ..documents.page import HTML, Element, Page, PageLike, as_page
 from ..documents.parser import parser_caveat
 from ..health.diagnosis import find_problems
 from ..health.problems import Dispute, Problem
 from ..health.profile import Profile
-from ..storage import Format, PathLike
+from ..paging.pager import Onward
+from ..storage.files import Format, PathLike
 from .extraction import Finding
 from .extraction import Record as Record
-from .migrations import to_version_1
 from .next_link import NextLink
+from .unclear import problems_of_unclear
 from .urls import UrlPatterns
 
 WRAPPER_FILE = Format("wrapper", version=3, noun="wrapper")
@@ -56,10 +57,14 @@ class Setting(NamedTuple):
     urls: tuple[str, ...] = ()
     next_link: NextLink | None = None
     profile: Profile | None = None
-    #: Its pages are JSON responses. Otherwise such a response is read as if it were HTML.
-    reads_json: bool = False
-    #: That of the file that it was read from.
-    version: int = WRAPPER_FILE.version
+    #: What it takes its pages for. A wrapper for HTML reads any response as that.
+    pages: str = HTML
+    #: False if its profile says too little to judge single records by.
+    has_doubts: bool = True
+
+    @property
+    def reads_data(self) -> bool:
+        return self.pages != HTML
 
 
 NO_SETTING = Setting()
@@ -91,9 +96,9 @@ class Wrapper(ABC):
         return [match.record for match in self._matches(as_page(page, url))]
 
     def next_page(self, page: PageLike, url: str | None = None) -> str | None:
-        """The address of the next page, if that link was labelled and this page has one."""
-        page, link = as_page(page, url), self._setting.next_link
-        return self._next_page(page, self._matches(page) if link and (link.step or link.by_pager) else [])
+        """The address of the next page, if the wrapper knows the way there and it takes no POST."""
+        onward = self._onward(as_page(page, url))
+        return onward.address if onward else None
 
     def diagnose(self, page: PageLike, url: str | None = None) -> list[Problem]:
         """What looks broken on this page; nothing if it is healthy."""
@@ -103,8 +108,7 @@ class Wrapper(ABC):
         return self._problems(page, matches) + (self._pager_problems(page, matches) if is_last else [])
 
     def save(self, path: PathLike) -> None:
-        version = self._setting.version
-        WRAPPER_FILE.write(path, self._to_json(), version, folded=["profile"] if version >= 3 else [])
+        WRAPPER_FILE.write(path, self._to_json(), folded=["profile"])
 
     def __repr__(self) -> str:
         return f"<Wrapper {self.method}: {', '.join(self.fields)}>"
@@ -113,7 +117,7 @@ class Wrapper(ABC):
         """Pickled and copied as its file, which holds nothing compiled."""
         from . import loads
 
-        content = {"format": WRAPPER_FILE.name, "version": self._setting.version, **self._to_json()}
+        content = {"format": WRAPPER_FILE.name, "version": WRAPPER_FILE.version, **self._to_json()}
         return loads, (json.dumps(content).encode(), "the pickled wrapper")
 
     @property
@@ -124,11 +128,21 @@ class Wrapper(ABC):
     def _reads_lists(self) -> bool:
         return bool(self._setting.profile and self._setting.profile.is_list)
 
-    def _next_page(self, page: Page, matches: Sequence[Match]) -> str | None:
+    def _onward(self, page: Page) -> Onward | None:
         link = self._setting.next_link
-        if link is None or (link.step and not matches):  # Counting ends at an empty page.
+        return self._next_page(page, self._matches(page) if link and link.needs_records else [])
+
+    def _next_page(self, page: Page, matches: Sequence[Match]) -> Onward | None:
+        """`_onward`, for a caller that has just taken the page's matches. It always has a call."""
+        link = self._setting.next_link
+        if link is None:
             return None
-        return link.find(self._view(page), elements_in(matches) if link.by_pager else ())
+        if not link.needs_records:
+            return link.find(self._view(page), (), 0)
+        return link.find(self._view(page), elements_in(matches), count_entries(matches))
+
+    def _with_link(self, link: NextLink | None) -> Wrapper:
+        return self._with(self._setting._replace(next_link=link))
 
     def _pager_problems(self, page: Page, matches: Sequence[Match]) -> list[Problem]:
         """For a page on which no next link was found."""
@@ -137,14 +151,15 @@ class Wrapper(ABC):
         return [problem] if problem else []
 
     def _view(self, page: Page) -> Page:
-        return page if self._setting.reads_json else page.as_html()
+        return page.read_as(self._setting.pages)
 
     def _problems(self, page: Page, matches: Sequence[Match]) -> list[Problem]:
         """`diagnose`, for a caller that has just taken the page's matches."""
         page = self._view(page)
-        faults = list(page.faults)  # Before the rivals add their own.
-        if caveat := parser_caveat(page):
-            faults.append(("old_parser", caveat))
+        faults = [Problem(*fault) for fault in page.faults]  # Before the rivals add their own.
+        faults += problems_of_unclear([match.finding for match in matches if match.finding])
+        if not page.keeps_source and (caveat := parser_caveat(page.root)):
+            faults.append(Problem("old_parser", caveat))
         records = [match.record for match in matches]
         return find_problems(
             self._setting.profile, page, records, faults, lambda: self._disputes(page, matches)
@@ -155,20 +170,16 @@ class Wrapper(ABC):
         return []
 
     def _to_json(self) -> dict[str, Any]:
-        urls, next_link, profile, reads_json, version = self._setting
-        if profile and version >= 3:
-            profile = profile.concealed()
-        content = {
+        urls, next_link, profile, pages, has_doubts = self._setting
+        return {
             "method": self.method,
             "urls": list(urls),
-            **({"pages": "json"} if reads_json else {}),
+            **({"pages": pages} if pages != HTML else {}),
             **self._rules_to_json(),
             **({"next_page": next_link.to_json()} if next_link else {}),
-            **({"profile": profile.to_json()} if profile else {}),
+            **({} if has_doubts else {"doubts": False}),
+            **({"profile": profile.concealed().to_json()} if profile else {}),
         }
-        if version == 1:
-            to_version_1(content)
-        return content
 
     @abstractmethod
     def _with(self, setting: Setting) -> Wrapper:

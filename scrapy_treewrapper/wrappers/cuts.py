@@ -6,7 +6,7 @@ import re
 from functools import lru_cache
 from typing import TypeAlias
 
-from ..values.numbers import NUMBER
+from ..values.figures import NUMBER
 
 #: A name in CUTS and its delimiter, or "take" and a name in TAKES.
 Cut: TypeAlias = tuple[str, str]

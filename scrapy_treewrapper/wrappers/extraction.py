@@ -7,9 +7,9 @@ from typing import Any, NamedTuple, TypeAlias, cast
 
 from ..documents.page import Element, Page
 from ..errors import PageError
-from ..values.base import Value
+from ..values.base import Unclear, Value
 from .grouping import Findings, Found, by_column, by_order
-from .model import ABSENT, COLUMN, COUNT, ORDER, PAGE, Field, Group, Layout, Rule
+from .model import ABSENT, COLUMN, COUNT, COUNT_IF_ANY, ORDER, PAGE, Field, Group, Layout, Rule
 from .reading import BESIDE, Read, reader
 from .runs import Run, matches_in_place
 from .scopes import Scope, elements_of, in_page_order, matched, record_scopes, roots_of
@@ -34,13 +34,15 @@ class Finding(NamedTuple):
     inner: dict[str, list[Finding]]
     #: The fields whose values come from stand-ins.
     guessed: tuple[str, ...] = ()
+    #: The fields with a value that could not be read for sure.
+    unclear: tuple[tuple[str, Unclear], ...] = ()
 
 
 class Extraction:
     """The reading of one page. Each rule is applied to all records in turn, so that it is prepared once."""
 
-    def __init__(self, page: Page) -> None:
-        self.page = page
+    def __init__(self, page: Page, keeps_unclear: bool = False) -> None:
+        self.page, self._keeps_unclear = page, keeps_unclear
         self._has_many = False
         self._shared_values = 0
 
@@ -68,8 +70,10 @@ class Extraction:
 
     def read(self, group: Group, scopes: Sequence[Scope]) -> list[Finding]:
         """What the group's fields give in each scope, whether that makes a record or not."""
+        if not scopes:
+            return []
         found = [Finding(scope, {}, {}) for scope in scopes]
-        for field in group.fields if scopes else ():
+        for field in group.fields:
             self.page.check_effort()
             name = field.name
             if field.group is not None:
@@ -85,9 +89,15 @@ class Extraction:
 
     def _field_column(self, field: Field, scopes: Sequence[Scope]) -> Column:
         if field.tally:
-            paths = [rule.path for rule in field.rules]
-            return [[(mark, True) for mark in matched(paths, roots_of(s), self.page)] for s in scopes]
+            return [self._marks(field, roots_of(scope)) for scope in scopes]
         return self._merged(field.rules, scopes) if field.is_list else self._firsts(field.rules, scopes)
+
+    def _marks(self, field: Field, roots: Sequence[Element]) -> list[Found]:
+        """An unlit icon is False, and shows that the count is 0."""
+        marks = matched([rule.path for rule in field.rules], roots, self.page)
+        if marks or field.tally != COUNT_IF_ANY:
+            return [(mark, True) for mark in marks]
+        return [(one, False) for one in matched([rule.path for rule in field.lookouts], roots, self.page)[:1]]
 
     def _firsts(self, rules: Sequence[Rule], scopes: Sequence[Scope]) -> Column:
         """In each scope, the first value of the first rule that finds one."""
@@ -127,7 +137,10 @@ class Extraction:
         `read` replaces the rule's own reader, for a caller that knows a quicker one.
         """
         page, (path, reading, _) = self.page, rule
-        read, unseen = read or reader(reading), () if reading.hidden else self._unseen_for(len(scopes))
+        read, unseen = (
+            read or reader(reading, self._keeps_unclear),
+            () if reading.hidden else self._unseen_for(len(scopes)),
+        )
         if scopes and isinstance(scopes[0], Run):
             return self._in_runs(rule, cast("Sequence[Run]", scopes), read, unseen, most)
         places = cast("Sequence[Sequence[Element]]", scopes)
@@ -274,6 +287,8 @@ def record_of(group: Group, finding: Finding) -> Record:
 
 
 def value_of(field: Field, found: Sequence[Found]) -> Value | list[Value] | None:
+    if field.tally == COUNT_IF_ANY:
+        return sum(is_lit is True for _, is_lit in found) if found else None
     if field.tally and field.rules:
         return len(found) if field.tally == COUNT else bool(found) != (field.tally == ABSENT)
     return [value for _, value in found] if field.is_list else found[0][1] if found else None

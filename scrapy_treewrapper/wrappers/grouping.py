@@ -68,10 +68,11 @@ def by_column(fields: Sequence[Field], columns: Sequence[list[Found]]) -> list[F
 
 def _text_places(element: Element, places: dict[Element, int], pick: int) -> list[int]:
     """Where the picked text nodes of `element` stand: each at the last element that starts before it."""
-    found = [places[element]] * bool(collapse(element.text))
+    found = [places[element]] if collapse(element.text) else []
     for child in element:
         last = child
         while len(last):
             last = last[-1]
-        found += [places[last]] * bool(collapse(child.tail))
+        if collapse(child.tail):
+            found.append(places[last])
     return found[picked(pick)]

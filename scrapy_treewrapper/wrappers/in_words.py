@@ -9,6 +9,7 @@ from .model import (
     BETWEEN,
     COLUMN,
     COUNT,
+    COUNT_IF_ANY,
     ELEMENT,
     ORDER,
     PAGE,
@@ -37,14 +38,21 @@ _SOURCES = {
     "own text": "the text, without its children's, of",
     "text after": "the text that follows",
     "html": "the inner HTML of",
+    "markdown": "the content, as Markdown, of",
     "paragraphs": "the text, in paragraphs, of",
     "section": "the text of the section under",
     "section paragraphs": "the text, in paragraphs, of the section under",
     "amount": "the amount, with its cents, in",
+    "time under its day": "the time, with the day above it, in",
     "picture": "the picture shown by",
     "largest picture": "the largest picture of",
 }
-_TALLIES = {COUNT: "the number of", PRESENT: "true if there is", ABSENT: "true unless there is"}
+_TALLIES = {
+    COUNT: "the number of",
+    COUNT_IF_ANY: "the number, if there are any, of",
+    PRESENT: "true if there is",
+    ABSENT: "true unless there is",
+}
 _CUTS = {
     "after": "after {!r}",
     "after_last": "after the last {!r}",
@@ -77,12 +85,14 @@ def describe_layout(layout: Layout) -> str:
 
 def describe_field(field: Field) -> str:
     if field.group is not None:
-        layout = [describe_layout(field.group.layout)] * (field.group.layout.kind != PAGE)
+        layout = [describe_layout(field.group.layout)] if field.group.layout.kind != PAGE else []
         inner = "\n".join([*layout, *map(describe_field, field.group.fields)])
         return (
             f"{field.name} ({'a list of records' if field.is_list else 'a record'}):\n{indent(inner, '    ')}"
         )
-    notes = ["a list"] * field.is_list + ["from outside the record"] * field.is_shared
+    notes = ["a list"] if field.is_list else []
+    if field.is_shared:
+        notes.append("from outside the record")
     name = field.name + (f" ({', '.join(notes)})" if notes else "")
     rivals = "".join(f"\n    checked against {_rule(rule)}" for rule in (*field.rivals, *field.lookouts))
     stand_ins = "".join(f"\n    failing that, {_rule(rule)}" for rule in field.stand_ins)
@@ -98,13 +108,16 @@ def describe_rules(field: Field) -> str:
 
 
 def describe_next_link(link: NextLink) -> str:
-    if link.by_pager:
-        rules = f"{describe_rules(link.field)}\n    or else " if link.field.rules else ""
-        return f"next_page: {rules}the link that the page's pager offers"
-    if not link.parameter:
-        return describe_field(link.field)
-    value = f"raised by {link.step}" if link.step else f"set to {describe_rules(link.field)}"
-    return f"next_page: the same address, with `{link.parameter}` {value}"
+    value = f"raised by {link.step}" if link.step else "set to the cursor in the answer"
+    if link.parameter and link.field.rules:
+        value = f"set to {describe_rules(link.field)}"
+    if link.parameter:
+        until = ", while the page offers more" if link.while_offered else ""
+        return f"next_page: the same request, with `{link.parameter}` {value}{until}"
+    ways = [describe_rules(link.field)] if link.field.rules else []
+    ways += [f'the button "{link.button}"'] if link.button else []
+    ways += ["the way on that the page itself offers"] if link.by_pager else []
+    return "next_page: " + "\n    or else ".join(ways) if link.needs_records else describe_field(link.field)
 
 
 def _rule(rule: Rule) -> str:

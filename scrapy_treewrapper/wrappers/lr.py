@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterator, Sequence
 from html import unescape
 from typing import Any, NamedTuple
 
-from ..checked_json import Section
 from ..documents.page import Page
 from ..documents.text import BLOCKS, collapse
 from ..errors import TreeWrapperError
 from ..health.problems import Problem
 from ..health.profile import Profile
+from ..storage.checked_json import Section
 from ..values.base import Value
 from ..values.links import absolute
 from ..values.numbers import to_number
@@ -202,11 +202,12 @@ class LRWrapper(Wrapper):
 
 def _incomplete(matches: Sequence[Match], profile: Profile | None) -> Iterator[Problem]:
     """A stray first delimiter looks just like a record that lacks a field, so either is a doubt."""
-    for name, seen in profile.fields.items() if profile else ():
-        lacking = tuple(n for n, match in enumerate(matches) if match.record.get(name, "") in (None, []))
-        if lacking and profile and seen.filled == profile.records:
-            message = f'Record {lacking[0] + 1} has no "{name}", which every record had in training.'
-            yield Problem("record_doubtful", message, name, lacking)
+    if profile:
+        for name, seen in profile.fields.items():
+            lacking = tuple(n for n, match in enumerate(matches) if match.record.get(name, "") in (None, []))
+            if lacking and profile and seen.filled == profile.records:
+                message = f'Record {lacking[0] + 1} has no "{name}", which every record had in training.'
+                yield Problem("record_doubtful", message, name, lacking)
 
 
 def _field(name: str, entry: object, place: str) -> LRField:

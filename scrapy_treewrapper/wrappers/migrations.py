@@ -1,21 +1,32 @@
-"""Between each released version of the wrapper file and today's."""
+"""From each released version of the wrapper file to today's."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from typing import Any
 
-
-def from_version_1(content: dict[str, Any]) -> None:
-    """Version 1 read all text, seen or not. What is malformed is left for the reader to name."""
-    for rule in _rules_in(content):
-        rule["hidden"] = True
+from ..values.numbers import IGNORABLE
 
 
-def to_version_1(content: dict[str, Any]) -> None:
-    """For a wrapper that was read from version 1, so that saving it changes nothing."""
-    for rule in _rules_in(content):
-        del rule["hidden"]
+def from_version(content: dict[str, Any], version: int) -> None:
+    """What is malformed is left for the reader to name."""
+    if version == 1:
+        content["doubts"] = False  # It has no rivals, and its profile does not say what it accepted.
+        for rule in _rules_in(content):
+            rule["hidden"] = True  # It read all text, seen or not.
+    if version < 3:
+        for rule in _number_rules(content):
+            rule.setdefault("ignores", list(IGNORABLE))  # Its labels may have relied on bare digits.
+
+
+def _number_rules(content: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """At any depth, spare ones too."""
+    pending: list[Any] = [content.get("fields")]
+    for node in pending:
+        if isinstance(node, dict) and node.get("type") == "number" and "path" in node:
+            yield node
+        elif isinstance(node, dict | list):
+            pending += node.values() if isinstance(node, dict) else node
 
 
 def _rules_in(content: dict[str, Any]) -> Iterator[dict[str, Any]]:

@@ -27,9 +27,10 @@ LAYOUTS = (PAGE, *LAYOUTS_WITH_PATHS, ORDER, COLUMN)
 
 # What a field can say about its matches, in place of their values.
 COUNT = "count"
+COUNT_IF_ANY = "count if any"
 PRESENT = "present"
 ABSENT = "absent"
-TALLIES = (COUNT, PRESENT, ABSENT)
+TALLIES = (COUNT, COUNT_IF_ANY, PRESENT, ABSENT)
 
 
 class Rule(NamedTuple):

@@ -11,6 +11,7 @@ from typing import NoReturn
 from .paths import (
     CHILD,
     COMMENT,
+    HTML,
     INSIDE,
     JSON,
     LATER,
@@ -135,7 +136,7 @@ class _Reader:
     def _opening(self, before: list[Step]) -> Step:
         if sum(step.axis == OPEN for step in before) >= MAX_OPENINGS:
             raise ValueError(f'it is past the limit of {MAX_OPENINGS} steps with "{OPEN}"')
-        kind = self._need(f"{JSON}|{COMMENT}", f'"{JSON}" or "{COMMENT}"')
+        kind = self._need(f"{JSON}|{COMMENT}|{HTML}", f'"{JSON}", "{COMMENT}" or "{HTML}"')
         if kind != JSON or not self._take(r"\("):
             return opening(kind)
         attribute = _unescaped(self._need(_NAME, "the name of an attribute")).lower()

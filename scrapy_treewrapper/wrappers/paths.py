@@ -12,13 +12,14 @@ CHILD = ">"
 NEXT = "+"
 #: A later sibling, before the next one that has the tag of the step before: what stands under a caption.
 LATER = "~"
-#: The tree that the element before holds as text. The step's tag says which: JSON or COMMENT.
+#: The tree that the element before holds as text. The step's tag says which: JSON, COMMENT or HTML.
 OPEN = "::"
 #: The element that the path starts from. No file has it: it stands for CHILD on the members of a run.
 SELF = "self"
 
 JSON = "json"
 COMMENT = "comment"
+HTML = "html"
 
 PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")
 #: The kinds of test that look at words in or beside the element.

@@ -8,10 +8,15 @@ from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from ..documents import text
+from ..documents.amounts import amount_of, number_text
 from ..documents.page import Element, Page
 from ..documents.text import collapse
 from ..values.base import Value, ValueType
-from ..values.links import Link, absolute, largest_in_srcset, picture_address
+from ..values.dates import Date
+from ..values.days_above import time_under_its_day
+from ..values.links import Link, absolute
+from ..values.numbers import Number
+from ..values.pictures import largest_in_srcset, picture_address, with_absolute_links
 from ..values.texts import Text, value_key
 from .cuts import Cut, apply_cuts, split_pattern
 from .paths import Path
@@ -29,17 +34,21 @@ ONE_TEXT: dict[str, Callable[[Element, _Without], str]] = {
     "paragraphs": text.paragraphs_of,
     "section": text.section_after,
     "section paragraphs": lambda heading, without: text.section_after(heading, without, paragraphs=True),
-    "amount": text.amount_of,
+    "amount": amount_of,
 }
 SEVERAL_TEXTS: dict[str, Callable[[Element, _Without], list[str]]] = {
     "lines": text.lines_of,
     "text nodes": text.text_nodes_of,
 }
 #: Sources that are not the text that a visitor sees.
-MARKUP: dict[str, Callable[[Element], str]] = {
-    "html": text.inner_html,
+MARKUP: dict[str, Callable[[Element, Page], str]] = {
+    "html": lambda element, page: with_absolute_links(element, page.base_url),
+    "markdown": lambda element, page: _markdown(with_absolute_links(element, page.base_url)),
     "picture": picture_address,
-    "largest picture": lambda image: largest_in_srcset(image.get("srcset") or image.get("data-srcset") or ""),
+    "largest picture": lambda image, _: largest_in_srcset(
+        image.get("srcset") or image.get("data-srcset") or ""
+    ),
+    "time under its day": time_under_its_day,
 }
 #: The sources that read what follows their element.
 BESIDE = ("text after", "section", "section paragraphs")
@@ -65,6 +74,15 @@ class Reading(NamedTuple):
         return Reading(self.source, self.without, self.pick, self.hidden)
 
 
+def _markdown(markup: str) -> str:
+    from markdownify import markdownify  # Slow to import.
+
+    try:
+        return markdownify(markup, heading_style="atx", bullets="-", escape_misc=True).strip()
+    except RecursionError:  # Markdown may hold HTML.
+        return markup
+
+
 def picked(number: int) -> slice:
     if number > 0:
         return slice(number - 1, number)
@@ -72,7 +90,7 @@ def picked(number: int) -> slice:
 
 
 @lru_cache(maxsize=4096)
-def reader(reading: Reading) -> Read:
+def reader(reading: Reading, keeps_unclear: bool = False) -> Read:
     """The function that gives an element's values. Empty texts are no values."""
     if reading == Reading(hidden=reading.hidden):  # Plain texts and links are most values.
         text_of = text.text_of if reading.hidden else text.seen_text
@@ -83,6 +101,8 @@ def reader(reading: Reading) -> Read:
             [absolute(page.base_url, link)] if (link := element.get(name)) and not link.isspace() else []
         )
     texts_of, cuts, convert = _source(reading), reading.cuts, reading.type.read
+    if keeps_unclear and isinstance(reading.type, Number | Date):
+        convert = reading.type.read_or_doubt
     split = re.compile(split_pattern(reading.split)).split if reading.split else None
     excepted = set(map(value_key, reading.excepted))
 
@@ -103,9 +123,11 @@ def _source(reading: Reading) -> Callable[[Element, Page], list[str]]:
     if source.startswith("@"):
         return lambda element, _: [collapse(element.get(source[1:]))]
     if source in MARKUP:
-        return lambda element, _: [MARKUP[source](element)]
+        return lambda element, page: [MARKUP[source](element, page)]
     if reading.raw == Reading():
-        return lambda element, _: [text.seen_text(element)]
+        is_number = isinstance(reading.type, Number) and not reading.cuts
+        whole = number_text if is_number else text.seen_text
+        return lambda element, _: [whole(element)]
     selects = [compiled(path) for path in reading.without]
 
     def left_out(element: Element, page: Page) -> set[Element]:

@@ -139,10 +139,11 @@ def _from_parents(path: Path, runs: Sequence[Run], page: Page) -> list[list[Elem
     select = compiled((Step(axis=SELF), *path))
     for parent, owners in by_parent.items():
         page.check_effort()
-        for match in () if parent is None else select(parent, page):
-            node: Element | None = match
-            while node is not parent and node is not None and node not in owners:
-                node = node.getparent()
-            if node in owners:
-                owners[node].append(match)
+        if parent is not None:
+            for match in select(parent, page):
+                node: Element | None = match
+                while node is not parent and node is not None and node not in owners:
+                    node = node.getparent()
+                if node in owners:
+                    owners[node].append(match)
     return column

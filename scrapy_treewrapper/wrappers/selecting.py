@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import takewhile
 from typing import Any, TypeAlias, cast
 
 from lxml import etree
 
+from ..documents.json_trees import source_of
 from ..documents.page import Element, Page
 from ..documents.text import caption_key, seen_text, text_of
 from ..health.shapes import form_of
@@ -127,7 +129,7 @@ def _opener(step: Step, path: Path) -> Select:
     # A script that lacks a key of the path cannot hold a match, so it is never parsed.
     keys = [
         test.name
-        for later in path[path.index(step) + 1 :]
+        for later in takewhile(lambda one: one.axis != OPEN, path[path.index(step) + 1 :])
         for test in later.tests
         if test.kind == "class" and not test.negated and test.name.isascii() and test.name.isalnum()
     ]
@@ -136,7 +138,7 @@ def _opener(step: Step, path: Path) -> Select:
         if step.tag != JSON:
             root = page.markup_in(host)
         else:
-            source = (host.get(attribute) if attribute else host.text) or ""
+            source = host.get(attribute) if attribute else source_of(host)
             root = page.json_in(host, attribute) if source and all(key in source for key in keys) else None
         return [] if root is None else [root]
 

@@ -8,15 +8,17 @@ from typing import Any
 from .. import judgement
 from ..documents.effort import Effort
 from ..documents.page import Page, PageLike, as_page
-from ..health.problems import Dispute
+from ..health.problems import Dispute, worth_telling
 from .as_parsel import parsel_code
 from .base import NO_SETTING, Match, Record, Setting, Wrapper
 from .checking.cross_check import CrossCheck
 from .extraction import Extraction, Finding, record_of
 from .in_words import describe, describe_next_link
-from .model import PAGE, Group
+from .model import ELEMENT, PAGE, Group
+from .nesting import part_nested
 from .scopes import elements_of
 from .tree_file import group_to_json
+from .unclear import set_aside_unclear
 
 
 class TreeWrapper(Wrapper):
@@ -25,7 +27,9 @@ class TreeWrapper(Wrapper):
         super().__init__(method, [f.name for f in fields], [f.name for f in fields if f.is_list], setting)
         self._group = group
         self._html_fields = frozenset(
-            name for name, field in group.all_fields() if any(r.reading.source == "html" for r in field.rules)
+            name
+            for name, field in group.all_fields()
+            if any(r.reading.source in ("html", "markdown") for r in field.rules)
         )
 
     def extract(self, page: PageLike, url: str | None = None) -> list[Record]:
@@ -41,16 +45,19 @@ class TreeWrapper(Wrapper):
     def _findings(self, page: Page) -> list[Finding]:
         page = self._view(page)
         with Effort(page):
-            findings = Extraction(page).findings(self._group, page.roots())
+            findings = Extraction(page, keeps_unclear=True).findings(self._group, page.roots())
             CrossCheck(page, self._setting.profile).fill_gaps(self._group, findings)
+        if self._group.layout.kind == ELEMENT:
+            part_nested(findings, self._group)
+        set_aside_unclear(findings)
         return findings
 
     def _disputes(self, page: Page, matches: Sequence[Match]) -> list[Dispute]:
-        return [one for one in self._objections(page, matches) if one.chance >= judgement.threshold()]
+        return worth_telling(self._objections(page, matches), judgement.threshold())
 
     def _objections(self, page: Page, matches: Sequence[Match], is_thorough: bool = False) -> list[Dispute]:
         """All that speaks against the matches, however little."""
-        if self._setting.version == 1:  # It has no rivals, and its profile does not say what it accepted.
+        if not self._setting.has_doubts:
             return []
         findings = [match.finding for match in matches if match.finding is not None]
         with Effort(page):
@@ -68,7 +75,7 @@ class TreeWrapper(Wrapper):
         return describe(self._group) + (f"\n{describe_next_link(link)}" if link else "")
 
     def _describe_xpath(self) -> str:
-        return parsel_code(self._group, self._setting.next_link, self._setting.reads_json)
+        return parsel_code(self._group, self._setting.next_link, self._setting.reads_data)
 
 
 def match_of(group: Group, finding: Finding) -> Match:
@@ -77,7 +84,8 @@ def match_of(group: Group, finding: Finding) -> Match:
         match.elements = elements_of(finding.scope)
     for name, found in finding.values.items():
         match.sources[name] = [found[0][0]] if len(found) == 1 else [element for element, _ in found]
-    for field in group.fields if finding.inner else ():
-        if field.group is not None:
-            match.inner[field.name] = [match_of(field.group, one) for one in finding.inner[field.name]]
+    if finding.inner:
+        for field in group.fields:
+            if field.group is not None:
+                match.inner[field.name] = [match_of(field.group, one) for one in finding.inner[field.name]]
     return match

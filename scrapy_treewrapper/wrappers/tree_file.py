@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from ..checked_json import Section
+from ..storage.checked_json import Section
 from ..values import TYPE_KEYS, type_from_json
 from ..values.base import Value
 from .cuts import CUTS, TAKES, Cut

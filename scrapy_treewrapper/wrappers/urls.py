@@ -33,6 +33,10 @@ def bare_address(url: str) -> str:
     return host + path
 
 
+def host_of(url: str) -> str:
+    return bare_address(url).partition("/")[0]
+
+
 def _fits(address: str, parts: list[str]) -> bool:
     if len(parts) == 1:
         return address == parts[0]

@@ -108,7 +108,7 @@ def test_in_a_project_its_settings_apply_but_not_its_feeds_or_wrappers(site, run
 @pytest.mark.parametrize(
     ("arguments", "status", "said"),
     [
-        (["--query", "tea"], 2, "each URL must hold {query}"),
+        (["--form", "#finder"], 2, "go with --query"),
         (["--follow", "lnk=detail.json"], 1, "Did you mean paged.link?"),
         (["-O", "feed.xls"], 2, "Unrecognized output format"),
         (["-o", "detail.json"], 1, "would make it invalid"),

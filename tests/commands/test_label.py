@@ -35,7 +35,7 @@ def test_the_guide_leads_from_a_url_to_a_wrapper(browser, site, tmp_path):
             tab.press(tab.column(sample).find_element("css selector", "[type=checkbox]"))
         tab.press_button("Use these 2 columns")
         tab.click("Next")
-        tab.press_button("This is the next-page link")
+        tab.press_button("This leads to the next page")
         tab.type("]")
         shown = tab.records()
         tab.press_button("Save wrapper")
@@ -105,7 +105,7 @@ def test_pages_are_added_from_inside_and_come_back(browser, site, tmp_path):
         tab.label("css:.result h2 a", "title")
         tab.label("css:.result h2 a", nth=1)
         tab.click("Next")
-        tab.press_button("This is the next-page link")
+        tab.press_button("This leads to the next page")
         assert site.requested == ["/search?q=tea"]
         tab.press_button("Add it")
         assert (tab.texts("#pages [aria-current]"), len(tab.records())) == (["2"], 6)
@@ -130,6 +130,7 @@ def test_pages_are_added_from_inside_and_come_back(browser, site, tmp_path):
     [
         (["--labels", "new.jsonl"], 2, "give a page to label"),
         (["missing.html"], 1, "Cannot read the page missing.html"),
+        (["shop.example/teas"], 1, "If it is an address, start it with https://"),
         (["1.html", "-o", "1.html"], 2, "would be overwritten"),
         (["labels.csv"], 1, "would be continued in labels.jsonl, which exists"),
         (["SITE"], 1, "labels.jsonl holds labels for shop.example, not 127.0.0.1"),

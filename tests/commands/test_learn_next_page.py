@@ -23,7 +23,7 @@ def learn(site, tmp_path):
 def test_it_asks_about_what_only_the_next_page_has(site, learn):
     site.pages["/list/2"] = list_page(2).replace("class='book'", "class='book sponsored'", 1)
     report = learn(*TWO)
-    assert f"Also looked at the next page, {site.url('/list/2')}" in report
+    assert f"The next page is {site.url('/list/2')}" in report
     assert f"Is the one with '{title(4)}' a record?" in report
     assert "/list/3" not in site.requested
 

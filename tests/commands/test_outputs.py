@@ -7,7 +7,7 @@ import pytest
 
 from scrapy_treewrapper import load
 from scrapy_treewrapper.errors import StoredFileError
-from scrapy_treewrapper.storage import save_with_backup
+from scrapy_treewrapper.storage.files import save_with_backup
 from tests.support.bookshop import detail_page, list_page, save_wrapper, stock, titles
 from tests.support.cli import treewrapper
 

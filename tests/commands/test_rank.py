@@ -47,7 +47,7 @@ def test_a_feed_is_ranked_by_one_topic(tmp_path):
         ("rank --topic tea", 2, "either pages or --feed"),
         ("rank a.html", 2, "need a --topic"),
         ("rank a.html --topic ,", 1, "The topic is empty"),
-        ("rank a.html --topic 42", 1, "holds no word"),
+        ("rank a.html --topic x", 1, "holds no word"),
         ("rank --feed feed.csv --topic tea", 1, "feed.csv is not JSON"),
         ("rank --feed feed.jsonl", 1, 'has a "query"'),
         ("crawl paged.json URL --score", 2, "give --query"),

@@ -62,7 +62,7 @@ def test_losing_a_field_takes_the_users_word(run, tmp_path):
     done = run("repair shop.json new.html -o new.json --report repair.html --may-lose tags", 1)
     assert "price: lost" in done.stdout
     assert "--may-lose price" in done.stderr
-    assert sorted(os.listdir(tmp_path)) == ["new.html", "shop.json"]
+    assert sorted(os.listdir(tmp_path)) == ["new.html", "repair.html", "shop.json"]
     run("repair shop.json new.html -o new.json --may-lose price")
     assert tw.load(tmp_path / "new.json").extract(new_listing(teas(3))) == [
         t | {"price": None} for t in teas(3)
@@ -74,8 +74,9 @@ def test_a_block_page_is_refused(run, tmp_path):
     (tmp_path / "new.html").write_text(
         "<title>Access denied</title><h1>Please verify that you are human</h1>"
     )
-    run("repair shop.json new.html -o new.json", 1)
+    run("repair shop.json new.html -o new.json --report repair.html", 1)
     assert not (tmp_path / "new.json").exists()
+    assert "refuses the visitor" in (tmp_path / "repair.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize("evidence", ["--feed items.csv", "--labels labels.jsonl", "--labels labels.csv"])

@@ -2,7 +2,7 @@ import pytest
 import scrapy
 
 import scrapy_treewrapper as tw
-from scrapy_treewrapper.crawling.joins import plan_joins
+from scrapy_treewrapper.crawling.following.joins import plan_joins
 from tests.support.bookshop import detail_page, isbn, list_page, save_wrapper, stock, title, titles
 from tests.support.crawl import Plain, crawl
 from tests.support.server import Reply, Site

@@ -3,8 +3,8 @@ import json
 import pytest
 
 import scrapy_treewrapper as tw
+from scrapy_treewrapper.crawling.fetching.pagefiles import page_files, read_page
 from scrapy_treewrapper.documents.json_trees import MAX_JSON_DEPTH
-from scrapy_treewrapper.pagefiles import page_files, read_page
 from tests.support.bookshop import list_page, save_wrapper, title, titles
 from tests.support.cli import treewrapper
 from tests.support.crawl import crawl

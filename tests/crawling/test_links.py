@@ -7,7 +7,7 @@ import scrapy
 from scrapy.downloadermiddlewares.robotstxt import RobotsTxtMiddleware
 
 import scrapy_treewrapper as tw
-from scrapy_treewrapper.crawling.links import address_of, request_after
+from scrapy_treewrapper.crawling.following.links import address_of, request_after
 from tests.support.bookshop import detail_page, isbn, list_page, save_wrapper, stock
 from tests.support.crawl import Plain, crawl
 from tests.support.server import Reply, Site

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import pytest
 
 from example_project.demo_site.pages import render
-from scrapy_treewrapper.pagefiles import page_files
-from scrapy_treewrapper.settings import SettingError
+from scrapy_treewrapper.crawling.fetching.pagefiles import page_files
+from scrapy_treewrapper.crawling.settings.options import SettingError
 from tests.support.bookshop import detail_page, list_page, save_wrapper, stock, title
 from tests.support.cli import treewrapper
 from tests.support.crawl import Plain, code_in, crawl, settings_in

@@ -1,7 +1,7 @@
 import re
 
 from scrapy_treewrapper import signals
-from scrapy_treewrapper.pagefiles import page_files, read_page
+from scrapy_treewrapper.crawling.fetching.pagefiles import page_files, read_page
 from tests.support.bookshop import list_page, save_wrapper
 from tests.support.crawl import Plain, crawl
 

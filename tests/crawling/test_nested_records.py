@@ -10,6 +10,7 @@ from lxml import etree
 import scrapy_treewrapper as tw
 from example_project.demo_site import serving
 from example_project.demo_site.catalogue import PRODUCTS
+from tests.support.bookshop import isbn, save_wrapper, stock, title
 from tests.support.crawl import crawl
 from tests.support.demo import learned
 
@@ -99,3 +100,25 @@ def test_each_records_keywords_take_in_its_inner_records_and_no_others(site, tmp
     assert {
         item["title"]: {entry["word"] for entry in item["keywords"]} & every_word for item in result.items
     } == {title: set(its) for title, its in words.items()}
+
+
+def test_the_links_of_inner_records_are_followed(site, tmp_path):
+    def shelf(name, *numbers):
+        books = "".join(f'<li><a href="/book/{n}">{title(n)}</a></li>' for n in numbers)
+        return f"<section><h2>{name}</h2><ul>{books}</ul></section>"
+
+    stock(site)
+    del site.pages["/book/4"]
+    site.pages["/"] = shelf("Sky", 1, 2) + shelf("Earth", 3, 4, 5) + shelf("Sea")
+    labels = [
+        {"shelf": name, "books": [{"title": title(n), "link": f"/book/{n}"} for n in numbers]}
+        for name, numbers in (("Sky", (1, 2)), ("Earth", (3, 4, 5)), ("Sea", ()))
+    ]
+    tw.learn([tw.Example(site.pages["/"], labels, url=site.url())]).save(tmp_path / "shelves.json")
+    wrappers = [tmp_path / "shelves.json", save_wrapper(tmp_path, "detail")]
+    result = crawl(urls=[site.url()], wrappers=wrappers, follow={"shelves.books.link": "detail"})
+    assert {item["shelf"]: [book["isbn"] for book in item["books"]] for item in result.items} == {
+        "Sky": [isbn(1), isbn(2)],
+        "Earth": [isbn(3), None, isbn(5)],
+        "Sea": [],
+    }

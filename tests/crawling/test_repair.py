@@ -14,10 +14,10 @@ from example_project.demo_site import serving
 from example_project.demo_site.catalogue import PRODUCTS, search
 from example_project.demo_site.pages import render
 from scrapy_treewrapper import signals
-from scrapy_treewrapper.crawling.healer import MAX_ATTEMPTS
-from scrapy_treewrapper.middlewares import repair as repair_middleware
-from scrapy_treewrapper.pagefiles import page_files
-from scrapy_treewrapper.settings import SettingError
+from scrapy_treewrapper.crawling.fetching.pagefiles import page_files
+from scrapy_treewrapper.crawling.middlewares import repair as repair_middleware
+from scrapy_treewrapper.crawling.reading.healer import MAX_ATTEMPTS
+from scrapy_treewrapper.crawling.settings.options import SettingError
 from tests.support.cli import treewrapper
 from tests.support.crawl import Plain, crawl, settings_in
 from tests.support.demo import SHOP, learned
@@ -81,7 +81,7 @@ def results_of(result):
     return [told[1] for told in result.noted]
 
 
-@pytest.mark.parametrize("has_reactor", [True, False] if scrapy.version_info >= (2, 19) else [True])
+@pytest.mark.parametrize("has_reactor", [True, False])
 def test_the_shop_changes_in_mid_crawl_and_the_feed_is_whole(wrappers, tmp_path, run, has_reactor):
     before = {path: path.read_bytes() for path in wrappers.iterdir()}
     settings = {"TWISTED_REACTOR_ENABLED": has_reactor}
@@ -207,7 +207,8 @@ def test_a_repair_from_a_last_page_does_not_cut_other_lists_short(site, run):
 
     serve(site, new=range(7))
     site.pages["/search?q=trowel"] = render("/search?q=trowel", redesigned=True)
-    result = run([site.url("/search?q=trowel")], OneAfterTheOther)
+    # Three records' tags, under a new class and with no known value, are too little to be sure of.
+    result = run([site.url("/search?q=trowel")], OneAfterTheOther, repair_may_lose=["results.tags"])
     assert result.column("title")[6:] == TITLES[6:]
     assert results_of(result) == ["used", "used"]
 

@@ -60,7 +60,7 @@ THIRD_PAGES_THAT_STOP = {
     "one field": (list_page(3).replace("span", "b").replace("price", "cost"), 9, '"price" is missing'),
     "login": (redirect("/login"), 6, "asks for a login"),
     "block": ("<h1>Are you a robot?</h1>", 6, "refuse the crawler"),
-    "rate limit": (as_json({"error": "rate limit"}), 6, "not an HTML page"),
+    "rate limit": (as_json({"error": "rate limit"}), 6, "rate limit"),
     "error": (Reply(status=503), 6, "status 503"),
     "gone": (Reply(status=404), 6, "status 404"),
     "to itself": (redirect("/list/3"), 6, "given already"),

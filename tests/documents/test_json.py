@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from parsel import Selector
 from scrapy.http import TextResponse
 
+from scrapy_treewrapper.crawling.fetching.pagefiles import page_files, read_page, save_response
 from scrapy_treewrapper.documents import json_trees
 from scrapy_treewrapper.documents.page import as_page
 from scrapy_treewrapper.documents.text import text_of
 from scrapy_treewrapper.errors import PageError
-from scrapy_treewrapper.pagefiles import page_files, read_page, save_response
 
 URL = "https://shop.example/api"
 
@@ -77,7 +77,7 @@ def test_the_source_needs_no_tree_and_the_old_view_is_html():
     page = as_page(declared('{"html": "<b>Tea</b>"}'))
     assert (page.source, page.base_url, page.language) == ('{"html": "<b>Tea</b>"}', URL, "")
     assert "root" not in vars(page)
-    assert page.as_html().root.findtext(".//b") == "Tea"
+    assert page.read_as("html").root.findtext(".//b") == "Tea"
 
 
 @pytest.mark.parametrize("body", ['{"a": [1', "<h1>Busy</h1>", ""])

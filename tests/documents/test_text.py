@@ -3,6 +3,7 @@
 import pytest
 
 from scrapy_treewrapper.documents import text
+from scrapy_treewrapper.documents.amounts import amount_of
 from scrapy_treewrapper.documents.page import as_page
 
 
@@ -95,7 +96,7 @@ def test_a_section_does_not_leave_its_heading_s_own_box():
     ],
 )
 def test_cents_in_an_element_of_their_own(html, amount):
-    assert text.amount_of(marked(f"<div id=x>{html}</div>")) == amount
+    assert amount_of(marked(f"<div id=x>{html}</div>")) == amount
 
 
 def test_captions_compare_without_case_and_colons():
@@ -104,4 +105,4 @@ def test_captions_compare_without_case_and_colons():
 
 def test_deep_trees_need_no_recursion():
     element = marked("<div id=x>" + "<span>" * 2000 + "5")
-    assert {read(element) for read in (text.seen_text, text.paragraphs_of, text.amount_of)} == {"5"}
+    assert {read(element) for read in (text.seen_text, text.paragraphs_of, amount_of)} == {"5"}

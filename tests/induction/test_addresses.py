@@ -40,7 +40,9 @@ def test_the_next_link_is_learned_from_the_first_page(style, method):
     assert found == [f"{URL}?p=2", f"{URL}?p=3", f"{URL}?p=4", None]
 
 
-@pytest.mark.parametrize(("label", "message"), [("Onward", "is not on the page"), ("Assam", "is not a link")])
+@pytest.mark.parametrize(
+    ("label", "message"), [("Onward", "is not on the page"), ("Assam", "does not show where it leads")]
+)
 def test_a_next_link_that_is_not_there(label, message):
     with pytest.raises(tw.TreeWrapperError, match=f'"next_page".*{message}'):
         tw.learn([example(LIST, *RECORDS, next_page=label)])

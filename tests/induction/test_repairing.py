@@ -1,6 +1,7 @@
 """A wrapper is repaired from pages of a new design that show none of its old values."""
 
 import random
+import warnings
 
 import pytest
 
@@ -102,3 +103,75 @@ def test_lists_struck_prices_and_html_keep_their_kind(labels, options, shown, ot
     old = learned(labels, **options)
     repaired = tw.repair(old, [render(path, True) for path in shown])
     assert repaired.extract(render(other, True), SHOP) == old.extract(render(other), SHOP)
+
+
+def shelf(entry, seed):
+    entries = (
+        entry.format(
+            **one,
+            n=n + 11,
+            small=f"${3 + n % 4}.{n}9",
+            stars=f"{3 + n % 2}.{n + 1}",
+            brand=f"{WORDS[n + seed].title()} Co",
+        )
+        for n, one in enumerate(products(seed))
+    )
+    return f"<h1>Shop</h1><ul>{''.join(entries)}</ul>"
+
+
+@pytest.fixture(scope="module")
+def typed():
+    old = '<li><h2>{title}</h2><i class="brand">{brand}</i> <b class="price">{price}</b> <u class="stars">★ {stars}</u></li>'
+    labels = [
+        {
+            "title": one["title"],
+            "brand": f"{WORDS[n].title()} Co",
+            "price": float(one["price"][1:]),
+            "rating": f"{3 + n % 2}.{n + 1}",
+        }
+        for n, one in enumerate(products(0)[:3])
+    ]
+    return tw.learn([tw.Example(shelf(old, 0), labels)])
+
+
+def repaired_records(wrapper, entry):
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return tw.repair(wrapper, [shelf(entry, 1), shelf(entry, 2)]).extract(shelf(entry, 3))
+
+
+@pytest.mark.parametrize(
+    "decoy",
+    [
+        '<span class="shipping">{small}</span>',
+        "<span>Delivery {small}</span>",
+        '<span class="unit">{small} per kg</span>',
+        "<span>no. {n}</span>",
+    ],
+)
+def test_a_price_that_went_behind_a_login_is_lost_and_not_replaced(typed, decoy):
+    entry = f'<li><h3>{{title}}</h3><p class="maker">{{brand}}</p><a href="/in">Sign in for prices</a> {decoy} <s>{{stars}} out of 5</s></li>'
+    assert {record["price"] for record in repaired_records(typed, entry.replace("s>", "em>"))} == {None}
+
+
+def test_a_button_is_no_brand_and_a_new_spelling_is_followed(typed):
+    entry = '<li><h3>{title}</h3><p class="cost">{price}</p><em>{stars} out of 5</em> <button>Add to cart</button></li>'
+    first = products(3)[0]
+    wanted = {"title": first["title"], "brand": None, "price": float(first["price"][1:]), "rating": "3.1"}
+    assert repaired_records(typed, entry)[0] == wanted
+
+
+def test_a_number_is_not_read_from_the_whole_record(typed):
+    entry = '<li><h3>{title}</h3><p class="maker">{brand}</p>no. {n}<span>{price}</span> <em>{stars} stars</em></li>'
+    assert [r["price"] for r in repaired_records(typed, entry)] == [
+        float(p["price"][1:]) for p in products(3)
+    ]
+
+
+def test_the_plans_of_a_paywall_are_no_products(typed):
+    plans = "".join(
+        f'<li><h3>{name} Reader Plan</h3><i>Billed {name.lower()}</i> <p class="price">${cost}</p></li>'
+        for name, cost in [("Monthly", "9.99"), ("Quarterly", "24.99"), ("Yearly", "79.99")]
+    )
+    with pytest.raises(tw.TreeWrapperError, match="no place"):
+        tw.repair(typed, [f"<h1>Join us</h1><ol>{plans}</ol>"])

@@ -67,3 +67,35 @@ def test_a_weight_that_is_no_share_is_refused(wrapper, tmp_path, weight):
 def test_the_profile_takes_one_line_of_the_file(wrapper):
     *_, profile, end = stored(wrapper).splitlines()
     assert (json.loads(f"{{{profile}}}").keys(), end) == ({"profile"}, "}")
+
+
+def album(name, released):
+    rows = f"<tr><td>Label</td><td>Leaf</td></tr><tr><td>Released</td><td>{released}</td></tr>"
+    return f'<div class="album"><h1>{name}</h1><table>{rows}</table></div>'
+
+
+def test_a_value_whose_cell_has_gained_other_parts_is_doubted():
+    dates = {"First Flush": "Mar 4, 2019", "Monsoon": "Jul 12, 2020", "Autumnal": "Oct 30, 2021"}
+    wrapper = learned(
+        *(example(album(n, f'<a href="/day">{d}</a>'), {"name": n, "released": d}) for n, d in dates.items())
+    )
+    link = '<a href="/day">Dec 1, 2022</a>'
+    assert not wrapper.diagnose(document(album("Winter", link)))
+    (problem,) = wrapper.diagnose(document(album("Winter", f"{link} <span>at Tea Fair 81</span>")))
+    assert problem.field == "released"
+
+
+def article(authors, box="{}"):
+    def byline(names, more=""):
+        links = "".join(f'<a rel="author" href="/by/{name[0]}">{name}</a> ' for name in names)
+        return f'<div class="post-info{more}">{links}</div>'
+
+    related = "".join(f"<div><h4>Story {n}</h4>{byline([f'Desk {n}'], ' teaser')}</div>" for n in range(3))
+    return f"<main>{box.format(byline(authors))}<p>Text.</p><div><div>{related}</div></div></main>"
+
+
+def test_a_list_leaves_out_its_likes_in_teasers_however_many_the_pages_have():
+    pages = {"Ash Desk": "{}", "Birch Desk": "<section>{}</section>", "Cedar Desk": "<header>{}</header>"}
+    wrapper = learned(*(example(article([name], box), {"authors": [name]}) for name, box in pages.items()))
+    names = ["Elm Desk", "Fir Desk"]
+    assert extract(wrapper, article(names, "<aside>{}</aside>")) == [{"authors": names}]

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from scrapy.http import HtmlResponse
 
 import scrapy_treewrapper as tw
 from tests.support.demo import SHOP, render
@@ -29,9 +30,9 @@ def test_the_main_list_wins_over_longer_menus_and_its_columns_are_named_and_type
         "title": "Assam leaf tea",
         "url": "http://shop.example/tea/Assam",
         "price": 13.5,
+        "currency": "$",
         "date": "2024-03-13",
-        "price_text": "$13.50",
-        "date_text": "13 March 2024",
+        "availability": "In stock",
     }
 
 
@@ -73,7 +74,7 @@ def test_pages_of_one_template_give_one_record_each():
     pages = [render(f"/product/{number}") for number in range(1, 7)]
     wrapper = tw.suggest(pages)[0]
     [record] = wrapper.extract(render("/product/9"), SHOP)
-    wanted = {"title": "Highland green tea", "price": 15.55, "code": "TEA-1333", "origin": "Japan"}
+    wanted = {"title": "Highland green tea", "price": 15.55, "sku": "TEA-1333", "origin": "Japan"}
     assert {name: record[name] for name in wanted} == wanted
 
 
@@ -85,3 +86,161 @@ def test_a_list_in_a_script_is_found_when_the_markup_has_none():
 
 def test_nothing_is_suggested_where_nothing_repeats():
     assert tw.suggest(["<h1>Welcome</h1><p>We open soon.</p>"]) == []
+
+
+def shop(card, extra=""):
+    entries = [
+        card.format(
+            name=f"{name} leaf tea",
+            slug=name.lower(),
+            now=f"{20 + 3 * n}.50",
+            was=f"{31 + 3 * n}.00",
+            n=n + 2,
+        )
+        for n, name in enumerate(TEAS)
+    ]
+    entries.insert(4, extra)
+    return f'<body>{MENU}<main><h1>Teas</h1><ul class="grid">{"".join(entries)}</ul></main></body>'
+
+
+HEADING = '<h3><a href="/tea/{slug}">{name}</a></h3>'
+NEAR_MISSES = [
+    '<span class="instalment">${n}.99 / month</span>',
+    '<p class="note">${n}.99 a month</p>',
+    '<span class="shipping">${n}.99</span>',
+    "<small>+ ${n}.99 delivery</small>",
+    '<span class="unit-price">${n}.99 per kg</span>',
+    '<span class="was">${was}</span>',
+    '<span class="price price--old">${was}</span>',
+    "<del>${was}</del>",
+]
+
+
+@pytest.mark.parametrize("other", NEAR_MISSES)
+@pytest.mark.parametrize("price", ['<b class="price">${now}</b>', "<div>${now}</div>"])
+@pytest.mark.parametrize("is_first", [True, False])
+def test_the_price_is_what_one_pays_now(other, price, is_first):
+    amounts = f"{other} {price}" if is_first else f"{price} {other}"
+    record = first_record(shop(f"<li>{HEADING}{amounts}</li>"))
+    assert (record["price"], record.get("old_price")) == (20.5, 31 if "{was}" in other else None)
+
+
+@pytest.mark.parametrize("other", NEAR_MISSES[:5])
+def test_with_only_a_near_miss_there_is_no_price(other):
+    assert "price" not in first_record(shop(f"<li>{HEADING}{other}</li>"))
+
+
+@pytest.mark.parametrize(
+    "card",
+    [
+        '<h3><a href="/tea/{slug}" title="{name}">{name:.11}...</a></h3>',
+        '<img src="/{slug}.jpg" alt="{name}"><h3><a href="/tea/{slug}">{name:.11}...</a></h3>',
+        '<h3><a href="/tea/{slug}">{name} | The Tea Room</a></h3>',
+    ],
+)
+def test_the_title_is_whole_and_without_the_name_of_the_site(card):
+    assert first_record(shop(f'<li>{card}<b class="price">${{now}}</b></li>'))["title"] == "Assam leaf tea"
+
+
+def test_each_standard_name_goes_to_its_fact_and_no_class_names_a_column():
+    card = (
+        f'<li><img src="/{{slug}}.jpg">{HEADING}<span class="brand">House {{slug}}</span> <i>SKU: TK-10{{n}}</i>'
+        '<span class="stars">4.{n} out of 5</span> <b class="price">€{now}</b> <em class="hide">Lot {slug}{n}</em></li>'
+    )
+    assert first_record(shop(card)) == {
+        "title": "Assam leaf tea",
+        "url": "http://shop.example/tea/assam",
+        "price": 20.5,
+        "currency": "€",
+        "image": "http://shop.example/assam.jpg",
+        "brand": "House assam",
+        "sku": "TK-102",
+        "rating": 4.2,
+        "lot": "assam2",
+    }
+
+
+@pytest.mark.parametrize(
+    "intruder",
+    [
+        '<li class="sponsored"><h3><a href="http://ads.example/1">Learn Spanish fast</a></h3></li>',
+        '<li><p>Upload your CV</p><a class="button" href="/cv">Upload</a></li>',
+    ],
+)
+def test_what_only_stands_in_the_list_is_no_record(intruder):
+    page = shop(
+        f'<li>{HEADING}<b class="price">${{now}}</b><p class="origin">Valley of {{slug}}</p></li>', intruder
+    )
+    assert [record["title"] for record in tw.suggest([page])[0].extract(page)] == [
+        f"{t} leaf tea" for t in TEAS
+    ]
+
+
+def test_filter_options_and_help_boxes_are_not_the_main_list():
+    options = "".join(
+        f'<li><label><input type="checkbox"> Maker {n} ({n % 9})</label></li>' for n in range(500)
+    )
+    boxes = "".join(
+        f"<section><h2>Help {n}</h2><p>{f'Advice number {n} on tea. ' * 20}</p></section>" for n in range(3)
+    )
+    page = shop(f'<li>{HEADING}<b class="price">${{now}}</b></li>').replace(
+        "<main>", f"<ul>{options}</ul>{boxes}<main>"
+    )
+    assert first_record(page)["title"] == "Assam leaf tea"
+
+
+def test_a_wide_table_keeps_every_column():
+    names = [f"Week {letter}" for letter in "abcdefghijklmnopqrstuvwxyz"]
+    heads = "".join(f"<th>{name}</th>" for name in ["Garden", "Unit", *names])
+    rows = "".join(
+        f"<tr><td>{tea} garden</td><td>kg</td>{''.join(f'<td>{(row + 3) * n % 97}</td>' for n in range(1, 27))}</tr>"
+        for row, tea in enumerate(TEAS)
+    )
+    record = first_record(f"<table><tr>{heads}</tr>{rows}</table>")
+    weeks = {name.lower().replace(" ", "_"): 3 * number for number, name in enumerate(names, 1)}
+    assert record == {"garden": "Assam garden", "unit": "kg", **weeks}
+
+
+def test_an_address_in_json_is_made_absolute():
+    teas = [
+        {"name": f"{name} leaf tea", "url": f"tea/{name}", "price": 4.5 + n} for n, name in enumerate(TEAS)
+    ]
+    page = f'<div id="app"></div><script>window.state = {json.dumps({"teas": teas})};</script>'
+    assert first_record(page) == {
+        "title": "Assam leaf tea",
+        "url": "http://shop.example/tea/Assam",
+        "price": 4.5,
+    }
+
+
+def test_one_article_has_no_main_list():
+    text = "".join(f"<p>{f'Part {n} of a long story about tea. ' * 9}</p>" for n in range(4))
+    more = "".join(f'<li><a href="/story/{n}">Another story about {TEAS[n]}</a></li>' for n in range(3))
+    head = '<title>How tea came to the hills of Assam</title><meta property="og:type" content="article">'
+    assert tw.suggest([f"{head}<h1>How tea came to the hills of Assam</h1>{text}<ul>{more}</ul>"]) == []
+
+
+def test_the_fields_of_one_site_are_carried_to_another():
+    first = shop(f'<li>{HEADING}<b class="price">${{now}}</b> <i class="code">TK-10{{n}}</i></li>')
+    labels = [
+        {
+            "name": f"{TEAS[n]} leaf tea",
+            "link": f"/tea/{TEAS[n].lower()}",
+            "cost": 20.5 + 3 * n,
+            "isbn": f"TK-10{n + 2}",
+        }
+        for n in range(3)
+    ]
+    wrapper = tw.learn([tw.Example(first, labels, url="http://shop.example/teas")])
+    card = '<li><a href="/p/{n}"><img src="/{n}.jpg"><h2>Tin of {name}</h2></a><del>€{was}</del> <span>€{now}</span></li>'
+    page = HtmlResponse("http://other.example/find?k=tea", body=shop(card), encoding="utf-8")
+    with pytest.warns(UserWarning, match='"isbn" has no sure place'):
+        (other,) = tw.suggest([page], like=wrapper)
+    assert other.extract(page)[0] == {
+        "name": "Tin of Assam leaf tea",
+        "link": "http://other.example/p/2",
+        "cost": 20.5,
+        "isbn": None,
+    }
+    assert (other.applies_to(page.url), other.applies_to("http://shop.example/teas")) == (True, False)
+    assert tw.suggest(["<h1>Welcome</h1><p>We open soon.</p>"], like=wrapper) == []

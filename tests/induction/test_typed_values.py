@@ -96,12 +96,17 @@ def test_booleans_from_a_word_or_a_mark(yes, no):
     assert read("{}", [yes, no, no, yes], [True, False], [no, yes, yes, no]) == [False, True, True, False]
 
 
-@pytest.mark.parametrize("unlit", ["", '<i class="star"></i>'])
-def test_a_count_of_icons(unlit):
+@pytest.mark.parametrize(("unlit", "none_lit"), [("", None), ('<i class="star"></i>', 0)])
+def test_a_count_of_icons(unlit, none_lit):
     def stars(*counts):
         return ['<i class="star lit"></i>' * count + unlit * (5 - count) for count in counts]
 
-    assert read('<p class="rating">{}</p>', stars(3, 5, 2), [3, 5], stars(1, 4, 0)) == [1, 4, 0]
+    assert read('<p class="rating">{}</p>', stars(3, 5, 2), [3, 5], [*stars(1, 4, 0), ""]) == [
+        1,
+        4,
+        none_lit,
+        None,
+    ]
 
 
 def test_a_price_needs_its_currency():

@@ -120,7 +120,9 @@ def test_a_list_inside_one_text(labelled, expected):
 def test_inner_html_on_request(label):
     labelled = {"Red <b>fox</b> &amp; cub": label, "Wolf": "Wolf"}
     other = 'A &lt; <a href="/b">B</a>'
-    assert values('<div class="about">{}</div>', labelled, [other], html_fields=["value"]) == [other]
+    assert values('<div class="about">{}</div>', labelled, [other], html_fields=["value"]) == [
+        other.replace("/b", "https://shop.example/b")
+    ]
 
 
 def test_the_full_title_beats_a_shortened_one():

@@ -3,12 +3,12 @@ from contextlib import ExitStack
 
 import pytest
 
+from scrapy_treewrapper.crawling.fetching.pagefiles import read_page
 from scrapy_treewrapper.labeller.api import Api
 from scrapy_treewrapper.labeller.examples import marks_from
 from scrapy_treewrapper.labeller.server import LabelServer
 from scrapy_treewrapper.labeller.sheet import Sheet
 from scrapy_treewrapper.labeller.workspace import Workspace
-from scrapy_treewrapper.pagefiles import read_page
 from tests.labeller.desk import Desk
 from tests.support.browser import chromium
 

@@ -32,7 +32,7 @@ def test_every_kind_of_value_can_be_clicked(browser, serve, tmp_path):
     tab.label("Sencha")
     tab.press_button("123", nth=2)
     tab.click("Onward")
-    tab.press_button("This is the next-page link")
+    tab.press_button("This leads to the next page")
 
     first = {"title": "Assam tea", "link": "http://shop.example/tea/assam", "price": 1.5, "votes": "11"}
     [entry] = labels(tmp_path)

@@ -25,7 +25,7 @@ def test_the_main_path(serve, tmp_path):
         tab.type("t" + Keys.END + Keys.DELETE)
         assert [row[0] for row in tab.records()] == [f"{tea} tea" for tea in TEAS]
         tab.click("Onward")
-        tab.press_button("This is the next-page link")
+        tab.press_button("This leads to the next page")
         tab.type("]")
         assert tab.records() == [["Puer tea", "1.5", "11"], ["Chai tea", "2.5", "22"]]
         tab.find(".field input")[0].send_keys(Keys.END, "_en")

@@ -139,7 +139,7 @@ def test_elements_without_text_can_be_picked(browser, serve, tmp_path, look):
     tab.label("css:i", "stars")
     tab.label("css:div[data-tw-empty]", "photo")
     tab.click("css:a span")
-    tab.press_button("This is the next-page link")
+    tab.press_button("This leads to the next page")
     [entry] = labels(tmp_path)
     assert entry["records"] == [{"stars": 2, "photo": "http://shop.example/assam.jpg"}]
     assert entry["next_page"] == "http://shop.example/search?page=2"

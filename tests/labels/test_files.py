@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from scrapy.http import HtmlResponse
 
 from scrapy_treewrapper import TreeWrapperError, read_labels
+from scrapy_treewrapper.crawling.fetching.pagefiles import save_response
 from scrapy_treewrapper.labels import files
 from scrapy_treewrapper.labels.entry import Entry
 from scrapy_treewrapper.labels.files import read_entries, save_examples, write_entries
-from scrapy_treewrapper.pagefiles import save_response
 
 RECORDS = [{"title": "Thé vert, 100 g", "tag": ["leaf", "loose"]}, {"title": 'A "big" pot', "tag": ["clay"]}]
 ENTRIES = [

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from scrapy.http import HtmlResponse
 
 from scrapy_treewrapper import TreeWrapperError
+from scrapy_treewrapper.crawling.fetching.pagefiles import save_response
 from scrapy_treewrapper.labels.page_store import PageStore
-from scrapy_treewrapper.pagefiles import save_response
 
 URL = "https://shop.example/a?x=1&y=2"
 HTML = b"Content-Type: text/html; charset=koi8-r"

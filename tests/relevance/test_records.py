@@ -38,9 +38,11 @@ def test_titles_and_highlights_come_first(item, record, method):
     assert vectors([item], [record], method) == [["kettle", "copper"]]
 
 
-def test_what_every_record_repeats_comes_last():
-    found = vectors([f"<p>Basket</p><p>{name}</p>" for name in ("kettle", "saddle", "trowel")])
-    assert found == [["kettle", "basket"], ["saddle", "basket"], ["trowel", "basket"]]
+def test_the_template_is_left_out():
+    names = "kettle", "saddle", "trowel"
+    assert vectors([f"<p>Basket</p><p>{name}</p>" for name in names]) == [[name] for name in names]
+    items = [f"<p>{name} In stock</p>" for name in names]
+    assert vectors(items, [{"what": name} for name in names]) == [[name] for name in names]
 
 
 def test_a_run_of_siblings_includes_the_text_between_them():

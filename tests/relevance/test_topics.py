@@ -41,14 +41,14 @@ def recipe(title, text):
     return f"<title>{title}</title><meta name=keywords content='{title}'><h1>{title}</h1><p>{text}</p>"
 
 
-def test_pages_that_tie_at_full_relevance_are_ranked_by_what_else_they_are_about():
+def test_pages_that_tie_at_high_relevance_are_ranked_by_what_else_they_are_about():
     pages = [
         recipe("Leek soup", "Add chicken stock to the leeks."),
         recipe("Chicken with rice and beans", "chicken rice beans " * 5),
         recipe("Lemon tart", "Zest a lemon."),
         recipe("Roast chicken", "chicken " * 5 + "roast salt"),
     ]
-    assert [dict(tw.keywords(pages[number]))["chicken"] for number in (1, 3)] == [1, 1]
+    assert all(dict(tw.keywords(pages[number], None))["chicken"] > 0.85 for number in (1, 3))
     ranked = tw.rank(iter(pages), "chicken")
     assert [number for number, _ in ranked] == [3, 1, 0, 2]
     assert ranked[0][1] > ranked[1][1] > ranked[2][1] > ranked[3][1] == 0

@@ -5,9 +5,9 @@ import io
 
 from itemadapter import ItemAdapter
 
-from scrapy_treewrapper.exporters.base import Exporter
-from scrapy_treewrapper.exporters.csv import CsvExporter
-from scrapy_treewrapper.exporters.provenance import Provenance
+from scrapy_treewrapper.crawling.exporters.base import Exporter
+from scrapy_treewrapper.crawling.exporters.csv import CsvExporter
+from scrapy_treewrapper.crawling.exporters.provenance import Provenance
 
 
 def export(exporter_class, items, file=None, **options):

@@ -23,7 +23,11 @@ class Site:
         site = self
 
         class Handler(BaseHTTPRequestHandler):
+            def do_POST(self):
+                self.do_GET()
+
             def do_GET(self):
+                self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
                 site.requested.append(self.path)
                 reply = site.pages.get(self.path, Reply("<h1>Not found</h1>", 404))
                 reply = reply(self) if callable(reply) else reply

@@ -6,13 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from scrapy_treewrapper.documents.exchange import Exchange
 from scrapy_treewrapper.documents.page import page_of_text
 from scrapy_treewrapper.values.dates import Date
 
 
 def page(language=""):
     headers = {"Date": "Tue, 12 Mar 2024 15:00:00 GMT", "Content-Language": language}
-    return page_of_text("<p>", "", lambda name: headers.get(name, ""))
+    return page_of_text("<p>", "", Exchange(headers))
 
 
 @pytest.mark.parametrize("declared", [True, False])
@@ -84,7 +85,6 @@ def test_spellings_of_one_day(language, text, declared):
     context = page(language if declared else "")
     assert Date().read(text, context) == "2024-03-04"
     assert "2024-03-04" in [found.value for found in Date.occurrences(text, context)]
-    assert not context.faults
 
 
 @pytest.mark.parametrize(
@@ -112,6 +112,16 @@ def test_spellings_of_one_day(language, text, declared):
         ("2 hours 30 minutes ago", "2024-03-12T12:30:00+00:00"),
         ("just now", "2024-03-12T15:00:00+00:00"),
         ("4 March 2024", "2024-03-04"),
+        ("4 March 2024 10:30:00 -05:00", "2024-03-04T10:30:00-05:00"),
+        ("4 March 2024 10:30 CST", "2024-03-04T10:30:00-06:00"),
+        ("4 July 2024 10:30 ET", "2024-07-04T10:30:00-04:00"),
+        ("4 March 2024 10:30 AEDT", "2024-03-04T10:30:00+11:00"),
+        ("4 March 2024 10:30 IST", None),
+        ("4 Μαρτίου 2024 10:30 μ.μ.", "2024-03-04T22:30:00"),
+        ("4 March 2024, 7:30 in the evening", "2024-03-04T19:30:00"),
+        ("March 4, 2024 7:00 - 9:00 PM", "2024-03-04T19:00:00"),
+        ("March 4, 2024 11 - 1 PM", "2024-03-04T11:00:00"),
+        ("24 hours ago", "2024-03-11T15:00:00+00:00"),
         ("yesterday", "2024-03-11"),
     ],
 )
@@ -130,7 +140,6 @@ def test_what_is_no_date(text):
     context = page()
     assert Date().read(text, context) is None
     assert not list(Date.occurrences(text, context))
-    assert not context.faults
 
 
 @pytest.mark.parametrize(
@@ -162,18 +171,17 @@ def test_an_open_order_is_never_guessed():
         "2024-05-05",
         "2024-01-23",
     ]
-    assert not context.faults
     assert fitted.read("01.02.2024", context) is None
-    assert [kind for kind, _ in context.faults] == ["ambiguous_date"]
+    assert fitted.read_or_doubt("01.02.2024", context).kind == "ambiguous_date"
+    assert Date.fitted([], ["01/02/2024"], page("en-US")).is_open
+    assert Date.fitted([], ["01/02/2024"], page("en-GB")).read("01/02/2024", context) == "2024-02-01"
 
 
-@pytest.mark.parametrize(
-    "text", ["31/02/2024", "01/23/2024", "2023-02-29", "31 April 2024", "9999 years ago"]
-)
+@pytest.mark.parametrize("text", ["31/02/2024", "01/23/2024", "2023-02-29", "31 April 2024"])
 def test_an_impossible_date_is_reported(text):
     context = page()
     assert Date("dmy").read(text, context) is None
-    assert [kind for kind, _ in context.faults] == ["impossible_date"]
+    assert Date("dmy").read_or_doubt(text, context).kind == "impossible_date"
 
 
 @pytest.mark.parametrize(
@@ -226,3 +234,54 @@ def test_no_text_raises_and_what_is_read_occurs(pieces):
     text, context = " ".join("".join(pieces).split()), page()
     value = Date().read(text, context)
     assert value is None or value in [found.value for found in Date.occurrences(text, context)]
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "value"),
+    [
+        *(("en", text, "2019-03-04") for text in ("2019, March 4", "4 Mar 19 (edited)", "4 Mar 19 by Ann")),
+        *(("en", text, None) for text in ("4 Mar 19 replies", "March 4 of the year 2019", "a few days ago")),
+        *(
+            ("en", text, None)
+            for text in ("last year", "9999 years ago", "Ready in an instant", "2 hrs 15 mins")
+        ),
+        *(
+            ("ja", "令和2年3月4日", "2020-03-04"),
+            ("ja", "令和元年5月1日", "2019-05-01"),
+            ("zh", "民國113年3月4日", "2024-03-04"),
+        ),
+        *(
+            ("zh", "113年3月4日", None),
+            ("fr", "avant-hier", "2024-03-10"),
+            ("es", "pasado mañana", "2024-03-14"),
+        ),
+        *(("en", "twenty-one days ago", "2024-02-20"), ("en", "the day before yesterday", "2024-03-10")),
+        *(("en", "Posted 2 days ago in News", "2024-03-10"), ("en", "Rated 5, yesterday", "2024-03-11")),
+        *(
+            ("en", "Episode 5 - 14 July 2025", "2025-07-14"),
+            ("de", "vor 2 Jahren und 3 Monaten", "2021-12-12"),
+        ),
+    ],
+)
+def test_all_of_a_date_is_read_or_none(language, text, value):
+    assert Date().read(text, page(language)) == value
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "12 – 14 July 2025",
+        "July 12-14, 2025",
+        "12.–14.07.2025",
+        "from 12th to 14th July 2025",
+        "12 July - 14 July 2025",
+    ],
+)
+def test_both_ends_of_a_range(text):
+    assert [Date(upper=upper).read(text, page()) for upper in (False, True)] == ["2025-07-12", "2025-07-14"]
+
+
+def test_times_without_an_offset_are_all_in_that_of_the_labels():
+    fitted = Date.fitted([("2024-03-04T10:30", "2024-03-04T10:30+01:00")], [], page())
+    later = ("2024-03-05T10:30-05:00", "2024-07-05T10:30+02:00")
+    assert [fitted.read(text, page()) for text in later] == ["2024-03-05T16:30", "2024-07-05T10:30"]

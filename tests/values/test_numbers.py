@@ -17,7 +17,7 @@ PAGE = as_page("<p>")
         *[("12€34", 12.34), ("1 299€00", 1299.0), ("-₹500", -500), ("-R$ 5,00", -5.0), ("R$ -5,00", -5.0)],
         *[("-KWD 2.25", -2.25), ("−12 °C", -12), ("１，２８０円", 1280), ("1,249.500", 1249.5), ("٣٫٥", 3.5)],
         *[("1.249,50 €", 1249.5), ("1'249.50", 1249.5), ("1,23,456", 123456), ("1.2k", 1200), (".5", 0.5)],
-        *[("3-5", 3), ("a - 5", 5), ("Model X-5", 5), ("(3,150)", 3150), ("0.125", 0.125), ("1.2.3", None)],
+        *[("a - 5", 5), ("Model X-5", 5), ("0.125", 0.125), ("1.2.3", None)],
         *[("12345678901234567890123456789012345", 12345678901234567890123456789012345), ("none", None)],
         ("id 123456789012345678901234567891", 123456789012345678901234567891),
     ],
@@ -34,8 +34,8 @@ def test_the_first_number(text, value):
         *[("3 colours from $22", 22), ("2 for 15 zł", 15), ("Pack of 3 $22", 22), ("Size 4 Rs. 1,200", 1200)],
         *[
             ("10 € 12 €", 10),
-            ("10 - 20 €", 10),
-            ("ab 10–20 €", 10),
+            ("10 - 20 €", None),
+            ("ab 10–20 €", None),
             ("Size 4 - 20 €", 20),
             ("2 x 149,- kr", 149),
             ("税込1,280円です", 1280),
@@ -58,7 +58,7 @@ def test_brackets_are_negative_when_a_label_shows_it():
     number = Number.fitted([(8400, "8,400"), (-3150, "(3,150)")], [], PAGE)
     texts = ("(475)", "($1,200.50)", "$(12)", "(12 €)", "(4.5%)", "12 (3)", "(3 left)")
     assert [number.read(text, PAGE) for text in texts] == [-475, -1200.5, -12, -12, -4.5, 12, 3]
-    assert Number.fitted([(12, "(12)")], [], PAGE) == Number()
+    assert Number.fitted([(12, "(12)")], [], PAGE).read("(7)", PAGE) == 7
 
 
 @pytest.mark.parametrize(
@@ -71,7 +71,7 @@ def test_brackets_are_negative_when_a_label_shows_it():
         ([(1204, "1,204")], [], 3.125),
         ([(1204, "1.204")], ["2.5"], 3125),
         ([(4.5, "4,5")], [], 3125),
-        ([(4, "4")], [], 3125),
+        ([(4, "4")], [], None),
     ],
 )
 def test_the_decimal_mark_is_learned(labelled, others, value):
@@ -96,7 +96,7 @@ def test_occurrences_give_every_reading_with_its_place():
 
 
 @given(
-    st.text("0123456789 .,-()$€kR%１，²", max_size=14),
+    st.text("0123456789 .,-()$€kR%１，²/½–hBe万¢", max_size=14),
     st.builds(Number, st.sampled_from(["", ".", ","]), st.booleans(), st.booleans()),
 )
 def test_what_any_options_read_occurs(text, number):
@@ -121,3 +121,83 @@ def test_what_any_options_read_occurs(text, number):
 )
 def test_the_currency_beside_an_amount(text, currency):
     assert Currency().read(text, PAGE) == currency
+
+
+def on(language):
+    return as_page(f'<html lang="{language}"><p>')
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "value"),
+    [
+        *(
+            ("", *row)
+            for row in [("–3.2%", -3.2), ("($5.00)", -5), ("$3.4B", 3.4e9), ("$1.2 million", 1.2e6)]
+        ),
+        *(("", *row) for row in [("1.2万", 12000), ("1万2000円", 12000), ("1.2E-5", 1.2e-5), ("£2m", 2e6)]),
+        *(
+            ("", *row)
+            for row in [("$25 250 ml", 25), ("99¢", 0.99), ("1/2", 0.5), ("2 1/4", 2.25), ("¾", 0.75)]
+        ),
+        *(("", *row) for row in [("1½ cups", 1.5), ("4/5", 4), ("4.5 - 120 reviews", 4.5), ("Flat 12B", 12)]),
+        *(
+            ("", *row)
+            for row in [("5 m", 5), ("3,4 Mio. €", 3.4e6), ("2.5 lakh", 250000), ("1 lb (454 g)", 1)]
+        ),
+        *(("en", *row) for row in [("3.125 kg", 3.125), ("1,250 kg", 1250), ("Rp 25.000", 25000)]),
+        *(("de", *row) for row in [("1,250 kg", 1.25), ("3.125 kg", 3125), ("1,250 views", 1250)]),
+        ("fr", "2 milliards", 2e9),
+        ("es", "15 mil", 15000),
+    ],
+)
+def test_all_that_changes_a_number_is_read(language, text, value):
+    assert Number().read(text, on(language)) == value
+    assert value in [found.value for found in Number.occurrences(text, on(language))]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "$10 - $20",
+        "3-5",
+        "10 to 20 kg",
+        "5 €-10 €",
+        "(3,150)",
+        "3.125",
+        "2 hrs 15 mins",
+        "PT1H5M",
+        "12:30",
+        "10³",
+    ],
+)
+def test_what_is_not_accounted_for_is_unclear(text):
+    assert Number().read(text, PAGE) is None
+    assert Number().read_or_doubt(text, PAGE).kind == "unclear_number"
+
+
+@pytest.mark.parametrize(
+    ("label", "shown", "later"),
+    [
+        (10, "10 mins", {"2 hrs 15 mins": 135, "1 hr": 60, "1h30": 90, "45": 45, "PT1H5M": 65, "3 kg": None}),
+        (75, "1 hour 15 minutes", {"20 min": 20, "1 day": 1440}),
+        (90, "PT1H30M", {"PT20M": 20}),
+        (2, "2 hrs 15 mins", {"3 hrs 5 mins": 3}),
+        (500, "500 g", {"1.2 kg": 1200, "1 lb 2 oz": 510.291416}),
+        (10, "$10 - $20", {"$5 - $8": 5, "$7": 7, "$1-2 million": 1e6}),
+        (20, "$10 - $20", {"$5 - $8": 8, "$7": 7}),
+        (3.4, "$3.4B", {"$800M": 0.8, "$950": None}),
+        (99, "99¢", {"$1.20": 120}),
+        (49.1, "4910", {"95": 0.95}),
+        (3, "3/4", {"1/4": 1}),
+        (4, "4/4", {"3/4": 3}),
+        (15, "–15%", {"–20%": 20}),
+    ],
+)
+def test_a_label_shows_how_its_field_is_meant(label, shown, later):
+    number = Number.fitted([(label, shown)], [], PAGE)
+    assert {text: number.read(text, PAGE) for text in [shown, *later]} == {shown: label, **later}
+
+
+def test_units_are_read_in_the_language_of_the_page():
+    page = on("de")
+    assert Number.fitted([(20, "20 Min.")], [], page).read("1 Std. 5 Min.", page) == 65

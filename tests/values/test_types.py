@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from scrapy_treewrapper.checked_json import Section
 from scrapy_treewrapper.documents.page import as_page
 from scrapy_treewrapper.errors import StoredFileError
+from scrapy_treewrapper.storage.checked_json import Section
 from scrapy_treewrapper.values import TYPE_KEYS, type_from_json, types_for
 from scrapy_treewrapper.values.booleans import Boolean
 from scrapy_treewrapper.values.currencies import Currency
@@ -67,9 +67,8 @@ def test_true_is_not_one():
 def test_conventional_words():
     texts = ("TRUE", "Yes", "https://schema.org/InStock", "no", "http://schema.org/OutOfStock", "maybe", "2")
     assert [Boolean().read(text, PAGE) for text in texts] == [True, True, True, False, False, None, None]
-    assert [found.value for text in texts for found in Boolean.occurrences(text, PAGE)] == [True] * 3 + [
-        False
-    ] * 2
+    whole = [found.value for text in texts for found in Boolean.occurrences(text, PAGE) if found.stop]
+    assert whole == [True, True, True, False, False]
 
 
 def test_learned_words_ignore_case_and_counts_but_not_zero():

@@ -3,6 +3,7 @@ import re
 import pytest
 
 import scrapy_treewrapper as tw
+from scrapy_treewrapper.health.problems import Dispute, worth_telling
 from tests.support.learning import example
 
 FRAME = (
@@ -114,3 +115,12 @@ def test_a_page_labelled_as_empty_teaches_what_empty_looks_like(results):
     assert problems(results, empty.format("kaakao")) == [("no_records", None)]
     taught = tw.learn([example(listing(), *TEAS[:3]), example(empty.format("kahvi"), complete=True)])
     assert problems(taught, empty.format("kaakao")) == []
+
+
+@pytest.mark.parametrize(
+    ("chances", "told"),
+    [([0.2, 0.1], []), ([0.2, 0.4, 0.3], [0.4]), ([0.6, 0.3, 0.7], [0.6, 0.7]), ([0.05] * 100, []), ([], [])],
+)
+def test_small_doubts_add_up_but_not_without_end(chances, told):
+    disputes = [Dispute("value_unusual", "name", 0, chance, {}, ()) for chance in chances]
+    assert [dispute.chance for dispute in worth_telling(disputes, 0.5)] == told

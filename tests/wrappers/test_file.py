@@ -39,7 +39,9 @@ def test_version_1_of_a_tree_wrapper(tmp_path):
     assert wrapper.applies_to(URL) and not wrapper.applies_to("https://shop.example/help")
     assert wrapper.diagnose(PAGE) == wrapper.diagnose('<p class="sorry-note"></p>') == []
     wrapper.save(tmp_path / "again.json")
-    assert json.loads((tmp_path / "again.json").read_text("utf-8")) == json.loads(STORED)
+    again = tw.load(tmp_path / "again.json")
+    assert json.loads((tmp_path / "again.json").read_text("utf-8"))["version"] == 3
+    assert (extract(again, PAGE), again.diagnose(PAGE)) == (extract(wrapper, PAGE), [])
 
 
 def test_version_1_of_a_classic_wrapper():

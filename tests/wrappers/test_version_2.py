@@ -82,8 +82,11 @@ def test_every_key_gives_its_value(teas):
 
 @pytest.mark.parametrize("name", ["wrapper-2-tree.json", "wrapper-2-api.json"])
 def test_saving_loses_nothing(name, tmp_path):
-    tw.load(FORMATS / name).save(tmp_path / name)
-    assert json.loads((tmp_path / name).read_bytes()) == json.loads((FORMATS / name).read_bytes())
+    old = tw.load(FORMATS / name)
+    old.save(tmp_path / name)
+    new = tw.load(tmp_path / name)
+    assert (new._group, new._setting) == (old._group, old._setting._replace(profile=new._setting.profile))
+    assert new._setting.profile == (old._setting.profile and old._setting.profile.concealed())
 
 
 def test_every_field_is_told_in_words(teas):
@@ -133,7 +136,7 @@ def test_an_api_with_a_cursor(cursor, expected):
         ('{"path": "h4"}', ", ".join(['{"path": "h4"}'] * 6), '"stand_ins" is past the limit of 5'),
         ('"ul#teas > li"', ", ".join(['"li"'] * 6), '"rivals" is past the limit of 5'),
         ('{"path": "h4"}', '{"path": "h4 >"}', 'field "name", stand_in 1: "path"'),
-        ("::comment", "::script", 'expected "json" or "comment"'),
+        ("::comment", "::script", 'expected "json", "comment" or "html"'),
         ("::comment", "::comment *::json *::json", "limit of 2 steps"),
         ("(data-item)", "()", "the name of an attribute"),
         (":column(2)", ":column(0)", "a text in quotes"),
@@ -152,7 +155,7 @@ def test_an_api_with_a_cursor(cursor, expected):
         ),
         ('"each": "run", "paths": ["u"]', '"each": "run"', 'field "replies", "records": "paths" is needed'),
         ('"counts_down": true', '"step": 1', '"step" needs a "parameter"'),
-        ('"method": "tree",', '"pages": "xml",', '"pages" cannot be "xml"'),
+        ('"method": "tree",', '"pages": "pdf",', '"pages" cannot be "pdf"'),
     ],
 )
 def test_a_wrong_edit_is_named(old, new, message):

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
+from ...documents.page import XML
 from ...documents.text import ELLIPSES, title_for
 from ...sampling import spread
 from ...template.forest import NONE, Forest
 from ...template.slots import Slot, Template
 from ...values.base import Value
 from ...values.links import Link
+from ...wrappers.paths import JSON
 from ...wrappers.reading import BESIDE, Reading, reader
 from .. import prices
 from .readings import Sample, readings_for
@@ -101,8 +103,8 @@ def columns_for(
             node for scope, nodes in members.items() if scope not in target.wanted for node in nodes[:1]
         ]
         reach = sum(scope in members for scope in scopes) / len(scopes)
-        for fitted in (
-            readings_for(
+        if samples:
+            for fitted in readings_for(
                 raw,
                 samples,
                 _texts(values, spread(others, _OTHERS), raw),
@@ -110,14 +112,12 @@ def columns_for(
                 target.is_list and not target.is_across,
                 _is_bare(forest, seed),
                 may_cut=len({forest.text.starts[c.seed] for c in columns if c.support == 1}) < _ENOUGH_PLACES,
-            )
-            if samples
-            else ()
-        ):
-            reading = _with_paragraphs(fitted.reading, target, values, members)
-            columns.append(
-                Column(reading, cost + fitted.cost, seed, members, fitted.support * reach, caption)
-            )
+                key=_key_of(forest, seed),
+            ):
+                reading = _with_paragraphs(fitted.reading, target, values, members)
+                columns.append(
+                    Column(reading, cost + fitted.cost, seed, members, fitted.support * reach, caption)
+                )
     if not target.is_list and any(
         c.support == 1 and c.reading.source == "text" and not c.reading.cuts and not c.cost for c in columns
     ):
@@ -133,6 +133,12 @@ def columns_for(
 def _shortfall(support: float) -> float:
     # A rule may reach the labels of several slots, so this is less than their loss.
     return prices.LABEL_MISSED.first * (1 - support)
+
+
+def _key_of(forest: Forest, node: int) -> str:
+    if forest.tags[node] == JSON:
+        return forest.elements[node].get("class") or forest.elements[forest.parents[node]].get("class", "_")
+    return forest.tags[node] if forest.page_of(node).kind == XML else ""
 
 
 def _texts(values: Values, nodes: Sequence[int], raw: Reading) -> list[str]:
@@ -159,9 +165,8 @@ def _along_the_row(forest: Forest, seed: int, target: Target) -> tuple[list[int]
     wanted = target.wanted[scope]
     if not height or len({one.label for one in wanted}) < 2:
         return None
-    if not all(
-        any(line[height] < spot.node < forest.ends[line[height]] for spot in one.spots) for one in wanted
-    ):
+    inside = range(line[height] + 1, forest.ends[line[height]])
+    if not all(any(spot.node in inside for spot in one.spots) for one in wanted):
         return None
     cells = forest.children(line[height])
     spots = [spot.node for one in wanted for spot in one.spots]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import TypeAlias
 
 from ...masking import is_private
-from ...values.numbers import DIGITS
+from ...values.figures import DIGITS
 from ...wrappers.cuts import TAKES, Cut, apply_cuts
 from .. import prices
 
@@ -26,23 +26,29 @@ def cuts_for(text: str, start: int, stop: int) -> dict[tuple[Cut, ...], float]:
     openings = list(_openings(text[:start], value)) if start else [((), 0.0)]
     closings = list(_closings(text[stop:], is_number, value)) if stop < len(text) else [((), 0.0)]
     options = [(o + c, a + b + _pairing_cost(o + c, is_number)) for o, a in openings for c, b in closings]
-    for name in TAKES if len(value) < len(text) else ():
-        end, shape = name.split()
-        if apply_cuts(value, (("take", name),)) == value:
-            cost = prices.TAKES[shape] + 2 * prices.NUDGE * (end == "last")
-            # A delimiter beside the shape is a guard: it keeps a neighbour's number out.
-            before, behind = (openings, closings) if end == "first" else (closings, openings)
-            has_rival = apply_cuts(f"{text[:start]} {text[stop:]}", (("take", name),)) and shape != "word"
-            guards: list[Priced] = [((), prices.CONTESTED_TAKE if has_rival else prices.UNGUARDED_TAKE)]
-            guards += [
-                (cuts, c - prices.OPTIONAL_DELIMITER if _has_word(cuts[0][1]) else c + prices.MARK_AS_GUARD)
-                for cuts, c in before
-                if cuts
-            ]
-            guards += [
-                (cuts, c if _has_word(cuts[0][1]) else c + prices.MARK_AS_GUARD) for cuts, c in behind if cuts
-            ]
-            options += [((*guard, ("take", name)), cost + extra) for guard, extra in guards]
+    if len(value) < len(text):
+        for name in TAKES:
+            end, shape = name.split()
+            if apply_cuts(value, (("take", name),)) == value:
+                cost = prices.TAKES[shape] + 2 * prices.NUDGE * (end == "last")
+                # A delimiter beside the shape is a guard: it keeps a neighbour's number out.
+                before, behind = (openings, closings) if end == "first" else (closings, openings)
+                has_rival = apply_cuts(f"{text[:start]} {text[stop:]}", (("take", name),)) and shape != "word"
+                guards: list[Priced] = [((), prices.CONTESTED_TAKE if has_rival else prices.UNGUARDED_TAKE)]
+                guards += [
+                    (
+                        cuts,
+                        c - prices.OPTIONAL_DELIMITER if _has_word(cuts[0][1]) else c + prices.MARK_AS_GUARD,
+                    )
+                    for cuts, c in before
+                    if cuts
+                ]
+                guards += [
+                    (cuts, c if _has_word(cuts[0][1]) else c + prices.MARK_AS_GUARD)
+                    for cuts, c in behind
+                    if cuts
+                ]
+                options += [((*guard, ("take", name)), cost + extra) for guard, extra in guards]
     is_personal = is_private(f"{text[:start][-_NEARBY:]} {text[stop:][:_NEARBY]}")
     return {
         cuts: cost + _ambiguity(text, cuts)

@@ -4,18 +4,23 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from lxml import etree
 
+from ...documents.json_trees import source_of
 from ...documents.page import Element, Page
 from ...examples.example import Label
 from ...template.forest import Doors
 from ...values.texts import folded
-from ...wrappers.paths import COMMENT, JSON, Step, opening
+from ...wrappers.paths import COMMENT, HTML, JSON, Step, opening
 
-_LINKED_DATA = "application/ld+json"
+LINKED_DATA = "application/ld+json"
 _JSON_ATTRIBUTES = etree.XPath(".//@*[starts-with(., '{') or starts-with(., '[')][string-length() > 8]")
+_WITH_MARKUP = etree.XPath(
+    "descendant-or-self::*[not(node()[2])][contains(text(), '</') or contains(text(), '<img ')]"
+)
+_ESCAPED_TAG = re.compile(r"(?:<|\\u003[cC])\\*(?:/|u002[fF])\w").search
 _PLAIN_RUN = re.compile(r"[A-Za-z0-9]+")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d").match
 
@@ -31,35 +36,48 @@ class Host(NamedTuple):
     def signature(self) -> tuple[object, ...]:
         """Equal for the hosts of the same tree on other pages."""
         element = self.element
+        if self.step.tag == HTML and element.tag != "script":
+            return element.tag, element.get("class"), self.step
         if element.tag != "script" or self.step.tests:
             return element.tag, self.step
         name = element.get("id") or re.sub(r"[\d\s]+", "", re.split(r"[{\[(\"']", self.source[:200])[0])
-        return element.get("type"), name
+        return element.get("type"), name, self.step
 
     def tree(self, page: Page) -> Element | None:
-        if self.step.tag == COMMENT:
+        if self.step.tag != JSON:
             return page.markup_in(self.element)
         return page.json_in(self.element, self.step.tests[0].name if self.step.tests else "")
 
 
 def hosts_in(page: Page) -> Iterator[Host]:
-    for root in () if page.is_json else page.roots():
-        for element in root.iter("script", "textarea"):
-            if element.text and ("{" in element.text or "[" in element.text):
-                yield Host(element, opening(JSON), element.text)
-        for value in _JSON_ATTRIBUTES(root):  # type: ignore[union-attr]
-            yield Host(value.getparent(), opening(JSON, value.attrname), str(value))  # type: ignore[union-attr, arg-type]
-        comments: dict[Element, str] = {}
-        for comment in root.iter(etree.Comment):
-            if "</" in (comment.text or "") and (parent := comment.getparent()) is not None:
-                comments[parent] = comments.get(parent, "") + str(comment.text)
-        yield from (Host(element, opening(COMMENT), text) for element, text in comments.items())
+    if page.kind != HTML:
+        yield from _markup_hosts(page.root)
+    if not page.is_json:
+        for root in page.roots():
+            for element in root.iter("script", "textarea"):
+                if element.text and ("{" in element.text or "[" in element.text):
+                    yield Host(element, opening(JSON), source := source_of(element))
+                    if _ESCAPED_TAG(source):
+                        yield Host(element, opening(HTML), source)
+            for value in _JSON_ATTRIBUTES(root):  # type: ignore[union-attr]
+                yield Host(value.getparent(), opening(JSON, value.attrname), str(value))  # type: ignore[union-attr, arg-type]
+            comments: dict[Element, str] = {}
+            for comment in root.iter(etree.Comment):
+                if "</" in (comment.text or "") and (parent := comment.getparent()) is not None:
+                    comments[parent] = comments.get(parent, "") + str(comment.text)
+            yield from (Host(element, opening(COMMENT), text) for element, text in comments.items())
+
+
+def _markup_hosts(tree: Element) -> Iterator[Host]:
+    """The strings of JSON, or the texts of XML, that are markup."""
+    for element in cast("list[Element]", _WITH_MARKUP(tree)):
+        yield Host(element, opening(HTML), element.text or "")
 
 
 def linked_data(pages: Sequence[Page]) -> Doors:
     """JSON-LD is small, and says again what a page of one record shows."""
     scripts = ((page, s) for page in pages for root in page.roots() for s in root.iter("script"))
-    trees = ((s, page.json_in(s)) for page, s in scripts if s.get("type") == _LINKED_DATA)
+    trees = ((s, page.json_in(s)) for page, s in scripts if s.get("type") == LINKED_DATA)
     return {script: [(opening(JSON), tree)] for script, tree in trees if tree is not None}
 
 
@@ -68,17 +86,12 @@ def doors_to(labels: Sequence[Sequence[Label]], pages: Sequence[Page]) -> Doors:
     hosts = [list(hosts_in(page)) for page in pages]
     wanted = set()
     for page, on_page, needed in zip(pages, hosts, labels, strict=False):
-        for host in on_page if needed else ():
-            if host.signature not in wanted and _holds_any(host, page, needed):
-                wanted.add(host.signature)
-    return doors_of(
-        [
-            (host, page)
-            for page, found in zip(pages, hosts, strict=True)
-            for host in found
-            if host.signature in wanted
-        ]
-    )
+        if needed:
+            for host in on_page:
+                if host.signature not in wanted and _holds_any(host, page, needed):
+                    wanted.add(host.signature)
+    pairs = zip(pages, hosts, strict=True)
+    return doors_of([(host, page) for page, found in pairs for host in found if host.signature in wanted])
 
 
 def doors_of(hosts: Sequence[tuple[Host, Page]]) -> Doors:
@@ -95,10 +108,11 @@ def _holds_any(host: Host, page: Page, labels: Sequence[Label]) -> bool:
     if not likely or (tree := host.tree(page)) is None:
         return False
     texts = [folded(str(text)) for text in tree.itertext()]
-    if host.step.tag == COMMENT:
+    if host.step.tag != JSON:
         texts += [folded(value) for element in tree.iter("*") for value in map(str, element.values())]
     whole, everything = set(texts), "".join(texts)
-    return any(
+    is_in_cents = any(type(label) is float and f"{label * 100:.0f}" in whole for label in likely)
+    return is_in_cents or any(
         spelling in whole or (len(spelling) > 3 and spelling in everything) or _ISO_DATE(spelling)
         for spelling in (folded(_spelling(label)) for label in likely)
     )

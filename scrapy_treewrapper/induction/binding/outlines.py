@@ -79,14 +79,13 @@ class _Shapes:
         total: Counter[str] = Counter()
         sizes = Counter(placed.scope for placed in self.binding)
         for placed in self.binding:
-            for name, spots in (
-                placed.spots.items() if sizes[placed.scope] > 1 or len(sizes) == len(self.binding) else ()
-            ):
-                if name in placed.weak:
-                    continue
-                holder = self.forest.common_ancestor([placed.pivot.node, *(spot.node for spot in spots)])
-                total[name] += 1
-                far[name] += self._crowds(holder, placed) or self._spans_twins(holder, placed, name)
+            if sizes[placed.scope] > 1 or len(sizes) == len(self.binding):
+                for name, spots in placed.spots.items():
+                    if name in placed.weak:
+                        continue
+                    holder = self.forest.common_ancestor([placed.pivot.node, *(spot.node for spot in spots)])
+                    total[name] += 1
+                    far[name] += self._crowds(holder, placed) or self._spans_twins(holder, placed, name)
         return {name for name in total if 2 * far[name] > total[name]}
 
     def _spans_twins(self, holder: int, placed: Placed, name: str) -> bool:

@@ -13,6 +13,7 @@ from ...documents.page import Page
 from ...values import types_for
 from ...values.base import ValueType
 from ...values.links import Link
+from ...values.numbers import Number
 from ...values.texts import Text, locate
 from ...wrappers.cuts import Cut, apply_cuts, split_pattern
 from ...wrappers.reading import SEVERAL_TEXTS, Reading
@@ -61,11 +62,15 @@ def readings_for(
     is_list: bool,
     is_bare: bool,
     may_cut: bool,
+    key: str = "",
 ) -> list[Fitted]:
-    """The best few. `others` are the slot's unlabelled texts; `data_words` can never be delimiters."""
+    """The best few. `others` are the slot's unlabelled texts; `data_words` can never be delimiters.
+
+    `key` is the slot's name in JSON or XML.
+    """
     found = []
-    for kind, extra in _kinds(raw, samples):
-        fitter = _Fitter(kind, samples, others)
+    for kind, extra in _kinds(raw, samples, key):
+        fitter = _Fitter(kind, samples, others, data_words)
         plain = fitter.fitted(raw, _Edit(), extra + fitter.cost_of_whole(raw, is_list))
         found.append(plain)
         if kind is Link and not plain.support and not all("/" in str(s.wanted[0].label) for s in samples):
@@ -74,15 +79,14 @@ def readings_for(
             break
         if plain.support == 1 and is_list and is_bare and kind is Text and fitter.may_split(raw):
             found.append(fitter.fitted(raw, _Edit(split=(",",)), plain.cost + prices.UNSEEN_SPLIT))
-        if (
-            plain.support < 1 and may_cut
-        ) or fitter.has_second_value:  # Cuts are tried only when whole values fail.
-            found += [fitter.fitted(raw, edit, cost + extra) for edit, cost in fitter.edits(data_words)]
+        # Cuts are tried only when whole values fail.
+        if (plain.support < 1 and may_cut) or fitter.has_second_value:
+            found += [fitter.fitted(raw, edit, cost + extra) for edit, cost in fitter.edits()]
     found = [one for one in found if one.support]
     return sorted(found, key=lambda one: one.cost + prices.LABEL_MISSED.share * (1 - one.support))[:_KEPT]
 
 
-def _kinds(raw: Reading, samples: Sequence[Sample]) -> list[tuple[type[ValueType], float]]:
+def _kinds(raw: Reading, samples: Sequence[Sample], key: str) -> list[tuple[type[ValueType], float]]:
     labels = [one.label for sample in samples for one in sample.wanted]
     kinds = types_for(labels)
     if kinds != [Text]:
@@ -92,22 +96,37 @@ def _kinds(raw: Reading, samples: Sequence[Sample]) -> list[tuple[type[ValueType
         return [(Link, 0.0)] if raw.source.endswith("picture") else [(Link, 0.0), (Text, prices.UNTYPED)]
     if is_address and raw.source.endswith(("srcset", "style", "onclick")):
         return [(Link, 0.0)]
+    if key and all(_is_link(str(label), key) for label in labels):
+        return [(Link, 0.0), (Text, prices.UNTYPED)]
     is_absolute = all(str(label).startswith(("http://", "https://")) for label in labels)
     return [(Text, 0.0), (Link, prices.NUDGE)] if is_absolute else [(Text, 0.0)]
 
 
+def _is_link(label: str, key: str) -> bool:
+    is_named = re.search("url|uri|href|link|src|image|img|thumb|photo", key, re.IGNORECASE)
+    return bool(re.fullmatch(r"(https?:)?/\S+" if is_named else r"/[\w.~%+-]+/[^\sA-Z]*", label))
+
+
 class _Fitter:
-    def __init__(self, kind: type[ValueType], samples: Sequence[Sample], others: Sequence[str]) -> None:
-        self.kind = kind
+    def __init__(
+        self,
+        kind: type[ValueType],
+        samples: Sequence[Sample],
+        others: Sequence[str],
+        data_words: Collection[str],
+    ) -> None:
+        self.kind, self.data_words = kind, data_words
         self.is_typed = kind not in (Text, Link)
         self.samples = samples
         self.others = others
-        self.has_second_value = self.is_typed and any(
-            len({start for _, start, _ in kind.occurrences(text, page) if text[start : start + 1].isalnum()})
-            > 1
-            for texts, wanted, page in samples
+        found = [
+            [one for one in kind.occurrences(text, page) if text[one.start : one.start + 1].isalnum()]
+            for texts, _, page in (samples if self.is_typed else ())
             for text in texts[:3]
-        )
+        ]
+        self.has_second_value = any(len({one.start for one in ones}) > 1 for ones in found)
+        #: The two ends of a range are one value, of which the type takes either.
+        self._has_rival = any(len({one.start for one in ones if not one.is_end}) > 1 for ones in found)
 
     def cost_of_whole(self, raw: Reading, is_list: bool) -> float:
         is_unpicked = raw.source in SEVERAL_TEXTS and not raw.pick and not is_list
@@ -115,7 +134,7 @@ class _Fitter:
         return (
             prices.UNPICKED_LINE * is_unpicked
             + prices.SHOWN_ADDRESS * is_shown_address  # Often shortened.
-            + prices.SECOND_NUMBER * self.has_second_value
+            + prices.SECOND_NUMBER * self._has_rival
         )
 
     def _is_address(self) -> bool:
@@ -138,6 +157,8 @@ class _Fitter:
                 for pair in self._pairs(sample, texts)
             ]
             value_type = self.kind.fitted(labelled, edit.parts(self.others), page)
+            if isinstance(value_type, Number) and value_type.unit in map(str.lower, self.data_words):
+                value_type = replace(value_type, unit="")  # Another field holds it, so the count must stay.
         else:
             value_type = self.kind.fitted([], [], page)
         support = surplus = 0.0
@@ -172,7 +193,7 @@ class _Fitter:
         if self.is_typed:
             spans = [
                 (start, stop)
-                for value, start, stop in self.kind.occurrences(text, page)
+                for value, start, stop, _ in self.kind.occurrences(text, page)
                 if one.accepts(value)
             ]
         else:
@@ -180,7 +201,7 @@ class _Fitter:
         is_clicked = one.occurrence is not None and len(spans) > one.occurrence
         return [spans[one.occurrence or 0]] if is_clicked else spans
 
-    def edits(self, data_words: Collection[str]) -> list[tuple[_Edit, float]]:
+    def edits(self) -> list[tuple[_Edit, float]]:
         costs: dict[_Edit, float] = {}
         proposers: Counter[_Edit] = Counter()
         proposing = self.samples[:_PROPOSING_SAMPLES]
@@ -196,7 +217,7 @@ class _Fitter:
             is_unproven = proposers[edit] < 2 and not any(
                 apply_cuts(text, edit.cuts) for text in self.others[:5]
             )
-            if not any(word in data_words for word in words) and not (
+            if not any(word in self.data_words for word in words) and not (
                 is_unproven and re.search(r"\d", "".join(words))
             ):
                 edits.append(

@@ -10,14 +10,18 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
+from ...documents.amounts import amount_of
 from ...documents.page import attributes_of
-from ...documents.text import amount_of, collapse, text_of
+from ...documents.text import collapse, text_of
 from ...examples.example import Label
 from ...examples.places import Place
 from ...template.forest import NONE, Forest
 from ...values import types_for
 from ...values.base import ValueType
+from ...values.dates import Date
+from ...values.days_above import is_bare_time, time_under_its_day
 from ...values.links import absolute
+from ...values.numbers import Number
 from ...values.texts import (
     Text,
     breaks_word,
@@ -153,7 +157,10 @@ class Finder:
             is_mark = (
                 node != NONE
                 and isinstance(label, int)
-                and not any(self.forest.holds(node, s.node) for s in wanted.spots)
+                and not any(
+                    self.forest.holds(node, s.node) and (s.is_whole or s.attribute == place.attribute)
+                    for s in wanted.spots
+                )
             )
             if is_mark:  # A badge or a row of icons shows the value without spelling it.
                 return replace(wanted, spots=[], clicked=node)
@@ -182,10 +189,11 @@ class Finder:
             for spot in self._values_in(kind, scope).get(value_key(label), ())
         ]
         if not isinstance(label, str):
+            spots = spots or self._in_cents(label, scope)
             return Wanted(label, base_url, [], sorted(set(spots)))
         spellings = [folded(label)]
-        if base_url and label.startswith(origin := absolute(base_url, "/")):
-            spellings += [folded(label[len(origin) - 1 :])] * (len(label) > len(origin))
+        if base_url and label.startswith(origin := absolute(base_url, "/")) and label != origin:
+            spellings.append(folded(label[len(origin) - 1 :]))
         attributes = self._attributes_in(scope)
         for spelling in filter(None, spellings):
             spots += [*self._in_text(spelling, scope), *attributes.spots(spelling)]
@@ -198,6 +206,14 @@ class Finder:
         whole = (s.node for s in spots if s.is_whole and not s.attribute)
         minds_case = squeezed(label) in (squeezed(text_of(self.forest.elements[node])) for node in whole)
         return Wanted(label, base_url, spellings, spots, minds_case)
+
+    def _in_cents(self, label: int | float, scope: int) -> list[Spot]:
+        """A shop's data has 4910 where a visitor sees 49.10."""
+        found = self._values_in(Number, scope).get(round(label * 100, 6), []) if type(label) is float else []
+        is_data = (
+            one for one in found if one.attribute.startswith("data-") or self.forest.tags[one.node] == "json"
+        )
+        return [spot for spot in is_data if spot.is_whole]
 
     def _attributes_in(self, scope: int) -> _Attributes:
         if scope not in self._attributes:
@@ -250,8 +266,8 @@ class Finder:
         if (kind, scope) not in self._typed:
             index = self._typed[kind, scope] = {}
             page, inside = self.forest.regions[scope].page, set[tuple[int, Label]]()
-            for written, spot in self._short_texts(scope):
-                for value, start, stop in kind.occurrences(written, page):
+            for written, spot in self._short_texts(scope, with_days=kind is Date):
+                for value, start, stop, _ in kind.occurrences(written, page):
                     # A sign or a short unit beside a value leaves it the text's whole point.
                     is_whole = (
                         len(written) - (stop - start) <= (0 if spot.attribute else 4)
@@ -268,12 +284,15 @@ class Finder:
                         )
         return self._typed[kind, scope]
 
-    def _short_texts(self, scope: int) -> Iterator[tuple[str, Spot]]:
+    def _short_texts(self, scope: int, with_days: bool) -> Iterator[tuple[str, Spot]]:
         text, forest = self.text, self.forest
         around: dict[int, None] = {}
         for piece in text.pieces_between(*text.span_of(forest.ranges[scope])):
             owner, span = text.owners[piece], text.offsets[piece : piece + 2]
             yield collapse(text.raw[piece]), Spot(text.ticks[piece], owner, True, "", span[0], span[1])
+            if with_days and is_bare_time(collapse(text.raw[piece])):
+                whole = time_under_its_day(forest.original(owner), forest.regions[scope].page)
+                yield whole, Spot(text.ticks[piece], owner, True, "", span[0], span[1])
             if len(text.pieces[piece]) <= 8 and any(map(str.isdigit, text.pieces[piece])):
                 around |= dict.fromkeys((owner, *forest.ancestors(owner, 2)))
         for node in around:  # Sites split a price or a date over elements, to style its parts.

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ...documents.text import BLOCKS, HIGHLIGHTS, hidden_parts, lines_of, text_nodes_of
 from ...template.forest import NONE, Forest
 from ...template.names import Quality, is_highlight, quality_of
+from ...values.days_above import is_bare_time
 from ...values.texts import folded
 from ...wrappers.notation import can_be_tested
 from ...wrappers.paths import CHILD, INSIDE, JSON, Path, Step, Test
@@ -49,7 +50,7 @@ def nodes_around(forest: Forest, spot: Spot) -> list[int]:
     if spot.attribute:
         return [spot.node]
     line = [spot.node, *forest.ancestors(spot.node, 6)]
-    before = [forest.child_towards(spot.node, spot.tick)] * (spot.tick > spot.node)
+    before = [forest.child_towards(spot.node, spot.tick)] if spot.tick > spot.node else []
     near = [*before, *line[:4]]
     for _ in range(2):
         near += [int(forest.previous[node]) for node in near if node != NONE]
@@ -104,7 +105,8 @@ def _view(node: int, source: str, extra: float = 0.0) -> View:
 def _text_views(forest: Forest, spot: Spot, one: Wanted) -> Iterator[View]:
     text = forest.text
     if forest.tags[spot.node] == JSON:
-        yield from [_view(spot.node, "text")] * (forest.ends[spot.node] == spot.node + 1)
+        if forest.ends[spot.node] == spot.node + 1:
+            yield _view(spot.node, "text")
         return
     is_all = text.length(spot.node) == spot.stop - spot.start
     wrappers = [spot.node]
@@ -119,6 +121,8 @@ def _text_views(forest: Forest, spot: Spot, one: Wanted) -> Iterator[View]:
         is_highlighted = is_alone and not forest.kind(node)[1] and is_highlight(forest.elements[node])
         own = cost + prices.HIGHLIGHT_ELEMENT * is_highlighted
         yield _view(node, "text", own)
+        if isinstance(one.label, str) and len(one.label) > 10 and is_bare_time(text.of(node)):
+            yield _view(node, "time under its day", own)
         if not isinstance(one.label, str) and forest.ends[node] > node + 1:
             yield _view(node, "amount", own)
         if not is_wrapped or len(wrappers) > 5:

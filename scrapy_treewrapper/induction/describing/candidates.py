@@ -12,7 +12,7 @@ from statistics import mean, median
 from ... import judgement
 from ...health.shapes import form_of
 from ...judgement import Features
-from ...sampling import spread
+from ...template.forest import NONE
 from ...values.base import Value
 from ...values.texts import value_key
 from ...wrappers.model import Rule
@@ -21,8 +21,8 @@ from ..study import Study
 from .field_judges import FieldJudge
 from .search import Described, Search
 
-#: So many unlabelled scopes show how a rule behaves, and in each, so many of its matches are read.
-_SCOPES, _MATCHES = 24, 60
+#: In each scope of the sample, so many of a rule's matches are read.
+_MATCHES = 60
 _ENOUGH_RECORDS = 6
 
 
@@ -55,19 +55,15 @@ class Option:
         return judge.pool.nodes_in(bits if judge.target.is_list else judge.pool.firsts(bits))
 
     @cached_property
-    def sample(self) -> set[int]:
-        """Some of the unlabelled scopes."""
-        return set(spread(sorted(self.judge.unlabelled), _SCOPES))
-
-    @cached_property
     def given(self) -> dict[int, tuple[Value, ...]]:
-        """Its values in the sample."""
+        """Its values in the judge's sample."""
         judge = self.judge
-        scopes, given = self.sample, dict[int, list[Value]]()
-        for node in self.sources if scopes else ():
-            if (scope := judge.forest.scope_of(node)) in scopes and len(given.get(scope, ())) < _MATCHES:
-                (values,) = judge.values.of([node], judge.column.reading)
-                given.setdefault(scope, []).extend(values if judge.target.is_list else values[:1])
+        scopes, given = judge.sample, dict[int, list[Value]]()
+        if scopes:
+            for node in self.sources:
+                if (scope := judge.forest.scope_of(node)) in scopes and len(given.get(scope, ())) < _MATCHES:
+                    (values,) = judge.values.of([node], judge.column.reading)
+                    given.setdefault(scope, []).extend(values if judge.target.is_list else values[:1])
         return {scope: tuple(values) for scope, values in given.items() if values}
 
     @property
@@ -108,11 +104,23 @@ def _weigh(options: Sequence[Option], study: Study, others: Sequence[Option]) ->
             shared = sum((node, option.judge.column.reading) in taken for node in option.sources)
             behaviour = {name: value * trust for name, value in _on_unlabelled(option, votes).items()}
             behaviour["reads another field"] = shared / max(len(option.sources), 1)
+            behaviour["in a menu"] = _in_a_menu(option, study)
+            behaviour["in a menu, repeats a label"] = behaviour["in a menu"] * behaviour.get(
+                "repeats a label", 0
+            )
             behaviours[key] = {
                 f"{setting}: {name}": float(value) for name, value in behaviour.items() if value
             }
         option.features = {judgement.PRICE: option.found.score, **behaviours[key]}
         option.merit = judgement.score(judgement.RULE, option.features)
+
+
+def _in_a_menu(option: Option, study: Study) -> float:
+    """A menu names every author and every section of a site, and so has the label by chance."""
+    column = option.judge.column
+    if study.in_record or column.reading.source[0] == "@" or study.forest.door_of(column.seed) != NONE:
+        return 0.0
+    return 1 - study.furniture.weight_of(column.seed)
 
 
 def _votes(options: Sequence[Option]) -> Counter[tuple[int, tuple[Value, ...]]]:
@@ -127,7 +135,7 @@ def _votes(options: Sequence[Option]) -> Counter[tuple[int, tuple[Value, ...]]]:
 
 def _on_unlabelled(option: Option, votes: Counter[tuple[int, tuple[Value, ...]]]) -> Features:
     judge, given = option.judge, option.given
-    scopes = len(option.sample)
+    scopes = len(judge.sample)
     if not scopes:
         return {}
     is_optional = judge.target.is_ever_absent

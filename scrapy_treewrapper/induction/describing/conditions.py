@@ -11,6 +11,7 @@ from ...template.names import Quality, generated_names, is_an_id, is_zebra
 from ...wrappers.notation import can_be_tested
 from ...wrappers.paths import CHILD, INSIDE, JSON, LATER, NEXT, WORD_TESTS, Path, Step, Test
 from .. import prices
+from ..binding.embedded import LINKED_DATA
 from ..prices import Price
 from .features import Feature, Features, innermost, tag_factor
 from .pool import Pool
@@ -342,7 +343,7 @@ class Conditions:
         forest, features = self.forest, self.features
         if forest.tags[node] == JSON:
             return
-        places = [AT] * (level <= 1) + [ABOVE] * (level > 0)
+        places = ([AT] if level <= 1 else []) + ([ABOVE] if level > 0 else [])
         before, tags, captions = node, set(), 0
         for distance in range(_EARLIER_SIBLINGS):
             if (before := int(forest.previous[before])) == NONE or captions > 1:
@@ -466,10 +467,11 @@ def path_of(pool: Pool, demands: Sequence[Demand], bits: int) -> Path:
         here = [demand for demand in above if demand.level == level]
         steps[:0] = _joined(here, here[0].step.tag, INSIDE)
     if pool.key.opening:
-        steps[:0] = [
-            *_joined([d for d in demands if d.place == HOST], pool.key.host, INSIDE),
-            pool.key.opening,
-        ]
+        host = _joined([d for d in demands if d.place == HOST], pool.key.host, INSIDE)
+        kinds = {forest.elements[forest.parents[forest.door_of(n)]].get("type") for n in pool.nodes_in(bits)}
+        if kinds == {LINKED_DATA} and not host[-1].tests:  # The search has not looked into other scripts.
+            host[-1] = host[-1]._replace(tests=(Test("equals", "type", (LINKED_DATA,)),))
+        steps[:0] = [*host, pool.key.opening]
     return tuple(map(_without_json_tag, steps))
 
 

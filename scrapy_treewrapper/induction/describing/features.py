@@ -26,7 +26,7 @@ _NAMES = {
     Quality.STYLING: prices.STYLING_NAME,
     Quality.STATE: prices.STATE_NAME,
 }
-NAMING_ATTRIBUTE = re.compile(
+_NAMING = re.compile(
     r"itemprop|itemtype|property|rel|name|data-(test|qa|cy|automation|field|label|th|stat).*"
 )
 _VARIES = frozenset("href src srcset content value datetime onclick class id".split())
@@ -213,7 +213,7 @@ class Features:
             return
         test, has_digit = Test("equals", name, (value,)), any(map(str.isdigit, value))
         if (
-            NAMING_ATTRIBUTE.fullmatch(name)
+            _NAMING.fullmatch(name)
             and not re.search(r"^no|external|ugc", value)
             and quality_of(value) is not Quality.HASHED
         ):

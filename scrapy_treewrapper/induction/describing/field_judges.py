@@ -18,6 +18,8 @@ from ..binding.views import likeliest_spots, nodes_around
 from .judges import Judge, Verdict
 from .pool import Pool
 
+_SAMPLE = 24
+
 
 class FieldJudge(Judge):
     def __init__(self, pool: Pool, target: Target, column: Column, values: Values, in_record: bool) -> None:
@@ -85,6 +87,11 @@ class FieldJudge(Judge):
             and not target.is_list
             and len(self.slot_nodes) >= max(5, 0.7 * comparable)
         )
+
+    @cached_property
+    def sample(self) -> set[int]:
+        """Some of the unlabelled scopes, which show how a rule behaves."""
+        return set(spread(sorted(self.unlabelled), _SAMPLE))
 
     def _firsts(self, nodes: list[int]) -> list[str | int | float]:
         return [found[0] for found in self.values.of(nodes, self.column.reading) if found]

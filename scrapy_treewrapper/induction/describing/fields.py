@@ -73,12 +73,10 @@ class FieldLearner:
         reading = column.reading
         reads_own_words = reading.source not in (*BESIDE, *SEVERAL_TEXTS) and reading.source[0] != "@"
         data = self.data
-        if (
-            target.is_across
-        ):  # The unlabelled records were not read beforehand, and their values are data too.
-            found = study.values.of(
-                spread([n for nodes in judge.slot_nodes.values() for n in nodes], 100), reading
-            )
+        if target.is_across:
+            # The unlabelled records were not read beforehand, and their values are data too.
+            members = [node for nodes in judge.slot_nodes.values() for node in nodes]
+            found = study.values.of(spread(members, 100), reading)
             data = Data([*data.texts, *(value for values in found for value in values)], data.searched)
         pricer = FieldPricer(target.name, data, target.is_list, reads_own_words, bool(reading.cuts))
         conditions = Conditions(study.features, pool, pricer, study.in_record, target.is_across)

@@ -34,9 +34,10 @@ def find_landmarks(
             f for f in study.features.names(node) if f.cost <= prices.MEANINGFUL_NAME.cost and f.factor < 0.4
         ]
         options = [Step(tag, (f.test,)) for f in sorted(named, key=lambda f: f.cost + f.factor)]
-        for step in [*options, *[Step(tag)] * (tag in _STRUCTURES)] if tag not in ("html", "body") else ():
-            having = set(map(forest.scope_of, study.features.matcher.nodes(step).tolist()))
-            if having.issuperset(pages) and having.isdisjoint(empty):
-                steps[step] = None
-                break
+        if tag not in ("html", "body"):
+            for step in [*options, *([Step(tag)] if tag in _STRUCTURES else [])]:
+                having = set(map(forest.scope_of, study.features.matcher.nodes(step).tolist()))
+                if having.issuperset(pages) and having.isdisjoint(empty):
+                    steps[step] = None
+                    break
     return tuple((step,) for step in steps)

@@ -92,13 +92,14 @@ class Matcher:
         """The nodes that a test's words open, end or stand before."""
         forest, text, near = self.forest, self.forest.text, set()
         for words in (folded(re.split("[:：]", one)[0] or one) for one in test.texts):
-            for start in offsets_of(text.text, words, 0, len(text.text)) if words else ():
-                piece = text.piece_at(start)
-                if text.offsets[piece] == start or test.kind == "unit":
-                    owner, following = text.owners[piece], text.ticks[piece] + 1
-                    near.update(
-                        [following] if test.kind == "after-text" else [owner, *forest.ancestors(owner, 4)]
-                    )
+            if words:
+                for start in offsets_of(text.text, words, 0, len(text.text)):
+                    piece = text.piece_at(start)
+                    if text.offsets[piece] == start or test.kind == "unit":
+                        owner, following = text.owners[piece], text.ticks[piece] + 1
+                        near.update(
+                            [following] if test.kind == "after-text" else [owner, *forest.ancestors(owner, 4)]
+                        )
         return sorted(node for node in near if node < len(forest.elements))
 
     def _in_column(self, tag: str, test: Test) -> list[int]:
@@ -119,8 +120,9 @@ class Matcher:
             for (name, value), nodes in by_attribute.items():
                 index["equals", name, value] = nodes
                 index.setdefault(("attribute", name), []).extend(nodes)
-                for token in set(value.split()) if name == "class" else ():
-                    index.setdefault(("class", token), []).extend(nodes)
+                if name == "class":
+                    for token in set(value.split()):
+                        index.setdefault(("class", token), []).extend(nodes)
             for nodes in index.values():
                 nodes.sort()
         return self._attributes[tag]

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from urllib.parse import parse_qsl, urlsplit
 
+from ...documents.exchange import Call
+from ...documents.page import Page
 from ...errors import LabelError
 from ...examples.not_found import not_found_error
 from ...health.intruders import words_of
 from ...paging.addresses import page_step
+from ...paging.pager import Pager
+from ...paging.parameters import parameters_of, with_parameter
 from ...values.links import Link, absolute
 from ...values.texts import link_key
 from ...wrappers.model import Field, Rule
@@ -43,20 +46,30 @@ def learn_next_link(
             page = study.forest.regions[scope].page
             if link := _by_parameter(study, scope, absolute(page.base_url, label), sizes[scope]):
                 return link
+            if link := _by_button(page, label):
+                return link
             if not study.finder.find(label, scope).spots:
                 raise not_found_error(page, label, place)
             raise LabelError(
-                f'{place}: "{label}" is not a link. Give the address or the text of a link with an href.'
+                f'{place}: "{label}" does not show where it leads, so it needs JavaScript. Give the text of '
+                "a link or of a form's button, or the address of the next page."
             )
     live = {scope: nodes for scope, nodes in targets.items() if _leads_away(study, nodes[0])}
     if not live:  # Beside pages with real links, such a one is how a last page looks.
-        label, place = next(iter(labels.values()))
+        scope, (label, place) = next(iter(labels.items()))
+        if link := _by_button(study.forest.regions[scope].page, label):
+            return link
         raise LabelError(
             f'{place}: the link "{label}" has no address of another page, so only a script could follow it. '
             "If this is the last page, label an earlier one. Otherwise learn from the address that the "
             "script loads, or leave the next page out."
         )
     return link_through(study, live)
+
+
+def _by_button(page: Page, label: str) -> NextLink | None:
+    """What answers the button may be a fragment that has none, so the pager stands in."""
+    return NextLink(button=label, by_pager=True) if Pager(page).by_wording(label) else None
 
 
 def _leads_away(study: Study, node: int) -> bool:
@@ -122,11 +135,13 @@ def _labelled_links(study: Study, scope: int, label: str) -> list[int]:
 
 
 def _by_parameter(study: Study, scope: int, address: str, size: int) -> NextLink | None:
-    """For an API: the next address is the page's own, with a cursor from the page or a higher number."""
-    here, there = urlsplit(study.forest.regions[scope].page.url), urlsplit(address)
-    old, new = dict(parse_qsl(here.query)), dict(parse_qsl(there.query))
+    """The next request is the page's own, with a cursor from the page or a higher number."""
+    call = study.forest.regions[scope].page.call
+    old, new = parameters_of(call), parameters_of(Call(address))
     changed = [name for name, value in new.items() if old.get(name) != value]
-    if here[:3] != there[:3] or len(changed) != 1:
+    if len(changed) != 1 or _path_of(with_parameter(call, changed[0], new[changed[0]]).url) != _path_of(
+        address
+    ):
         return None
     name, value = changed[0], new[changed[0]]
     nodes = [
@@ -144,9 +159,11 @@ def _by_parameter(study: Study, scope: int, address: str, size: int) -> NextLink
     current = int(old.get(name, is_from_one))
     if (step := following - current) <= 0:
         return None
-    return NextLink(
-        Field("next_page"), parameter=name, step=step, start=min(current, 1) if step == 1 else current % step
-    )
+    return NextLink(parameter=name, step=step, start=min(current, 1) if step == 1 else current % step)
+
+
+def _path_of(url: str) -> str:
+    return url.partition("#")[0].partition("?")[0].rstrip("/")
 
 
 class _NextJudge(Judge):

@@ -43,7 +43,7 @@ class Data:
             if len(text) < 40
             for word in re.findall(r"\w{3,}", text)
             if word.istitle() or word == text
-        }
+        } | {text for text in texts if len(text) < 3 and text.isalpha()}
 
     def has(self, feature: Feature) -> bool:
         test = innermost(feature.test)
@@ -81,7 +81,7 @@ class FieldPricer:
         self.data = data
         self.is_list = is_list
         self.reads_own_words = reads_own_words and not is_cut
-        self.own_tests = ("text", "caption", *["starts"] * (not is_cut)) if reads_own_words else ()
+        self.own_tests = ("text", "caption", *(["starts"] if not is_cut else [])) if reads_own_words else ()
 
     def __call__(self, feature: Feature, on_target: bool) -> Iterator[Feature]:
         test = innermost(feature.test)

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ...judgement import Features
-from ...wrappers.paths import Path, Step, Test
+from ...template.names import generated_names
+from ...wrappers.model import Layout
+from ...wrappers.paths import Path, Step, Test, tests_in
 from .. import prices
 from ..study import Study
 from .conditions import AT, HOST, Condition, Conditions, Demand
@@ -106,6 +108,18 @@ class RecordPaths:
     #: The part of the score that is for unwanted matches, or for the exclusions that avoid them.
     has_exclusions: bool
     rivals: Callable[[], tuple[Path, ...]]
+
+    def placed_in(self, layout: Layout, study: Study) -> Layout:
+        """Generated class names and counted ids change with the site. A rival without any then takes over."""
+        rivals = self.rivals()
+        taken = sorted({node for path in self.paths for node in study.matches(path)})
+        lasting = [path for path in rivals if not _is_fleeting(path) and study.matches(path) == taken]
+        stand_ins = tuple(lasting[:1]) if any(map(_is_fleeting, self.paths)) else ()
+        return replace(layout, paths=self.paths, rivals=rivals, stand_ins=stand_ins)
+
+
+def _is_fleeting(path: Path) -> bool:
+    return bool(generated_names(path)) or any((t.kind, t.name) == ("prefix", "id") for t in tests_in(path))
 
 
 def record_paths(study: Study, roster: Roster, data: Data, name: str = "") -> RecordPaths | None:

@@ -15,6 +15,8 @@ from .judges import Judge, Verdict
 _BEAM = 5
 _MAX_CONDITIONS = 5
 _MAX_STRAYS = 6
+#: Exclusions are tried where a path has at most about this many strays for each node that is wanted.
+_STRAYS_EACH = 4
 _VERIFIED = 4
 _OF_EACH = 2
 _MARGIN = 1.0
@@ -176,7 +178,7 @@ class Search:
         forest, more = self.conditions.forest, []
         for sketch in sketches:
             strays = self.judge.strays(sketch.bits)
-            if 0 < strays.bit_count() <= 2 * self.judge.expected + 2:
+            if 0 < strays.bit_count() <= _STRAYS_EACH * (self.judge.expected + 2):
                 for stray in self.conditions.pool.nodes_in(strays)[:20]:
                     kind = (
                         forest.kind(stray),

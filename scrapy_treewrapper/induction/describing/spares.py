@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from ...wrappers.model import Rule
 from ...wrappers.paths import NEXT, WORD_TESTS, Path, tests_in
-from ...wrappers.reading import BESIDE
+from ...wrappers.reading import BESIDE, Reading
 from .. import prices
 from .candidates import Option
 from .search import tests_of
@@ -36,7 +36,7 @@ def fallback_of(options: Sequence[Option]) -> Option | None:
         option
         for option in options[1:]
         if option.found.risk < prices.SURE_RISK
-        and len(option.given) >= 0.9 * len(best.sample)
+        and len(option.given) >= 0.9 * len(judge.sample)
         and option.rule.reading == best.rule.reading
         and option.given.items() >= best.given.items()
         and (option.given == best.given or tests_of(option.found.demands) < tests_of(best.found.demands))
@@ -77,7 +77,9 @@ def _adds_to(option: Option, other: Option) -> bool:
     """Whether it could still work where the other fails, or is known to give what that does not."""
     tests, known = tests_of(option.found.demands), tests_of(other.found.demands)
     is_looser = tests < known or (tests.isdisjoint(known) and not _is_narrower(option, other))
-    return is_looser or not option.given.items() <= other.given.items()
+    # It keeps to the value when the other's element gains more text.
+    is_inner = other.judge.column.seed < option.judge.column.seed and other.rule.reading == Reading()
+    return is_looser or is_inner or not option.given.items() <= other.given.items()
 
 
 def _is_narrower(option: Option, other: Option) -> bool:

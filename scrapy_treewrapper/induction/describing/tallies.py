@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import replace
 
 from ...documents.text import BLOCKS
 from ...sampling import spread
 from ...values.booleans import Boolean
 from ...values.texts import folded, value_key
-from ...wrappers.model import ABSENT, COUNT, PRESENT, Field, Rule
-from ...wrappers.paths import JSON
+from ...wrappers.model import ABSENT, COUNT, COUNT_IF_ANY, PRESENT, Field, Rule
+from ...wrappers.paths import CHILD, JSON, Step, Test
 from ...wrappers.reading import Reading
 from .. import prices
 from ..binding.columns import Column
@@ -63,7 +64,8 @@ def _tally(
     clicked = [
         ones[0].clicked for scope, ones in target.wanted.items() if counts[scope] and ones[0].clicked >= 0
     ]
-    for seed in clicked[:1] if clicked and kind != COUNT else _seeds(study, counts, kind):
+    seeds = clicked[:1] if clicked and kind != COUNT else _seeds(study, counts, kind)
+    for seed in seeds or _icons_in(study, target, counts):
         pool = study.pool_of(seed)
         judge = _TallyJudge(pool, counts, kind)
         conditions = Conditions(study.features, pool, FieldPricer(target.name, data), study.in_record)
@@ -78,8 +80,34 @@ def _tally(
         search = Search(conditions, judge, offered, study.matches)
         found = search.best(prices.TALLY, best.score if best else prices.LABEL_WRONG.share)
         if found and not found.verdict.loss:
-            best = LearnedField(Field(target.name, (Rule(found.path),), tally=kind), found.score, found.risk)
+            field = Field(target.name, (Rule(found.path),), tally=kind)
+            # A record with no stars at all has no rating, unless a label has called that 0.
+            if kind == COUNT and all(counts.values()):
+                field = replace(field, tally=COUNT_IF_ANY, lookouts=_unlit_icons(study, seed))
+            best = LearnedField(field, found.score, found.risk)
     return best
+
+
+def _unlit_icons(study: Study, icon: int) -> tuple[Rule, ...]:
+    """Any icon of that one's row, if the row has a name and holds nothing else."""
+    element = study.forest.elements[icon]
+    row = element.getparent()
+    if row is None or not (names := row.get("class", "").split()):
+        return ()
+    if any(one.tag != element.tag for one in row.iterchildren("*")):
+        return ()
+    return (Rule((Step(row.tag, (Test("class", names[0]),)), Step(element.tag, (), CHILD))),)
+
+
+def _icons_in(study: Study, target: Target, counts: dict[int, int]) -> list[int]:
+    """In a row that was clicked, the first icon of each look that it has as often as the label says."""
+    forest, (scope, (one, *_)) = study.forest, next(iter(target.wanted.items()))
+    by_look: dict[tuple[object, ...], list[int]] = {}
+    if one.clicked >= 0:
+        for icon in forest.children(one.clicked):
+            look = (*map(forest.elements[icon].get, ("class", "src")), forest.text.of(icon))
+            by_look.setdefault(look, []).append(icon)
+    return [icons[0] for icons in by_look.values() if len(icons) == counts[scope]]
 
 
 def _seeds(study: Study, counts: dict[int, int], kind: str) -> list[int]:
@@ -93,7 +121,7 @@ def _seeds(study: Study, counts: dict[int, int], kind: str) -> list[int]:
             forest.tags[node],
             element.get("class", ""),
             element.get("src", ""),
-            str("disabled" in element.attrib),
+            str([name in element.attrib for name in ("disabled", "checked")]),
             words,
         )
 
@@ -105,18 +133,20 @@ def _seeds(study: Study, counts: dict[int, int], kind: str) -> list[int]:
     seeds: dict[tuple[str, ...], int] = {}
     # One count alone is that of too many things, unless they are icons.
     is_varied = kind != COUNT or len(set(counts.values())) > 1
-    for node in forest.ranges[scopes[-1]] if counts[scopes[-1]] > (not is_varied) else ():
-        if not is_varied and forest.text.length(node) > 1:
-            continue
-        for key in (looks(node)[:-1], looks(node)):
-            found = {
-                scope: having[scope][key] if kind == COUNT else min(having[scope][key], 1) for scope in scopes
-            }
-            if (
-                all(found[s] == counts[s] if kind == COUNT else found[s] <= counts[s] for s in scopes)
-                and forest.tags[node] != JSON
-            ):
-                seeds.setdefault(key[:-1] if len(key) == 5 else key, node)
+    if counts[scopes[-1]] > (not is_varied):
+        for node in forest.ranges[scopes[-1]]:
+            if not is_varied and forest.text.length(node) > 1:
+                continue
+            for key in (looks(node)[:-1], looks(node)):
+                found = {
+                    scope: having[scope][key] if kind == COUNT else min(having[scope][key], 1)
+                    for scope in scopes
+                }
+                if (
+                    all(found[s] == counts[s] if kind == COUNT else found[s] <= counts[s] for s in scopes)
+                    and forest.tags[node] != JSON
+                ):
+                    seeds.setdefault(key[:-1] if len(key) == 5 else key, node)
     return sorted(
         seeds.values(),
         key=lambda node: (
@@ -157,31 +187,32 @@ def worded_columns(study: Study, target: Target, data: Data) -> list[Column]:
     forest, columns = study.forest, []
     labels = {scope: ones[0].label for scope, ones in target.wanted.items()}
     first = next(iter(labels))
-    for node in forest.ranges[first] if len(set(labels.values())) > 1 else ():
-        if not 0 < forest.text.length(node) <= _LONGEST_MARK or any(
-            forest.tags[c] in BLOCKS for c in forest.children(node)
-        ):
-            continue
-        members = study.template.slot_of(node).by_scope
-        texts = {
-            scope: str(found[0])
-            for scope, nodes in members.items()
-            if (found := study.values.of(nodes[:1], Reading())[0])
-        }
-        if not labels.keys() <= texts.keys() or folded(texts[first]) in data.values:
-            continue
-        page = forest.regions[first].page
-        kind = Boolean.fitted(
-            [(label, texts[scope]) for scope, label in labels.items()], list(texts.values()), page
-        )
-        if all(kind.read(texts[scope], page) is label for scope, label in labels.items()):
-            variety = len(set(map(value_key, texts.values()))) / max(len(texts), 3)
-            columns.append(
-                Column(
-                    Reading(type=kind),
-                    prices.WORDS_FOR_BOOLEAN + prices.VARIED_WORDS * max(variety - 0.5, 0) * 2,
-                    node,
-                    members,
-                )
+    if len(set(labels.values())) > 1:
+        for node in forest.ranges[first]:
+            if not 0 < forest.text.length(node) <= _LONGEST_MARK or any(
+                forest.tags[c] in BLOCKS for c in forest.children(node)
+            ):
+                continue
+            members = study.template.slot_of(node).by_scope
+            texts = {
+                scope: str(found[0])
+                for scope, nodes in members.items()
+                if (found := study.values.of(nodes[:1], Reading())[0])
+            }
+            if not labels.keys() <= texts.keys() or folded(texts[first]) in data.values:
+                continue
+            page = forest.regions[first].page
+            kind = Boolean.fitted(
+                [(label, texts[scope]) for scope, label in labels.items()], list(texts.values()), page
             )
+            if all(kind.read(texts[scope], page) is label for scope, label in labels.items()):
+                variety = len(set(map(value_key, texts.values()))) / max(len(texts), 3)
+                columns.append(
+                    Column(
+                        Reading(type=kind),
+                        prices.WORDS_FOR_BOOLEAN + prices.VARIED_WORDS * max(variety - 0.5, 0) * 2,
+                        node,
+                        members,
+                    )
+                )
     return sorted(columns, key=lambda column: column.cost)[:_SEEDS]

@@ -9,16 +9,17 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import median_low
 
-from ...documents.text import BLOCKS, HIGHLIGHTS, UNSEEN
+from ...documents.page import XML
+from ...documents.text import BLOCKS, ELLIPSES, HIGHLIGHTS, UNSEEN, seen_text, title_for
 from ...template.families import names_of
 from ...template.forest import Forest
-from ...template.furniture import Furniture
 from ...template.kin import Likeness
 from ...template.names import is_highlight
 from ...template.slots import Slot
 from ...values.base import Value
 from ...values.currencies import Currency
 from ...values.links import Link
+from ...values.texts import value_key
 from ...wrappers.cuts import Cut
 from ...wrappers.paths import JSON
 from ...wrappers.reading import Reading
@@ -68,6 +69,28 @@ class Finding:
         return [values[0] for values in self.values.values()]
 
     @cached_property
+    def texts(self) -> list[str]:
+        return [str(value) for value in self.firsts]
+
+    @cached_property
+    def key(self) -> Hashable:
+        """Equal for columns that have the same values."""
+        return tuple((scope, *map(value_key, values)) for scope, values in self.values.items())
+
+    @property
+    def is_typed(self) -> bool:
+        """Whether it is its `whole`, read as another type."""
+        return self.whole is not None and self.whole.reading.type != self.reading.type
+
+    @property
+    def untyped(self) -> Finding:
+        return self.whole if self.whole and self.is_typed else self
+
+    @property
+    def is_constant(self) -> bool:
+        return len(self.values) > 1 and self.variety * len(self.values) < 1.5
+
+    @cached_property
     def variety(self) -> float:
         return len({tuple(values) for values in self.values.values()}) / len(self.values)
 
@@ -80,7 +103,7 @@ class Survey:
     def __init__(self, study: Study) -> None:
         self.study = study
         self.forest = study.forest
-        self.furniture = Furniture(self.forest)
+        self.furniture = study.furniture
         self.least = max(min(2, len(self.forest.ranges)), _RARE * len(self.forest.ranges))
 
     def findings(self, with_rare: bool = False) -> list[Finding]:
@@ -100,7 +123,7 @@ class Survey:
                 and self.furniture.weight_of(slot.members[0]) < 1
             )
             if is_rare or (
-                tag in (*UNSEEN, "svg", "select", "link") and slot.members[0] + 1 not in self.forest.openings
+                tag in (*UNSEEN, "svg", "select") and slot.members[0] + 1 not in self.forest.openings
             ):
                 continue
             is_entry = (
@@ -109,7 +132,7 @@ class Survey:
                 and len(slot.members) > 1.1 * len(slot.parent.members)
             )
             depth += is_entry or (slot.repeats and slot.is_in_list and not depth)
-            if depth < 2:
+            if depth < (2 if self.study.in_record else 3):
                 yield from self._of_slot(slot, depth)
                 pending += [
                     (child, depth) for child in reversed(self._children(slot)) if not self._is_stress(child)
@@ -120,9 +143,14 @@ class Survey:
         found = []
         for child in slot.children():
             entries = slot.slot_of(child.members[0], as_list=True)
-            is_short = all(
-                self.forest.ends[node] - node <= 3 for node in entries.members[:20]
-            ) and self.forest.tags[child.members[0]] in ("a", "li", "span")
+            tags, size = (
+                (("a", "li", "span"), 3)
+                if self.study.in_record
+                else (("a", "li", "span", "p", "div", "tr"), 12)
+            )
+            is_short = self.forest.tags[child.members[0]] in tags and all(
+                self.forest.ends[node] - node <= size for node in entries.members[:20]
+            )
             is_long = (
                 len(entries.members) >= 3 * len(entries.by_scope)
                 and not self.study.in_record
@@ -131,7 +159,7 @@ class Survey:
             if child.repeats or not entries.is_in_list:
                 found.append(child)
             else:
-                found += [entries] if is_long else [child, entries] if is_short else [child]
+                found += [child, entries] if is_short and not is_long else [entries] if is_long else [child]
         return list(dict.fromkeys(found))
 
     def _are_records(self, entries: Slot) -> bool:
@@ -200,10 +228,16 @@ class Survey:
                     and self.forest.tags[finding.seed] != JSON
                     and self._own_text_share(slot) <= 0.2
                 )
-                yield from [finding] * (not is_dead)
+                if not is_dead:
+                    yield finding
+                has_a_main = (
+                    self.study.in_record
+                    or reading.source == "picture"
+                    or self.forest.tags[finding.seed] == JSON
+                )
                 if (
                     depth
-                    and len(slot.members) < 2 * len(slot.by_scope)
+                    and (has_a_main or len(slot.members) < 2 * len(slot.by_scope))
                     and (first := self.read(slot.by_scope, reading, False, depth))
                 ):
                     yield replace(first, whole=finding)
@@ -215,7 +249,10 @@ class Survey:
         forest, text, first = self.forest, self.forest.text, slot.members[0]
         tag, element, some = forest.tags[first], forest.elements[first], slot.members[:30]
         if tag == JSON:
-            yield from [Reading()] * all(forest.ends[node] == node + 1 for node in some)
+            if all(forest.ends[node] == node + 1 for node in some):
+                yield Reading()
+            return
+        if tag == "link" and forest.page_of(first).kind != XML:
             return
         if (
             forest.original(first) in forest.page_of(first).unseen
@@ -239,20 +276,27 @@ class Survey:
             if tag != "record" and (
                 own_text > 0.2 or (has_parts and (is_prose or (is_few and (is_line or tag in _WHOLES))))
             ):
-                yield Reading()
+                yield Reading("unclipped text" if any(map(self._is_clipped, some)) else "text")
             if own_text > 0.2 and (has_parts or tag == "record"):
                 yield Reading("own text")
-                yield from [Reading("lines", pick=1)] * (not is_line)
+                if not is_line:
+                    yield Reading("lines", pick=1)
         if self._has_tails(some) and (tag == "br" or tag not in BLOCKS):
             yield Reading("text after")
-        if tag == "a":
+        if tag == "a" or (tag == "link" and element.get("href")):
             yield Reading("@href", type=Link())
         if tag == "img":
             yield Reading("picture", type=Link())
-        if tag == "meta" and element.get("content") and (element.get("itemprop") or element.get("property")):
+        if element.get("content") and any(map(element.get, ("itemprop", "property", "name"))):
             yield Reading("@content")
-        if not text.length(first) or text.of(first).endswith("..."):
+        if tag == "time" and element.get("datetime"):
+            yield Reading("@datetime")
+        if not text.length(first):
             yield from (Reading(f"@{name}") for name in ("title", "alt", "aria-label") if element.get(name))
+
+    def _is_clipped(self, node: int) -> bool:
+        element = self.forest.elements[node]
+        return self.forest.text.of(node).endswith(ELLIPSES) and bool(title_for(element, seen_text(element)))
 
     def _has_tails(self, nodes: Sequence[int]) -> bool:
         """Whether the slot is a caption or a line break, with bare words after it."""
@@ -283,14 +327,16 @@ class Survey:
             finding.length < 12
             and all(sum(map(str.isdigit, text)) >= max(len(text) - 3, 1) for text in texts)
             and not all(map(str.isdigit, texts))
-        ):
-            options += [(("take", "first number"),)] * (finding.reading.source != "text")
-        for separator in _SEPARATORS if finding.length < 120 else ():
-            counts = Counter(text.count(separator) for text in texts)
-            if not counts[0] and counts.most_common(1)[0][1] >= 0.8 * len(texts):
-                options += [(("before", separator),), (("after_last", separator),)]
-                options += [(("after", separator), ("before", separator))] * (counts.most_common(1)[0][0] > 1)
-                break
+        ) and finding.reading.source != "text":
+            options.append((("take", "first number"),))
+        if finding.length < 120:
+            for separator in _SEPARATORS:
+                counts = Counter(text.count(separator) for text in texts)
+                if not counts[0] and counts.most_common(1)[0][1] >= 0.8 * len(texts):
+                    options += [(("before", separator),), (("after_last", separator),)]
+                    if counts.most_common(1)[0][0] > 1:
+                        options.append((("after", separator), ("before", separator)))
+                    break
         is_enumeration = (
             finding.length < 80
             and 2 * sum(", " in text for text in texts) > len(texts)

@@ -3,79 +3,106 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from heapq import nlargest
 from typing import NamedTuple
 
+from ... import judgement
+from ...health.diagnosis import has_template
 from ...health.profile import Profile
-from ...template.repeats import Repeat, repeats_in
+from ...judgement import Features
 from ...values.base import Value
 from ...values.links import Link
 from ...values.numbers import Number
 from ...wrappers.extraction import Extraction
 from ...wrappers.model import PAGE, Field, Group, Layout
 from ...wrappers.reading import Reading
-from .. import prices
 from ..binding.columns import Column
 from ..study import Study
 from ..tree import page_layout
+from .elections import Election
 from .findings import Finding, Survey
+from .main_list import Lists
 from .overlaps import is_within
 from .proposals import Table
-from .resemblance import Portrait, Scales
+from .resemblance import Portrait, Resemblance
 from .suggestion import tables_of
 
 KEPT, MOVED, LOST = "kept", "moved", "lost"
 
 _MAX_TABLES = 4
 _SHORTLIST = 60
+_OF_A_PLAN = re.compile("month|year|annual|billed|trial|subscri|monat|jahr|mois|abonn", re.IGNORECASE).search
+_BARE_NUMBER = re.compile(r"[\d.,]+").fullmatch
+#: A field is placed only where it is at least so likely to be.
+_SURE = 0.5
 
 
 class _Choice(NamedTuple):
-    weight: float
+    chance: float
     finding: Finding
-    is_old_rule: bool = False
+    is_old_rule: bool
 
 
 @dataclass
-class _Matching:
+class Matching:
     table: Table
+    elections: dict[str, Election]
     choices: dict[str, _Choice]
-    weight: float
+    #: The chance that the table is the pages' main list.
+    standing: float
+
+    @property
+    def weight(self) -> float:
+        """Of two lists that suit the fields, the longer is the page's own."""
+        records = len(self.table.survey.forest.ranges) if self.table.survey else 0
+        placed = sum(choice.chance for choice in self.choices.values())
+        return placed * (4 + math.log(records + 1) + 2 * self.standing)
 
 
 class Mender:
-    def __init__(self, profile: Profile, known: Mapping[str, Sequence[Value]], prefix: str = "") -> None:
+    """With `is_elsewhere`, the pages are of another site, and not a new design of the same."""
+
+    def __init__(
+        self,
+        profile: Profile,
+        known: Mapping[str, Sequence[Value]],
+        prefix: str = "",
+        is_elsewhere: bool = False,
+    ) -> None:
         self.profile = profile
         self.known = known
         self.prefix = prefix
+        self.is_elsewhere = is_elsewhere
 
-    def mended(
-        self, group: Group, study: Study, repeats: Sequence[Repeat] | None = None
-    ) -> tuple[Group | None, dict[str, str]]:
-        """The group for the study's scopes, and what became of each field. None if its records are
-        nowhere."""
+    def mended(self, group: Group, lists: Lists) -> tuple[Group | None, dict[str, str]]:
+        """The group for these pages, and what became of each field. None if its records are nowhere."""
+        best = self.best_matching(group, lists)
+        if best is None or (best.elections and not best.choices):
+            return None, {}
+        return self.built(group, best, lists.study)
+
+    def best_matching(self, group: Group, lists: Lists) -> Matching | None:
         own = [
             field for field in group.fields if field.group is None and not field.tally and not field.is_shared
         ]
-        best = None
-        for table in self._tables(group, study, repeats):
-            matching = self._matching(own, table)
-            if best is None or matching.weight > best.weight:
-                best = matching
-            if table.layout == group.layout and len(best.choices) == len(own) and table.survey:
-                break
-        if best is None or best.table.survey is None or (own and not best.choices):
-            return None, {}
-        return self._built(group, best, study)
+        matchings = []
+        for table in self._tables(group, lists):
+            if table.survey is not None:
+                records = [node for path in table.layout.paths for node in lists.study.matches(path)]
+                standing = lists.chance_of(records) if records and not self.prefix else 1.0
+                matchings.append(self._matching(own, table, standing))
+                if len(matchings[-1].choices) == len(own) and standing > 0.5:
+                    break
+        return max(matchings, key=lambda matching: matching.weight, default=None)
 
-    def _tables(self, group: Group, study: Study, repeats: Sequence[Repeat] | None) -> Iterator[Table]:
-        if group.layout.kind == PAGE or group.layout.paths:
-            yield Table(study, group.layout)
+    def _tables(self, group: Group, lists: Lists) -> Iterator[Table]:
+        if group.layout.kind == PAGE or (group.layout.paths and not self.is_elsewhere):
+            yield Table(lists.study, Layout() if self.is_elsewhere else group.layout)
         if group.layout.kind != PAGE:
-            yield from tables_of(
-                study, repeats_in(study.forest) if repeats is None else repeats, _MAX_TABLES, may_overlap=True
-            )
+            yield from tables_of(lists.study, lists.repeats, _MAX_TABLES, may_overlap=True)
 
     def _portrait(self, field: Field) -> Portrait:
         name = self.prefix + field.name
@@ -84,89 +111,81 @@ class Mender:
             field, seen, (seen.among if seen else 0) or self.profile.records, self.known.get(name, ())
         )
 
-    def _matching(self, fields: Sequence[Field], table: Table) -> _Matching:
-        if table.survey is None:
-            return _Matching(table, {}, -math.inf)
-        scales, study = Scales(table.survey), table.survey.study
-        portraits = {field.name: self._portrait(field) for field in fields}
-        old = {f.name: found for f in fields if (found := _by_old_rules(f, table.survey))}
-        working = {n for n, found in old.items() if scales.in_values(portraits[n], found) > 0}
-        least = prices.ENOUGH_IN_RECORD if study.in_record else prices.ENOUGH_IN_PAGE
-        is_unchanged = len(working) >= max(2, len(fields) - 1) and not study.in_record
-        options = {}
-        for name, portrait in portraits.items():
-            enough = least + prices.ENOUGH_IF_UNCHANGED * (is_unchanged or portrait.presence < 0.3)
-            options[name] = [
-                one
-                for one in self._options(portrait, old.get(name), table, scales)
-                if one.weight >= enough or (one.is_old_rule and one.weight > 0)
-            ]
+    def _matching(self, fields: Sequence[Field], table: Table, standing: float = 1.0) -> Matching:
+        assert table.survey is not None
+        resemblance, survey = Resemblance(table.naming), table.survey
+        tried = () if self.is_elsewhere else fields
+        old = {field.name: found for field in tried if (found := _by_old_rules(field, survey))}
+        situation: Features = {
+            "none, the rest still works": len(old) >= max(2, len(fields) - 1),
+            "none, not the main list": 1 - standing,
+            "none, only plans": not self.prefix and _are_plans(table),
+        }
+        elections = {
+            field.name: self._election(
+                self._portrait(field), old.get(field.name), table, resemblance, situation
+            )
+            for field in fields
+        }
         choices: dict[str, _Choice] = {}
         # The surest first: what it takes is then no longer there to tempt the others.
-        while options := {name: found for name, found in options.items() if found}:
-            name = max(options, key=lambda name: options[name][0].weight)
-            first, *others = options.pop(name)
-            rival = next((one for one in others if not _overlap(one.finding, first.finding)), None)
-            is_wanted = rival and any(
-                found[0].finding.seed == rival.finding.seed for found in options.values()
-            )
-            if (
-                rival
-                and not is_wanted
-                and not first.is_old_rule
-                and first.weight - rival.weight < prices.TOO_CLOSE
-                and portraits[name].reading.type != Link()
-            ):
-                continue
-            choices[name] = first
-            options = {
-                n: [o for o in found if o.is_old_rule or not _is_spent(o.finding, first.finding)]
-                for n, found in options.items()
+        left = dict(elections)
+        while leaders := {name: one for name in left if (one := _leader(left[name], old.get(name)))}:
+            name = max(leaders, key=lambda name: leaders[name].chance)
+            taken = choices[name] = leaders[name]
+            left = {
+                other: election.among(lambda one: one is old.get(other) or not _is_spent(one, taken.finding))  # noqa: B023
+                for other, election in left.items()
+                if other != name
             }
-        # Of two lists that suit the fields, the longer is the page's own.
-        size = math.log2(len(study.forest.ranges) + 1) * len(choices) / 3
-        return _Matching(table, choices, sum(min(choice.weight, 6) for choice in choices.values()) + size)
+        return Matching(table, elections, choices, standing)
 
-    def _options(
-        self, portrait: Portrait, old: Finding | None, table: Table, scales: Scales
-    ) -> list[_Choice]:
-        assert table.survey is not None
+    def _election(
+        self,
+        portrait: Portrait,
+        old: Finding | None,
+        table: Table,
+        resemblance: Resemblance,
+        situation: Features,
+    ) -> Election:
+        survey = table.survey
+        assert survey is not None
         # A field that many records lacked may be in only one of the few records at hand.
-        is_rare = (
-            portrait.presence * len(table.survey.forest.ranges) < 2 * table.survey.least
-            and portrait.presence < 1
-        )
-        findings = table.all_findings if is_rare else table.findings
-        reread = (one for finding in findings for one in _as_the_field(finding, portrait, table.survey))
-        weighed = sorted(
-            ((scales.in_values(portrait, one), one) for one in reread), key=lambda pair: -pair[0]
-        )
-        most = _SHORTLIST if table.survey.study.in_record else 10 * _SHORTLIST
-        options = [
-            _Choice(w + scales.in_place(portrait, one), one) for w, one in weighed[:most] if w > -math.inf
-        ]
+        is_rare = portrait.presence < 1 and portrait.presence * len(survey.forest.ranges) < 2 * survey.least
+        sources = dict.fromkeys(table.naming.signs.findings)
+        for one in (*table.findings, *(table.rare_findings if is_rare else ())):
+            if one not in sources and (survey.study.in_record or resemblance.is_called_so(portrait, one)):
+                sources[one] = None
+        described = {
+            one: resemblance.of_column(portrait, one, source)
+            for source in sources
+            for one in _as_the_field(source, portrait, survey)
+            if resemblance.may_be(portrait, one)
+        }
         if old is not None:
-            weight = (
-                scales.in_values(portrait, old) + scales.in_place(portrait, old) + prices.RULE_STILL_WORKS
-            )
-            # A column that has all that the old rule finds, and more, is the same field in more records.
-            options = [
-                o._replace(weight=o.weight + prices.RULE_STILL_WORKS)
-                if len(o.finding.values) > len(old.values) and is_within(old, o.finding)
-                else o
-                for o in options
-            ]
-            options.insert(0, _Choice(weight + prices.TOO_CLOSE, old, is_old_rule=True))
-        return sorted(options, key=lambda option: -option.weight)
+            for one, features in described.items():
+                # A column that has all that the old rule finds, and more, is the same field in more records.
+                features["all that the old rule finds"] = is_within(old, one)
+            # What the rule goes by, and how it cuts, is not in question.
+            described[old] = resemblance.of_column(portrait, old, old) | {
+                "the old rule": 1,
+                "other caption": 0,
+                "part of a text": 0,
+            }
+        setting = "elsewhere" if self.is_elsewhere else "redesign"
+        options = {one: judgement.in_setting(features, setting) for one, features in described.items()}
+        best = nlargest(_SHORTLIST, options, key=lambda one: judgement.score(judgement.MATCH, options[one]))
+        none = judgement.in_setting(resemblance.of_none(portrait) | situation, setting)
+        return Election(judgement.MATCH, best, [*map(options.__getitem__, best), none])
 
-    def _built(self, group: Group, matching: _Matching, outer: Study) -> tuple[Group, dict[str, str]]:
+    def built(self, group: Group, matching: Matching, outer: Study) -> tuple[Group, dict[str, str]]:
         table, outcomes, fields, learned = matching.table, dict[str, str](), [], []
         assert table.survey is not None
         for field in group.fields:
             name, choice = self.prefix + field.name, matching.choices.get(field.name)
             if field.group is not None:
-                inner, found = Mender(self.profile, self.known, f"{name}.").mended(
-                    field.group, table.survey.study
+                inner, found = Mender(self.profile, self.known, f"{name}.", self.is_elsewhere).mended(
+                    field.group, Lists(table.survey.study)
                 )
                 fields.append(replace(field, group=inner or field.group))
                 outcomes |= (
@@ -196,6 +215,8 @@ class Mender:
         layout = table.layout
         if layout.kind == PAGE and learned and not self.prefix:
             layout = page_layout(outer, learned, placed, range(len(outer.forest.ranges)))
+        elif layout.kind == PAGE and LOST in outcomes.values():  # Its landmarks may have gone too.
+            layout = Layout(usual=tuple(placed))
         elif layout != group.layout or len(placed) < len(layout.usual):
             required = tuple(name for name in layout.required if name in matching.choices)
             layout = replace(
@@ -205,15 +226,19 @@ class Mender:
             )
         return Group(layout, tuple(fields)), outcomes
 
-    def _may_be_absent(self, field: Field, matching: _Matching, group: Group) -> bool:
+    def _may_be_absent(self, field: Field, matching: Matching, group: Group) -> bool:
         """Where all else still works, a field that finds nothing is only not on these pages."""
         assert matching.table.survey is not None
-        is_same = matching.table.layout == group.layout and all(
-            choice.is_old_rule for choice in matching.choices.values()
+        is_same = (
+            not self.is_elsewhere
+            and matching.table.layout == group.layout
+            and all(choice.is_old_rule for choice in matching.choices.values())
         )
         is_optional = self._portrait(field).presence < 1 or field.is_list or self.profile.records < 5
         return (
             bool(field.rules)
+            and 2 * len(matching.choices) >= len(matching.elections)
+            and all(has_template(page, self.profile.marks) for page, _ in matching.table.outer.forest.regions)
             and is_same
             and is_optional
             and _by_old_rules(field, matching.table.survey) is None
@@ -234,12 +259,34 @@ class Mender:
         return (learned and Field(field.name, learned.field.rules, field.is_list, is_shared=True)) or None
 
 
+def _are_plans(table: Table) -> bool:
+    """A paywall shows a few plans in place of the records. A last page is short too, but not fixed."""
+    assert table.survey is not None
+    forest = table.survey.forest
+    texts = [forest.text.of(scope.start) for scope in forest.ranges]
+    are_fixed = len(texts) >= 2 * len(set(texts)) or all(map(_OF_A_PLAN, texts))
+    return bool(table.layout.paths) and len(set(texts)) < 5 and are_fixed
+
+
+def _leader(election: Election, old: Finding | None) -> _Choice | None:
+    """Columns that differ from the winner only in a few records count for it."""
+    if (winner := election.winner()) is None:
+        return None
+    chances = election.chances()
+    chance = sum(chances[key] for key in {one.key for one in election.columns if _is_spent(one, winner)})
+    is_old_rule = old is not None and old.key == winner.key
+    return _Choice(chance, winner, is_old_rule) if chance >= _SURE else None
+
+
 def _by_old_rules(field: Field, survey: Survey) -> Finding | None:
     forest, values, members = survey.forest, {}, {}
-    for scope, (page, place) in enumerate(forest.regions) if field.rules else ():
-        found = Extraction(page).values(field, place)
-        if nodes := [n for element, _ in found if (n := forest.numbers_in(scope).get(element)) is not None]:
-            values[scope], members[scope] = [value for _, value in found], nodes
+    if field.rules:
+        for scope, (page, place) in enumerate(forest.regions):
+            found = Extraction(page).values(field, place)
+            if nodes := [
+                n for element, _ in found if (n := forest.numbers_in(scope).get(element)) is not None
+            ]:
+                values[scope], members[scope] = [value for _, value in found], nodes
     if not values:
         return None
     return Finding(
@@ -283,6 +330,9 @@ def _as_the_field(finding: Finding, portrait: Portrait, survey: Survey) -> Itera
             or kind.decimal_mark,
         )
     takes = tuple(cut for cut in old.cuts if cut[0] == "take")
+    is_bare_number = portrait.seen is not None and portrait.seen.shapes == ("number",)
+    if not takes and is_bare_number and kind.name == "text" and all(map(_BARE_NUMBER, portrait.samples)):
+        takes = (("take", "first number"),)  # The words around it may be new.
     if (takes or kind.name != "text") and finding.length > 60:
         return
     split = (
@@ -301,17 +351,9 @@ def _as_the_field(finding: Finding, portrait: Portrait, survey: Survey) -> Itera
             yield other
 
 
-def _overlap(one: Finding, other: Finding) -> bool:
-    """Whether two columns say the same, or one says a part of what the other does."""
-    pairs = [
-        (str(values[0]).lower(), str(other.values[scope][0]).lower())
-        for scope, values in one.values.items()
-        if scope in other.values
-    ]
-    return 2 * sum(a in b or b in a for a, b in pairs) > len(pairs) or not pairs
-
-
 def _is_spent(finding: Finding, taken: Finding) -> bool:
     """Whether a column has the values that another field already took."""
+    if finding.reading.source == taken.reading.source == "html" and finding.whole and taken.whole:
+        return _is_spent(finding.whole, taken.whole)
     same = sum(values == taken.values.get(scope) for scope, values in finding.values.items())
     return 2 * same > len(finding.values)

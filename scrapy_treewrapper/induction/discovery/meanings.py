@@ -4,60 +4,67 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
-from ...documents.page import Element
+from ...documents.page import XML
 from ...health.intruders import words_of
 from ...health.shapes import form_of, shape_of
 from ...sampling import spread
 from ...template.families import CAPTION_TAGS
-from ...template.names import Quality, is_commonplace, quality_of, stem_of
-from ...values.base import ValueType
 from ...values.currencies import Currency
 from ...values.dates import Date
+from ...values.links import Link
 from ...values.numbers import Number
 from ...wrappers.paths import JSON
 from ..profiling import caption_before
-from .findings import LONGEST_PRICE, Finding, Survey
+from .findings import Finding, Survey
+from .vocabulary import FACTS
 
-TITLE, URL, IMAGE, PRICE, DATE, DESCRIPTION, COUNT = "title url image price date description count".split()
+#: What a column's values are.
+LINK, PICTURE, AMOUNT, DAY, COUNT, SCORE, PROSE = (
+    "link",
+    "picture",
+    "amount",
+    "day",
+    "number",
+    "score",
+    "prose",
+)
 
-HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _MOST = 0.8
 _LONGEST_DATE = 45
+_LONGEST_AMOUNT = 40
 _PROSE = 70
 _PICTURE = re.compile(r"\.(jpe?g|png|webp|gif|avif)\b", re.IGNORECASE)
-_FILLERS = frozenset(
-    "item result results card product search list js text span div el wrapper container s a b c".split()
-)
 _COUNTED = re.compile(r"\(?9\)? ?(a\.?|%)?").fullmatch
 
 
 def role_of(finding: Finding, survey: Survey) -> str:
-    """One of the roles above, or nothing. Titles are chosen among the columns, not one by one."""
+    """One of the roles above, or nothing for a short text."""
     texts, page = [str(value) for value in spread(finding.firsts, 12)], survey.forest.page_of(finding.seed)
 
     def most(flags: Iterator[object]) -> bool:
         return sum(map(bool, flags)) >= _MOST * len(texts)
 
     if finding.reading.source == "picture":
-        return IMAGE
+        return PICTURE
     if finding.reading.source == "@href" or most(shape_of(text) == "link" for text in texts):
-        return IMAGE if finding.reading.source != "@href" and most(map(_PICTURE.search, texts)) else URL
+        return PICTURE if finding.reading.source != "@href" and most(map(_PICTURE.search, texts)) else LINK
     if not most(any(map(str.isdigit, text)) for text in texts) or finding.length > _LONGEST_DATE:
         return (
-            DESCRIPTION
+            PROSE
             if finding.length > _PROSE and most(" " in text or not text.isascii() for text in texts)
             else ""
         )
-    if finding.length <= LONGEST_PRICE and most(Currency().read(text, page) for text in texts):
-        return PRICE
+    if finding.length <= _LONGEST_AMOUNT and most(Currency().read(text, page) for text in texts):
+        return AMOUNT
     if most(
         not text.isdigit()
-        and any(3 * (stop - start) > 2 * len(text) - 6 for _, start, stop in Date.occurrences(text, page))
+        and any(3 * (stop - start) > 2 * len(text) - 6 for _, start, stop, _ in Date.occurrences(text, page))
         for text in texts
     ):
-        return DATE
+        return DAY
     return (
         COUNT
         if most((_COUNTED(form_of(text)) and not text.startswith("0")) or text == "0" for text in texts)
@@ -68,27 +75,57 @@ def role_of(finding: Finding, survey: Survey) -> str:
 
 
 def typed(finding: Finding, role: str, survey: Survey) -> Finding | None:
-    """The column as numbers or dates, if nearly all of its texts are such."""
-    texts, page = [str(value) for value in finding.firsts[:100]], survey.forest.page_of(finding.seed)
-    kind: ValueType
-    if role == DATE:
-        kind = Date.fitted([], texts, page)
-    elif role == PRICE or (role == COUNT and max(sum(map(str.isdigit, text)) for text in texts) < 10):
-        kind = Number(Number.fitted([], texts, page).decimal_mark, currency=role == PRICE)
+    """The column as addresses, numbers or dates, if nearly all of its texts are such."""
+    texts, page, reading = finding.texts[:100], survey.forest.page_of(finding.seed), finding.reading
+    units = {re.sub(r"[\W\d]", "", text).lower()[:4] for text in texts if any(map(str.isdigit, text))}
+    if role in (LINK, PICTURE):
+        return as_address(finding, survey)
+    if role == DAY:
+        has_time = all(re.search(r"\d:\d\d", text) for text in texts)
+        date = Date.fitted([], texts, page)
+        if date.is_open:
+            return None
+        reading = reading._replace(
+            type=replace(date, with_time=has_time, time_offset=("page" if has_time else ""))
+        )
+    elif role in (AMOUNT, SCORE) or (
+        # A long number is a code.
+        role == COUNT
+        and _needs_no_unit(finding, units, survey)
+        and max(sum(map(str.isdigit, text)) for text in texts) < 10
+    ):
+        if role == AMOUNT and reading.source == "text" and not reading.cuts:
+            amounts = survey.reread(finding, reading._replace(source="amount"))
+            if amounts and amounts.texts != finding.texts:  # The cents stand in an element of their own.
+                texts, reading = amounts.texts[:100], amounts.reading
+        if role == AMOUNT and any(re.search(r"\d \d\d\b", text) for text in texts):
+            return None
+        is_data = reading.source == "@content" or survey.forest.tags[finding.seed] == JSON
+        number = Number.fitted([], texts, page)
+        mark = number.decimal_mark or ("." if is_data else "")
+        reading = reading._replace(type=replace(number, decimal_mark=mark, currency=role == AMOUNT))
     else:
         return None
-    units = {re.sub(r"[\W\d]", "", text).lower()[:4] for text in texts if any(map(str.isdigit, text))}
-    if role == COUNT and len(units) > 1:  # 5 minutes and 5 hours are not the same number.
-        return None
-    other = survey.reread(finding, finding.reading._replace(type=kind))
+    other = survey.reread(finding, reading)
+    # Some records say "Free" or "Ask us" in place of a price.
     return (
         other
-        if other
-        and len(other.values) >= 0.95 * len(finding.values)
-        and not getattr(kind, "is_open", False)
-        and not (role == PRICE and any(re.search(r"\d \d\d\b", text) for text in texts))
+        if other and len(other.values) >= (_MOST if role == AMOUNT else 0.95) * len(finding.values)
         else None
     )
+
+
+def _needs_no_unit(finding: Finding, units: set[str], survey: Survey) -> bool:
+    """A unit can go only if it names the column, as in "35 points"."""
+    name = name_of(finding, COUNT, survey)
+    return len(units) <= 1 and all(unit in name for unit in units)
+
+
+def as_address(finding: Finding, survey: Survey) -> Finding | None:
+    if finding.reading.type == Link():
+        return finding
+    is_address = all(" " not in text and ("/" in text or "." in text) for text in finding.texts)
+    return survey.reread(finding, finding.reading._replace(type=Link())) if is_address else None
 
 
 def caption_of(finding: Finding, survey: Survey) -> str:
@@ -100,6 +137,8 @@ def caption_of(finding: Finding, survey: Survey) -> str:
         return finding.caption
     if element.tag == JSON:
         return next((key for node in (element, *element.iterancestors()) if (key := node.get("class"))), "")
+    if forest.page_of(finding.seed).kind == XML:
+        return str(element.tag)
     if finding.reading.source == "text after":
         return forest.text.raw[pieces[0]] if (pieces := forest.text.pieces_in(finding.seed)) else ""
     if name := element.get("itemprop") or (element.get("property") or "").rpartition(":")[2]:
@@ -126,36 +165,54 @@ def heading_of(finding: Finding, survey: Survey) -> str:
     return ""
 
 
-def class_words(element: Element) -> Iterator[list[str]]:
-    """The words of each name that means something, on an element and those around it, the nearest first."""
-    for node in (element, *islice(element.iterancestors(), 2)):
-        for name in f"{node.get('data-testid', '')} {node.get('class', '')} {node.get('id', '')}".split():
-            name = stem_of(name) or name
-            if quality_of(name) is Quality.MEANINGFUL and not is_commonplace(name):
-                yield from filter(
-                    None, [[word for word in words_of(name) if word not in _FILLERS and len(word) > 1]]
-                )
+def cell_of(finding: Finding, survey: Survey) -> int | None:
+    """Where the records are the rows of a table of data: the number of the cell whose whole text this is."""
+    forest = survey.forest
+    line = [finding.seed, *forest.ancestors(finding.seed)]
+    if not survey.study.in_record or forest.tags[line[-1]] != "tr" or len(line) < 2:
+        return None
+    cells = forest.children(line[-1])
+    is_whole = forest.text.length(line[-2]) == forest.text.length(finding.seed)
+    return cells.index(line[-2]) if is_whole and (len(cells) > 3 or heading_of(finding, survey)) else None
+
+
+def is_captioned(finding: Finding, survey: Survey) -> bool:
+    """Whether the words before a value are set apart as a caption."""
+    forest = survey.forest
+    line = [
+        n
+        for n in (finding.seed, *forest.ancestors(finding.seed, 2))
+        if forest.text.starts[n] == forest.text.starts[finding.seed]
+    ]
+    before = {forest.tags[forest.previous[node]] for node in line if forest.previous[node] >= 0}
+    is_paired = not before.isdisjoint(CAPTION_TAGS) or (
+        "td" in before and len(forest.children(forest.parents[line[-1]])) <= 3
+    )
+    has_colon = caption_of(finding, survey).rstrip().endswith((":", "："))
+    return is_paired or finding.reading.source == "text after" or has_colon
 
 
 def name_of(finding: Finding, role: str, survey: Survey) -> str:
-    caption = "_".join(
-        re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", caption_of(finding, survey)).lower())
-    )
-    classes = next(class_words(survey.forest.elements[finding.seed]), [])
-    if classes and role == DESCRIPTION and not heading_of(finding, survey):
-        caption = ""  # What stands before a long text is seldom about it.
-    unit = (
-        re.fullmatch(r"[\d.,() ]+([^\W\d]{3,})", str((finding.whole or finding).firsts[0]))
-        if role == COUNT
-        else None
-    )
-    if role in (URL, IMAGE):
-        said = caption or "_".join(
-            word for word in classes[-2:] if word not in ("link", "url", "image", "img")
-        )
-        return said if said.endswith(role) else f"{said}_{role}".lstrip("_")
-    if role == PRICE and finding.reading.hidden:
-        return "old_price"
-    if role in (PRICE, DATE) and not caption:
-        return role if role not in classes[1:] else "_".join(classes[-2:])
-    return caption or (unit[1].lower() if unit else "") or "_".join(classes[-2:]) or role or "text"
+    """For a column that has no standard name: the page's own word for it, if it has one."""
+    caption = "_".join(words_of(caption_of(finding, survey)))
+    is_declared = survey.forest.elements[finding.seed].get("itemprop") or survey.forest.tags[
+        finding.seed
+    ] in (JSON, "meta")
+    if not (is_declared or survey.study.in_record or is_captioned(finding, survey)):
+        caption = ""  # On a page, the words before a value are often only its neighbour.
+    if role == PROSE and not heading_of(finding, survey) and not is_captioned(finding, survey):
+        is_key = survey.forest.tags[finding.seed] == JSON
+        caption = caption if is_key else ""  # What stands before a long text is seldom about it.
+    unit = re.fullmatch(r"[\d.,() ]+([^\W\d]{3,})", finding.texts[0]) if role == COUNT else None
+    element = survey.forest.elements[finding.seed]
+    classes = " ".join(one.get("class", "") for one in (element, *islice(element.iterancestors(), 1)))
+    facts = (word + ("s" if finding.is_list and word + "s" in FACTS else "") for word in words_of(classes))
+    said = caption or (unit[1].lower() if unit else next((word for word in facts if word in FACTS), ""))
+    if said and role in (LINK, PICTURE) and not said.endswith((noun_for(role), "url")):
+        return f"{said}_{noun_for(role)}"
+    return said
+
+
+def noun_for(role: str) -> str:
+    """What a column is called if nothing else is known of it."""
+    return {LINK: "link", PICTURE: "image", AMOUNT: "amount", DAY: "date", COUNT: "number"}.get(role, "text")

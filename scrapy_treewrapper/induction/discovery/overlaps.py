@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
+from ...health.intruders import words_of
 from ...sampling import spread
 from ...template.forest import Forest
-from ...values.texts import value_key
+from ...values.links import Link
+from ...values.texts import folded, value_key
 from .findings import Finding
-from .meanings import DESCRIPTION, TITLE
 
 _SAMPLE = 8
+_NEAR = 8
 
 
 def is_within(finding: Finding, other: Finding) -> bool:
@@ -67,29 +69,38 @@ def _has_named_parts(whole: Finding, others: Sequence[Finding], forest: Forest) 
     return any(other.is_list for other in inner) or sum(other.length > 4 for other in inner) > 1
 
 
-def without_echoes(
-    findings: Sequence[Finding], leading: Mapping[Finding, str], forest: Forest
-) -> list[Finding]:
-    """Without the first entry of a list, the title's last words, and the description's bare parts."""
-    title, description = (
-        next((finding for finding, name in leading.items() if name == role), None)
-        for role in (TITLE, DESCRIPTION)
-    )
-    lists = {finding for finding in findings if finding.is_list}
+def is_an_echo(finding: Finding, shown: Finding, is_named: bool) -> bool:
+    """Whether it says again what a column does, with other words or not. A part with a name is a fact."""
+    if is_within(finding, shown) or is_within(shown, finding):
+        return True
+    if finding.caption and finding.whole is shown:
+        return True
+    scopes = spread([scope for scope in finding.values if scope in shown.values], _SAMPLE)
+    is_link = finding.reading.type == Link()
+    if 2 * len(scopes) < min(len(finding.values), _SAMPLE) or is_link or shown.reading.type == Link():
+        return False
+    return sum(_says_the_same(finding, shown, scope, is_named) for scope in scopes) >= 0.75 * len(scopes)
 
-    def is_echo(finding: Finding) -> bool:
-        if finding.whole is not None and finding.whole in lists:
-            return True
-        if finding.whole is not None and finding.whole is title:
-            return bool(finding.caption)
-        if forest.tags[finding.seed] == "title":
-            return title is not None
-        holders = description.column.members.get(forest.scope_of(finding.seed), ()) if description else ()
-        return (
-            any(node < finding.seed < forest.ends[node] for node in holders)
-            and finding.reading.type.name == "text"
-            and not forest.kind(finding.seed)[1]
-            and forest.tags[finding.seed] in ("p", "b", "i", "em", "strong", "font")
-        )
 
-    return [finding for finding in findings if finding in leading or not is_echo(finding)]
+def _says_the_same(finding: Finding, shown: Finding, scope: int, is_named: bool) -> bool:
+    own, known = (folded("".join(map(str, one.values[scope]))).rstrip(".…") for one in (finding, shown))
+    node, other = (one.column.members[scope][0] for one in (finding, shown))
+    # A short text is inside another by chance, unless its element is too.
+    is_close = abs(node - other) < _NEAR
+    if known in own:
+        return (len(known) > 8 or is_close) and 5 * len(known) > len(own)
+    if shown.is_list:
+        return is_close and own in known
+    return own in known and not is_named and (len(own) > 3 or len(known) < 12)
+
+
+def adds_words(finding: Finding, shown: Iterable[Finding]) -> bool:
+    """Whether it says anything that the other columns together do not."""
+    others, new, total = list(shown), 0, 0
+    for scope in spread(list(finding.values), _SAMPLE):
+        known = {
+            word for one in others for value in one.values.get(scope, ()) for word in words_of(str(value))
+        }
+        own = [word for value in finding.values[scope] for word in words_of(str(value))]
+        new, total = new + sum(word not in known for word in own), total + len(own)
+    return 4 * new > total or total < 3 * min(len(finding.values), _SAMPLE)

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ...documents.page import Page
-from ...paging.pager import Pager
+from ...paging.pager import Onward, Pager
 from ...wrappers import Wrapper
 from ...wrappers.base import elements_in
-from ...wrappers.model import Field
 from ...wrappers.next_link import NextLink
 from ..describing.next_link import link_through
 from ..tree import study_of
@@ -30,6 +29,10 @@ def find_next_link(wrapper: Wrapper, pages: Sequence[Page]) -> NextLink:
             for scope, (region, nodes) in enumerate(zip(forest.regions, forest.ranges, strict=True))
         }
         link = link_through(study, targets) if all(targets.values()) else None
-    if link is None or any(link.find(page, ()) != (way and way.address) for page, way in ways.items()):
-        link = NextLink(Field("next_page"))
+    if link is None or any(_address(link.find(page, (), 0)) != _address(way) for page, way in ways.items()):
+        link = NextLink()
     return replace(link, by_pager=True)
+
+
+def _address(way: Onward | None) -> str | None:
+    return way.address if way else None

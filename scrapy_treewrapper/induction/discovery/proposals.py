@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
+from ... import judgement
+from ...health.intruders import intruder_marks
 from ...sampling import spread
-from ...template.forest import Region
-from ...template.kin import kin_of
+from ...template.forest import Forest, Region
+from ...template.kin import build_of
 from ...template.repeats import Repeat
 from ...values.texts import folded
 from ...wrappers.model import ELEMENT, Layout
@@ -19,8 +22,11 @@ from ..binding.targets import Target
 from ..describing.fields import FieldLearner, LearnedField
 from ..describing.pricing import Data
 from ..describing.records import Roster, record_paths
+from ..likelihood import Lookalikes
 from ..study import Study
 from .findings import Finding, Survey
+from .naming import Naming
+from .signs import Signs
 
 _MODELS = 5
 _MAX_RECORDS = 60
@@ -54,6 +60,16 @@ class Table:
         return self.survey.findings() if self.survey else []
 
     @cached_property
+    def rare_findings(self) -> list[Finding]:
+        assert self.survey is not None
+        return [one for one in self.survey.findings(with_rare=True) if len(one.values) < self.survey.least]
+
+    @cached_property
+    def naming(self) -> Naming:
+        assert self.survey is not None
+        return Naming(Signs(self.survey, self.findings))
+
+    @cached_property
     def data(self) -> Data:
         varied = (
             finding
@@ -61,10 +77,6 @@ class Table:
             if finding.variety * len(finding.values) > 1 and finding.length < 60
         )
         return Data(value for finding in varied for value in finding.firsts[:10])
-
-    @cached_property
-    def all_findings(self) -> list[Finding]:
-        return self.survey.findings(with_rare=True) if self.survey else []
 
     def describe(self, name: str, finding: Finding, others: Sequence[Finding] = ()) -> LearnedField | None:
         """The members of a few scopes stand in for labels."""
@@ -95,16 +107,16 @@ class Table:
 
 
 def table_of(study: Study, repeat: Repeat) -> Table | None:
-    """The repeat's surest members stand in for labelled records, and the others are their kin."""
-    members = sorted(repeat.nodes)
-    models = set(spread(members[1:-1] or members, _MODELS))
-    chances = dict.fromkeys(set(members) - models, 1.0)
+    """The repeat's most typical members stand in for labelled records."""
+    forest, members = study.forest, sorted(repeat.nodes)
     if repeat.kind == ELEMENT:
-        near, far, odd = kin_of(study.template, models)
-        roster = Roster(models, dict.fromkeys([*far, *odd], 0.5) | dict.fromkeys(near, 1.0) | chances)
-    else:
+        models = _most_typical(forest, members)
+        lookalikes = Lookalikes(study.template, models, samples=(), unwanted=())
+        chances = {n: judgement.chance(judgement.RECORD, lookalikes.features(n)) for n in lookalikes.nodes}
         roster = Roster(models, chances)
-        forest = study.forest
+    else:
+        models = set(spread(members[1:-1] or members, _MODELS))
+        roster = Roster(models, dict.fromkeys(set(members) - models, 1.0))
         positions = forest.positions(forest.tags[members[0]])
         gaps = {
             positions[b][0] - positions[a][0]
@@ -116,6 +128,20 @@ def table_of(study: Study, repeat: Repeat) -> Table | None:
     found = record_paths(study, roster, Data(()))
     if found is None:
         return None
-    return Table(
-        study, Layout(repeat.kind, found.paths, rivals=found.rivals() if repeat.kind == ELEMENT else ())
-    )
+    layout = Layout(repeat.kind, found.paths)
+    return Table(study, found.placed_in(layout, study) if repeat.kind == ELEMENT else layout)
+
+
+def _most_typical(forest: Forest, members: Sequence[int]) -> set[int]:
+    """Those that have the most of what the others have. An advert or a row of headings does not."""
+    builds = {node: build_of(forest, node) for node in spread(members, _MAX_RECORDS)}
+    counts = Counter(part for build in builds.values() for part in build)
+    usual = {part for part, count in counts.items() if 2 * count > len(builds)}
+    fewest_marks = min((intruder_marks(forest.elements[node]) for node in builds), key=len)
+
+    def oddness(node: int) -> tuple[int, float]:
+        is_marked = intruder_marks(forest.elements[node]) > fewest_marks
+        return is_marked, len(usual - builds[node]) + len(builds[node] - usual) / 3
+
+    limit = sorted(map(oddness, builds))[len(builds) * 2 // 3 - (len(builds) > 2)]
+    return set(spread([node for node in builds if oddness(node) <= limit], _MODELS))

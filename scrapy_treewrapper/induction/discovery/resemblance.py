@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from statistics import mean
+from statistics import mean, median
 
+from ... import judgement
 from ...health.hashes import hash_of, hashes_of
-from ...health.intruders import stems
-from ...health.profile import FieldProfile
+from ...health.intruders import stems, words_of
+from ...health.profile import LONGEST_SAMPLE, FieldProfile
 from ...health.shapes import form_of, shape_of
+from ...judgement import Features
 from ...sampling import spread
 from ...template.names import Quality, quality_of, stem_of
 from ...values.base import Value
@@ -18,15 +20,18 @@ from ...values.links import Link
 from ...values.numbers import to_number
 from ...values.texts import Text, value_key
 from ...wrappers.model import Field
-from ...wrappers.paths import WORD_TESTS, tests_in
+from ...wrappers.paths import OPEN, WORD_TESTS, tests_in
 from ...wrappers.reading import Reading
-from .. import prices
-from .findings import Finding, Survey
-from .meanings import HEADINGS, caption_of, role_of
+from .choosing import features_of
+from .findings import Finding
+from .meanings import AMOUNT
+from .naming import Naming
+from .vocabulary import HEADINGS, MEANINGS, OLD_PRICE, PRICE, meaning_of
 
 _SAMPLE = 20
-_FORMER = frozenset("old was former original regular strike compare before".split())
 _NEAR = 0.05
+_LONGEST_AMOUNT = 40
+_FORMER = MEANINGS[OLD_PRICE].words
 
 
 class Portrait:
@@ -58,8 +63,11 @@ class Portrait:
             for name in (test.texts or (test.name,))
             if quality_of(stem_of(name) or name) is not Quality.HASHED
         )
+        self.meaning = meaning_of(field.name)
         self.own_name = stems([field.name])
         self.tags = {step.tag for rule in field.rules[:1] for step in rule.path[-2:]}
+        opens = any(step.axis == OPEN for rule in field.rules[:1] for step in rule.path)
+        self.is_data = opens or self.reading.source[0] == "@"
         self.known = {value_key(value) for value in known}
         self.numbers = sorted(value for value in known if not isinstance(value, str))
         self.samples = [*((seen.outlines or seen.samples) if seen else ()), *map(str, spread(known, _SAMPLE))]
@@ -70,7 +78,9 @@ class Portrait:
 
     def is_known(self, value: Value) -> bool:
         """Whether an old record had this value, or a number that has only moved a little."""
-        if value_key(value) in self.known:
+        if value_key(value) in self.known or (
+            self.seen and hash_of(str(value)[:LONGEST_SAMPLE]) in self.seen.hashes
+        ):
             return True
         number = _as_number(value)
         return number is not None and any(abs(number - old) <= _NEAR * abs(old) for old in self._amounts)
@@ -84,122 +94,141 @@ class Portrait:
         ]
 
 
-class Scales:
-    """Weighs the columns of one survey."""
+class Resemblance:
+    """The features of a table's columns as places for old fields."""
 
-    def __init__(self, survey: Survey) -> None:
-        self.survey, self.forest = survey, survey.forest
-        self.furniture = survey.furniture
-        self._words: dict[Hashable, tuple[set[str], set[str], set[str], str]] = {}
+    def __init__(self, naming: Naming) -> None:
+        self._naming, self._signs = naming, naming.signs
+        self._survey, self._forest = naming.signs.survey, naming.signs.survey.forest
+        self._chances = {name: election.chances() for name, election in naming.elections.items()}
 
-    def in_values(self, portrait: Portrait, finding: Finding) -> float:
-        """From the values alone. Minus infinity if they cannot be the field's."""
+    def may_be(self, portrait: Portrait, finding: Finding) -> bool:
         seen, values = portrait.seen, spread(finding.firsts, _SAMPLE)
+        return not (seen and seen.shapes) or mean(_shape_fit(shape_of(v), seen.shapes) for v in values) >= 0.4
+
+    def is_called_so(self, portrait: Portrait, finding: Finding) -> bool:
+        words = self._signs.words(finding)
+        address = self._forest.elements[finding.seed].get("href", "")
+        is_named = stems([*words.caption, *words.own, *words.outer, words.key, address]) & portrait.own_name
+        return bool(is_named or hashes_of(stems(words.caption)) & portrait.captions)
+
+    def of_column(self, portrait: Portrait, finding: Finding, source: Finding) -> Features:
+        """`finding` is `source`, read as the field was."""
+        features = self._of_values(portrait, finding) | self._of_words(portrait, source)
+        features |= self._of_place(portrait, source) | self._of_meaning(portrait, finding, source)
+        texts = spread(source.texts, 5)
+        is_cut = finding.texts[0] != source.texts[0]
+        features["one of several numbers"] = is_cut and mean(form_of(text).count("9") > 1 for text in texts)
+        # Inner HTML is asked for where a text has paragraphs.
+        features["has paragraphs too"] = finding.reading.source == "html" and source.is_composite
+        features["little of its text"] = is_cut and source.length > 3 * finding.length + 12
+        return features
+
+    def of_none(self, portrait: Portrait) -> Features:
+        return {
+            "none": 1,
+            "none in a page": self._signs.is_page,
+            "none, seldom filled": 1 - portrait.presence,
+            "none, a list": portrait.field.is_list,
+            "none, a standard name": portrait.meaning is not None,
+        }
+
+    def _of_values(self, portrait: Portrait, finding: Finding) -> Features:
+        entries = [value for values in finding.values.values() for value in values]
+        seen, values = portrait.seen, spread(entries, _SAMPLE)
+        presence = len(finding.values) / len(self._forest.ranges)
+        features: Features = {
+            "rarer": max(portrait.presence - presence, 0),
+            "commoner": max(presence - portrait.presence, 0),
+            "known values": min(1, 2 * mean(portrait.is_known(value) for value in values)),
+            "entries for one value": portrait.field.is_list and max(map(len, finding.values.values())) == 1,
+        }
         if seen is None or not seen.shapes:
-            return 0.0
-        shapes = mean(_shape_fit(shape_of(value), seen.shapes) for value in values)
-        if shapes < 0.4:
-            return -math.inf
-        weight = prices.SAME_SHAPE * (shapes - 0.5)
+            return features
+        features["same shape"] = mean(_shape_fit(shape_of(value), seen.shapes) for value in values)
         if seen.shapes != ("link",):
-            usual = seen.length or seen.longest / (1.2 if seen.filled < 6 or seen.longest < 25 else 1.6)
-            weight += prices.SAME_LENGTH * (0.7 - abs(math.log((finding.length + 2) / (usual + 2))))
+            usual = seen.length or seen.longest / 1.4
+            length = median(len(str(value)) for value in values)
+            features["other length"] = min(abs(math.log((length + 2) / (usual + 2))), 3)
         if portrait.samples:
-            weight += prices.SAME_TEXTURE * (
-                0.6
-                - 2 * mean(min(_apart(_texture(str(v)), old) for old in portrait.textures) for v in values)
+            textures = [_texture(str(value)) for value in values]
+            forms = {form for sample in portrait.samples if "9" in (form := form_of(sample))}
+            features["other texture"] = mean(
+                min(_apart(one, old) for old in portrait.textures) for one in textures
             )
-            forms = set(map(form_of, portrait.samples))
-            weight += prices.SAME_FORM * mean(
-                "9" in (form := form_of(str(v))) and form in forms for v in values
+            edges = set(map(_edges, portrait.samples))
+            features["other edges"] = mean(
+                _edges(str(value)[:LONGEST_SAMPLE]) not in edges for value in values
             )
-        weight += prices.KNOWN_VALUES * min(
-            1,
-            2
-            * mean(
-                portrait.is_known(v) or str(v) in seen.samples or hash_of(str(v)) in seen.hashes
-                for v in values
-            ),
-        )
-        if seen.filled > 2 and len(finding.values) > 2:
-            weight -= (
-                prices.OTHER_VARIETY
-                * abs(finding.variety - seen.distinct / seen.filled)
-                * min(1, seen.filled / 8 + 0.3)
+            had_digits = mean(any(map(str.isdigit, sample)) for sample in portrait.samples)
+            features["digits or not"] = abs(
+                mean(any(map(str.isdigit, str(v)[:LONGEST_SAMPLE])) for v in values) - had_digits
             )
-        elif seen.distinct == seen.filled > 1 and len(finding.values) == 2:
-            weight -= prices.OTHER_VARIETY * 2 * (1 - finding.variety)
-        presence = len(finding.values) / len(self.forest.ranges)
-        return weight - prices.OTHER_PRESENCE * max(
-            portrait.presence - presence, (presence - portrait.presence) / 3
-        )
+            features["same form"] = mean(form_of(str(value)) in forms for value in values)
+        if seen.filled > 1 and len(finding.values) > 1:
+            features["other variety"] = abs(finding.variety - seen.distinct / seen.filled)
+        features["constant"] = finding.is_constant and (seen.distinct > 1 or seen.filled == 1)
+        return features
 
-    def in_place(self, portrait: Portrait, finding: Finding) -> float:
-        """From the words around the column."""
-        captions, own, outer, role = self._words_of(finding)
+    def _of_words(self, portrait: Portrait, finding: Finding) -> Features:
+        words = self._signs.words(finding)
+        captions, own, outer = stems(words.caption), stems([*words.own, words.key]), stems(words.outer)
         wanted = portrait.names | portrait.own_name
-        is_same_caption = bool(hashes_of(captions) & portrait.captions or captions & portrait.own_name)
-        weight = prices.SAME_CAPTION * is_same_caption
-        weight -= prices.OTHER_CAPTION * bool(captions and portrait.captions and not is_same_caption)
-        weight += prices.SAME_NAME * max(
-            bool(own & portrait.own_name),
-            len(own & wanted) / max(len(portrait.names), 1),
-            len(outer & wanted) / max(len(wanted), 1) / 2,
+        address = self._forest.elements[finding.seed].get("href", "") if finding.is_list else ""
+        own |= stems(address.split("/")[:-1][-2:])  # As in /genre/fantasy.
+        is_same_caption = bool(hashes_of(captions) & portrait.captions)
+        is_former = finding.reading.hidden or not _FORMER.isdisjoint(words.own | words.caption)
+        was_former = portrait.reading.hidden or portrait.meaning is MEANINGS[OLD_PRICE]
+        said = {*words.own, *words.caption, *words_of(finding.texts[0][:40])}
+        is_figure = portrait.seen is not None and not {"words", "link"}.intersection(portrait.seen.shapes)
+        against = (
+            portrait.meaning.against if portrait.meaning else MEANINGS[PRICE].against if is_figure else ()
         )
-        weight += prices.SAME_ROLE * bool(stems([role]) & portrait.own_name)
-        weight -= prices.FORMER_VALUE * (bool(own & _FORMER_STEMS) != bool(wanted & _FORMER_STEMS))
-        line = {self.forest.tags[node] for node in (finding.seed, *self.forest.ancestors(finding.seed, 2))}
-        is_titled = not portrait.tags.isdisjoint(HEADINGS) or bool(portrait.own_name & {"title", "name"})
-        weight += prices.SAME_TAG * (is_titled and self._is_title(finding, line))
-        weight += prices.SAME_TAG / 3 * (self.forest.tags[finding.seed] in portrait.tags)
-        weight -= prices.OTHER_SOURCE * (
-            finding.reading.source[0] == "@" != portrait.reading.source[0]
-            or self.forest.door_of(finding.seed) >= 0
-        )
-        weight -= prices.PART_OF_TEXT * (finding.reading.source in ("own text", "lines"))
-        weight -= prices.IN_INNER_LIST * (finding.depth and not portrait.field.is_list)
-        return weight - prices.IN_FURNITURE * (1 - self.furniture.weight_of(finding.seed)) * (
-            not self.survey.study.in_record
-        )
+        return {
+            "same caption": is_same_caption,
+            "other caption": bool(captions and portrait.captions) and not is_same_caption,
+            "captioned by its name": bool(captions & portrait.own_name),
+            "classed by its name": bool(own & portrait.own_name),
+            "inside one classed so": bool(outer & wanted),
+            "same classes": len(own & portrait.names) / max(len(portrait.names), 1),
+            "former or not": is_figure and is_former != was_former,
+            "a near miss": bool(stems(said.intersection(against)) - wanted) and finding.length < 70,
+        }
 
-    def _is_title(self, finding: Finding, tags: set[str]) -> bool:
-        """A record's heading or link, or the heading that the page's own title repeats."""
-        if self.survey.study.in_record:
-            return not tags.isdisjoint((*HEADINGS, "a"))
-        page_title = self.forest.page_of(finding.seed).root.findtext(".//title") or ""
-        return "h1" in tags or (not tags.isdisjoint(HEADINGS) and str(finding.firsts[0]) in page_title)
+    def _of_place(self, portrait: Portrait, finding: Finding) -> Features:
+        forest, signs = self._forest, self._signs.of(finding)
+        line = {forest.tags[node] for node in (finding.seed, *forest.ancestors(finding.seed, 2))}
+        is_data = "unseen" in signs or finding.reading.source[0] == "@"
+        if portrait.reading.source == "html":
+            signs = {**signs, "composite": 0}
+        return {
+            "same tag": forest.tags[finding.seed] in portrait.tags,
+            "a heading as before": not portrait.tags.isdisjoint(HEADINGS) and not line.isdisjoint(HEADINGS),
+            "other source": is_data != portrait.is_data,
+            "part of a text": finding.reading.source in ("own text", "lines") or bool(finding.reading.cuts),
+            "in a list": finding.depth > 0 and not portrait.field.is_list,
+            "a control": not line.isdisjoint(("button", "option", "select")),
+            **{
+                name: signs.get(name, 0)
+                for name in ("composite", "in the frame", "twins from 1", "of the thing")
+            },
+        }
 
-    def _words_of(self, finding: Finding) -> tuple[set[str], set[str], set[str], str]:
-        key = finding.seed, finding.reading.source, finding.caption
-        if key not in self._words:
-            forest = self.forest
-            line = [finding.seed, *forest.ancestors(finding.seed, 4)]
-            names = [
-                stems(
-                    value
-                    for name in ("class", "id", "itemprop", "data-testid", "property")
-                    if (value := forest.elements[node].get(name))
-                )
-                for node in line
-            ]
-            is_same = [
-                forest.text.length(node) == forest.text.length(finding.seed) > 0 or node == finding.seed
-                for node in line
-            ]
-            own = set().union(*(words for words, same in zip(names, is_same, strict=True) if same))
-            own |= {"old"} if forest.original(finding.seed) in forest.page_of(finding.seed).unseen else set()
-            link = forest.elements[finding.seed].get("href", "") if finding.is_list else ""
-            role = role_of(finding.whole or finding, self.survey)
-            self._words[key] = (
-                stems([caption_of(finding, self.survey)]),
-                own | stems(link.split("/")[:-1][-2:]),
-                set().union(*names),
-                role,
-            )
-        return self._words[key]
-
-
-_FORMER_STEMS = stems(_FORMER)
+    def _of_meaning(self, portrait: Portrait, finding: Finding, source: Finding) -> Features:
+        """What the models of `suggest` make of the column."""
+        keys = {finding.key, source.key}
+        if source.length <= _LONGEST_AMOUNT and (amounts := self._naming.claims.typed(source, AMOUNT)):
+            keys.add(amounts.key)
+        chances = {name: max(ones.get(key, 0.0) for key in keys) for name, ones in self._chances.items()}
+        features: Features = {}
+        if portrait.meaning:
+            own = chances.pop(portrait.meaning.name)
+            features |= {"has its name": own, "could have its name": math.log(own + 0.01) - math.log(0.01)}
+        else:
+            wanted = judgement.score(judgement.COLUMN, features_of(source, self._signs))
+            features["wanted"] = max(wanted + 6, 0) / 3
+        features["has another name" if portrait.meaning else "has a name"] = max(chances.values())
+        return features
 
 
 def _shape_fit(shape: str, shapes: Sequence[str]) -> float:
@@ -216,6 +245,14 @@ def _texture(text: str) -> tuple[float, ...]:
         for test in (str.isdigit, str.isspace, str.isupper, lambda c: not c.isalnum() and c != " ")
     )
     return tuple(count / len(text) for count in counts)
+
+
+def _edges(text: str) -> tuple[str, ...]:
+    """The marks that a text starts and ends with, if it does."""
+    return tuple(
+        "" if end.isalnum() or end in " .…" else end
+        for end in (text[:1], text[-1:] if len(text) < LONGEST_SAMPLE else "")
+    )
 
 
 def _apart(one: Sequence[float], other: Sequence[float]) -> float:

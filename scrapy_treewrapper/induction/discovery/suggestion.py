@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from statistics import mean
 
-from ...documents.page import Page, PageLike
+from ...documents.page import Page, PageLike, kind_of
 from ...documents.text import text_of
 from ...health.notices import gate_in, why_shut
-from ...paging.pager import Pager
-from ...template.repeats import Repeat, repeats_in
+from ...template.repeats import Repeat
 from ...wrappers import Wrapper
 from ...wrappers.base import Match, Setting, elements_in
 from ...wrappers.model import Group, Layout
@@ -22,28 +22,31 @@ from ..study import Study
 from ..tree import affordable, page_layout, study_of
 from ..url_patterns import learn_url_patterns
 from .choosing import chosen_columns
-from .page_kinds import is_one_record
+from .findings import Finding
+from .main_list import Lists
 from .pager import find_next_link
 from .proposals import Table, table_of
+from .vocabulary import TITLE
 
 _MAX_LISTS = 3
-#: A list with less of the main one's weight is not offered, and one with less than this for each page is
-#: weak.
+#: A further list is offered if it has this share of the main one's weight.
 _WORTH_OFFERING = 0.15
-_WEAK = 60.0
+#: With a smaller chance of a list than this, the pages' scripts are looked into.
+_LIKELY = 0.6
+#: The chance of having no main list from which several pages give one record each, and one page nothing.
+_EACH_A_RECORD, _SURELY_NONE = 0.7, 0.85
 _MENU_ENTRY = 30
-_MOST_COLUMNS = {"list": 20, "other list": 6, "record": 40, "other record": 8}
+#: The most columns of a main list, of a page of one record, and of a further list. Tables and captioned facts
+#: go past it.
+_OF_A_LIST, _OF_A_PAGE, _OF_ANOTHER_LIST = 20, 15, 6
 
 
-def suggest(pages: Iterable[PageLike]) -> list[Wrapper]:
-    """Wrappers learned from no labels, best first; none if nothing repeats or varies.
-
-    Pages that refuse their visitor, as by asking for a login, are left out.
-    """
+def suggested(pages: Iterable[PageLike], may_be_unlikely: bool = False) -> list[Wrapper]:
+    """Best first. Pages that refuse their visitor, as by asking for a login, are left out."""
     given = [page for page in distinct_pages(pages) if not gate_in(page)]
-    wrappers = _suggested(given) if given else []
+    wrappers = _suggested(given, may_be_unlikely) if given else []
     shut = [page for page in given if wrappers and _is_menu(wrappers[0]._matches(page)) and why_shut(page)]
-    return suggest(page for page in given if page not in shut) if shut else wrappers
+    return suggested((page for page in given if page not in shut), may_be_unlikely) if shut else wrappers
 
 
 def _is_menu(matches: Sequence[Match]) -> bool:
@@ -53,31 +56,43 @@ def _is_menu(matches: Sequence[Match]) -> bool:
     return bool(elements) and (in_frame or max(len(text_of(one)) for one in elements) <= _MENU_ENTRY)
 
 
-def _suggested(given: Sequence[Page]) -> list[Wrapper]:
-    study, repeats = surveyed(given)
-    studied = [page for page, _ in study.forest.regions]
-    is_record = len(studied) > 1 and is_one_record(
-        study, repeats, any((way := Pager(page).onward) and way.address for page in studied)
-    )
-    groups: list[Group | None] = []
-    for number, table in enumerate(
-        tables_of(study, [r for r in repeats if r.weight >= _WORTH_OFFERING * repeats[0].weight], _MAX_LISTS)
-    ):
-        groups.append(_group(table, _MOST_COLUMNS["other list" if number or is_record else "list"]))
-    if len(study.forest.ranges) > 1 and (is_record or not any(groups)):
-        groups.insert(0, _group(Table(study, Layout()), _MOST_COLUMNS["record"]))
-    setting = Setting(tuple(learn_url_patterns(page.url for page in given)), None, None, given[0].is_json)
+def _suggested(given: Sequence[Page], may_be_unlikely: bool) -> list[Wrapper]:
+    lists = surveyed(given)
+    study, studied = lists.study, [page for page, _ in lists.study.forest.regions]
+    is_record = is_one_record(lists)
+    if is_record and len(studied) == 1 and not may_be_unlikely:
+        return []
+    offered = [one for one in lists.repeats if one.weight >= _WORTH_OFFERING * lists.repeats[0].weight]
+    groups = [
+        group_of(table, is_main=not number and not (is_record and studied[1:]))
+        for number, table in enumerate(tables_of(study, offered, _MAX_LISTS))
+    ]
+    if len(studied) > 1 and (is_record or not any(groups)):
+        groups.insert(0, group_of(Table(study, Layout())))
     wrappers: list[Wrapper] = []
     for group in filter(None, groups):
-        wrapper = TreeWrapper("tree", group, setting)
-        read = [(page, wrapper._matches(page)) for page in studied]
-        if any(matches for _, matches in read):
-            is_main_list = not wrappers and bool(group.layout.paths)
-            link = find_next_link(wrapper, studied) if is_main_list else None
-            wrappers.append(
-                wrapper._with(setting._replace(next_link=link, profile=profile_of(wrapper, read)))
-            )
+        if wrapper := wrapper_for(group, given, studied, is_main=not wrappers):
+            wrappers.append(wrapper)
     return wrappers
+
+
+def wrapper_for(
+    group: Group, given: Sequence[Page], studied: Sequence[Page], is_main: bool
+) -> Wrapper | None:
+    """With the pages' URL patterns, a profile and the next link. None if it finds nothing."""
+    setting = Setting(tuple(learn_url_patterns(page.url for page in given)), None, None, kind_of(given))
+    wrapper = TreeWrapper("tree", group, setting)
+    read = [(page, wrapper._matches(page)) for page in studied]
+    if not any(matches for _, matches in read):
+        return None
+    link = find_next_link(wrapper, studied) if is_main and group.layout.paths else None
+    return wrapper._with(setting._replace(next_link=link, profile=profile_of(wrapper, read)))
+
+
+def is_one_record(lists: Lists) -> bool:
+    """Whether each page is about one thing. A single such page does not show what is template."""
+    enough = _EACH_A_RECORD if len(lists.study.forest.ranges) > 1 else _SURELY_NONE
+    return lists.chance_of_none > enough and not lists.is_an_answer_with_a_list
 
 
 def distinct_pages(pages: Iterable[PageLike]) -> list[Page]:
@@ -85,18 +100,15 @@ def distinct_pages(pages: Iterable[PageLike]) -> list[Page]:
     return [page for page in given if page.is_json == given[0].is_json]
 
 
-def surveyed(pages: Sequence[Page], with_embedded: bool = False) -> tuple[Study, list[Repeat]]:
-    """The pages and their lists. Scripts and comments are opened only if the markup itself has no good
-    list."""
+def surveyed(pages: Sequence[Page], with_embedded: bool = False) -> Lists:
+    """Scripts and comments are opened only if the markup itself has no likely list."""
     pages = affordable(pages) if len(pages) > 3 else pages
-    study = study_of(pages if len(pages) > 1 else pages[:1], linked_data(pages))
-    repeats = repeats_in(study.forest)
-    is_weak = with_embedded or not repeats or repeats[0].weight < _WEAK * len(pages)
+    lists = Lists(study_of(pages, linked_data(pages)))
+    is_weak = with_embedded or (1 - lists.chance_of_none < _LIKELY and not lists.declares_a_thing)
     hosts = [(host, page) for page in pages for host in hosts_in(page)] if is_weak else []
-    if (doors := doors_of(hosts)).keys() - study.forest.doors.keys():
-        study = study_of(pages, doors)
-        repeats = repeats_in(study.forest)
-    return study, repeats
+    if (doors := doors_of(hosts)).keys() - lists.study.forest.doors.keys():
+        return Lists(study_of(pages, doors))
+    return lists
 
 
 def tables_of(
@@ -112,10 +124,18 @@ def tables_of(
             yield table
 
 
-def _group(table: Table, most: int) -> Group | None:
+def _has_blanks(columns: Mapping[str, Finding], scopes: Sequence[int]) -> bool:
+    """Whether some entries have no title and little else, and so are no records."""
+    blank = [scope for scope in scopes if scope not in columns[TITLE].values]
+    usual = [one for one in columns.values() if one.values.keys() >= columns[TITLE].values.keys()]
+    return bool(blank) and mean(scope in one.values for scope in blank for one in usual) < 0.6
+
+
+def group_of(table: Table, is_main: bool = True) -> Group | None:
     if table.survey is None:
         return None
-    columns = chosen_columns(table.findings, table.survey, most)
+    most = _OF_A_PAGE if not table.layout.paths else _OF_A_LIST if is_main else _OF_ANOTHER_LIST
+    columns = chosen_columns(table.naming, most)
     plain = [finding for finding in columns.values() if finding.whole is None]
     learned = [one for name, finding in columns.items() if (one := table.describe(name, finding, plain))]
     if not learned:
@@ -129,6 +149,11 @@ def _group(table: Table, most: int) -> Group | None:
     layout = (
         replace(
             table.layout,
+            required=(
+                (TITLE,)
+                if any(one.field.name == TITLE and _has_blanks(columns, scopes) for one in learned)
+                else ()
+            ),
             usual=tuple(
                 [one.field.name for one in learned[:2] if one.field.name in ("title", "url")] or usual[:2]
             ),

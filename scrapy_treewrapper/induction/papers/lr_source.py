@@ -13,7 +13,8 @@ from typing import NamedTuple
 from ...documents.page import Page
 from ...documents.text import HIGHLIGHTS
 from ...examples.example import Label
-from ...values.numbers import NUMBER, to_number
+from ...values.figures import NUMBER
+from ...values.numbers import to_number
 from ...values.texts import link_key
 from ...wrappers.lr import DECODERS, SCRIPT_ESCAPE, TAG, padded_source
 

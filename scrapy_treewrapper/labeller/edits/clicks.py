@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
+from ...crawling.fetching.pagefiles import is_url
 from ...errors import LabelError
 from ...examples.example import MAX_NESTING, Label
-from ...pagefiles import is_url
+from ...forms.searching import PLACEHOLDER, search_on
+from ...paging.pager import Pager
 from ..choices import BOOLEAN_CHOICE, COUNT_CHOICE, YES
 from ..grouping import Layout, companion, in_page_order, inserted, nested, with_headings, with_inner_numbers
 from ..marks import (
@@ -44,9 +46,40 @@ class ClickEditor(Editor):
         holder = INSIDE.join(checked_name(name) for name in re.split("[›>]", within) if name.strip())
         label, field_kind = _typed(value, kind)
         pick = Pick(inside(holder, checked_name(field)), label, node, attribute, start)
-        if any(map(pick.is_at, self._page.picks())):
+        if any(pick.is_at(one) and not one.is_guessed for one in self._page.picks()):
             raise LabelError(f'That is already an example of "{dotted(pick.field)}".')
-        marks = self._with_field_for(pick, field_kind)
+        editor = self
+        is_apart = pick.field not in self._marks.taught_fields() and (
+            self._page.settled or not self._page.groups
+        )
+        if (is_apart or not isinstance(label, str)) and (neighbour := self._neighbour_of(pick)):
+            marks = self._with_pick(neighbour, self._marks)
+            editor = ClickEditor(self._sheets, marks, self._index, self._lesson, self._suggestions)
+        return editor._with_pick(pick, editor._with_field_for(pick, field_kind))
+
+    def _neighbour_of(self, mark: Pick) -> Pick | None:
+        """A mark, or the first value of a field, does not show what its record is.
+
+        A text beside it does, unless one is labelled.
+        """
+        assert mark.node is not None
+        row = next((row for row in self._rows if not row.spans or row.holds(mark.node)), None)
+        texts = [
+            pick
+            for pick in (row.picks if row and (row.spans or holders_of(mark.field)) else ())
+            if isinstance(pick.value, str) and holders_of(pick.field) == holders_of(mark.field)
+        ]
+        # An inner record is the smallest element around the click that has such a text.
+        outers = (self._sheet.span(one) for one in self._sheet.elements[mark.node].iterancestors())
+        places = ([span] for span in outers) if holders_of(mark.field) else [row.spans if row else []]
+        for spans in places:
+            if near := [pick for pick in texts if any(pick.node in span for span in spans)]:
+                labelled = (one for one in self._page.picks() if any(one.node in span for span in spans))
+                is_known = any(isinstance(one.value, str) for one in labelled)
+                return None if is_known else replace(near[0], inner=(), is_guessed=True)
+        return None
+
+    def _with_pick(self, pick: Pick, marks: Marks) -> Marks:
         page = marks.pages[self._index]
         if page.settled:
             groups = self._joined(pick, marks)
@@ -62,7 +95,7 @@ class ClickEditor(Editor):
                 rejection
                 for rejection in page.rejected_records
                 if rejection.node is None
-                or node not in self._sheet.span(self._sheet.elements[rejection.node])
+                or pick.node not in self._sheet.span(self._sheet.elements[rejection.node])
             ),
         )
 
@@ -97,14 +130,28 @@ class ClickEditor(Editor):
         return self._with_groups(groups, settled=True)
 
     def set_next_page(self, link: str) -> Marks:
+        """`link` is an address, or the words of a button."""
         page = self._sheet.page
+        if link and Pager(page).by_wording(link):
+            return self._marks.with_page(self._index, next_page=link)
         has_other_scheme = re.match(r"\s*[a-z][\w+.-]*:", link, re.IGNORECASE) and not is_url(link)
-        if link and (has_other_scheme or link.partition("#")[0] in ("", page.url, page.base_url)):
+        is_address = is_url(link) or "/" in link or "?" in link or (link and not page.url)
+        if link and (
+            has_other_scheme or not is_address or link.partition("#")[0] in ("", page.url, page.base_url)
+        ):
             raise LabelError(
-                "A crawl cannot follow this link, since it leads to no other page: the site turns its pages "
-                "with a script. Look for a link with a real address, or request the pages from your spider."
+                "A crawl cannot follow this link, since it leads to no other page: the site turns its "
+                "pages with a "
+                "script. Look for a link with a real address, or crawl the request that the script makes."
             )
         return self._marks.with_page(self._index, next_page=link or None)
+
+    def set_search(self, box: str) -> Marks:
+        """`box` is the name of the field that takes the words. An empty one forgets the form."""
+        page = self._sheet.page
+        if box:
+            search_on(page, "tea", values={box: PLACEHOLDER})  # It refuses what a crawl would refuse.
+        return replace(self._given, search=(page.url, box) if box else None)
 
     def _with_field_for(self, pick: Pick, kind: str) -> Marks:
         marks = self._marks
@@ -177,7 +224,7 @@ def _gives_way(old: Pick, new: Pick, marks: Marks) -> bool:
     if (old.field, old.inner) != (new.field, new.inner):
         return False
     if new.field in marks.list_fields():
-        return old.is_copied and old.node == new.node and old.value == new.value
+        return old.is_copied and old.node == new.node and (old.is_guessed or old.value == new.value)
     field = marks.fields[new.field]
     return old.is_copied or field.is_list is False or field.kind == BOOLEAN
 

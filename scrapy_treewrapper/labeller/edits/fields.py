@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from ...errors import LabelError
 from ..marks import (
@@ -13,6 +14,7 @@ from ..marks import (
     NUMBER,
     RECORDS,
     TEXT,
+    Field,
     Group,
     Marks,
     PageMarks,
@@ -23,7 +25,7 @@ from ..marks import (
     is_within,
 )
 from ..sheet import Sheet
-from ..spelling import day_first_among, spelled
+from ..spelling import converted, day_first_among, spelled
 from .base import Editor, check_convertible
 
 
@@ -84,9 +86,13 @@ class FieldEditor(Editor):
             if old.kind != TEXT:  # Numbers and dates that were copied go back to the page's own spelling.
                 marks = self._anchored(marks, index)
                 marks = marks.with_page(index, **vars(self._spelled_out(marks.pages[index], name, sheet)))
-            for pick in marks.pages[index].picks():
+            page = _with_picks(marks.pages[index], partial(_with_gaps, name, new, sheet))
+            marks = marks.with_page(index, groups=page.groups)
+            for pick in page.picks():
                 if pick.field == name:
                     check_convertible(pick, new, sheet)
+        if name in self._given.taught_fields() - marks.taught_fields():
+            raise LabelError(f'"{dotted(name)}" cannot be a {new.kind}: there is none in its examples.')
         return marks
 
     def _spelled_out(self, page: PageMarks, name: str, sheet: Sheet) -> PageMarks:
@@ -111,15 +117,26 @@ class FieldEditor(Editor):
         return marks
 
 
+def _with_gaps(name: str, field: Field, sheet: Sheet, picks: Group) -> Group:
+    """A dash in a column of numbers is no value, unless the user clicked it."""
+
+    def is_gap(pick: Pick) -> bool:
+        is_text = pick.field == name and pick.is_copied and isinstance(pick.value, str)
+        return is_text and converted(str(pick.value), field, sheet) is None
+
+    return tuple(replace(pick, value=None, node=None) if is_gap(pick) else pick for pick in picks)
+
+
 def _with_picks(page: PageMarks, changed: Callable[[Group], Group]) -> PageMarks:
     groups = tuple(filter(None, map(changed, page.groups)))
-    rejections = (replace(one, picks=changed(one.picks)) for one in page.rejected_records)
+    # An advert stays rejected when the field that named it is removed.
+    rejections = tuple(replace(one, picks=changed(one.picks) or one.picks) for one in page.rejected_records)
     return replace(
         page,
         groups=groups,
         settled=page.settled and bool(groups),
         complete=page.complete and bool(groups) == bool(page.groups),
-        rejected_records=tuple(one for one in rejections if one.picks),
+        rejected_records=rejections,
         rejected_values=changed(page.rejected_values),
     )
 

@@ -1,4 +1,4 @@
-"""What the user does to the suggested table, until it becomes labels."""
+"""What the user does to the suggested table, until they use it."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from ...errors import LabelError
+from ..guesses import has_guesses
 from ..marks import Draft, Marks, checked_name, dotted, holders_of, is_within
 from ..suggestions import Table, table_for
 from .base import Editor
@@ -33,6 +34,8 @@ class SuggestionEditor(Editor):
         return self._with_draft(is_dismissed=True)
 
     def accept_suggestion(self) -> Marks:
+        if has_guesses(self._given) and not self._given.may_suggest:  # The second click of a double click.
+            return self._given
         table = self._table
         names = list(table.kept.values())
         if twice := next((name for name in names if names.count(name) > 1), None):

@@ -78,6 +78,11 @@ class VerdictEditor(Editor):
             marks = self._marks.with_page(self._index, rejected_values=(*self._page.rejected_values, *wrong))
         return marks.with_page(self._index, confirmed=self._page.confirmed | {(key, "")})
 
+    def reject_asked(self, key: str) -> Marks:
+        """Whatever a question asks of a record, the answer may be that it is none."""
+        asked = {question.key: question for question in self._lesson().questions(self._index)}[key]
+        return self._rejected(self._row_asked_about(asked))
+
     def confirm(self, key: str) -> Marks:
         """Say that a doubt is no fault."""
         doubt = {doubt.key: doubt for doubt in doubts_on(self._lesson(), self._index) if doubt.kind}[key]
@@ -93,11 +98,14 @@ class VerdictEditor(Editor):
         return self._marks.with_page(self._index, rejected_values=kept)
 
     def close_page(self) -> Marks:
-        if not self._given.pages[self._index].is_blank:
+        page = self._given.pages[self._index]
+        if not replace(
+            page, groups=tuple(g for g in page.groups if not all(p.is_guessed for p in g))
+        ).is_blank:
             raise LabelError("This page has labels. Remove them before you close it.")
         if self._given.open_pages == [self._index]:
             raise LabelError("This is the only page. Add another before you close it.")
-        return self._given.with_page(self._index, is_closed=True)
+        return self._given.with_page(self._index, is_closed=True, groups=(), settled=False)
 
     def _without(self, row: Row, positions: Container[int]) -> list[Group]:
         """The page's examples, without the labels that stand for these values of a row."""
@@ -115,7 +123,7 @@ class VerdictEditor(Editor):
         """All of a row's values. What the user has said of that record stays, agreed or not."""
         own = self._example_of(row)
         clicked = {at: replace(pick, inner=row.picks[at].inner) for pick, at in row.agreed.items()}
-        disputed = [pick for pick in own if pick not in row.agreed]
+        disputed = [pick for pick in own if pick not in row.agreed and not pick.is_guessed]
         lists = self._marks.list_fields()
         picks = [
             clicked.get(at, pick)
@@ -125,11 +133,15 @@ class VerdictEditor(Editor):
         ]
         for pick in disputed:
             picks.append(self._among(pick, picks))
-        return tuple(picks)
+        return tuple(replace(pick, is_guessed=False) for pick in picks)
 
     def _known(self, row: Row, but: str | None = None) -> Group:
         """The row's example, or else as little as tells it from the others: the rest was not vouched for."""
-        return self._example_of(row) or tuple(p for p in self._most_telling(row) if p.field != but)[:1]
+        telling = tuple(pick for pick in self._most_telling(row) if pick.field != but)[:1]
+        own = self._example_of(row)
+        if any(pick.value is not None and pick.field != but and not pick.is_guessed for pick in own):
+            return own
+        return (*(pick for pick in own if not any(self._is_same(pick, one) for one in telling)), *telling)
 
     def _most_telling(self, row: Row) -> Group:
         uses = Counter((pick.field, pick.value) for other in self._rows for pick in other.picks)

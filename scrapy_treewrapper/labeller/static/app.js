@@ -168,6 +168,7 @@ function show(changed) {
   const actions = {
     edit: (action, details) => edit(action, details, changed),
     reveal: (node) => view?.reveal(node),
+    undo: () => travel("undo"),
     addPage,
   };
   showPanel(state, actions);
@@ -232,7 +233,7 @@ function save() {
 }
 
 function askForPage() {
-  byId("new-address").value = state.found?.next_page ?? "";
+  byId("new-address").value = (state.suggestion ?? state.found)?.next_page ?? "";
   byId("adding").showModal();
   byId("new-address").select();
 }
@@ -281,6 +282,7 @@ function actionFor(event) {
     d: BUTTONS.doubtful,
     q: () => byId("problems").querySelector("button")?.focus(),
     t: focusTable,
+    u: () => state.suggestion && byId("use-suggestion").click(),
   };
   return anywhere[key] ?? (isInPage && view && moves[key]);
 }

@@ -7,10 +7,11 @@ const RIVAL_COLOURS = ["#b45309", "#6d28d9", "#0369a1", "#be123c"];
 const rival = (index) => ({ colour: RIVAL_COLOURS[index % RIVAL_COLOURS.length], label: String.fromCharCode(65 + index) });
 
 export function showDoubts(state, actions) {
-  const { error, doubts, warnings, questions } = state.found;
+  const { error, effect, doubts, warnings, questions } = state.found;
   const notes = (messages, className) => messages.map((message) => make("p", { className }, message));
   redraw("problems", () => [
     ...notes(error ? [error] : [], "problem error"),
+    ...(effect ? [effectCard(effect, actions)] : []),
     ...questions.slice(0, 1).map((question) => questionCard(question, questions.length, state, actions)),
     ...doubts.map((doubt) => doubtCard(doubt, actions)),
     ...notes(warnings, "problem advice"),
@@ -24,7 +25,10 @@ export function questionMarks({ questions: [question] }) {
   return { asked: [question.nodes], rivals };
 }
 
-function doubtCard({ message, key, field }, { edit }) {
+const effectCard = (effect, { undo }) =>
+  make("div", { className: "problem effect" }, `${effect} `, onceButton({ className: "small" }, undo, "Undo that"));
+
+function doubtCard({ message, key, field, dismissal, row }, { edit }) {
   const button = (text, action, details) => onceButton({ className: "small" }, () => edit(action, details), text);
   return make(
     "div",
@@ -34,7 +38,8 @@ function doubtCard({ message, key, field }, { edit }) {
       make(
         "div",
         { className: "row" },
-        button("That is right", "confirm", { key }),
+        button(dismissal, "confirm", { key }),
+        row !== null && button(`Record ${row + 1} is not a record`, "reject_record", { row }),
         field && button(`Any page may lack ${titleOf(field)}`, "set_optional", { field, on: true }),
       ),
   );
@@ -52,12 +57,13 @@ function questionCard({ message, field, answers, nodes, key }, count, state, { e
   const verdicts = ["It is a record", "It is not a record"].map((text, index) => onceButton({}, answer(index), text));
   const isAboutGap = answers.length === 1;
   const choices = field === null ? verdicts : isAboutGap ? onceButton({}, answer(0), "Yes, it has none") : answers.map(valueButton);
+  const noRecord = onceButton({}, () => edit("reject_asked", { key }), "It is not a record");
   const first = nodes[0] ?? answers.flat()[0]?.node;
   return make(
     "div",
     { className: "problem question", role: "group", ariaLabel: "A question" },
     make("p", {}, message),
-    make("div", { className: "row answers" }, choices),
+    make("div", { className: "row answers" }, choices, field !== null && nodes.length > 0 && noRecord),
     make(
       "div",
       { className: "row" },

@@ -8,12 +8,16 @@ import { recordTable } from "./table.js";
 export function showPanel(state, actions) {
   const context = { ...actions, state, colour: (name) => colourOf(state.fields, name) };
   fill("fields", state.fields.map((field, index) => fieldChip(field, index, context)));
-  fill("examples", [...state.examples.map((picks, index) => example(picks, index, context)), ...others(context)]);
-  byId("example-count").textContent = state.examples.length || "";
+  const examples = state.examples.flatMap((picks, index) => (picks.every(isGuessed) ? [] : [example(picks, index, context)]));
+  fill("examples", [...examples, ...others(context)]);
+  byId("example-count").textContent = examples.length || "";
   if (state.found) showRecords(context);
+  if (state.found) showNextPage(context);
   // Until the learner has answered, the rows are those of the labels before the last change.
   byId("records-section").classList.toggle("stale", !state.found);
 }
+
+const isGuessed = (pick) => pick.is_guessed;
 
 function fill(id, children) {
   redraw(id, () => {
@@ -29,7 +33,7 @@ function fieldChip({ name: field, kind, is_list, has_examples, date_order }, ind
   const isWritten = !["boolean", "records"].includes(kind);
   return make(
     "div",
-    { className: has_examples ? "field" : "field unused", colour: colour(field) },
+    { className: has_examples ? "field" : "field unused", colour: colour(field), tabIndex: -1, key: `${index} field` },
     namesIn(field).slice(0, -1).map((outer) => make("span", { className: "muted" }, `\u00a0${outer} ›`)),
     nameInput(namesIn(field).at(-1), `${index} name`, (name) => edit("rename_field", { field, name })),
     kind !== "boolean" && toggle("list", `A record can have several values of ${title}`, "set_list", is_list),
@@ -44,7 +48,7 @@ function example(picks, record, context) {
   const { state, edit } = context;
   const missed = state.found?.missed[record] ?? [];
   const values = picks.map((pick, position) =>
-    valueChip(pick, context, missed.includes(position) ? "missed" : "", [
+    !isGuessed(pick) && valueChip(pick, context, missed.includes(position) ? "missed" : "", [
       mover(state.examples.length, record, (target) => edit("move_value", { record, position, target })),
       iconButton("×", `Remove this ${titleOf(pick.field)}`, () => edit("remove_value", { record, position })),
     ]),
@@ -77,10 +81,12 @@ function others(context) {
       iconButton("×", "Take back this rejection", () => edit(action, { position })),
     ]);
   const forget = iconButton("×", "Forget the next-page link", () => edit("set_next_page", { link: "" }));
+  const forgetSearch = iconButton("×", "Forget the search form", () => edit("set_search", { box: "" }));
   return [
     ...state.rejected_records.map((picks, position) => rejected(picks, "forgive_record", position)),
     ...state.rejected_values.map((pick, position) => rejected([pick], "forgive_value", position)),
     ...(state.next_page ? [line("Next", [make("span", { className: "clip muted" }, state.next_page)], [forget])] : []),
+    ...(state.search ? [line("Find", [make("span", { className: "clip muted" }, `by the box ${state.search}`)], [forgetSearch])] : []),
   ];
 }
 
@@ -99,18 +105,20 @@ function valueChip({ field, value, node }, { state, colour, reveal }, kind, butt
   return make("span", { className: `chip ${kind}`, colour: colour(field) }, text, buttons);
 }
 
+function showNextPage({ state, addPage }) {
+  const { leads_to, next_page, total } = state.suggestion ?? state.found;
+  const add = next_page && onceButton({ className: "small" }, () => addPage(next_page), "Add it");
+  const text = leads_to ? `Next page: ${leads_to}` : "No next page is known from here. If there is one, click its link or button.";
+  redraw("next-page", () => (leads_to || total > 1 ? [make("span", { className: "clip", title: text }, text), add || ""] : []));
+}
+
 function showRecords(context) {
-  const { state, edit, addPage } = context;
-  const { rows, total, next_page, has_wrapper } = state.found;
+  const { state, edit } = context;
+  const { rows, total, has_wrapper } = state.found;
   const fields = state.fields.filter((field) => field.has_examples);
   redraw("records", () => (has_wrapper ? recordTable(state.found, fields, context) : []));
   byId("records-section").hidden = !has_wrapper;
   byId("record-count").textContent = total.toLocaleString("en");
-  redraw("next-page", () => {
-    if (!next_page) return [];
-    const add = onceButton({ className: "small" }, () => addPage(next_page), "Add it");
-    return [make("span", { className: "clip" }, `Next page: ${next_page}`), add];
-  });
   Object.assign(byId("accept-page"), {
     hidden: total > rows.length || (!total && state.examples.length > 0),
     disabled: state.complete,

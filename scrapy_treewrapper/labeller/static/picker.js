@@ -24,7 +24,9 @@ export class Picker {
     byId("under").onclick = () => this.view.pickUnder();
     byId("nest").onclick = () => (this.showWithin(true), within.focus());
     byId("hide").onclick = closing(() => this.view.hide(this.node));
-    byId("mark-next").onclick = closing(() => onEdit("set_next_page", { link: this.link.value }));
+    byId("mark-next").onclick = closing(() => onEdit("set_next_page", { link: this.offer.button || this.link.value }));
+    byId("mark-search").onclick = closing(() => onEdit("set_search", { box: this.offer.search_box }));
+    keep.onchange = () => (this.isKeepChosen = true);
     byId("open-link").onclick = closing(() => onAddPage(this.link.value));
   }
 
@@ -35,9 +37,9 @@ export class Picker {
   /** Open before the server has said what `node` offers, so that a name typed at once is not lost. */
   expect(node, view, { fields, suggestion }) {
     if (!this.isOpen) {
-      Object.assign(this, { isNameTyped: false });
+      Object.assign(this, { isNameTyped: false, isKeepChosen: Boolean(suggestion?.is_touched) });
       name.value = within.value = "";
-      keep.checked = Boolean(suggestion?.is_touched);
+      keep.checked = true;
     }
     const click = { isSubmitted: false };
     Object.assign(this, { node, view, click, offer: null, choice: null, isSuggesting: Boolean(suggestion) });
@@ -49,7 +51,7 @@ export class Picker {
     byId("choices").replaceChildren();
     value.value = byId("value-note").textContent = "";
     keep.parentElement.hidden = !suggestion;
-    for (const id of ["wider", "mark-next", "open-link"]) byId(id).hidden = true;
+    for (const id of ["wider", "mark-next", "mark-search", "open-link"]) byId(id).hidden = true;
     byId("under").hidden = !view.under.length;
     this.showWithin(Boolean(within.value));
     form.hidden = false;
@@ -61,14 +63,18 @@ export class Picker {
 
   /** The server's answer to `click`. Returns the details of the edit, if the user has pressed Enter already. */
   answer(click, offer) {
-    if (click.isSubmitted) return this.details(likeliest(offer), click.typed);
+    // Any other click starts another table.
+    const keeps = (wish) => wish && (this.isKeepChosen || offer.adds_a_column);
+    if (click.isSubmitted) return this.details(likeliest(offer), { ...click.typed, keep_suggested: keeps(click.typed.keep_suggested) });
     if (click !== this.click || !this.isOpen) return null;
     Object.assign(this, { offer, link: offer.choices.find((choice) => choice.kind === "link") });
     const tab = (choice) =>
       make("button", { type: "button", role: "radio", title: choice.value, onclick: () => this.choose(choice) }, choice.title);
     byId("choices").replaceChildren(...offer.choices.map(tab));
     byId("wider").hidden = offer.wider === null;
-    byId("mark-next").hidden = !this.link;
+    byId("mark-next").hidden = !this.link && !offer.button;
+    byId("mark-search").hidden = !offer.search_box;
+    keep.checked = keeps(keep.checked);
     byId("open-link").hidden = !/^https?:/i.test(this.link?.value);
     this.choose(likeliest(offer));
     this.place();
@@ -82,9 +88,9 @@ export class Picker {
     this.view.frame.focus();
   }
 
-  /** Add the value now if it was given a name, so that what follows comes after it. */
+  /** Add the value now if it has a name, so that what follows comes after it. */
   finishTyping() {
-    if (this.isOpen && this.isNameTyped) this.submit();
+    if (this.isOpen && (name.value.trim() || !this.offer)) this.submit();
   }
 
   submit() {

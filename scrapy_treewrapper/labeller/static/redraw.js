@@ -53,6 +53,8 @@ export function nameInput(name, key, rename) {
       if (isComposing || !["Enter", "Escape"].includes(pressed)) return;
       if (pressed === "Escape") input.value = current;
       finish();
+      // Out of the name, so that the next key is a shortcut again.
+      input.parentElement.closest("[data-key]").focus({ preventScroll: true });
       flush();
     },
   });

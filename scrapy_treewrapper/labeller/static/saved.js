@@ -3,7 +3,7 @@
 import { byId, counted, make } from "./dom.js";
 
 export function showSaved(saved, goTo) {
-  const { wrapper, labels, reproduced, labelled, pages, records, url_patterns, notes, doubts, gaps, snippets } = saved;
+  const { wrapper, labels, reproduced, labelled, pages, records, url_patterns, notes, doubts, gaps, leads_to, snippets } = saved;
   const open = notes.length + doubts.length;
   // A tick beside a count would vouch for records that are in doubt.
   const fact = (isGood, ...content) => make("li", { className: !isGood ? "bad" : open ? "" : "good" }, content);
@@ -21,6 +21,7 @@ export function showSaved(saved, goTo) {
       fact(records > 0, `It finds ${counted(records, "record")} on ${counted(pages, "page")}.`),
       gaps.map((gap) => make("li", {}, gap)),
       make("li", {}, `A crawl applies it to ${url_patterns.join(" and ") || "every address"}`),
+      make("li", {}, leads_to ? `It goes on to the next page, such as ${leads_to}` : "It knows no next page, so a crawl reads only the pages that it is given."),
     ),
     ...snippets.map(snippet),
   );

@@ -16,7 +16,7 @@ export function showSuggestion(state, { edit, reveal }) {
   Object.assign(byId("use-suggestion"), {
     disabled: !kept,
     textContent: kept === 1 ? "Use this column" : `Use these ${kept} columns`,
-    onclick: () => edit("accept_suggestion"),
+    onclick: (event) => event.detail > 1 || edit("accept_suggestion"),
   });
   Object.assign(byId("tick-all"), {
     textContent: kept ? "Untick all" : "Tick all",
@@ -35,7 +35,7 @@ function columnLine({ column, name, is_kept, samples, node }, index, state, { ed
   const text = samples.map((value) => shortened(value, state)).join("  ·  ");
   return make(
     "div",
-    { className: is_kept ? "column" : "column dropped", colour: colourOf(state.suggestion.fields, name) },
+    { className: is_kept ? "column" : "column dropped", colour: colourOf(state.suggestion.fields, name), tabIndex: -1, key: `${index} column` },
     make("input", { type: "checkbox", checked: is_kept, key: `${index} tick`, ariaLabel: `Keep ${name}`, onchange }),
     make("span", {}, nameInput(namesIn(name).at(-1), `${index} name`, (to) => edit("rename_column", { column, name: to }))),
     make("span", { className: "clip muted", title: text, onclick: () => reveal(node) }, text),

@@ -5,27 +5,30 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from itertools import islice
+from statistics import median_high
 
 from ...documents.text import ELLIPSES, seen_text
 from ...health.hashes import hash_of, outline_of
 from ...health.profile import LONGEST_SAMPLE, FieldProfile
 from ...health.shapes import form_of, shape_of
+from ...health.traits import new_traits
 from ...judgement import Features
 from ..grouping import Found
 
 _NO_VALUE = frozenset(("unknown", "none", "n/a", "not available", "tba", "tbd", "-", "–", "—", "?"))
 _MOST_ENTRIES = 40
+_SEVERAL = 3
 
 
 def of_value(found: Sequence[Found], seen: FieldProfile) -> Features:
     element, value = found[0]
-    text, lengths = str(value), sorted(len(str(value)) for _, value in found)
+    text, length = str(value), median_high(len(str(value)) for _, value in found)
     is_repeat = hash_of(text[:LONGEST_SAMPLE]) in seen.hashes
     is_figure = "words" not in seen.shapes and "link" not in seen.shapes
     return {
         "suits": not seen.shapes or seen.suits(value),
         "other shape": shape_of(value) not in seen.shapes,
-        "other length": min(abs(math.log((lengths[len(lengths) // 2] + 3) / (seen.length + 3))), 3),
+        "other length": min(abs(math.log((length + 3) / ((seen.length or length) + 3))), 3),
         "other form": is_figure and form_of(text) not in map(form_of, seen.outlines),
         "same outline": outline_of(text) in seen.outlines,
         "lacks its figure": lacks_its_figure(found, seen),
@@ -35,6 +38,14 @@ def of_value(found: Sequence[Found], seen: FieldProfile) -> Features:
         "shortened": text.endswith(ELLIPSES),
         "says none": text.lower() in _NO_VALUE,
     }
+
+
+def of_own_value(found: Sequence[Found], seen: FieldProfile) -> Features:
+    """Only the field's own rule is expected to find its value in the same markup as in training."""
+    new = new_traits(found[:_MOST_ENTRIES], seen.traits) if seen.traits else set()
+    features: Features = {f"new {name}": 1 for name in new}
+    # After a single example, much is new.
+    return features | {f"new {name}, several": 2 * (seen.filled >= _SEVERAL) for name in new}
 
 
 def lacks_its_figure(found: Sequence[Found], seen: FieldProfile) -> bool:
@@ -49,6 +60,12 @@ def of_entries(found: Sequence[Found]) -> Features:
     return {
         "entries of several kinds": len({(element.tag, element.get("class")) for element in elements}) > 1,
         "text beside the entries": any(one not in elements and seen_text(one) for one in siblings),
+        "a heading among the entries": any(str(value).endswith(":") for _, value in found[:_MOST_ENTRIES]),
+        "a like list beside": any(
+            other not in parents and other.get("class") == parent.get("class") and len(other)
+            for parent in islice(parents, _MOST_ENTRIES)
+            for other in islice(parent.itersiblings(parent.tag), 2)
+        ),
         "one entry": len(found) == 1,
         "repeated entries": 1 - len({value for _, value in found}) / len(found),
     }

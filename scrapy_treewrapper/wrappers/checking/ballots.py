@@ -24,7 +24,8 @@ from . import answers
 PAGE, RECORD = "page", "record"
 #: The chance that an answer needs to fill a gap. The records of a list often lack a field, and pages seldom.
 _SURE = {PAGE: 0.5, RECORD: 0.75}
-#: What a rule counts for if its file gives it no weight.
+#: What a rival counts for if its file gives it no weight. Such a stand-in is trusted like the field's own
+#: rule.
 _UNWEIGHED = 0.3
 #: In a list, a lighter rule hardly ever outweighs a value that was found.
 _HEARD = 0.3
@@ -87,11 +88,11 @@ class Poll:
             and "another field's element" not in features
         }
 
-    def ballots(self, is_thorough: bool) -> Iterator[tuple[int, Ballot]]:
+    def ballots(self, is_thorough: bool) -> list[tuple[int, Ballot]]:
         """By the record's number, wherever there is something to weigh."""
         filled = [number for number, found in enumerate(self._own) if found]
         heard = self._spares if is_thorough or self._setting == PAGE else self._most_telling()
-        return iter(sorted([*self._on_gaps(), *self._vote(filled, heard)], key=lambda pair: pair[0]))
+        return sorted([*self._on_gaps(), *self._vote(filled, heard)], key=lambda pair: pair[0])
 
     def _most_telling(self) -> list[Rule]:
         """The spare rules that check the values of a list. It is too dear to hear them all on every page."""
@@ -128,13 +129,16 @@ class Poll:
         for place, number in enumerate(asked if suspects else ()):
             if number in suspects:
                 votes = [
-                    _Vote(rule, column[place], len(numbers) / len(self._own))
+                    _Vote(rule, self._weight_of(rule), column[place], len(numbers) / len(self._own))
                     for rule, column, numbers in zip(rules, columns, differing, strict=True)
                 ]
                 yield number, self._ballot(self._findings[number], own[place], votes, seconds.get(number, []))
 
+    def _weight_of(self, rule: Rule) -> float:
+        return rule.weight or (1.0 if rule in self._field.stand_ins else _UNWEIGHED)
+
     def _ballot(self, finding: Finding, ours: list[Found], votes: list[_Vote], second: list[Found]) -> Ballot:
-        votes = [_Vote(self._field.rules[0]._replace(weight=1.0), ours, 0.0), *votes]
+        votes = [_Vote(self._field.rules[0], 1.0, ours, 0.0), *votes]
         camps: dict[Hashable, tuple[list[Found], list[_Vote]]] = {}
         for vote in votes:
             camps.setdefault(key_of(vote.found), (vote.found, []))[1].append(vote)
@@ -149,7 +153,9 @@ class Poll:
                 features["part of another"] = any(text in other and text != other for other in texts)
                 features["holds another"] = any(other and other in text and text != other for other in texts)
                 features["second match"] = found is second
-                if found is not ours:
+                if found is ours:
+                    features |= answers.of_own_value(found, self._seen)
+                else:
                     features |= self._of_challenge(found, finding, voters, features, is_gap=not ours)
             else:
                 features |= answers.of_absence(self._seen, self._share_filled)
@@ -256,13 +262,10 @@ class Poll:
 
 class _Vote(NamedTuple):
     rule: Rule
+    weight: float
     found: list[Found]
     #: The share of the page's records for which the rule has another value than the field's own rules.
     dissent: float
-
-    @property
-    def weight(self) -> float:
-        return self.rule.weight or _UNWEIGHED
 
 
 @lru_cache(maxsize=4096)

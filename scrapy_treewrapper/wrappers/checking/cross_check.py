@@ -71,9 +71,11 @@ class CrossCheck:
         for entry in self.entries(group, outer, findings, prefix):
             yield _about_entry(group, entry, prefix[:-1], entry.number if owner is None else owner)
         for place, field, ballot in self.ballots(group, findings, prefix):
-            yield _about_value(
+            dispute = _about_value(
                 group, field, prefix, findings[place], place if owner is None else owner, ballot
             )
+            if dispute.kind != problems.VALUE_MISSED or not _is_another_fields(dispute, findings[place]):
+                yield dispute
         for field in group.fields:
             if field.group is not None:
                 for place, finding in enumerate(findings):
@@ -89,6 +91,12 @@ class CrossCheck:
 
 def _with_signs(chance: float, features: Features, signs: Sequence[str]) -> float:
     return max(chance, judgement.threshold()) if any(map(features.get, signs)) else chance
+
+
+def _is_another_fields(dispute: Dispute, finding: Finding) -> bool:
+    """A record with no former price does not miss one because it has a price."""
+    theirs = dispute.values[1]
+    return any(value == theirs for found in finding.values.values() for _, value in found[:1])
 
 
 def _about_entry(group: Group, entry: Entry, name: str, number: int | None) -> Dispute:

@@ -1,0 +1,1 @@
+"""Gets pages for the commands, and tells pages from other responses."""

@@ -1,0 +1,1 @@
+"""Requests for more: next pages, links, searches and sitemaps."""

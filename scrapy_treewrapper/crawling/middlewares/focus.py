@@ -1,0 +1,105 @@
+"""Raises the priority of links from relevant pages, and of links whose own text is relevant."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urljoin
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import Response
+from w3lib.url import canonicalize_url
+
+from ...documents.page import Page, as_page
+from ...relevance.documents import host_and_path, link_text
+from ...relevance.features import with_stems
+from ...relevance.words import looks_japanese, split_words
+from ..fetching.responses import is_html, is_successful
+from ..judge import Judge
+from ..notices import Notices
+from ..settings.options import flag
+
+#: Scrapy keeps a queue for each priority, on disk a folder, so the steps are few.
+MAX_BOOST = 20
+# A link's text speaks of the page that it leads to; the page around it only of the neighbourhood.
+_ANCHOR_WEIGHT = 0.6
+_MAX_ANCHORS = 10
+
+
+@dataclass
+class _Source:
+    """A page that links come from."""
+
+    score: float
+    #: The texts of its links, by canonical address.
+    anchors: dict[str, list[str]]
+
+
+class FocusMiddleware:
+    def __init__(self, crawler: Crawler) -> None:
+        if not flag(crawler.settings, "TREEWRAPPER_FOCUS", False):
+            raise NotConfigured
+        self._judge = Judge.of(crawler)
+        self._judge.require_topic("TREEWRAPPER_FOCUS")
+        self._notices = Notices(crawler)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> FocusMiddleware:
+        return cls(crawler)
+
+    async def process_spider_output(
+        self, response: Response | None, result: AsyncIterator[Any]
+    ) -> AsyncIterator[Any]:
+        source = None
+        async for entry in result:
+            source = self._consider(entry, response, source)
+            yield entry
+
+    def _consider(self, entry: Any, response: Response | None, source: _Source | None) -> _Source | None:
+        """Boost `entry` if it is a request. The page is judged only once, so pass back what this returns."""
+        if isinstance(entry, Request) and response is not None:
+            try:
+                source = source or self._source(response)
+                self._boost(entry, source)
+            except Exception as error:  # The request still goes out, at its own priority.
+                self._notices.failure("focus/errors", f"judge the links of {response.url}", error)
+                source = _Source(0, {})
+        return source
+
+    def _source(self, response: Response) -> _Source:
+        if not (is_successful(response) and is_html(response)):
+            return _Source(0, {})
+        page, judge = as_page(response), self._judge
+        vector = dict(judge.vectorizer.of_page(page)) if judge.topic else {}
+        return _Source(judge.score(vector, judge.classify(response)), _anchors(page))
+
+    def _boost(self, request: Request, source: _Source) -> None:
+        text = " ".join(
+            [
+                *source.anchors.get(canonicalize_url(request.url), [])[:_MAX_ANCHORS],
+                host_and_path(request.url)[1],
+            ]
+        )
+        words = dict.fromkeys(split_words(text, looks_japanese(text)), 1.0)
+        classifier = self._judge.classifier if self._judge.wanted_classes else None
+        anchor = self._judge.score(words, classifier._probabilities(with_stems(words)) if classifier else {})
+        if boost := round(MAX_BOOST * (_ANCHOR_WEIGHT * anchor + (1 - _ANCHOR_WEIGHT) * source.score)):
+            request.priority += boost
+            self._notices.count("focus/boosted_requests")
+
+
+def _anchors(page: Page) -> dict[str, list[str]]:
+    anchors = defaultdict(list)
+    for root in page.roots():
+        for link in root.iter("a"):
+            if href := link.get("href", "").strip():
+                alternatives = (image.get("alt", "") for image in link.iterchildren("img"))
+                text = " ".join([link_text(link), link.get("title", ""), *alternatives])
+                with suppress(ValueError):
+                    anchors[canonicalize_url(urljoin(page.base_url, href))].append(text)
+    return anchors

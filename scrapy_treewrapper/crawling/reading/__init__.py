@@ -1,0 +1,1 @@
+"""Applies wrappers to responses, watches what they give, and repairs them."""

@@ -1,0 +1,1 @@
+"""The TREEWRAPPER_ settings, and the files and objects that they name."""

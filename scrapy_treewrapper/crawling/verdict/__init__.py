@@ -1,0 +1,1 @@
+"""The account of a crawl, which says whether it is whole."""

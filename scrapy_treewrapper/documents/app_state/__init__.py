@@ -1,0 +1,1 @@
+"""Decoders that turn the state of a web framework into plain JSON values."""

@@ -1,0 +1,84 @@
+"""Makes a page's tree what a browser would have, where that differs in a way that moves values."""
+
+from __future__ import annotations
+
+import re
+from typing import Any, cast
+
+from lxml import etree
+
+from .parser import Element, is_too_deep, parse_html
+
+#: libxml2 ignores the end of these while a `div` is open in them, and puts their next siblings inside.
+_IGNORED_END = re.compile(r"mismatch: (li|ul|ol|dd|dt|dl|article|section) and (div|li|dd)").search
+_MOST_ERRORS_LOGGED = 100
+_SWALLOWED = etree.XPath(
+    "count(//div/li[ancestor::*[self::li or self::ul or self::ol][1][self::li]]"
+    " | //div/dd[ancestor::*[self::dd or self::dl][1][self::dd]]"
+    " | //article//div/article | //section//div/section)"
+)
+_SWAP = re.compile(r"""\$R([CS])\("([^"]{1,80})", ?"([^"]{1,80})"|\$RR\("([^"]{1,80})", ?"([^"]{1,80})""")
+
+
+def as_in_a_browser(root: Element, text: str) -> Element:
+    """`root` is libxml2's tree of `text`. It is never changed, and mostly is the answer."""
+    own = root
+    if is_too_deep(root):
+        own = _by_html5(text)
+    elif _may_have_swallowed(root) and (swallowed := cast(float, _SWALLOWED(root))):
+        # A browser nests some of them too. Then the tree stays the one that other pages of the site have.
+        own = other if cast(float, _SWALLOWED(other := _by_html5(text))) < swallowed else root
+    if any(":" in marker.get("id", "") for marker in own.iter("template")) and _SWAP.search(text):
+        own = parse_html(text) if own is root else own
+        _put_streamed_blocks_in_place(own, text)
+    return own
+
+
+def _may_have_swallowed(root: Element) -> bool:
+    errors = cast(Any, root.getroottree().parser).error_log
+    return len(errors) >= _MOST_ERRORS_LOGGED or any(_IGNORED_END(error.message) for error in errors)
+
+
+def _by_html5(text: str) -> Element:
+    """Without the `tbody` that only such a parser adds, so that the same paths fit."""
+    from selectolax.lexbor import LexborHTMLParser  # Few pages need it.
+
+    root = parse_html(LexborHTMLParser(text.encode(errors="replace")).html or "")
+    if not re.search("<tbody", text, re.IGNORECASE):
+        etree.strip_tags(root, "tbody")
+    return root
+
+
+def _put_streamed_blocks_in_place(root: Element, text: str) -> None:
+    """React sends slow parts last, hidden, each with a call that names its place."""
+    by_id = {one.get("id"): one for one in cast("list[Element]", root.xpath("//*[contains(@id, ':')]"))}
+    for kind, *names in _SWAP.findall(text):
+        first, second = filter(None, names)
+        marker, block = (
+            by_id.pop(name, None) for name in ((second, first) if kind == "S" else (first, second))
+        )
+        if marker is None or block is None or block in marker.iterancestors():
+            continue
+        if (parent := marker.getparent()) is None or (holder := block.getparent()) is None:
+            continue
+        if kind != "S":
+            _remove_fallback(marker, parent)
+        start, rest = parent.index(marker), marker.tail or ""
+        marker.tail = block.text
+        parent[start + 1 : start + 1] = moved = list(block)
+        last = moved[-1] if moved else marker
+        last.tail = (last.tail or "") + rest
+        cast(Any, marker).drop_tree()
+        if block.getparent() is holder:
+            cast(Any, block).drop_tree()
+
+
+def _remove_fallback(marker: Element, parent: Element) -> None:
+    """It runs up to the comment that ends its boundary, and may have boundaries of its own."""
+    depth, marker.tail = 0, None
+    for sibling in list(marker.itersiblings()):
+        said = "" if isinstance(sibling.tag, str) else sibling.text or ""
+        if said == "/$" and not depth:
+            return
+        depth += said.startswith("$") - (said == "/$")
+        parent.remove(sibling)

@@ -1,0 +1,1 @@
+"""A page's forms: which one searches, and the request that submits one."""

@@ -1,0 +1,149 @@
+"""Gives each standard name to the column that has its meaning, if any is likely to."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+from statistics import mean
+
+from ... import judgement
+from ...health.intruders import words_of
+from ...judgement import Features, banded
+from ...sampling import spread
+from ...values.currencies import Currency
+from .claims import SHORT, Claims, ratio_of
+from .elections import Election
+from .findings import Finding
+from .signs import Signs
+from .vocabulary import (
+    AUTHOR,
+    AVAILABILITY,
+    BRAND,
+    CURRENCY,
+    DATE,
+    IMAGE,
+    MEANINGS,
+    OLD_PRICE,
+    PRICE,
+    RATING,
+    SKU,
+    TITLE,
+    URL,
+    Meaning,
+)
+
+#: A name is a claim. It is left off if "no column has this meaning" is at least so likely.
+_UNSURE = 0.6
+#: These claim little: nearly every record has a title, and any date of it may be called so.
+_USUAL = (TITLE, URL, IMAGE, DATE)
+_UNSURE_OF_USUAL = 0.9
+#: Nothing in the values alone shows these, so the page has to say it.
+_NEED_A_WORD = (OLD_PRICE, CURRENCY, AUTHOR, BRAND, SKU, RATING, AVAILABILITY)
+_SAYING = ("declared", "captioned so", "reads so", "a twin is declared")
+_HINTING = ("classed so", "a twin is called so")
+#: A former price is at most so many times the price.
+_DEEPEST_CUT = 6
+
+
+class Naming:
+    """The names are given in turn, so that a link is known by its title, and a former price by the price."""
+
+    def __init__(self, signs: Signs) -> None:
+        self.signs, self._survey = signs, signs.survey
+        self.claims = Claims(signs)
+        self.columns: dict[str, Finding] = {}
+        self.elections: dict[str, Election] = {}
+        for name, meaning in MEANINGS.items():
+            described = {one: self._features(one, meaning) for one in self._candidates(name)}
+            if name in _NEED_A_WORD:
+                described = {one: said for one, said in described.items() if _is_said(one, said, name)}
+            situation = {
+                "none": 1,
+                "none in a page": signs.is_page,
+                "none, though one is called so": name in _NEED_A_WORD,
+            }
+            none = judgement.in_setting(situation, name)
+            self.elections[name] = Election(judgement.NAME, list(described), [*described.values(), none])
+            winner = self.elections[name].winner(_UNSURE_OF_USUAL if name in _USUAL else _UNSURE)
+            if column := (self._currency() if name == CURRENCY else None) or winner:
+                self.columns[name] = column
+
+    def _currency(self) -> Finding | None:
+        """The price's own, if it shows one."""
+        price = self.columns.get(PRICE)
+        found = price and self._survey.reread(price, price.reading._replace(type=Currency()))
+        return found if price and found and len(found.values) >= 0.9 * len(price.values) else None
+
+    def _candidates(self, name: str) -> Iterator[Finding]:
+        taken, price = {column.key for column in self.columns.values()}, self.columns.get(PRICE)
+        if price or name not in (OLD_PRICE, CURRENCY):
+            for column in self.claims.to(name):
+                is_too_far = price and name == OLD_PRICE and not 1 < ratio_of(column, price) < _DEEPEST_CUT
+                if column.key not in taken and not is_too_far:
+                    yield column
+
+    def _features(self, column: Finding, meaning: Meaning) -> Features:
+        signs, name = self.signs, meaning.name
+        finding = column.untyped
+        words, twins = signs.words(finding), signs.twins(finding)
+        is_short = finding.length < SHORT and name != TITLE
+        in_text = set(words_of(finding.texts[0])) if is_short else set()
+        others = [other for other in MEANINGS.values() if other is not meaning]
+        is_declared = words.key in meaning.keys
+        said: Features = {
+            "declared": is_declared,
+            "declared of the thing": is_declared and "of the thing" in signs.of(finding),
+            "declared otherwise": bool(words.key) and not is_declared,
+            "captioned so": not meaning.captions.isdisjoint(words.caption),
+            "classed so": not meaning.words.isdisjoint(words.own),
+            "inside one classed so": not meaning.words.isdisjoint(words.outer),
+            "called otherwise": not self.claims.is_called(finding, meaning)
+            and any(self.claims.is_called(finding, other) for other in others),
+            "a near miss": self.claims.is_a_near_miss(finding, meaning),
+            "inside a near miss": not meaning.against.isdisjoint(words.outer),
+            "reads so": self.claims.reads_as(finding, meaning)
+            or (name == OLD_PRICE and (finding.reading.hidden or not meaning.words.isdisjoint(in_text))),
+            "a twin is declared": any(signs.words(twin).key in meaning.keys for twin in twins),
+            "a twin is called so": any(self.claims.is_called(twin, meaning) for twin in twins),
+            "gaps": 1 - len(column.values) / len(self._survey.forest.ranges),
+        }
+        own = {"has it": 1, **signs.of(finding), **self._beside_others(column, name)}
+        if is_declared:
+            own[f"key {words.key}"] = 1
+        return judgement.in_setting(said, name) | {f"{name}: {k}": float(v) for k, v in own.items() if v}
+
+    def _beside_others(self, column: Finding, name: str) -> Features:
+        features: Features = {}
+        forest, title = self._survey.forest, self.columns.get(TITLE)
+        if title and (scopes := spread([scope for scope in column.values if scope in title.values], 4)):
+            pairs = [(column.column.members[scope][0], title.column.members[scope][0]) for scope in scopes]
+            features["with the title"] = mean(forest.holds(a, b) or forest.holds(b, a) for a, b in pairs)
+            features["before the title"] = mean(a < b for a, b in pairs)
+            features["in the title's words"] = mean(
+                str(column.values[scope][0]).lower() in str(title.values[scope][0]).lower()
+                for scope in scopes
+            )
+            if not self.signs.is_page:
+                features |= banded("from the title", mean(abs(a - b) for a, b in pairs), 3, 10)
+        if name == PRICE:
+            ratios = [ratio_of(column, other) for other in self._amounts]
+            features["a little above another"] = any(1 < ratio < 2.5 for ratio in ratios)
+            is_former = self.claims.is_called(column.untyped, MEANINGS[OLD_PRICE])
+            features["called former"] = is_former
+            features["called former, above another"] = is_former and any(ratio > 1 for ratio in ratios)
+            features["a little below another"] = any(0.4 < ratio < 1 for ratio in ratios)
+            features["far below another"] = any(0 < ratio < 0.3 for ratio in ratios)
+            features |= banded("equal amounts", ratios.count(1) - 1, 1, 3)
+            features["zero"] = mean(not value for value in column.firsts)
+        return features
+
+    @cached_property
+    def _amounts(self) -> list[Finding]:
+        return list(islice(self.claims.to(PRICE), 40))
+
+
+def _is_said(column: Finding, said: Features, name: str) -> bool:
+    """A class alone is too little for a constant, such as the site's own "brand"."""
+    is_class_enough = not column.is_constant and name != AVAILABILITY
+    return any(map(said.get, _SAYING)) or (is_class_enough and any(map(said.get, _HINTING)))

@@ -1,0 +1,167 @@
+"""A suggested table's records stand in for examples. What the user says always wins over them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import TypeAlias
+
+from .lesson import Lesson
+from .marks import Group, Marks, PageMarks, Pick
+from .rows import Row, missed
+from .sheet import Sheet
+
+#: Whether to drop a guessed pick, given the index of its page and its group.
+_Test: TypeAlias = Callable[[int, Group, Pick], bool]
+
+_MOST_ROUNDS = 3
+
+
+def reconciled(before: Lesson, marks: Marks, learn: Callable[[Marks], Lesson]) -> Marks:
+    """`marks`, which an edit has made of those of `before`, without the guesses that contradict the user."""
+    if list(map(_said_on, marks.pages)) == list(map(_said_on, before.marks.pages)):
+        return marks
+    for test in _corrections(before, marks):
+        marks = _without(marks, test)
+    for _ in range(_MOST_ROUNDS):
+        if not has_guesses(marks) or (fewer := _without_conflicts(learn(marks), learn)) == marks:
+            break
+        marks = fewer
+    return marks
+
+
+def has_guesses(marks: Marks) -> bool:
+    return any(pick.is_guessed for page in marks.pages for pick in page.picks())
+
+
+def _said_on(page: PageMarks) -> tuple[object, ...]:
+    """Without the fields' names, so that a renaming says nothing new."""
+    said = {(pick.value, pick.node) for pick in page.picks() if not pick.is_guessed}
+    return said, [one.node for one in page.rejected_records], len(page.rejected_values), page.complete
+
+
+def _corrections(before: Lesson, marks: Marks) -> Iterator[_Test]:
+    """The guesses that have the same mistake as a record that the user has just corrected."""
+    sheets = before.sheets
+    for index, (old, new) in enumerate(zip(before.marks.pages, marks.pages, strict=False)):
+        if _said_on(old) == _said_on(new):
+            continue
+        rows = before.rows(index)
+        for rejection in new.rejected_records[len(old.rejected_records) :]:
+            if row := next((row for row in rows if rejection.node in row.nodes[:1]), None):
+                yield _like_the_record(before, sheets[index], row, rejection.picks[0])
+        for wrong in new.rejected_values[len(old.rejected_values) :]:
+            yield _like_the_value(wrong)
+        for pick in set(new.picks()) - set(old.picks()):
+            row = next((row for row in rows if not row.spans or row.holds(pick.node)), None)
+            others = [one for one in row.picks if one.field == pick.field] if row else []
+            if not pick.is_guessed and len(others) == 1 and pick.field not in marks.list_fields():
+                yield _passing_over(before, sheets[index], others[0], pick)
+
+
+def _like_the_record(before: Lesson, sheet: Sheet, rejected: Row, telling: Pick) -> _Test:
+    """The same advert on another page, or one in the same markup, if most records have other markup."""
+
+    def look(on: Sheet, row: Row) -> tuple[object, ...]:
+        return tuple((on.elements[node].tag, on.elements[node].get("class")) for node in row.nodes[:1])
+
+    rows = {index: before.rows(index) for index in before.examples}
+    looks = [look(before.sheets[index], row) for index, ones in rows.items() for row in ones]
+    is_rare = 2 * looks.count(look(sheet, rejected)) < len(looks)
+
+    def test(index: int, group: Group, _: Pick) -> bool:
+        if not all(pick.is_guessed for pick in group):
+            return False
+        own = (row for row in rows.get(index, ()) if any(row.holds(pick.node) for pick in group))
+        is_alike = is_rare and any(look(before.sheets[index], row) == look(sheet, rejected) for row in own)
+        return is_alike or any((pick.field, pick.value) == (telling.field, telling.value) for pick in group)
+
+    return test
+
+
+def _like_the_value(wrong: Pick) -> _Test:
+    return lambda _, __, pick: (pick.field, pick.value) == (wrong.field, wrong.value)
+
+
+def _passing_over(before: Lesson, sheet: Sheet, wrong: Pick, right: Pick) -> _Test:
+    """Guesses from an element like the wrong one, in records that have one like the right one too."""
+
+    def test(index: int, _: Group, pick: Pick) -> bool:
+        if (
+            pick.field != wrong.field
+            or None in (pick.node, wrong.node, right.node)
+            or wrong.node == right.node
+        ):
+            return False
+        on, row = (
+            before.sheets[index],
+            next((row for row in before.rows(index) if row.holds(pick.node)), None),
+        )
+        nodes = [node for span in row.spans for node in span] if row else range(len(on.elements))
+        return _look_at(on, pick.node) == _look_at(sheet, wrong.node) != _look_at(sheet, right.node) and any(
+            _look_at(on, node) == _look_at(sheet, right.node) for node in nodes
+        )
+
+    return test
+
+
+def _look_at(sheet: Sheet, node: int | None) -> tuple[object, ...]:
+    element = sheet.elements[node or 0]
+    return element.tag, element.get("class"), getattr(element.getparent(), "tag", None)
+
+
+def _without_conflicts(lesson: Lesson, learn: Callable[[Marks], Lesson]) -> Marks:
+    """First without the guesses for the fields in which the user's word is not kept, then without "
+    "any that lost."""
+    marks = lesson.marks
+    if lesson.wrapper is None:
+        return _if_better(lesson, _without(marks, lambda *_: True), learn)
+    lost = {(index, pick) for index in lesson.examples for pick in _lost_on(lesson, index)}
+    if broken := _broken_fields(lesson):
+        for test in (lambda _, __, pick: pick.field in broken, lambda *_: True):
+            if (fewer := _if_better(lesson, _without(marks, test), learn)) != marks:
+                return fewer
+    return _without(marks, lambda index, _, pick: (index, pick) in lost)
+
+
+def _if_better(lesson: Lesson, fewer: Marks, learn: Callable[[Marks], Lesson]) -> Marks:
+    """The guesses stay if they were not what stood in the way."""
+    other = learn(fewer)
+    is_better = other.wrapper and (lesson.wrapper is None or _broken_fields(other) < _broken_fields(lesson))
+    return fewer if is_better else lesson.marks
+
+
+def _lost_on(lesson: Lesson, index: int) -> Iterator[Pick]:
+    groups = lesson.marks.pages[index].groups
+    for group, positions in zip(groups, missed(groups, lesson.rows(index)), strict=True):
+        yield from (group[position] for position in positions)
+
+
+def _broken_fields(lesson: Lesson) -> set[str]:
+    """An empty name stands for a rejected record that is still there."""
+    names = set()
+    for index in lesson.examples:
+        page, rows = lesson.marks.pages[index], lesson.rows(index)
+        names |= {pick.field for pick in _lost_on(lesson, index) if not pick.is_guessed}
+        given = {(pick.field, pick.value, pick.node) for row in rows for pick in row.picks}
+        names |= {pick.field for pick in page.rejected_values if (pick.field, pick.value, pick.node) in given}
+        names |= {"" for one in page.rejected_records for row in rows if one.node in row.nodes[:1]}
+    return names
+
+
+def _without(marks: Marks, test: _Test) -> Marks:
+    """A field keeps its guesses if nothing else would teach it."""
+    kept = [
+        [tuple(p for p in group if not (p.is_guessed and test(index, group, p))) for group in page.groups]
+        for index, page in enumerate(marks.pages)
+    ]
+    taught = {pick.field for groups in kept for group in groups for pick in group if pick.value is not None}
+    pages = []
+    for page, groups in zip(marks.pages, kept, strict=True):
+        spared = (
+            tuple(pick for pick in old if pick in new or pick.field not in taught)
+            for old, new in zip(page.groups, groups, strict=True)
+        )
+        left = tuple(group for group in spared if any(pick.value is not None for pick in group))
+        pages.append(replace(page, groups=left, settled=page.settled and bool(left)))
+    return marks if tuple(pages) == marks.pages else replace(marks, pages=tuple(pages))

@@ -1,0 +1,1 @@
+"""Versioned files, written atomically and read with errors that name the place."""

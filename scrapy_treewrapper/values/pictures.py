@@ -1,0 +1,127 @@
+"""The address of the picture that an element shows, and markup whose addresses work anywhere."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from copy import deepcopy
+
+from ..documents.page import Element, Page
+from ..documents.text import inner_html
+from .links import absolute
+
+_CANDIDATE = re.compile(r"[ \t\n\f\r,]*([^ \t\n\f\r]+)").match
+_DESCRIPTORS = re.compile(r"(?:[^,(]+|\([^)]*\)?)*").match
+_SIZE = re.compile(r"([0-9]{1,9})w(?: [0-9]+h)?|((?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)x")
+_BACKGROUND = re.compile(
+    r"""background(?:-image)?\s*:[^;(]{0,200}(?:\([^;]{0,200}?)??url\(\s*(?:"([^"]*)"|'([^']*)'|([^)]*))""",
+    re.IGNORECASE,
+).search
+_PLACEHOLDER_NAME = re.compile(
+    # These are also words in the names of real pictures, so they must be the whole name.
+    r"(?:(?:img|image|ajax|default)[-_]?)?"
+    r"(?:blank|pixel|transparent|loading|loader|spinner|lazy|1x1|1px|gr[ae]y|empty|clear|dummy|spacer|ph|no[-_]?(?:image|photo|pic))"
+    r"(?:[-_]?(?:img|image|pixel|load|[\dx]{1,9}))?\.\w{3,4}"
+).fullmatch
+#: Attributes that scripts copy into `src`, whatever stands there.
+_LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-lazyload", "data-echo")
+_LAZY_BACKGROUNDS = ("data-bg", "data-background", "data-background-image", "data-bg-src")
+_SRCSETS = ("data-srcset", "data-lazy-srcset", "srcset")
+_PICTURE_FILE = re.compile(r"\S+\.(?:jpe?g|png|webp|avif|gif|svg)(?:[?#]\S*)?", re.IGNORECASE).fullmatch
+
+
+def srcset_candidates(text: str) -> list[tuple[str, float]]:
+    """Each address in a srcset, with its width or density. An address may hold commas."""
+    candidates, position = [], 0
+    while (found := _CANDIDATE(text, position)) and (address := found[1].rstrip(",")):
+        position, descriptors = found.end(), ""
+        if address == found[1] and (rest := _DESCRIPTORS(text, position)):
+            position, descriptors = rest.end(), " ".join(rest[0].split())
+        if size := _SIZE.fullmatch(descriptors or "1x"):
+            candidates.append((address, float(size[1] or size[2])))
+    return candidates
+
+
+def largest_in_srcset(text: str) -> str:
+    return max(srcset_candidates(text), key=lambda candidate: candidate[1], default=("", 0))[0]
+
+
+def picture_address(element: Element, page: Page | None = None) -> str:
+    """The address, as written, of the picture that an element shows once the page's scripts have run."""
+    if element.tag == "picture":
+        element = next(element.iter("img"), element)
+    shown = element.get("src", "").strip() or _background(element.get("style", ""))
+    is_lazy = "lazy" in element.get("class", "") and any(map(element.get, _LAZY))
+    if shown and not is_lazy and not _is_placeholder(shown):
+        has_data = any(str(name).startswith("data-") for name in element.attrib)
+        lazy = next(filter(_is_address, _lazy_addresses(element)), "") if has_data else ""
+        return lazy if lazy and _stands_in(shown, lazy, page) else shown
+    return next((address for address in _lazy_addresses(element) if _is_address(address)), "") or (
+        shown if _is_address(shown) else ""
+    )
+
+
+def _stands_in(shown: str, lazy: str, page: Page | None) -> bool:
+    """An address that other pictures have too is no picture of this one, nor is a GIF that waits "
+    "for a photo."""
+    if re.search(r"\.(gif|svg)\b", shown) and re.search(r"\.(jpe?g|webp|avif|png)\b", lazy):
+        return True
+    if page and "sources" not in page.notes:
+        page.notes["sources"] = Counter(image.get("src", "").strip() for image in page.root.iter("img"))
+    return bool(page and page.notes["sources"][shown] > 1)
+
+
+def _is_placeholder(address: str) -> bool:
+    path = address.partition("?")[0].lower()
+    return (
+        not _is_address(address) or "placeholder" in path or bool(_PLACEHOLDER_NAME(path.rpartition("/")[2]))
+    )
+
+
+def _is_address(text: str) -> bool:
+    return bool(text) and not text.startswith(("data:", "about:", "#"))
+
+
+def _lazy_addresses(element: Element) -> Iterator[str]:
+    for name in (*_LAZY, *_LAZY_BACKGROUNDS):
+        value = element.get(name, "").strip()
+        if value not in ("true", "false", "1", "0"):
+            yield _background(f"background:{value}") or value
+    for name in _SRCSETS:
+        yield largest_in_srcset(element.get(name, ""))
+    for key, written in element.items():
+        if str(key).startswith("data-") and _PICTURE_FILE(value := str(written).strip()):
+            yield value
+    for twin in (element.getnext(), element.getprevious()):
+        if twin is not None and twin.tag == "noscript":
+            yield from (image.get("src", "").strip() for image in twin.iter("img"))
+    for picture in element.iterancestors("picture"):
+        for source in picture.iter("source"):
+            yield from (largest_in_srcset(source.get(name, "")) for name in _SRCSETS)
+
+
+def _background(style: str) -> str:
+    found = _BACKGROUND(style) if style else None
+    return (found[1] or found[2] or found[3] or "").strip() if found else ""
+
+
+def with_absolute_links(element: Element, base_url: str) -> str:
+    """Its inner HTML."""
+    if not base_url or not element.xpath(".//@href | .//@src | .//@srcset"):
+        return inner_html(element)
+    copy = deepcopy(element)
+    for inner in copy.iterdescendants("*"):
+        for name in ("href", "src", "poster"):
+            if link := inner.get(name, "").strip():
+                inner.set(name, absolute(base_url, link))
+        if candidates := inner.get("srcset"):
+            links = {link for link, _ in srcset_candidates(candidates)}
+            parts = (
+                absolute(base_url, one.rstrip(",")) + one[len(one.rstrip(",")) :]
+                if one.rstrip(",") in links
+                else one
+                for one in candidates.split()
+            )
+            inner.set("srcset", " ".join(parts))
+    return inner_html(copy)

@@ -1,0 +1,29 @@
+"""An unclosed tag puts the next record inside this one. Its values are not this one's."""
+
+from __future__ import annotations
+
+from itertools import islice, pairwise
+
+from .extraction import Finding
+from .model import Group
+from .scopes import elements_of
+
+_DEEPEST_SLIP = 6
+
+
+def part_nested(findings: list[Finding], group: Group) -> None:
+    """Two matches are two records if some field has a value of its own in each."""
+    single = [
+        one.name for one in group.fields if not (one.is_list or one.tally or one.is_shared or one.group)
+    ]
+    for outer, inner in pairwise(findings):
+        first, second = elements_of(outer.scope)[0], elements_of(inner.scope)[0]
+        if second.getparent() is first.getparent() or first not in islice(
+            second.iterancestors(), _DEEPEST_SLIP
+        ):
+            continue
+        ours, theirs = outer.values, inner.values
+        if any(ours[name] and theirs[name] and ours[name][0][0] is not theirs[name][0][0] for name in single):
+            for name in (one.name for one in group.fields if not (one.is_shared or one.group)):
+                taken = {element for element, _ in theirs[name]}
+                ours[name] = [one for one in ours[name] if one[0] not in taken]

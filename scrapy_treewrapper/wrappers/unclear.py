@@ -1,0 +1,49 @@
+"""Takes the values that could not be read for sure out of a page's records, and tells of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from ..health.problems import Problem, records_named, shown
+from ..values.base import Unclear
+from .extraction import Finding
+
+#: A CDN puts this in the place of anything that has an "@".
+_PLACEHOLDER = "[email protected]"
+_ADVICE = {
+    "unclear_number": " Label such a value to show how it is meant.",
+    "ambiguous_date": " Label a date that shows the order.",
+}
+
+
+def set_aside_unclear(findings: list[Finding]) -> None:
+    """Up to here each has held its place, so that no other rule put the next best value there."""
+    for number, finding in enumerate(findings):
+        for inner in finding.inner.values():
+            set_aside_unclear(inner)
+        for name, found in finding.values.items():
+            for _, value in found:
+                if type(value) is Unclear:
+                    finding.values[name] = [one for one in found if type(one[1]) is not Unclear]
+                elif type(value) is str and _PLACEHOLDER in value:  # The rest of the text is right.
+                    value = Unclear(value, "masked_text", "is masked for visitors without JavaScript")
+                else:
+                    continue
+                findings[number] = findings[number]._replace(
+                    unclear=(*findings[number].unclear, (name, value))
+                )
+                break
+
+
+def problems_of_unclear(findings: Sequence[Finding]) -> Iterator[Problem]:
+    """One for each field and kind."""
+    found: dict[tuple[str, str], dict[int, Unclear]] = {}
+    pending = [(number, "", one) for number, one in enumerate(findings) if one.unclear or one.inner]
+    for number, prefix, finding in pending:
+        for name, text in finding.unclear:
+            found.setdefault((prefix + name, text.kind), {}).setdefault(number, text)
+        pending += [(number, f"{prefix}{name}.", one) for name, ones in finding.inner.items() for one in ones]
+    for (field, kind), texts in found.items():
+        numbers, text = tuple(sorted(texts)), texts[min(texts)]
+        said = f'Field "{field}" in {records_named(numbers)} is unclear: {shown(str(text))} {text.why}.'
+        yield Problem(kind, said + _ADVICE.get(kind, ""), field, numbers)

@@ -1,0 +1,177 @@
+"""A later page writes its values otherwise than the labelled one. Each is right, or empty with a doubt."""
+
+import os
+from datetime import datetime, timezone
+
+import pytest
+
+import scrapy_treewrapper as tw
+from scrapy_treewrapper.crawling.fetching.pagefiles import read_page
+
+URL = "https://shop.example/list/"
+NAMES = ["Kettle", "Whisk", "Ladle", "Grater", "Sieve"]
+
+
+def page(*values):
+    rows = (
+        f'<li><h3>{name}</h3><p class="fact">{one}</p></li>' for name, one in zip(NAMES, values, strict=False)
+    )
+    return f"<ul>{''.join(rows)}</ul>"
+
+
+def learned(labels, *values, markup=page, **options):
+    records = [{"name": name, "fact": label} for name, label in zip(NAMES, labels, strict=False)]
+    return tw.learn([tw.Example(markup(*values), records, url=URL)], **options)
+
+
+def facts(wrapper, *values, markup=page):
+    return [record["fact"] for record in wrapper.extract(markup(*values), URL)]
+
+
+@pytest.mark.parametrize(
+    ("later", "value"),
+    [
+        ("$12<sup>99</sup>", 12.99),
+        ("<span>$12</span><span>99</span>", 12.99),
+        ('$273<sup><a href="#n">14</a></sup>', 273),
+        ('$273<a href="#n"><sup>14</sup></a>', 273),
+        ("$273<sup>[4]</sup>", 273),
+        ("<b>$12</b> <i>20</i>", 12),
+    ],
+)
+def test_raised_digits(later, value):
+    assert facts(learned([4.5, 20], "$4.50", "$20"), later) == [value]
+
+
+def test_an_unclear_value_is_empty_and_named_and_nothing_takes_its_place():
+    wrapper = learned([4.5, 20], "$4.50", "$20", "$7")
+    later = ("$3", '$10 - $20</p><p class="fact">$99', "$5<sup>3</sup>")
+    assert facts(wrapper, *later) == [3, None, None]
+    (problem,) = wrapper.diagnose(page(*later))
+    assert (problem.kind, problem.field, problem.records) == ("unclear_number", "fact", (1, 2))
+    assert "'$10 - $20' is a range" in problem.message
+
+
+def test_a_unit_that_another_field_holds_is_not_converted():
+    def markup(*rows):
+        return "".join(f"<li><b>{name}</b> <span>{amount}</span></li>" for name, amount in rows)
+
+    records = [{"name": "Flour", "count": 500, "unit": "g"}, {"name": "Salt", "count": 5, "unit": "g"}]
+    wrapper = tw.learn([tw.Example(markup(("Flour", "500 g"), ("Salt", "5 g")), records)])
+    assert wrapper.extract(markup(("Rice", "2 kg"))) == [{"name": "Rice", "count": 2, "unit": "kg"}]
+
+
+@pytest.mark.parametrize(
+    ("labels", "shown"),
+    [
+        ([True, False], ["Sold out", "In stock", "In stock"]),
+        ([True, True], ["Sold out", "Sold out", "In stock"]),
+        ([False, True], ["Only 2 left", "Sold out", "In stock"]),
+        ([True, None], ["Sold out", "", "In stock"]),
+    ],
+)
+def test_sold_out_as_true_makes_in_stock_false(labels, shown):
+    assert facts(learned(labels, *shown), "In stock", "Sold out", "In stock") == [False, True, False]
+
+
+def test_a_ticked_box():
+    on, off = '<input type="checkbox" checked> Gift', '<input type="checkbox"> Gift'
+    assert facts(learned([True, False], on, off, on), off, on) == [False, True]
+
+
+@pytest.mark.parametrize("placeholder", ["/ph.gif", "/img/no-image.png", "/i/a81f.png"])
+def test_a_lazy_picture(placeholder):
+    wrapper = learned(["/p/1.jpg", "/p/2.jpg"], '<img src="/p/1.jpg">', '<img src="/p/2.jpg">')
+    later = ['<img src="/p/3.jpg">', *(f'<img src="{placeholder}" data-src="/p/{n}.jpg">' for n in (4, 5))]
+    assert facts(wrapper, *later) == [f"https://shop.example/p/{n}.jpg" for n in (3, 4, 5)]
+
+
+@pytest.mark.parametrize(
+    ("later", "value"),
+    [
+        ("<ruby>鉄<rp>(</rp><rt>てつ</rt><rp>)</rp></ruby>の鍋", "鉄の鍋"),
+        ('Hot <img alt="🔥" src="/e.png"> deal', "Hot 🔥 deal"),
+        ('Good <img alt="★★★" src="/stars.png">', "Good"),
+        ('Ask <a class="__cf_email__">[email&#160;protected]</a>', "Ask [email protected]"),
+    ],
+)
+def test_text_as_a_visitor_reads_it(later, value):
+    wrapper = learned(["Made of steel", "Light"], "Made of steel", "Light")
+    assert facts(wrapper, later) == [value]
+    assert ("masked_text" in [one.kind for one in wrapper.diagnose(page(later))]) == ("email" in value)
+
+
+@pytest.mark.parametrize(("label", "shown"), [("Cafe\u0301", "Café"), ("Café", "Cafe\u0301")])
+def test_accents_match_however_they_are_composed(label, shown):
+    assert facts(learned([label, "Bar"], f"At: {shown}", "At: Bar"), "At: Inn") == ["Inn"]
+
+
+def test_a_time_takes_the_day_above_it():
+    def markup(*days):
+        rows = "<li><b>{}</b> <i>{}</i></li>".format
+        return "".join(
+            f"<h2>{day}</h2><ul>{''.join(rows(*one) for one in shows)}</ul>" for day, *shows in days
+        )
+
+    labelled = markup(
+        ("Fri 1 March 2024", ("9:30", "Yoga"), ("18:00", "Judo")), ("Sat 2 March 2024", ("8:00", "Run"))
+    )
+    records = [{"name": "Yoga", "at": "2024-03-01T09:30"}, {"name": "Judo", "at": "2024-03-01T18:00"}]
+    later = markup(
+        ("Mon 6 May 2024", ("7:15", "Swim")), ("Tue 7 May 2024", ("6:00", "Row"), ("20:00", "Box"))
+    )
+    found = tw.learn([tw.Example(labelled, records)]).extract(later)
+    assert [one["at"] for one in found] == ["2024-05-06T07:15", "2024-05-07T06:00", "2024-05-07T20:00"]
+
+
+def test_days_ago_count_from_when_a_file_was_saved(tmp_path):
+    (file := tmp_path / "saved.html").write_text(page("2 days ago"))
+    os.utime(file, (0, datetime(2023, 6, 10, 12, tzinfo=timezone.utc).timestamp()))
+    wrapper = learned(["2020-03-04", "2020-04-05"], "4 March 2020", "5 April 2020")
+    assert wrapper.extract(read_page(file))[0]["fact"] == "2023-06-08"
+
+
+def test_links_within_html_are_absolute():
+    shown = ["<b>Steel</b> and oak", "Light <i>wire</i>"]
+    wrapper = learned(["Steel and oak", "Light wire"], *shown, html_fields=["fact"])
+    assert facts(wrapper, '<a href="care">Care</a><img srcset="/a.png 1x, /b.png 2x">') == [
+        '<a href="https://shop.example/list/care">Care</a>'
+        '<img srcset="https://shop.example/a.png 1x, https://shop.example/b.png 2x">'
+    ]
+
+
+@pytest.mark.parametrize("tag", ["li", "article", "div"])
+def test_an_unclosed_div_does_not_give_a_record_the_next_ones_value(tag):
+    def markup(*values):
+        rows = (
+            f'<{tag} class="ware"><h3>{name}</h3>{one}</{tag}>'
+            for name, one in zip(NAMES, values, strict=False)
+        )
+        return f"<ul>{''.join(rows)}</ul>"
+
+    priced = '<div class="note">New</div><b class="price">${}</b>'.format
+    wrapper = learned([4, 20], priced(4), priced(20), priced(7), markup=markup)
+    assert facts(wrapper, '<div class="note">Gone', priced(5), priced(6), markup=markup) == [None, 5, 6]
+
+
+def test_tags_that_a_browser_closes_are_no_nesting():
+    wrapper = learned([4, 20], "$4", "$20")
+    later = "<ul>" + '<li><h3>Pan</h3><p class="fact">$3</p><div></li>' * 1500 + "</ul>"
+    assert wrapper.extract(later) == [{"name": "Pan", "fact": 3}] * 1500
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        "<thead><th>Price</th><th>Name</th><th>Stock</th></thead><tr><td>3</td><td>Pan</td><td>9</td></tr>",
+        '<tr><th>Name</th><th>Stock</th><th>Price</th></tr><tr><td>Pan</td><td style="display: none">77</td>'
+        "<td>9</td><td>3</td></tr>",
+    ],
+)
+def test_columns_are_those_that_a_browser_draws(later):
+    rows = "<tr><td>Kettle</td><td>4</td><td>11</td></tr><tr><td>Whisk</td><td>20</td><td>12</td></tr>"
+    labelled = f"<table><tr><th>Name</th><th>Price</th><th>Stock</th></tr>{rows}</table>"
+    wrapper = tw.learn(
+        [tw.Example(labelled, [{"name": "Kettle", "price": 4}, {"name": "Whisk", "price": 20}])]
+    )
+    assert wrapper.extract(f"<table>{later}</table>") == [{"name": "Pan", "price": 3}]
