@@ -9,17 +9,20 @@ autoscraper learns from the first record of one page, and its time leaves out gr
 
 from collections import defaultdict
 from functools import partial
+from itertools import cycle, islice
 from statistics import median
 
 from autoscraper import AutoScraper
 
 from scrapy_treewrapper.documents.page import as_page
 from scrapy_treewrapper.examples.example import labels_in
+from scrapy_treewrapper.wrappers.checking.trust import Trusts
 
 from .measuring import beside_parse, command_line, parse_alone, print_header, print_row, run
 from .sites import add_folders, f1_scores, generated_site, saved_sites, templates
 
 SELECTOR_LAYOUTS = ("cards", "items", "table", "grid", "named")
+WARM_UP = 100
 
 
 def with_selectors(template, response):
@@ -57,20 +60,32 @@ def autoscraper_for(site):
     return (lambda response: apply(html=response.text or " ")) if scraper.stack_list else None
 
 
-def as_in_a_crawl(wrapper, response):
+def diagnosed(wrapper, trusts, response):
     """What a crawl asks of a wrapper for each page. It extracts once, and diagnoses those records."""
     page = as_page(response)
     matches = wrapper._matches(page)
-    return matches, wrapper.next_page(page), wrapper._problems(page, matches)
+    return matches, wrapper._next_page(page, matches), wrapper._problems(page, matches, trusts)
+
+
+def in_a_long_crawl(wrapper, earlier):
+    """As after hundreds of pages like the `earlier` ones, which are not those that are timed."""
+    work = partial(diagnosed, wrapper, Trusts())
+    responses = [page.response() for page in earlier]
+    for response in islice(cycle(responses), WARM_UP):
+        work(response)
+    return work
 
 
 def ratios(site, template, most_pages):
-    pages = site.split()[1][:most_pages]
+    taught, rest = site.split()
+    pages = rest[:most_pages]
+    earlier = [*taught, *rest[len(pages) :]]
     wrapper = site.learn()
     contestants = {
         "The parse itself, as a control": parse_alone,
         "Tree-Wrapper": wrapper and wrapper.extract,
-        "Tree-Wrapper, with diagnosis and the next link": wrapper and partial(as_in_a_crawl, wrapper),
+        "With diagnosis and the next link": wrapper and partial(diagnosed, wrapper, None),
+        "The same, in a long crawl": wrapper and in_a_long_crawl(wrapper, earlier),
         "Hand-written parsel selectors": template and selectors_for(template, pages),
         "autoscraper": autoscraper_for(site),
     }

@@ -7,7 +7,7 @@ from typing import Any, cast
 
 from lxml import etree
 
-from .parser import Element, is_too_deep, parse_html
+from .parser import Element, check_depth, is_too_deep, parse_html
 
 #: libxml2 ignores the end of these while a `div` is open in them, and puts their next siblings inside.
 _IGNORED_END = re.compile(r"mismatch: (li|ul|ol|dd|dt|dl|article|section) and (div|li|dd)").search
@@ -20,11 +20,11 @@ _SWALLOWED = etree.XPath(
 _SWAP = re.compile(r"""\$R([CS])\("([^"]{1,80})", ?"([^"]{1,80})"|\$RR\("([^"]{1,80})", ?"([^"]{1,80})""")
 
 
-def as_in_a_browser(root: Element, text: str) -> Element:
+def as_in_a_browser(root: Element, text: str, url: str) -> Element:
     """`root` is libxml2's tree of `text`. It is never changed, and mostly is the answer."""
     own = root
     if is_too_deep(root):
-        own = _by_html5(text)
+        check_depth(own := _by_html5(text), url)
     elif _may_have_swallowed(root) and (swallowed := cast(float, _SWALLOWED(root))):
         # A browser nests some of them too. Then the tree stays the one that other pages of the site have.
         own = other if cast(float, _SWALLOWED(other := _by_html5(text))) < swallowed else root
@@ -36,7 +36,7 @@ def as_in_a_browser(root: Element, text: str) -> Element:
 
 def _may_have_swallowed(root: Element) -> bool:
     errors = cast(Any, root.getroottree().parser).error_log
-    return len(errors) >= _MOST_ERRORS_LOGGED or any(_IGNORED_END(error.message) for error in errors)
+    return len(errors) >= _MOST_ERRORS_LOGGED or bool(_IGNORED_END("".join([one.message for one in errors])))
 
 
 def _by_html5(text: str) -> Element:

@@ -66,7 +66,6 @@ class Page:
         exchange: Exchange = _UNKNOWN,
         answer: Page | None = None,
     ) -> None:
-        check_depth(root, url)
         self._root = root
         self.url = url
         self.exchange = exchange
@@ -308,23 +307,24 @@ def page_of_mhtml(data: bytes, url: str | None) -> Page | None:
     return saved and page_of_text(saved.text, url or saved.url, Exchange({"Date": saved.date}))
 
 
-def text_of_response(response: Any) -> str:
+def text_of_response(response: Any, exchange: Exchange) -> str:
     """JSON is UTF-8, whatever its server declares."""
     text: str = response.text
-    if response.encoding != "utf-8" and _is_json(text, Exchange.of(response)):
+    if exchange.encoding != "utf-8" and _is_json(text, exchange.header("Content-Type")):
         with suppress(UnicodeError):
             return str(response.body.decode("utf-8-sig"))
     return text
 
 
 def _html_page(text: str, url: str, exchange: Exchange) -> Page:
-    return Page(as_in_a_browser(parse_html(text), text), url, lambda: text, exchange)
+    return Page(as_in_a_browser(parse_html(text), text, url), url, lambda: text, exchange)
 
 
 def _data_page(text: str, url: str, exchange: Exchange) -> Page | None:
-    if _is_json(text, exchange):
+    content_type = exchange.header("Content-Type")
+    if _is_json(text, content_type):
         return _JsonPage(text, url, exchange)
-    return _XmlPage(text, url, exchange) if looks_like_xml(text, exchange.header("Content-Type")) else None
+    return _XmlPage(text, url, exchange) if looks_like_xml(text, content_type) else None
 
 
 def _locale(declared: str) -> str:
@@ -350,10 +350,8 @@ def check_size(size: int, name: str | None) -> None:
         )
 
 
-def _is_json(text: str, exchange: Exchange) -> bool:
-    return "json" in exchange.header("Content-Type").partition(";")[0].lower() or json_trees.looks_like_json(
-        text
-    )
+def _is_json(text: str, content_type: str) -> bool:
+    return "json" in content_type.partition(";")[0].lower() or json_trees.looks_like_json(text)
 
 
 def _check_is_content(text: str) -> None:
@@ -389,6 +387,7 @@ def _from_selector(selector: Selector, url: str | None) -> Page:
     if selector.type != "html" or not isinstance(selector.root, Element):
         return page_of_text(str(selector.get()), url or "", Exchange.of(response))
     url = url or selector.root.getroottree().docinfo.URL
+    check_depth(selector.root, url or "")
     return Page(selector.root, url or "", None, Exchange.of(response))
 
 
@@ -397,12 +396,12 @@ def _from_response(response: Any, url: str) -> Page:
     exchange = Exchange.of(response)
     if not hasattr(type(response), "encoding"):  # An image or another binary body has no text to read.
         return page_of_text("", url, exchange)
-    text = text_of_response(response)
+    text = text_of_response(response, exchange)
     if data := _data_page(text, url, exchange):
         return data
     if for_this_parser(text) == text:
         selector = response.selector
         if selector.type == "html" and isinstance(selector.root, Element):
-            root = as_in_a_browser(with_quick_elements(selector.root), text)
+            root = as_in_a_browser(with_quick_elements(selector.root), text, url)
             return Page(root, url, lambda: text, exchange)
     return _html_page(text, url, exchange)

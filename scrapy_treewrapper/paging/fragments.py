@@ -15,7 +15,7 @@ from typing import TypeAlias
 from lxml import etree
 
 from ..documents.page import Element, Page, attributes_of
-from ..documents.parser import parse_html
+from ..documents.parser import check_depth, parse_html
 
 #: From the top down, for each element around the list: what tells it from others, and its markup up to there.
 Frame: TypeAlias = list[tuple[str, str]]
@@ -50,7 +50,8 @@ def framed(answer: Page, frame: Frame) -> Page:
     # A fragment may bring some of the elements around its records along.
     depth = next((n for n, (signature, _) in enumerate(frame) if n > 2 and signature in own), len(frame))
     text = "".join(opening for _, opening in frame[:depth]) + markup
-    return Page(parse_html(text), answer.url, lambda: text, answer.exchange, answer)
+    check_depth(root := parse_html(text), answer.url)
+    return Page(root, answer.url, lambda: text, answer.exchange, answer)
 
 
 def markup_in(answer: Page) -> str:

@@ -15,6 +15,7 @@ from ..health.problems import Dispute, Problem
 from ..health.profile import Profile
 from ..paging.pager import Onward
 from ..storage.files import Format, PathLike
+from .checking.trust import Trusts
 from .extraction import Finding
 from .extraction import Record as Record
 from .next_link import NextLink
@@ -153,8 +154,8 @@ class Wrapper(ABC):
     def _view(self, page: Page) -> Page:
         return page.read_as(self._setting.pages)
 
-    def _problems(self, page: Page, matches: Sequence[Match]) -> list[Problem]:
-        """`diagnose`, for a caller that has just taken the page's matches."""
+    def _problems(self, page: Page, matches: Sequence[Match], trusts: Trusts | None = None) -> list[Problem]:
+        """`diagnose`, for a caller that has just taken the page's matches. A crawl gives its `trusts`."""
         page = self._view(page)
         faults = [Problem(*fault) for fault in page.faults]  # Before the rivals add their own.
         faults += problems_of_unclear([match.finding for match in matches if match.finding])
@@ -162,10 +163,10 @@ class Wrapper(ABC):
             faults.append(Problem("old_parser", caveat))
         records = [match.record for match in matches]
         return find_problems(
-            self._setting.profile, page, records, faults, lambda: self._disputes(page, matches)
+            self._setting.profile, page, records, faults, lambda: self._disputes(page, matches, trusts)
         )
 
-    def _disputes(self, page: Page, matches: Sequence[Match]) -> list[Dispute]:
+    def _disputes(self, page: Page, matches: Sequence[Match], trusts: Trusts | None) -> list[Dispute]:
         """Where the wrapper is likely to have erred."""
         return []
 

@@ -18,6 +18,7 @@ from ..values.base import Value
 from ..values.links import absolute
 from ..values.numbers import to_number
 from .base import NO_SETTING, Match, Record, Setting, Wrapper
+from .checking.trust import Trusts
 from .in_words import describe_next_link
 
 MAX_DELIMITER = 1000
@@ -164,8 +165,8 @@ class LRWrapper(Wrapper):
             setting=setting,
         )
 
-    def _problems(self, page: Page, records: Sequence[Match]) -> list[Problem]:
-        problems = super()._problems(page, records)
+    def _problems(self, page: Page, records: Sequence[Match], trusts: Trusts | None = None) -> list[Problem]:
+        problems = super()._problems(page, records, trusts)
         starts = padded_source(page).count(self._fields[0].left) if self._starts_once and records else 0
         if starts > len(records):
             message = (

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
+from ..values.dates import Date
+from ..values.numbers import Number
 from .paths import Path
 from .reading import Reading
 
@@ -64,6 +67,10 @@ class Field:
     def votes(self) -> bool:
         """Whether its stand-ins are put to the vote. Those of a file with no weights are tried in turn."""
         return bool(self.stand_ins and self.stand_ins[0].weight)
+
+    @cached_property
+    def may_be_unclear(self) -> bool:
+        return any(isinstance(rule.reading.type, Number | Date) for rule in (*self.rules, *self.stand_ins))
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,6 @@ from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias, cast
 
 from ..documents.page import Element, Page
-from ..documents.text import BLOCKS
 from .paths import INSIDE, LATER, PLAIN_NAME, Path, Step
 from .selecting import Query, Select, compiled, fits_one_call, query, respelled
 from .xpath import literal, self_xpath, step_xpath
@@ -88,7 +87,7 @@ def _candidates(step: Step) -> _Candidates | None:
             return _with_attribute(step.tag, "class", test.name)
         if test.kind in ("equals", "prefix", "contains") and PLAIN_NAME.fullmatch(test.name):
             return _with_attribute(step.tag, test.name, test.texts[0])
-        if test.kind in ("caption", "text") and step.tag not in BLOCKS and all(map(str.strip, test.texts)):
+        if test.kind in ("caption", "text") and all(map(str.strip, test.texts)):
             return _with_initial(step.tag, {text.lstrip()[0] for text in test.texts})
     return None
 
@@ -100,8 +99,11 @@ def _with_attribute(tag: str, name: str, part: str) -> _Candidates:
 def _with_initial(tag: str, initials: set[str]) -> _Candidates:
     def candidates(top: Element) -> Iterator[Element]:
         for element in top.iter(tag):
-            text = (element.text or "").lstrip()
-            if text[0] in initials if text else len(element):
+            first = element
+            while not (text := (first.text or "").lstrip()) and len(first):
+                first = first[0]
+            # After an empty element or a comment, the text may still start with anything.
+            if text[:1] in initials or (first is not element and not (text and type(first.tag) is str)):
                 yield element
 
     return candidates

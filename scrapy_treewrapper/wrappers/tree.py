@@ -12,6 +12,7 @@ from ..health.problems import Dispute, worth_telling
 from .as_parsel import parsel_code
 from .base import NO_SETTING, Match, Record, Setting, Wrapper
 from .checking.cross_check import CrossCheck
+from .checking.trust import Trusts
 from .extraction import Extraction, Finding, record_of
 from .in_words import describe, describe_next_link
 from .model import ELEMENT, PAGE, Group
@@ -49,19 +50,21 @@ class TreeWrapper(Wrapper):
             CrossCheck(page, self._setting.profile).fill_gaps(self._group, findings)
         if self._group.layout.kind == ELEMENT:
             part_nested(findings, self._group)
-        set_aside_unclear(findings)
+        set_aside_unclear(self._group, findings)
         return findings
 
-    def _disputes(self, page: Page, matches: Sequence[Match]) -> list[Dispute]:
-        return worth_telling(self._objections(page, matches), judgement.threshold())
+    def _disputes(self, page: Page, matches: Sequence[Match], trusts: Trusts | None) -> list[Dispute]:
+        return worth_telling(self._objections(page, matches, trusts=trusts), judgement.threshold())
 
-    def _objections(self, page: Page, matches: Sequence[Match], is_thorough: bool = False) -> list[Dispute]:
+    def _objections(
+        self, page: Page, matches: Sequence[Match], is_thorough: bool = False, trusts: Trusts | None = None
+    ) -> list[Dispute]:
         """All that speaks against the matches, however little."""
         if not self._setting.has_doubts:
             return []
         findings = [match.finding for match in matches if match.finding is not None]
         with Effort(page):
-            check = CrossCheck(page, self._setting.profile, is_thorough)
+            check = CrossCheck(page, self._setting.profile, is_thorough, trusts)
             return list(check.disputes(self._group, page.roots(), findings))
 
     def _with(self, setting: Setting) -> TreeWrapper:

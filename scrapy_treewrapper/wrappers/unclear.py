@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from ..health.problems import Problem, records_named, shown
 from ..values.base import Unclear
 from .extraction import Finding
+from .model import Group
 
 #: A CDN puts this in the place of anything that has an "@".
 _PLACEHOLDER = "[email protected]"
@@ -16,31 +17,37 @@ _ADVICE = {
 }
 
 
-def set_aside_unclear(findings: list[Finding]) -> None:
+def set_aside_unclear(group: Group, findings: list[Finding]) -> None:
     """Up to here each has held its place, so that no other rule put the next best value there."""
-    for number, finding in enumerate(findings):
-        for inner in finding.inner.values():
-            set_aside_unclear(inner)
-        for name, found in finding.values.items():
-            for _, value in found:
-                if type(value) is Unclear:
+    for field in group.fields:
+        name = field.name
+        if field.group is not None:
+            for finding in findings:
+                set_aside_unclear(field.group, finding.inner[name])
+        elif field.may_be_unclear:
+            for number, finding in enumerate(findings):
+                found = finding.values[name]
+                if unclear := [value for _, value in found if type(value) is Unclear]:
                     finding.values[name] = [one for one in found if type(one[1]) is not Unclear]
-                elif type(value) is str and _PLACEHOLDER in value:  # The rest of the text is right.
-                    value = Unclear(value, "masked_text", "is masked for visitors without JavaScript")
-                else:
-                    continue
-                findings[number] = findings[number]._replace(
-                    unclear=(*findings[number].unclear, (name, value))
-                )
-                break
+                    findings[number] = finding._replace(unclear=(*finding.unclear, (name, unclear[0])))
+
+
+def _masked_in(finding: Finding) -> list[tuple[str, Unclear]]:
+    """These stay in their records, since the rest of the text is right."""
+    return [
+        (name, Unclear(value, "masked_text", "is masked for visitors without JavaScript"))
+        for name, found in finding.values.items()
+        for _, value in found
+        if type(value) is str and _PLACEHOLDER in value
+    ]
 
 
 def problems_of_unclear(findings: Sequence[Finding]) -> Iterator[Problem]:
     """One for each field and kind."""
     found: dict[tuple[str, str], dict[int, Unclear]] = {}
-    pending = [(number, "", one) for number, one in enumerate(findings) if one.unclear or one.inner]
+    pending = [(number, "", one) for number, one in enumerate(findings)]
     for number, prefix, finding in pending:
-        for name, text in finding.unclear:
+        for name, text in (*finding.unclear, *_masked_in(finding)):
             found.setdefault((prefix + name, text.kind), {}).setdefault(number, text)
         pending += [(number, f"{prefix}{name}.", one) for name, ones in finding.inner.items() for one in ones]
     for (field, kind), texts in found.items():

@@ -86,7 +86,8 @@ def read_page(path: Path, url: str | None = None) -> Page:
         ) from None
     note = _note_of(path)
     try:
-        text = text_of_response(HtmlResponse("", body=body, encoding=note.get("encoding")))
+        response = HtmlResponse("", body=body, encoding=note.get("encoding"))
+        text = text_of_response(response, Exchange.of(response))
     except (LookupError, TypeError):
         raise PageError(
             f'{_note_path(path)}: "encoding" must name a text encoding, such as "utf-8".'

@@ -13,6 +13,7 @@ from ...paging.fragments import framed
 from ...paging.pager import Onward
 from ...wrappers import Problem, Wrapper
 from ...wrappers.base import Match
+from ...wrappers.checking.trust import Trusts
 from ...wrappers.next_link import NEXT_LINK_MISSED
 from ..fetching.cut_short import why_cut_short, without_broken_end
 from ..following.links import address_of
@@ -54,14 +55,14 @@ class Outcome:
     is_repaired: bool = False
 
 
-def outcome_of(wrapper: Wrapper, response: TextResponse, for_a_join: bool) -> Outcome:
+def outcome_of(wrapper: Wrapper, response: TextResponse, for_a_join: bool, trusts: Trusts) -> Outcome:
     """The next page of a joined page is not followed, so it is not looked for."""
     cut = why_cut_short(response)
     page = as_page(without_broken_end(response) if cut else response)
     if response.request is not None and not for_a_join:
         page = framed(page, response.meta.get(PROGRESS, {}).get("frame", []))
     matches = wrapper._matches(page)
-    problems = wrapper._problems(page, matches)
+    problems = wrapper._problems(page, matches, trusts)
     if is_another_page(problems):
         matches, problems = [], [replace(problem, records=()) for problem in problems]
     next_page = None if for_a_join else wrapper._next_page(page, matches)

@@ -18,6 +18,7 @@ from ...values.date_spellings import calendar_dates
 from ...values.dates import is_iso_date
 from ...wrappers import Problem, Wrapper
 from ...wrappers.base import Match, Record
+from ...wrappers.checking.trust import Trusts
 from ..items.marks import Marks, as_mark
 from ..items.rows import Vector
 from ..notices import Notices
@@ -55,6 +56,7 @@ class Reader:
     def __init__(self, crawler: Crawler, options: Options, wrappers: dict[str, Wrapper]) -> None:
         self._wrappers = wrappers
         self._repairs: dict[str, list[Repair]] = defaultdict(list)
+        self._trusts: dict[str, Trusts] = defaultdict(Trusts)
         self._previews: WeakKeyDictionary[TextResponse, dict[str, Outcome]] = WeakKeyDictionary()
         self._monitor = Monitor(crawler, options, wrappers)
         self._notices = Notices(crawler)
@@ -72,7 +74,7 @@ class Reader:
     def preview(self, name: str, response: TextResponse, *, for_a_join: bool) -> Outcome | None:
         """What `outcome` will find. It is kept for that, and any error is left to `read` to report."""
         with suppress(Exception):
-            outcome = best_outcome(self._wrappers[name], self._repairs[name], response, for_a_join)
+            outcome = self._best(name, response, for_a_join)
             self._previews.setdefault(response, {})[name] = outcome
             return outcome
         return None
@@ -84,11 +86,14 @@ class Reader:
     def outcome(self, name: str, response: TextResponse, *, for_a_join: bool = False) -> Outcome | Exception:
         """A joined page's next page is not looked for."""
         try:
-            return self._previews.get(response, {}).pop(name, None) or best_outcome(
-                self._wrappers[name], self._repairs[name], response, for_a_join
-            )
+            return self._previews.get(response, {}).pop(name, None) or self._best(name, response, for_a_join)
         except Exception as error:
             return error
+
+    def _best(self, name: str, response: TextResponse, for_a_join: bool) -> Outcome:
+        return best_outcome(
+            self._wrappers[name], self._repairs[name], response, for_a_join, self._trusts[name]
+        )
 
     def read(
         self,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from scrapy.http import TextResponse
@@ -12,6 +12,7 @@ from scrapy.http import TextResponse
 from ...errors import TreeWrapperError
 from ...wrappers import Problem, Wrapper
 from ...wrappers.base import Record
+from ...wrappers.checking.trust import Trusts
 from ...wrappers.tree import TreeWrapper
 from .outcomes import Outcome, looks_redesigned, outcome_of
 
@@ -26,9 +27,10 @@ class Repair:
     #: The fields that the user's wrapper has a rule for, and this one has not.
     lost: list[str]
     warnings: Sequence[str]
+    trusts: Trusts = field(default_factory=Trusts)
 
     def outcome(self, response: TextResponse, for_a_join: bool) -> Outcome:
-        outcome, lost = outcome_of(self.wrapper, response, for_a_join), self.lost
+        outcome, lost = outcome_of(self.wrapper, response, for_a_join, self.trusts), self.lost
         problems = [problem for problem in outcome.problems if problem.field not in lost]
         for name in lost:
             message = f'Field "{name}" is empty, because the repair did not find it in the new design.'
@@ -46,7 +48,7 @@ def make_repair(wrapper: Wrapper, responses: Sequence[TextResponse], known: Sequ
     repair = Repair(
         mended.wrapper,
         dict(mended.outcomes),
-        [name for name, field in fields if field.rules and mended.outcomes.get(name) == "lost"],
+        [name for name, one in fields if one.rules and mended.outcomes.get(name) == "lost"],
         mended.warnings,
     )
     failing = sum(looks_redesigned(repair.outcome(page, for_a_join=True).problems) for page in pages)
@@ -56,10 +58,10 @@ def make_repair(wrapper: Wrapper, responses: Sequence[TextResponse], known: Sequ
 
 
 def best_outcome(
-    wrapper: Wrapper, repairs: Sequence[Repair], response: TextResponse, for_a_join: bool
+    wrapper: Wrapper, repairs: Sequence[Repair], response: TextResponse, for_a_join: bool, trusts: Trusts
 ) -> Outcome:
     """A site may serve its old and new designs side by side, so the choice is made for each page."""
-    own = outcome_of(wrapper, response, for_a_join)
+    own = outcome_of(wrapper, response, for_a_join, trusts)
     if not repairs:
         return own
     others = [repair.outcome(response, for_a_join) for repair in repairs]

@@ -79,20 +79,22 @@ class Poll:
 
     def fillings(self) -> dict[int, list[Found]]:
         """By the record's number, what the stand-ins find where the rules do not, if the vote is clear."""
+        gaps = [one.scope for one, found in zip(self._findings, self._own, strict=True) if not found]
+        if not any(self._extraction.firsts(self._field.stand_ins, gaps)):
+            return {}
         return {
             number: answer
-            for number, ballot in self._on_gaps()
+            for number, ballot in self.on_gaps()
             for chance, answer, features in zip(ballot.chances(), *ballot, strict=False)
             if chance >= _SURE[self._setting]
             and "by a stand-in" in features
             and "another field's element" not in features
         }
 
-    def ballots(self, is_thorough: bool) -> list[tuple[int, Ballot]]:
+    def on_values(self, is_thorough: bool) -> Iterator[tuple[int, Ballot]]:
         """By the record's number, wherever there is something to weigh."""
-        filled = [number for number, found in enumerate(self._own) if found]
         heard = self._spares if is_thorough or self._setting == PAGE else self._most_telling()
-        return sorted([*self._on_gaps(), *self._vote(filled, heard)], key=lambda pair: pair[0])
+        return self._vote([number for number, found in enumerate(self._own) if found], heard)
 
     def _most_telling(self) -> list[Rule]:
         """The spare rules that check the values of a list. It is too dear to hear them all on every page."""
@@ -109,7 +111,7 @@ class Poll:
             *(r for r in self._field.rivals if not r.weight),
         ]
 
-    def _on_gaps(self) -> Iterator[tuple[int, Ballot]]:
+    def on_gaps(self) -> Iterator[tuple[int, Ballot]]:
         return self._vote([number for number, found in enumerate(self._own) if not found], self._spares)
 
     def _vote(self, asked: Sequence[int], rules: Sequence[Rule]) -> Iterator[tuple[int, Ballot]]:

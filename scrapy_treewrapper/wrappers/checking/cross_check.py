@@ -17,6 +17,7 @@ from ..model import Field, Group
 from ..scopes import Scope, elements_of
 from .ballots import PAGE, RECORD, Ballot, Poll, key_of
 from .entries import Entry, RollCall
+from .trust import Trusts, looks_of
 
 # These signs are too rare on real sites to be fitted, and too grave to go untold.
 _IN_A_RECORD = ("marked as an advert", "lacks most fields")
@@ -25,8 +26,12 @@ _IN_ANOTHER_VALUE = ("second match", "by an unweighed rival")
 
 
 class CrossCheck:
-    def __init__(self, page: Page, profile: Profile | None, is_thorough: bool = False) -> None:
-        self._is_thorough = is_thorough
+    """With `trusts`, it passes over the values that they cover, and keeps them up to date."""
+
+    def __init__(
+        self, page: Page, profile: Profile | None, is_thorough: bool = False, trusts: Trusts | None = None
+    ) -> None:
+        self._is_thorough, self._trusts = is_thorough, trusts
         self._profile = profile or Profile(0, 0, {})
         self._extraction = Extraction(page)
 
@@ -42,13 +47,12 @@ class CrossCheck:
                     finding.values[name] = found
                     findings[number] = finding._replace(guessed=(*finding.guessed, name))
 
-    def ballots(
-        self, group: Group, findings: Sequence[Finding], prefix: str = ""
-    ) -> Iterator[tuple[int, Field, Ballot]]:
-        for field in group.fields:
-            if field.rules and not field.is_shared and not field.tally:
-                poll = self._poll(group, field, findings, prefix)
-                yield from ((number, field, ballot) for number, ballot in poll.ballots(self._is_thorough))
+    def ballots(self, group: Group, findings: Sequence[Finding]) -> Iterator[tuple[int, Field, Ballot]]:
+        """Each vote on a value of the page's own records, for fitting."""
+        for field in _checked_fields(group):
+            poll = self._poll(group, field, findings, "")
+            for number, ballot in (*poll.on_gaps(), *poll.on_values(self._is_thorough)):
+                yield number, field, ballot
 
     def entries(
         self, group: Group, outer: Scope, findings: Sequence[Finding], prefix: str = ""
@@ -70,12 +74,9 @@ class CrossCheck:
         """
         for entry in self.entries(group, outer, findings, prefix):
             yield _about_entry(group, entry, prefix[:-1], entry.number if owner is None else owner)
-        for place, field, ballot in self.ballots(group, findings, prefix):
-            dispute = _about_value(
-                group, field, prefix, findings[place], place if owner is None else owner, ballot
-            )
-            if dispute.kind != problems.VALUE_MISSED or not _is_another_fields(dispute, findings[place]):
-                yield dispute
+        for field in _checked_fields(group):
+            for dispute in self._about_field(group, field, findings, prefix):
+                yield dispute if owner is None else dispute._replace(number=owner)
         for field in group.fields:
             if field.group is not None:
                 for place, finding in enumerate(findings):
@@ -84,19 +85,45 @@ class CrossCheck:
                         field.group, finding.scope, inner, name, place if owner is None else owner
                     )
 
+    def _about_field(
+        self, group: Group, field: Field, findings: Sequence[Finding], prefix: str
+    ) -> list[Dispute]:
+        trust = None if self._trusts is None or prefix else self._trusts[field.name]
+        column = [finding.values[field.name] for finding in findings]
+        looks = looks_of(column) if trust else set()
+        is_trusted = trust is not None and trust.covers(looks)
+        if is_trusted and all(column) and not any(finding.guessed for finding in findings):
+            return []
+        poll = self._poll(group, field, findings, prefix)
+        on_values, on_gaps = (
+            [_about_value(group, field, prefix, findings[number], number, one) for number, one in ballots]
+            for ballots in (() if is_trusted else poll.on_values(self._is_thorough), poll.on_gaps())
+        )
+        if trust and any(one.chance >= problems.least_counted(judgement.threshold()) for one in on_values):
+            trust.withdraw()
+        elif trust and not is_trusted:
+            trust.confirm(looks)
+        disputes = [*on_values, *(one for one in on_gaps if not _is_another_fields(one))]
+        return sorted(disputes, key=lambda one: one.number or 0)
+
     def _poll(self, group: Group, field: Field, findings: Sequence[Finding], prefix: str) -> Poll:
         setting = PAGE if group.layout.kind == model.PAGE and not prefix else RECORD
         return Poll(self._extraction, field, findings, self._profile, prefix, setting)
+
+
+def _checked_fields(group: Group) -> list[Field]:
+    return [field for field in group.fields if field.rules and not field.is_shared and not field.tally]
 
 
 def _with_signs(chance: float, features: Features, signs: Sequence[str]) -> float:
     return max(chance, judgement.threshold()) if any(map(features.get, signs)) else chance
 
 
-def _is_another_fields(dispute: Dispute, finding: Finding) -> bool:
+def _is_another_fields(dispute: Dispute) -> bool:
     """A record with no former price does not miss one because it has a price."""
+    firsts = (value[0] if isinstance(value, list) and value else value for value in dispute.record.values())
     theirs = dispute.values[1]
-    return any(value == theirs for found in finding.values.values() for _, value in found[:1])
+    return dispute.kind == problems.VALUE_MISSED and theirs not in (None, []) and theirs in firsts
 
 
 def _about_entry(group: Group, entry: Entry, name: str, number: int | None) -> Dispute:
