@@ -45,7 +45,7 @@ def fit(notes: list[tuple[Trial, Evidence]]) -> list[Weights]:
             for question in questions_of(
                 model,
                 evidence.choices.get(model, ()),
-                weight * (CASE[model] if trial.protocol == AS_GIVEN else 1),
+                weight * (CASE.get(model, 1) if trial.protocol == AS_GIVEN else 1),
             )
         ]
         if not asked:
@@ -103,14 +103,15 @@ def main() -> None:
     wanted = [trial for trial in trials if any(words in trial.name for words in options.only)]
     if not wanted or not (options.passes or noted):
         parser.error("There is nothing to fit to. Name a folder of labelled sites, and run a pass.")
+    options.cache.parent.mkdir(parents=True, exist_ok=True)
     for _ in range(options.passes or 1):
         if options.passes:
             with ProcessPoolExecutor(os.cpu_count()) as pool:
                 results = pool.map(run_trial, wanted, [fits[trial.fold] for trial in wanted], chunksize=4)
                 noted.update(zip((trial.name for trial in wanted), results, strict=True))
+            options.cache.write_bytes(pickle.dumps((noted, fits)))  # A fit that fails must not cost the pass.
         notes = [(trial, noted[trial.name]) for trial in trials if trial.name in noted]
         fits = fit(notes)
-        options.cache.parent.mkdir(parents=True, exist_ok=True)
         options.cache.write_bytes(pickle.dumps((noted, fits)))
     threshold = threshold_for(notes) or judgement.threshold()
     if options.misses:

@@ -23,11 +23,12 @@ from ..wrappers.base import Match, Record
 from ..wrappers.extraction import Extraction, record_of
 from ..wrappers.model import ELEMENT, PAGE, Field, Group
 from ..wrappers.tree import TreeWrapper
-from . import prices
 from .binding.targets import Sort
 from .records import Draft
 
 MAX_QUESTIONS = 10
+#: The chances of a mistake for the signs that no model weighs.
+_POSSIBLE, _LIKELY, _LIKELIER = 0.2, 0.5, 0.6
 _MAX_STRAYS = 60
 #: An element is asked about if it is left out with the first chance of being a record, or taken without the
 #: second.
@@ -149,9 +150,7 @@ class _Inquiry:
                 and (problems := self.wrapper._problems(page, matches))
             ):
                 question = Question(number, {}, None, (), problems[0].message)
-                yield _Doubt(
-                    problems[0].kind, prices.DOUBT_OF_PAGE, question, problems[0].kind == "block_page"
-                )
+                yield _Doubt(problems[0].kind, _LIKELY, question, problems[0].kind == "block_page")
             if self.group.layout.kind == ELEMENT:
                 yield from self._strays(number)
 
@@ -207,25 +206,25 @@ class _Inquiry:
                 if (news := self._unexplained(match, name)) is not None:
                     yield (
                         ("empty", name, news),
-                        prices.DOUBT_OF_GAP,
+                        _LIKELIER,
                         name,
                         f'The record with {about} has no "{name}". Is that right?',
                     )
                 continue
             message = f'In the record with {about}, is "{name}" really {shown(values[0])}?'
             if not self.sorts[name].has(values[0]):
-                yield ("odd", name), prices.DOUBT_OF_VALUE, name, message
+                yield ("odd", name), _LIKELY, name, message
             elif self.group.layout.kind != PAGE and (
                 setting := _setting(sources[0], match)
             ) not in self._settings(name):
-                yield ("moved", name, setting), prices.DOUBT_OF_SETTING, name, message
+                yield ("moved", name, setting), _POSSIBLE, name, message
         if self.group.layout.kind == ELEMENT and (
             match.elements[0] in self.unsure
             or _kind(match.elements[0]) not in {_kind(k.elements[0]) for k in self.known[:50]}
         ):
             yield (
                 ("taken", "", _kind(match.elements[0]), match.elements[0] in self.unsure),
-                prices.DOUBT_OF_SETTING,
+                _POSSIBLE,
                 None,
                 f"Is the one with {about} a record? The wrapper takes it.",
             )
@@ -272,7 +271,7 @@ class _Inquiry:
             is_sizeable = element in like or len(seen_text(element)) > shortest
             if is_apart and is_sizeable and (record := self._guess(element, page)):
                 message = f"Is the one with {shown(record)} a record? The wrapper leaves it out."
-                weight = prices.DOUBT_OF_GAP if element in like else prices.DOUBT_OF_SETTING
+                weight = _LIKELIER if element in like else _POSSIBLE
                 question = Question(number, record, None, (), message, (element,))
                 yield _Doubt(
                     ("missed", "", _kind(element)), weight, question, self._is_ruled_out(number, element)

@@ -14,14 +14,14 @@ from ..health.problems import shown
 from ..sampling import spread
 from ..template.forest import Region
 from ..wrappers.extraction import Extraction, record_of
-from ..wrappers.model import BETWEEN, COLUMN, ELEMENT, ORDER, Field, Group, Layout
+from ..wrappers.model import BETWEEN, COLUMN, ELEMENT, ORDER, RUN, Field, Group, Layout
 from ..wrappers.notation import write_path
 from ..wrappers.paths import Path
 from ..wrappers.scopes import Scope, split_children
-from . import prices
 from .binding.outlines import Outline, outlines
 from .binding.placing import Placed, bindings
 from .binding.targets import Target
+from .costs import GOOD_RULE, HUGE, LABEL_MISSED, LABEL_WRONG, LARGE, LIKELY_ERROR, MEDIUM, SLIGHT, SMALL
 from .describing.fields import FieldLearner, LearnedField
 from .describing.pricing import Data
 from .describing.records import RecordPaths, Roster, record_paths
@@ -35,6 +35,7 @@ _MAX_DRAFTS = 6
 #: More records than these teach little more. One of each build is taken first.
 _MAX_LABELLED = 150
 _MAX_UNLABELLED = 150
+_LAYOUT_COSTS = {ELEMENT: 0.0, RUN: MEDIUM, BETWEEN: MEDIUM + SMALL, COLUMN: HUGE, ORDER: HUGE + LARGE}
 
 
 def learn_list(task: Task) -> Draft | None:
@@ -46,9 +47,7 @@ def learn_list(task: Task) -> Draft | None:
         for o in outlines(task.study.template, b, task.schema)
     )
     for outline, _ in zip(plans, range(_MAX_DRAFTS), strict=False):
-        floor = prices.LAYOUTS[outline.kind] + (
-            prices.FORCED_SHARED_FIELD if outline.is_forced else prices.SHARED_FIELD
-        ) * len(outline.shared)
+        floor = _LAYOUT_COSTS[outline.kind] + (HUGE if outline.is_forced else MEDIUM) * len(outline.shared)
         if best is not None and floor + len(task.schema.fields) >= best.score:
             continue
         if is_fitting and outline.kind in (COLUMN, ORDER):  # One gap on a later page would shift all values.
@@ -57,13 +56,15 @@ def learn_list(task: Task) -> Draft | None:
         if draft is None or all(field.is_shared for field in draft.group.fields):
             continue
         misfit = misfit_share(draft.group, task)
-        draft.score += floor + prices.MISFIT.of(misfit, 1)
+        draft.score += floor
+        if misfit:
+            draft.score += LABEL_WRONG.first + (LABEL_MISSED.share + LABEL_WRONG.share) * misfit
         if best is None or draft.score < best.score:
             # Values alone can be paired in any way, also where the labels contradict each other.
             draft.misfits += best.misfits if best and outline.kind in (COLUMN, ORDER) else []
             best, is_fitting = draft, outline.kind == ELEMENT and not misfit
-        is_good = best.score < prices.GOOD_RULE * (len(task.schema.fields) + 1) and all(
-            one.score < prices.DEAR_RULE for one in draft.learned.values()
+        is_good = best.score < GOOD_RULE * (len(task.schema.fields) + 1) and all(
+            one.score < 1.5 * GOOD_RULE for one in draft.learned.values()
         )
         if is_good and best is draft and not misfit:
             break
@@ -151,7 +152,7 @@ class _ListLearner:
         draft.records = RecordChoice(self.study, roster, chances)
         # A rejected record that stays counts as a misfit of the draft, as it does in every other layout.
         staying = {node for path in layout.paths for node in self.study.matches(path)} & roster.rejected
-        counted = prices.LABEL_WRONG.of(len(staying), len(roster.labelled | roster.likely))
+        counted = LABEL_WRONG.of(len(staying), len(roster.labelled | roster.likely))
         score = draft.score + found.score - counted
         return replace(draft, group=Group(layout, draft.group.fields), score=score)
 
@@ -162,11 +163,9 @@ class _ListLearner:
         # With one record to a scope, nothing shows where the list around it starts.
         is_bounded = any(len(lesson.records) > 1 for lesson in self.task.lessons) or repeats
         is_entry = self.forest.tags[min(nodes)] in ("li", "tr", "article")
-        level = prices.OUTER_LEVEL * (height if is_bounded else -4 * height) + prices.REPEATING_LEVEL * (
-            repeats or is_entry
-        )
-        doubt = prices.RECORD_ERROR.share * sum(min(p, 1 - p) for p in roster.chances.values()) / len(nodes)
-        return (found.score if found else prices.MISFIT.share) + level + doubt
+        level = (-SLIGHT * height if is_bounded else MEDIUM * height) - (SMALL if repeats or is_entry else 0)
+        doubt = LIKELY_ERROR.share * sum(min(p, 1 - p) for p in roster.chances.values()) / len(nodes)
+        return (found.score if found else LABEL_WRONG.share) + level + doubt
 
     def _with_required(
         self, roster: Roster, reader: _Reader, found: RecordPaths
@@ -187,10 +186,8 @@ class _ListLearner:
                     )
 
                 other = record_paths(self.study, replace(roster, give=give), self.data)
-                if other and other.score + prices.REQUIRED_FIELD < found.score:
-                    return replace(layout, required=(name,)), replace(
-                        other, score=other.score + prices.REQUIRED_FIELD
-                    )
+                if other and other.score + MEDIUM < found.score:
+                    return replace(layout, required=(name,)), replace(other, score=other.score + MEDIUM)
                 break
         return None
 

@@ -9,9 +9,9 @@ from ..documents.page import Element
 from ..examples.example import dotted_labels
 from ..examples.schema import Schema
 from ..wrappers.model import Field, Group, Layout
-from . import prices
 from .binding.targets import Target
 from .contradictions import Misfit
+from .costs import GOOD_RULE
 from .describing.fields import FieldLearner, LearnedField, learn_fields
 from .describing.pricing import Data, searched_in
 from .describing.records import Roster
@@ -115,7 +115,7 @@ def learn_record(
 def _or_by_marks(learned: LearnedField | None, learner: FieldLearner) -> LearnedField | None:
     """A boolean or a small count may be shown by marks, or in the site's own words."""
     study, target = learner.study, learner.target
-    is_good = learned is not None and not learned.misfits and learned.score < prices.GOOD_RULE
+    is_good = learned is not None and not learned.misfits and learned.score < GOOD_RULE
     if is_good or not can_be_tallied(target):
         return learned
     options = [learned, learn_tally(study, target, learner.data)]

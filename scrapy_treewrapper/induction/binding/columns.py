@@ -14,7 +14,7 @@ from ...values.base import Value
 from ...values.links import Link
 from ...wrappers.paths import JSON
 from ...wrappers.reading import BESIDE, Reading, reader
-from .. import prices
+from ..costs import LABEL_MISSED, LARGE, MEDIUM
 from .readings import Sample, readings_for
 from .spots import Spot, Wanted
 from .targets import Target
@@ -79,14 +79,14 @@ def columns_for(
                     and raw.source == "text"
                     and _wraps_an_entry(forest, node)
                 ):
-                    cost += prices.WIDER_ELEMENT
+                    cost += MEDIUM
                 known_cost, seed, having = views.get((slot, raw), (cost, node, set()))
                 views[slot, raw] = min(cost, known_cost), seed, having | {scope}
     ranked = sorted(views.items(), key=lambda view: view[1][0] + _shortfall(len(view[1][2]) / len(seeds)))
     columns: list[Column] = []
     for (slot, raw), (cost, seed, having) in ranked[:_MAX_VIEWS]:
         best = min((column.cost + _shortfall(column.support) for column in columns), default=None)
-        if best is not None and cost + _shortfall(len(having) / len(seeds)) > best + 2 * prices.RIVAL_MARGIN:
+        if best is not None and cost + _shortfall(len(having) / len(seeds)) > best + 2 * LARGE:
             break
         members = slot.by_scope if target.is_list or raw.source in BESIDE else _one_each(slot, seed)
         caption = range(0)
@@ -122,7 +122,7 @@ def columns_for(
         c.support == 1 and c.reading.source == "text" and not c.reading.cuts and not c.cost for c in columns
     ):
         # The labels have elements of their own, so where they are only part of a text, they are mentioned.
-        columns = [replace(c, cost=c.cost + prices.CARVING) if c.reading.cuts else c for c in columns]
+        columns = [replace(c, cost=c.cost + LARGE) if c.reading.cuts else c for c in columns]
     if any(_is_plain_sight(column, forest) for column in columns):
         # People label what they see, and a page's metadata agrees with that only some of the time.
         columns = [replace(c, cost=c.cost + _price_of_a_copy(c, forest, target)) for c in columns]
@@ -132,7 +132,7 @@ def columns_for(
 
 def _shortfall(support: float) -> float:
     # A rule may reach the labels of several slots, so this is less than their loss.
-    return prices.LABEL_MISSED.first * (1 - support)
+    return LABEL_MISSED.first * (1 - support)
 
 
 def _key_of(forest: Forest, node: int) -> str:
@@ -258,8 +258,8 @@ def _lines(value: Value) -> list[str]:
 def _price_of_a_copy(column: Column, forest: Forest, target: Target) -> float:
     label = str(target.wanted[target.open[0]][0].label)
     if isinstance(column.reading.type, Link) and not label.startswith(("/", "http")):
-        return prices.CARVING  # Words that happen to be the link's relative address too.
-    return prices.UNSEEN_COPY * _is_metadata(column, forest)
+        return LARGE  # Words that happen to be the link's relative address too.
+    return MEDIUM * _is_metadata(column, forest)
 
 
 def _is_metadata(column: Column, forest: Forest) -> bool:

@@ -9,7 +9,7 @@ from typing import TypeAlias
 from ...masking import is_private
 from ...values.figures import DIGITS
 from ...wrappers.cuts import TAKES, Cut, apply_cuts
-from .. import prices
+from ..costs import LARGE, MEDIUM, SLIGHT, SMALL, TIE
 
 Priced: TypeAlias = tuple[tuple[Cut, ...], float]
 
@@ -17,6 +17,7 @@ _UNSPACED = "\u0e00-\u0eff\u2e80-\ud7af"
 _TOKEN = re.compile(rf"\s*(?:[^\W\d{_UNSPACED}]+|\d+|\S)")
 _LONGEST_DELIMITER = 40
 _NEARBY = 300
+_TAKE_COSTS = {"year": SMALL + SLIGHT - TIE, "number": SMALL + SLIGHT, "word": MEDIUM + SMALL}
 
 
 def cuts_for(text: str, start: int, stop: int) -> dict[tuple[Cut, ...], float]:
@@ -30,24 +31,20 @@ def cuts_for(text: str, start: int, stop: int) -> dict[tuple[Cut, ...], float]:
         for name in TAKES:
             end, shape = name.split()
             if apply_cuts(value, (("take", name),)) == value:
-                cost = prices.TAKES[shape] + 2 * prices.NUDGE * (end == "last")
+                cost = _TAKE_COSTS.get(shape, MEDIUM) + TIE * (end == "last")
                 # A delimiter beside the shape is a guard: it keeps a neighbour's number out.
                 before, behind = (openings, closings) if end == "first" else (closings, openings)
                 has_rival = apply_cuts(f"{text[:start]} {text[stop:]}", (("take", name),)) and shape != "word"
-                guards: list[Priced] = [((), prices.CONTESTED_TAKE if has_rival else prices.UNGUARDED_TAKE)]
+                guards: list[Priced] = [((), MEDIUM if has_rival else SMALL)]
                 guards += [
                     (
                         cuts,
-                        c - prices.OPTIONAL_DELIMITER if _has_word(cuts[0][1]) else c + prices.MARK_AS_GUARD,
+                        c - SLIGHT if _has_word(cuts[0][1]) else c + SMALL,
                     )
                     for cuts, c in before
                     if cuts
                 ]
-                guards += [
-                    (cuts, c if _has_word(cuts[0][1]) else c + prices.MARK_AS_GUARD)
-                    for cuts, c in behind
-                    if cuts
-                ]
+                guards += [(cuts, c if _has_word(cuts[0][1]) else c + SMALL) for cuts, c in behind if cuts]
                 options += [((*guard, ("take", name)), cost + extra) for guard, extra in guards]
     is_personal = is_private(f"{text[:start][-_NEARBY:]} {text[stop:][:_NEARBY]}")
     return {
@@ -66,33 +63,24 @@ def _may_be_personal(delimiter: str) -> bool:
 def _pairing_cost(cuts: tuple[Cut, ...], is_number: bool) -> float:
     has_words = [_has_word(delimiter) for _, delimiter in cuts]
     if is_number and cuts and not any(has_words):
-        return (
-            prices.MARKS_AROUND_NUMBER
-        )  # Marks alone would let any neighbour through, where the number's shape would not.
+        # Marks alone would let any neighbour through, where the number's shape would not.
+        return MEDIUM + SMALL
     # After its caption, a value may well be the last thing in the text.
-    return (
-        -prices.OPTIONAL_DELIMITER - prices.NUDGE
-        if has_words == [True, False] and cuts[1][0] == "until"
-        else 0.0
-    )
+    return -SLIGHT - TIE if has_words == [True, False] and cuts[1][0] == "until" else 0.0
 
 
 def _ambiguity(text: str, cuts: tuple[Cut, ...]) -> float:
     """To start after a mark that the text has several times is to go by position."""
-    return sum(
-        prices.DELIMITER_REPEATED
-        for name, delimiter in cuts
-        if name.startswith("after") and text.count(delimiter) > 1
-    )
+    return sum(SMALL for name, delimiter in cuts if name.startswith("after") and text.count(delimiter) > 1)
 
 
 def _openings(prefix: str, value: str) -> Iterator[Priced]:
     near = prefix[-_LONGEST_DELIMITER:]
     for token in list(_TOKEN.finditer(near))[:-5:-1]:
         for delimiter in dict.fromkeys((near[token.start() :], near[token.start() :].lstrip())):
-            cost = _delimiter_cost(delimiter) + prices.NUDGE / 2 * (delimiter[0] != " ")
+            cost = _delimiter_cost(delimiter) + TIE / 2 * (delimiter[0] != " ")
             # A word that follows another number is that one's unit, and goes when it goes.
-            cost += prices.OTHERS_UNIT * bool(
+            cost += MEDIUM * bool(
                 re.search(r"\d ?[^\W\d]+\W*$", prefix)
                 and _has_word(delimiter)
                 and ":" not in delimiter
@@ -102,20 +90,20 @@ def _openings(prefix: str, value: str) -> Iterator[Priced]:
             is_after_free_text = (
                 " " not in value and " " in prefix.removesuffix(delimiter) and not _has_word(delimiter)
             )
-            yield (("after_last", delimiter),), cost + prices.NUDGE * (-1 if is_after_free_text else 2)
+            yield (("after_last", delimiter),), cost + TIE * (-1 if is_after_free_text else 2)
     if prefix.endswith(" "):
-        yield (("after", " "),), prices.DELIMITER_SPACE
+        yield (("after", " "),), LARGE
     if near == prefix and not _has_digit(prefix):
         yield (
             (("drop_prefix", prefix.strip()),),
-            prices.DROPPED_WORDS if _has_word(prefix) else prices.DROPPED_MARKS,
+            MEDIUM if _has_word(prefix) else SMALL,
         )
 
 
 def _closings(suffix: str, is_number: bool, value: str) -> Iterator[Priced]:
     near = suffix[:_LONGEST_DELIMITER]
     # Free text may come to hold the delimiter itself; a short value is more often followed by several.
-    last_costs = prices.NUDGE * (-1 if " " in value and len(value) > min(15, len(suffix)) else 1)
+    last_costs = TIE * (-1 if " " in value and len(value) > min(15, len(suffix)) else 1)
     for token in list(_TOKEN.finditer(near))[:4]:
         end = token.end() + near.startswith(" ", token.end())
         delimiter = near[:end]
@@ -126,25 +114,21 @@ def _closings(suffix: str, is_number: bool, value: str) -> Iterator[Priced]:
         cost = _delimiter_cost(delimiter)
         yield (("before", delimiter),), cost
         yield (("before_last", delimiter),), cost + last_costs
-        yield (("until", delimiter),), cost + prices.OPTIONAL_DELIMITER
+        yield (("until", delimiter),), cost + SLIGHT
     if suffix.startswith(" "):
-        yield (("before_last", " "),), prices.DELIMITER_SPACE
+        yield (("before_last", " "),), LARGE
     if near == suffix and not _has_digit(suffix):
         yield (
             (("drop_suffix", suffix.strip()),),
-            prices.DROPPED_WORDS if _has_word(suffix) else prices.DROPPED_MARKS,
+            MEDIUM if _has_word(suffix) else SMALL,
         )
 
 
 def _delimiter_cost(delimiter: str) -> float:
     """One word is the best: a mark alone turns up inside values, and more words may not be the template's."""
     words = len(re.findall(r"[^\W\d]+", delimiter))
-    cost = (
-        prices.DELIMITER_WORD if words else prices.DELIMITER_MARKS if delimiter[1:] else prices.DELIMITER_MARK
-    )
-    return (
-        cost + prices.NUDGE * (words + len(delimiter) / 10) + prices.DELIMITER_DIGITS * _has_digit(delimiter)
-    )
+    cost = SMALL + SLIGHT - TIE * bool(words) if words or delimiter[1:] else MEDIUM
+    return cost + TIE * (words + len(delimiter) / 10) + LARGE * _has_digit(delimiter)
 
 
 def _has_word(text: str) -> bool:

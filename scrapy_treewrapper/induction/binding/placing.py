@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ...examples.example import Label, dotted_labels
 from ...sampling import spread
 from ...template.forest import NONE
-from .. import prices
+from ..costs import LABEL_WRONG, LARGE, SLIGHT
 from ..lessons import Lesson, Taught
 from .spots import Finder, Spot, Wanted
 
@@ -165,12 +165,12 @@ class _Placer:
     def _doubt(self, name: str, spot: Spot) -> float:
         agreement = max(self.votes[name, self.signature(spot)], 1) / self.having[name]
         is_embedded = self.forest.door_of(spot.node) != NONE
-        return spot.doubt + prices.LONE_SPOT * (1 - agreement) + prices.DOUBT_OF_EMBEDDED * is_embedded
+        return spot.doubt + LARGE * (1 - agreement) + SLIGHT * is_embedded
 
     def _cost(self, name: str, spot: Spot, pivot: Spot) -> float:
         holder = self.forest.common_ancestor([spot.node, pivot.node])
         size = self.forest.ends[holder] - holder
-        return self._doubt(name, spot) + prices.SPREAD * math.log2((1 + abs(spot.tick - pivot.tick)) * size)
+        return self._doubt(name, spot) + SLIGHT * math.log2((1 + abs(spot.tick - pivot.tick)) * size)
 
     def choose(self, options: dict[_Record, list[Placed]], signature: Hashable) -> tuple[float, list[Placed]]:
         """Each record takes a pivot of its own, where it can of this kind and after the one before."""
@@ -181,9 +181,9 @@ class _Placer:
             last = binding[-1].pivot.tick if binding and binding[-1].scope == record.scope else NONE
             costs = [
                 placed.cost
-                + prices.LONE_SPOT * (self.signature(placed.pivot) != signature)
-                + prices.OUT_OF_ORDER * (placed.pivot.tick < last)
-                + prices.MISFIT.first * (placed.pivot in taken)
+                + LARGE * (self.signature(placed.pivot) != signature)
+                + SLIGHT * (placed.pivot.tick < last)
+                + LABEL_WRONG.first * (placed.pivot in taken)
                 for placed in options[record]
             ]
             binding.append(options[record][costs.index(min(costs))])

@@ -17,7 +17,7 @@ from ...values.numbers import Number
 from ...values.texts import Text, locate
 from ...wrappers.cuts import Cut, apply_cuts, split_pattern
 from ...wrappers.reading import SEVERAL_TEXTS, Reading
-from .. import prices
+from ..costs import HUGE, LABEL_MISSED, LARGE, MEDIUM, SLIGHT, SMALL, TIE, UNUSUAL
 from .cuts import cuts_for
 from .spots import Wanted, holds_link
 from .views import LONGEST_CONTEXT
@@ -78,28 +78,28 @@ def readings_for(
         if plain.support == 1 and kind is not Text and not fitter.has_second_value:
             break
         if plain.support == 1 and is_list and is_bare and kind is Text and fitter.may_split(raw):
-            found.append(fitter.fitted(raw, _Edit(split=(",",)), plain.cost + prices.UNSEEN_SPLIT))
+            found.append(fitter.fitted(raw, _Edit(split=(",",)), plain.cost - TIE))
         # Cuts are tried only when whole values fail.
         if (plain.support < 1 and may_cut) or fitter.has_second_value:
             found += [fitter.fitted(raw, edit, cost + extra) for edit, cost in fitter.edits()]
     found = [one for one in found if one.support]
-    return sorted(found, key=lambda one: one.cost + prices.LABEL_MISSED.share * (1 - one.support))[:_KEPT]
+    return sorted(found, key=lambda one: one.cost + LABEL_MISSED.share * (1 - one.support))[:_KEPT]
 
 
 def _kinds(raw: Reading, samples: Sequence[Sample], key: str) -> list[tuple[type[ValueType], float]]:
     labels = [one.label for sample in samples for one in sample.wanted]
     kinds = types_for(labels)
     if kinds != [Text]:
-        return [(kind, prices.UNTYPED * (kind is Text)) for kind in kinds]
+        return [(kind, SLIGHT * (kind is Text)) for kind in kinds]
     is_address = all("/" in str(label) for label in labels)
     if raw.source.endswith("picture") or (raw.source[0] == "@" and holds_link(raw.source[1:])):
-        return [(Link, 0.0)] if raw.source.endswith("picture") else [(Link, 0.0), (Text, prices.UNTYPED)]
+        return [(Link, 0.0)] if raw.source.endswith("picture") else [(Link, 0.0), (Text, SLIGHT)]
     if is_address and raw.source.endswith(("srcset", "style", "onclick")):
         return [(Link, 0.0)]
     if key and all(_is_link(str(label), key) for label in labels):
-        return [(Link, 0.0), (Text, prices.UNTYPED)]
+        return [(Link, 0.0), (Text, SLIGHT)]
     is_absolute = all(str(label).startswith(("http://", "https://")) for label in labels)
-    return [(Text, 0.0), (Link, prices.NUDGE)] if is_absolute else [(Text, 0.0)]
+    return [(Text, 0.0), (Link, TIE)] if is_absolute else [(Text, 0.0)]
 
 
 def _is_link(label: str, key: str) -> bool:
@@ -132,9 +132,9 @@ class _Fitter:
         is_unpicked = raw.source in SEVERAL_TEXTS and not raw.pick and not is_list
         is_shown_address = raw.source[0] != "@" and "picture" not in raw.source and self._is_address()
         return (
-            prices.UNPICKED_LINE * is_unpicked
-            + prices.SHOWN_ADDRESS * is_shown_address  # Often shortened.
-            + prices.SECOND_NUMBER * self._has_rival
+            SMALL * is_unpicked
+            + LARGE * is_shown_address  # Often shortened.
+            + MEDIUM * self._has_rival
         )
 
     def _is_address(self) -> bool:
@@ -179,7 +179,7 @@ class _Fitter:
                 if len(sample.texts) > 1 and raw.source in SEVERAL_TEXTS and edit.cuts
                 else 0
             )
-        cost += prices.SURPLUS_VALUES * surplus / len(self.samples)
+        cost += HUGE * surplus / len(self.samples)
         reading = raw._replace(cuts=edit.cuts, split=edit.split, type=value_type)
         return Fitted(reading, cost, support / len(self.samples))
 
@@ -220,10 +220,8 @@ class _Fitter:
             if not any(word in self.data_words for word in words) and not (
                 is_unproven and re.search(r"\d", "".join(words))
             ):
-                edits.append(
-                    (edit, cost + prices.PRIVATE_DELIMITER * is_private + self._loss_elsewhere(edit))
-                )
-        edits.sort(key=lambda pair: pair[1] - prices.PRIVATE_DELIMITER * proposers[pair[0]] / len(proposing))
+                edits.append((edit, cost + LARGE * is_private + self._loss_elsewhere(edit)))
+        edits.sort(key=lambda pair: pair[1] - LARGE * proposers[pair[0]] / len(proposing))
         return [
             *[e for e in edits if not e[0].split][:_TRIED_CUTS],
             *[e for e in edits if e[0].split][:_TRIED_CUTS],
@@ -232,7 +230,7 @@ class _Fitter:
     def _loss_elsewhere(self, edit: _Edit) -> float:
         """For the unlabelled texts that the cuts leave nothing of."""
         others = self.others[:20]
-        return prices.NO_VALUE.of(sum(not apply_cuts(text, edit.cuts) for text in others), len(others))
+        return UNUSUAL.of(sum(not apply_cuts(text, edit.cuts) for text in others), len(others))
 
     def _proposals(self, sample: Sample) -> Iterator[tuple[_Edit, float]]:
         longest = sum(len(str(one.label)) + 5 for one in sample.wanted) + LONGEST_CONTEXT
@@ -260,4 +258,4 @@ class _Fitter:
         is_sample = len(sample.wanted) > _LIST_LABELS or text.startswith(tuple(gaps), spans[-1][1])
         for stop in dict.fromkeys([spans[-1][1], len(text) if is_sample else spans[-1][1]]):
             for cuts, cost in cuts_for(text, spans[0][0], stop).items():
-                yield _Edit(cuts, split), cost + (prices.SPLIT_AT_SPACES if split == (" ",) else prices.SPLIT)
+                yield _Edit(cuts, split), cost + (LARGE if split == (" ",) else MEDIUM)

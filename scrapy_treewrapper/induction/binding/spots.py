@@ -33,7 +33,7 @@ from ...values.texts import (
     squeezed,
     value_key,
 )
-from .. import prices
+from ..costs import LARGE, MEDIUM, SLIGHT
 
 _LINK_ATTRIBUTE = re.compile(r"(href|src|url|^action|^poster|^cite|^data-(original|lazy|link|image))$")
 _WITHIN_NUMBER = re.compile(r"\d[.,]\d").fullmatch
@@ -68,8 +68,8 @@ class Spot(NamedTuple):
     @property
     def doubt(self) -> float:
         if self.is_whole:
-            return prices.DOUBT_OF_ATTRIBUTE if self.attribute else 0.0
-        return prices.DOUBT_OF_FRAGMENT if self.attribute or self.is_fragment else prices.DOUBT_OF_PART
+            return SLIGHT if self.attribute else 0.0
+        return LARGE if self.attribute or self.is_fragment else MEDIUM
 
 
 @dataclass(eq=False)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -15,7 +14,7 @@ from ...values.texts import folded
 from ...wrappers.notation import can_be_tested
 from ...wrappers.paths import CHILD, INSIDE, JSON, Path, Step, Test
 from ...wrappers.reading import Reading
-from .. import prices
+from ..costs import LARGE, MEDIUM, SLIGHT, SMALL, TIE, cost_of_counting
 from .spots import Spot, Wanted, holds_link
 
 LONGEST_CONTEXT = 600
@@ -25,6 +24,12 @@ _MAX_CHILDREN = 200
 _HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6", "dt"))
 _BOXES = frozenset(("div", "section", "header", "tr", "ul", "table", "tbody", "record"))
 _CAPTIONED_LINE = re.compile(r"[^\W\d][^:]{1,30}:").match
+_SOURCE_COSTS = {
+    "picture": -TIE,
+    **dict.fromkeys(("text", "@href", "@src", "@datetime"), 0.0),
+    **dict.fromkeys(("text after", "section", "amount", "time under its day", "largest picture"), SLIGHT),
+    "own text": SMALL,
+}
 
 
 class View(NamedTuple):
@@ -65,15 +70,14 @@ def views_of(forest: Forest, one: Wanted) -> Iterator[View]:
     for spot in spots:
         page = forest.page_of(spot.node)
         is_unseen = bool(page.unseen) and forest.original(spot.node) in page.unseen
-        extra = prices.EMBEDDED * (forest.door_of(spot.node) != NONE)
-        extra += prices.LATER_MENTION * (spot in shown[1:])
+        extra = LARGE * (forest.door_of(spot.node) != NONE)
+        # A value is first shown in its own place, and later only mentioned.
+        extra += SLIGHT * (spot in shown[1:])
         for node, raw, cost in (
             _attribute_views(forest, spot) if spot.attribute else _text_views(forest, spot, one)
         ):
             if is_unseen:
-                yield View(
-                    node, raw._replace(hidden=True), cost + extra + prices.HIDDEN_TEXT + prices.CARVING
-                )
+                yield View(node, raw._replace(hidden=True), cost + extra + SLIGHT + LARGE)
                 continue
             yield View(node, raw, cost + extra)
             if (
@@ -81,17 +85,16 @@ def views_of(forest: Forest, one: Wanted) -> Iterator[View]:
                 and forest.ends[node] > node + 1
                 and hidden_parts(forest.elements[node])
             ):
-                yield View(node, raw._replace(hidden=True), cost + extra + prices.HIDDEN_TEXT)
+                yield View(node, raw._replace(hidden=True), cost + extra + SLIGHT)
 
 
 def _attribute_views(forest: Forest, spot: Spot) -> Iterator[View]:
     name = spot.attribute
     if can_be_tested(name) and "{" not in name:
-        cost = prices.SOURCES.get(
-            f"@{name}", prices.LINK_ATTRIBUTE if holds_link(name) else prices.OTHER_ATTRIBUTE
-        )
-        cost += prices.LAZY_ADDRESS * (forest.tags[spot.node] == "img" and name.startswith("data-"))
-        yield View(spot.node, Reading(f"@{name}"), cost + prices.PART_OF_ATTRIBUTE * (not spot.is_whole))
+        cost = _SOURCE_COSTS.get(f"@{name}", SMALL if holds_link(name) else MEDIUM)
+        if forest.tags[spot.node] == "img" and name.startswith("data-"):
+            cost += MEDIUM  # Only the pictures far down a page have it, where "picture" suits them all.
+        yield View(spot.node, Reading(f"@{name}"), cost + MEDIUM * (not spot.is_whole))
     if name.endswith("srcset"):
         yield _view(spot.node, "largest picture")
     if name == "style" or (forest.tags[spot.node] == "img" and (holds_link(name) or name.endswith("srcset"))):
@@ -99,7 +102,7 @@ def _attribute_views(forest: Forest, spot: Spot) -> Iterator[View]:
 
 
 def _view(node: int, source: str, extra: float = 0.0) -> View:
-    return View(node, Reading(source), prices.SOURCES[source] + extra)
+    return View(node, Reading(source), _SOURCE_COSTS[source] + extra)
 
 
 def _text_views(forest: Forest, spot: Spot, one: Wanted) -> Iterator[View]:
@@ -110,16 +113,15 @@ def _text_views(forest: Forest, spot: Spot, one: Wanted) -> Iterator[View]:
         return
     is_all = text.length(spot.node) == spot.stop - spot.start
     wrappers = [spot.node]
-    cost = prices.IGNORED_TAGS * (
-        spot.is_whole and not is_all and not spot.gaps and isinstance(one.label, str)
-    )
-    cost += prices.PAGE_TITLE * (forest.tags[spot.node] == "title")
+    # To cut at words is poor where tags already set the value apart.
+    cost = MEDIUM * (spot.is_whole and not is_all and not spot.gaps and isinstance(one.label, str))
+    cost += MEDIUM * (forest.tags[spot.node] == "title")
     while True:
         node, outer = wrappers[-1], forest.parents[wrappers[-1]]
         is_wrapped = outer != NONE and text.length(outer) == text.length(node) and node not in forest.openings
         is_alone = is_wrapped and forest.ends[outer] - outer == forest.ends[node] - node + 1
         is_highlighted = is_alone and not forest.kind(node)[1] and is_highlight(forest.elements[node])
-        own = cost + prices.HIGHLIGHT_ELEMENT * is_highlighted
+        own = cost + MEDIUM * is_highlighted
         yield _view(node, "text", own)
         if isinstance(one.label, str) and len(one.label) > 10 and is_bare_time(text.of(node)):
             yield _view(node, "time under its day", own)
@@ -128,17 +130,18 @@ def _text_views(forest: Forest, spot: Spot, one: Wanted) -> Iterator[View]:
         if not is_wrapped or len(wrappers) > 5:
             break
         if not is_alone and _may_fill(forest, outer, node):
-            cost += prices.WIDER_ELEMENT
-        cost += prices.WRAPPING_BOX * (forest.tags[outer] in _BOXES and not is_highlighted)
+            cost += MEDIUM
+        cost += SLIGHT * (forest.tags[outer] in _BOXES and not is_highlighted)
         if node == one.clicked and not is_highlighted:
-            cost += prices.UNCLICKED_ELEMENT
+            cost += LARGE
         wrappers.append(outer)
     # Other records may have the value bare, in a link or in several elements: the holder has them all.
     holder = spot.node if not is_all else forest.parents[wrappers[-1]]
+    # But to carve a value out of it is dear where the value has an element of its own.
     if holder != NONE and (not is_all or text.length(holder) < spot.stop - spot.start + LONGEST_CONTEXT):
-        yield from _part_views(forest, holder, spot, prices.CARVING * is_all)
+        yield from _part_views(forest, holder, spot, LARGE * is_all)
     if holder != NONE and spot.is_whole:
-        yield from _section_views(forest, holder, spot, prices.CARVING * is_all)
+        yield from _section_views(forest, holder, spot, LARGE * is_all)
 
 
 def _may_fill(forest: Forest, outer: int, inner: int) -> bool:
@@ -166,9 +169,7 @@ def _part_views(forest: Forest, node: int, spot: Spot, extra: float) -> Iterator
     for child in before[-2:]:
         if child == before[-1] or not text.length(before[-1]):
             is_caption = forest.tags[child] not in BLOCKS
-            cost = (extra / 6 if is_caption else extra) + prices.PICKED_LAST_LINE * (
-                forest.tags[child] == "br"
-            )
+            cost = (extra / 6 if is_caption else extra) + SMALL * (forest.tags[child] == "br")
             yield _view(child, "text after", cost)
     if len(children) > _MAX_CHILDREN:
         return
@@ -178,7 +179,7 @@ def _part_views(forest: Forest, node: int, spot: Spot, extra: float) -> Iterator
     ]
     if parts := _parts(forest, node, [*outside, *spot.gaps]):
         unnamed = sum(not path[0].tests and path[0].tag in ("a", "span", "div", "p") for path in parts)
-        cost = prices.LEFT_OUT_PART * (1 + len(parts)) + prices.LEFT_OUT_UNNAMED * unnamed
+        cost = SLIGHT * (len(parts) + unnamed) + 2 * TIE
         yield View(node, Reading(without=parts), cost + extra)
     label = text.text[spot.start : spot.stop]
     has_lines = any(forest.tags[inner] in BLOCKS for inner in range(node + 1, forest.ends[node]))
@@ -188,16 +189,14 @@ def _part_views(forest: Forest, node: int, spot: Spot, extra: float) -> Iterator
         ("text nodes", text_nodes_of(element)),
     ):
         for number in [number for number, part in enumerate(texts, 1) if label in folded(part)][:1]:
-            cost = prices.SOURCES[source] + prices.LINES_OF_BLOCKS * (source == "lines" and not has_breaks)
+            cost = (
+                SMALL + SLIGHT if source == "lines" and has_breaks else MEDIUM + SMALL * (source == "lines")
+            )
             # A line that starts with a caption is the value's own place, whatever marks up the value.
             is_captioned = source == "lines" and has_breaks and _CAPTIONED_LINE(texts[number - 1])
             yield View(node, Reading(source), cost + (extra / 6 if is_captioned else extra))
-            for pick, end in (
-                (number, prices.PICKED_LINE),
-                (number - len(texts) - 1, prices.PICKED_LAST_LINE),
-            ):
-                far = prices.FARTHER_POSITION * math.log2(abs(pick))
-                yield View(node, Reading(source, pick=pick), cost + extra + end + far)
+            for pick in (number, number - len(texts) - 1):
+                yield View(node, Reading(source, pick=pick), cost + extra + SLIGHT + cost_of_counting(pick))
 
 
 def _parts(forest: Forest, holder: int, nodes: Sequence[int]) -> tuple[Path, ...]:

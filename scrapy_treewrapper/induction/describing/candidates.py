@@ -1,4 +1,4 @@
-"""The candidate rules of a field, ranked by their prices and by how they behave on unlabelled scopes."""
+"""The candidate rules of a field, ranked by how they are written and how they behave where no label is."""
 
 from __future__ import annotations
 
@@ -20,10 +20,12 @@ from ...wrappers.reading import BESIDE
 from ..study import Study
 from .field_judges import FieldJudge
 from .search import Described, Search
+from .writing import as_written
 
 #: In each scope of the sample, so many of a rule's matches are read.
 _MATCHES = 60
 _ENOUGH_RECORDS = 6
+_HIGH_RISK = 4
 
 
 @dataclass(eq=False)
@@ -111,8 +113,22 @@ def _weigh(options: Sequence[Option], study: Study, others: Sequence[Option]) ->
             behaviours[key] = {
                 f"{setting}: {name}": float(value) for name, value in behaviour.items() if value
             }
-        option.features = {judgement.PRICE: option.found.score, **behaviours[key]}
+        option.features = {judgement.PRICE: option.found.score, **behaviours[key], **_written(option, study)}
         option.merit = judgement.score(judgement.RULE, option.features)
+
+
+def _written(option: Option, study: Study) -> Features:
+    """Only where the search errs most, which is on a page that stands alone and on a page's lists."""
+    target = option.judge.target
+    is_alone, is_list = len(study.forest.ranges) == 1, target.is_list
+    if study.in_record or target.is_across or not (is_alone or is_list):
+        return {}
+    written = as_written(option.found.path, option.judge.column.reading)
+    settings = [name for name, applies in (("one page", is_alone), ("list", is_list)) if applies]
+    features = {
+        f"{one}: {name}": float(value) for one in settings for name, value in written.items() if value
+    }
+    return features | ({"list: risk": min(option.found.risk, _HIGH_RISK)} if is_list else {})
 
 
 def _in_a_menu(option: Option, study: Study) -> float:

@@ -11,8 +11,8 @@ from ...template.families import CAPTION_TAGS
 from ...template.forest import NONE, Forest
 from ...template.names import Quality, is_commonplace, quality_of
 from ...wrappers.paths import JSON, Test
-from .. import prices
-from ..prices import Price
+from ..costs import SLIGHT, TIE, Grade
+from .graded import Feature, graded
 
 _LONGEST = 50
 # Words up to a colon, words before a number, or the first word.
@@ -23,12 +23,12 @@ _CAPTION_WORDS = frozenset(("label", "key", "caption", "term", "heading"))
 _HEADINGS = frozenset(("h2", "h3", "h4", "h5", "h6", "b", "strong"))
 
 
-def caption_tests(forest: Forest, node: int) -> Iterator[tuple[Test, Price]]:
+def caption_tests(forest: Forest, node: int) -> Iterator[Feature]:
     element, text = forest.elements[node], forest.text
     length, is_json = text.length(node), forest.tags[node] == JSON
     is_short = 0 < length <= _LONGEST and forest.ends[node] - node <= (1 if is_json else 5)
     if is_short and sum(any(map(str.isalnum, text.pieces[piece])) for piece in text.pieces_in(node)) <= 1:
-        yield from _priced("caption", _normalized("".join(map(str, element.itertext()))), element)
+        yield from _graded("caption", _normalized("".join(map(str, element.itertext()))), element)
     if is_json:
         return
     first = (
@@ -43,18 +43,16 @@ def caption_tests(forest: Forest, node: int) -> Iterator[tuple[Test, Price]]:
         and len(re.findall(r"[^\W\d][:：]", text.of(node)[:2000])) < 2
     ):
         is_counted = is_short and bool(re.fullmatch(r"\D+\(\d+\):?", first))  # As in "Cast (12)".
-        for test, (cost, factor) in _priced("starts", opening.group(), element if is_counted else None):
-            yield test, Price(cost + 2 * prices.NUDGE, factor)
+        for one in _graded("starts", opening.group(), element if is_counted else None):
+            yield one.plus(TIE)
     if first[:1] in tuple("$€£¥"):
-        yield Test("starts", texts=(first[0],)), prices.CURRENCY_SIGN
+        yield graded(Test("starts", texts=(first[0],)), Grade.HINT)
     if is_short and (unit := _unit_of(element)) and _has_twin_with_another_unit(forest, node, unit):
-        yield with_plural(Test("unit", texts=(unit,))), prices.UNIT
+        yield graded(with_plural(Test("unit", texts=(unit,))), Grade.NAME)
     if forest.parents[node] != NONE and (parent := element.getparent()) is not None:
         before = element.getprevious()
-        for test, (cost, factor) in _priced(
-            "after-text", _normalized(parent.text if before is None else before.tail), None
-        ):
-            yield test, Price(cost + 4 * prices.NUDGE, factor)
+        for one in _graded("after-text", _normalized(parent.text if before is None else before.tail), None):
+            yield one.plus(SLIGHT)
     if element.tag in ("td", "th"):
         yield from _column(forest, node)
 
@@ -84,7 +82,7 @@ def with_plural(test: Test) -> Test:
     return test._replace(texts=texts) if test.texts[0] in texts else test
 
 
-def _column(forest: Forest, node: int) -> Iterator[tuple[Test, Price]]:
+def _column(forest: Forest, node: int) -> Iterator[Feature]:
     cell = forest.elements[node]
     if (table := next(cell.iterancestors("table"), None)) is None:
         return
@@ -104,15 +102,12 @@ def _column(forest: Forest, node: int) -> Iterator[tuple[Test, Price]]:
             re.search(r"\d|[:：]$", "".join(stack)) for stack in grid.headings
         )
         if is_marked or is_worded:
-            yield Test("column", texts=(name,)), prices.COLUMN_HEADING if is_marked else prices.PLAIN_CAPTION
+            yield graded(Test("column", texts=(name,)), Grade.KEY if is_marked else Grade.NAME)
     if grid.has_spans and len(grid.headings) > 2:
-        yield (
-            Test("column", number=column + 1),
-            Price(prices.CELL_POSITION.cost - prices.NUDGE, prices.CELL_POSITION.factor),
-        )
+        yield graded(Test("column", number=column + 1), Grade.HINT).plus(-TIE)
 
 
-def _priced(kind: str, text: str, element: Element | None) -> Iterator[tuple[Test, Price]]:
+def _graded(kind: str, text: str, element: Element | None) -> Iterator[Feature]:
     if not text or len(text) > _LONGEST:
         return
     test = Test(kind, texts=(text,))
@@ -121,22 +116,16 @@ def _priced(kind: str, text: str, element: Element | None) -> Iterator[tuple[Tes
     is_classed = element is not None and not _CAPTION_WORDS.isdisjoint(words_of(element.get("class", "")))
     if not any(character.isalpha() for character in text):
         if not has_digit and len(text) <= 3:
-            yield test._replace(kind="text" if kind == "caption" else kind), prices.PUNCTUATION
+            yield graded(test._replace(kind="text" if kind == "caption" else kind), Grade.LOOKS).plus(SLIGHT)
     elif text.rstrip().endswith((":", "：")) or is_marked:
-        yield test, prices.HEADING_CAPTION if has_digit else prices.MARKED_CAPTION
+        yield graded(test, Grade.KEY if has_digit else Grade.CAPTION)
     elif not has_digit and not re.search(r"\w[./]\w{2}", text):  # An address is data.
         is_heading = element is not None and (
             element.tag in _HEADINGS or is_classed or _opens_a_pair(element)
         )
         is_weak = kind == "starts" or (element is not None and _is_named_as_a_value(element))
-        yield (
-            test,
-            prices.HEADING_CAPTION
-            if is_heading
-            else prices.OPENING_WORD
-            if is_weak
-            else prices.PLAIN_CAPTION,
-        )
+        plain = graded(test, Grade.HINT)
+        yield graded(test, Grade.KEY) if is_heading else plain if is_weak else plain.plus(-SLIGHT, 0.5)
 
 
 def _is_named_as_a_value(element: Element) -> bool:

@@ -6,14 +6,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
+from ...health.intruders import intruder_words
 from ...template.forest import NONE, Nodes
 from ...template.names import Quality, generated_names, is_an_id, is_zebra
 from ...wrappers.notation import can_be_tested
 from ...wrappers.paths import CHILD, INSIDE, JSON, LATER, NEXT, WORD_TESTS, Path, Step, Test
-from .. import prices
 from ..binding.embedded import LINKED_DATA
-from ..prices import Price
-from .features import Feature, Features, innermost, tag_factor
+from ..costs import APART, AROUND, CLOSE, LARGE, MEDIUM, SLIGHT, SMALL, TIE, Grade, Price
+from .features import Features, tag_factor
+from .graded import Feature, graded, innermost, wording_of
 from .pool import Pool
 
 # How the element that a condition is about stands to the last one.
@@ -95,16 +96,16 @@ class Conditions:
                     and innermost(demand.test).kind in WORD_TESTS
                     and self._is_of_many(demand, seed)
                 ):
-                    price = Price(
-                        price.cost + prices.CAPTION_OF_MANY.cost, price.factor * prices.CAPTION_OF_MANY.factor
-                    )
+                    price = price.plus(*APART)
                 if (
                     demand.test
                     and demand.test.kind in ("position", "form")
                     and not self.in_record
                     and demand.step.tag not in ("td", "th", JSON)
                 ):
-                    price = price._replace(cost=price.cost + prices.POSITION_IN_PAGE)
+                    price = price.plus(
+                        MEDIUM
+                    )  # The rows of a page come and go more than a record's parts do.
                 demand = self._known(demand, cheapest)
                 cheapest[demand] = min(price, cheapest.get(demand, price))
         return [self.condition(demand, price) for demand, price in cheapest.items()]
@@ -148,12 +149,7 @@ class Conditions:
         if key not in self.pool.known:
             self.pool.known[key] = self._bits(demand)
         bits = self.pool.known[key]
-        return Condition(
-            price.cost,
-            min(price.factor, 1.0),
-            self.pool.everything & ~bits if demand.negated else bits,
-            demand,
-        )
+        return Condition(*price.capped(), self.pool.everything & ~bits if demand.negated else bits, demand)
 
     def against(self, stray: int) -> list[Condition]:
         """What an unwanted node fails."""
@@ -167,25 +163,21 @@ class Conditions:
         ]
         own += [f for f in features.position(stray) if abs(f.test.number) == 1 and not self.for_records]
         offers = [
-            (Demand(AT, 0, self._step(stray, f)), f.cost)
+            (Demand(AT, 0, self._step(stray, f)), f.price.cost)
             for f in self._priced(own, True)
             if self._may_exclude(stray, f)
         ]
         for level, node in enumerate(line[1:9], 1):
-            place, cost = (AT, prices.ON_PARENT.cost) if level == 1 else (ABOVE, prices.IN_CONTENTS.cost / 2)
-            telling = [f for f in features.names(node) if f.factor <= 0.4 or level == 1]
+            place, cost = (AT, SLIGHT) if level == 1 else (ABOVE, SMALL)
+            telling = [f for f in features.names(node) if f.is_telling or level == 1]
             offers += [
-                (Demand(place, level, self._step(node, f)), f.cost + cost)
+                (Demand(place, level, self._step(node, f)), f.price.cost + cost)
                 for f in self._priced(telling, False)
             ]
-            offers.append(
-                (
-                    Demand(ABOVE, level, self._step(node)),
-                    prices.IN_CONTENTS.cost + tag_factor(self.forest.tags[node]) / 2,
-                )
-            )
+            bare = MEDIUM + tag_factor(self.forest.tags[node]) / 2
+            offers.append((Demand(ABOVE, level, self._step(node)), bare))
         return [
-            self.condition(demand._replace(negated=True), Price(cost + prices.NEGATION))
+            self.condition(demand._replace(negated=True), Price(cost + SMALL + SLIGHT))
             for demand, cost in offers
         ]
 
@@ -197,9 +189,7 @@ class Conditions:
             return False
         if not step.tests or step.tests[0].kind not in (*WORD_TESTS, "equals", "contains"):
             return True
-        is_mark = feature.cost < prices.HEADING_CAPTION.cost + prices.CAPTION_IN_CONTENTS.cost * bool(
-            feature.test.step
-        )
+        is_mark = feature.grade is Grade.CAPTION or bool(intruder_words(wording_of(step.tests[0])))
         return is_mark or step.tests[0].name in ("id", "colspan") or not self.features.is_lone(step)
 
     def _is_serial(self, stray: int, step: Step) -> bool:
@@ -246,21 +236,19 @@ class Conditions:
             forest.ends[node] if forest.ends[node] < forest.ends[parent] else NONE,
         )
         has_twin = any(other != NONE and forest.kind(other) == forest.kind(node) for other in neighbours)
-        return [Feature(Test("form", texts=(form,)), *prices.FORM)] if has_twin and form.isprintable() else []
+        return [graded(Test("form", texts=(form,)), Grade.LOOKS)] if has_twin and form.isprintable() else []
 
     def _offers(self, seed: int, by_contents: bool) -> Iterator[tuple[Demand, Price]]:
         forest, features, line = self.forest, self.features, self._line(seed)
         door = forest.door_of(seed)
         own = [*features.of(seed), *self._form(seed), *(features.contents(seed) if by_contents else ())]
-        yield from (
-            (Demand(AT, 0, self._step(seed, f)), Price(f.cost, f.factor)) for f in self._priced(own, True)
-        )
+        yield from ((Demand(AT, 0, self._step(seed, f)), f.price) for f in self._priced(own, True))
         yield from self._from_root(seed, door)
         for level, node in enumerate(line):
             if node == door:
                 host = forest.parents[door]
                 for f in self._priced(features.names(host), False):
-                    yield Demand(HOST, 0, self._step(host, f)), _on(f, prices.ON_PARENT)
+                    yield Demand(HOST, 0, self._step(host, f)), f.price.plus(*AROUND)
             elif door == NONE or node > door:
                 yield from self._holder(seed, node, level) if level else ()
                 yield from self._siblings(node, level) if level <= _FARTHEST_CAPTION else ()
@@ -272,17 +260,10 @@ class Conditions:
             above and above[-1] != door and self.forest.parents[above[-1]] != NONE
         ):
             return
-        cost, factor = (
-            prices.RECORD_ITSELF if not above else prices.FROM_JSON_RECORD if is_json else prices.FROM_RECORD
-        )
-        if len(above) <= _FARTHEST_CHAIN or is_json:
-            yield (
-                Demand(ROOT, len(above)),
-                Price(
-                    cost + (prices.NUDGE if is_json else prices.PER_LEVEL.cost) * max(len(above) - 1, 0),
-                    factor,
-                ),
-            )
+        if not above or is_json:  # The keys of JSON stay where they are.
+            yield Demand(ROOT, len(above)), Price(TIE * max(len(above), 2), Grade.HINT.value.factor)
+        elif len(above) <= _FARTHEST_CHAIN:
+            yield Demand(ROOT, len(above)), Price(SLIGHT * (len(above) + 1), Grade.LOOKS.value.factor)
 
     def _holder(self, seed: int, node: int, level: int) -> Iterator[tuple[Demand, Price]]:
         forest, features = self.forest, self.features
@@ -291,44 +272,32 @@ class Conditions:
         # A browser puts a tbody between a table and its rows, and the parser does not.
         is_rigid = tag not in ("table", "tbody")
         is_wrapping = forest.text.length(node) == forest.text.length(seed) > 0 and tag != JSON
-        near = prices.ON_WRAPPING if is_wrapping else prices.ON_PARENT if level == 1 else prices.ON_ANCESTOR
-        wide = prices.WHOLE_PAGE_FACTOR * share + prices.PER_LEVEL.factor * (level - 1)
+        near = CLOSE if is_wrapping else AROUND
+        # The more an element holds besides the value, the less it narrows down.
+        wide = 0.4 * share + 0.05 * (level - 1)
         named = [*features.names(node), *(features.words(node) if level <= _FARTHEST_CAPTION else ())]
         if size <= _SMALL_HOLDER and level <= 2:
             named += [f for f in features.contents(node) if self._is_beside(f, seed)]
         elif tag == "tr" and not forest.holds(node + 1, seed):  # A long row still has its caption first.
             named += [f for f in features.contents(node + 1) if self._is_beside(f, seed)]
         for f in self._priced(named if tag != "body" else (), False):
-            cost, factor = _on(f, near)
+            cost, factor = f.price.plus(*near)
             if level == 1 or (tag == JSON and level <= _FARTHEST_CHAIN):
-                yield (
-                    Demand(AT, level, self._step(node, f)),
-                    Price(cost + prices.TABLE_LEVEL * (not is_rigid), factor + wide),
-                )
-            if f.factor < prices.ANY_ATTRIBUTE.factor:
-                yield (
-                    Demand(ABOVE, level, self._step(node, f)),
-                    Price(
-                        cost + prices.NUDGE * (not is_wrapping) * min(level, 4),
-                        factor + wide + prices.PER_LEVEL.factor,
-                    ),
-                )
+                price = Price(cost if is_rigid else cost + SMALL, factor + wide)
+                yield Demand(AT, level, self._step(node, f)), price
+            if f.price.factor < 1:
+                price = Price(cost if is_wrapping else cost + TIE * min(level, 4), factor + wide + 0.05)
+                yield Demand(ABOVE, level, self._step(node, f)), price
         if tag != JSON:
-            price = Price(prices.BARE_TAG.cost, tag_factor(tag) * near.factor + wide)
+            price = Price(SMALL + TIE, tag_factor(tag) * near.factor + wide)
             yield Demand(ABOVE, level, self._step(node)), price
             if level <= 2:
-                yield (
-                    Demand(AT, level, self._step(node)),
-                    price._replace(cost=price.cost + prices.PER_LEVEL.cost * (level - 1)),
-                )
+                yield Demand(AT, level, self._step(node)), price.plus(SLIGHT * (level - 1))
         for f in self._priced(features.position(node) if level <= _FARTHEST_CHAIN else (), False):
-            cost, factor = _on(f, prices.ON_WRAPPING)
-            yield (
-                Demand(AT, level, self._step(node, f)),
-                Price(cost + prices.PER_LEVEL.cost * (level - 1), factor),
-            )
+            cost, factor = f.price.plus(*CLOSE)
+            yield Demand(AT, level, self._step(node, f)), Price(cost + SLIGHT * (level - 1), factor)
             if tag in ("td", "th"):
-                yield Demand(ABOVE, level, self._step(node, f)), Price(cost + prices.NUDGE, factor)
+                yield Demand(ABOVE, level, self._step(node, f)), Price(cost + TIE, factor)
 
     def _is_beside(self, feature: Feature, seed: int) -> bool:
         """Whether a holder's contents test is for something other than the value: a caption or an icon."""
@@ -362,31 +331,18 @@ class Conditions:
                     if f.test.step and f.test.step.tests and f.test.step.tests[0].kind == "caption"
                 ][:1]
             captions += bool(words)
-            offers = [
-                (f, axis, prices.UNDER_CAPTION) for f in words for axis in (NEXT, LATER)[distance > 0 :]
-            ]
-            offers += [
-                (
-                    f,
-                    NEXT,
-                    prices.UNDER_CAPTION if f.test.name in _WORDED and f.test.texts else prices.ON_SIBLING,
-                )
-                for f in features.names(before)
-                if not distance and level <= 1
-            ]
+            offers = [(f, axis, CLOSE) for f in words for axis in (NEXT, LATER)[distance > 0 :]]
+            if not distance and level <= 1:
+                yield Demand(AT, level, self._step(node), self._step(before), NEXT), Price(LARGE, 0.8)
+                offers += [
+                    (f, NEXT, CLOSE if f.test.name in _WORDED and f.test.texts else APART)
+                    for f in features.names(before)
+                ]
             for feature, axis, where in offers:
                 for f in self._priced([feature], False):
-                    cost, factor = _on(f, where)
-                    price = Price(
-                        cost + prices.PER_LEVEL.cost / 2 * level + 2 * prices.NUDGE * (axis == LATER),
-                        factor * (1 + level / 2),
-                    )
-                    yield from (
-                        (Demand(place, level, self._step(node), self._step(before, f), axis), price)
-                        for place in places
-                    )
-            if not distance and level <= 1:
-                yield Demand(AT, level, self._step(node), self._step(before), NEXT), prices.BARE_SIBLING
+                    price = f.price.plus(*where).plus(2 * TIE * (level + (axis == LATER)), 1 + level / 2)
+                    for place in places:
+                        yield Demand(place, level, self._step(node), self._step(before, f), axis), price
 
     def _bits(self, demand: Demand) -> int:
         pool, forest, matcher = self.pool, self.forest, self.features.matcher
@@ -408,15 +364,9 @@ class Conditions:
 
 def _as_reason(feature: Feature) -> Feature:
     is_state = (
-        feature.test.kind == "class"
-        and feature.cost >= prices.STATE_NAME.cost
-        and not is_zebra(feature.test.name)
+        feature.grade is Grade.STATE and feature.test.kind == "class" and not is_zebra(feature.test.name)
     )
-    return feature._replace(cost=prices.STYLING_NAME.cost) if is_state else feature
-
-
-def _on(feature: Feature, place: Price) -> Price:
-    return Price(feature.cost + place.cost, feature.factor * place.factor)
+    return graded(feature.test, Grade.LOOKS) if is_state else feature
 
 
 def go_together(demands: Sequence[Demand], more: Demand) -> bool:

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
 
 from ...documents.page import Element, attributes_of
 from ...masking import is_private
@@ -14,18 +12,22 @@ from ...template.forest import Forest
 from ...template.names import Quality, is_an_id, is_commonplace, quality_of, stem_of
 from ...wrappers.notation import can_be_tested
 from ...wrappers.paths import JSON, WORD_TESTS, Step, Test
-from .. import prices
-from ..prices import Price
+from ..costs import APART, AROUND, MEDIUM, SLIGHT, SMALL, TIE, Grade, cost_of_counting
 from .captions import caption_tests
+from .graded import Feature, graded, wording_of
 from .matching import Matcher
 
-_NAMES = {
-    Quality.MEANINGFUL: prices.MEANINGFUL_NAME,
-    Quality.HASHED: prices.HASHED_NAME,
-    Quality.NUMBERED: prices.NUMBERED_NAME,
-    Quality.STYLING: prices.STYLING_NAME,
-    Quality.STATE: prices.STATE_NAME,
+_GRADES = {
+    Quality.MEANINGFUL: Grade.NAME,
+    Quality.HASHED: Grade.HINT,
+    Quality.NUMBERED: Grade.HINT,
+    Quality.STYLING: Grade.LOOKS,
+    Quality.STATE: Grade.STATE,
 }
+_TELLING_TAGS = frozenset(
+    "h1 h2 h3 h4 h5 h6 title time cite address article main blockquote figcaption".split()
+)
+_TAGS_WITH_A_ROLE = frozenset("img dd dt ol small code button a p li ul b strong em i table".split())
 _NAMING = re.compile(
     r"itemprop|itemtype|property|rel|name|data-(test|qa|cy|automation|field|label|th|stat).*"
 )
@@ -43,23 +45,10 @@ _SMALL_BOX = 300
 _CONTENT = frozenset(("main", "article", "section", "li"))
 
 
-class Feature(NamedTuple):
-    test: Test
-    cost: float
-    factor: float
-
-
-def wording_of(test: Test) -> str:
-    return " ".join(test.texts) or test.name
-
-
-def innermost(test: Test) -> Test:
-    """The test that carries the words: for `:has(b.price)`, that of the class."""
-    return test.step.tests[0] if test.step and test.step.tests else test
-
-
 def tag_factor(tag: str) -> float:
-    return prices.TAG_FACTORS.get(tag, prices.CUSTOM_TAG_FACTOR if "-" in tag else 1.0)
+    if tag in _TELLING_TAGS or "-" in tag:
+        return Grade.HINT.value.factor
+    return 0.75 if tag in _TAGS_WITH_A_ROLE else 1.0
 
 
 class Features:
@@ -77,36 +66,28 @@ class Features:
         """Tests of an element's classes, id and other attributes."""
         if node not in self._named:
             tag = self.forest.tags[node]
-            priced = () if tag == "html" else self._keys(node) if tag == JSON else self._attributes(node)
-            self._named[node] = [Feature(test, *price) for test, price in priced if _can_be_written(test)]
+            offered = () if tag == "html" else self._keys(node) if tag == JSON else self._attributes(node)
+            self._named[node] = [one for one in offered if _can_be_written(one.test)]
         return self._named[node]
 
     def words(self, node: int) -> list[Feature]:
         """Tests of the template's own words, in and before an element."""
         if node not in self._words:
-            tag, several = self.forest.tags[node], len(self.forest.ranges) > 1
-            self._words[node] = [
-                Feature(
-                    test,
-                    price.cost
-                    + prices.UNSURE_CAPTION
-                    * (
-                        not several
-                        and price.cost > prices.MARKED_CAPTION.cost + 0.2
-                        and test.kind != "column"
-                    ),
-                    price.factor,
-                )
-                for test, price in caption_tests(self.forest, node)
-                if _can_be_written(test)
-                and tag not in ("h1", "title", "head")
-                and not _may_name_the_user(test, self.forest.elements[node])
-                # Plain words that only one of several pages or records has are its data.
-                and not (
-                    several and price.cost > prices.HEADING_CAPTION.cost and self.is_lone(Step(tag, (test,)))
-                )
-            ]
+            self._words[node] = list(self._worded(node))
         return self._words[node]
+
+    def _worded(self, node: int) -> Iterator[Feature]:
+        tag, element = self.forest.tags[node], self.forest.elements[node]
+        if tag in ("h1", "title", "head"):
+            return
+        for one in caption_tests(self.forest, node):
+            if not _can_be_written(one.test) or _may_name_the_user(one.test, element):
+                continue
+            if len(self.forest.ranges) == 1:  # One page does not show which words are the template's.
+                is_sure = one.grade is Grade.CAPTION or one.test.kind == "column"
+                yield one if is_sure else one.plus(SMALL)
+            elif one.grade in (Grade.CAPTION, Grade.KEY) or not self.is_lone(Step(tag, (one.test,))):
+                yield one
 
     def is_lone(self, step: Step) -> bool:
         return len(self.matcher.nodes(step)) < 2
@@ -117,21 +98,13 @@ class Features:
             return
         first, last = self.forest.positions(tag).get(node, (0, 0))
         if tag in ("td", "th") and first:
-            yield (
-                Feature(Test("position", number=first), *prices.CELL_POSITION)
-                if first <= 100
-                else Feature(Test("column", number=first), *prices.CELL_POSITION)
-            )
+            yield graded(Test("position" if first <= 100 else "column", number=first), Grade.HINT)
             first = 0
         if first == 1 and last < -2:  # How many follow the first of a series is a matter of chance.
             last = 0
-        for number, (cost, factor) in ((first, prices.POSITION), (last, prices.LAST_POSITION)):
+        for number in (first, last):
             if 0 < abs(number) <= _FARTHEST_POSITION:
-                yield Feature(
-                    Test("position", number=number),
-                    cost + prices.FARTHER_POSITION * math.log2(abs(number)),
-                    factor,
-                )
+                yield graded(Test("position", number=number), Grade.ACCIDENT).plus(cost_of_counting(number))
 
     def contents(self, node: int) -> list[Feature]:
         """Tests for what an element holds."""
@@ -147,68 +120,60 @@ class Features:
             tag = forest.tags[inner]
             if forest.door_of(inner) != forest.door_of(node):
                 continue
-            options = [(Step(tag), prices.BARE_CONTENTS.cost, tag_factor(tag) * prices.BARE_CONTENTS.factor)]
-            for features, (cost, factor) in (
-                (self.names(inner), prices.IN_CONTENTS),
-                (
-                    [f for f in self.words(inner) if not is_personal or f.cost < prices.PLAIN_CAPTION.cost],
-                    prices.CAPTION_IN_CONTENTS,
-                ),
-            ):
-                telling = sorted(
-                    (f for f in features if f.factor <= 0.3 and f.test.kind != "column"), key=lambda f: f.cost
-                )
-                unsure = [
-                    prices.UNSURE_CAPTION
-                    * (f.test.kind in WORD_TESTS and f.cost >= prices.HEADING_CAPTION.cost)
-                    for f in telling
-                ]
-                options += [
-                    (Step(tag, (f.test,)), f.cost + cost + more, f.factor * factor)
-                    for f, more in zip(telling[:2], unsure, strict=False)
-                ]
-            for step, cost, factor in options[tag in ("br", "em", "mark", JSON) :]:
-                found.setdefault(test := Test("has", step=step), Feature(test, cost, min(factor, 1.0)))
-        return list(found.values())
+            if tag not in ("br", "em", "mark", JSON):
+                bare = graded(Test("has", step=Step(tag)), Grade.ACCIDENT).plus(SLIGHT, 1.5 * tag_factor(tag))
+                found.setdefault(bare.test, bare)
+            names = [one.plus(*APART) for one in _best_two(self.names(inner))]
+            # Only a sure caption says much about the box that it stands in.
+            words = [
+                one.plus(*AROUND).plus(SLIGHT if one.grade is Grade.CAPTION else MEDIUM, 1.5)
+                for one in _best_two(self.words(inner))
+                if one.grade is Grade.CAPTION or not is_personal
+            ]
+            for one in (*names, *words):
+                test = Test("has", step=Step(tag, (one.test,)))
+                found.setdefault(test, one._replace(test=test))
+        return [one._replace(price=one.price.capped()) for one in found.values()]
 
-    def _keys(self, node: int) -> Iterator[tuple[Test, Price]]:
+    def _keys(self, node: int) -> Iterator[Feature]:
         element = self.forest.elements[node]
-        if key := element.get("class"):
-            is_id = is_an_id(key)
-            yield Test("class", key), prices.STATE_NAME if is_id else prices.JSON_KEY
-            if is_id and (stem := re.match(r"\D{3,}[:_-]", key)):
-                yield Test("prefix", "class", (stem.group(),)), prices.NAME_STEM
+        if (key := element.get("class")) and not is_an_id(key):
+            # One key can stand at many depths.
+            yield graded(Test("class", key), Grade.CAPTION).plus(0, 4)
+        elif key:
+            yield graded(Test("class", key), Grade.STATE)
+            if stem := re.match(r"\D{3,}[:_-]", key):
+                yield _of_stem(Test("prefix", "class", (stem.group(),)))
         if kind := element.get("type"):
-            yield Test("equals", "type", (kind,)), prices.MEANINGFUL_NAME
+            yield graded(Test("equals", "type", (kind,)), Grade.NAME)
 
-    def _attributes(self, node: int) -> Iterator[tuple[Test, Price]]:
+    def _attributes(self, node: int) -> Iterator[Feature]:
         element, tag = self.forest.elements[node], self.forest.tags[node]
         for token in re.split(r"[ \t\r\n]+", element.get("class", ""))[:_MAX_CLASSES]:
             if token and token.isprintable():
-                cost, factor = _name_price(token)
                 # A class that the pages put on several kinds of element is about looks, whatever its name.
                 others = min(len(self._class_tags.get(token, ())) - 1, 2)
-                yield Test("class", token), Price(cost, min(1.0, factor * prices.SHARED_CLASS**others))
+                named = _of_name(Test("class", token), token).plus(0, 1.5**others)
+                yield named._replace(price=named.price.capped())
                 if stem := stem_of(token):
-                    yield Test("contains", "class", (stem,)), prices.NAME_STEM
+                    yield _of_stem(Test("contains", "class", (stem,)))
         if name := element.get("id"):
-            cost, factor = _name_price(name)
+            test = Test("equals", "id", (name,))
             is_counted = quality_of(name) is not Quality.MEANINGFUL and self._varies(tag, "id", name)
-            yield (
-                Test("equals", "id", (name,)),
-                prices.STATE_NAME if is_counted else Price(cost - prices.NUDGE, factor * prices.ID_FACTOR),
-            )
+            # A page has an id only once.
+            yield graded(test, Grade.STATE) if is_counted else _of_name(test, name).plus(-TIE, 0.5)
             if stem := stem_of(name):
-                yield Test("prefix", "id", (stem,)), prices.NAME_STEM
+                yield _of_stem(Test("prefix", "id", (stem,)))
         for name, value in attributes_of(element)[:_MAX_ATTRIBUTES]:
             yield from self._attribute(tag, name, value)
 
-    def _attribute(self, tag: str, name: str, value: str) -> Iterator[tuple[Test, Price]]:
+    def _attribute(self, tag: str, name: str, value: str) -> Iterator[Feature]:
         if name != "class":
             is_telling = name.startswith("data-") and tag != "img" and quality_of(name) is Quality.MEANINGFUL
-            yield Test("attribute", name), prices.DATA_ATTRIBUTE if is_telling else prices.ANY_ATTRIBUTE
+            yield graded(Test("attribute", name), Grade.LOOKS if is_telling else Grade.ACCIDENT)
         if name == "href":
-            yield from ((Test("contains", name, (part,)), prices.LINK_PART) for part in _link_parts(value))
+            for part in _link_parts(value):
+                yield graded(Test("contains", name, (part,)), Grade.HINT).plus(SLIGHT, 1.5)
         if name in _VARIES or name.startswith("on") or not 0 < len(value) <= _LONGEST_VALUE:
             return
         test, has_digit = Test("equals", name, (value,)), any(map(str.isdigit, value))
@@ -217,11 +182,11 @@ class Features:
             and not re.search(r"^no|external|ugc", value)
             and quality_of(value) is not Quality.HASHED
         ):
-            yield test, prices.NUMBERED_NAME if has_digit else prices.NAMING_ATTRIBUTE
+            yield graded(test, Grade.HINT if has_digit else Grade.KEY)
         elif name in _LOOKS or value in ("true", "false"):
-            yield test, prices.LOOKS_ATTRIBUTE
+            yield graded(test, Grade.LOOKS).plus(SLIGHT)
         elif not has_digit and not self._varies(tag, name, value):
-            yield test, prices.ATTRIBUTE_VALUE
+            yield graded(test, Grade.HINT)
 
     def _varies(self, tag: str, name: str, value: str) -> bool:
         """Whether an attribute holds each record's own data: nothing else has this value of it."""
@@ -237,11 +202,22 @@ class Features:
         return tags
 
 
-def _name_price(name: str) -> Price:
-    quality = quality_of(name)
-    return (
-        prices.COMMONPLACE_NAME if quality is Quality.MEANINGFUL and is_commonplace(name) else _NAMES[quality]
-    )
+def _of_name(test: Test, name: str) -> Feature:
+    feature = graded(test, _GRADES[quality_of(name)])
+    if feature.grade is Grade.HINT:
+        return feature.plus(SLIGHT)  # It may change with the site's next build.
+    return feature.plus(0, 2) if feature.grade is Grade.NAME and is_commonplace(name) else feature
+
+
+def _of_stem(test: Test) -> Feature:
+    """For what stays of a generated name."""
+    return graded(test, Grade.NAME).plus(SLIGHT, 1.25)
+
+
+def _best_two(features: list[Feature]) -> list[Feature]:
+    return sorted((f for f in features if f.is_telling and f.test.kind != "column"), key=lambda f: f.price)[
+        :2
+    ]
 
 
 def _can_be_written(test: Test) -> bool:

@@ -11,10 +11,10 @@ from ...values.base import Value
 from ...values.links import Link
 from ...values.texts import value_key
 from ...wrappers.reading import BESIDE, MARKUP
-from .. import prices
 from ..binding.columns import Column, Values
 from ..binding.targets import Sort, Target
 from ..binding.views import likeliest_spots, nodes_around
+from ..costs import LABEL_MISSED, LABEL_WRONG, LARGE, LIKELY_ERROR, MEDIUM, OFF_TEMPLATE, SMALL, UNUSUAL, Loss
 from .judges import Judge, Verdict
 from .pool import Pool
 
@@ -285,7 +285,7 @@ class FieldJudge(Judge):
 
     def _weigh(self, bits: int) -> Verdict:
         bits &= self.giving
-        excepted = prices.EXCEPTION * bool(bits & self.rejected)
+        excepted = LARGE * bool(bits & self.rejected)
         verdict = (self._weigh_all if self.target.is_list else self._weigh_firsts)(bits & ~self.rejected)
         return verdict._replace(loss=verdict.loss + excepted)
 
@@ -294,58 +294,54 @@ class FieldJudge(Judge):
         firsts = pool.firsts(bits)
         wrong = firsts & (self.in_strict & ~self.right | self.refused)
         missed = len(self.open) - (firsts & self.in_open).bit_count()
-        on_labels = prices.LABEL_MISSED.of(missed, labelled) + prices.LABEL_WRONG.of(
-            wrong.bit_count(), labelled
-        )
+        on_labels = LABEL_MISSED.of(missed, labelled) + LABEL_WRONG.of(wrong.bit_count(), labelled)
         unlabelled, among = firsts & self.in_unlabelled, max(len(self.unlabelled), 3)
         beyond = unlabelled & ~self.in_slotted
         loss = (
             on_labels
-            + prices.OMITTED_FILLED.of((firsts & self.in_omitted).bit_count(), labelled)
-            + prices.SLOT_MISSED.of(slotted - (unlabelled & self.in_slotted).bit_count(), among)
-            + prices.SLOT_LEFT.of((unlabelled & self.in_slotted & ~self.slot).bit_count(), among)
+            + UNUSUAL.of((firsts & self.in_omitted).bit_count(), labelled)
+            + OFF_TEMPLATE.of(slotted - (unlabelled & self.in_slotted).bit_count(), among)
+            + OFF_TEMPLATE.of((unlabelled & self.in_slotted & ~self.slot).bit_count(), among)
             + self._beyond_slot(beyond, among)
-            + prices.NEXT_IS_ANOTHERS * bool(bits & ~firsts & self.taken)
-            + (prices.NO_USUAL_VALUE if self.is_usual else prices.NO_VALUE).of(
+            + LARGE * bool(bits & ~firsts & self.taken)
+            + (OFF_TEMPLATE if self.is_usual else UNUSUAL).of(
                 len(self.unlabelled) - slotted - (beyond & self.akin & ~self.taken).bit_count(), among
             )
-            + (prices.SEVERAL_MATCHES if self.in_record else prices.SEVERAL_IN_PAGE).of(
+            + (UNUSUAL if self.in_record else Loss(SMALL, MEDIUM)).of(
                 pool.firsts(bits & ~firsts & ~self.right & ~self.slot).bit_count(), labelled + slotted
             )
         )
-        floor = prices.LABEL_MISSED.of(
+        floor = LABEL_MISSED.of(
             len(self.open) - pool.firsts(bits & self.right & self.in_open).bit_count(), labelled
         )
-        floor += prices.SLOT_MISSED.of(slotted - pool.firsts(bits & self.slot).bit_count(), among)
+        floor += OFF_TEMPLATE.of(slotted - pool.firsts(bits & self.slot).bit_count(), among)
         unwanted = bits & ~self.right & ~self.slot & (self.in_strict | self.in_slotted)
         return Verdict(loss, min(floor, loss), self._impurity(unwanted.bit_count()), on_labels)
 
     def _beyond_slot(self, bits: int, among: int) -> float:
         return bits and (
-            prices.UNLIKE_VALUE.of((bits & ~self.sorted).bit_count(), among)
-            + prices.UNLIKE_ELEMENT.of((bits & self.sorted & ~self.akin).bit_count(), among)
-            + prices.OTHER_FIELDS_VALUE.of((bits & self.taken).bit_count(), among)
+            OFF_TEMPLATE.of((bits & ~self.sorted).bit_count(), among)
+            + UNUSUAL.of((bits & self.sorted & ~self.akin).bit_count(), among)
+            + OFF_TEMPLATE.of((bits & self.taken).bit_count(), among)
         )
 
     def _weigh_all(self, bits: int) -> Verdict:
         needed, slot = self.right & self.in_open, self.slot.bit_count()
         labels = max(needed.bit_count(), 1)
         wrong = (bits & (self.in_strict & ~self.right | self.refused)).bit_count()
-        missed = prices.LABEL_MISSED.of(
-            (needed & ~bits).bit_count() + self.unreached, labels + self.unreached
-        )
-        on_labels = missed + prices.LABEL_WRONG.of(wrong, labels)
-        floor = missed + prices.SLOT_MISSED.of((self.slot & ~bits).bit_count(), max(slot, 3))
+        missed = LABEL_MISSED.of((needed & ~bits).bit_count() + self.unreached, labels + self.unreached)
+        on_labels = missed + LABEL_WRONG.of(wrong, labels)
+        floor = missed + OFF_TEMPLATE.of((self.slot & ~bits).bit_count(), max(slot, 3))
         beyond = bits & self.in_unlabelled & ~self.slot & ~self.right
         loss = (
             on_labels
             + floor
             - missed
-            + prices.OMITTED_FILLED.of(self.pool.firsts(bits & self.in_omitted).bit_count(), self.labelled)
-            + prices.SKIPPED_TAKEN.of((bits & self.skipped).bit_count(), labels)
-            + prices.SLOT_LEFT.of((beyond & (self.in_slotted | self.in_open)).bit_count(), max(slot, labels))
+            + UNUSUAL.of(self.pool.firsts(bits & self.in_omitted).bit_count(), self.labelled)
+            + LIKELY_ERROR.of((bits & self.skipped).bit_count(), labels)
+            + OFF_TEMPLATE.of((beyond & (self.in_slotted | self.in_open)).bit_count(), max(slot, labels))
             + self._beyond_slot(beyond & ~self.in_slotted & ~self.in_open, max(slot, 3))
-            + prices.NO_VALUE.of(len(self.unlabelled - self.slot_nodes.keys()), max(len(self.unlabelled), 3))
+            + UNUSUAL.of(len(self.unlabelled - self.slot_nodes.keys()), max(len(self.unlabelled), 3))
         )
         return Verdict(loss, floor, self._impurity(wrong + beyond.bit_count()), on_labels)
 

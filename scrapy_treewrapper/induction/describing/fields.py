@@ -14,9 +14,9 @@ from ...values.texts import value_key
 from ...wrappers.model import Field, Rule
 from ...wrappers.paths import NEXT
 from ...wrappers.reading import BESIDE, SEVERAL_TEXTS
-from .. import prices
 from ..binding.columns import Column, columns_for
 from ..binding.targets import Target
+from ..costs import GOOD_RULE, HUGE, LARGE, MEDIUM
 from ..study import Study
 from .candidates import Option, ranked
 from .conditions import Condition, Conditions
@@ -54,7 +54,7 @@ class FieldLearner:
     def options(self, target: Target, columns: Sequence[Column] | None = None) -> list[Option]:
         """Some rules for each column that has a chance, the best first."""
         study, options = self.study, list[Option]()
-        margin = prices.RIVAL_MARGIN + (0 if study.in_record else prices.EMBEDDED)
+        margin = LARGE if study.in_record else HUGE  # A page may show its value in embedded data too.
         if columns is None:
             columns = columns_for(target, study.template, study.values, self.data.words)
         for column in columns:
@@ -116,7 +116,7 @@ class FieldLearner:
         cheapest = min(one.found.score for one in options if one.given == options[0].given)
         return LearnedField(
             Field(target.name, rules, target.is_list, stand_ins=stand_ins, rivals=rivals),
-            cheapest - best.verdict.on_labels + (len(chosen) - 1) * prices.GOOD_RULE,
+            cheapest - best.verdict.on_labels + (len(chosen) - 1) * GOOD_RULE,
             best.risk,
             misfits,
             [node for option in chosen for node in option.sources],
@@ -170,7 +170,8 @@ class FieldLearner:
         else:
             rest = target.after(ignored=given)
         options = self.options(rest) if rest.open else []
-        if not options or options[0].found.score - options[0].found.verdict.loss > prices.DEAREST_VARIANT:
+        # A further rule that is so dear only learns a slip by heart.
+        if not options or options[0].found.score - options[0].found.verdict.loss > 2 * GOOD_RULE:
             return None
         if options[0].found.verdict.on_labels > options[0].found.verdict.floor and target.is_list:
             return None
@@ -183,7 +184,7 @@ def _repriced(condition: Condition, judge: FieldJudge) -> Condition:
     kind = demand.test.kind if demand.test else ""
     if judge.taken and kind == "position" and not demand.level and demand.step.tag not in ("td", "th"):
         # A sibling that it counts is another field's, and would take this one's place.
-        condition = condition._replace(cost=condition.cost + prices.SLIDING_POSITION)
+        condition = condition._replace(cost=condition.cost + MEDIUM)
     if isinstance(reading.type, Number) and reading.type.currency:
         # The reading asks for a currency already, so a test for one makes the rule no safer.
         is_for_currency = any(t.kind == "starts" and currency_after(t.texts[0], 0) for t in demand.step.tests)
@@ -196,7 +197,7 @@ def _repriced(condition: Condition, judge: FieldJudge) -> Condition:
         # A second entry of the list would not be the one right after the caption.
         node = [seed, *forest.ancestors(seed, demand.level)][-1]
         if forest.text.length(node) == forest.text.length(seed) and forest.tags[node] not in _OF_SEVERAL:
-            condition = condition._replace(cost=condition.cost + prices.FIRST_ENTRY_ONLY)
+            condition = condition._replace(cost=condition.cost + MEDIUM)
     return condition
 
 

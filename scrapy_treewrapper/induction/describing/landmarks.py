@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 
 from ...wrappers.paths import JSON, Path, Step
-from .. import prices
+from ..costs import Grade
 from ..study import Study
 
 _MOST = 6
@@ -30,10 +30,9 @@ def find_landmarks(
         if (node in frame and steps) or len(steps) == _MOST:
             break
         tag = forest.tags[node]
-        named = [
-            f for f in study.features.names(node) if f.cost <= prices.MEANINGFUL_NAME.cost and f.factor < 0.4
-        ]
-        options = [Step(tag, (f.test,)) for f in sorted(named, key=lambda f: f.cost + f.factor)]
+        named = [f for f in study.features.names(node) if f.grade in (Grade.KEY, Grade.NAME) and f.is_telling]
+        whole = (f for f in named if f.test.kind in ("class", "equals"))
+        options = [Step(tag, (f.test,)) for f in sorted(whole, key=lambda f: sum(f.price))]
         if tag not in ("html", "body"):
             for step in [*options, *([Step(tag)] if tag in _STRUCTURES else [])]:
                 having = set(map(forest.scope_of, study.features.matcher.nodes(step).tolist()))

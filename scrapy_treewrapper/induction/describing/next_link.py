@@ -18,10 +18,10 @@ from ...wrappers.model import Field, Rule
 from ...wrappers.next_link import NextLink
 from ...wrappers.paths import JSON, WORD_TESTS
 from ...wrappers.reading import Reading
-from .. import prices
+from ..costs import HUGE, LABEL_MISSED, LABEL_WRONG, LARGE, TIE, Grade
 from ..study import Study
 from .conditions import Conditions
-from .features import Feature, innermost, wording_of
+from .graded import Feature, graded, innermost, wording_of
 from .judges import Judge, Verdict
 from .pool import Pool
 from .search import Search
@@ -185,11 +185,9 @@ class _NextJudge(Judge):
         return bits & self.others
 
     def _weigh(self, bits: int) -> Verdict:
-        floor = prices.LABEL_MISSED.of(
-            self.pages - self.pool.firsts(bits & self.wanted).bit_count(), self.pages
-        )
+        floor = LABEL_MISSED.of(self.pages - self.pool.firsts(bits & self.wanted).bit_count(), self.pages)
         wrong = (bits & self.others).bit_count()
-        return Verdict(floor + prices.LABEL_WRONG.of(wrong, 10 * self.pages), floor, self._impurity(wrong))
+        return Verdict(floor + LABEL_WRONG.of(wrong, 10 * self.pages), floor, self._impurity(wrong))
 
 
 def _price(feature: Feature, on_target: bool) -> Iterator[Feature]:
@@ -200,13 +198,10 @@ def _price(feature: Feature, on_target: bool) -> Iterator[Feature]:
         return  # The page's own number.
     if words & ONWARD and (on_target or "right" not in words) and test.name != "href":
         is_indirect = test.kind == "caption" or test is not feature.test
-        yield Feature(feature.test, prices.ONWARD_WORD.cost * (1 + is_indirect), prices.ONWARD_WORD.factor)
+        yield graded(feature.test, Grade.CAPTION).plus(0 if is_indirect else -TIE, 0.5)
     elif words & _HERE and not on_target:
-        yield Feature(feature.test, *prices.CURRENT_PAGE)
+        yield graded(feature.test, Grade.CAPTION)
     elif test.kind in ("text", "caption") and on_target:
-        yield Feature(feature.test, *prices.LINK_TEXT)
+        yield graded(feature.test, Grade.KEY)
     else:  # Later pages gain a link back and lose the one onward: position and wrappers then point at others.
-        extra = (
-            prices.PAGER_POSITION if test.kind == "position" else prices.PAGER_ADDRESS * (test.name == "href")
-        )
-        yield Feature(feature.test, feature.cost + extra, min(1.0, 2 * feature.factor))
+        yield feature.plus(HUGE if test.kind == "position" else LARGE if test.name == "href" else 0, 2)

@@ -10,9 +10,9 @@ from ...examples.example import Label
 from ...health.intruders import intruder_words, words_of
 from ...values.texts import folded
 from ...wrappers.paths import WORD_TESTS
-from .. import prices
+from ..costs import MEDIUM, Price
 from .captions import with_plural
-from .features import Feature, innermost, wording_of
+from .graded import Feature, innermost, wording_of
 
 
 def _stems_of(text: str) -> set[str]:
@@ -93,13 +93,12 @@ class FieldPricer:
         if is_own_words and (test.kind != "starts" or said[0].isalpha()) and not said.endswith((":", "：")):
             return
         if is_namesake or (test.kind != "position" and intruder_words(said)):
-            feature = Feature(
-                feature.test,
-                feature.cost * prices.NAMESAKE.cost,
-                feature.factor * (prices.NAMESAKE.factor if test.kind in WORD_TESTS else 1),
+            cost, factor = feature.price
+            feature = feature._replace(
+                price=Price(cost / 2, factor / 2 if test.kind in WORD_TESTS else factor)
             )
         if on_target and test.name == "href" and test.kind == "contains" and not self.reads_own_words:
-            feature = feature._replace(cost=feature.cost + prices.OWN_LINK_PART)
+            feature = feature.plus(MEDIUM)  # A part of the very address that is read.
         if self.is_list and feature.test.kind in WORD_TESTS and len(feature.test.texts) == 1:
             feature = feature._replace(test=with_plural(feature.test))
         yield feature

@@ -10,10 +10,10 @@ from ...judgement import Features
 from ...template.names import generated_names
 from ...wrappers.model import Layout
 from ...wrappers.paths import Path, Step, Test, tests_in
-from .. import prices
+from ..costs import LABEL_MISSED, LABEL_WRONG, LARGE, LIKELY_ERROR, OFF_TEMPLATE, SMALL, UNUSUAL, Grade, Price
 from ..study import Study
 from .conditions import AT, HOST, Condition, Conditions, Demand
-from .features import innermost, wording_of
+from .graded import innermost, wording_of
 from .judges import Judge, Verdict
 from .pool import Pool
 from .pricing import Data, FieldPricer
@@ -93,10 +93,10 @@ class _RecordJudge(Judge):
 
     def _weigh(self, bits: int) -> Verdict:
         harmful, among = bits & self.giving, self.expected
-        missed = prices.LABEL_MISSED.of(self.needed - (bits & self.labelled).bit_count(), self.needed)
-        wrong = prices.LABEL_WRONG.of((harmful & self.wrong).bit_count(), among)
-        left, taken = (prices.RECORD_ERROR.of(count, among) for count in self.regrets(bits))
-        empty = prices.EMPTY_TAKEN.of((bits & ~self.giving & (self.wrong | self.unlikely)).bit_count(), among)
+        missed = LABEL_MISSED.of(self.needed - (bits & self.labelled).bit_count(), self.needed)
+        wrong = LABEL_WRONG.of((harmful & self.wrong).bit_count(), among)
+        left, taken = (LIKELY_ERROR.of(count, among) for count in self.regrets(bits))
+        empty = UNUSUAL.of((bits & ~self.giving & (self.wrong | self.unlikely)).bit_count(), among)
         impurity = self._impurity((harmful & (self.wrong | self.unlikely)).bit_count())
         return Verdict(missed + wrong + left + taken + empty, missed + left, impurity, missed + wrong)
 
@@ -142,10 +142,10 @@ def record_paths(study: Study, roster: Roster, data: Data, name: str = "") -> Re
     if not chosen:
         return None
     first, search = chosen[0]
-    score = sum(found.score - found.verdict.floor for found, _ in chosen) + prices.LABEL_MISSED.of(
+    score = sum(found.score - found.verdict.floor for found, _ in chosen) + LABEL_MISSED.of(
         len(labelled), len(roster.labelled)
     )
-    score += prices.SLOT_MISSED.of(len(likely - taken), len(likely) + len(roster.labelled))
+    score += OFF_TEMPLATE.of(len(likely - taken), len(likely) + len(roster.labelled))
     has_exclusions = any(demand.negated for demand in first.demands) or first.verdict.impurity > 0
     return RecordPaths(
         tuple(found.path for found, _ in chosen), score, has_exclusions, lambda: _rivals(chosen)
@@ -166,12 +166,16 @@ def _search(
     ]
     if pool.key.tag == "br":
         offered.append(
-            conditions.condition(Demand(AT, 0, Step("br", (Test("blank-line"),))), prices.BLANK_LINE)
+            conditions.condition(
+                Demand(AT, 0, Step("br", (Test("blank-line"),))), Price(SMALL, Grade.LOOKS.value.factor)
+            )
         )
     if roster.period:
         first = min(forest.positions(pool.key.tag)[node][0] for node in labelled)
         test = Test("every", str(first), number=roster.period)
-        offered.append(conditions.condition(Demand(AT, 0, Step(pool.key.tag, (test,))), prices.EVERY_NTH))
+        offered.append(
+            conditions.condition(Demand(AT, 0, Step(pool.key.tag, (test,))), Grade.LOOKS.value.plus(SMALL))
+        )
     return Search(
         conditions,
         _RecordJudge(pool, roster, labelled, taken),
@@ -225,7 +229,7 @@ def _rivals(chosen: Sequence[tuple[Described, Search]]) -> tuple[Path, ...]:
         if (
             found
             and found.verdict.on_labels <= first.verdict.on_labels
-            and found.score < first.score + 3 * prices.RIVAL_MARGIN
+            and found.score < first.score + 3 * LARGE
         ):
             paths.setdefault(found.path, found.score)
     return tuple(

@@ -7,9 +7,10 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ...wrappers.paths import Path, Test
-from .. import prices
+from ..costs import RISK_IN_PAGE, RISK_IN_RECORD, RISK_OF_RECORDS
 from .conditions import Condition, Conditions, Demand, go_together, path_of
-from .features import innermost, tag_factor
+from .features import tag_factor
+from .graded import innermost
 from .judges import Judge, Verdict
 
 _BEAM = 5
@@ -20,6 +21,8 @@ _STRAYS_EACH = 4
 _VERIFIED = 4
 _OF_EACH = 2
 _MARGIN = 1.0
+#: A second test on one element says little that the first did not, so its factor is at least this.
+_SECOND_TEST = 0.75
 
 
 class Described(NamedTuple):
@@ -74,10 +77,9 @@ class Search:
         self._strays: set[object] = set()
         pool = conditions.pool
         factor = tag_factor(pool.key.tag)
-        in_page = (prices.RISK_OF_RECORDS if conditions.for_records else prices.RISK_IN_PAGE) * min(
-            1.0, factor * prices.TAG_FACTOR_IN_PAGE
-        )
-        self.risk = prices.RISK_IN_RECORD * factor if conditions.in_record else in_page
+        # A page has many more elements than a record, so there a tag tells less.
+        in_page = (RISK_OF_RECORDS if conditions.for_records else RISK_IN_PAGE) * min(1.0, 1.4 * factor)
+        self.risk = RISK_IN_RECORD * factor if conditions.in_record else in_page
 
     def best(
         self, cost: float = 0.0, limit: float = math.inf, allowed: Callable[[Demand], bool] | None = None
@@ -145,12 +147,10 @@ class Search:
                     total = sketch.cost + more_cost
                     if total + sketch.verdict.floor >= bound + slack:
                         break
-                    is_second = (
-                        factor < prices.SECOND_TEST_FACTOR and demand.after is None and demand[:2] in named
-                    )
+                    is_second = factor < _SECOND_TEST and demand.after is None and demand[:2] in named
                     bits, risk = (
                         sketch.bits & more_bits,
-                        sketch.risk * (prices.SECOND_TEST_FACTOR if is_second else factor),
+                        sketch.risk * (_SECOND_TEST if is_second else factor),
                     )
                     if not bits or (bits == sketch.bits and sketch.risk - risk <= more_cost):
                         continue

@@ -8,8 +8,7 @@ from itertools import pairwise
 
 from ...wrappers.model import Rule
 from ...wrappers.paths import NEXT, WORD_TESTS, Path, tests_in
-from ...wrappers.reading import BESIDE, Reading
-from .. import prices
+from ...wrappers.reading import BESIDE, SEVERAL_TEXTS, Reading
 from .candidates import Option
 from .search import tests_of
 
@@ -18,6 +17,8 @@ _IN_RECORD, _IN_PAGE = 2, 5
 _FOR_ONE_PLACE = 2
 _LEAST_WEIGHT = 0.03
 _MOST_READ = 60
+#: A rule with less risk than this is sure of what it finds.
+_SURE_RISK = 0.65
 #: Names have at least this many bytes on average.
 _NAME = 14
 
@@ -35,7 +36,7 @@ def fallback_of(options: Sequence[Option]) -> Option | None:
     sure = (
         option
         for option in options[1:]
-        if option.found.risk < prices.SURE_RISK
+        if option.found.risk < _SURE_RISK
         and len(option.given) >= 0.9 * len(judge.sample)
         and option.rule.reading == best.rule.reading
         and option.given.items() >= best.given.items()
@@ -96,7 +97,11 @@ def _is_a_second_opinion(option: Option, best: Option) -> bool:
     """Not if it only carves the same text out of something wider, or needs the user's rejections by heart."""
     reading, own = option.rule.reading, best.rule.reading
     if option.judge.forest.holds(option.judge.column.seed, best.judge.column.seed):
-        is_carved = reading.source[0] != "@" and reading.raw != own.raw and (reading.without or reading.pick)
+        is_carved = (
+            reading.source[0] != "@"
+            and reading.raw != own.raw
+            and (reading.without or reading.source in SEVERAL_TEXTS)
+        )
         if is_carved or (reading.cuts and not own.cuts):
             return False
     return set(reading.excepted) <= set(own.excepted)

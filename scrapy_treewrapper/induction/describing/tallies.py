@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 
 from ...documents.text import BLOCKS
@@ -12,12 +13,13 @@ from ...values.texts import folded, value_key
 from ...wrappers.model import ABSENT, COUNT, COUNT_IF_ANY, PRESENT, Field, Rule
 from ...wrappers.paths import CHILD, JSON, Step, Test
 from ...wrappers.reading import Reading
-from .. import prices
 from ..binding.columns import Column
 from ..binding.targets import Target
+from ..costs import LABEL_MISSED, LABEL_WRONG, MEDIUM, SLIGHT, SMALL, Grade, Price
 from ..study import Study
 from .conditions import Conditions
 from .fields import LearnedField
+from .graded import Feature
 from .judges import Judge, Verdict
 from .pool import Pool
 from .pricing import Data, FieldPricer
@@ -61,6 +63,14 @@ def _tally(
     study: Study, target: Target, data: Data, kind: str, counts: dict[int, int]
 ) -> LearnedField | None:
     best: LearnedField | None = None
+    pricer = FieldPricer(target.name, data)
+
+    def price(feature: Feature, on_target: bool) -> Iterator[Feature]:
+        """The classes that say a state elsewhere are the very thing that is wanted here."""
+        if feature.grade is Grade.STATE and feature.test.kind == "class":
+            feature = feature._replace(price=Price(SMALL, feature.price.factor))
+        return pricer(feature, on_target)
+
     clicked = [
         ones[0].clicked for scope, ones in target.wanted.items() if counts[scope] and ones[0].clicked >= 0
     ]
@@ -68,17 +78,9 @@ def _tally(
     for seed in seeds or _icons_in(study, target, counts):
         pool = study.pool_of(seed)
         judge = _TallyJudge(pool, counts, kind)
-        conditions = Conditions(study.features, pool, FieldPricer(target.name, data), study.in_record)
-        offered = conditions.of([seed])
-        # The classes that say a state elsewhere are the very thing that is wanted here.
-        offered = [
-            c._replace(cost=prices.MEANINGFUL_NAME.cost)
-            if c.cost >= prices.STATE_NAME.cost and c.demand.test and c.demand.test.kind == "class"
-            else c
-            for c in offered
-        ]
-        search = Search(conditions, judge, offered, study.matches)
-        found = search.best(prices.TALLY, best.score if best else prices.LABEL_WRONG.share)
+        conditions = Conditions(study.features, pool, price, study.in_record)
+        search = Search(conditions, judge, conditions.of([seed]), study.matches)
+        found = search.best(MEDIUM, best.score if best else LABEL_WRONG.share)
         if found and not found.verdict.loss:
             field = Field(target.name, (Rule(found.path),), tally=kind)
             # A record with no stars at all has no rating, unless a label has called that 0.
@@ -177,8 +179,8 @@ class _TallyJudge(Judge):
 
     def _weigh(self, bits: int) -> Verdict:
         surplus = self._found(bits)
-        floor = prices.LABEL_MISSED.of(sum(n < 0 for n in surplus), len(surplus))
-        loss = floor + prices.LABEL_WRONG.of(sum(n > 0 for n in surplus), len(surplus))
+        floor = LABEL_MISSED.of(sum(n < 0 for n in surplus), len(surplus))
+        loss = floor + LABEL_WRONG.of(sum(n > 0 for n in surplus), len(surplus))
         return Verdict(loss, floor, self._impurity(sum(n for n in surplus if n > 0)), loss)
 
 
@@ -210,7 +212,8 @@ def worded_columns(study: Study, target: Target, data: Data) -> list[Column]:
                 columns.append(
                     Column(
                         Reading(type=kind),
-                        prices.WORDS_FOR_BOOLEAN + prices.VARIED_WORDS * max(variety - 0.5, 0) * 2,
+                        SLIGHT
+                        + LABEL_WRONG.share * max(variety - 0.5, 0),  # Texts that all differ are titles.
                         node,
                         members,
                     )

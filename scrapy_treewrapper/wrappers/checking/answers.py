@@ -71,11 +71,13 @@ def of_entries(found: Sequence[Found]) -> Features:
     }
 
 
-def of_absence(seen: FieldProfile, share_filled: float) -> Features:
+def of_absence(seen: FieldProfile, share_filled: float, is_list: bool) -> Features:
     return {
         "absent": 1,
         "absent, share filled": share_filled,
         "absent, always filled": share_filled == 1,
         "absent, always filled often": math.log1p(seen.filled) if share_filled == 1 else 0,
+        "absent, one example": seen.filled == 1,
+        "absent, a list": is_list,
         "absent, a name": seen.distinct == seen.filled and seen.length > 15,
     }

@@ -160,8 +160,10 @@ class Poll:
                 else:
                     features |= self._of_challenge(found, finding, voters, features, is_gap=not ours)
             else:
-                features |= answers.of_absence(self._seen, self._share_filled)
+                features |= answers.of_absence(self._seen, self._share_filled, self._field.is_list)
                 features["absent, though found"] = bool(ours)
+                is_captioned = _leans_on(self._field.rules[0], WORD_TESTS)
+                features["absent, with its caption"] = not ours and is_captioned and not self._boxes(finding)
                 features["absent, from its box"] = not ours and bool(self._boxes(finding))
             described.append(features)
         otherwise = {
