@@ -6,7 +6,7 @@ Real sites seldom show a rejected advert or a neighbour in a missing value's pla
 from __future__ import annotations
 
 import json
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from functools import wraps
 from typing import Any
 
@@ -30,7 +30,7 @@ def _entry(page: Page, records: list[dict[str, Any]], number: int) -> dict[str, 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
     cases: list[tuple[TreeWrapper, dict[str, Any]]] = []
-    induce, extract = learning.induce, TreeWrapper.extract
+    induce, extract, diagnose = learning.induce, TreeWrapper.extract, TreeWrapper.diagnose
 
     def noting_induce(examples: Any, method: str = "tree", **options: Any) -> learning.Learned:
         learned = induce(examples, method, **options)
@@ -50,17 +50,25 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
             )
         return learned
 
-    @wraps(extract)  # A test may pickle it by its name.
-    def noting_extract(self: TreeWrapper, page: Any, url: str | None = None) -> list[dict[str, Any]]:
-        records = extract(self, page, url)
-        for case in [case for wrapper, case in cases if wrapper._group == self._group][-1:]:
-            if not self.diagnose(page, url):  # Otherwise the test may be about a wrong result.
-                case["tried"].append(_entry(as_page(page, url), records, 100 + len(case["tried"])))
-        return records
+    def note(wrapper: TreeWrapper, page: Any, url: str | None) -> None:
+        for case in [case for known, case in cases if known._group == wrapper._group][-1:]:
+            if not diagnose(wrapper, page, url):  # Otherwise the test may be about a wrong result.
+                entry = _entry(as_page(page, url), extract(wrapper, page, url), 100 + len(case["tried"]))
+                case["tried"] += [] if any(one["html"] == entry["html"] for one in case["tried"]) else [entry]
+
+    def noting(method: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(method)  # A test may pickle it by its name.
+        def noted(self: TreeWrapper, page: Any, url: str | None = None) -> Any:
+            result = method(self, page, url)
+            note(self, page, url)
+            return result
+
+        return noted
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(learning, "induce", noting_induce)
-        patch.setattr(TreeWrapper, "extract", noting_extract)
+        patch.setattr(TreeWrapper, "extract", noting(extract))
+        patch.setattr(TreeWrapper, "diagnose", noting(diagnose))
         yield  # It raises if the test fails.
     with open(item.config.getoption("cases"), "a", encoding="utf-8") as file:
         lines = (json.dumps(case) + "\n" for _, case in cases if case["tried"])

@@ -155,6 +155,10 @@ class Page:
         first, *later = self.roots()
         return [*first.iter("base", *HIDING_TAGS), *(e for root in later for e in root.iter(*HIDING_TAGS))]
 
+    def lacks(self, word: str) -> bool:
+        """Whether the page's HTML surely does not have a word of plain letters and digits."""
+        return self.kind == HTML and self._source is not None and word not in self._source()
+
     def report(self, kind: str, message: str) -> None:
         """Note a fault in what was being read, for `diagnose` to tell."""
         if (kind, message) not in self._reported:

@@ -16,8 +16,6 @@ VALUE_MISSED = "value_missed"
 VALUE_UNUSUAL = "value_unusual"
 RECORD_MISSED = "record_missed"
 RECORD_DOUBTFUL = "record_doubtful"
-#: Of the doubts about one page, so many add up.
-_COUNTED = 3
 
 
 @dataclass(frozen=True)
@@ -54,14 +52,7 @@ class Dispute(NamedTuple):
 
 def chance_of_any(disputes: Sequence[Dispute]) -> float:
     """That the page has an error. Many small doubts mostly have one cause, so only a few count."""
-    return 1 - math.prod(
-        1 - chance for chance in nlargest(_COUNTED, (dispute.chance for dispute in disputes))
-    )
-
-
-def least_counted(threshold: float) -> float:
-    """Disputes that are all less likely than this are not told."""
-    return threshold / _COUNTED
+    return 1 - math.prod(1 - chance for chance in nlargest(3, (dispute.chance for dispute in disputes)))
 
 
 def worth_telling(disputes: Sequence[Dispute], threshold: float) -> list[Dispute]:

@@ -90,7 +90,7 @@ class Extraction:
     def _field_column(self, field: Field, scopes: Sequence[Scope]) -> Column:
         if field.tally:
             return [self._marks(field, roots_of(scope)) for scope in scopes]
-        return self._merged(field.rules, scopes) if field.is_list else self.firsts(field.rules, scopes)
+        return self._merged(field.rules, scopes) if field.is_list else self._firsts(field.rules, scopes)
 
     def _marks(self, field: Field, roots: Sequence[Element]) -> list[Found]:
         """An unlit icon is False, and shows that the count is 0."""
@@ -99,7 +99,7 @@ class Extraction:
             return [(mark, True) for mark in marks]
         return [(one, False) for one in matched([rule.path for rule in field.lookouts], roots, self.page)[:1]]
 
-    def firsts(self, rules: Sequence[Rule], scopes: Sequence[Scope]) -> Column:
+    def _firsts(self, rules: Sequence[Rule], scopes: Sequence[Scope]) -> Column:
         """In each scope, the first value of the first rule that finds one."""
         column = self.column(rules[0], scopes, 1) if rules else [[] for _ in scopes]
         for rule in rules[1:]:
@@ -230,7 +230,7 @@ class Extraction:
 
     def _stand_in(self, field: Field, findings: list[Finding]) -> None:
         lacking = [number for number, finding in enumerate(findings) if not finding.values[field.name]]
-        column = self.firsts(field.stand_ins, [findings[n].scope for n in lacking]) if lacking else []
+        column = self._firsts(field.stand_ins, [findings[n].scope for n in lacking]) if lacking else []
         for number, found in zip(lacking, column, strict=True):
             if found:
                 finding = findings[number]

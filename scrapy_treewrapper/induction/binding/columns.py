@@ -14,7 +14,7 @@ from ...values.base import Value
 from ...values.links import Link
 from ...wrappers.paths import JSON
 from ...wrappers.reading import BESIDE, Reading, reader
-from ..costs import LABEL_MISSED, LARGE, MEDIUM
+from ..costs import LABEL_MISSED, LARGE, MEDIUM, SLIGHT, SMALL
 from .readings import Sample, readings_for
 from .spots import Spot, Wanted
 from .targets import Target
@@ -259,7 +259,7 @@ def _price_of_a_copy(column: Column, forest: Forest, target: Target) -> float:
     label = str(target.wanted[target.open[0]][0].label)
     if isinstance(column.reading.type, Link) and not label.startswith(("/", "http")):
         return LARGE  # Words that happen to be the link's relative address too.
-    return MEDIUM * _is_metadata(column, forest)
+    return SMALL + SLIGHT if _is_metadata(column, forest) else 0.0
 
 
 def _is_metadata(column: Column, forest: Forest) -> bool:

@@ -25,7 +25,7 @@ from .writing import as_written
 #: In each scope of the sample, so many of a rule's matches are read.
 _MATCHES = 60
 _ENOUGH_RECORDS = 6
-_HIGH_RISK = 4
+_HIGH_RISK = 2
 
 
 @dataclass(eq=False)

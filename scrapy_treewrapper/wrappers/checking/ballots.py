@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Iterator, Sequence
-from functools import cached_property, lru_cache
+import re
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import lru_cache
 from heapq import nlargest
+from itertools import takewhile
 from typing import NamedTuple
 
 from ... import judgement
@@ -29,7 +31,8 @@ _SURE = {PAGE: 0.5, RECORD: 0.75}
 _UNWEIGHED = 0.3
 #: In a list, a lighter rule hardly ever outweighs a value that was found.
 _HEARD = 0.3
-_NAMING = ("class", "equals", "prefix", "contains", *WORD_TESTS)
+_IN_MARKUP = ("class", "equals", "prefix", "contains")
+_NAMING = (*_IN_MARKUP, *WORD_TESTS)
 _EXCUSES = ("holds another", "says none", "another field's element")
 _UNSEEN = FieldProfile(0, 0, (), 0)
 
@@ -75,26 +78,29 @@ class Poll:
         self._spares = (*field.stand_ins, *field.rivals, *field.lookouts)
         #: What the field's own rules find in each record.
         self._own: Column = [[] if field.name in one.guessed else one.values[field.name] for one in findings]
+        self._gaps = [number for number, found in enumerate(self._own) if not found]
+        self._found_in_gaps: dict[Rule, Column] = {}
         self._twins: dict[Element, bool] = {}
 
     def fillings(self) -> dict[int, list[Found]]:
         """By the record's number, what the stand-ins find where the rules do not, if the vote is clear."""
-        gaps = [one.scope for one, found in zip(self._findings, self._own, strict=True) if not found]
-        if not any(self._extraction.firsts(self._field.stand_ins, gaps)):
+        if not any(any(self._in_gaps(rule)) for rule in self._field.stand_ins):
             return {}
         return {
             number: answer
-            for number, ballot in self.on_gaps()
+            for number, ballot in self._on_gaps()
             for chance, answer, features in zip(ballot.chances(), *ballot, strict=False)
             if chance >= _SURE[self._setting]
             and "by a stand-in" in features
             and "another field's element" not in features
         }
 
-    def on_values(self, is_thorough: bool) -> Iterator[tuple[int, Ballot]]:
+    def ballots(self, is_thorough: bool) -> list[tuple[int, Ballot]]:
         """By the record's number, wherever there is something to weigh."""
         heard = self._spares if is_thorough or self._setting == PAGE else self._most_telling()
-        return self._vote([number for number, found in enumerate(self._own) if found], heard)
+        filled = [number for number, found in enumerate(self._own) if found]
+        on_values = self._vote(filled, heard, lambda rule: self._column(rule, filled))
+        return sorted([*self._on_gaps(), *on_values], key=lambda pair: pair[0])
 
     def _most_telling(self) -> list[Rule]:
         """The spare rules that check the values of a list. It is too dear to hear them all on every page."""
@@ -111,15 +117,26 @@ class Poll:
             *(r for r in self._field.rivals if not r.weight),
         ]
 
-    def on_gaps(self) -> Iterator[tuple[int, Ballot]]:
-        return self._vote([number for number, found in enumerate(self._own) if not found], self._spares)
+    def _on_gaps(self) -> Iterator[tuple[int, Ballot]]:
+        return self._vote(self._gaps, self._spares, self._in_gaps)
 
-    def _vote(self, asked: Sequence[int], rules: Sequence[Rule]) -> Iterator[tuple[int, Ballot]]:
+    def _in_gaps(self, rule: Rule) -> Column:
+        if rule not in self._found_in_gaps:
+            # To search a page in vain is dear, and what an absent value is named by is mostly absent too.
+            is_hopeless = self._setting == PAGE and any(map(self._extraction.page.lacks, _names_in(rule)))
+            self._found_in_gaps[rule] = [[]] if is_hopeless else self._column(rule, self._gaps)
+        return self._found_in_gaps[rule]
+
+    def _column(self, rule: Rule, asked: Sequence[int]) -> Column:
+        scopes = [self._findings[number].scope for number in asked]
+        return self._extraction.column(rule, scopes, int(not self._field.is_list), self._reusing(rule))
+
+    def _vote(
+        self, asked: Sequence[int], rules: Sequence[Rule], column_of: Callable[[Rule], Column]
+    ) -> Iterator[tuple[int, Ballot]]:
         if not asked:
             return
-        own, scopes = [self._own[n] for n in asked], [self._findings[n].scope for n in asked]
-        most = int(not self._field.is_list)
-        columns = [self._extraction.column(rule, scopes, most, self._reusing(rule)) for rule in rules]
+        own, columns = [self._own[number] for number in asked], list(map(column_of, rules))
         differing = [
             {n for n, a, b in zip(asked, own, column, strict=True) if b and a != b and _differ(a, b)}
             for column in columns
@@ -162,9 +179,10 @@ class Poll:
             else:
                 features |= answers.of_absence(self._seen, self._share_filled, self._field.is_list)
                 features["absent, though found"] = bool(ours)
-                is_captioned = _leans_on(self._field.rules[0], WORD_TESTS)
-                features["absent, with its caption"] = not ours and is_captioned and not self._boxes(finding)
-                features["absent, from its box"] = not ours and bool(self._boxes(finding))
+                if not ours and self._boxes(finding):
+                    features["absent, from its box"] = 1
+                elif not ours:
+                    features["absent, with its caption"] = _leans_on(self._field.rules[0], WORD_TESTS)
             described.append(features)
         otherwise = {
             "otherwise": 1,
@@ -217,9 +235,9 @@ class Poll:
             and _leans_on(field.rules[0], WORD_TESTS),
         }
 
-    @cached_property
+    @property
     def _share_of_gaps(self) -> float:
-        return sum(not found for found in self._own) / len(self._own)
+        return len(self._gaps) / len(self._own)
 
     def _boxes(self, finding: Finding) -> list[Element]:
         """What the first rule names before its last step, such as the value's holder or its caption."""
@@ -275,3 +293,12 @@ class _Vote(NamedTuple):
 @lru_cache(maxsize=4096)
 def _leans_on(rule: Rule, kinds: tuple[str, ...]) -> bool:
     return any(test.kind in kinds and not test.negated for test in tests_in(rule.path))
+
+
+@lru_cache(maxsize=4096)
+def _names_in(rule: Rule) -> list[str]:
+    """Plain words from the classes and attributes that it asks for, which a page's source must have."""
+    markup = tuple(takewhile(lambda step: step.axis != OPEN, rule.path))
+    tests = (test for step in markup for test in step.tests if not test.negated)
+    names = (test.texts[0] if test.texts else test.name for test in tests if test.kind in _IN_MARKUP)
+    return [max(words, key=len) for name in names if (words := re.findall("[A-Za-z0-9_]{4,}", name))]

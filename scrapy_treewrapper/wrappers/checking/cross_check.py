@@ -50,8 +50,7 @@ class CrossCheck:
     def ballots(self, group: Group, findings: Sequence[Finding]) -> Iterator[tuple[int, Field, Ballot]]:
         """Each vote on a value of the page's own records, for fitting."""
         for field in _checked_fields(group):
-            poll = self._poll(group, field, findings, "")
-            for number, ballot in (*poll.on_gaps(), *poll.on_values(self._is_thorough)):
+            for number, ballot in self._poll(group, field, findings, "").ballots(self._is_thorough):
                 yield number, field, ballot
 
     def entries(
@@ -89,22 +88,17 @@ class CrossCheck:
         self, group: Group, field: Field, findings: Sequence[Finding], prefix: str
     ) -> list[Dispute]:
         trust = None if self._trusts is None or prefix else self._trusts[field.name]
-        column = [finding.values[field.name] for finding in findings]
-        looks = looks_of(column) if trust else set()
-        is_trusted = trust is not None and trust.covers(looks)
-        if is_trusted and all(column) and not any(finding.guessed for finding in findings):
+        looks = looks_of(findings, field.name) if trust else set()
+        if trust and trust.covers(looks):
             return []
-        poll = self._poll(group, field, findings, prefix)
-        on_values, on_gaps = (
-            [_about_value(group, field, prefix, findings[number], number, one) for number, one in ballots]
-            for ballots in (() if is_trusted else poll.on_values(self._is_thorough), poll.on_gaps())
-        )
-        if trust and any(one.chance >= problems.least_counted(judgement.threshold()) for one in on_values):
+        ballots = self._poll(group, field, findings, prefix).ballots(self._is_thorough)
+        found = (_about_value(group, field, prefix, findings[place], place, one) for place, one in ballots)
+        disputes = [dispute for dispute in found if not _is_another_fields(dispute)]
+        if trust and any(dispute.chance >= judgement.threshold() for dispute in disputes):
             trust.withdraw()
-        elif trust and not is_trusted:
+        elif trust:
             trust.confirm(looks)
-        disputes = [*on_values, *(one for one in on_gaps if not _is_another_fields(one))]
-        return sorted(disputes, key=lambda one: one.number or 0)
+        return disputes
 
     def _poll(self, group: Group, field: Field, findings: Sequence[Finding], prefix: str) -> Poll:
         setting = PAGE if group.layout.kind == model.PAGE and not prefix else RECORD

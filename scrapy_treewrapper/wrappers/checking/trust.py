@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
-from functools import lru_cache
+from collections.abc import Hashable, Sequence
 
-from ...health.hashes import outline_of
-from ..grouping import Found
+from ...documents.page import Element
+from ..extraction import Finding
 
 #: A field is trusted after so many pages in a row without a doubt about its values.
 _CONFIRMATIONS = 50
@@ -31,7 +30,7 @@ class Trust:
         return self._unchecked > 0
 
     def confirm(self, looks: set[Hashable]) -> None:
-        self._confirmations += bool(looks)
+        self._confirmations += 1
         if len(self._looks) < _MOST_LOOKS:
             self._looks |= looks
 
@@ -47,14 +46,23 @@ class Trusts(dict[str, Trust]):
         return self.setdefault(name, Trust())
 
 
-def looks_of(column: Iterable[list[Found]]) -> set[Hashable]:
-    """For each value: its element's kind, its rough length, and how it starts and ends."""
-    return {
-        (element.tag, element.get("class"), len(text).bit_length(), _kind_of(text[:1]), _kind_of(text[-1:]))
-        for found in column
-        for element, value in found
-        for text in [str(value)]
-    }
+def looks_of(findings: Sequence[Finding], name: str) -> set[Hashable]:
+    """Those of one field on one page."""
+    column = [finding.values[name] for finding in findings]
+    looks = {_look_of(element, str(value)) for found in column for element, value in found}
+    if not all(column):
+        looks.add("absent at times" if any(column) else "absent")
+    if any(name in finding.guessed for finding in findings):
+        looks.add("guessed")
+    return looks
 
 
-_kind_of = lru_cache(maxsize=1024)(outline_of)
+def _look_of(element: Element, text: str) -> Hashable:
+    """The element's kind, the text's rough length, and whether that starts with a letter or a digit."""
+    return (
+        element.tag,
+        element.get("class"),
+        len(text).bit_length() // 2,
+        text[:1].isalpha(),
+        text[:1].isdigit(),
+    )

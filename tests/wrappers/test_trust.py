@@ -1,0 +1,47 @@
+"""A long crawl votes only on values that look new, and on a sample of the rest."""
+
+import pytest
+
+from scrapy_treewrapper.documents.page import as_page
+from scrapy_treewrapper.wrappers.checking.trust import Trusts
+from tests.support.learning import document, example, learned
+
+
+def product(*names):
+    return (
+        "<main>" + "".join(f'<p class="title">{name}</p>' for name in names) + "<div>Loose tea</div></main>"
+    )
+
+
+@pytest.fixture(scope="module")
+def wrapper():
+    return learned(
+        *(example(product(name), {"name": name}) for name in ("Assam Gold", "Sencha Fuji", "Oolong Jade"))
+    )
+
+
+def doubts(wrapper, trusts, *bodies):
+    pages = [as_page(document(body)) for body in bodies]
+    return [bool(wrapper._problems(page, wrapper._matches(page), trusts)) for page in pages]
+
+
+def after(wrapper, count):
+    trusts = Trusts()
+    assert not any(doubts(wrapper, trusts, *[product("Keemun Hao")] * count))
+    return trusts
+
+
+CONTRADICTED = product("Newsletter", "Keemun Hao")
+
+
+def test_the_first_fifty_pages_are_all_put_to_the_vote(wrapper):
+    assert doubts(wrapper, after(wrapper, 49), CONTRADICTED) == [True]
+
+
+def test_a_value_that_looks_new_is_always_put_to_the_vote(wrapper):
+    banner = product("10 more", "Keemun Hao")
+    assert doubts(wrapper, after(wrapper, 60), banner) == [True]
+
+
+def test_a_lasting_error_that_looks_usual_is_found_within_ten_pages_and_then_on_each(wrapper):
+    assert doubts(wrapper, after(wrapper, 50), *[CONTRADICTED] * 15) == [False] * 9 + [True] * 6
