@@ -134,11 +134,11 @@ def _score(evidence: Evidence, wrapper: TreeWrapper, tried: Sequence[_Tried]) ->
 
 def _of_elements(choice: RecordChoice, shown: Sequence[Labels]) -> Iterator[Choice]:
     """An element is a record if it holds the labels of one, and no likelier element does."""
-    forest, finder, roster = choice.study.forest, choice.study.finder, choice.roster
+    forest, finder, candidates = choice.study.forest, choice.study.finder, choice.candidates
     if "all_records" not in shown[0] and not shown[0].get("complete"):
         return  # Nothing says what the rest of the labelled page is.
     by_url = {labels["url"]: labels.get("all_records", labels["records"]) for labels in shown}
-    rivals = {**roster.chances, **dict.fromkeys(roster.labelled, 2.0)}
+    rivals = {**candidates.chances, **dict.fromkeys(candidates.labelled, 2.0)}
     records: set[int] = set()
     for scope, (page, _) in enumerate(forest.regions):
         holders = []
@@ -154,12 +154,12 @@ def _of_elements(choice: RecordChoice, shown: Sequence[Labels]) -> Iterator[Choi
         for nodes in best:
             # The innermost ones, and of those the one that is built most like the labelled records.
             likeness = {
-                n: (-shared[n], n in roster.labelled, _likeness(roster.features.get(n)))
+                n: (-shared[n], n in candidates.labelled, _likeness(candidates.features.get(n)))
                 for n in nodes - records
             }
             if likeness:
                 records.add(max(likeness, key=likeness.__getitem__))
-    for node, features in roster.features.items():
+    for node, features in candidates.features.items():
         yield Choice([{name: float(v) for name, v in features.items() if v}], [float(node in records)])
 
 

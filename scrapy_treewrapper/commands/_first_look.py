@@ -21,7 +21,7 @@ from ..induction.discovery.proving import Proof
 from ..induction.discovery.suggestion import suggested
 from ..induction.url_patterns import learn_url_patterns
 from ..sampling import spread
-from ..template.likeness import by_template
+from ..template.page_groups import by_template
 from ..wrappers import Wrapper
 from ._next_page import evidence_in, page_of, proof_on
 from ._pages import fetch

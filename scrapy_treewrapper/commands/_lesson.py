@@ -23,7 +23,7 @@ from ._terminal import progress, report, show_status
 _LEAST_FIT_TO_KNOWN_VALUES = 0.8
 
 
-class Lesson:
+class LearningJob:
     """What a `mended` wrapper was learned with need not be given again."""
 
     def __init__(self, options: argparse.Namespace, unlabelled: list[Page], mended: Wrapper | None) -> None:

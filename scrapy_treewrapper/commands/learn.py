@@ -47,7 +47,7 @@ from ._fit_report import (
 )
 from ._known_values import DEFAULT_MAX_PAGES, replaced_wrapper, uses_known_values
 from ._label_sources import fetch_with_next_page, gather_examples
-from ._lesson import Lesson
+from ._lesson import LearningJob
 from ._next_page import evidence_in, proof_lines
 from ._outputs import check_output, check_outputs, save
 from ._pages import (
@@ -153,7 +153,7 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     others = dict(downloader.reader(unlabelled)) if unlabelled else evidence_in(proof)
     names = {page.source: name for name, page in others.items()}
     names |= {one.page.source: one._page_name or one.page.url or one.origin for one in examples}
-    lesson = Lesson(options, list(others.values()), mended)
+    lesson = LearningJob(options, list(others.values()), mended)
     replacement = Replacement(mended, examples, lesson.unlabelled, options) if mended else None
     if uses_known_values(options):
         learned = lesson.from_known_values(examples, replacement)
@@ -204,7 +204,7 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     return 0
 
 
-def _save_labels(lesson: Lesson, options: argparse.Namespace) -> None:
+def _save_labels(lesson: LearningJob, options: argparse.Namespace) -> None:
     save_examples(Path(options.save_labels), merged(lesson.examples), has_answers=bool(lesson.answers))
 
 
@@ -234,7 +234,9 @@ def _check_usage(options: argparse.Namespace) -> None:
     )
 
 
-def _ask(learned: Learned, lesson: Lesson, names: Mapping[str, str], options: argparse.Namespace) -> Learned:
+def _ask(
+    learned: Learned, lesson: LearningJob, names: Mapping[str, str], options: argparse.Namespace
+) -> Learned:
     def learn_with(answer: Example) -> Learned:
         result = lesson.with_answer(answer)
         if options.save_labels:  # At once, so that Ctrl-C loses no answer.

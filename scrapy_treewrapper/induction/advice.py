@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from ..examples.example import Example, labels_in
 from ..examples.scoring import Score
-from ..template.kin import Likeness
+from ..template.builds import Likeness
 from ..template.names import generated_names
 from ..wrappers import Wrapper
 from ..wrappers.notation import write_path

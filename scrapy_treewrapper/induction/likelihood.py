@@ -12,9 +12,9 @@ from typing import NamedTuple, TypeAlias
 from ..health.intruders import intruder_words
 from ..judgement import Features
 from ..sampling import spread
+from ..template.builds import build_of, like_parents
 from ..template.families import names_of
 from ..template.forest import NONE
-from ..template.kin import build_of, like_parents
 from ..template.names import Quality, quality_of
 from ..template.slots import Template
 

@@ -24,11 +24,11 @@ from .binding.targets import Target
 from .costs import GOOD_RULE, HUGE, LABEL_MISSED, LABEL_WRONG, LARGE, LIKELY_ERROR, MEDIUM, SLIGHT, SMALL
 from .describing.fields import FieldLearner, LearnedField
 from .describing.pricing import Data
-from .describing.records import RecordPaths, Roster, record_paths
+from .describing.records import RecordCandidates, RecordPaths, record_paths
 from .fit import misfit_share
 from .lessons import Taught
+from .record_candidates import candidates_of, share_chances
 from .records import Draft, RecordChoice, Task, learn_record
-from .rosters import roster_of, share_chances
 from .study import Study
 
 _MAX_DRAFTS = 6
@@ -116,63 +116,66 @@ class _ListLearner:
 
     def _of_elements(self) -> Draft | None:
         levels = self.outline.levels
-        rosters = [roster_of(self.study, self.task.lessons, heads) for heads in levels]
-        share_chances(self.forest, rosters)
+        by_level = [candidates_of(self.study, self.task.lessons, heads) for heads in levels]
+        share_chances(self.forest, by_level)
         scores = (
-            [self._level_score(roster, height) for height, roster in enumerate(rosters)]
+            [self._level_score(candidates, height) for height, candidates in enumerate(by_level)]
             if levels[1:]
             else [0.0]
         )
-        heads, roster = levels[scores.index(min(scores))], rosters[scores.index(min(scores))]
+        heads, candidates = levels[scores.index(min(scores))], by_level[scores.index(min(scores))]
         taught = {head: placed.record for head, placed in zip(heads, self.outline.binding, strict=True)}
         nodes = sorted(
             [
                 *self._varied(sorted(taught), _MAX_LABELLED),
-                *self._varied(sorted(roster.likely), _MAX_UNLABELLED),
+                *self._varied(sorted(candidates.likely), _MAX_UNLABELLED),
             ]
         )
         draft = self._read([(node, (self.forest.elements[node],), taught.get(node)) for node in nodes])
         layout = Layout(ELEMENT, usual=self._usual_in(draft))
         reader = _Reader(self.study, Group(layout, draft.group.fields))
-        others = [*roster.rejected, *spread(sorted(roster.likely), _MAX_UNLABELLED)]
+        others = [*candidates.rejected, *spread(sorted(candidates.likely), _MAX_UNLABELLED)]
         self.data = Data(
             [*self.data.texts, *(v for r in reader.records(others).values() for _, v in dotted_labels(r))],
             self.data.searched,
         )
-        roster = replace(roster, give=lambda nodes: reader.records(nodes).keys())
-        found = record_paths(self.study, roster, self.data)
+        candidates = replace(candidates, give=lambda nodes: reader.records(nodes).keys())
+        found = record_paths(self.study, candidates, self.data)
         if found is None:
             return None
-        if found.has_exclusions and (stricter := self._with_required(roster, reader, found)):
+        if found.has_exclusions and (stricter := self._with_required(candidates, reader, found)):
             layout, found = stricter
         layout = found.placed_in(layout, self.study)
-        draft.notes += self._excluded(layout, roster, reader)
+        draft.notes += self._excluded(layout, candidates, reader)
         draft.heads += map(self.forest.original, heads)
-        chances = {self.forest.original(node): chance for node, chance in sorted(roster.chances.items())}
-        draft.records = RecordChoice(self.study, roster, chances)
+        chances = {self.forest.original(node): chance for node, chance in sorted(candidates.chances.items())}
+        draft.records = RecordChoice(self.study, candidates, chances)
         # A rejected record that stays counts as a misfit of the draft, as it does in every other layout.
-        staying = {node for path in layout.paths for node in self.study.matches(path)} & roster.rejected
-        counted = LABEL_WRONG.of(len(staying), len(roster.labelled | roster.likely))
+        staying = {node for path in layout.paths for node in self.study.matches(path)} & candidates.rejected
+        counted = LABEL_WRONG.of(len(staying), len(candidates.labelled | candidates.likely))
         score = draft.score + found.score - counted
         return replace(draft, group=Group(layout, draft.group.fields), score=score)
 
-    def _level_score(self, roster: Roster, height: int) -> float:
-        found = record_paths(self.study, roster, self.data)
-        nodes = roster.labelled | roster.likely
+    def _level_score(self, candidates: RecordCandidates, height: int) -> float:
+        found = record_paths(self.study, candidates, self.data)
+        nodes = candidates.labelled | candidates.likely
         repeats = 2 * len({self.forest.parents[node] for node in nodes}) <= len(nodes)
         # With one record to a scope, nothing shows where the list around it starts.
         is_bounded = any(len(lesson.records) > 1 for lesson in self.task.lessons) or repeats
         is_entry = self.forest.tags[min(nodes)] in ("li", "tr", "article")
         level = (-SLIGHT * height if is_bounded else MEDIUM * height) - (SMALL if repeats or is_entry else 0)
-        doubt = LIKELY_ERROR.share * sum(min(p, 1 - p) for p in roster.chances.values()) / len(nodes)
+        doubt = LIKELY_ERROR.share * sum(min(p, 1 - p) for p in candidates.chances.values()) / len(nodes)
         return (found.score if found else LABEL_WRONG.share) + level + doubt
 
     def _with_required(
-        self, roster: Roster, reader: _Reader, found: RecordPaths
+        self, candidates: RecordCandidates, reader: _Reader, found: RecordPaths
     ) -> tuple[Layout, RecordPaths] | None:
         """What a path can only exclude with effort may simply lack a field that all records have."""
-        layout, wanted = reader.group.layout, reader.records(spread(sorted(roster.likely), _MAX_UNLABELLED))
-        likely = roster.likely
+        layout, wanted = (
+            reader.group.layout,
+            reader.records(spread(sorted(candidates.likely), _MAX_UNLABELLED)),
+        )
+        likely = candidates.likely
         unwanted = [record for node, record in reader.known.items() if record and node not in likely]
         lacking = Counter(name for record in unwanted for name in layout.usual if record[name] in (None, []))
         for name, _ in lacking.most_common():
@@ -185,18 +188,18 @@ class _ListLearner:
                         if record[name] not in (None, [])
                     )
 
-                other = record_paths(self.study, replace(roster, give=give), self.data)
+                other = record_paths(self.study, replace(candidates, give=give), self.data)
                 if other and other.score + MEDIUM < found.score:
                     return replace(layout, required=(name,)), replace(other, score=other.score + MEDIUM)
                 break
         return None
 
-    def _excluded(self, layout: Layout, roster: Roster, reader: _Reader) -> list[str]:
+    def _excluded(self, layout: Layout, candidates: RecordCandidates, reader: _Reader) -> list[str]:
         """Says what else goes with the records that the labels rule out."""
-        if not roster.rejected:
+        if not candidates.rejected:
             return []
         taken = {node for path in layout.paths for node in self.study.matches(path)}
-        lost = reader.records(sorted(roster.likely - taken))
+        lost = reader.records(sorted(candidates.likely - taken))
         if not lost:
             return []
         such = ", ".join(shown(record) for record in list(lost.values())[:3])
@@ -226,8 +229,8 @@ class _ListLearner:
         }
         spare = {node for node in markers if node not in labelled and forest.scope_of(node) in complete}
         chances = dict.fromkeys(set(markers) - labelled, 1.0) | dict.fromkeys(spare, 0.5)
-        roster = Roster(labelled, chances, set(marking.inside), period=marking.period)
-        found = record_paths(self.study, roster, self.data)
+        candidates = RecordCandidates(labelled, chances, set(marking.inside), period=marking.period)
+        found = record_paths(self.study, candidates, self.data)
         if found is None:
             return None
         layout = Layout(kind, found.paths, usual=self._usual_in(draft))
@@ -324,7 +327,9 @@ class _ListLearner:
         lessons = [
             self.task.lessons[self.forest.scope_of(node)].for_record(taught) for node, _, taught in records
         ]
-        task = replace(self.task, study=Study(regions, self.forest.doors, in_record=True), lessons=lessons)
+        task = replace(
+            self.task, study=Study(regions, self.forest.embedded_trees, in_record=True), lessons=lessons
+        )
         return learn_record(task, learn_list, self.outline.shared)
 
     def _usual_in(self, draft: Draft) -> tuple[str, ...]:

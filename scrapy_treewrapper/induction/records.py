@@ -14,7 +14,7 @@ from .contradictions import Misfit
 from .costs import GOOD_RULE
 from .describing.fields import FieldLearner, LearnedField, learn_fields
 from .describing.pricing import Data, searched_in
-from .describing.records import Roster
+from .describing.records import RecordCandidates
 from .describing.tallies import can_be_tallied, learn_tally, worded_columns
 from .lessons import Lesson
 from .study import Study
@@ -58,7 +58,7 @@ class RecordChoice:
     """What the path of a list's records was chosen from."""
 
     study: Study
-    roster: Roster
+    candidates: RecordCandidates
     #: How likely each unlabelled element is to be a record.
     chances: dict[Element, float]
 

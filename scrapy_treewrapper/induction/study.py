@@ -4,27 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..template.forest import Doors, Forest, Region
-from ..template.furniture import Furniture
+from ..template.boilerplate import Boilerplate
+from ..template.forest import EmbeddedTrees, Forest, Region
 from ..template.slots import Template
 from ..wrappers.paths import Path
 from ..wrappers.scopes import matched, roots_of
 from .binding.columns import Values
 from .binding.spots import Finder
-from .describing.features import Features
+from .describing.features import ElementTests
 from .describing.pool import Pool, PoolKey
 
 
 class Study:
     """`in_record` says that the scopes are records, and not pages."""
 
-    def __init__(self, regions: Sequence[Region], doors: Doors, in_record: bool) -> None:
-        self.forest = Forest(regions, doors)
+    def __init__(self, regions: Sequence[Region], embedded_trees: EmbeddedTrees, in_record: bool) -> None:
+        self.forest = Forest(regions, embedded_trees)
         self.in_record = in_record
         self.template = Template(self.forest)
-        self.furniture = Furniture(self.forest)
+        self.boilerplate = Boilerplate(self.forest)
         self.finder = Finder(self.forest)
-        self.features = Features(self.forest)
+        self.features = ElementTests(self.forest)
         self.values = Values(self.forest)
         self._pools: dict[PoolKey, Pool] = {}
         self._matches: dict[Path, list[int]] = {}

@@ -14,10 +14,10 @@ from ..examples.not_found import not_found_error
 from ..examples.pairing import text_of_html
 from ..examples.schema import Schema
 from ..sampling import spread
-from ..template.forest import Doors, Region
+from ..template.forest import EmbeddedTrees, Region
 from ..values.texts import folded, locate
 from ..wrappers.model import Group, Layout
-from .binding.embedded import doors_to, linked_data
+from .binding.embedded import linked_data, trees_with
 from .describing.fields import LearnedField
 from .describing.landmarks import find_landmarks
 from .describing.tallies import MAX_COUNT
@@ -46,16 +46,16 @@ def task_of(
         )
     pages += affordable(unlabelled)
     lessons = [Lesson.of(_by_their_text(example, html_fields)) for example in examples]
-    doors = linked_data(pages) if is_one_per_page(lessons) else {}
-    study = study_of(pages, doors)
+    embedded_trees = linked_data(pages) if is_one_per_page(lessons) else {}
+    study = study_of(pages, embedded_trees)
     needy = [_not_shown(study, scope, lesson) for scope, lesson in enumerate(lessons)]
-    if any(needy) and (more := doors_to(needy, pages)).keys() - doors.keys():
-        study = study_of(pages, doors | more)
+    if any(needy) and (more := trees_with(needy, pages)).keys() - embedded_trees.keys():
+        study = study_of(pages, embedded_trees | more)
     return Task(study, [*lessons, *[Lesson()] * (len(pages) - len(lessons))], schema, html_fields)
 
 
-def study_of(pages: Sequence[Page], doors: Doors) -> Study:
-    return Study([Region(page, page.roots()) for page in pages], doors, in_record=False)
+def study_of(pages: Sequence[Page], embedded_trees: EmbeddedTrees) -> Study:
+    return Study([Region(page, page.roots()) for page in pages], embedded_trees, in_record=False)
 
 
 def size_of(page: Page) -> int:

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from .lesson import Lesson
 from .marks import Group, Marks, PageMarks, Pick
-from .rows import Row, missed
+from .rows import ShownRow, missed
 from .sheet import Sheet
 
 #: Whether to drop a guessed pick, given the index of its page and its group.
@@ -59,10 +59,10 @@ def _corrections(before: Lesson, marks: Marks) -> Iterator[_Test]:
                 yield _passing_over(before, sheets[index], others[0], pick)
 
 
-def _like_the_record(before: Lesson, sheet: Sheet, rejected: Row, telling: Pick) -> _Test:
+def _like_the_record(before: Lesson, sheet: Sheet, rejected: ShownRow, telling: Pick) -> _Test:
     """The same advert on another page, or one in the same markup, if most records have other markup."""
 
-    def look(on: Sheet, row: Row) -> tuple[object, ...]:
+    def look(on: Sheet, row: ShownRow) -> tuple[object, ...]:
         return tuple((on.elements[node].tag, on.elements[node].get("class")) for node in row.nodes[:1])
 
     rows = {index: before.rows(index) for index in before.examples}

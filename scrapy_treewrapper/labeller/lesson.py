@@ -18,7 +18,7 @@ from ..wrappers.base import Match
 from .examples import examples_of
 from .marks import Marks
 from .questions import Asked
-from .rows import Row, rows_for
+from .rows import ShownRow, rows_for
 from .sheet import Sheet
 
 #: The learner runs after every click, so it sees only so many unlabelled pages, and so much of their source.
@@ -67,7 +67,7 @@ class Lesson:
             self._matches[index] = self.wrapper._matches(self.sheets[index].page) if self.wrapper else []
         return self._matches[index]
 
-    def rows(self, index: int, marks: Marks | None = None) -> list[Row]:
+    def rows(self, index: int, marks: Marks | None = None) -> list[ShownRow]:
         """A page's records, beside the examples of `marks` if those have changed since."""
         return rows_for(self.matches(index), self.sheets[index], marks or self.marks, index)
 

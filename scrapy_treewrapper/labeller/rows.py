@@ -15,7 +15,7 @@ from .sheet import Sheet
 
 
 @dataclass
-class Row:
+class ShownRow:
     #: Its values, in the order of its fields.
     picks: Group
     #: For each of its elements, the nodes in that. A page's only record has none.
@@ -26,7 +26,7 @@ class Row:
     agreed: dict[Pick, int] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, match: Match, sheet: Sheet) -> Row:
+    def of(cls, match: Match, sheet: Sheet) -> ShownRow:
         spans = [sheet.span(element) for element in match.elements if sheet.number_of(element) is not None]
         return cls(tuple(_picks_of(match, sheet)), spans)
 
@@ -38,8 +38,8 @@ class Row:
         return node is not None and any(node in span for span in self.spans)
 
 
-def rows_for(matches: Sequence[Match], sheet: Sheet, marks: Marks, index: int) -> list[Row]:
-    rows = [Row.of(match, sheet) for match in matches]
+def rows_for(matches: Sequence[Match], sheet: Sheet, marks: Marks, index: int) -> list[ShownRow]:
+    rows = [ShownRow.of(match, sheet) for match in matches]
     groups, writer = marks.pages[index].groups, RecordWriter(marks)
     if not groups:
         return rows
@@ -68,7 +68,7 @@ def rows_for(matches: Sequence[Match], sheet: Sheet, marks: Marks, index: int) -
     return rows
 
 
-def _clicked_rows(groups: Sequence[Group], rows: Sequence[Row]) -> dict[int, int]:
+def _clicked_rows(groups: Sequence[Group], rows: Sequence[ShownRow]) -> dict[int, int]:
     row_at = {node: position for position, row in enumerate(rows) for span in row.spans for node in span}
     partners: dict[int, int] = {}
     taken: set[int] = set()
@@ -80,11 +80,11 @@ def _clicked_rows(groups: Sequence[Group], rows: Sequence[Row]) -> dict[int, int
     return partners
 
 
-def missed(groups: Sequence[Group], rows: Sequence[Row]) -> list[list[int]]:
+def missed(groups: Sequence[Group], rows: Sequence[ShownRow]) -> list[list[int]]:
     """For each example, the positions of the picks that the wrapper contradicts."""
     row_of = {row.example: row for row in rows}
 
-    def is_missed(pick: Pick, row: Row | None) -> bool:
+    def is_missed(pick: Pick, row: ShownRow | None) -> bool:
         if pick.value is not None:
             return row is None or pick not in row.agreed
         return row is not None and not pick.inner and any(found.field == pick.field for found in row.picks)
@@ -95,7 +95,7 @@ def missed(groups: Sequence[Group], rows: Sequence[Row]) -> list[list[int]]:
     ]
 
 
-def anchored(groups: Sequence[Group], rows: Sequence[Row]) -> tuple[Group, ...]:
+def anchored(groups: Sequence[Group], rows: Sequence[ShownRow]) -> tuple[Group, ...]:
     """`groups`, where picks that came without a place have the elements that the wrapper reads."""
     found = list(groups)
     for row in rows:

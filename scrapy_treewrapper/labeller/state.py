@@ -12,7 +12,7 @@ from .doubts import EMPTY, doubts_on
 from .lesson import Lesson
 from .marks import DATE, NUMBER, Field, Marks, Pick, is_within
 from .questions import Asked
-from .rows import Row, missed
+from .rows import ShownRow, missed
 from .sheet import Sheet
 from .spelling import is_day_first
 from .suggestions import Suggestion, table_for
@@ -173,8 +173,8 @@ def _question_json(question: Asked) -> Json:
     }
 
 
-def _table_json(rows: Sequence[Row], asked_nodes: Sequence[int] = ()) -> Mapping[str, Any]:
-    def row_json(row: Row) -> Json:
+def _table_json(rows: Sequence[ShownRow], asked_nodes: Sequence[int] = ()) -> Mapping[str, Any]:
+    def row_json(row: ShownRow) -> Json:
         starts = {at: pick.start for pick, at in row.agreed.items() if not pick.is_guessed}
         return {
             "example": row.example if starts or not row.agreed else None,

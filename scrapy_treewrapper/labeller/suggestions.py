@@ -16,7 +16,7 @@ from .examples import fields_of
 from .grouping import in_page_order
 from .lesson import Lesson
 from .marks import INSIDE, RECORDS, Draft, Field, Group, Marks, Pick, holders_of, own_name
-from .rows import Row
+from .rows import ShownRow
 from .sheet import Sheet
 
 #: Suggestions are made from the first few pages.
@@ -40,8 +40,8 @@ class Suggestion:
         records = (record for sheet in self.sheets.values() for record in self.wrapper.extract(sheet.page))
         return dict(list(fields_of(records).items())[:MAX_COLUMNS])
 
-    def rows(self, sheet: Sheet) -> list[Row]:
-        return [Row.of(match, sheet) for match in self.wrapper._matches(sheet.page)]
+    def rows(self, sheet: Sheet) -> list[ShownRow]:
+        return [ShownRow.of(match, sheet) for match in self.wrapper._matches(sheet.page)]
 
 
 def suggestions_for(sheets: Mapping[int, Sheet]) -> list[Suggestion]:
@@ -53,12 +53,12 @@ def suggestions_for(sheets: Mapping[int, Sheet]) -> list[Suggestion]:
     return [suggestion for suggestion in found if suggestion.fields]
 
 
-def table_for(suggestions: Sequence[Suggestion], draft: Draft) -> Table | None:
-    return Table(suggestions[draft.number % len(suggestions)], draft) if suggestions else None
+def table_for(suggestions: Sequence[Suggestion], draft: Draft) -> TickedTable | None:
+    return TickedTable(suggestions[draft.number % len(suggestions)], draft) if suggestions else None
 
 
 @dataclass(frozen=True)
-class Table:
+class TickedTable:
     """A suggestion, as the user has ticked and renamed it."""
 
     suggestion: Suggestion
@@ -84,7 +84,7 @@ class Table:
     def fields(self) -> dict[str, Field]:
         return {name: self.suggestion.fields[column] for column, name in self.kept.items()}
 
-    def rows(self, sheet: Sheet) -> list[Row]:
+    def rows(self, sheet: Sheet) -> list[ShownRow]:
         kept = self.kept
         return [
             replace(row, picks=tuple(replace(p, field=kept[p.field]) for p in row.picks if p.field in kept))
@@ -120,14 +120,14 @@ class Table:
                 records = "1 record is" if count == 1 else f"{count} records are"
                 yield f"On page {index + 1}, {records} not as in the suggested table. Look the table over."
 
-    def _example(self, row: Row, on_its_page: Sequence[Row]) -> Group:
+    def _example(self, row: ShownRow, on_its_page: Sequence[ShownRow]) -> Group:
         """A gap is labelled too, or the learner could fill it. One in all of a page stays a doubt."""
         empty = _filled(on_its_page) - _filled([row])
         picks = [*row.picks, *(Pick(name, None, is_copied=True) for name in sorted(empty))]
         return in_page_order(replace(pick, is_guessed=True) for pick in picks)
 
 
-def _is_marked(row: Row, sheet: Sheet) -> bool:
+def _is_marked(row: ShownRow, sheet: Sheet) -> bool:
     return any(intruder_marks(sheet.elements[node]) for node in row.nodes)
 
 
@@ -138,11 +138,11 @@ def _label_for(onward: Onward | None) -> str | None:
     return onward.wording
 
 
-def _filled(rows: Sequence[Row]) -> set[str]:
+def _filled(rows: Sequence[ShownRow]) -> set[str]:
     return {pick.field.partition(INSIDE)[0] for row in rows for pick in row.picks}
 
 
-def _telling_rows(rows: Mapping[int, Sequence[Row]]) -> Iterator[tuple[int, int]]:
+def _telling_rows(rows: Mapping[int, Sequence[ShownRow]]) -> Iterator[tuple[int, int]]:
     """The first rows, and any later one that shows a field, a gap, a yes or a no that those do not."""
     names = {pick.field for found in rows.values() for row in found for pick in row.picks}
     seen: Counter[tuple[str, object]] = Counter()

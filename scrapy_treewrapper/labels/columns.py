@@ -38,7 +38,7 @@ class _Node:
     inner: dict[str, list[_Node]] = field(default_factory=dict)
 
 
-class Layout:
+class ColumnRoles:
     """Dotted columns nest once the sheet shows that they are meant to: by `[]` or `{}` after a name, or by
     a row that holds only inner cells. Until then `seller.name` is a plain name, as `No.1` is.
     """

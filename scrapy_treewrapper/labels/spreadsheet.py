@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..crawling.fetching.pagefiles import is_url
 from ..errors import LabelError
 from .cell_types import NO, YES, CellTypes
-from .columns import NOTE, Layout, split_type
+from .columns import NOTE, ColumnRoles, split_type
 from .entry import Entry, plain_name
 from .table import read_table
 
@@ -36,7 +36,7 @@ def spreadsheet_entries(text: str, name: str) -> list[Entry]:
     for row in rows:
         cells = [row.cells[about[key]] if key in about else "" for key in _ABOUT_THE_PAGE]
         entries.append(_entry(cells, f"{name}, line {row.line}", entries[-1] if entries else None))
-    layout = Layout(
+    layout = ColumnRoles(
         [field for field, _ in headings.values()],
         [(entry.page, [row.cells[n] for n in headings]) for entry, row in zip(entries, rows, strict=True)],
         origin,

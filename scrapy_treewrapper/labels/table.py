@@ -15,12 +15,14 @@ _ROWS_ABOVE_HEADER = 50
 
 
 @dataclass
-class Row:
+class SheetRow:
     line: int
     cells: list[str]
 
 
-def read_table(text: str, name: str, is_header: Callable[[list[str]], bool]) -> tuple[Row, list[Row]] | None:
+def read_table(
+    text: str, name: str, is_header: Callable[[list[str]], bool]
+) -> tuple[SheetRow, list[SheetRow]] | None:
     """The header and the rows below it, all of one length; None if no row near the top is a header."""
     found = [
         (header, separator)
@@ -38,7 +40,9 @@ def read_table(text: str, name: str, is_header: Callable[[list[str]], bool]) -> 
     return header, rows
 
 
-def _find_header(text: str, name: str, separator: str, is_header: Callable[[list[str]], bool]) -> Row | None:
+def _find_header(
+    text: str, name: str, separator: str, is_header: Callable[[list[str]], bool]
+) -> SheetRow | None:
     try:
         top = islice(_rows(text, name, separator), _ROWS_ABOVE_HEADER + 1)
         return next((row for row in top if is_header(row.cells)), None)
@@ -46,7 +50,7 @@ def _find_header(text: str, name: str, separator: str, is_header: Callable[[list
         return None
 
 
-def _rows(text: str, name: str, separator: str, start: int = 1, strict: bool = False) -> Iterator[Row]:
+def _rows(text: str, name: str, separator: str, start: int = 1, strict: bool = False) -> Iterator[SheetRow]:
     """The rows from line `start` on that hold anything, without their trailing empty cells."""
     lines = islice(io.StringIO(text), start - 1, None)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
@@ -57,7 +61,7 @@ def _rows(text: str, name: str, separator: str, start: int = 1, strict: bool = F
             while cells and not cells[-1]:
                 cells.pop()
             if cells:
-                yield Row(line, cells)
+                yield SheetRow(line, cells)
             line = start + reader.line_num
     except csv.Error as error:
         raise LabelError(
@@ -66,11 +70,11 @@ def _rows(text: str, name: str, separator: str, start: int = 1, strict: bool = F
         ) from None
 
 
-def _aligned(row: Row, header: Row, name: str, separator: str) -> Row:
+def _aligned(row: SheetRow, header: SheetRow, name: str, separator: str) -> SheetRow:
     for column, cell in enumerate(row.cells):
         if cell and not (column < len(header.cells) and header.cells[column]):
             raise LabelError(
                 f"{name}, line {row.line}: column {column + 1} holds {cell[:40]!r}, but has no name on line "
                 f"{header.line}. Name the column, or put quotes around a value that contains {separator!r}."
             )
-    return Row(row.line, row.cells + [""] * (len(header.cells) - len(row.cells)))
+    return SheetRow(row.line, row.cells + [""] * (len(header.cells) - len(row.cells)))

@@ -12,7 +12,7 @@ from ..errors import StoredFileError, TreeWrapperError
 from ..storage.files import Format, PathLike
 from .features import MAX_WORDS, Features, all_features, group_of, word_features
 from .fuzzy import Floats
-from .models import GROUPS, Gaussian, Integers, Linear, Row, Weighting, softmax
+from .models import GROUPS, Gaussian, Integers, Linear, PageFeatures, Weighting, softmax
 from .options import Options
 from .vectors import Vectorizer
 
@@ -67,7 +67,7 @@ class Classifier:
 
     def _probabilities(self, features: Features) -> dict[ClassName, float]:
         known = {self._numbers[name]: value for name, value in features.items() if name in self._numbers}
-        row = Row(np.array(list(known), dtype=int), np.array(list(known.values())))
+        row = PageFeatures(np.array(list(known), dtype=int), np.array(list(known.values())))
         shares = softmax(self._sharpness * self._model.scores(row)).tolist()
         return dict(sorted(zip(self.classes, shares, strict=True), key=lambda pair: -pair[1]))
 

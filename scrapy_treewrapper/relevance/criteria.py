@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .documents import Document
-from .table import StopWords, Table
+from .table import StopWords, WordTable
 from .tokens import tokens_of
 from .words import are_words
 
@@ -37,7 +37,7 @@ _marking_parts = attrgetter(*_MARKING_PARTS)
 
 def measure(
     documents: Sequence[Document], stop_words_for: StopWords, japanese: bool, words_only: bool
-) -> Table:
+) -> WordTable:
     """The criteria of the default method, each from 0 to 1. `words_only` leaves out numbers and phrases."""
     table, used, with_capital, marks = _count(documents, stop_words_for, japanese, words_only)
     in_title, in_headline, in_address, in_site_name, in_summary, tagged, in_category = np.minimum(
@@ -70,7 +70,7 @@ def measure(
 
 def _count(
     documents: Sequence[Document], stop_words_for: StopWords, japanese: bool, words_only: bool
-) -> tuple[Table, NDArray[Any], NDArray[Any], NDArray[Any]]:
+) -> tuple[WordTable, NDArray[Any], NDArray[Any], NDArray[Any]]:
     """For each word: how much it is used, how much with a capital, and how often in each marking part."""
     tokens = tokens_of([_parts(document) for document in documents], japanese)
     weights = _WEIGHTS[tokens.part]
@@ -79,7 +79,7 @@ def _count(
     stop_words = stop_words_for(used_words if len(documents) == 1 else dict.fromkeys(used_words))
     has_row = is_used & np.frombuffer(bytes(are_words(tokens.distinct, stop_words, not words_only)), bool)
     sizes = np.bincount(tokens.document[tokens.is_first][has_row], minlength=len(documents))
-    table = Table(list(compress(tokens.distinct, has_row.tolist())), sizes.tolist())
+    table = WordTable(list(compress(tokens.distinct, has_row.tolist())), sizes.tolist())
     if len(documents) == 1 and not words_only:
         table.tokens, table.lines = tokens, documents[0].lines
     # Rows are counted from 1 here, and row 0 takes the tokens that have none.

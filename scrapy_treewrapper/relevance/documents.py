@@ -13,7 +13,7 @@ from urllib.parse import unquote
 from ..documents import json_trees
 from ..documents.page import Element, Page
 from .languages import language_code
-from .reading import Reading, read_as_written, read_content, read_record
+from .reading import PageText, read_as_written, read_content, read_record
 
 if TYPE_CHECKING:
     from ..wrappers.base import Match
@@ -116,7 +116,7 @@ def record_document(match: Match) -> Document:
     if match.elements and match.elements[0].tag != json_trees.TAG:
         reading = read_record(match.elements)
     else:  # Of the source, a wrapper knows only the values. The rest of JSON is mostly ids and settings.
-        reading = Reading(_without_addresses(texts_in(match.record)), [], [], [])
+        reading = PageText(_without_addresses(texts_in(match.record)), [], [], [])
     headings = reading.headlines + reading.headings
     title_fields, tag_fields = _title_and_tag_fields(tuple(match.record))
     title = _text_of_fields(match.record, title_fields) or " ".join(headings[:1])

@@ -16,7 +16,7 @@ GROUPS = ("word", "stem", "title", "url", "meta", "tag", "class")
 _NEUTRAL_USES = 2
 
 
-class Row(NamedTuple):
+class PageFeatures(NamedTuple):
     """A page: the numbers of its features, and their values."""
 
     features: Integers
@@ -57,13 +57,18 @@ class Linear:
         self._groups = groups
         self._weights = np.array([weighting.groups.get(group, 0.0) for group in GROUPS])
 
-    def scores(self, row: Row) -> Floats:
+    def scores(self, row: PageFeatures) -> Floats:
         scores: Floats = self._inputs(row) @ self.table[row.features, 1:] + self.bias
         return scores
 
     @classmethod
     def fit(
-        cls, rows: Sequence[Row], labels: Integers, classes: int, groups: Integers, weighting: Weighting
+        cls,
+        rows: Sequence[PageFeatures],
+        labels: Integers,
+        classes: int,
+        groups: Integers,
+        weighting: Weighting,
     ) -> Linear:
         """Dual coordinate descent on the squared hinge loss, for all classes at once."""
         importance = np.log((1 + len(rows)) / (1 + pages_with(rows, len(groups)))) + 1  # Rarity.
@@ -94,7 +99,7 @@ class Linear:
         model.table[:, 1:], model.bias = plane.round(4), model.bias.round(4)
         return model
 
-    def _inputs(self, row: Row) -> Floats:
+    def _inputs(self, row: PageFeatures) -> Floats:
         """Each group at the length of its weight, and the whole at length 1."""
         groups = self._groups[row.features]
         values = row.values**self.weighting.power * self.table[row.features, 0]
@@ -118,7 +123,7 @@ class Gaussian:
     def __init__(self, table: Floats) -> None:
         self.table = table
 
-    def scores(self, row: Row) -> Floats:
+    def scores(self, row: PageFeatures) -> Floats:
         """The paper's sums, as shares of their total so that long and short pages compare."""
         relevance = row.values[:, None]
         mean, deviation = np.hsplit(self.table[row.features], 2)
@@ -128,7 +133,7 @@ class Gaussian:
         return np.asarray(sums / max(sums.sum(), 1e-12))
 
     @classmethod
-    def fit(cls, rows: Sequence[Row], labels: Integers, classes: int, size: int) -> Gaussian:
+    def fit(cls, rows: Sequence[PageFeatures], labels: Integers, classes: int, size: int) -> Gaussian:
         pages, sums, squares = np.zeros((3, size, classes))
         for row, label in zip(rows, labels, strict=True):
             pages[row.features, label] += 1
@@ -141,7 +146,7 @@ class Gaussian:
         return cls(np.c_[mean * is_described, deviation * is_described].round(4))
 
 
-def pages_with(rows: Sequence[Row], size: int) -> Integers:
+def pages_with(rows: Sequence[PageFeatures], size: int) -> Integers:
     """For each feature, the number of pages that have it."""
     counts = np.zeros(size, dtype=np.int64)
     for row in rows:
@@ -149,7 +154,7 @@ def pages_with(rows: Sequence[Row], size: int) -> Integers:
     return counts
 
 
-def _specificity(rows: Sequence[Row], labels: Integers, classes: int, groups: Integers) -> Floats:
+def _specificity(rows: Sequence[PageFeatures], labels: Integers, classes: int, groups: Integers) -> Floats:
     """For each feature, 1 less the entropy of its spread over the classes: 0 if all use it alike.
 
     Each feature is first given a few uses in no class at all, so that one stray use proves little.

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from .documents import Document
 from .fuzzy import Floats, FuzzySystem
-from .table import StopWords, Table
+from .table import StopWords, WordTable
 from .words import count_words, only_words, spaced, split_words
 
 CRITERIA = ("frequency", "title", "emphasis", "position")
@@ -30,7 +30,7 @@ class _Occurrences:
         return np.bincount(self.rows, weights).astype(float)
 
 
-def measure_analytical(documents: Sequence[Document], stop_words_for: StopWords, japanese: bool) -> Table:
+def measure_analytical(documents: Sequence[Document], stop_words_for: StopWords, japanese: bool) -> WordTable:
     """Each count as a share of its document's total."""
     table, occurrences = _count(documents, stop_words_for, japanese)
     counts = table.columns
@@ -43,7 +43,7 @@ def measure_analytical(documents: Sequence[Document], stop_words_for: StopWords,
 
 def measure_fuzzy(
     documents: Sequence[Document], stop_words_for: StopWords, japanese: bool, position_system: FuzzySystem
-) -> Table:
+) -> WordTable:
     """Each count as a share of its document's highest, and the mean position of a word's occurrences."""
     table, occurrences = _count(documents, stop_words_for, japanese)
     counts = table.columns
@@ -53,14 +53,14 @@ def measure_fuzzy(
     return table
 
 
-def _share(table: Table, operation: np.ufunc, counts: Floats) -> Floats:
+def _share(table: WordTable, operation: np.ufunc, counts: Floats) -> Floats:
     """On a page with no title or no emphasis, that criterion is 0."""
     return counts / np.maximum(table.over_document(operation, counts), 1)
 
 
 def _count(
     documents: Sequence[Document], stop_words_for: StopWords, japanese: bool
-) -> tuple[Table, _Occurrences]:
+) -> tuple[WordTable, _Occurrences]:
     texts = [
         spaced("\n".join(line.replace("\n", " ") for line in document.lines), japanese).lower()
         for document in documents
@@ -68,7 +68,7 @@ def _count(
     distinct = [count_words(text) for text in texts]
     stop_words = stop_words_for(dict.fromkeys(chain.from_iterable(distinct)))
     words = [only_words(tokens, stop_words) for tokens in distinct]
-    table, next_row = Table(list(chain.from_iterable(words)), list(map(len, words))), count()
+    table, next_row = WordTable(list(chain.from_iterable(words)), list(map(len, words))), count()
     rows_of_words = [dict(zip(own, next_row, strict=False)) for own in words]
     rows: list[int] = []
     line_places: list[float] = []

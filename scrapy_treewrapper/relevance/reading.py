@@ -62,7 +62,7 @@ _SHORT_CONTENT = 1000
 
 
 @dataclass
-class Reading:
+class PageText:
     lines: list[str]
     headlines: list[str]
     headings: list[str]
@@ -75,16 +75,16 @@ class Reading:
         return sum(map(len, self.lines))
 
 
-def read_as_written(roots: Sequence[Element]) -> Reading:
+def read_as_written(roots: Sequence[Element]) -> PageText:
     """As the paper reads a page: every line of the body, and five tags for emphasis."""
     return _read(roots, _PAPER_ROLES)
 
 
-def read_record(elements: Sequence[Element]) -> Reading:
+def read_record(elements: Sequence[Element]) -> PageText:
     return _read(elements, _RECORD_ROLES)
 
 
-def read_content(roots: Sequence[Element], headlines: Iterable[Element]) -> Reading:
+def read_content(roots: Sequence[Element], headlines: Iterable[Element]) -> PageText:
     """A page without its navigation, footers, comments and the like.
 
     A class such as "has-sidebar" can mark the content itself as clutter. So whatever holds the `headlines`
@@ -120,7 +120,7 @@ def _most_prose(roots: Sequence[Element]) -> list[Element | None]:
     return [parent for parent, length in prose.most_common(1) if length >= _LEAST_CONTENT]
 
 
-def _read(elements: Sequence[Element], roles: Mapping[Any, int], kept: Container[Element] = ()) -> Reading:
+def _read(elements: Sequence[Element], roles: Mapping[Any, int], kept: Container[Element] = ()) -> PageText:
     """Walk `elements`. Given `kept`, clutter is left out unless it is in there."""
     pieces: list[str] = []
     collected: list[list[str]] = [[], [], []]
@@ -159,7 +159,9 @@ def _read(elements: Sequence[Element], roles: Mapping[Any, int], kept: Container
         else:
             if not stack:
                 lines = list(filter(None, map(str.strip, "".join(pieces).split("\0"))))
-                return Reading(lines, collected[_HEADLINE], collected[_HEADING], collected[_EMPHASIS], filing)
+                return PageText(
+                    lines, collected[_HEADLINE], collected[_HEADING], collected[_EMPHASIS], filing
+                )
             siblings, element, role = stack.pop()
             if role < _BLOCK:
                 collected[role].append("".join(pieces[starts[role] :]))

@@ -15,7 +15,7 @@ from .tokens import Tokens
 StopWords: TypeAlias = Callable[[Iterable[str]], frozenset[str]]
 
 
-class Table:
+class WordTable:
     """A row for each word of each document, and a column for each criterion."""
 
     def __init__(self, words: list[str], sizes: list[int]) -> None:

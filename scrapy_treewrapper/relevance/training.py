@@ -19,7 +19,7 @@ from .models import (
     Gaussian,
     Integers,
     Linear,
-    Row,
+    PageFeatures,
     Weighting,
     pages_with,
     softmax,
@@ -56,7 +56,7 @@ class TrainingSet:
                 f"There is no classifier {classifier!r}. Use one of: {', '.join(CLASSIFIERS)}."
             )
         self.options, self.classifier = options, classifier
-        self.rows: list[Row] = []
+        self.rows: list[PageFeatures] = []
         self.labels: list[ClassName] = []
         self.numbers: dict[str, int] = {}
         self._classes: set[ClassName] = set()
@@ -78,7 +78,7 @@ class TrainingSet:
             features = {feature: value for feature, value in features.items() if feature in numbers}
         own = [numbers.setdefault(feature, len(numbers)) for feature in features]
         self.rows.append(
-            Row(np.array(own, dtype=np.int32), np.array(list(features.values()), dtype=np.float32))
+            PageFeatures(np.array(own, dtype=np.int32), np.array(list(features.values()), dtype=np.float32))
         )
         self.labels.append(name)
 
@@ -167,14 +167,14 @@ class _Trainer:
             return Linear.fit(rows, labels, self._classes, self._groups[kept], weighting), kept
         return Gaussian.fit(rows, labels, self._classes, len(kept)), kept
 
-    def _renumbered(self, part: Integers, kept: Integers) -> list[Row]:
+    def _renumbered(self, part: Integers, kept: Integers) -> list[PageFeatures]:
         numbers = np.full(len(self.names), -1, dtype=np.int32)
         numbers[kept] = np.arange(len(kept))
         rows = []
         for page in part:
             features, values = self._pages.rows[page]
             own = numbers[features]
-            rows.append(Row(own[own >= 0], values[own >= 0]))
+            rows.append(PageFeatures(own[own >= 0], values[own >= 0]))
         return rows
 
 

@@ -20,7 +20,7 @@ from .documents import Document, declared_language, page_as_written, page_conten
 from .fuzzy import Floats
 from .options import Options
 from .phrases import Phrases
-from .table import Table
+from .table import WordTable
 from .words import looks_japanese
 
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ class Vectorizer:
     def read(self, page: Page) -> Document:
         return page_content(page) if self.options.method == "fuzzy" else page_as_written(page)
 
-    def relevance(self, table: Table) -> Floats:
+    def relevance(self, table: WordTable) -> Floats:
         if self.options.rules is not None:
             exact = self.options.rules.relevance.infer(table.columns)
         else:
@@ -76,7 +76,7 @@ class Vectorizer:
             exact = np.array(sum(weight * table.columns[name] for name, weight in weights))
         return exact.round(_STEADY_DIGITS)
 
-    def best_rows(self, table: Table, relevance: Floats) -> NDArray[np.intp]:
+    def best_rows(self, table: WordTable, relevance: Floats) -> NDArray[np.intp]:
         """The rows of each document's best words in turn. Ties go to the more frequent, then the earlier."""
         document, is_unwanted = table.documents(), table.is_loose_number & (self.top is not None)
         frequency = table.columns["frequency"].round(_STEADY_DIGITS)
@@ -85,7 +85,7 @@ class Vectorizer:
         most = len(order) if self.top is None else min(self.top * (3 if table.tokens else 1), len(order))
         return np.asarray(order[(table.ranks() < most) & ~is_unwanted[order]])
 
-    def measure(self, documents: Sequence[Document], language: str) -> Table:
+    def measure(self, documents: Sequence[Document], language: str) -> WordTable:
         named = self.options.languages or (language,)
         sample = "".join(document.title + "".join(document.lines) for document in documents)
         japanese = named[0] == "ja" or (named[0] != "zh" and looks_japanese(sample))
@@ -99,7 +99,7 @@ class Vectorizer:
             return paper.measure_fuzzy(documents, stop_words_for, japanese, rules.position)
         return criteria.measure(documents, stop_words_for, japanese, self._words_only)
 
-    def _vectors(self, table: Table) -> list[Vector]:
+    def _vectors(self, table: WordTable) -> list[Vector]:
         relevance = self.relevance(table)
         rows = self.best_rows(table, relevance)
         words = map(table.words.__getitem__, rows.tolist())

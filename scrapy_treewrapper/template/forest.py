@@ -24,7 +24,7 @@ Nodes: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
 Kind: TypeAlias = tuple[str, frozenset[str]]
 #: For an element that holds other trees as text: the step into each, and its root.
-Doors: TypeAlias = dict[Element, list[tuple[Step, Element]]]
+EmbeddedTrees: TypeAlias = dict[Element, list[tuple[Step, Element]]]
 
 #: The number of no node. Every array has a spare last entry, so it can be used as an index.
 NONE = -1
@@ -49,9 +49,9 @@ class Forest:
     An element's embedded trees are its first children. A table cell that spans rows is a child of each.
     """
 
-    def __init__(self, regions: Sequence[Region], doors: Doors | None = None) -> None:
+    def __init__(self, regions: Sequence[Region], embedded_trees: EmbeddedTrees | None = None) -> None:
         self.regions = regions
-        self.doors = doors or {}
+        self.embedded_trees = embedded_trees or {}
         self.elements: list[Element] = []
         self.parents: list[int] = []
         self.ends: list[int] = []
@@ -79,7 +79,7 @@ class Forest:
         self._kinds: dict[int, Kind] = {}
 
     def _add_tree(self, root: Element, outer: int, page: Page) -> None:
-        elements, parents, ends, doors = self.elements, self.parents, self.ends, self.doors
+        elements, parents, ends, embedded_trees = self.elements, self.parents, self.ends, self.embedded_trees
         starts, stops, offsets, add_text = self.text.starts, self.text.stops, self.text.offsets, self.text.add
         spanning = self._spanning_cells(root, page)
         open_nodes = [outer]
@@ -92,8 +92,8 @@ class Forest:
                 starts.append(offsets[-1])
                 stops.append(0)
                 open_nodes.append(node)
-                if doors and element in doors:
-                    for step, inner in doors[element]:
+                if embedded_trees and element in embedded_trees:
+                    for step, inner in embedded_trees[element]:
                         self.openings[len(elements)] = step
                         self._add_tree(inner, node, page)
                 if spanning:
@@ -101,7 +101,9 @@ class Forest:
                         self.inherited.add(len(elements))
                         self._add_tree(cell, node, page)
                 text = element.text or (element.tag == "img" and emoji_in(element))
-                is_opened = doors and element in doors and doors[element][0][0].tag == HTML
+                is_opened = (
+                    embedded_trees and element in embedded_trees and embedded_trees[element][0][0].tag == HTML
+                )
                 if text and element.tag not in UNSEEN and not text.isspace() and not is_opened:
                     add_text(text, node)
                 continue
@@ -204,16 +206,16 @@ class Forest:
             inner = self.parents[inner]
         return inner
 
-    def door_of(self, node: int) -> int:
+    def embedded_root_of(self, node: int) -> int:
         """The root of the embedded tree that holds the node, or NONE."""
-        return int(self.door[node])
+        return int(self.embedded_root[node])
 
     @cached_property
-    def door(self) -> Nodes:
-        door = np.full(len(self.elements) + 1, NONE, dtype=np.intp)
+    def embedded_root(self) -> Nodes:
+        embedded_root = np.full(len(self.elements) + 1, NONE, dtype=np.intp)
         for root in self.openings:
-            door[root : self.ends[root]] = root
-        return door
+            embedded_root[root : self.ends[root]] = root
+        return embedded_root
 
     def kind(self, node: int) -> Kind:
         """The node's tag, and the classes that others of its kind would have too."""

@@ -12,9 +12,9 @@ from itertools import pairwise
 
 from ..wrappers.model import BETWEEN, ELEMENT, RUN
 from ..wrappers.paths import JSON
+from .boilerplate import Boilerplate
 from .families import kinds_among
 from .forest import Forest
-from .furniture import Furniture
 from .places import Texture, likeness, texture_of
 
 _LEAST_TEXT = 6
@@ -40,18 +40,18 @@ class Repeat:
     weight: float = 0.0
 
 
-def repeats_in(forest: Forest, own: OwnText, furniture: Furniture) -> list[Repeat]:
+def repeats_in(forest: Forest, own: OwnText, boilerplate: Boilerplate) -> list[Repeat]:
     """The weightiest first."""
     found: dict[Hashable, Repeat] = {}
     for parent in range(len(forest.elements)):
         if forest.ends[parent] - parent > 2 and forest.text.length(parent) >= 2 * _LEAST_TEXT:
             for key, kind, nodes, spans in _repeats_under(forest, parent):
-                repeat = found.setdefault((key, furniture.weight_of(parent)), Repeat(kind))
+                repeat = found.setdefault((key, boilerplate.weight_of(parent)), Repeat(kind))
                 repeat.nodes += nodes
                 repeat.spans += spans
     for repeat in found.values():
         sizes = ((own.between(*span), len(forest.text.pieces_between(*span))) for span in repeat.spans)
-        repeat.weight = furniture.weight_of(repeat.nodes[0]) * sum(
+        repeat.weight = boilerplate.weight_of(repeat.nodes[0]) * sum(
             math.sqrt(min(length, _ENOUGH_TEXT)) * math.log2(1 + min(pieces, _ENOUGH_PIECES))
             for length, pieces in sizes
         )

@@ -11,7 +11,7 @@ from sklearn.svm import LinearSVC
 
 import scrapy_treewrapper as tw
 from scrapy_treewrapper.relevance.classifier import CLASSIFIERS
-from scrapy_treewrapper.relevance.models import BY_SUBJECT, Gaussian, Linear, Row, Weighting
+from scrapy_treewrapper.relevance.models import BY_SUBJECT, Gaussian, Linear, PageFeatures, Weighting
 from scrapy_treewrapper.relevance.options import METHODS
 from tests.support.topics import TOPICS, labelled_pages, page_on
 
@@ -19,7 +19,7 @@ FORMATS = Path(__file__).parents[1] / "fixtures" / "formats"
 
 
 def row(values):
-    return Row(np.array(list(values), dtype=int), np.array(list(values.values()), dtype=float))
+    return PageFeatures(np.array(list(values), dtype=int), np.array(list(values.values()), dtype=float))
 
 
 @pytest.mark.parametrize("classifier", CLASSIFIERS)

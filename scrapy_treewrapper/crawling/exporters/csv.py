@@ -17,7 +17,7 @@ from ..items.fields import value_of
 from ..notices import logger
 from ..settings.options import suggestion, text
 from .base import Exporter
-from .csv_table import Table, path_of
+from .csv_table import CsvTable, path_of
 from .csv_text import Dialect
 from .inner_rows import InnerRows, value_at
 from .provenance import FORMULA, Provenance
@@ -57,7 +57,7 @@ class CsvExporter(Exporter, CsvItemExporter):
         super().__init__(self._file, **options)
         if self._separator is None and not Dialect(self._kwargs).can_hold("|"):
             self._separator = ","
-        self._table: Table | None = None
+        self._table: CsvTable | None = None
         self._columns: dict[str, int] = {}
         self._has_rows = False
 
@@ -92,14 +92,14 @@ class CsvExporter(Exporter, CsvItemExporter):
                 suggestion(self._inner.path, self._inner.other_names),
             )
 
-    def _take_over(self) -> Table:
+    def _take_over(self) -> CsvTable:
         self.stream.reconfigure(errors=self._errors)  # This also flushes Scrapy's rows to the file.
-        table = Table(self._file, self.stream, self.include_headers_line, self._kwargs)
+        table = CsvTable(self._file, self.stream, self.include_headers_line, self._kwargs)
         if self._has_rows and self.include_headers_line and not path_of(self._file):
             table.continue_header(list(self._chosen.values() or self.fields_to_export or ()))
         return table
 
-    def _add_rows(self, table: Table, item: ItemAdapter) -> None:
+    def _add_rows(self, table: CsvTable, item: ItemAdapter) -> None:
         record: dict[str, Any] = dict.fromkeys(map(str, item.field_names()))
         own = {name for name in record if not self._is_ours(name, value_of(item.item, name))}
         for key, value in item.items():
@@ -120,7 +120,7 @@ class CsvExporter(Exporter, CsvItemExporter):
     def _is_ours(self, name: str, value: Any) -> bool:
         return name in self._opened or self._provenance.is_ours(name, value)
 
-    def _write(self, table: Table, row: dict[str, Any], own: Container[str]) -> None:
+    def _write(self, table: CsvTable, row: dict[str, Any], own: Container[str]) -> None:
         if new := [name for name in row if name not in self._columns]:
             titles = [self._chosen.get(name) or (name if name in own else _guarded(name)) for name in new]
             self._columns.update(zip(new, table.columns_for(titles), strict=True))

@@ -17,7 +17,7 @@ from .csv_text import Dialect, Line, widen
 from .storage import has_failed
 
 
-class Table:
+class CsvTable:
     """Rows are written as they come, to the `stream` over `file`, and the header is completed at the end.
 
     `options` are those of `csv.writer`.

@@ -12,15 +12,15 @@ ROW, PARENT = "_row", "_parent"
 
 
 @dataclass
-class Table:
+class FlatTable:
     name: str
     columns: dict[str, Column] = field(default_factory=dict)
-    inner: dict[str, Table] = field(default_factory=dict)
+    inner: dict[str, FlatTable] = field(default_factory=dict)
     #: The number of its last row.
     size: int = 0
 
     @classmethod
-    def of(cls, name: str, columns: dict[str, Column], prefix: str = "") -> Table:
+    def of(cls, name: str, columns: dict[str, Column], prefix: str = "") -> FlatTable:
         table = cls(name, {PARENT: Column(INTEGER)} if prefix else {})
         for title, column in _spread(columns):
             if column.kind == RECORD and not is_vector(column):
@@ -31,10 +31,10 @@ class Table:
             table.columns = {ROW: Column(INTEGER)} | table.columns
         return table
 
-    def with_inner(self) -> list[Table]:
+    def with_inner(self) -> list[FlatTable]:
         return [self, *(one for table in self.inner.values() for one in table.with_inner())]
 
-    def rows_of(self, record: Record, parent: int = 0) -> Iterator[tuple[Table, list[Any]]]:
+    def rows_of(self, record: Record, parent: int = 0) -> Iterator[tuple[FlatTable, list[Any]]]:
         self.size += 1
         values: Record = {ROW: self.size, PARENT: parent, **dict(_flattened(record))}
         yield self, [values.get(title) for title in self.columns]

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from .csv_table import path_of
-from .flat_tables import ROW, Table, distinct
+from .flat_tables import ROW, FlatTable, distinct
 from .typed import BOOLEAN, FLOAT, INTEGER, Column, Record, TypedExporter, as_text
 
 _TYPES = {INTEGER: "INTEGER", FLOAT: "REAL", BOOLEAN: "BOOLEAN"}
@@ -25,7 +25,7 @@ class SqliteExporter(TypedExporter):
             path = Path(own or Path(folder, "feed.sqlite"))
             try:
                 with closing(sqlite3.connect(path)) as database, database:
-                    _fill(database, Table.of("records", columns), records)
+                    _fill(database, FlatTable.of("records", columns), records)
             except sqlite3.Error as error:
                 raise OSError(str(error)) from None
             if not own:
@@ -33,7 +33,7 @@ class SqliteExporter(TypedExporter):
                     shutil.copyfileobj(written, self.file)
 
 
-def _fill(database: sqlite3.Connection, top: Table, records: Iterator[Record]) -> None:
+def _fill(database: sqlite3.Connection, top: FlatTable, records: Iterator[Record]) -> None:
     tables = [table for table in top.with_inner() if table.columns]
     names = distinct([table.name for table in tables])
     inserts = {
@@ -46,7 +46,7 @@ def _fill(database: sqlite3.Connection, top: Table, records: Iterator[Record]) -
                 database.execute(inserts[table.name], list(map(_cell, values)))
 
 
-def _prepare(database: sqlite3.Connection, table: Table, name: str) -> str:
+def _prepare(database: sqlite3.Connection, table: FlatTable, name: str) -> str:
     """Makes the table, or adds the columns that it lacks. Gives the statement that inserts a row."""
     titles = distinct(list(table.columns))
     kinds = ("TEXT" if one.is_list else _TYPES.get(one.kind, "TEXT") for one in table.columns.values())

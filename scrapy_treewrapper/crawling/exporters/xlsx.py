@@ -11,7 +11,7 @@ from tempfile import TemporaryFile
 from typing import IO, Any
 
 from .csv import joined
-from .flat_tables import Table, distinct
+from .flat_tables import FlatTable, distinct
 from .typed import Column, Record, TypedExporter
 
 MAX_ROWS, MAX_COLUMNS = 1_048_576, 16_384
@@ -32,7 +32,7 @@ class XlsxExporter(TypedExporter):
         # A zip file is written by seeking back, which neither a pipe nor a feed that is appended to allows.
         with TemporaryFile() as draft:
             book = _Book(Workbook(draft, {"constant_memory": True, "use_zip64": True}))
-            top = Table.of("records", columns)
+            top = FlatTable.of("records", columns)
             for table in top.with_inner():
                 book.open_sheet(table)
             for record in records:
@@ -55,7 +55,7 @@ class _Book:
         #: For each table: its latest sheet, and that sheet's next row.
         self._places: dict[str, tuple[Any, int]] = {}
 
-    def open_sheet(self, table: Table) -> None:
+    def open_sheet(self, table: FlatTable) -> None:
         if len(table.columns) > MAX_COLUMNS:
             raise OSError(f"the items have more fields than Excel's {MAX_COLUMNS:,} columns")
         names = [
@@ -69,7 +69,7 @@ class _Book:
             sheet.write_string(0, number, title, self._bold)
         self._places[table.name] = sheet, 1
 
-    def add(self, table: Table, values: list[Any]) -> None:
+    def add(self, table: FlatTable, values: list[Any]) -> None:
         """The rest of a long text stands in the cells under it, in rows that hold nothing else."""
         cells = [_pieces(joined(value) if isinstance(value, list) else value) for value in values]
         for line in zip_longest(*cells):

@@ -1,4 +1,4 @@
-"""Applies one wrapper to one response. Nothing in a Reading keeps the page's tree alive."""
+"""Applies one wrapper to one response. Nothing in a PageResult keeps the page's tree alive."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ from .repairs import Repair, best_outcome
 
 
 @dataclass
-class Reading:
+class PageResult:
     records: list[Record] = field(default_factory=list)
     #: For each record of a list, its own vector; None for a record that stands for the whole page.
     vectors: list[Vector | None] = field(default_factory=list)
@@ -103,15 +103,17 @@ class Reader:
         place: Place,
         *,
         for_a_join: bool = False,
-    ) -> Reading:
+    ) -> PageResult:
         """Reports on the outcome too. A joined page adds fields to a record that has its vector."""
         if isinstance(outcome, Exception):
             self._monitor.observe_error(name, response, outcome, place)
-            return Reading(problems=[Problem(ERROR, str(outcome))], has_failed=True)
+            return PageResult(problems=[Problem(ERROR, str(outcome))], has_failed=True)
         page, matches = outcome.page, outcome.matches
         records = [match.record for match in matches]
         has_failed = self._monitor.observe(name, response, records, outcome.problems, place)
-        reading = Reading(records, [None] * len(matches), outcome.problems, outcome.is_repaired, has_failed)
+        reading = PageResult(
+            records, [None] * len(matches), outcome.problems, outcome.is_repaired, has_failed
+        )
         if self._tracks_changes:
             reading.relative_dates = [list(_relative_dates_in(match, page)) for match in matches]
         if outcome.is_repaired:

@@ -263,7 +263,7 @@ def _price_of_a_copy(column: Column, forest: Forest, target: Target) -> float:
 
 
 def _is_metadata(column: Column, forest: Forest) -> bool:
-    return column.reading.source == "@content" or forest.door_of(column.seed) != NONE
+    return column.reading.source == "@content" or forest.embedded_root_of(column.seed) != NONE
 
 
 def _is_plain_sight(column: Column, forest: Forest) -> bool:

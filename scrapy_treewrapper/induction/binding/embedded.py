@@ -11,7 +11,7 @@ from lxml import etree
 from ...documents.json_trees import source_of
 from ...documents.page import Element, Page
 from ...examples.example import Label
-from ...template.forest import Doors
+from ...template.forest import EmbeddedTrees
 from ...values.texts import folded
 from ...wrappers.paths import COMMENT, HTML, JSON, Step, opening
 
@@ -74,14 +74,14 @@ def _markup_hosts(tree: Element) -> Iterator[Host]:
         yield Host(element, opening(HTML), element.text or "")
 
 
-def linked_data(pages: Sequence[Page]) -> Doors:
+def linked_data(pages: Sequence[Page]) -> EmbeddedTrees:
     """JSON-LD is small, and says again what a page of one record shows."""
     scripts = ((page, s) for page in pages for root in page.roots() for s in root.iter("script"))
     trees = ((s, page.json_in(s)) for page, s in scripts if s.get("type") == LINKED_DATA)
     return {script: [(opening(JSON), tree)] for script, tree in trees if tree is not None}
 
 
-def doors_to(labels: Sequence[Sequence[Label]], pages: Sequence[Page]) -> Doors:
+def trees_with(labels: Sequence[Sequence[Label]], pages: Sequence[Page]) -> EmbeddedTrees:
     """The trees that hold any of the labels of each of the first pages, and their like on all pages."""
     hosts = [list(hosts_in(page)) for page in pages]
     wanted = set()
@@ -91,15 +91,15 @@ def doors_to(labels: Sequence[Sequence[Label]], pages: Sequence[Page]) -> Doors:
                 if host.signature not in wanted and _holds_any(host, page, needed):
                     wanted.add(host.signature)
     pairs = zip(pages, hosts, strict=True)
-    return doors_of([(host, page) for page, found in pairs for host in found if host.signature in wanted])
+    return trees_in([(host, page) for page, found in pairs for host in found if host.signature in wanted])
 
 
-def doors_of(hosts: Sequence[tuple[Host, Page]]) -> Doors:
-    doors: Doors = {}
+def trees_in(hosts: Sequence[tuple[Host, Page]]) -> EmbeddedTrees:
+    embedded_trees: EmbeddedTrees = {}
     for host, page in hosts:
         if (tree := host.tree(page)) is not None:
-            doors.setdefault(host.element, []).append((host.step, tree))
-    return doors
+            embedded_trees.setdefault(host.element, []).append((host.step, tree))
+    return embedded_trees
 
 
 def _holds_any(host: Host, page: Page, labels: Sequence[Label]) -> bool:

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 
 from ...examples.example import dotted_labels
 from ...examples.schema import Schema
+from ...template.builds import Likeness
 from ...template.forest import NONE, Forest
-from ...template.kin import Likeness
 from ...template.names import is_an_id
 from ...template.slots import Template
 from ...wrappers.model import COLUMN, ELEMENT, ORDER
@@ -175,14 +175,16 @@ class _Shapes:
         forest, pivot = self.forest, placed.pivot.node
         holders = [forest.common_ancestor([pivot, spot.node]) for spot in placed.sure_spots(left_out)]
         line = [min((node for node in holders if not self._crowds(node, placed)), default=pivot)]
-        door = forest.door_of(line[0])
-        doors = {
-            forest.door_of(other.pivot.node) for other in self.binding[:50] if other.scope == placed.scope
+        embedded_root = forest.embedded_root_of(line[0])
+        embedded_trees = {
+            forest.embedded_root_of(other.pivot.node)
+            for other in self.binding[:50]
+            if other.scope == placed.scope
         }
         if (
-            door != NONE and len(doors) > 1 and not self._crowds(door, placed)
+            embedded_root != NONE and len(embedded_trees) > 1 and not self._crowds(embedded_root, placed)
         ):  # Each record has a tree of its own.
-            line = [forest.parents[door]]
+            line = [forest.parents[embedded_root]]
         for outer in forest.ancestors(line[0], 40):
             if forest.parents[outer] == NONE or outer in forest.openings or self._crowds(outer, placed):
                 break

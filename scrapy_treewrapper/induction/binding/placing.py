@@ -112,7 +112,7 @@ class _Placer:
             )
             self._signatures[key] = (
                 spot.attribute,
-                self.forest.door_of(spot.node) != NONE,
+                self.forest.embedded_root_of(spot.node) != NONE,
                 *map(self.forest.kind, line),
             )
         return self._signatures[key]
@@ -164,7 +164,7 @@ class _Placer:
 
     def _doubt(self, name: str, spot: Spot) -> float:
         agreement = max(self.votes[name, self.signature(spot)], 1) / self.having[name]
-        is_embedded = self.forest.door_of(spot.node) != NONE
+        is_embedded = self.forest.embedded_root_of(spot.node) != NONE
         return spot.doubt + LARGE * (1 - agreement) + SLIGHT * is_embedded
 
     def _cost(self, name: str, spot: Spot, pivot: Spot) -> float:

@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from ...template.builds import like_parents
 from ...template.forest import NONE
-from ...template.kin import like_parents
 from ...template.places import likeness, texture_of
 from ...template.slots import Template
 from ...wrappers.model import BETWEEN, RUN

@@ -103,7 +103,7 @@ class _Attributes:
     def __init__(self, forest: Forest, scope: int) -> None:
         elements = forest.elements
         self.all = [(n, *item) for n in forest.ranges[scope] for item in attributes_of(elements[n])]
-        if forest.doors:  # What is opened as JSON is not also searched as text.
+        if forest.embedded_trees:  # What is opened as JSON is not also searched as text.
             opened = {(forest.parents[n], s.tests[0].name) for n, s in forest.openings.items() if s.tests}
             self.all = [
                 entry for entry in self.all if entry[:2] not in opened and forest.tags[entry[0]] != "json"

@@ -70,7 +70,7 @@ def views_of(forest: Forest, one: Wanted) -> Iterator[View]:
     for spot in spots:
         page = forest.page_of(spot.node)
         is_unseen = bool(page.unseen) and forest.original(spot.node) in page.unseen
-        extra = (MEDIUM + SMALL) * (forest.door_of(spot.node) != NONE)
+        extra = (MEDIUM + SMALL) * (forest.embedded_root_of(spot.node) != NONE)
         # A value is first shown in its own place, and later only mentioned.
         extra += SLIGHT * (spot in shown[1:])
         for node, raw, cost in (

@@ -134,9 +134,13 @@ def _written(option: Option, study: Study) -> Features:
 def _in_a_menu(option: Option, study: Study) -> float:
     """A menu names every author and every section of a site, and so has the label by chance."""
     column = option.judge.column
-    if study.in_record or column.reading.source[0] == "@" or study.forest.door_of(column.seed) != NONE:
+    if (
+        study.in_record
+        or column.reading.source[0] == "@"
+        or study.forest.embedded_root_of(column.seed) != NONE
+    ):
         return 0.0
-    return 1 - study.furniture.weight_of(column.seed)
+    return 1 - study.boilerplate.weight_of(column.seed)
 
 
 def _votes(options: Sequence[Option]) -> Counter[tuple[int, tuple[Value, ...]]]:

@@ -13,7 +13,7 @@ from ...wrappers.notation import can_be_tested
 from ...wrappers.paths import CHILD, INSIDE, JSON, LATER, NEXT, WORD_TESTS, Path, Step, Test
 from ..binding.embedded import LINKED_DATA
 from ..costs import APART, AROUND, CLOSE, LARGE, MEDIUM, SLIGHT, SMALL, TIE, Grade, Price
-from .features import Features, tag_factor
+from .features import ElementTests, tag_factor
 from .graded import Feature, graded, innermost, wording_of
 from .pool import Pool
 
@@ -42,7 +42,7 @@ _WORDS_BESIDE = 2
 Pricer: TypeAlias = Callable[[Feature, bool], Iterable[Feature]]
 
 
-class Demand(NamedTuple):
+class Constraint(NamedTuple):
     place: str
     level: int
     #: With at most one test.
@@ -70,14 +70,14 @@ class Condition(NamedTuple):
     cost: float
     factor: float
     bits: int
-    demand: Demand
+    constraint: Constraint
 
 
 class Conditions:
     """`in_record` says that the forest's roots are records, which a path can start from."""
 
     def __init__(
-        self, features: Features, pool: Pool, pricer: Pricer, in_record: bool, for_records: bool = False
+        self, features: ElementTests, pool: Pool, pricer: Pricer, in_record: bool, for_records: bool = False
     ) -> None:
         self.features = features
         self.forest = features.forest
@@ -88,42 +88,42 @@ class Conditions:
 
     def of(self, seeds: Iterable[int], by_contents: bool = False) -> list[Condition]:
         """What any of the seeds satisfies."""
-        cheapest: dict[Demand, Price] = {}
+        cheapest: dict[Constraint, Price] = {}
         for seed in seeds:
-            for demand, price in self._offers(seed, by_contents):
+            for constraint, price in self._offers(seed, by_contents):
                 if (
-                    demand.test
-                    and innermost(demand.test).kind in WORD_TESTS
-                    and self._is_of_many(demand, seed)
+                    constraint.test
+                    and innermost(constraint.test).kind in WORD_TESTS
+                    and self._is_of_many(constraint, seed)
                 ):
                     price = price.plus(*APART)
                 if (
-                    demand.test
-                    and demand.test.kind in ("position", "form")
+                    constraint.test
+                    and constraint.test.kind in ("position", "form")
                     and not self.in_record
-                    and demand.step.tag not in ("td", "th", JSON)
+                    and constraint.step.tag not in ("td", "th", JSON)
                 ):
                     price = price.plus(
                         MEDIUM
                     )  # The rows of a page come and go more than a record's parts do.
-                demand = self._known(demand, cheapest)
-                cheapest[demand] = min(price, cheapest.get(demand, price))
-        return [self.condition(demand, price) for demand, price in cheapest.items()]
+                constraint = self._known(constraint, cheapest)
+                cheapest[constraint] = min(price, cheapest.get(constraint, price))
+        return [self.condition(constraint, price) for constraint, price in cheapest.items()]
 
-    def _is_of_many(self, demand: Demand, seed: int) -> bool:
+    def _is_of_many(self, constraint: Constraint, seed: int) -> bool:
         """Whether a caption stands over records, or over a box that holds much besides the value."""
         forest, text = self.forest, self.forest.text
-        holder = [seed, *forest.ancestors(seed, demand.level)][-1]
-        if forest.tags[holder] == "tr" and self.for_records and demand.level and not demand.after:
+        holder = [seed, *forest.ancestors(seed, constraint.level)][-1]
+        if forest.tags[holder] == "tr" and self.for_records and constraint.level and not constraint.after:
             return False  # The caption of a row whose cells are the records.
         if self.for_records or forest.tags[holder] == "body":
             return True
         before = int(forest.previous[holder])
         if (
-            demand.axis == LATER
-            and demand.after
+            constraint.axis == LATER
+            and constraint.after
             and before != NONE
-            and forest.tags[before] not in (demand.after.tag, forest.tags[holder], "br")
+            and forest.tags[before] not in (constraint.after.tag, forest.tags[holder], "br")
         ):
             return True
         own = {forest.kind(text.owners[piece]) for piece in text.pieces_in(seed)[:5]}
@@ -134,22 +134,26 @@ class Conditions:
         ]
         return sum(forest.kind(text.owners[piece]) not in own for piece in pieces) > _WORDS_BESIDE
 
-    def _known(self, demand: Demand, known: dict[Demand, Price]) -> Demand:
-        nearby = (demand._replace(level=demand.level + shift) for shift in (-1, 1, -2, 2))
+    def _known(self, constraint: Constraint, known: dict[Constraint, Price]) -> Constraint:
+        nearby = (constraint._replace(level=constraint.level + shift) for shift in (-1, 1, -2, 2))
         return (
-            next((other for other in nearby if other in known), demand) if demand.place == ABOVE else demand
+            next((other for other in nearby if other in known), constraint)
+            if constraint.place == ABOVE
+            else constraint
         )
 
-    def condition(self, demand: Demand, price: Price) -> Condition:
+    def condition(self, constraint: Constraint, price: Price) -> Condition:
         key = (
-            demand._replace(level=0, negated=False)
-            if demand.place == ABOVE
-            else demand._replace(negated=False)
+            constraint._replace(level=0, negated=False)
+            if constraint.place == ABOVE
+            else constraint._replace(negated=False)
         )
         if key not in self.pool.known:
-            self.pool.known[key] = self._bits(demand)
+            self.pool.known[key] = self._bits(constraint)
         bits = self.pool.known[key]
-        return Condition(*price.capped(), self.pool.everything & ~bits if demand.negated else bits, demand)
+        return Condition(
+            *price.capped(), self.pool.everything & ~bits if constraint.negated else bits, constraint
+        )
 
     def against(self, stray: int) -> list[Condition]:
         """What an unwanted node fails."""
@@ -163,7 +167,7 @@ class Conditions:
         ]
         own += [f for f in features.position(stray) if abs(f.test.number) == 1 and not self.for_records]
         offers = [
-            (Demand(AT, 0, self._step(stray, f)), f.price.cost)
+            (Constraint(AT, 0, self._step(stray, f)), f.price.cost)
             for f in self._priced(own, True)
             if self._may_exclude(stray, f)
         ]
@@ -171,14 +175,14 @@ class Conditions:
             place, cost = (AT, SLIGHT) if level == 1 else (ABOVE, SMALL)
             telling = [f for f in features.names(node) if f.is_telling or level == 1]
             offers += [
-                (Demand(place, level, self._step(node, f)), f.price.cost + cost)
+                (Constraint(place, level, self._step(node, f)), f.price.cost + cost)
                 for f in self._priced(telling, False)
             ]
             bare = MEDIUM + tag_factor(self.forest.tags[node]) / 2
-            offers.append((Demand(ABOVE, level, self._step(node)), bare))
+            offers.append((Constraint(ABOVE, level, self._step(node)), bare))
         return [
-            self.condition(demand._replace(negated=True), Price(cost + SMALL + SLIGHT))
-            for demand, cost in offers
+            self.condition(constraint._replace(negated=True), Price(cost + SMALL + SLIGHT))
+            for constraint, cost in offers
         ]
 
     def _may_exclude(self, stray: int, feature: Feature) -> bool:
@@ -238,34 +242,34 @@ class Conditions:
         has_twin = any(other != NONE and forest.kind(other) == forest.kind(node) for other in neighbours)
         return [graded(Test("form", texts=(form,)), Grade.LOOKS)] if has_twin and form.isprintable() else []
 
-    def _offers(self, seed: int, by_contents: bool) -> Iterator[tuple[Demand, Price]]:
+    def _offers(self, seed: int, by_contents: bool) -> Iterator[tuple[Constraint, Price]]:
         forest, features, line = self.forest, self.features, self._line(seed)
-        door = forest.door_of(seed)
+        embedded_root = forest.embedded_root_of(seed)
         own = [*features.of(seed), *self._form(seed), *(features.contents(seed) if by_contents else ())]
-        yield from ((Demand(AT, 0, self._step(seed, f)), f.price) for f in self._priced(own, True))
-        yield from self._from_root(seed, door)
+        yield from ((Constraint(AT, 0, self._step(seed, f)), f.price) for f in self._priced(own, True))
+        yield from self._from_root(seed, embedded_root)
         for level, node in enumerate(line):
-            if node == door:
-                host = forest.parents[door]
+            if node == embedded_root:
+                host = forest.parents[embedded_root]
                 for f in self._priced(features.names(host), False):
-                    yield Demand(HOST, 0, self._step(host, f)), f.price.plus(*AROUND)
-            elif door == NONE or node > door:
+                    yield Constraint(HOST, 0, self._step(host, f)), f.price.plus(*AROUND)
+            elif embedded_root == NONE or node > embedded_root:
                 yield from self._holder(seed, node, level) if level else ()
                 yield from self._siblings(node, level) if level <= _FARTHEST_CAPTION else ()
 
-    def _from_root(self, seed: int, door: int) -> Iterator[tuple[Demand, Price]]:
+    def _from_root(self, seed: int, embedded_root: int) -> Iterator[tuple[Constraint, Price]]:
         is_json = self.forest.tags[seed] == JSON
-        above = [node for node in self.forest.ancestors(seed, 12) if node >= door]
+        above = [node for node in self.forest.ancestors(seed, 12) if node >= embedded_root]
         if not (self.in_record or is_json) or (
-            above and above[-1] != door and self.forest.parents[above[-1]] != NONE
+            above and above[-1] != embedded_root and self.forest.parents[above[-1]] != NONE
         ):
             return
         if not above or is_json:  # The keys of JSON stay where they are.
-            yield Demand(ROOT, len(above)), Price(TIE * max(len(above), 2), Grade.HINT.value.factor)
+            yield Constraint(ROOT, len(above)), Price(TIE * max(len(above), 2), Grade.HINT.value.factor)
         elif len(above) <= _FARTHEST_CHAIN:
-            yield Demand(ROOT, len(above)), Price(SLIGHT * (len(above) + 1), Grade.LOOKS.value.factor)
+            yield Constraint(ROOT, len(above)), Price(SLIGHT * (len(above) + 1), Grade.LOOKS.value.factor)
 
-    def _holder(self, seed: int, node: int, level: int) -> Iterator[tuple[Demand, Price]]:
+    def _holder(self, seed: int, node: int, level: int) -> Iterator[tuple[Constraint, Price]]:
         forest, features = self.forest, self.features
         tag, size = forest.tags[node], forest.ends[node] - node
         share = size / max(len(forest.ranges[forest.scope_of(node)]), _SMALL_PAGE) * (not self.in_record)
@@ -284,20 +288,20 @@ class Conditions:
             cost, factor = f.price.plus(*near)
             if level == 1 or (tag == JSON and level <= _FARTHEST_CHAIN):
                 price = Price(cost if is_rigid else cost + SMALL, factor + wide)
-                yield Demand(AT, level, self._step(node, f)), price
+                yield Constraint(AT, level, self._step(node, f)), price
             if f.price.factor < 1:
                 price = Price(cost if is_wrapping else cost + TIE * min(level, 4), factor + wide + 0.05)
-                yield Demand(ABOVE, level, self._step(node, f)), price
+                yield Constraint(ABOVE, level, self._step(node, f)), price
         if tag != JSON:
             price = Price(SMALL + TIE, tag_factor(tag) * near.factor + wide)
-            yield Demand(ABOVE, level, self._step(node)), price
+            yield Constraint(ABOVE, level, self._step(node)), price
             if level <= 2:
-                yield Demand(AT, level, self._step(node)), price.plus(SLIGHT * (level - 1))
+                yield Constraint(AT, level, self._step(node)), price.plus(SLIGHT * (level - 1))
         for f in self._priced(features.position(node) if level <= _FARTHEST_CHAIN else (), False):
             cost, factor = f.price.plus(*CLOSE)
-            yield Demand(AT, level, self._step(node, f)), Price(cost + SLIGHT * (level - 1), factor)
+            yield Constraint(AT, level, self._step(node, f)), Price(cost + SLIGHT * (level - 1), factor)
             if tag in ("td", "th"):
-                yield Demand(ABOVE, level, self._step(node, f)), Price(cost + TIE, factor)
+                yield Constraint(ABOVE, level, self._step(node, f)), Price(cost + TIE, factor)
 
     def _is_beside(self, feature: Feature, seed: int) -> bool:
         """Whether a holder's contents test is for something other than the value: a caption or an icon."""
@@ -308,7 +312,7 @@ class Conditions:
         at = int(nodes.searchsorted(seed))
         return at == len(nodes) or nodes[at] >= self.forest.ends[seed]
 
-    def _siblings(self, node: int, level: int) -> Iterator[tuple[Demand, Price]]:
+    def _siblings(self, node: int, level: int) -> Iterator[tuple[Constraint, Price]]:
         forest, features = self.forest, self.features
         if forest.tags[node] == JSON:
             return
@@ -333,7 +337,7 @@ class Conditions:
             captions += bool(words)
             offers = [(f, axis, CLOSE) for f in words for axis in (NEXT, LATER)[distance > 0 :]]
             if not distance and level <= 1:
-                yield Demand(AT, level, self._step(node), self._step(before), NEXT), Price(LARGE, 0.8)
+                yield Constraint(AT, level, self._step(node), self._step(before), NEXT), Price(LARGE, 0.8)
                 offers += [
                     (f, NEXT, CLOSE if f.test.name in _WORDED and f.test.texts else APART)
                     for f in features.names(before)
@@ -342,24 +346,24 @@ class Conditions:
                 for f in self._priced([feature], False):
                     price = f.price.plus(*where).plus(2 * TIE * (level + (axis == LATER)), 1 + level / 2)
                     for place in places:
-                        yield Demand(place, level, self._step(node), self._step(before, f), axis), price
+                        yield Constraint(place, level, self._step(node), self._step(before, f), axis), price
 
-    def _bits(self, demand: Demand) -> int:
+    def _bits(self, constraint: Constraint) -> int:
         pool, forest, matcher = self.pool, self.forest, self.features.matcher
-        if demand.place == ROOT:
-            above = pool.up(demand.level)
+        if constraint.place == ROOT:
+            above = pool.up(constraint.level)
             return pool.where(
-                (above == forest.door[pool.nodes])
+                (above == forest.embedded_root[pool.nodes])
                 if pool.key.opening
                 else (above != NONE) & (forest.parent[above] == NONE)
             )
-        nodes: Nodes = matcher.nodes(demand.step)
-        if demand.after is not None:
-            following = (matcher.after if demand.axis == NEXT else matcher.under)(demand.after)
+        nodes: Nodes = matcher.nodes(constraint.step)
+        if constraint.after is not None:
+            following = (matcher.after if constraint.axis == NEXT else matcher.under)(constraint.after)
             nodes = following[nodes.take(nodes.searchsorted(following), mode="clip") == following]
-        if demand.place == HOST:
-            return pool.among(forest.parent[forest.door[pool.nodes]], nodes)
-        return pool.among(pool.up(demand.level), nodes) if demand.place == AT else pool.inside(nodes)
+        if constraint.place == HOST:
+            return pool.among(forest.parent[forest.embedded_root[pool.nodes]], nodes)
+        return pool.among(pool.up(constraint.level), nodes) if constraint.place == AT else pool.inside(nodes)
 
 
 def _as_reason(feature: Feature) -> Feature:
@@ -369,9 +373,9 @@ def _as_reason(feature: Feature) -> Feature:
     return graded(feature.test, Grade.LOOKS) if is_state else feature
 
 
-def go_together(demands: Sequence[Demand], more: Demand) -> bool:
+def go_together(constraints: Sequence[Constraint], more: Constraint) -> bool:
     """Whether one path can say them all."""
-    for one in demands:
+    for one in constraints:
         pair = (one, more)
         if (one.after and more.after) or any(d.place == ROOT and not d.level for d in pair):
             return False
@@ -385,15 +389,17 @@ def go_together(demands: Sequence[Demand], more: Demand) -> bool:
     return True
 
 
-def path_of(pool: Pool, demands: Sequence[Demand], bits: int) -> Path:
-    """`bits` are its matches, whose tags and keys fill the levels that no demand speaks of."""
-    if any(demand.place == ROOT and not demand.level for demand in demands):
+def path_of(pool: Pool, constraints: Sequence[Constraint], bits: int) -> Path:
+    """`bits` are its matches, whose tags and keys fill the levels that no constraint speaks of."""
+    if any(constraint.place == ROOT and not constraint.level for constraint in constraints):
         return ()
-    forest, is_rooted = pool.forest, any(demand.place == ROOT for demand in demands)
+    forest, is_rooted = pool.forest, any(constraint.place == ROOT for constraint in constraints)
     nodes, steps = pool.nodes_in(bits), list[Step]()
-    for level in range(max((demand.depth for demand in demands), default=0) + 1):
-        here = [demand for demand in demands if demand.place == AT and demand.level == level]
-        tags = {demand.step.tag for demand in here} or {forest.tags[node] for node in nodes}
+    for level in range(max((constraint.depth for constraint in constraints), default=0) + 1):
+        here = [
+            constraint for constraint in constraints if constraint.place == AT and constraint.level == level
+        ]
+        tags = {constraint.step.tag for constraint in here} or {forest.tags[node] for node in nodes}
         step = _joined(here, tags.pop() if len(tags) == 1 else "*", CHILD)
         keys = {forest.elements[node].get("class", "") for node in nodes} if step[-1].tag == JSON else set()
         if (
@@ -405,31 +411,40 @@ def path_of(pool: Pool, demands: Sequence[Demand], bits: int) -> Path:
             step[-1] = step[-1]._replace(tests=(Test("class", key), *step[-1].tests))
         if not level:
             outside = (
-                Test("inside", step=d.step, negated=True) for d in demands if d.place == ABOVE and d.negated
+                Test("inside", step=d.step, negated=True)
+                for d in constraints
+                if d.place == ABOVE and d.negated
             )
             step[-1] = step[-1]._replace(tests=(*step[-1].tests, *outside))
         steps[:0] = step
         nodes = [forest.parents[node] for node in nodes]
     if not is_rooted:
         steps[0] = steps[0]._replace(axis=INSIDE)
-    above = [demand for demand in demands if demand.place == ABOVE and not demand.negated]
-    for level in sorted({demand.level for demand in above}):
-        here = [demand for demand in above if demand.level == level]
+    above = [constraint for constraint in constraints if constraint.place == ABOVE and not constraint.negated]
+    for level in sorted({constraint.level for constraint in above}):
+        here = [constraint for constraint in above if constraint.level == level]
         steps[:0] = _joined(here, here[0].step.tag, INSIDE)
     if pool.key.opening:
-        host = _joined([d for d in demands if d.place == HOST], pool.key.host, INSIDE)
-        kinds = {forest.elements[forest.parents[forest.door_of(n)]].get("type") for n in pool.nodes_in(bits)}
+        host = _joined([d for d in constraints if d.place == HOST], pool.key.host, INSIDE)
+        kinds = {
+            forest.elements[forest.parents[forest.embedded_root_of(n)]].get("type")
+            for n in pool.nodes_in(bits)
+        }
         if kinds == {LINKED_DATA} and not host[-1].tests:  # The search has not looked into other scripts.
             host[-1] = host[-1]._replace(tests=(Test("equals", "type", (LINKED_DATA,)),))
         steps[:0] = [*host, pool.key.opening]
     return tuple(map(_without_json_tag, steps))
 
 
-def _joined(demands: Sequence[Demand], tag: str, axis: str) -> list[Step]:
+def _joined(constraints: Sequence[Constraint], tag: str, axis: str) -> list[Step]:
     """One element's step, after that of the sibling before it if there is one."""
-    tests = [test._replace(negated=demand.negated) for demand in demands for test in demand.step.tests]
+    tests = [
+        test._replace(negated=constraint.negated)
+        for constraint in constraints
+        for test in constraint.step.tests
+    ]
     tests.sort(key=lambda test: (test.kind != "every", test.negated))
-    sibling = next((demand for demand in demands if demand.after), None)
+    sibling = next((constraint for constraint in constraints if constraint.after), None)
     if sibling is None or sibling.after is None:
         return [Step(tag, tuple(tests), axis)]
     return [sibling.after._replace(axis=axis), Step(tag, tuple(tests), sibling.axis)]

@@ -51,7 +51,7 @@ def tag_factor(tag: str) -> float:
     return 0.75 if tag in _TAGS_WITH_A_ROLE else 1.0
 
 
-class Features:
+class ElementTests:
     def __init__(self, forest: Forest) -> None:
         self.forest = forest
         self.matcher = Matcher(forest)
@@ -118,7 +118,7 @@ class Features:
         is_personal = forest.text.length(node) < _SMALL_BOX and is_private(forest.text.of(node))
         for inner in range(node + 1, min(forest.ends[node], node + 1 + _LOOKED_AT)):
             tag = forest.tags[inner]
-            if forest.door_of(inner) != forest.door_of(node):
+            if forest.embedded_root_of(inner) != forest.embedded_root_of(node):
                 continue
             if tag not in ("br", "em", "mark", JSON):
                 bare = graded(Test("has", step=Step(tag)), Grade.ACCIDENT).plus(SLIGHT, 1.5 * tag_factor(tag))

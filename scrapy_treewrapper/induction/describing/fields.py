@@ -180,22 +180,34 @@ class FieldLearner:
 
 def _repriced(condition: Condition, judge: FieldJudge) -> Condition:
     """For what a test is worth to this field in particular."""
-    demand, forest, seed, reading = condition.demand, judge.forest, judge.column.seed, judge.column.reading
-    kind = demand.test.kind if demand.test else ""
-    if judge.taken and kind == "position" and not demand.level and demand.step.tag not in ("td", "th"):
+    constraint, forest, seed, reading = (
+        condition.constraint,
+        judge.forest,
+        judge.column.seed,
+        judge.column.reading,
+    )
+    kind = constraint.test.kind if constraint.test else ""
+    if (
+        judge.taken
+        and kind == "position"
+        and not constraint.level
+        and constraint.step.tag not in ("td", "th")
+    ):
         # A sibling that it counts is another field's, and would take this one's place.
         condition = condition._replace(cost=condition.cost + MEDIUM)
     if isinstance(reading.type, Number) and reading.type.currency:
         # The reading asks for a currency already, so a test for one makes the rule no safer.
-        is_for_currency = any(t.kind == "starts" and currency_after(t.texts[0], 0) for t in demand.step.tests)
+        is_for_currency = any(
+            t.kind == "starts" and currency_after(t.texts[0], 0) for t in constraint.step.tests
+        )
         condition = condition._replace(factor=1.0) if is_for_currency else condition
     if (
         judge.target.is_list
         and not reading.split
-        and (demand.axis == NEXT or kind in ("after-text", "position"))
+        and (constraint.axis == NEXT or kind in ("after-text", "position"))
     ):
         # A second entry of the list would not be the one right after the caption.
-        node = [seed, *forest.ancestors(seed, demand.level)][-1]
+        node = [seed, *forest.ancestors(seed, constraint.level)][-1]
         if forest.text.length(node) == forest.text.length(seed) and forest.tags[node] not in _OF_SEVERAL:
             condition = condition._replace(cost=condition.cost + MEDIUM)
     return condition

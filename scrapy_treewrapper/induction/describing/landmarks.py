@@ -17,7 +17,7 @@ def find_landmarks(
 ) -> tuple[Path, ...]:
     """Elements around one page's values, the nearest first, that all `pages` have and no `empty` one."""
     forest = study.forest
-    lines = [line for node in nodes if forest.door_of(node) < 0 and (line := forest.ancestors(node))]
+    lines = [line for node in nodes if forest.embedded_root_of(node) < 0 and (line := forest.ancestors(node))]
     if not lines or forest.tags[nodes[0]] == JSON:
         return ()
     # What lies around all fields at once is mostly the site's frame, which its error pages share.

@@ -20,9 +20,11 @@ class PoolKey(NamedTuple):
 
     @classmethod
     def of(cls, forest: Forest, node: int) -> PoolKey:
-        if not forest.openings or (door := forest.door_of(node)) == NONE:
+        if not forest.openings or (embedded_root := forest.embedded_root_of(node)) == NONE:
             return cls(forest.tags[node])
-        return cls(forest.tags[node], forest.tags[forest.parents[door]], forest.openings[door])
+        return cls(
+            forest.tags[node], forest.tags[forest.parents[embedded_root]], forest.openings[embedded_root]
+        )
 
 
 class Pool:
@@ -33,12 +35,12 @@ class Pool:
         self.key = key
         nodes = np.asarray(forest.with_tag(key.tag), dtype=np.intp)
         if forest.openings:
-            doors = (
+            embedded_trees = (
                 [d for d in forest.openings if PoolKey.of(forest, d)[1:] == key[1:]]
                 if key.opening
                 else [NONE]
             )
-            nodes = nodes[np.isin(forest.door[nodes], doors)]
+            nodes = nodes[np.isin(forest.embedded_root[nodes], embedded_trees)]
         self.nodes: Nodes = nodes
         firsts = np.array([scope.start for scope in forest.ranges], dtype=np.intp)
         self.scopes: Nodes = np.searchsorted(firsts, nodes, side="right") - 1

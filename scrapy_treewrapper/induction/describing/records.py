@@ -12,7 +12,7 @@ from ...wrappers.model import Layout
 from ...wrappers.paths import Path, Step, Test, tests_in
 from ..costs import LABEL_MISSED, LABEL_WRONG, LARGE, LIKELY_ERROR, OFF_TEMPLATE, SMALL, UNUSUAL, Grade, Price
 from ..study import Study
-from .conditions import AT, HOST, Condition, Conditions, Demand
+from .conditions import AT, HOST, Condition, Conditions, Constraint
 from .graded import innermost, wording_of
 from .judges import Judge, Verdict
 from .pool import Pool
@@ -26,7 +26,7 @@ _BANDS = 8
 
 
 @dataclass
-class Roster:
+class RecordCandidates:
     """What is known of the elements that could be records."""
 
     labelled: set[int]
@@ -47,14 +47,16 @@ class Roster:
 
 
 class _RecordJudge(Judge):
-    def __init__(self, pool: Pool, roster: Roster, labelled: Collection[int], taken: Collection[int]) -> None:
+    def __init__(
+        self, pool: Pool, candidates: RecordCandidates, labelled: Collection[int], taken: Collection[int]
+    ) -> None:
         """`taken` are the nodes that earlier paths have."""
-        self.roster = roster
+        self.candidates = candidates
         self.needed, self.labelled = len(labelled), pool.bits_of(labelled)
-        known = pool.bits_of([*roster.labelled, *roster.chances, *taken])
-        self.wrong = (pool.in_scopes(roster.complete) & ~known) | pool.bits_of(roster.rejected)
+        known = pool.bits_of([*candidates.labelled, *candidates.chances, *taken])
+        self.wrong = (pool.in_scopes(candidates.complete) & ~known) | pool.bits_of(candidates.rejected)
         bands: dict[float, list[int]] = {}
-        for node, chance in roster.chances.items():
+        for node, chance in candidates.chances.items():
             if node not in taken:
                 bands.setdefault(round(chance * _BANDS) / _BANDS, []).append(node)
         #: The unlabelled nodes by their chance, so that a sum over any of them is a few counts of bits.
@@ -62,20 +64,22 @@ class _RecordJudge(Judge):
         self.bands[0.0] = self.bands.get(0.0, 0) | pool.everything & ~known & ~self.wrong
         self.likely = sum(bits for chance, bits in self.bands.items() if chance > 0.5)
         self.unlikely = sum(bits for chance, bits in self.bands.items() if chance < 0.5)
-        has_text = self.labelled & pool.with_text and not roster.period
+        has_text = self.labelled & pool.with_text and not candidates.period
         super().__init__(
             pool,
             self.labelled | self.likely,
-            pool.with_text | self.wrong & ~pool.in_scopes(roster.complete) if has_text else pool.everything,
+            pool.with_text | self.wrong & ~pool.in_scopes(candidates.complete)
+            if has_text
+            else pool.everything,
         )
-        self.unexamined = self.giving & ~self.wanted if roster.give else 0
+        self.unexamined = self.giving & ~self.wanted if candidates.give else 0
         self.reads_left = _MAX_READ
 
     def _examine(self, nodes: list[int]) -> None:
         nodes = nodes[: max(self.reads_left, 0)]
         self.reads_left -= len(nodes)
-        if self.roster.give is not None:
-            self.giving &= ~(self._bits(nodes) & ~self._bits(self.roster.give(nodes)))
+        if self.candidates.give is not None:
+            self.giving &= ~(self._bits(nodes) & ~self._bits(self.candidates.give(nodes)))
 
     def strays(self, bits: int) -> int:
         bits &= self.giving
@@ -122,15 +126,22 @@ def _is_fleeting(path: Path) -> bool:
     return bool(generated_names(path)) or any((t.kind, t.name) == ("prefix", "id") for t in tests_in(path))
 
 
-def record_paths(study: Study, roster: Roster, data: Data, name: str = "") -> RecordPaths | None:
+def record_paths(
+    study: Study, candidates: RecordCandidates, data: Data, name: str = ""
+) -> RecordPaths | None:
     """One path for most labelled records, and further ones for the rest."""
-    labelled, taken, likely = sorted(roster.labelled), set[int](), roster.likely
+    labelled, taken, likely = sorted(candidates.labelled), set[int](), candidates.likely
     chosen: list[tuple[Described, Search]] = []
     while labelled and len(chosen) < _MAX_PATHS:
         pools = [study.pool_of(node) for node in labelled]
         pool = max(dict.fromkeys(pools), key=pools.count)
         search = _search(
-            study, pool, roster, [node for node in labelled if node in pool], taken, FieldPricer(name, data)
+            study,
+            pool,
+            candidates,
+            [node for node in labelled if node in pool],
+            taken,
+            FieldPricer(name, data),
         )
         if (found := search.best()) is None:
             break
@@ -143,17 +154,22 @@ def record_paths(study: Study, roster: Roster, data: Data, name: str = "") -> Re
         return None
     first, search = chosen[0]
     score = sum(found.score - found.verdict.floor for found, _ in chosen) + LABEL_MISSED.of(
-        len(labelled), len(roster.labelled)
+        len(labelled), len(candidates.labelled)
     )
-    score += OFF_TEMPLATE.of(len(likely - taken), len(likely) + len(roster.labelled))
-    has_exclusions = any(demand.negated for demand in first.demands) or first.verdict.impurity > 0
+    score += OFF_TEMPLATE.of(len(likely - taken), len(likely) + len(candidates.labelled))
+    has_exclusions = any(constraint.negated for constraint in first.constraints) or first.verdict.impurity > 0
     return RecordPaths(
         tuple(found.path for found, _ in chosen), score, has_exclusions, lambda: _rivals(chosen)
     )
 
 
 def _search(
-    study: Study, pool: Pool, roster: Roster, labelled: list[int], taken: Collection[int], pricer: FieldPricer
+    study: Study,
+    pool: Pool,
+    candidates: RecordCandidates,
+    labelled: list[int],
+    taken: Collection[int],
+    pricer: FieldPricer,
 ) -> Search:
     forest = study.forest
     by_kind = {
@@ -167,18 +183,20 @@ def _search(
     if pool.key.tag == "br":
         offered.append(
             conditions.condition(
-                Demand(AT, 0, Step("br", (Test("blank-line"),))), Price(SMALL, Grade.LOOKS.value.factor)
+                Constraint(AT, 0, Step("br", (Test("blank-line"),))), Price(SMALL, Grade.LOOKS.value.factor)
             )
         )
-    if roster.period:
+    if candidates.period:
         first = min(forest.positions(pool.key.tag)[node][0] for node in labelled)
-        test = Test("every", str(first), number=roster.period)
+        test = Test("every", str(first), number=candidates.period)
         offered.append(
-            conditions.condition(Demand(AT, 0, Step(pool.key.tag, (test,))), Grade.LOOKS.value.plus(SMALL))
+            conditions.condition(
+                Constraint(AT, 0, Step(pool.key.tag, (test,))), Grade.LOOKS.value.plus(SMALL)
+            )
         )
     return Search(
         conditions,
-        _RecordJudge(pool, roster, labelled, taken),
+        _RecordJudge(pool, candidates, labelled, taken),
         offered,
         study.matches,
     )
@@ -186,7 +204,7 @@ def _search(
 
 def _is_own_number(condition: Condition) -> bool:
     """Whether it names one record by a number in its class or id."""
-    test, is_own = condition.demand.test, not condition.demand.level
+    test, is_own = condition.constraint.test, not condition.constraint.level
     return (
         is_own
         and test is not None
@@ -197,29 +215,31 @@ def _is_own_number(condition: Condition) -> bool:
 
 def _suits_records(condition: Condition) -> bool:
     """A record is not the scope itself, and is not known by its place or its neighbour among the others."""
-    demand = condition.demand
-    if demand.level or demand.place == HOST:
+    constraint = condition.constraint
+    if constraint.level or constraint.place == HOST:
         return True
     is_placed = (
-        demand.test is not None
-        and demand.test.kind in ("position", "form")
-        and demand.step.tag not in ("td", "th")
+        constraint.test is not None
+        and constraint.test.kind in ("position", "form")
+        and constraint.step.tag not in ("td", "th")
     )
-    is_chained = demand.after is not None and demand.after.tag == demand.step.tag
-    return demand.place == AT and not is_placed and not is_chained
+    is_chained = constraint.after is not None and constraint.after.tag == constraint.step.tag
+    return constraint.place == AT and not is_placed and not is_chained
 
 
 def _rivals(chosen: Sequence[tuple[Described, Search]]) -> tuple[Path, ...]:
     """Paths that each do without one of the things that the chosen one leans on."""
     first, search = chosen[0]
     paths: dict[Path, float] = {}
-    for demand in first.demands:
-        if demand.negated:
+    for constraint in first.constraints:
+        if constraint.negated:
             continue
-        leaned_on = innermost(demand.test) if demand.test else None
+        leaned_on = innermost(constraint.test) if constraint.test else None
 
-        def is_allowed(other: Demand, demand: Demand = demand, leaned_on: Test | None = leaned_on) -> bool:
-            if demand.level:  # In another part of the page.
+        def is_allowed(
+            other: Constraint, constraint: Constraint = constraint, leaned_on: Test | None = leaned_on
+        ) -> bool:
+            if constraint.level:  # In another part of the page.
                 return not other.level or other.negated
             return (
                 other.test is None or other.negated or (other.level > 0 or innermost(other.test) != leaned_on)

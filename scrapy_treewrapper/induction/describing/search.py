@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...wrappers.paths import Path, Test
 from ..costs import RISK_IN_PAGE, RISK_IN_RECORD, RISK_OF_RECORDS
-from .conditions import Condition, Conditions, Demand, go_together, path_of
+from .conditions import Condition, Conditions, Constraint, go_together, path_of
 from .features import tag_factor
 from .graded import innermost
 from .judges import Judge, Verdict
@@ -29,7 +29,7 @@ class Described(NamedTuple):
     cost: float
     verdict: Verdict
     path: Path
-    demands: tuple[Demand, ...]
+    constraints: tuple[Constraint, ...]
     bits: int
     risk: float
 
@@ -38,9 +38,9 @@ class Described(NamedTuple):
         return round(self.cost + self.risk + self.verdict.loss, 6)
 
 
-def tests_of(demands: Sequence[Demand]) -> set[object]:
+def tests_of(constraints: Sequence[Constraint]) -> set[object]:
     """What some conditions lean on. The exclusions do not count, since the labels ask for them."""
-    tests = (innermost(one.test) if one.test else one for one in demands if not one.negated)
+    tests = (innermost(one.test) if one.test else one for one in constraints if not one.negated)
     return {test.texts or test if isinstance(test, Test) else test for test in tests}
 
 
@@ -48,7 +48,7 @@ class _Sketch(NamedTuple):
     cost: float
     risk: float
     bits: int
-    demands: tuple[Demand, ...]
+    constraints: tuple[Constraint, ...]
     verdict: Verdict
 
     @property
@@ -82,7 +82,7 @@ class Search:
         self.risk = RISK_IN_RECORD * factor if conditions.in_record else in_page
 
     def best(
-        self, cost: float = 0.0, limit: float = math.inf, allowed: Callable[[Demand], bool] | None = None
+        self, cost: float = 0.0, limit: float = math.inf, allowed: Callable[[Constraint], bool] | None = None
     ) -> Described | None:
         """The best path that, starting from `cost`, scores under `limit`."""
         best = None
@@ -105,49 +105,51 @@ class Search:
         by_result: dict[int, _Sketch] = {}
         for sketch in plain:
             by_result.setdefault(sketch.bits & self.judge.giving, sketch)
-        apart, used = list[_Sketch](), tests_of(best.demands)
+        apart, used = list[_Sketch](), tests_of(best.constraints)
         for sketch in fitting:
-            if len(apart) < _OF_EACH and used.isdisjoint(tests := tests_of(sketch.demands)):
+            if len(apart) < _OF_EACH and used.isdisjoint(tests := tests_of(sketch.constraints)):
                 apart.append(sketch)
                 used |= tests
         chosen = (*fitting[:_OF_EACH], *plain[:_OF_EACH], *list(by_result.values())[: 2 * _OF_EACH], *apart)
-        return [self._described(sketch) for sketch in {one.demands: one for one in chosen}.values()]
+        return [self._described(sketch) for sketch in {one.constraints: one for one in chosen}.values()]
 
     def verified(self, found: Described) -> Described:
         bits = self.conditions.pool.bits_of(self.matches(found.path))
         return found if bits == found.bits else found._replace(bits=bits, verdict=self.judge.verdict(bits))
 
     def _described(self, sketch: _Sketch) -> Described:
-        path = path_of(self.conditions.pool, sketch.demands, sketch.bits & self.judge.wanted or sketch.bits)
-        return Described(sketch.cost, sketch.verdict, path, sketch.demands, sketch.bits, sketch.risk)
+        path = path_of(
+            self.conditions.pool, sketch.constraints, sketch.bits & self.judge.wanted or sketch.bits
+        )
+        return Described(sketch.cost, sketch.verdict, path, sketch.constraints, sketch.bits, sketch.risk)
 
     def _explore(
-        self, cost: float, limit: float, margin: float, allowed: Callable[[Demand], bool] | None = None
+        self, cost: float, limit: float, margin: float, allowed: Callable[[Constraint], bool] | None = None
     ) -> list[_Sketch]:
         """Every sketch that was tried. A single condition is tried even if it costs `margin` too much."""
         pool, verdict_of = self.conditions.pool, self.judge.verdict
         beam = [_Sketch(cost, self.risk, pool.everything, (), verdict_of(pool.everything))]
         tried = list(beam)
         bound = min(limit, beam[0].score)
-        seen: set[frozenset[Demand]] = set()
+        seen: set[frozenset[Constraint]] = set()
         for depth in range(_MAX_CONDITIONS):
             # An exclusion is a last resort, so none is looked for once a path has no strays.
             if not depth or self.judge.strays(min(tried, key=lambda one: one.score).bits):
                 self._offer_against(beam[:2])
-            offered = self.offered if allowed is None else [c for c in self.offered if allowed(c.demand)]
+            offered = self.offered if allowed is None else [c for c in self.offered if allowed(c.constraint)]
             grown: dict[tuple[int, int], _Sketch] = {}
             for sketch in beam:
-                slack = 0.0 if sketch.demands else margin
+                slack = 0.0 if sketch.constraints else margin
                 named = {
                     one[:2]
-                    for one in sketch.demands
+                    for one in sketch.constraints
                     if one.step.tests and one.step.tests[0].kind != "position"
                 }
-                for more_cost, factor, more_bits, demand in offered:
+                for more_cost, factor, more_bits, constraint in offered:
                     total = sketch.cost + more_cost
                     if total + sketch.verdict.floor >= bound + slack:
                         break
-                    is_second = factor < _SECOND_TEST and demand.after is None and demand[:2] in named
+                    is_second = factor < _SECOND_TEST and constraint.after is None and constraint[:2] in named
                     bits, risk = (
                         sketch.bits & more_bits,
                         sketch.risk * (_SECOND_TEST if is_second else factor),
@@ -155,16 +157,18 @@ class Search:
                     if not bits or (bits == sketch.bits and sketch.risk - risk <= more_cost):
                         continue
                     verdict = verdict_of(bits)
-                    if total + verdict.floor >= bound + margin or not go_together(sketch.demands, demand):
+                    if total + verdict.floor >= bound + margin or not go_together(
+                        sketch.constraints, constraint
+                    ):
                         continue
-                    demands = (*sketch.demands, demand)
-                    if demand in sketch.demands or (key := frozenset(demands)) in seen:
+                    constraints = (*sketch.constraints, constraint)
+                    if constraint in sketch.constraints or (key := frozenset(constraints)) in seen:
                         continue
                     seen.add(key)
-                    new = _Sketch(total, risk, bits, demands, verdict)
+                    new = _Sketch(total, risk, bits, constraints, verdict)
                     tried.append(new)
                     bound = min(bound, new.score)
-                    state = bits, demand.depth
+                    state = bits, constraint.depth
                     if state not in grown or new.promise < grown[state].promise:
                         grown[state] = new
             hopeful = (sketch for sketch in grown.values() if sketch.cost + sketch.verdict.floor < bound)

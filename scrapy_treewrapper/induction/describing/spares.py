@@ -40,7 +40,10 @@ def fallback_of(options: Sequence[Option]) -> Option | None:
         and len(option.given) >= 0.9 * len(judge.sample)
         and option.rule.reading == best.rule.reading
         and option.given.items() >= best.given.items()
-        and (option.given == best.given or tests_of(option.found.demands) < tests_of(best.found.demands))
+        and (
+            option.given == best.given
+            or tests_of(option.found.constraints) < tests_of(best.found.constraints)
+        )
         and _adds_to(option, best)
         and _knows_its_value(option, best)
         and option.is_verified()
@@ -76,7 +79,7 @@ def spares_of(options: Sequence[Option], own: Sequence[Option]) -> tuple[tuple[R
 
 def _adds_to(option: Option, other: Option) -> bool:
     """Whether it could still work where the other fails, or is known to give what that does not."""
-    tests, known = tests_of(option.found.demands), tests_of(other.found.demands)
+    tests, known = tests_of(option.found.constraints), tests_of(other.found.constraints)
     is_looser = tests < known or (tests.isdisjoint(known) and not _is_narrower(option, other))
     # It keeps to the value when the other's element gains more text.
     is_inner = other.judge.column.seed < option.judge.column.seed and other.rule.reading == Reading()

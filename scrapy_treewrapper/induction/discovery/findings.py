@@ -11,9 +11,9 @@ from statistics import median_low
 
 from ...documents.page import XML
 from ...documents.text import BLOCKS, ELLIPSES, HIGHLIGHTS, UNSEEN, seen_text, title_for
+from ...template.builds import Likeness
 from ...template.families import names_of
 from ...template.forest import Forest
-from ...template.kin import Likeness
 from ...template.names import is_highlight
 from ...template.slots import Slot
 from ...values.base import Value
@@ -103,7 +103,7 @@ class Survey:
     def __init__(self, study: Study) -> None:
         self.study = study
         self.forest = study.forest
-        self.furniture = study.furniture
+        self.boilerplate = study.boilerplate
         self.least = max(min(2, len(self.forest.ranges)), _RARE * len(self.forest.ranges))
 
     def findings(self, with_rare: bool = False) -> list[Finding]:
@@ -120,7 +120,7 @@ class Survey:
             is_rare = (
                 len(slot.by_scope) < self.least
                 and not self.study.in_record
-                and self.furniture.weight_of(slot.members[0]) < 1
+                and self.boilerplate.weight_of(slot.members[0]) < 1
             )
             if is_rare or (
                 tag in (*UNSEEN, "svg", "select") and slot.members[0] + 1 not in self.forest.openings

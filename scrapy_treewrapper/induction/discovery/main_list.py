@@ -17,7 +17,7 @@ from ...judgement import Features, banded
 from ...paging.json_facts import JsonFacts
 from ...paging.pager import Pager
 from ...sampling import spread
-from ...template.kin import Likeness
+from ...template.builds import Likeness
 from ...template.repeats import OwnText, Repeat, repeats_in
 from ...values.currencies import SIGNS
 from ...values.links import absolute
@@ -46,7 +46,7 @@ class Lists:
     def __init__(self, study: Study) -> None:
         self.study, self._forest = study, study.forest
         self._own = OwnText(study.forest)
-        self._found = repeats_in(study.forest, self._own, study.furniture)
+        self._found = repeats_in(study.forest, self._own, study.boilerplate)
         described = {id(repeat): self._of_list(repeat) for repeat in self._found}
         self.repeats = sorted(self._found, key=lambda r: -judgement.score(judgement.LIST, described[id(r)]))
         #: For each list, and last for the case that the pages have no main one.
@@ -180,7 +180,7 @@ class Lists:
         return {
             f"each {repeat.kind}": 1,
             f"tag {forest.tags[first]}": 1,
-            "in the frame": 1 - self.study.furniture.weight_of(first),
+            "in the frame": 1 - self.study.boilerplate.weight_of(first),
             "in a menu": any(forest.tags[node] in ("nav", "footer") for node in line),
             "in main": any(forest.tags[node] == "main" for node in line),
             "in an article": any(forest.tags[node] == "article" for node in line[1:]),

@@ -27,7 +27,7 @@ from .findings import Finding, Survey
 from .main_list import Lists
 from .overlaps import is_within
 from .proposals import Table
-from .resemblance import Portrait, Resemblance
+from .resemblance import Resemblance, SoughtField
 from .suggestion import tables_of
 
 KEPT, MOVED, LOST = "kept", "moved", "lost"
@@ -104,10 +104,10 @@ class Mender:
         if group.layout.kind != PAGE:
             yield from tables_of(lists.study, lists.repeats, _MAX_TABLES, may_overlap=True)
 
-    def _portrait(self, field: Field) -> Portrait:
+    def _sought(self, field: Field) -> SoughtField:
         name = self.prefix + field.name
         seen = self.profile.fields.get(name)
-        return Portrait(
+        return SoughtField(
             field, seen, (seen.among if seen else 0) or self.profile.records, self.known.get(name, ())
         )
 
@@ -123,7 +123,7 @@ class Mender:
         }
         elections = {
             field.name: self._election(
-                self._portrait(field), old.get(field.name), table, resemblance, situation
+                self._sought(field), old.get(field.name), table, resemblance, situation
             )
             for field in fields
         }
@@ -142,7 +142,7 @@ class Mender:
 
     def _election(
         self,
-        portrait: Portrait,
+        sought: SoughtField,
         old: Finding | None,
         table: Table,
         resemblance: Resemblance,
@@ -151,23 +151,23 @@ class Mender:
         survey = table.survey
         assert survey is not None
         # A field that many records lacked may be in only one of the few records at hand.
-        is_rare = portrait.presence < 1 and portrait.presence * len(survey.forest.ranges) < 2 * survey.least
+        is_rare = sought.presence < 1 and sought.presence * len(survey.forest.ranges) < 2 * survey.least
         sources = dict.fromkeys(table.naming.signs.findings)
         for one in (*table.findings, *(table.rare_findings if is_rare else ())):
-            if one not in sources and (survey.study.in_record or resemblance.is_called_so(portrait, one)):
+            if one not in sources and (survey.study.in_record or resemblance.is_called_so(sought, one)):
                 sources[one] = None
         described = {
-            one: resemblance.of_column(portrait, one, source)
+            one: resemblance.of_column(sought, one, source)
             for source in sources
-            for one in _as_the_field(source, portrait, survey)
-            if resemblance.may_be(portrait, one)
+            for one in _as_the_field(source, sought, survey)
+            if resemblance.may_be(sought, one)
         }
         if old is not None:
             for one, features in described.items():
                 # A column that has all that the old rule finds, and more, is the same field in more records.
                 features["all that the old rule finds"] = is_within(old, one)
             # What the rule goes by, and how it cuts, is not in question.
-            described[old] = resemblance.of_column(portrait, old, old) | {
+            described[old] = resemblance.of_column(sought, old, old) | {
                 "the old rule": 1,
                 "other caption": 0,
                 "part of a text": 0,
@@ -175,7 +175,7 @@ class Mender:
         setting = "elsewhere" if self.is_elsewhere else "redesign"
         options = {one: judgement.in_setting(features, setting) for one, features in described.items()}
         best = nlargest(_SHORTLIST, options, key=lambda one: judgement.score(judgement.MATCH, options[one]))
-        none = judgement.in_setting(resemblance.of_none(portrait) | situation, setting)
+        none = judgement.in_setting(resemblance.of_none(sought) | situation, setting)
         return Election(judgement.MATCH, best, [*map(options.__getitem__, best), none])
 
     def built(self, group: Group, matching: Matching, outer: Study) -> tuple[Group, dict[str, str]]:
@@ -234,7 +234,7 @@ class Mender:
             and matching.table.layout == group.layout
             and all(choice.is_old_rule for choice in matching.choices.values())
         )
-        is_optional = self._portrait(field).presence < 1 or field.is_list or self.profile.records < 5
+        is_optional = self._sought(field).presence < 1 or field.is_list or self.profile.records < 5
         return (
             bool(field.rules)
             and 2 * len(matching.choices) >= len(matching.elections)
@@ -294,15 +294,16 @@ def _by_old_rules(field: Field, survey: Survey) -> Finding | None:
     )
 
 
-def _as_the_field(finding: Finding, portrait: Portrait, survey: Survey) -> Iterator[Finding]:
+def _as_the_field(finding: Finding, sought: SoughtField, survey: Survey) -> Iterator[Finding]:
     """A column, read with the type and the cuts that the field had."""
-    old, reading, is_list = portrait.reading, finding.reading, portrait.field.is_list
+    old, reading, is_list = sought.reading, finding.reading, sought.field.is_list
     is_picture = old.source.endswith(("picture", "src", "srcset"))
     if old.type == Link() or reading.type == Link():
         is_of_its_kind = (
             (reading.source == "picture") == is_picture
             if reading.type == Link()
-            else survey.forest.door_of(finding.seed) >= 0 or survey.forest.page_of(finding.seed).is_json
+            else survey.forest.embedded_root_of(finding.seed) >= 0
+            or survey.forest.page_of(finding.seed).is_json
         )
         if old.type == Link() and is_of_its_kind and finding.is_list == is_list:
             yield from filter(
@@ -330,8 +331,8 @@ def _as_the_field(finding: Finding, portrait: Portrait, survey: Survey) -> Itera
             or kind.decimal_mark,
         )
     takes = tuple(cut for cut in old.cuts if cut[0] == "take")
-    is_bare_number = portrait.seen is not None and portrait.seen.shapes == ("number",)
-    if not takes and is_bare_number and kind.name == "text" and all(map(_BARE_NUMBER, portrait.samples)):
+    is_bare_number = sought.seen is not None and sought.seen.shapes == ("number",)
+    if not takes and is_bare_number and kind.name == "text" and all(map(_BARE_NUMBER, sought.samples)):
         takes = (("take", "first number"),)  # The words around it may be new.
     if (takes or kind.name != "text") and finding.length > 60:
         return

@@ -11,8 +11,8 @@ from itertools import pairwise
 from ... import judgement
 from ...health.intruders import intruder_marks
 from ...sampling import spread
+from ...template.builds import build_of
 from ...template.forest import Forest, Region
-from ...template.kin import build_of
 from ...template.repeats import Repeat
 from ...values.texts import folded
 from ...wrappers.model import ELEMENT, Layout
@@ -21,7 +21,7 @@ from ..binding.spots import Spot, Wanted
 from ..binding.targets import Target
 from ..describing.fields import FieldLearner, LearnedField
 from ..describing.pricing import Data
-from ..describing.records import Roster, record_paths
+from ..describing.records import RecordCandidates, record_paths
 from ..likelihood import Lookalikes
 from ..study import Study
 from .findings import Finding, Survey
@@ -50,7 +50,7 @@ class Table:
             for scope in record_scopes(self.layout, roots_of(around), page)
         ]
         return (
-            Survey(Study(spread(regions, _MAX_RECORDS), self.outer.forest.doors, in_record=True))
+            Survey(Study(spread(regions, _MAX_RECORDS), self.outer.forest.embedded_trees, in_record=True))
             if regions
             else None
         )
@@ -113,10 +113,10 @@ def table_of(study: Study, repeat: Repeat) -> Table | None:
         models = _most_typical(forest, members)
         lookalikes = Lookalikes(study.template, models, samples=(), unwanted=())
         chances = {n: judgement.chance(judgement.RECORD, lookalikes.features(n)) for n in lookalikes.nodes}
-        roster = Roster(models, chances)
+        candidates = RecordCandidates(models, chances)
     else:
         models = set(spread(members[1:-1] or members, _MODELS))
-        roster = Roster(models, dict.fromkeys(set(members) - models, 1.0))
+        candidates = RecordCandidates(models, dict.fromkeys(set(members) - models, 1.0))
         positions = forest.positions(forest.tags[members[0]])
         gaps = {
             positions[b][0] - positions[a][0]
@@ -124,8 +124,8 @@ def table_of(study: Study, repeat: Repeat) -> Table | None:
             if forest.parents[a] == forest.parents[b]
         }
         if len(gaps) == 1 and min(gaps) > 1:
-            roster = replace(roster, labelled=models | {members[0]}, period=min(gaps))
-    found = record_paths(study, roster, Data(()))
+            candidates = replace(candidates, labelled=models | {members[0]}, period=min(gaps))
+    found = record_paths(study, candidates, Data(()))
     if found is None:
         return None
     layout = Layout(repeat.kind, found.paths)

@@ -34,7 +34,7 @@ _LONGEST_AMOUNT = 40
 _FORMER = MEANINGS[OLD_PRICE].words
 
 
-class Portrait:
+class SoughtField:
     """What is known of an old field. `among` is the number of records that its profile is of."""
 
     def __init__(self, field: Field, seen: FieldProfile | None, among: int, known: Sequence[Value]) -> None:
@@ -102,20 +102,20 @@ class Resemblance:
         self._survey, self._forest = naming.signs.survey, naming.signs.survey.forest
         self._chances = {name: election.chances() for name, election in naming.elections.items()}
 
-    def may_be(self, portrait: Portrait, finding: Finding) -> bool:
-        seen, values = portrait.seen, spread(finding.firsts, _SAMPLE)
+    def may_be(self, sought: SoughtField, finding: Finding) -> bool:
+        seen, values = sought.seen, spread(finding.firsts, _SAMPLE)
         return not (seen and seen.shapes) or mean(_shape_fit(shape_of(v), seen.shapes) for v in values) >= 0.4
 
-    def is_called_so(self, portrait: Portrait, finding: Finding) -> bool:
+    def is_called_so(self, sought: SoughtField, finding: Finding) -> bool:
         words = self._signs.words(finding)
         address = self._forest.elements[finding.seed].get("href", "")
-        is_named = stems([*words.caption, *words.own, *words.outer, words.key, address]) & portrait.own_name
-        return bool(is_named or hashes_of(stems(words.caption)) & portrait.captions)
+        is_named = stems([*words.caption, *words.own, *words.outer, words.key, address]) & sought.own_name
+        return bool(is_named or hashes_of(stems(words.caption)) & sought.captions)
 
-    def of_column(self, portrait: Portrait, finding: Finding, source: Finding) -> Features:
+    def of_column(self, sought: SoughtField, finding: Finding, source: Finding) -> Features:
         """`finding` is `source`, read as the field was."""
-        features = self._of_values(portrait, finding) | self._of_words(portrait, source)
-        features |= self._of_place(portrait, source) | self._of_meaning(portrait, finding, source)
+        features = self._of_values(sought, finding) | self._of_words(sought, source)
+        features |= self._of_place(sought, source) | self._of_meaning(sought, finding, source)
         texts = spread(source.texts, 5)
         is_cut = finding.texts[0] != source.texts[0]
         features["one of several numbers"] = is_cut and mean(form_of(text).count("9") > 1 for text in texts)
@@ -124,24 +124,24 @@ class Resemblance:
         features["little of its text"] = is_cut and source.length > 3 * finding.length + 12
         return features
 
-    def of_none(self, portrait: Portrait) -> Features:
+    def of_none(self, sought: SoughtField) -> Features:
         return {
             "none": 1,
             "none in a page": self._signs.is_page,
-            "none, seldom filled": 1 - portrait.presence,
-            "none, a list": portrait.field.is_list,
-            "none, a standard name": portrait.meaning is not None,
+            "none, seldom filled": 1 - sought.presence,
+            "none, a list": sought.field.is_list,
+            "none, a standard name": sought.meaning is not None,
         }
 
-    def _of_values(self, portrait: Portrait, finding: Finding) -> Features:
+    def _of_values(self, sought: SoughtField, finding: Finding) -> Features:
         entries = [value for values in finding.values.values() for value in values]
-        seen, values = portrait.seen, spread(entries, _SAMPLE)
+        seen, values = sought.seen, spread(entries, _SAMPLE)
         presence = len(finding.values) / len(self._forest.ranges)
         features: Features = {
-            "rarer": max(portrait.presence - presence, 0),
-            "commoner": max(presence - portrait.presence, 0),
-            "known values": min(1, 2 * mean(portrait.is_known(value) for value in values)),
-            "entries for one value": portrait.field.is_list and max(map(len, finding.values.values())) == 1,
+            "rarer": max(sought.presence - presence, 0),
+            "commoner": max(presence - sought.presence, 0),
+            "known values": min(1, 2 * mean(sought.is_known(value) for value in values)),
+            "entries for one value": sought.field.is_list and max(map(len, finding.values.values())) == 1,
         }
         if seen is None or not seen.shapes:
             return features
@@ -150,17 +150,17 @@ class Resemblance:
             usual = seen.length or seen.longest / 1.4
             length = median(len(str(value)) for value in values)
             features["other length"] = min(abs(math.log((length + 2) / (usual + 2))), 3)
-        if portrait.samples:
+        if sought.samples:
             textures = [_texture(str(value)) for value in values]
-            forms = {form for sample in portrait.samples if "9" in (form := form_of(sample))}
+            forms = {form for sample in sought.samples if "9" in (form := form_of(sample))}
             features["other texture"] = mean(
-                min(_apart(one, old) for old in portrait.textures) for one in textures
+                min(_apart(one, old) for old in sought.textures) for one in textures
             )
-            edges = set(map(_edges, portrait.samples))
+            edges = set(map(_edges, sought.samples))
             features["other edges"] = mean(
                 _edges(str(value)[:LONGEST_SAMPLE]) not in edges for value in values
             )
-            had_digits = mean(any(map(str.isdigit, sample)) for sample in portrait.samples)
+            had_digits = mean(any(map(str.isdigit, sample)) for sample in sought.samples)
             features["digits or not"] = abs(
                 mean(any(map(str.isdigit, str(v)[:LONGEST_SAMPLE])) for v in values) - had_digits
             )
@@ -170,43 +170,41 @@ class Resemblance:
         features["constant"] = finding.is_constant and (seen.distinct > 1 or seen.filled == 1)
         return features
 
-    def _of_words(self, portrait: Portrait, finding: Finding) -> Features:
+    def _of_words(self, sought: SoughtField, finding: Finding) -> Features:
         words = self._signs.words(finding)
         captions, own, outer = stems(words.caption), stems([*words.own, words.key]), stems(words.outer)
-        wanted = portrait.names | portrait.own_name
+        wanted = sought.names | sought.own_name
         address = self._forest.elements[finding.seed].get("href", "") if finding.is_list else ""
         own |= stems(address.split("/")[:-1][-2:])  # As in /genre/fantasy.
-        is_same_caption = bool(hashes_of(captions) & portrait.captions)
+        is_same_caption = bool(hashes_of(captions) & sought.captions)
         is_former = finding.reading.hidden or not _FORMER.isdisjoint(words.own | words.caption)
-        was_former = portrait.reading.hidden or portrait.meaning is MEANINGS[OLD_PRICE]
+        was_former = sought.reading.hidden or sought.meaning is MEANINGS[OLD_PRICE]
         said = {*words.own, *words.caption, *words_of(finding.texts[0][:40])}
-        is_figure = portrait.seen is not None and not {"words", "link"}.intersection(portrait.seen.shapes)
-        against = (
-            portrait.meaning.against if portrait.meaning else MEANINGS[PRICE].against if is_figure else ()
-        )
+        is_figure = sought.seen is not None and not {"words", "link"}.intersection(sought.seen.shapes)
+        against = sought.meaning.against if sought.meaning else MEANINGS[PRICE].against if is_figure else ()
         return {
             "same caption": is_same_caption,
-            "other caption": bool(captions and portrait.captions) and not is_same_caption,
-            "captioned by its name": bool(captions & portrait.own_name),
-            "classed by its name": bool(own & portrait.own_name),
+            "other caption": bool(captions and sought.captions) and not is_same_caption,
+            "captioned by its name": bool(captions & sought.own_name),
+            "classed by its name": bool(own & sought.own_name),
             "inside one classed so": bool(outer & wanted),
-            "same classes": len(own & portrait.names) / max(len(portrait.names), 1),
+            "same classes": len(own & sought.names) / max(len(sought.names), 1),
             "former or not": is_figure and is_former != was_former,
             "a near miss": bool(stems(said.intersection(against)) - wanted) and finding.length < 70,
         }
 
-    def _of_place(self, portrait: Portrait, finding: Finding) -> Features:
+    def _of_place(self, sought: SoughtField, finding: Finding) -> Features:
         forest, signs = self._forest, self._signs.of(finding)
         line = {forest.tags[node] for node in (finding.seed, *forest.ancestors(finding.seed, 2))}
         is_data = "unseen" in signs or finding.reading.source[0] == "@"
-        if portrait.reading.source == "html":
+        if sought.reading.source == "html":
             signs = {**signs, "composite": 0}
         return {
-            "same tag": forest.tags[finding.seed] in portrait.tags,
-            "a heading as before": not portrait.tags.isdisjoint(HEADINGS) and not line.isdisjoint(HEADINGS),
-            "other source": is_data != portrait.is_data,
+            "same tag": forest.tags[finding.seed] in sought.tags,
+            "a heading as before": not sought.tags.isdisjoint(HEADINGS) and not line.isdisjoint(HEADINGS),
+            "other source": is_data != sought.is_data,
             "part of a text": finding.reading.source in ("own text", "lines") or bool(finding.reading.cuts),
-            "in a list": finding.depth > 0 and not portrait.field.is_list,
+            "in a list": finding.depth > 0 and not sought.field.is_list,
             "a control": not line.isdisjoint(("button", "option", "select")),
             **{
                 name: signs.get(name, 0)
@@ -214,20 +212,20 @@ class Resemblance:
             },
         }
 
-    def _of_meaning(self, portrait: Portrait, finding: Finding, source: Finding) -> Features:
+    def _of_meaning(self, sought: SoughtField, finding: Finding, source: Finding) -> Features:
         """What the models of `suggest` make of the column."""
         keys = {finding.key, source.key}
         if source.length <= _LONGEST_AMOUNT and (amounts := self._naming.claims.typed(source, AMOUNT)):
             keys.add(amounts.key)
         chances = {name: max(ones.get(key, 0.0) for key in keys) for name, ones in self._chances.items()}
         features: Features = {}
-        if portrait.meaning:
-            own = chances.pop(portrait.meaning.name)
+        if sought.meaning:
+            own = chances.pop(sought.meaning.name)
             features |= {"has its name": own, "could have its name": math.log(own + 0.01) - math.log(0.01)}
         else:
             wanted = judgement.score(judgement.COLUMN, features_of(source, self._signs))
             features["wanted"] = max(wanted + 6, 0) / 3
-        features["has another name" if portrait.meaning else "has a name"] = max(chances.values())
+        features["has another name" if sought.meaning else "has a name"] = max(chances.values())
         return features
 
 

@@ -69,7 +69,7 @@ class Signs:
             return 0.0
         is_declared = self._key_of(finding)[0] in _ALL_KEYS
         nearness = 1 if is_declared else 400 / (400 + self._from_the_heading(finding))
-        frame = 1 if is_declared else self.survey.furniture.weight_of(finding.seed)
+        frame = 1 if is_declared else self.survey.boilerplate.weight_of(finding.seed)
         return (
             len(finding.values) * nearness * frame * (0.2 if finding.is_constant and not is_declared else 1)
         )
@@ -234,10 +234,10 @@ class Signs:
             "is the page's title": mean(title == text for title, text in titles),
             "is the site's name": value_key(finding.firsts[0]) in self._site_names,
         }
-        if forest.door_of(seed) != NONE or forest.tags[seed] in ("meta", "title"):
+        if forest.embedded_root_of(seed) != NONE or forest.tags[seed] in ("meta", "title"):
             return features | {"unseen": 1}
         return features | {
-            "in the frame": 1 - self.survey.furniture.weight_of(seed),
+            "in the frame": 1 - self.survey.boilerplate.weight_of(seed),
             "before the heading": seed < self._headings.get(forest.scope_of(seed), 0),
             **banded("from the heading", self._from_the_heading(finding), 15, 60, 200, 600),
         }

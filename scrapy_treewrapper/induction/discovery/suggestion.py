@@ -15,7 +15,7 @@ from ...wrappers import Wrapper
 from ...wrappers.base import Match, Setting, elements_in
 from ...wrappers.model import Group, Layout
 from ...wrappers.tree import TreeWrapper
-from ..binding.embedded import doors_of, hosts_in, linked_data
+from ..binding.embedded import hosts_in, linked_data, trees_in
 from ..learning import pages_of
 from ..profiling import profile_of
 from ..study import Study
@@ -106,8 +106,8 @@ def surveyed(pages: Sequence[Page], with_embedded: bool = False) -> Lists:
     lists = Lists(study_of(pages, linked_data(pages)))
     is_weak = with_embedded or (1 - lists.chance_of_none < _LIKELY and not lists.declares_a_thing)
     hosts = [(host, page) for page in pages for host in hosts_in(page)] if is_weak else []
-    if (doors := doors_of(hosts)).keys() - lists.study.forest.doors.keys():
-        return Lists(study_of(pages, doors))
+    if (embedded_trees := trees_in(hosts)).keys() - lists.study.forest.embedded_trees.keys():
+        return Lists(study_of(pages, embedded_trees))
     return lists
 
 

@@ -122,7 +122,7 @@ def _nodes(forest: Forest, one: Wanted, as_html: bool) -> list[_Node]:
             picks = range(1, min(len(element), 50) + 2)
             readings = [text, *(text._replace(source="text nodes", pick=pick) for pick in picks)]
         for reading in [_TEXT] if as_html else readings:
-            if forest.door_of(spot.node) < 0 and any(
+            if forest.embedded_root_of(spot.node) < 0 and any(
                 map(one.accepts, reader(reading)(element, forest.page_of(spot.node)))
             ):
                 line = (forest.tags[node] for node in (spot.node, *forest.ancestors(spot.node)))

@@ -12,7 +12,7 @@ from ...examples.schema import Schema
 from ...wrappers.lr import DECODERS, LRField, LRWrapper
 from .lr_checking import find_flaw, key_of
 from .lr_delimiters import Spot, left_delimiters, right_delimiters
-from .lr_placing import NoFitError, Placer, Placing, Row
+from .lr_placing import NoFitError, PlacedRecord, Placer, Placing
 from .lr_source import Source
 
 #: Delimiters come from this many records of a page at most, and are then checked against all.
@@ -143,7 +143,7 @@ class _Learner:
         return next(filter(None, flaws), None)
 
 
-def _rows(example: Example, source: Source, schema: Schema) -> list[Row]:
+def _rows(example: Example, source: Source, schema: Schema) -> list[PlacedRecord]:
     rows = []
     for number, record in enumerate(example.records):
         origin = example._origin_of(number)
@@ -157,7 +157,7 @@ def _rows(example: Example, source: Source, schema: Schema) -> list[Row]:
                     name, f"{origin} has {has}, and an LR-Wrapper reads exactly one in each record"
                 )
         if labels:
-            rows.append(Row(source, {name: values[0] for name, values in labels.items()}, origin))
+            rows.append(PlacedRecord(source, {name: values[0] for name, values in labels.items()}, origin))
     return rows
 
 

@@ -12,12 +12,12 @@ from ...examples.not_found import quoted
 from ...values.links import absolute
 from ...values.texts import value_key
 from ...wrappers.lr import LRField, LRWrapper
-from .lr_placing import NoFitError, Row
+from .lr_placing import NoFitError, PlacedRecord
 from .lr_source import Source
 
 
 def find_flaw(
-    wrapper: LRWrapper, example: Example, source: Source, rows: Sequence[Row], as_first: bool
+    wrapper: LRWrapper, example: Example, source: Source, rows: Sequence[PlacedRecord], as_first: bool
 ) -> NoFitError | None:
     """With `as_first`, the labelled records must also be the first that the page gives."""
     fields = wrapper._fields
@@ -46,7 +46,10 @@ def _agrees(
 
 
 def _missing(
-    fields: Sequence[LRField], rows: Sequence[Row], found: Sequence[Mapping[str, Any]], source: Source
+    fields: Sequence[LRField],
+    rows: Sequence[PlacedRecord],
+    found: Sequence[Mapping[str, Any]],
+    source: Source,
 ) -> NoFitError | None:
     counts: dict[tuple[LRField, ...], Counter[tuple[Hashable, ...]]] = {}
     for row in rows:

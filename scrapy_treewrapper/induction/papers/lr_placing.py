@@ -35,7 +35,7 @@ class NoFitError(LabelError):
         )
 
 
-class Row(NamedTuple):
+class PlacedRecord(NamedTuple):
     """A labelled record."""
 
     source: Source
@@ -47,7 +47,7 @@ class Row(NamedTuple):
 
 
 class Placer:
-    def __init__(self, rows: Sequence[Row]) -> None:
+    def __init__(self, rows: Sequence[PlacedRecord]) -> None:
         """The first of `rows` must have every field."""
         self._rows = rows
         self._context = cache(_context)
@@ -98,13 +98,15 @@ class Placer:
         before, after = self._context(first.source, span)
         return support + 0.3 * (before[:1] in ">\"'") + 0.3 * (after[:1] in "<\"'")
 
-    def _likeness(self, model: Span, row: Row, span: Span) -> float:
+    def _likeness(self, model: Span, row: PlacedRecord, span: Span) -> float:
         one, other = self._context(self._rows[0].source, model), self._context(row.source, span)
         before, after = (_shared_length(*pair) for pair in zip(one, other, strict=True))
         # The first shared characters matter most: without them there is no delimiter at all.
         return float((before / _CONTEXT_BEFORE) ** 0.5 * 0.6 + (after / _CONTEXT_AFTER) ** 0.5 * 0.4)
 
-    def _place_like(self, row: Row, model: Placing, taken: set[tuple[Source, Span]]) -> Placing | str:
+    def _place_like(
+        self, row: PlacedRecord, model: Placing, taken: set[tuple[Source, Span]]
+    ) -> Placing | str:
         fields = [field for field in model if field in row.labels]
         anchor = min(fields, key=lambda field: len(row.places(field)))
         position = fields.index(anchor)
@@ -127,7 +129,7 @@ class Placer:
                 best = (score, placing)
         return best[1]
 
-    def _nearest(self, row: Row, field: str, model: Span, edge: Span, forwards: bool) -> Span | None:
+    def _nearest(self, row: PlacedRecord, field: str, model: Span, edge: Span, forwards: bool) -> Span | None:
         """The nearest place beyond `edge` that is about as like the model as any nearby."""
         places = row.places(field)
         at = bisect_left(places, (edge.end if forwards else edge.start, 0))

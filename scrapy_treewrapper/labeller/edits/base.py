@@ -9,7 +9,7 @@ from ...errors import LabelError
 from ..grouping import Layout, in_page_order, nested, with_headings, with_inner_numbers
 from ..lesson import Lesson
 from ..marks import Field, Group, Marks, PageMarks, Pick, dotted
-from ..rows import Row, anchored
+from ..rows import ShownRow, anchored
 from ..sheet import Sheet
 from ..spelling import converted, label_of
 from ..suggestions import Suggestion
@@ -39,7 +39,7 @@ class Editor:
         return self._marks.pages[self._index]
 
     @cached_property
-    def _rows(self) -> list[Row]:
+    def _rows(self) -> list[ShownRow]:
         """The rows, with their examples as `_marks` has them."""
         return self._lesson().rows(self._index, self._marks)
 

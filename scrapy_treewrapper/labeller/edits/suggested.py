@@ -8,7 +8,7 @@ from typing import Any
 from ...errors import LabelError
 from ..guesses import has_guesses
 from ..marks import Draft, Marks, checked_name, dotted, holders_of, is_within
-from ..suggestions import Table, table_for
+from ..suggestions import TickedTable, table_for
 from .base import Editor
 
 
@@ -45,7 +45,7 @@ class SuggestionEditor(Editor):
         return table.as_labels(self._given, self._index)
 
     @property
-    def _table(self) -> Table:
+    def _table(self) -> TickedTable:
         if (
             not self._given.may_suggest
             or (table := table_for(self._suggestions(), self._given.draft)) is None

@@ -11,7 +11,7 @@ from ..doubts import doubts_on
 from ..grouping import inserted
 from ..marks import Group, Marks, Pick, Rejection, holders_of, is_within
 from ..questions import Asked
-from ..rows import Row, missed
+from ..rows import ShownRow, missed
 from .base import Editor
 
 
@@ -107,7 +107,7 @@ class VerdictEditor(Editor):
             raise LabelError("This is the only page. Add another before you close it.")
         return self._given.with_page(self._index, is_closed=True, groups=(), settled=False)
 
-    def _without(self, row: Row, positions: Container[int]) -> list[Group]:
+    def _without(self, row: ShownRow, positions: Container[int]) -> list[Group]:
         """The page's examples, without the labels that stand for these values of a row."""
         return [
             tuple(
@@ -116,10 +116,10 @@ class VerdictEditor(Editor):
             for number, group in enumerate(self._page.groups)
         ]
 
-    def _example_of(self, row: Row) -> Group:
+    def _example_of(self, row: ShownRow) -> Group:
         return () if row.example is None else self._page.groups[row.example]
 
-    def _accepted(self, row: Row) -> Group:
+    def _accepted(self, row: ShownRow) -> Group:
         """All of a row's values. What the user has said of that record stays, agreed or not."""
         own = self._example_of(row)
         clicked = {at: replace(pick, inner=row.picks[at].inner) for pick, at in row.agreed.items()}
@@ -135,7 +135,7 @@ class VerdictEditor(Editor):
             picks.append(self._among(pick, picks))
         return tuple(replace(pick, is_guessed=False) for pick in picks)
 
-    def _known(self, row: Row, but: str | None = None) -> Group:
+    def _known(self, row: ShownRow, but: str | None = None) -> Group:
         """The row's example, or else as little as tells it from the others: the rest was not vouched for."""
         telling = tuple(pick for pick in self._most_telling(row) if pick.field != but)[:1]
         own = self._example_of(row)
@@ -143,7 +143,7 @@ class VerdictEditor(Editor):
             return own
         return (*(pick for pick in own if not any(self._is_same(pick, one) for one in telling)), *telling)
 
-    def _most_telling(self, row: Row) -> Group:
+    def _most_telling(self, row: ShownRow) -> Group:
         uses = Counter((pick.field, pick.value) for other in self._rows for pick in other.picks)
 
         def vagueness(pick: Pick) -> tuple[bool, ...]:
@@ -157,7 +157,7 @@ class VerdictEditor(Editor):
 
         return tuple(sorted(row.picks, key=vagueness))
 
-    def _with_values(self, row: Row, picks: Sequence[Pick]) -> Marks:
+    def _with_values(self, row: ShownRow, picks: Sequence[Pick]) -> Marks:
         """`picks`, numbered as the row is, take the place of what its example has for their field."""
         field, inner = picks[0].field, picks[0].inner
         known = self._known(row, but=field)
@@ -175,7 +175,7 @@ class VerdictEditor(Editor):
         others = (one for one in known if (one.field, one.inner) != (field, inner))
         return self._with_example(row, (*others, *(replace(pick, inner=inner) for pick in picks)))
 
-    def _with_verdict(self, row: Row, asked: Asked, is_record: bool) -> Marks:
+    def _with_verdict(self, row: ShownRow, asked: Asked, is_record: bool) -> Marks:
         is_the_row = row.nodes[:1] == list(asked.nodes[:1])
         if is_the_row or not any(pick.inner for pick in asked.record):
             row = row if is_the_row else self._row_at(asked)
@@ -189,25 +189,25 @@ class VerdictEditor(Editor):
         rejection = Rejection(own, next(iter(asked.nodes), None), count=1)
         return self._marks.with_page(self._index, rejected_records=(*self._page.rejected_records, rejection))
 
-    def _inner_asked_about(self, row: Row, asked: Asked, field: str) -> tuple[int, ...]:
+    def _inner_asked_about(self, row: ShownRow, asked: Asked, field: str) -> tuple[int, ...]:
         place = self._row_at(asked)
         peers = (pick for pick in row.picks if holders_of(pick.field) == holders_of(field))
         return next((pick.inner for pick in peers if place.holds(pick.node)), (0,) * len(holders_of(field)))
 
-    def _with_example(self, row: Row, group: Group) -> Marks:
+    def _with_example(self, row: ShownRow, group: Group) -> Marks:
         others = [one for number, one in enumerate(self._page.groups) if number != row.example]
         return self._with_groups(inserted(group, others), settled=True)
 
-    def _rejected(self, row: Row) -> Marks:
+    def _rejected(self, row: ShownRow) -> Marks:
         others = [group for number, group in enumerate(self._page.groups) if number != row.example]
         picks = self._most_telling(row)
         rejection = Rejection(picks, row.nodes[0], count=1) if row.nodes else Rejection(picks)
         return self._with_groups(others, rejected_records=(*self._page.rejected_records, rejection))
 
-    def _row_asked_about(self, asked: Asked) -> Row:
+    def _row_asked_about(self, asked: Asked) -> ShownRow:
         """It is not among the rows if only a rival rule finds it."""
         holding = (row for row in self._rows if not row.spans or any(map(row.holds, asked.nodes)))
         return next(holding, self._row_at(asked))
 
-    def _row_at(self, asked: Asked) -> Row:
-        return Row(asked.record, [self._sheet.span(self._sheet.elements[node]) for node in asked.nodes])
+    def _row_at(self, asked: Asked) -> ShownRow:
+        return ShownRow(asked.record, [self._sheet.span(self._sheet.elements[node]) for node in asked.nodes])

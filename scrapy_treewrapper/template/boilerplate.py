@@ -20,7 +20,7 @@ _BY_TAG = 0.1
 _BY_NAME = 0.3
 
 
-class Furniture:
+class Boilerplate:
     def __init__(self, forest: Forest) -> None:
         self.forest = forest
         self._weights: dict[int, float] = {NONE: 1.0}

@@ -8,7 +8,7 @@ from itertools import pairwise
 from .. import judgement
 from ..examples.example import dotted_labels
 from ..template.forest import NONE, Forest
-from .describing.records import Roster
+from .describing.records import RecordCandidates
 from .lessons import Lesson, Rejection
 from .likelihood import Lookalikes
 from .study import Study
@@ -16,7 +16,7 @@ from .study import Study
 _NEAR = 4
 
 
-def roster_of(study: Study, lessons: Sequence[Lesson], heads: Collection[int]) -> Roster:
+def candidates_of(study: Study, lessons: Sequence[Lesson], heads: Collection[int]) -> RecordCandidates:
     """`heads` are the elements of the labelled records."""
     forest, labelled = study.forest, set(heads)
     around = {outer for node in labelled for outer in forest.ancestors(node)}
@@ -43,10 +43,10 @@ def roster_of(study: Study, lessons: Sequence[Lesson], heads: Collection[int]) -
             chances[node] = 0.0
         elif lookalikes.is_like_unwanted(node):
             chances[node] = min(chances[node], 0.5)
-    return Roster(labelled, chances, rejected, complete, features=features)
+    return RecordCandidates(labelled, chances, rejected, complete, features=features)
 
 
-def share_chances(forest: Forest, levels: Sequence[Roster]) -> None:
+def share_chances(forest: Forest, levels: Sequence[RecordCandidates]) -> None:
     """`levels` run from the innermost outwards. An element shows less of itself than the one around it does,
     so the chance of that one counts for half of its own."""
     for outer, inner in pairwise(reversed(levels)):
