@@ -18,14 +18,17 @@ PULL = {
 FIRMNESS = {judgement.LIST: 10.0, judgement.NAME: 10.0, judgement.COLUMN: 3.0, judgement.MATCH: 10.0}
 
 START = {
+    # As a row of headings does.
+    judgement.RECORD: {"lacks their figures": -1.0},
     # Where the pages do not tell, the search's own order holds. A menu holds no value, and one element
-    # does not serve two fields.
+    # does not serve two fields. A list that is known by what it leaves out takes in whatever is new.
     judgement.RULE: {
         judgement.PRICE: -1.0,
         "page: in a menu": -0.5,
         "page: in a menu, repeats a label": -1.0,
         "page: reads another field": -1.0,
         "record: reads another field": -1.0,
+        "list: excludes": -1.0,
     },
     # On the labelled sites the main list is so large that a menu or a filter hardly ever comes near it.
     judgement.LIST: {

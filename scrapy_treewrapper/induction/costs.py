@@ -14,7 +14,7 @@ from typing import NamedTuple
 TIE, SLIGHT, SMALL, MEDIUM, LARGE, HUGE = 0.05, 0.25, 0.5, 1.0, 2.0, 4.0
 
 #: Of a rule with no tests.
-RISK_IN_PAGE, RISK_OF_RECORDS, RISK_IN_RECORD = 10.0, 7.5, 2.5
+RISK_IN_PAGE, RISK_OF_RECORDS, RISK_IN_RECORD = 10.0, 8.0, 2.5
 
 
 class Price(NamedTuple):
@@ -50,7 +50,7 @@ class Grade(Enum):
 
 #: What a test loses by where it stands: on the value's own wrapping or caption, on an element that holds
 #: the value, or on another one.
-CLOSE, AROUND, APART = Price(TIE, 1.25), Price(SLIGHT, 2.0), Price(MEDIUM, 8.0)
+CLOSE, AROUND, APART = Price(2 * TIE, 1.3), Price(SLIGHT, 2.0), Price(MEDIUM, 8.0)
 
 
 class Loss(NamedTuple):

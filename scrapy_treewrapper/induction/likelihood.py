@@ -22,6 +22,7 @@ from ..template.slots import Template
 _Part: TypeAlias = tuple[str, str]
 _OWN, _TEXT, _BESIDE = "", "#text", "#beside"
 
+_DIGIT = re.compile(r"\d").search
 _MODELS = 12
 _LEVELS = 8
 _LONGEST_MARK = 25
@@ -40,6 +41,7 @@ class _Look(NamedTuple):
     links: float
     #: The pieces of its first link's address.
     address: frozenset[str]
+    has_digits: bool
 
 
 class Lookalikes:
@@ -174,6 +176,7 @@ class Lookalikes:
             "lacks own names": 1 - len(names & self._names) / len(self._names) if self._names else 0,
             "new own names": any(kind == _OWN for kind, _ in new),
             "marked as an advert": any(intruder_words(name) for _, name in new),
+            "lacks their figures": all(model.has_digits for model in models) and not look.has_digits,
             "no text": not look.length and min(lengths) > 0,
             "shorter": min(max(min(lengths) - look.length, 0), 3),
             "longer": min(max(look.length - max(lengths), 0), 3),
@@ -206,6 +209,7 @@ class Lookalikes:
                 math.log1p(forest.text.length(node)),
                 math.log1p(len(links)),
                 _pieces_of(next(filter(None, links), "")),
+                bool(_DIGIT(forest.text.text, forest.text.starts[node], forest.text.stops[node])),
             )
         return self._looks[node]
 

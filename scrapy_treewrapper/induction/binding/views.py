@@ -131,7 +131,7 @@ def _text_views(forest: Forest, spot: Spot, one: Wanted) -> Iterator[View]:
             break
         if not is_alone and _may_fill(forest, outer, node):
             cost += MEDIUM
-        cost += SLIGHT * (forest.tags[outer] in _BOXES and not is_highlighted)
+        cost += SMALL * (forest.tags[outer] in _BOXES and not is_highlighted)
         if node == one.clicked and not is_highlighted:
             cost += LARGE
         wrappers.append(outer)

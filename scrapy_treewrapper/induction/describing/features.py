@@ -24,9 +24,8 @@ _GRADES = {
     Quality.STYLING: Grade.LOOKS,
     Quality.STATE: Grade.STATE,
 }
-_TELLING_TAGS = frozenset(
-    "h1 h2 h3 h4 h5 h6 title time cite address article main blockquote figcaption".split()
-)
+_HEADINGS = frozenset("h1 h2 h3 h4 h5 h6 title".split())
+_TELLING_TAGS = frozenset("time cite address article main blockquote figcaption".split())
 _TAGS_WITH_A_ROLE = frozenset("img dd dt ol small code button a p li ul b strong em i table".split())
 _NAMING = re.compile(
     r"itemprop|itemtype|property|rel|name|data-(test|qa|cy|automation|field|label|th|stat).*"
@@ -46,8 +45,10 @@ _CONTENT = frozenset(("main", "article", "section", "li"))
 
 
 def tag_factor(tag: str) -> float:
+    if tag in _HEADINGS:
+        return 0.2
     if tag in _TELLING_TAGS or "-" in tag:
-        return Grade.HINT.value.factor
+        return 0.3
     return 0.75 if tag in _TAGS_WITH_A_ROLE else 1.0
 
 
@@ -204,6 +205,8 @@ class ElementTests:
 
 def _of_name(test: Test, name: str) -> Feature:
     feature = graded(test, _GRADES[quality_of(name)])
+    if feature.grade is Grade.NAME and "--" in name:  # By a wide custom, that marks one variant of a thing.
+        return graded(test, Grade.HINT)
     if feature.grade is Grade.HINT:
         return feature.plus(SLIGHT)  # It may change with the site's next build.
     return feature.plus(0, 2) if feature.grade is Grade.NAME and is_commonplace(name) else feature

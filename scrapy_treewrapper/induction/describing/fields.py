@@ -111,7 +111,9 @@ class FieldLearner:
             chosen, misfits = better, left
         own = [option for option in (*chosen, fallback_of(options)) if option]
         rules = tuple(dict.fromkeys(self._final(option.rule) for option in own))
-        stand_ins, rivals = ((), ()) if self.as_html else spares_of(options, own)
+        # Where it takes several rules to make a list, no single one can speak for all of it.
+        has_spares = not self.as_html and not (target.is_list and chosen[1:])
+        stand_ins, rivals = spares_of(options, own) if has_spares else ((), ())
         best = options[0].found
         cheapest = min(one.found.score for one in options if one.given == options[0].given)
         return LearnedField(
@@ -171,7 +173,7 @@ class FieldLearner:
             rest = target.after(ignored=given)
         options = self.options(rest) if rest.open else []
         # A further rule that is so dear only learns a slip by heart.
-        if not options or options[0].found.score - options[0].found.verdict.loss > 2 * GOOD_RULE:
+        if not options or options[0].found.score - options[0].found.verdict.loss > GOOD_RULE + HUGE:
             return None
         if options[0].found.verdict.on_labels > options[0].found.verdict.floor and target.is_list:
             return None

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from ...judgement import Features
 from ...template.names import generated_names
 from ...wrappers.model import Layout
-from ...wrappers.paths import Path, Step, Test, tests_in
+from ...wrappers.paths import WORD_TESTS, Path, Step, Test, tests_in
 from ..costs import LABEL_MISSED, LABEL_WRONG, LARGE, LIKELY_ERROR, OFF_TEMPLATE, SMALL, UNUSUAL, Grade, Price
 from ..study import Study
 from .conditions import AT, HOST, Condition, Conditions, Constraint
@@ -178,7 +178,9 @@ def _search(
     seeds = sorted(by_kind.values())[:_SEEDS]
     conditions = Conditions(study.features, pool, pricer, study.in_record, for_records=True)
     offered = [
-        c for c in conditions.of(seeds, by_contents=True) if _suits_records(c) and not _is_own_number(c)
+        c
+        for c in conditions.of(seeds, by_contents=True)
+        if _suits_records(c) and not _is_own_number(c) and not _quotes_one(c, study)
     ]
     if pool.key.tag == "br":
         offered.append(
@@ -211,6 +213,14 @@ def _is_own_number(condition: Condition) -> bool:
         and any(map(str.isdigit, wording_of(test)))
         and condition.bits.bit_count() == 1
     )
+
+
+def _quotes_one(condition: Condition, study: Study) -> bool:
+    """Words that stand only once are no part of every record, even if unclosed tags put them into several."""
+    test = condition.constraint.test
+    if test is None or test.step is None or innermost(test).kind not in WORD_TESTS:
+        return False
+    return not condition.constraint.level and study.features.is_lone(test.step)
 
 
 def _suits_records(condition: Condition) -> bool:

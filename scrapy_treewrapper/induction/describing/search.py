@@ -78,7 +78,7 @@ class Search:
         pool = conditions.pool
         factor = tag_factor(pool.key.tag)
         # A page has many more elements than a record, so there a tag tells less.
-        in_page = (RISK_OF_RECORDS if conditions.for_records else RISK_IN_PAGE) * min(1.0, 1.4 * factor)
+        in_page = (RISK_OF_RECORDS if conditions.for_records else RISK_IN_PAGE) * min(1.0, 1.7 * factor)
         self.risk = RISK_IN_RECORD * factor if conditions.in_record else in_page
 
     def best(

@@ -71,6 +71,7 @@ def spares_of(options: Sequence[Option], own: Sequence[Option]) -> tuple[tuple[R
             reading = option.rule.reading._replace(excepted=best.rule.reading.excepted)
             # Where it differs on the records at hand, those have decided against it.
             is_refuted = best.judge.in_record and option.given != best.given
+            is_refuted |= best.judge.target.is_list and option.found.verdict.loss > best.found.verdict.loss
             (stand_ins if _knows_its_value(option, best) and not is_refuted else rivals).append(
                 Rule(option.rule.path, reading, weight)
             )
