@@ -52,7 +52,11 @@ START = {
         "url: with the title": 4.0,
     },
     # Most labelled pages of one record are recipes, which have few captioned facts.
-    judgement.COLUMN: {"page: plainly captioned": 2.0, "in an inner record": -1.5},
+    judgement.COLUMN: {
+        "page: plainly captioned": 2.0,
+        "in an inner record": -1.5,
+        "a picture's measure": -3.0,
+    },
     # A page seldom has a second box that is sent as harmlessly as its search.
     judgement.FORM: {
         "none": 2.0,

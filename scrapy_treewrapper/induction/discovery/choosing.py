@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 from ... import judgement
 from ...judgement import Features
 from ...values.links import Link
@@ -23,8 +25,22 @@ _CONSIDERED = 120
 
 def features_of(finding: Finding, signs: Signs) -> Features:
     words = signs.words(finding)
-    said = {"bias": 1.0, "a known fact": not FACTS.isdisjoint({words.key, *words.own, *words.caption})}
-    return judgement.in_setting(signs.of(finding) | said, "page" if signs.is_page else "record")
+    known, element = signs.of(finding), signs.survey.forest.elements[finding.seed]
+    name = name_of(finding, signs.role(finding), signs.survey)
+    said = {
+        "bias": 1.0,
+        "a known fact": not FACTS.isdisjoint({words.key, *words.own, *words.caption}),
+        "has a name": bool(name),
+        "has a long name": name.count("_") > 1,
+        "a list of links": finding.is_list and "in a" in known and finding.reading.type != Link(),
+        "a captioned list": finding.is_list and "plainly captioned" in known,
+        "beside a control": any(
+            next(one.iter("input", "select", "button"), None) is not None
+            for one in islice(element.iterancestors(), 1)
+        ),
+        "a picture's measure": words.key in ("width", "height") and "unseen" in known,
+    }
+    return judgement.in_setting(known | said, "page" if signs.is_page else "record")
 
 
 def chosen_columns(naming: Naming, most: int) -> dict[str, Finding]:
@@ -59,8 +75,8 @@ def _likeliest(signs: Signs) -> list[Finding]:
     least = _WANTED_IN_PAGE if signs.is_page else _WANTED_IN_RECORD
     chances = {one: judgement.chance(judgement.COLUMN, features_of(one, signs)) for one in signs.findings}
     uncaptioned = {one.whole: one for one in signs.findings if one.caption and not one.is_list}
-    # A few pages can agree by chance in what a caption marks as a value.
-    are_few = len(signs.survey.forest.ranges) <= 3
+    # A few pages, or the records of one list, can agree by chance in what a caption marks as a value.
+    are_few = len(signs.survey.forest.ranges) <= 3 or not signs.is_page
     likely = [
         uncaptioned.get(finding, finding)
         for finding in sorted(signs.findings, key=lambda finding: -chances[finding])

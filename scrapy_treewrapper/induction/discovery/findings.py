@@ -31,11 +31,13 @@ from ..study import Study
 _RARE = 0.1
 _LONGEST_TEXT = 5000
 LONGEST_PRICE = 25
+_LONGEST_CAPTION = 30
 _MAX_PARTS = 6
 _WHOLES = frozenset("h1 h2 h3 h4 h5 h6 a p time td dd li cite address blockquote span b strong label".split())
 _SEPARATORS = (" · ", " | ", " • ", " / ", " - ", " – ", " by ")
 _CAPTION = re.compile(r"[^\W\d][^:：\d]{0,30}[:：]")
 _OPENING = re.compile(r"[^\W\d]{2,12} (?=\S)")
+_RANGE = re.compile(r"\W?\d[\d.,]* [-–] \W?\d[\d.,]*").fullmatch
 _TELLING_TAGS = frozenset("h1 h2 h3 h4 h5 h6 time cite p img".split())
 _NO_LINK = ("javascript:", "#", "data:")
 
@@ -200,6 +202,7 @@ class Survey:
         if (
             parent is None
             or forest.tags[parent.members[0]] == "record"
+            or forest.tags[slot.members[0]] in BLOCKS
             or not is_highlight(forest.elements[slot.members[0]])
         ):
             return False
@@ -281,7 +284,7 @@ class Survey:
                 yield Reading("own text")
                 if not is_line:
                     yield Reading("lines", pick=1)
-        if self._has_tails(some) and (tag == "br" or tag not in BLOCKS):
+        if self._has_tails(some) and (tag not in BLOCKS or text.length(first) <= _LONGEST_CAPTION):
             yield Reading("text after")
         if tag == "a" or (tag == "link" and element.get("href")):
             yield Reading("@href", type=Link())
@@ -329,7 +332,7 @@ class Survey:
             and not all(map(str.isdigit, texts))
         ) and finding.reading.source != "text":
             options.append((("take", "first number"),))
-        if finding.length < 120:
+        if finding.length < 120 and not all(map(_RANGE, texts)):
             for separator in _SEPARATORS:
                 counts = Counter(text.count(separator) for text in texts)
                 if not counts[0] and counts.most_common(1)[0][1] >= 0.8 * len(texts):

@@ -131,7 +131,8 @@ def as_address(finding: Finding, survey: Survey) -> Finding | None:
 def caption_of(finding: Finding, survey: Survey) -> str:
     """The template's words for a column: a caption, a column's heading, a key or a property."""
     forest = survey.forest
-    elements = [forest.elements[nodes[0]] for nodes in spread(list(finding.column.members.values()), 3)]
+    members = spread(list(finding.column.members.values()), 3)
+    elements = [forest.elements[nodes[0]] for nodes in members]
     element = elements[0]
     if finding.caption:
         return finding.caption
@@ -145,7 +146,8 @@ def caption_of(finding: Finding, survey: Survey) -> str:
         return name
     if heading := heading_of(finding, survey):
         return heading
-    captions = set(map(caption_before, elements))
+    boxes = [forest.elements[_opened_by(nodes[0], survey)[-1]] for nodes in members]
+    captions = {caption_before(one) or caption_before(box) for one, box in zip(elements, boxes, strict=True)}
     caption = captions.pop() if len(captions) == 1 else ""
     before = forest.previous[finding.seed]
     is_sure = (
@@ -176,14 +178,15 @@ def cell_of(finding: Finding, survey: Survey) -> int | None:
     return cells.index(line[-2]) if is_whole and (len(cells) > 3 or heading_of(finding, survey)) else None
 
 
+def _opened_by(node: int, survey: Survey) -> list[int]:
+    """The node and those around it whose text it starts, as the first entry does that of its list."""
+    starts = survey.forest.text.starts
+    return [one for one in (node, *survey.forest.ancestors(node, 3)) if starts[one] == starts[node]]
+
+
 def is_captioned(finding: Finding, survey: Survey) -> bool:
     """Whether the words before a value are set apart as a caption."""
-    forest = survey.forest
-    line = [
-        n
-        for n in (finding.seed, *forest.ancestors(finding.seed, 2))
-        if forest.text.starts[n] == forest.text.starts[finding.seed]
-    ]
+    forest, line = survey.forest, _opened_by(finding.seed, survey)
     before = {forest.tags[forest.previous[node]] for node in line if forest.previous[node] >= 0}
     is_paired = not before.isdisjoint(CAPTION_TAGS) or (
         "td" in before and len(forest.children(forest.parents[line[-1]])) <= 3
@@ -194,7 +197,7 @@ def is_captioned(finding: Finding, survey: Survey) -> bool:
 
 def name_of(finding: Finding, role: str, survey: Survey) -> str:
     """For a column that has no standard name: the page's own word for it, if it has one."""
-    caption = "_".join(words_of(caption_of(finding, survey)))
+    caption = _as_name(caption_of(finding, survey))
     is_declared = survey.forest.elements[finding.seed].get("itemprop") or survey.forest.tags[
         finding.seed
     ] in (JSON, "meta")
@@ -211,6 +214,12 @@ def name_of(finding: Finding, role: str, survey: Survey) -> str:
     if said and role in (LINK, PICTURE) and not said.endswith((noun_for(role), "url")):
         return f"{said}_{noun_for(role)}"
     return said
+
+
+def _as_name(caption: str) -> str:
+    """A word with an accent stays whole, where `words_of` parts it."""
+    words = re.findall(r"[^\W_]+", caption)
+    return "_".join(part for word in words for part in (words_of(word) if word.isascii() else [word.lower()]))
 
 
 def noun_for(role: str) -> str:
