@@ -20,6 +20,7 @@ FIRMNESS = {judgement.LIST: 10.0, judgement.NAME: 10.0, judgement.COLUMN: 3.0, j
 START = {
     # As a row of headings does.
     judgement.RECORD: {"lacks their figures": -1.0},
+    judgement.ENTRY: {"lacks their parts": -2.0, "repeats a record": -2.0},
     # Where the pages do not tell, the search's own order holds. A menu holds no value, and one element
     # does not serve two fields. A list that is known by what it leaves out takes in whatever is new.
     judgement.RULE: {

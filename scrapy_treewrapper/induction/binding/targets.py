@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from ...documents.text import ELLIPSES
@@ -76,6 +76,8 @@ class Target:
     rejected_nodes: set[int] = field(default_factory=set)
     #: The nodes that other fields read in the same way.
     taken: set[tuple[int, str]] = field(default_factory=set)
+    #: The nodes that earlier rules of this list read, and that a further rule so cannot spoil.
+    read_before: Collection[int] = ()
 
     @classmethod
     def of(cls, name: str, is_list: bool, finder: Finder, lessons: Sequence[Lesson]) -> Target:

@@ -49,7 +49,7 @@ class FieldJudge(Judge):
         self.slot_nodes = {
             s: kept
             for s, nodes in self.slot_nodes.items()
-            if (kept := [n for n in nodes if n not in skipped])
+            if (kept := [n for n in nodes if n not in skipped and n not in target.read_before])
         }
         self.skipped = pool.bits_of(skipped)
         self.right = pool.bits_of(node for nodes in self.right_nodes.values() for node in nodes)
@@ -68,6 +68,7 @@ class FieldJudge(Judge):
         self.refused = pool.bits_of([*self._at_rejected_nodes(pool), *column.caption])
         has_own_text = source[0] != "@" and source not in (*MARKUP, *BESIDE) and not column.reading.hidden
         may_give = (pool.with_text if has_own_text else pool.everything) & ~pool.in_scopes(target.ignored)
+        may_give &= ~pool.bits_of(target.read_before)
         super().__init__(pool, self.right & self.in_open | self.slot, may_give)
         self.unexamined &= ~self.slot
         #: Among those examined: whose value is of the field's sort, whose element is too, and what is

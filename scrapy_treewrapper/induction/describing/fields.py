@@ -166,7 +166,11 @@ class FieldLearner:
             wanted = {
                 s: [one for one in ones if keys[s].isdisjoint(one.keys)] for s, ones in target.wanted.items()
             }
-            rest = replace(target, wanted={scope: ones for scope, ones in wanted.items() if ones})
+            rest = replace(
+                target,
+                wanted={scope: ones for scope, ones in wanted.items() if ones},
+                read_before={node for option in chosen for node in option.sources},
+            )
         elif goes_first:
             rest = target.after(served=target.wanted.keys() - left)
         else:

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from ...wrappers.paths import Path, Test
+from ...wrappers.paths import WORD_TESTS, Path, Test
 from ..costs import RISK_IN_PAGE, RISK_IN_RECORD, RISK_OF_RECORDS
 from .conditions import Condition, Conditions, Constraint, go_together, path_of
 from .features import tag_factor
@@ -21,7 +21,7 @@ _STRAYS_EACH = 4
 _VERIFIED = 4
 _OF_EACH = 2
 _MARGIN = 1.0
-#: A second test on one element says little that the first did not, so its factor is at least this.
+#: The least factor of a second test on one element, or of a second caption. The first has said most.
 _SECOND_TEST = 0.75
 
 
@@ -145,11 +145,15 @@ class Search:
                     for one in sketch.constraints
                     if one.step.tests and one.step.tests[0].kind != "position"
                 }
+                has_words = any(map(_is_worded, sketch.constraints))
                 for more_cost, factor, more_bits, constraint in offered:
                     total = sketch.cost + more_cost
                     if total + sketch.verdict.floor >= bound + slack:
                         break
-                    is_second = factor < _SECOND_TEST and constraint.after is None and constraint[:2] in named
+                    is_second = factor < _SECOND_TEST and (
+                        (constraint.after is None and constraint[:2] in named)
+                        or (has_words and _is_worded(constraint))
+                    )
                     bits, risk = (
                         sketch.bits & more_bits,
                         sketch.risk * (_SECOND_TEST if is_second else factor),
@@ -196,6 +200,10 @@ class Search:
             self.offered = sorted(
                 dict.fromkeys([*self.offered, *_useful(more, self.judge)]), key=lambda c: c.cost
             )
+
+
+def _is_worded(constraint: Constraint) -> bool:
+    return constraint.test is not None and innermost(constraint.test).kind in WORD_TESTS
 
 
 def _useful(conditions: Sequence[Condition], judge: Judge) -> list[Condition]:

@@ -16,6 +16,7 @@ from .vocabulary import FACTS, MEANINGS
 
 #: The chance that somebody wants a column, from which it is shown. A page has far more of them than a record.
 _WANTED_IN_RECORD, _WANTED_IN_PAGE = 0.004, 0.012
+_SURELY_WANTED = 0.6
 #: The most columns of which nothing is known but their values.
 _NAMELESS_IN_RECORD, _NAMELESS_IN_PAGE = 6, 5
 #: A page's captioned facts, such as its specifications, may fill a table up to this width.
@@ -54,24 +55,26 @@ def chosen_columns(naming: Naming, most: int) -> dict[str, Finding]:
     for finding in _other_cells(naming):
         add(finding, name_of(finding, signs.role(finding), survey))
     nameless = _NAMELESS_IN_PAGE if signs.is_page else _NAMELESS_IN_RECORD
-    for finding in _likeliest(signs):
+    for finding, chance in _likeliest(signs).items():
         is_a_fact = signs.is_page and _is_a_fact(finding, signs)
         if len(columns) >= (_WITH_FACTS if is_a_fact else most):
             continue
         name, shown = name_of(finding, signs.role(finding), survey), [one.untyped for one in columns.values()]
-        if any(is_an_echo(finding, one, bool(name)) for one in shown):
+        # Such as a brand, which has an element of its own within the title.
+        stands_out = bool(name) or (chance >= _SURELY_WANTED and finding.whole is None)
+        if any(is_an_echo(finding, one, stands_out) for one in shown):
             continue
         as_typed = typed(finding, signs.role(finding), survey)
         if as_typed and any(is_within(as_typed, one) for one in columns.values()):
             continue
-        if name or (nameless and adds_words(finding, shown)):
+        if name or (nameless and (stands_out or adds_words(finding, shown))):
             add(finding, name)
             nameless -= not name
     return columns
 
 
-def _likeliest(signs: Signs) -> list[Finding]:
-    """Without the constant ones, and each without its caption."""
+def _likeliest(signs: Signs) -> dict[Finding, float]:
+    """With their chances. Without the constant ones, and each without its caption."""
     least = _WANTED_IN_PAGE if signs.is_page else _WANTED_IN_RECORD
     chances = {one: judgement.chance(judgement.COLUMN, features_of(one, signs)) for one in signs.findings}
     uncaptioned = {one.whole: one for one in signs.findings if one.caption and not one.is_list}
@@ -84,7 +87,8 @@ def _likeliest(signs: Signs) -> list[Finding]:
         and not (signs.is_page and finding.reading.cuts and not finding.caption)
         and (not finding.is_constant or (are_few and _is_a_fact(finding, signs)))
     ]
-    return without_sums(list(dict.fromkeys(likely))[:_CONSIDERED], signs.survey.forest)
+    kept = without_sums(list(dict.fromkeys(likely))[:_CONSIDERED], signs.survey.forest)
+    return {finding: chances[finding] for finding in kept}
 
 
 def _is_a_fact(finding: Finding, signs: Signs) -> bool:

@@ -37,6 +37,8 @@ _LONGEST_DATE = 45
 _LONGEST_AMOUNT = 40
 _PROSE = 70
 _PICTURE = re.compile(r"\.(jpe?g|png|webp|gif|avif)\b", re.IGNORECASE)
+#: Its letters may happen to be those of a currency.
+_CODE = re.compile(r"[A-Z]-\d+-\w").search
 _COUNTED = re.compile(r"\(?9\)? ?(a\.?|%)?").fullmatch
 
 
@@ -57,7 +59,9 @@ def role_of(finding: Finding, survey: Survey) -> str:
             if finding.length > _PROSE and most(" " in text or not text.isascii() for text in texts)
             else ""
         )
-    if finding.length <= _LONGEST_AMOUNT and most(Currency().read(text, page) for text in texts):
+    if finding.length <= _LONGEST_AMOUNT and most(
+        Currency().read(text, page) and not _CODE(text) for text in texts
+    ):
         return AMOUNT
     if most(
         not text.isdigit()
@@ -209,7 +213,9 @@ def name_of(finding: Finding, role: str, survey: Survey) -> str:
     unit = re.fullmatch(r"[\d.,() ]+([^\W\d]{3,})", finding.texts[0]) if role == COUNT else None
     element = survey.forest.elements[finding.seed]
     classes = " ".join(one.get("class", "") for one in (element, *islice(element.iterancestors(), 1)))
-    facts = (word + ("s" if finding.is_list and word + "s" in FACTS else "") for word in words_of(classes))
+    # The last word of a class says what a thing is: `shoe-size` is a size, and `size-small` is none.
+    nouns = (word for name in classes.split() for word in words_of(name)[-1:])
+    facts = (word + ("s" if finding.is_list and word + "s" in FACTS else "") for word in nouns)
     said = caption or (unit[1].lower() if unit else next((word for word in facts if word in FACTS), ""))
     if said and role in (LINK, PICTURE) and not said.endswith((noun_for(role), "url")):
         return f"{said}_{noun_for(role)}"

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from ... import judgement
@@ -11,12 +13,14 @@ from ...documents.page import Element
 from ...health.intruders import intruder_marks
 from ...health.profile import Profile
 from ...judgement import Features
+from ...sampling import spread
 from ..extraction import Extraction, Finding
 from ..model import Group
 from ..scopes import Scope, elements_of, matched, roots_of
 
 #: Of the elements that only a rival path finds, this many are read.
 _MAX_STRAYS = 50
+_MODELS, _MAX_PARTS = 5, 40
 
 
 class Entry(NamedTuple):
@@ -62,13 +66,20 @@ class RollCall:
                 }
                 yield Entry(finding, number, judgement.in_setting(self._of_any(finding) | features, "taken"))
         strays = _apart_from(findings, (element for elements in self._rivals for element in elements))
-        parents = {head.getparent() for head in heads} if strays else set()
+        if not strays:
+            return
+        parents, usual = {head.getparent() for head in heads}, _usual_parts(heads)
+        known = {one[0][1] for finding in findings for one in finding.values.values() if one}
         for stray, finding in zip(
             strays, self._extraction.read(self._group, [(e,) for e in strays]), strict=True
         ):
             if any(finding.values.values()):
                 more: Features = {
                     "beside the records": stray.getparent() in parents,
+                    "lacks their parts": len(usual - _parts_of(stray)) / max(len(usual), 1),
+                    "has all their parts": usual <= _parts_of(stray),
+                    "repeats a record": all(one[0][1] in known for one in finding.values.values() if one),
+                    "alone elsewhere": stray.getparent() not in parents and len(strays) == 1,
                     "many more": math.log1p(len(strays) / (len(findings) + 1)),
                 }
                 yield Entry(finding, None, judgement.in_setting(self._of_any(finding) | more, "left out"))
@@ -88,6 +99,17 @@ class RollCall:
 
     def _is_marked(self, head: Element) -> bool:
         return bool(intruder_marks(head).difference(self._accepted))
+
+
+def _parts_of(element: Element) -> set[tuple[object, str | None]]:
+    return {(one.tag, one.get("class")) for one in islice(element.iter("*"), _MAX_PARTS)}
+
+
+def _usual_parts(heads: Sequence[Element]) -> set[tuple[object, str | None]]:
+    """The kinds of element that most records have."""
+    models = spread(heads, _MODELS)
+    counts = Counter(part for head in models for part in _parts_of(head))
+    return {part for part, count in counts.items() if 2 * count > len(models)}
 
 
 def _apart_from(findings: Sequence[Finding], elements: Iterable[Element]) -> list[Element]:
