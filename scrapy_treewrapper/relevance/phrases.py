@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Container
-from functools import cached_property
 
 import numpy as np
 
@@ -21,7 +20,9 @@ _MOST_USES = 12  # The first ones tell enough.
 class Phrases:
     def __init__(self, tokens: Tokens, words: Container[str], lines: list[str]) -> None:
         """`words` are those that can be keywords. Any other joins a phrase only as a part of a name."""
-        self._tokens, self._words, self._lines = tokens, words, lines
+        self._tokens, self._words = tokens, words
+        self._plain_lines: list[str] = []
+        self._lines_left = iter(lines)
         self._entries = tokens.entry[: tokens.part.searchsorted(_BODY_PARTS)]
 
     def around(self, word: str) -> list[str]:
@@ -36,21 +37,26 @@ class Phrases:
                     phrase.insert(len(phrase) if step > 0 else 0, neighbour)
                     first, last = min(first, offset), max(last, offset)
         # Neighbours may be parted by a comma, or stand in different cells.
-        return phrase if len(phrase) == 1 or " ".join(phrase) in self._text else [word]
+        return phrase if len(phrase) == 1 or self._is_written(" ".join(phrase)) else [word]
 
-    @cached_property
-    def _text(self) -> str:
-        return "\n".join(self._lines).lower().replace("-", " ").replace("\xa0", " ")
+    def _is_written(self, phrase: str) -> bool:
+        """Lines are put in lower case only as far as needed, since a key phrase mostly comes early."""
+        if any(phrase in line for line in self._plain_lines):
+            return True
+        for line in self._lines_left:
+            self._plain_lines.append(plain := line.lower().replace("-", " ").replace("\xa0", " "))
+            if phrase in plain:
+                return True
+        return False
 
     def _usual_at(self, places: list[int], offset: int) -> str | None:
         size, entry_at = len(self._entries), self._entries.item
-        beside = {place: entry_at(place + offset) for place in places if 0 <= place + offset < size}
-        if not beside:
+        inside = [place for place in places if 0 <= place + offset < size]
+        beside = [entry_at(place + offset) for place in inside]
+        usual = sorted(beside)[len(beside) // 2] if beside else -1  # What most have is in the middle.
+        if beside.count(usual) < _SHARE * len(places):
             return None
-        usual = sorted(beside.values())[len(beside) // 2]  # What most have is in the middle.
-        together = [place for place, entry in beside.items() if entry == usual]
-        if len(together) < _SHARE * len(places):
-            return None
+        together = [place for place, entry in zip(inside, beside, strict=True) if entry == usual]
         word, has_capital = self._tokens.distinct[usual], self._tokens.has_capital
         is_name = all(has_capital[place] and has_capital[place + offset] for place in together)
         if len(together) < (_LEAST_FOR_A_NAME if is_name else _LEAST):

@@ -367,3 +367,30 @@ def test_records_are_found_when_their_counted_ids_change():
 
     wrapper = tw.learn([example(rows("river-hit", "Ash", "Elm", "Oak"), {"n": "Ash"}, {"n": "Elm"})])
     assert extract(wrapper, rows("lake-row", "Fir", "Box")) == [{"n": "Fir"}, {"n": "Box"}]
+
+
+def test_a_variant_class_of_the_labelled_records_is_not_asked_of_all():
+    def page(variant, *records):
+        card = '<li class="{}"><h2>{name}</h2><b>{price}</b></li>'
+        return f"<ul>{''.join(card.format(f'tile--{variant} tile', **one) for one in records)}</ul>"
+
+    wrapper = tw.learn([example(page("compact", KETTLE, WHISK, PAN), KETTLE, WHISK)])
+    assert "tile--compact" not in wrapper._describe().splitlines()[0]
+    assert extract(wrapper, page("roomy", POT, PAN)) == [POT, PAN]
+
+
+def test_a_list_whose_entries_end_in_and_but_for_the_last_is_read_whole():
+    def book(title, *authors):
+        spans = [f"<span>{name} and</span>" for name in authors[:-1]] + [f"<span>{authors[-1]}</span>"]
+        return f'<li><h2>{title}</h2><div class="credits"><span>by</span> {" ".join(spans)}</div></li>'
+
+    books = {
+        "Teas": ["Ash Press"],
+        "Pots": ["Elm House", "Oak Books"],
+        "Cups": ["Fir Co", "Yew Ltd", "Bay Inc"],
+    }
+    records = [{"title": title, "authors": authors} for title, authors in books.items()]
+    body = f"<ul>{''.join(book(title, *authors) for title, authors in books.items())}</ul>"
+    wrapper = tw.learn([example(body, *records, complete=True)])
+    later = f"<ul>{book('Lids', 'Ivy Group', 'Box Works')}{book('Tins', 'Rye Guild')}</ul>"
+    assert [one["authors"] for one in extract(wrapper, later)] == [["Ivy Group", "Box Works"], ["Rye Guild"]]

@@ -244,3 +244,30 @@ def test_the_fields_of_one_site_are_carried_to_another():
     }
     assert (other.applies_to(page.url), other.applies_to("http://shop.example/teas")) == (True, False)
     assert tw.suggest(["<h1>Welcome</h1><p>We open soon.</p>"], like=wrapper) == []
+
+
+def first_with(part):
+    """The first record of a list whose cards each have a title and `part`, filled with the card's number."""
+    card = '<div class="card"><h3><a href="/tea/{0}">{0} leaf tea</a></h3>{1}</div>'
+    entries = (card.format(name, part.format(n=number, name=name)) for number, name in enumerate(TEAS, 13))
+    return first_record(f"<body>{MENU}<main>{''.join(entries)}</main></body>")
+
+
+@pytest.mark.parametrize(
+    ("part", "name", "value"),
+    [
+        ('<div class="price price-highlight"><span>$</span><strong>{n}.50</strong></div>', "price", 13.5),
+        ("<p><b>Višina:</b> {n}0 m</p>", "višina", "130 m"),
+        ("<p><b>Format:</b> Loose leaf</p>", "format", "Loose leaf"),
+        ('<div><div class="small">Garden:</div>{name} Hill {n}</div>', "garden", "Assam Hill 13"),
+        ("<p><b>Batch:</b> CVE-20{n}-99{n}</p>", "batch", "CVE-2013-9913"),
+        ("<p><b>Altitude:</b> {n}00 - {n}99</p>", "altitude", "1300 - 1399"),
+    ],
+)
+def test_a_fact_is_one_column_under_its_own_name(part, name, value):
+    assert first_with(part)[name] == value
+
+
+def test_a_class_about_looks_names_no_column():
+    assert "size" not in first_with('<span class="size-small">{n} big bags</span>')
+    assert "size" in first_with('<span class="pack-size">{n} big bags</span>')

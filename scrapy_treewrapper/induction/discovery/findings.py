@@ -11,6 +11,7 @@ from statistics import median_low
 
 from ...documents.page import XML
 from ...documents.text import BLOCKS, ELLIPSES, HIGHLIGHTS, UNSEEN, seen_text, title_for
+from ...health.shapes import form_of
 from ...template.builds import Likeness
 from ...template.families import names_of
 from ...template.forest import Forest
@@ -330,6 +331,7 @@ class Survey:
             finding.length < 12
             and all(sum(map(str.isdigit, text)) >= max(len(text) - 3, 1) for text in texts)
             and not all(map(str.isdigit, texts))
+            and all(form_of(text).count("9") == 1 for text in texts)
         ) and finding.reading.source != "text":
             options.append((("take", "first number"),))
         if finding.length < 120 and not all(map(_RANGE, texts)):
