@@ -45,7 +45,7 @@ class Dispute(NamedTuple):
     #: The record at that place, at the level of the dispute, and its elements.
     record: dict[str, Any]
     elements: Sequence[Element]
-    #: The wrapper's value and then a rival's, each with its element.
+    #: The wrapper's value and then those of rivals, the likeliest first, each with its element.
     values: tuple[Any, ...] = ()
     sources: tuple[Element | None, ...] = ()
 

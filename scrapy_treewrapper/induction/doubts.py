@@ -168,8 +168,12 @@ class _Inquiry:
             )
             subject = ("missed" if is_missed else "taken", name, _kind(dispute.elements[0]))
             return _Doubt(subject, dispute.chance, question, is_answered)
-        ours, theirs = dispute.values
-        choice = f"{shown(ours)} or {shown(theirs)}" if theirs not in (None, []) else f"really {shown(ours)}"
+        ours, *others = dispute.values
+        choice = (
+            " or ".join(map(shown, dispute.values))
+            if others[0] not in (None, [])
+            else f"really {shown(ours)}"
+        )
         message = f'In the record with {about}, is "{name}" {choice}?'
         question = Question(page, record, name, dispute.values, message, dispute.elements, dispute.sources)
         subject = (dispute.kind, name, *map(_kind, dispute.sources))  # type: ignore[assignment]

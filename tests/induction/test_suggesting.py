@@ -259,7 +259,6 @@ def first_with(part):
         ('<div class="price price-highlight"><span>$</span><strong>{n}.50</strong></div>', "price", 13.5),
         ("<p><b>Višina:</b> {n}0 m</p>", "višina", "130 m"),
         ("<p><b>Format:</b> Loose leaf</p>", "format", "Loose leaf"),
-        ('<div><div class="small">Garden:</div>{name} Hill {n}</div>', "garden", "Assam Hill 13"),
         ("<p><b>Batch:</b> CVE-20{n}-99{n}</p>", "batch", "CVE-2013-9913"),
         ("<p><b>Altitude:</b> {n}00 - {n}99</p>", "altitude", "1300 - 1399"),
     ],

@@ -34,10 +34,10 @@ def test_a_question_is_a_choice_between_highlighted_values(browser, serve, tmp_p
     assert "$1.95" in tab.texts("#open-doubts")[0]
     assert tab.find("#saved .good") == []
     tab.press_button("Page 2")
-    assert tab.texts(".answer .clip") == ["$2.50", "$1.95", "Nothing"]
+    assert tab.texts(".answer .clip") == ["Nothing", "$2.50", "$1.95"]
     rivals = "return [...page.querySelector('tw-overlay').shadowRoot.querySelectorAll('.rival')].map(e => e.textContent)"
     assert tab.in_page(rivals) == ["A", "B"]
-    tab.type("q" + Keys.TAB + Keys.ENTER)
+    tab.type("q" + Keys.TAB + Keys.TAB + Keys.ENTER)
     assert labels(tmp_path)[1]["records"] == [{"title": "Chai tea", "price": "$1.95"}]
     assert tab.records()[1] == ["Chai tea", "$1.95"]
     assert tab.texts("#pages .doubt") == []
@@ -45,7 +45,7 @@ def test_a_question_is_a_choice_between_highlighted_values(browser, serve, tmp_p
     assert len(tab.find("#saved .good")) == 2
 
 
-@pytest.mark.parametrize(("choice", "price"), [(0, "$2.50"), (1, "$1.95"), (2, None)])
+@pytest.mark.parametrize(("choice", "price"), [(0, None), (1, "$2.50"), (2, "$1.95")])
 def test_each_answer_ends_the_question(desk, tmp_path, choice, price):
     desk = desk(USUAL, SALE).with_titles().label("$1.50", "price").on(1)
     [question] = desk.found["questions"]

@@ -57,7 +57,10 @@ class Data:
             return (
                 said in self.words
                 or said in self.values
-                or (said[0].isalpha() and any(text.startswith(said) for text in self.texts[:200]))
+                or (
+                    said[0].isalpha()
+                    and any(folded(text).startswith(folded(said)) for text in self.texts[:200])
+                )
             )
         spellings = folded(said), folded(said.strip(".,;!?()"))
         return test.kind not in ("attribute", "column", "form") and not self.values.isdisjoint(spellings)

@@ -38,7 +38,7 @@ _WHOLES = frozenset("h1 h2 h3 h4 h5 h6 a p time td dd li cite address blockquote
 _SEPARATORS = (" · ", " | ", " • ", " / ", " - ", " – ", " by ")
 _CAPTION = re.compile(r"[^\W\d][^:：\d]{0,30}[:：]")
 _OPENING = re.compile(r"[^\W\d]{2,12} (?=\S)")
-_RANGE = re.compile(r"\W?\d[\d.,]* [-–] \W?\d[\d.,]*").fullmatch
+_RANGE = re.compile(r"[^\d|·•/–-]*\d[\d.,]* [-–] \W?\d[\d.,]*[^\d|·•/–-]*").fullmatch
 _TELLING_TAGS = frozenset("h1 h2 h3 h4 h5 h6 time cite p img".split())
 _NO_LINK = ("javascript:", "#", "data:")
 

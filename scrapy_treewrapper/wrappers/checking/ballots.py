@@ -60,6 +60,11 @@ def _differ(one: Sequence[Found], other: Sequence[Found]) -> bool:
     return not is_equal and key_of(one) != key_of(other)
 
 
+def _adds_words(found: Sequence[Found], to: Sequence[Found]) -> bool:
+    longer, text = key_of(found), key_of(to)
+    return bool(to) and isinstance(longer, str) and isinstance(text, str) and text in longer
+
+
 class Poll:
     """For one field in the records of one list, or in the record that is the page."""
 
@@ -157,7 +162,11 @@ class Poll:
         return rule.weight or (1.0 if rule in self._field.stand_ins else _UNWEIGHED)
 
     def _ballot(self, finding: Finding, ours: list[Found], votes: list[_Vote], second: list[Found]) -> Ballot:
-        votes = [_Vote(self._field.rules[0], 1.0, ours, 0.0), *votes]
+        # A rival with no weight was never measured, so it does not dispute a value by adding words to it.
+        votes = [
+            vote._replace(found=ours) if not vote.rule.weight and _adds_words(vote.found, ours) else vote
+            for vote in (_Vote(self._field.rules[0], 1.0, ours, 0.0), *votes)
+        ]
         camps: dict[Hashable, tuple[list[Found], list[_Vote]]] = {}
         for vote in votes:
             camps.setdefault(key_of(vote.found), (vote.found, []))[1].append(vote)

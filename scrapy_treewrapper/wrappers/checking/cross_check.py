@@ -23,6 +23,7 @@ from .trust import Trusts, looks_of
 _IN_A_RECORD = ("marked as an advert", "lacks most fields")
 _IN_OUR_VALUE = ("lacks its figure", "an unsuited guess")
 _IN_ANOTHER_VALUE = ("second match", "by an unweighed rival")
+_CONCEIVABLE = 0.05
 
 
 class CrossCheck:
@@ -148,6 +149,9 @@ def _about_value(
         kind, theirs = problems.FIELD_MISSING, []
     else:
         kind = problems.VALUE_MISSED
+    # Where the rules asked for two things that no longer go together, each has its answer.
+    further = [n for n in others if n != best and chances[n] >= _CONCEIVABLE] if theirs and not ours else []
+    answers = [ours, theirs, *(ballot.answers[other] for other in further)]
     return Dispute(
         kind,
         prefix + field.name,
@@ -155,6 +159,6 @@ def _about_value(
         error,
         record_of(group, finding),
         elements_of(finding.scope),
-        tuple(value_of(field, found) for found in (ours, theirs)),
-        tuple(found[0][0] if found else None for found in (ours, theirs)),
+        tuple(value_of(field, found) for found in answers),
+        tuple(found[0][0] if found else None for found in answers),
     )
