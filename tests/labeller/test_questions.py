@@ -36,7 +36,7 @@ def test_a_question_is_a_choice_between_highlighted_values(browser, serve, tmp_p
     tab.press_button("Page 2")
     assert tab.texts(".answer .clip") == ["Nothing", "$2.50", "$1.95"]
     rivals = "return [...page.querySelector('tw-overlay').shadowRoot.querySelectorAll('.rival')].map(e => e.textContent)"
-    assert tab.in_page(rivals) == ["A", "B"]
+    assert tab.in_page(rivals) == ["B", "C"]
     tab.type("q" + Keys.TAB + Keys.TAB + Keys.ENTER)
     assert labels(tmp_path)[1]["records"] == [{"title": "Chai tea", "price": "$1.95"}]
     assert tab.records()[1] == ["Chai tea", "$1.95"]
