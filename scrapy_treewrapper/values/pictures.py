@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from copy import deepcopy
 
@@ -55,21 +54,32 @@ def picture_address(element: Element, page: Page | None = None) -> str:
     is_lazy = "lazy" in element.get("class", "") and any(map(element.get, _LAZY))
     if shown and not is_lazy and not _is_placeholder(shown):
         has_data = any(str(name).startswith("data-") for name in element.attrib)
-        lazy = next(filter(_is_address, _lazy_addresses(element)), "") if has_data else ""
+        lazy = _lazy_address(element) if has_data else ""
         return lazy if lazy and _stands_in(shown, lazy, page) else shown
-    return next((address for address in _lazy_addresses(element) if _is_address(address)), "") or (
-        shown if _is_address(shown) else ""
-    )
+    return _lazy_address(element) or (shown if _is_address(shown) else "")
 
 
 def _stands_in(shown: str, lazy: str, page: Page | None) -> bool:
-    """An address that other pictures have too is no picture of this one, nor is a GIF that waits "
-    "for a photo."""
+    """An address that waits for several pictures is none of them, nor is a GIF that waits for a photo."""
     if re.search(r"\.(gif|svg)\b", shown) and re.search(r"\.(jpe?g|webp|avif|png)\b", lazy):
         return True
-    if page and "sources" not in page.notes:
-        page.notes["sources"] = Counter(image.get("src", "").strip() for image in page.root.iter("img"))
-    return bool(page and page.notes["sources"][shown] > 1)
+    if page is None:
+        return False
+    if "awaited" not in page.notes:
+        page.notes["awaited"] = _awaited_by_source(page)
+    return len(page.notes["awaited"].get(shown, ())) > 1
+
+
+def _awaited_by_source(page: Page) -> dict[str, set[str]]:
+    """For each `src` that several pictures have, their lazy addresses. A product may just be listed twice."""
+    sharing: dict[str, list[Element]] = {}
+    for image in page.root.iter("img"):
+        sharing.setdefault(image.get("src", "").strip(), []).append(image)
+    return {src: set(filter(None, map(_lazy_address, ones))) for src, ones in sharing.items() if ones[1:]}
+
+
+def _lazy_address(element: Element) -> str:
+    return next(filter(_is_address, _lazy_addresses(element)), "")
 
 
 def _is_placeholder(address: str) -> bool:

@@ -7,6 +7,8 @@ import pytest
 
 import scrapy_treewrapper as tw
 from scrapy_treewrapper.crawling.fetching.pagefiles import read_page
+from scrapy_treewrapper.documents.page import as_page
+from scrapy_treewrapper.values.pictures import picture_address
 
 URL = "https://shop.example/list/"
 NAMES = ["Kettle", "Whisk", "Ladle", "Grater", "Sieve"]
@@ -175,3 +177,11 @@ def test_columns_are_those_that_a_browser_draws(later):
         [tw.Example(labelled, [{"name": "Kettle", "price": 4}, {"name": "Whisk", "price": 20}])]
     )
     assert wrapper.extract(f"<table>{later}</table>") == [{"name": "Pan", "price": 3}]
+
+
+def test_a_picture_that_is_shown_twice_is_no_placeholder():
+    image = '<img src="/{0}.jpg" srcset="/{0}.jpg 1x, /{0}-large.jpg 3x" data-index="1">'.format
+    waiting = '<img src="/wait.png" data-src="/{}.jpg">'.format
+    shown = as_page(image("pot") + image("pot") + waiting("cup") + waiting("lid"))
+    addresses = [picture_address(one, shown) for one in shown.root.iter("img")]
+    assert addresses == ["/pot.jpg", "/pot.jpg", "/cup.jpg", "/lid.jpg"]
