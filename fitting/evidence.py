@@ -19,7 +19,7 @@ from scrapy_treewrapper.health.problems import chance_of_any, problem_of
 from scrapy_treewrapper.induction.learning import induce
 from scrapy_treewrapper.induction.records import Draft, RecordChoice
 from scrapy_treewrapper.judgement import Features
-from scrapy_treewrapper.wrappers.checking.cross_check import CrossCheck
+from scrapy_treewrapper.wrappers.checking.cross_check import CrossCheck, checked_fields
 from scrapy_treewrapper.wrappers.extraction import Extraction, Finding, record_of, value_of
 from scrapy_treewrapper.wrappers.model import PAGE, Group, Rule
 from scrapy_treewrapper.wrappers.tree import TreeWrapper
@@ -199,13 +199,13 @@ def _rightness(name: str, is_list: bool, rule: Rule, group: Group, tried: Sequen
 
 def _of_values(wrapper: TreeWrapper, number: int, tried: _Tried) -> Iterator[Choice]:
     check = CrossCheck(tried.page, wrapper._setting.profile)
-    for place, of_field, ballot in check.ballots(wrapper._group, tried.findings):
-        if (partner := tried.partners[place]) is not None:
-            wanted, name = tried.truth.of_field(partner, of_field.name), of_field.name
-            right = [
-                float(tried.truth.pairs_of({name: value_of(of_field, a)}) == wanted) for a in ballot.answers
-            ]
-            yield Choice(ballot.features, [*right, float(not any(right))], number)
+    for of_field in checked_fields(wrapper._group):
+        for place, ballot in check.ballots(wrapper._group, of_field, tried.findings):
+            if (partner := tried.partners[place]) is not None:
+                wanted = tried.truth.of_field(partner, of_field.name)
+                given = ({of_field.name: value_of(of_field, answer)} for answer in ballot.answers)
+                right = [float(tried.truth.pairs_of(one) == wanted) for one in given]
+                yield Choice(ballot.features, [*right, float(not any(right))], number)
 
 
 def _of_entries(wrapper: TreeWrapper, number: int, tried: _Tried) -> Iterator[Choice]:

@@ -12,11 +12,8 @@ from .parser import Element, check_depth, is_too_deep, parse_html
 #: libxml2 ignores the end of these while a `div` is open in them, and puts their next siblings inside.
 _IGNORED_END = re.compile(r"mismatch: (li|ul|ol|dd|dt|dl|article|section) and (div|li|dd)").search
 _MOST_ERRORS_LOGGED = 100
-_SWALLOWED = etree.XPath(
-    "count(//div/li[ancestor::*[self::li or self::ul or self::ol][1][self::li]]"
-    " | //div/dd[ancestor::*[self::dd or self::dl][1][self::dd]]"
-    " | //article//div/article | //section//div/section)"
-)
+#: For each of those, the tags of which the nearest above it tells whether it stands in one of its own.
+_HOLDERS = {"li": ("li", "ul", "ol"), "dd": ("dd", "dl"), "article": ("article",), "section": ("section",)}
 _SWAP = re.compile(r"""\$R([CS])\("([^"]{1,80})", ?"([^"]{1,80})"|\$RR\("([^"]{1,80})", ?"([^"]{1,80})""")
 
 
@@ -25,9 +22,9 @@ def as_in_a_browser(root: Element, text: str, url: str) -> Element:
     own = root
     if is_too_deep(root):
         check_depth(own := _by_html5(text), url)
-    elif _may_have_swallowed(root) and (swallowed := cast(float, _SWALLOWED(root))):
+    elif _may_have_swallowed(root) and (swallowed := _count_swallowed(root)):
         # A browser nests some of them too. Then the tree stays the one that other pages of the site have.
-        own = other if cast(float, _SWALLOWED(other := _by_html5(text))) < swallowed else root
+        own = other if _count_swallowed(other := _by_html5(text)) < swallowed else root
     if any(":" in marker.get("id", "") for marker in own.iter("template")) and _SWAP.search(text):
         own = parse_html(text) if own is root else own
         _put_streamed_blocks_in_place(own, text)
@@ -37,6 +34,12 @@ def as_in_a_browser(root: Element, text: str, url: str) -> Element:
 def _may_have_swallowed(root: Element) -> bool:
     errors = cast(Any, root.getroottree().parser).error_log
     return len(errors) >= _MOST_ERRORS_LOGGED or bool(_IGNORED_END("".join([one.message for one in errors])))
+
+
+def _count_swallowed(root: Element) -> int:
+    in_divs = (one for one in root.iter(*_HOLDERS) if cast(Element, one.getparent()).tag == "div")
+    nearest = ((one, next(one.iterancestors(*_HOLDERS[one.tag]), None)) for one in in_divs)
+    return sum(holder is not None and holder.tag == one.tag for one, holder in nearest)
 
 
 def _by_html5(text: str) -> Element:

@@ -29,6 +29,7 @@ from .parser import Element as Element
 from .parser import check_depth, for_this_parser, parse_html, with_quick_elements
 from .tables import MAX_SLOTS, Grid
 from .visibility import HIDING_TAGS, UnseenByAncestors, unseen_in
+from .walks import Walks
 from .xml_trees import looks_like_xml, tree_of_xml
 
 if TYPE_CHECKING:
@@ -45,6 +46,10 @@ _ADDRESS = re.compile(r"(?:(?:https?|file)://|www\.)[^\s<>]+", re.IGNORECASE).fu
 _FILE_NAME = re.compile(r'[^<>"\n]+\.(?:[sx]?html?|json|xml|txt|php|aspx?)', re.IGNORECASE).fullmatch
 _LOCALE = re.compile(r"\s*([a-zA-Z]{2,3})(?:[-_]([a-zA-Z]{2}))?(?![a-zA-Z])").match
 _MARKUP = re.compile("<[a-zA-Z]").search
+#: Spares most responses the closer look. A browser that shows JSON writes a head with only empty tags.
+_PLAINLY_HTML = re.compile(
+    r"\s*<(?:!doctype html|html)(?![^>]*>(?:<(?:html|head|meta|link)[^>]*>)*</head>)", re.IGNORECASE
+).match
 _UNKNOWN = Exchange()
 
 
@@ -155,9 +160,9 @@ class Page:
         first, *later = self.roots()
         return [*first.iter("base", *HIDING_TAGS), *(e for root in later for e in root.iter(*HIDING_TAGS))]
 
-    def lacks(self, word: str) -> bool:
-        """Whether the page's HTML surely does not have a word of plain letters and digits."""
-        return self.kind == HTML and self._source is not None and word not in self._source()
+    @cached_property
+    def walks(self) -> Walks:
+        return Walks(self.root)
 
     def report(self, kind: str, message: str) -> None:
         """Note a fault in what was being read, for `diagnose` to tell."""
@@ -400,9 +405,11 @@ def _from_response(response: Any, url: str) -> Page:
     exchange = Exchange.of(response)
     if not hasattr(type(response), "encoding"):  # An image or another binary body has no text to read.
         return page_of_text("", url, exchange)
-    text = text_of_response(response, exchange)
-    if data := _data_page(text, url, exchange):
-        return data
+    text = response.text
+    if not _PLAINLY_HTML(text):
+        text = text_of_response(response, exchange)
+        if data := _data_page(text, url, exchange):
+            return data
     if for_this_parser(text) == text:
         selector = response.selector
         if selector.type == "html" and isinstance(selector.root, Element):

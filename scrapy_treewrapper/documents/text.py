@@ -98,9 +98,10 @@ def unclipped_text_of(element: Element, without: Container[Element] = ()) -> str
 def title_for(element: Element, text: str) -> str:
     """The `title`, on, in or right around the element, that starts as its text does. Empty if none does."""
     stem = text.rstrip(".… ") if text.endswith(ELLIPSES) else text
-    holders = (*islice(element.iter(etree.Element), 5), *islice(element.iterancestors(), 1))
-    titles = (collapse(holder.get("title")) for holder in holders)
-    return next((title for title in titles if stem and title.startswith(stem)), "")
+    for holder in (*islice(element.iter("*"), 5), element.getparent()) if stem else ():
+        if holder is not None and (title := collapse(holder.get("title"))).startswith(stem):
+            return title
+    return ""
 
 
 def caption_key(text: str) -> str:

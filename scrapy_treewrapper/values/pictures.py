@@ -27,6 +27,8 @@ _PLACEHOLDER_NAME = re.compile(
 _LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-lazyload", "data-echo")
 _LAZY_BACKGROUNDS = ("data-bg", "data-background", "data-background-image", "data-bg-src")
 _SRCSETS = ("data-srcset", "data-lazy-srcset", "srcset")
+_IS_DRAWING = re.compile(r"\.(?:gif|svg)\b").search
+_IS_PHOTO = re.compile(r"\.(?:jpe?g|webp|avif|png)\b").search
 _PICTURE_FILE = re.compile(r"\S+\.(?:jpe?g|png|webp|avif|gif|svg)(?:[?#]\S*)?", re.IGNORECASE).fullmatch
 
 
@@ -53,29 +55,33 @@ def picture_address(element: Element, page: Page | None = None) -> str:
     shown = element.get("src", "").strip() or _background(element.get("style", ""))
     is_lazy = "lazy" in element.get("class", "") and any(map(element.get, _LAZY))
     if shown and not is_lazy and not _is_placeholder(shown):
-        has_data = any(str(name).startswith("data-") for name in element.attrib)
-        lazy = _lazy_address(element) if has_data else ""
-        return lazy if lazy and _stands_in(shown, lazy, page) else shown
+        return _awaited_by(element, shown, page) or shown
     return _lazy_address(element) or (shown if _is_address(shown) else "")
 
 
-def _stands_in(shown: str, lazy: str, page: Page | None) -> bool:
+def _awaited_by(image: Element, shown: str, page: Page | None) -> str:
     """An address that waits for several pictures is none of them, nor is a GIF that waits for a photo."""
-    if re.search(r"\.(gif|svg)\b", shown) and re.search(r"\.(jpe?g|webp|avif|png)\b", lazy):
-        return True
+    if "data-" not in "".join(map(str, image.keys())):
+        return ""
+    if _IS_DRAWING(shown) and _IS_PHOTO(lazy := _lazy_address(image)):
+        return lazy
     if page is None:
-        return False
-    if "awaited" not in page.notes:
-        page.notes["awaited"] = _awaited_by_source(page)
-    return len(page.notes["awaited"].get(shown, ())) > 1
+        return ""
+    if "placeholders" not in page.notes:
+        page.notes["placeholders"] = _placeholders_on(page)
+    return _lazy_address(image) if shown in page.notes["placeholders"] else ""
 
 
-def _awaited_by_source(page: Page) -> dict[str, set[str]]:
-    """For each `src` that several pictures have, their lazy addresses. A product may just be listed twice."""
+def _placeholders_on(page: Page) -> set[str]:
+    """Each `src` of pictures with different lazy addresses. A product may just be listed twice."""
     sharing: dict[str, list[Element]] = {}
-    for image in page.root.iter("img"):
+    for image in page.walks.elements("img"):
         sharing.setdefault(image.get("src", "").strip(), []).append(image)
-    return {src: set(filter(None, map(_lazy_address, ones))) for src, ones in sharing.items() if ones[1:]}
+    return {
+        src
+        for src, ones in sharing.items()
+        if ones[1:] and len(set(filter(None, map(_lazy_address, ones)))) > 1
+    }
 
 
 def _lazy_address(element: Element) -> str:

@@ -10,11 +10,10 @@ from ..errors import PageError
 from ..values.base import Unclear, Value
 from .grouping import Findings, Found, by_column, by_order
 from .model import ABSENT, COLUMN, COUNT, COUNT_IF_ANY, ORDER, PAGE, Field, Group, Layout, Rule
-from .reading import BESIDE, Read, reader
+from .reading import BESIDE, Read
 from .runs import Run, matches_in_place
-from .scopes import Scope, elements_of, in_page_order, matched, record_scopes, roots_of
-from .selecting import Select, compiled
-from .shortcuts import shortcut
+from .scopes import Scope, elements_of, matched, record_scopes, roots_of
+from .selecting import in_page_order
 
 Record: TypeAlias = dict[str, Any]
 #: For each of some scopes, the values that it has.
@@ -136,49 +135,38 @@ class Extraction:
 
         `read` replaces the rule's own reader, for a caller that knows a quicker one.
         """
-        page, (path, reading, _) = self.page, rule
-        read, unseen = (
-            read or reader(reading, self._keeps_unclear),
-            () if reading.hidden else self._unseen_for(len(scopes)),
-        )
-        if scopes and isinstance(scopes[0], Run):
-            return self._in_runs(rule, cast("Sequence[Run]", scopes), read, unseen, most)
-        places = cast("Sequence[Sequence[Element]]", scopes)
-        quick = shortcut(path) if most == 1 else None
-        if quick is None or set(map(len, places)) != {1}:
-            select = compiled(path)
-            return [self._read_each(_under(roots, select, page), read, unseen, most) for roots in places]
-        in_each, otherwise, on_page = quick
-        firsts: Iterable[Sequence[Element]]
-        roots = [root for (root,) in places]
-        if roots == [page.root] and page.root.getparent() is None:
-            firsts, otherwise = [on_page(page.root, page)], None
-        else:
-            firsts = in_each(roots)
-        column, check = [], page.check_effort
-        for root, matches in zip(roots, firsts, strict=True):
-            check()
-            if not matches:
-                column.append(self._read_each(otherwise(root, page), read, unseen, 1) if otherwise else [])
-            elif (match := matches[0]) not in unseen and (values := read(match, page)):
+        page, read = self.page, read or (rule.read_or_doubt if self._keeps_unclear else rule.read)
+        unseen = () if rule.reading.hidden else self._unseen_for(len(scopes))
+        column: Column = []
+        for scope, found in zip(scopes, self._leads(rule, scopes, most), strict=True):
+            page.check_effort()
+            if found and most == 1 and (match := found[0]) not in unseen and (values := read(match, page)):
                 column.append([(match, values[0])])
+            elif found and most != 1:
+                column.append(self._read_each(found, read, unseen, most))
             else:
-                column.append(self._read_each(compiled(path)(root, page), read, unseen, 1))
+                column.append([] if found == [] else self._search(rule, scope, read, unseen, most))
         return column
 
-    def _in_runs(
-        self, rule: Rule, runs: Sequence[Run], read: Read, unseen: Container[Element], most: int
-    ) -> Column:
-        page, column = self.page, []
-        in_place = matches_in_place(rule.path, rule.reading.source in BESIDE, runs, page)
-        for run, matches in zip(runs, in_place, strict=True):
-            if matches is None:
-                copies = (e for e in compiled(rule.path)(run.copy, page) if run.original(e) not in unseen)
-                found = [(run.original(e), value) for e, value in self._read_each(copies, read, (), most)]
-            else:
-                found = self._read_each(matches, read, unseen, most) if matches else []
-            column.append(found)
-        return column
+    def _leads(self, rule: Rule, scopes: Sequence[Scope], most: int) -> Sequence[list[Element] | None]:
+        """For each scope its matches, of which one is enough if `most` is 1. None where it takes a search."""
+        if scopes and isinstance(scopes[0], Run):
+            runs = cast("Sequence[Run]", scopes)
+            return matches_in_place(rule.path, rule.reading.source in BESIDE, runs, self.page)
+        places = cast("Sequence[Sequence[Element]]", scopes)
+        if most != 1 or not all(places):
+            return [None] * len(places)
+        firsts = rule.selection.firsts([roots[0] for roots in places], self.page)
+        return [found or (None if roots[1:] else []) for roots, found in zip(places, firsts, strict=True)]
+
+    def _search(
+        self, rule: Rule, scope: Scope, read: Read, unseen: Container[Element], most: int
+    ) -> list[Found]:
+        matches = [match for root in roots_of(scope) for match in rule.selection.all(root, self.page)]
+        if not isinstance(scope, Run):
+            return self._read_each(matches, read, unseen, most)
+        seen = (match for match in matches if scope.original(match) not in unseen)
+        return [(scope.original(match), value) for match, value in self._read_each(seen, read, (), most)]
 
     def _unseen_for(self, records: int) -> Container[Element]:
         page = self.page
@@ -258,10 +246,6 @@ class Extraction:
             latest = values.get(element, latest)
             if element in starts:
                 starts[element][field.name] = latest
-
-
-def _under(roots: Sequence[Element], select: Select, page: Page) -> list[Element]:
-    return select(roots[0], page) if len(roots) == 1 else [e for root in roots for e in select(root, page)]
 
 
 def _by_element(found: Iterable[Found]) -> dict[Element, list[Found]]:

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from ..values.dates import Date
 from ..values.numbers import Number
 from .paths import Path
-from .reading import Reading
+from .reading import Read, Reading, reader
+from .selecting import Selection, compiled
 
 #: The page, or the outer record, is one record.
 PAGE = "page"
@@ -36,11 +37,27 @@ ABSENT = "absent"
 TALLIES = (COUNT, COUNT_IF_ANY, PRESENT, ABSENT)
 
 
-class Rule(NamedTuple):
+class _Rule(NamedTuple):
     path: Path
     reading: Reading = Reading()
     #: For a spare rule: how likely it is to be the right one, where the field's own has the weight 1.
     weight: float = 0.0
+
+
+class Rule(_Rule):
+    """It keeps what it was compiled to. Looking that up on each page would cost as much as a short search."""
+
+    @cached_property
+    def selection(self) -> Selection:
+        return compiled(self.path)
+
+    @cached_property
+    def read(self) -> Read:
+        return reader(self.reading)
+
+    @cached_property
+    def read_or_doubt(self) -> Read:
+        return reader(self.reading, keeps_unclear=True)
 
 
 @dataclass(frozen=True)
@@ -63,7 +80,7 @@ class Field:
     #: The less trusted rivals of a file of version 2, which has no weights.
     lookouts: tuple[Rule, ...] = ()
 
-    @property
+    @cached_property
     def votes(self) -> bool:
         """Whether its stand-ins are put to the vote. Those of a file with no weights are tried in turn."""
         return bool(self.stand_ins and self.stand_ins[0].weight)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from itertools import islice, pairwise
 
+from ..documents.page import Element
 from .extraction import Finding
 from .model import Group
 from .scopes import elements_of
@@ -13,11 +14,13 @@ _DEEPEST_SLIP = 6
 
 def part_nested(findings: list[Finding], group: Group) -> None:
     """Two matches are two records if some field has a value of its own in each."""
+    heads = [elements_of(finding.scope)[0] for finding in findings]
+    if len(set(map(Element.getparent, heads))) < 2:
+        return
     single = [
         one.name for one in group.fields if not (one.is_list or one.tally or one.is_shared or one.group)
     ]
-    for outer, inner in pairwise(findings):
-        first, second = elements_of(outer.scope)[0], elements_of(inner.scope)[0]
+    for (outer, first), (inner, second) in pairwise(zip(findings, heads, strict=True)):
         if second.getparent() is first.getparent() or first not in islice(
             second.iterancestors(), _DEEPEST_SLIP
         ):

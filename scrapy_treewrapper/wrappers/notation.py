@@ -22,6 +22,7 @@ from .paths import (
     Path,
     Step,
     Test,
+    is_counted,
     opening,
 )
 
@@ -91,14 +92,17 @@ def _unescaped(text: str) -> str:
     return re.sub(r"\\(.)", r"\1", text, flags=re.DOTALL)
 
 
+def _markup_name(written: str) -> str:
+    """That of a tag or an attribute."""
+    if (name := _unescaped(written).lower()).startswith("{"):  # lxml would take it for a namespace.
+        raise ValueError('the name of a tag or an attribute cannot start with "{"')
+    return name
+
+
 def _check_counting(step: Step) -> None:
     """Refuse the tests whose counting of siblings would take quadratic time."""
     for inner in (step, *(test.step for test in step.tests if test.step)):
-        # XPath counts in one pass only for the first test of a child.
-        counted = (
-            inner.tests[:1] if inner.axis == CHILD and inner.tests and not inner.tests[0].negated else ()
-        )
-        for test in inner.tests[len(counted) :]:
+        for test in inner.tests[1:] if is_counted(inner) else inner.tests:
             if test.kind == "every" or (test.kind == "position" and abs(test.number) > MAX_POSITION):
                 place = f'the first test of a step after "{CHILD}"'
                 raise ValueError(f"a position such as 3n+1, or past {MAX_POSITION}, must be {place}")
@@ -139,12 +143,12 @@ class _Reader:
         kind = self._need(f"{JSON}|{COMMENT}|{HTML}", f'"{JSON}", "{COMMENT}" or "{HTML}"')
         if kind != JSON or not self._take(r"\("):
             return opening(kind)
-        attribute = _unescaped(self._need(_NAME, "the name of an attribute")).lower()
+        attribute = _markup_name(self._need(_NAME, "the name of an attribute"))
         self._need(r"\)", '")"')
         return opening(kind, attribute)
 
     def _step(self, nested: bool) -> Step:
-        tag = self._take(r"\*") or _unescaped(self._take(_NAME)).lower()
+        tag = self._take(r"\*") or _markup_name(self._take(_NAME))
         tests = []
         while self.text.startswith((".", "#", "[", ":"), self.at) and not self.text.startswith(OPEN, self.at):
             tests.append(self._test(nested))
@@ -156,7 +160,7 @@ class _Reader:
 
     def _test(self, nested: bool, negated: bool = False) -> Test:
         mark = self._need(r"[.#\[:]", "a test such as .class or [attribute]")
-        name = _unescaped(self._need(_NAME, f'a name after "{mark}"'))
+        name = _unescaped(written := self._need(_NAME, f'a name after "{mark}"'))
         if mark == ".":
             return Test("class", name)
         if mark == "#":
@@ -166,7 +170,7 @@ class _Reader:
             kind = next((kind for kind, sign in _OPERATORS.items() if sign == operator), "attribute")
             texts = (_unescaped(self._take(_NAME)) or self._string(),) if operator else ()
             self._need(r"\s*\]", '"]"')
-            return Test(kind, name.lower(), texts)
+            return Test(kind, _markup_name(written), texts)
         if name == "blank-line":
             return Test(name)
         test = self._function(name, nested, negated)

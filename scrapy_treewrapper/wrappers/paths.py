@@ -53,6 +53,12 @@ def opening(kind: str, attribute: str = "") -> Step:
     return Step(kind, (Test("attribute", attribute),) if attribute else (), OPEN)
 
 
+def is_counted(step: Step) -> bool:
+    """Whether it takes children by their position, which one pass over them tells."""
+    first = step.tests[0] if step.tests else Test("")
+    return step.axis == CHILD and first.kind in ("position", "every") and not first.negated
+
+
 def tests_in(path: Path) -> Iterator[Test]:
     """Every test of a path, also those inside `:has()` and `:inside()`."""
     for step in path:

@@ -128,7 +128,7 @@ def _source(reading: Reading) -> Callable[[Element, Page], list[str]]:
         is_number = isinstance(reading.type, Number) and not reading.cuts
         whole = number_text if is_number else text.seen_text
         return lambda element, _: [whole(element)]
-    selects = [compiled(path) for path in reading.without]
+    selects = [compiled(path).all for path in reading.without]
 
     def left_out(element: Element, page: Page) -> set[Element]:
         parts: set[Element] = set()

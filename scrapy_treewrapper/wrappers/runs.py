@@ -107,7 +107,7 @@ def matches_in_place(
         and not (looks_aside and any(first.tag in run.tags.values() for run in runs))
     ):
         return _from_parents(path, runs, page)
-    from_member = compiled((first._replace(axis=SELF), *path[1:]) if first.axis == CHILD else path)
+    from_member = compiled((first._replace(axis=SELF), *path[1:]) if first.axis == CHILD else path).all
 
     def from_members(run: Run) -> list[Element] | None:
         found: list[Element] = []
@@ -136,7 +136,7 @@ def _from_parents(path: Path, runs: Sequence[Run], page: Page) -> list[list[Elem
             owners = by_parent.setdefault(run.members[0].getparent(), {})
             for member in run.members:
                 owners[member] = found
-    select = compiled((Step(axis=SELF), *path))
+    select = compiled((Step(axis=SELF), *path)).all
     for parent, owners in by_parent.items():
         page.check_effort()
         if parent is not None:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
 from ..documents.page import Element, Page
 from .model import BETWEEN, ELEMENT, Layout
 from .paths import CHILD, Path
 from .runs import Run as Run
-from .selecting import compiled
+from .selecting import compiled, in_page_order
 
 #: A page's roots, a record's one element, or a run.
 Scope: TypeAlias = Sequence[Element] | Run
@@ -39,24 +39,10 @@ def matched(paths: Sequence[Path], roots: Sequence[Element], page: Page) -> list
     found = []
     for path in paths:
         page.check_effort()
-        found += [elements for root in roots if (elements := compiled(path)(root, page))]
+        found += [elements for root in roots if (elements := compiled(path).all(root, page))]
     if len(found) <= 1:
         return found[0] if found else []
     return in_page_order((element for elements in found for element in elements), roots)
-
-
-def in_page_order(elements: Iterable[Element], roots: Sequence[Element]) -> list[Element]:
-    """Those of embedded trees come last."""
-    left = dict.fromkeys(elements)
-    tags, ordered = {element.tag for element in left}, []
-    pending = list(reversed(roots))
-    while left:
-        root = pending.pop() if pending else next(iter(left)).getroottree().getroot()
-        found = [element for element in root.iter(*tags) if element in left]
-        for element in found if found or pending or root in roots else list(left):
-            ordered.append(element)
-            del left[element]
-    return ordered
 
 
 def _runs(layout: Layout, roots: Sequence[Element], page: Page) -> Iterator[Run]:

@@ -97,7 +97,9 @@ def test_a_composed_path_matches_every_path_that_it_came_from(lines):
         leaves.append(node)
     composed = read_path(write_path(reduce(compose, map(path_of, leaves))))
     pages = [Page(leaf.getroottree().getroot(), URL) for leaf in leaves]
-    assert all(leaf in compiled(composed)(page.root, page) for leaf, page in zip(leaves, pages, strict=True))
+    assert all(
+        leaf in compiled(composed).all(page.root, page) for leaf, page in zip(leaves, pages, strict=True)
+    )
 
 
 def test_values_in_text_nodes_whole_texts_and_attributes():

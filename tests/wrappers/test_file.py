@@ -175,4 +175,4 @@ def test_any_path_is_refused_or_runs_and_is_written_back(text):
         assert str(error)
     else:
         assert read_path(write_path(path)) == path
-        assert isinstance(compiled(path)((page := as_page(document(PAGE))).root, page), list)
+        assert isinstance(compiled(path).all((page := as_page(document(PAGE))).root, page), list)

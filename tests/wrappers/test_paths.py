@@ -11,6 +11,7 @@ from scrapy_treewrapper.wrappers.notation import read_path
 from scrapy_treewrapper.wrappers.runs import matches_in_place
 from scrapy_treewrapper.wrappers.scopes import split_children
 from scrapy_treewrapper.wrappers.selecting import compiled
+from scrapy_treewrapper.wrappers.xpath import to_xpath
 from tests.support.learning import document, extract, response
 from tests.wrappers.written import written
 
@@ -24,6 +25,8 @@ TABLE = """<table><tr><th>Tea</th><th>Price:</th></tr><tr><td rowspan="2">Assam<
         ("b:caption('Size:') + i", "<b>SIZE</b><i>1</i><b>Sizes</b><i>2</i>", ["1"]),
         ("b:caption('Size:') + i", "<b>size</b><i>1</i><b> Size: </b><i>2</i>", ["2"]),
         ("b:caption('Size', 'Sizes') + i", "<b>Size Sizes</b><i>1</i><b><u></u>Sizes</b><i>2</i>", ["2"]),
+        ("b:caption('Size') + i", "<b><u><img></u> Size</b><i>1</i><b><!--Size--></b><i>2</i>", ["1"]),
+        ("ul > li > b", "<ul><li><b>1</b><ul><li><b>2</b></ul><li><b>3</b></ul>", ["1", "2", "3"]),
         ("b:text('Size:') + i", "<b>size</b><i>1</i>", []),
         ("b:form('a 9, 9')", "<b>$4</b><b>Mar 4, 2024</b>", ["Mar 4, 2024"]),
         ("b:not(:form('$9'))", "<b>$4.50</b><b>Free</b>", ["Free"]),
@@ -107,7 +110,7 @@ def test_a_path_matches_the_same_in_a_run_as_in_its_copy(pieces, paths, kind):
     for path in map(read_path, paths):
         for run, matches in zip(runs, matches_in_place(path, False, runs, page), strict=True):
             if matches is not None:
-                assert set(matches) == set(map(run.original, compiled(path)(run.copy, page)))
+                assert set(matches) == set(map(run.original, compiled(path).all(run.copy, page)))
 
 
 OF_CELLS = st.sampled_from(
@@ -123,4 +126,17 @@ OF_CELLS = st.sampled_from(
 def test_any_tests_and_their_negations_compile_together(tests, start):
     page = as_page(TABLE)
     path = start + "td" + "".join(f":not({test})" if is_negated else test for test, is_negated in tests)
-    assert set(compiled(read_path(path))(page.root, page)) <= set(page.root.iter("td"))
+    assert set(compiled(read_path(path)).all(page.root, page)) <= set(page.root.iter("td"))
+
+
+@given(st.lists(MARKUP, min_size=4, max_size=12), st.lists(PATHS, min_size=8, max_size=8))
+def test_a_path_matches_what_its_xpath_does(pieces, paths):
+    page = as_page(f"<div>{''.join(pieces)}</div>")
+    for path in map(read_path, paths):
+        for start in (page.root, page.root.find(".//div")):
+            expected, selection = start.xpath(to_xpath(path)), compiled(path)
+            found, [first] = selection.all(start, page), selection.firsts([start], page)
+            assert sorted(map(id, found)) == sorted(map(id, expected))
+            assert bool(first) == bool(expected) and set(first) <= set(expected)
+            if all(step.axis in " >" for step in path):
+                assert found == expected

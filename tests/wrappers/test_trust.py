@@ -45,3 +45,14 @@ def test_a_value_that_looks_new_is_always_put_to_the_vote(wrapper):
 
 def test_a_lasting_error_that_looks_usual_is_found_within_ten_pages_and_then_on_each(wrapper):
     assert doubts(wrapper, after(wrapper, 50), *[CONTRADICTED] * 15) == [False] * 9 + [True] * 6
+
+
+def shop(*rows):
+    return "<ul>" + "".join(f'<li class="{kind}"><h3>{name}</h3></li>' for kind, name in rows) + "</ul>"
+
+
+def test_a_new_kind_of_element_beside_trusted_records_is_always_checked():
+    rows = [("tea", name) for name in ("Assam Gold", "Sencha Fuji", "Oolong Jade", "Keemun Hao")]
+    wrapper, trusts = learned(example(shop(*rows), *({"name": name} for _, name in rows))), Trusts()
+    assert not any(doubts(wrapper, trusts, *[shop(*rows)] * 55))
+    assert doubts(wrapper, trusts, shop(*rows, ("tea sponsored", "Cheap flights"))) == [True]

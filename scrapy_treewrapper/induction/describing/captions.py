@@ -10,6 +10,7 @@ from ...health.intruders import words_of
 from ...template.families import CAPTION_TAGS
 from ...template.forest import NONE, Forest
 from ...template.names import Quality, is_commonplace, quality_of
+from ...wrappers.checks import normalized
 from ...wrappers.paths import JSON, Test
 from ..costs import SLIGHT, TIE, Grade
 from .graded import Feature, graded
@@ -28,11 +29,11 @@ def caption_tests(forest: Forest, node: int) -> Iterator[Feature]:
     length, is_json = text.length(node), forest.tags[node] == JSON
     is_short = 0 < length <= _LONGEST and forest.ends[node] - node <= (1 if is_json else 5)
     if is_short and sum(any(map(str.isalnum, text.pieces[piece])) for piece in text.pieces_in(node)) <= 1:
-        yield from _graded("caption", _normalized("".join(map(str, element.itertext()))), element)
+        yield from _graded("caption", normalized("".join(map(str, element.itertext()))), element)
     if is_json:
         return
     first = (
-        _normalized(element.text or next((child.tail for child in element if child.tail), ""))
+        normalized(element.text or next((child.tail for child in element if child.tail), ""))
         if length
         else ""
     )
@@ -51,14 +52,14 @@ def caption_tests(forest: Forest, node: int) -> Iterator[Feature]:
         yield graded(with_plural(Test("unit", texts=(unit,))), Grade.NAME)
     if forest.parents[node] != NONE and (parent := element.getparent()) is not None:
         before = element.getprevious()
-        for one in _graded("after-text", _normalized(parent.text if before is None else before.tail), None):
+        for one in _graded("after-text", normalized(parent.text if before is None else before.tail), None):
             yield one.plus(SLIGHT)
     if element.tag in ("td", "th"):
         yield from _column(forest, node)
 
 
 def _unit_of(element: Element) -> str:
-    found = _MEASURE.fullmatch(_normalized("".join(map(str, element.itertext()))))
+    found = _MEASURE.fullmatch(normalized("".join(map(str, element.itertext()))))
     return found[1] if found else ""
 
 
@@ -138,8 +139,3 @@ def _opens_a_pair(cell: Element) -> bool:
     """Whether it is the first cell of a short row, as the caption of a "caption, value" table is."""
     row = cell.getparent()
     return cell.tag == "td" and row is not None and 2 <= len(row) <= 3 and row[0] is cell
-
-
-def _normalized(text: str | None) -> str:
-    """As XPath's normalize-space, which leaves non-breaking spaces alone."""
-    return re.sub(r"[ \t\r\n]+", " ", text or "").strip(" ")

@@ -12,8 +12,8 @@ from ...documents.text import seen_text
 from ...health.shapes import form_of
 from ...template.forest import NONE, Forest, Mask, Nodes
 from ...values.texts import folded, offsets_of
-from ...wrappers.paths import CHILD, Step, Test
-from ...wrappers.selecting import compiled, passes
+from ...wrappers.checks import cell_in, check_of, respelled
+from ...wrappers.paths import Step, Test
 
 _LONGEST_FORM = 60
 
@@ -85,8 +85,13 @@ class Matcher:
             nodes, inner = self.nodes(Step(tag)), self.nodes(test.step)
             return nodes[np.searchsorted(inner, forest.end[nodes]) > np.searchsorted(inner, nodes + 1)]
         near = self._near_words(test) if test.texts else forest.with_tag(tag)
-        fits_test = passes(Step(tag, (test,)))
-        return [node for node in near if forest.tags[node] == tag and fits_test(forest.elements[node])]
+        checks = {check_of(step := Step(tag, (test,))), check_of(respelled(step))}
+        return [
+            node
+            for node in near
+            if forest.tags[node] == tag
+            and any(passes(forest.elements[node], forest.page_of(node)) for passes in checks)
+        ]
 
     def _near_words(self, test: Test) -> list[int]:
         """The nodes that a test's words open, end or stand before."""
@@ -103,10 +108,11 @@ class Matcher:
         return sorted(node for node in near if node < len(forest.elements))
 
     def _in_column(self, tag: str, test: Test) -> list[int]:
-        forest, select, found = self.forest, compiled((Step(tag, (test,), CHILD),)), []
+        forest, found = self.forest, []
         for row in forest.with_tag("tr"):
-            if cells := select(forest.elements[row], forest.page_of(row)):
-                found.append(forest.child_for(row, cells[0]))
+            cell = cell_in(forest.elements[row], test, forest.page_of(row))
+            if cell is not None and cell.tag == tag:
+                found.append(forest.child_for(row, cell))
         return sorted(node for node in found if node != NONE)
 
     def _index(self, tag: str) -> dict[tuple[str, ...], list[int]]:

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import lru_cache
 from heapq import nlargest
-from itertools import takewhile
 from typing import NamedTuple
 
 from ... import judgement
@@ -19,7 +17,7 @@ from ..extraction import Column, Extraction, Finding
 from ..grouping import Found
 from ..model import Field, Rule
 from ..paths import OPEN, WORD_TESTS, tests_in
-from ..reading import Read, reader
+from ..reading import Read
 from ..scopes import matched, roots_of
 from . import answers
 
@@ -31,8 +29,7 @@ _SURE = {PAGE: 0.5, RECORD: 0.75}
 _UNWEIGHED = 0.3
 #: In a list, a lighter rule hardly ever outweighs a value that was found.
 _HEARD = 0.3
-_IN_MARKUP = ("class", "equals", "prefix", "contains")
-_NAMING = (*_IN_MARKUP, *WORD_TESTS)
+_NAMING = ("class", "equals", "prefix", "contains", *WORD_TESTS)
 _EXCUSES = ("holds another", "says none", "another field's element")
 _UNSEEN = FieldProfile(0, 0, (), 0)
 
@@ -127,9 +124,7 @@ class Poll:
 
     def _in_gaps(self, rule: Rule) -> Column:
         if rule not in self._found_in_gaps:
-            # To search a page in vain is dear, and what an absent value is named by is mostly absent too.
-            is_hopeless = self._setting == PAGE and any(map(self._extraction.page.lacks, _names_in(rule)))
-            self._found_in_gaps[rule] = [[]] if is_hopeless else self._column(rule, self._gaps)
+            self._found_in_gaps[rule] = self._column(rule, self._gaps)
         return self._found_in_gaps[rule]
 
     def _column(self, rule: Rule, asked: Sequence[int]) -> Column:
@@ -287,7 +282,7 @@ class Poll:
         """A spare rule mostly lands on the element that the field has read, which need not be read again."""
         if self._field.is_list or any(rule.reading != spare.reading for rule in self._field.rules):
             return None
-        known, read = dict(found[0] for found in self._own if found), reader(spare.reading)
+        known, read = dict(found[0] for found in self._own if found), spare.read
         return lambda element, page: [known[element]] if element in known else read(element, page)
 
 
@@ -302,12 +297,3 @@ class _Vote(NamedTuple):
 @lru_cache(maxsize=4096)
 def _leans_on(rule: Rule, kinds: tuple[str, ...]) -> bool:
     return any(test.kind in kinds and not test.negated for test in tests_in(rule.path))
-
-
-@lru_cache(maxsize=4096)
-def _names_in(rule: Rule) -> list[str]:
-    """Plain words from the classes and attributes that it asks for, which a page's source must have."""
-    markup = tuple(takewhile(lambda step: step.axis != OPEN, rule.path))
-    tests = (test for step in markup for test in step.tests if not test.negated)
-    names = (test.texts[0] if test.texts else test.name for test in tests if test.kind in _IN_MARKUP)
-    return [max(words, key=len) for name in names if (words := re.findall("[A-Za-z0-9_]{4,}", name))]

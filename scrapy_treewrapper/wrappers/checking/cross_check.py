@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import chain
 
 from ... import judgement
 from ...documents.page import Page
@@ -17,17 +18,18 @@ from ..model import Field, Group
 from ..scopes import Scope, elements_of
 from .ballots import PAGE, RECORD, Ballot, Poll, key_of
 from .entries import Entry, RollCall
-from .trust import Trusts, looks_of
+from .trust import Trust, Trusts, looks_of_records, looks_of_values
 
 # These signs are too rare on real sites to be fitted, and too grave to go untold.
 _IN_A_RECORD = ("marked as an advert", "lacks most fields")
 _IN_OUR_VALUE = ("lacks its figure", "an unsuited guess")
 _IN_ANOTHER_VALUE = ("second match", "by an unweighed rival")
 _CONCEIVABLE = 0.05
+_OF_ENTRIES = (model.ELEMENT, model.RUN)
 
 
 class CrossCheck:
-    """With `trusts`, it passes over the values that they cover, and keeps them up to date."""
+    """With `trusts`, it passes over what they cover, and keeps them up to date."""
 
     def __init__(
         self, page: Page, profile: Profile | None, is_thorough: bool = False, trusts: Trusts | None = None
@@ -48,16 +50,15 @@ class CrossCheck:
                     finding.values[name] = found
                     findings[number] = finding._replace(guessed=(*finding.guessed, name))
 
-    def ballots(self, group: Group, findings: Sequence[Finding]) -> Iterator[tuple[int, Field, Ballot]]:
-        """Each vote on a value of the page's own records, for fitting."""
-        for field in _checked_fields(group):
-            for number, ballot in self._poll(group, field, findings, "").ballots(self._is_thorough):
-                yield number, field, ballot
+    def ballots(
+        self, group: Group, field: Field, findings: Sequence[Finding], prefix: str = ""
+    ) -> list[tuple[int, Ballot]]:
+        return self._poll(group, field, findings, prefix).ballots(self._is_thorough)
 
     def entries(
         self, group: Group, outer: Scope, findings: Sequence[Finding], prefix: str = ""
     ) -> Iterator[Entry]:
-        if group.layout.kind in (model.ELEMENT, model.RUN):
+        if group.layout.kind in _OF_ENTRIES:
             yield from RollCall(self._extraction, group, outer, self._profile, prefix).entries(findings)
 
     def disputes(
@@ -72,11 +73,16 @@ class CrossCheck:
 
         `owner` is the number of the page's record that an inner list stands in.
         """
-        for entry in self.entries(group, outer, findings, prefix):
-            yield _about_entry(group, entry, prefix[:-1], entry.number if owner is None else owner)
-        for field in _checked_fields(group):
-            for dispute in self._about_field(group, field, findings, prefix):
-                yield dispute if owner is None else dispute._replace(number=owner)
+        own = self._about_entries(group, outer, findings, prefix)
+        if self._trusts is not None and not prefix and group.layout.kind in _OF_ENTRIES:
+            own = _unless_trusted(self._trusts[""], looks_of_records(findings), own)
+        for field in checked_fields(group):
+            more = self._about_field(group, field, findings, prefix)
+            if self._trusts is not None and not prefix:
+                more = _unless_trusted(self._trusts[field.name], looks_of_values(findings, field.name), more)
+            own = chain(own, more)
+        for dispute in own:
+            yield dispute if owner is None else dispute._replace(number=owner)
         for field in group.fields:
             if field.group is not None:
                 for place, finding in enumerate(findings):
@@ -85,28 +91,38 @@ class CrossCheck:
                         field.group, finding.scope, inner, name, place if owner is None else owner
                     )
 
+    def _about_entries(
+        self, group: Group, outer: Scope, findings: Sequence[Finding], prefix: str
+    ) -> Iterator[Dispute]:
+        for entry in self.entries(group, outer, findings, prefix):
+            yield _about_entry(group, entry, prefix[:-1])
+
     def _about_field(
         self, group: Group, field: Field, findings: Sequence[Finding], prefix: str
-    ) -> list[Dispute]:
-        trust = None if self._trusts is None or prefix else self._trusts[field.name]
-        looks = looks_of(findings, field.name) if trust else set()
-        if trust and trust.covers(looks):
-            return []
-        ballots = self._poll(group, field, findings, prefix).ballots(self._is_thorough)
-        found = (_about_value(group, field, prefix, findings[place], place, one) for place, one in ballots)
-        disputes = [dispute for dispute in found if not _is_another_fields(dispute)]
-        if trust and any(dispute.chance >= judgement.threshold() for dispute in disputes):
-            trust.withdraw()
-        elif trust:
-            trust.confirm(looks)
-        return disputes
+    ) -> Iterator[Dispute]:
+        for number, ballot in self.ballots(group, field, findings, prefix):
+            dispute = _about_value(group, field, prefix, findings[number], number, ballot)
+            if not _is_another_fields(dispute):
+                yield dispute
 
     def _poll(self, group: Group, field: Field, findings: Sequence[Finding], prefix: str) -> Poll:
         setting = PAGE if group.layout.kind == model.PAGE and not prefix else RECORD
         return Poll(self._extraction, field, findings, self._profile, prefix, setting)
 
 
-def _checked_fields(group: Group) -> list[Field]:
+def _unless_trusted(trust: Trust, looks: set[Hashable], check: Iterator[Dispute]) -> Iterator[Dispute]:
+    """`check` does its work only if it is read."""
+    if trust.covers(looks):
+        return iter(())
+    disputes = list(check)
+    if any(dispute.chance >= judgement.threshold() for dispute in disputes):
+        trust.withdraw()
+    else:
+        trust.confirm(looks)
+    return iter(disputes)
+
+
+def checked_fields(group: Group) -> list[Field]:
     return [field for field in group.fields if field.rules and not field.is_shared and not field.tally]
 
 
@@ -121,14 +137,14 @@ def _is_another_fields(dispute: Dispute) -> bool:
     return dispute.kind == problems.VALUE_MISSED and theirs not in (None, []) and theirs in firsts
 
 
-def _about_entry(group: Group, entry: Entry, name: str, number: int | None) -> Dispute:
+def _about_entry(group: Group, entry: Entry, name: str) -> Dispute:
     kind, chance = problems.RECORD_MISSED, entry.chance_of_error()
     if entry.number is None:
         group = Group(group.layout, tuple(field for field in group.fields if not field.is_shared))
     else:
         kind, chance = problems.RECORD_DOUBTFUL, _with_signs(chance, entry.features, _IN_A_RECORD)
     return Dispute(
-        kind, name, number, chance, record_of(group, entry.finding), elements_of(entry.finding.scope)
+        kind, name, entry.number, chance, record_of(group, entry.finding), elements_of(entry.finding.scope)
     )
 
 

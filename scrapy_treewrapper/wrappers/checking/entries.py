@@ -74,10 +74,11 @@ class RollCall:
             strays, self._extraction.read(self._group, [(e,) for e in strays]), strict=True
         ):
             if any(finding.values.values()):
+                lacking = usual - _parts_of(stray)
                 more: Features = {
                     "beside the records": stray.getparent() in parents,
-                    "lacks their parts": len(usual - _parts_of(stray)) / max(len(usual), 1),
-                    "has all their parts": usual <= _parts_of(stray),
+                    "lacks their parts": len(lacking) / max(len(usual), 1),
+                    "has all their parts": not lacking,
                     "repeats a record": all(one[0][1] in known for one in finding.values.values() if one),
                     "alone elsewhere": stray.getparent() not in parents and len(strays) == 1,
                     "many more": math.log1p(len(strays) / (len(findings) + 1)),

@@ -1,29 +1,29 @@
-"""Lets a long crawl skip the vote on values that look like those which the vote keeps confirming."""
+"""Lets a long crawl skip the cross-check of what looks like that which the check keeps confirming."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 
-from ...documents.page import Element
 from ..extraction import Finding
+from ..scopes import elements_of
 
-#: A field is trusted after so many pages in a row without a doubt about its values.
+#: Trust starts after so many pages in a row without a doubt.
 _CONFIRMATIONS = 50
-#: After that, one in so many pages with nothing new is still put to the vote.
+#: After that, one in so many pages with nothing new is still checked.
 _SPOT_CHECKS = 10
 #: A site that numbers its classes has no end of looks.
 _MOST_LOOKS = 2000
 
 
 class Trust:
-    """In one field of one wrapper, during one crawl."""
+    """In one field of one wrapper, or in its choice of records, during one crawl."""
 
     def __init__(self) -> None:
         self._looks: set[Hashable] = set()
         self._confirmations = self._unchecked = 0
 
     def covers(self, looks: set[Hashable]) -> bool:
-        """Whether a page whose values have these looks may go without the vote."""
+        """Whether a page with these looks may go unchecked."""
         if self._confirmations < _CONFIRMATIONS or not looks <= self._looks:
             return False
         self._unchecked = (self._unchecked + 1) % _SPOT_CHECKS
@@ -40,16 +40,26 @@ class Trust:
 
 
 class Trusts(dict[str, Trust]):
-    """For one wrapper, by the field's name."""
+    """For one wrapper, by the field's name. That in the choice of records has no name."""
 
     def __missing__(self, name: str) -> Trust:
         return self.setdefault(name, Trust())
 
 
-def looks_of(findings: Sequence[Finding], name: str) -> set[Hashable]:
-    """Those of one field on one page."""
+def looks_of_values(findings: Sequence[Finding], name: str) -> set[Hashable]:
+    """For each value: its element's kind, its rough length, and the kind of its first character."""
     column = [finding.values[name] for finding in findings]
-    looks = {_look_of(element, str(value)) for found in column for element, value in found}
+    looks: set[Hashable] = {
+        (
+            element.tag,
+            element.get("class"),
+            len(text := str(value)).bit_length() // 2,
+            text[:1].isalpha(),
+            text[:1].isdigit(),
+        )
+        for found in column
+        for element, value in found
+    }
     if not all(column):
         looks.add("absent at times" if any(column) else "absent")
     if any(name in finding.guessed for finding in findings):
@@ -57,12 +67,12 @@ def looks_of(findings: Sequence[Finding], name: str) -> set[Hashable]:
     return looks
 
 
-def _look_of(element: Element, text: str) -> Hashable:
-    """The element's kind, the text's rough length, and whether that starts with a letter or a digit."""
-    return (
-        element.tag,
-        element.get("class"),
-        len(text).bit_length() // 2,
-        text[:1].isalpha(),
-        text[:1].isdigit(),
-    )
+def looks_of_records(findings: Sequence[Finding]) -> set[Hashable]:
+    """Which fields the records have, and the kinds of element that are records or stand beside them."""
+    heads = {elements_of(finding.scope)[0] for finding in findings}
+    parents = {parent for head in heads if (parent := head.getparent()) is not None}
+    looks: set[Hashable] = {tuple(map(bool, finding.values.values())) for finding in findings}
+    for parent in parents:
+        looks.add(parent.get("class"))
+        looks.update([(child in heads, child.tag, child.get("class")) for child in parent.iterchildren("*")])
+    return looks

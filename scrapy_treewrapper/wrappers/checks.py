@@ -1,0 +1,211 @@
+"""Says whether an element passes the tests of a step."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from itertools import islice
+from typing import TypeAlias
+
+from lxml import etree
+
+from ..documents.page import Element, Page
+from ..documents.text import caption_key, seen_text, text_of
+from ..health.shapes import form_of
+from .paths import Step, Test
+
+Check: TypeAlias = Callable[[Element, Page], object]
+
+#: The kind of test that a `caption` falls back on where no element has its exact spelling.
+RESPELLED = "respelled caption"
+#: The kinds of test that look at an element's whole text.
+SAYING = ("text", "caption", RESPELLED)
+OF_NUMBERS = "0123456789.,+½"
+#: An element with this many inside it is no caption in another spelling, and no number with its unit.
+LARGE = 5
+
+_SPACES = re.compile(r"[ \t\r\n]+")
+_WITHOUT_NUMBERS = str.maketrans("", "", OF_NUMBERS + "\xa0")
+_COMPARISONS: dict[str, Callable[[str, str], bool]] = {
+    "equals": str.__eq__,
+    "prefix": str.startswith,
+    "contains": str.__contains__,
+}
+_CHEAP = ("class", "equals", "attribute", "prefix", "contains")
+
+
+@lru_cache(maxsize=4096)
+def check_of(step: Step) -> Check:
+    """The step's tag is the caller's to check."""
+    checks = [_check(test, step.tag) for test in sorted(step.tests, key=lambda test: test.kind not in _CHEAP)]
+    if len(checks) == 1:
+        return checks[0]
+
+    def passes_all(element: Element, page: Page) -> bool:
+        for check in checks:
+            if not check(element, page):
+                return False
+            page.check_effort()
+        return True
+
+    return passes_all
+
+
+def respelled(step: Step) -> Step:
+    """The step with its captions in any letter case, and with or without a colon."""
+    tests = (t._replace(kind=RESPELLED) if t.kind == "caption" and not t.negated else t for t in step.tests)
+    return step._replace(tests=tuple(tests))
+
+
+def normalized(text: str | None) -> str:
+    """As XPath's normalize-space, which leaves non-breaking spaces alone."""
+    text = text.strip(" \t\r\n") if text else ""
+    return text if "  " not in text and text.isprintable() else _SPACES.sub(" ", text)
+
+
+def unit_of(text: str) -> str:
+    return normalized(text.translate(_WITHOUT_NUMBERS))
+
+
+def initial_of(element: Element) -> str | None:
+    """The first character of its text, or None if that is dear to tell."""
+    first = element
+    while not (text := first.text) or text.isspace():
+        if len(first):
+            first = first[0]
+        elif first is element:
+            return ""
+        else:  # An icon, which mostly stands right before the words.
+            while not (first.tail or "").strip():
+                if first.getnext() is not None or (parent := first.getparent()) is None:
+                    return None
+                if (first := parent) is element:
+                    return ""
+            return (first.tail or "").lstrip()[0]
+    return text.lstrip()[0] if first is element or type(first.tag) is str else None
+
+
+def initials_of(test: Test) -> set[str | None]:
+    """What `initial_of` may say of an element that passes."""
+    if test.kind != RESPELLED:
+        return {None, *(text.lstrip()[:1] for text in test.texts)}
+    initials = [caption_key(text)[:1] for text in test.texts]
+    return {None, ":", "：", *initials, *map(str.upper, initials)}
+
+
+def cell_in(row: Element | None, test: Test, page: Page) -> Element | None:
+    """The row's cell in a test's column, also if that spans into it from a row above."""
+    table = None if row is None else next(row.iterancestors("table"), None)
+    if row is None or table is None:
+        return None
+    grid = page.grid(table)
+    if not test.texts:
+        return grid.cell(row, test.number - 1)
+    column = next((n for text in test.texts if (n := grid.column_named(text)) is not None), None)
+    if column is None or row in grid.heading_rows or (cell := grid.cell(row, column)) is None:
+        return None
+    last = len(grid.headings) - 1
+    if grid.has_spans and last and cell is grid.cell(row, 0) is grid.cell(row, last):
+        return None  # It spans the table, as a note or a subheading does.
+    # Long tables repeat their headings.
+    return None if caption_key(text_of(cell)) in map(caption_key, test.texts) else cell
+
+
+def _check(test: Test, tag: str) -> Check:
+    kind, name, texts = test[:3]
+    if test.negated:
+        check = _check(test._replace(negated=False), tag)
+        return lambda element, page: not check(element, page)
+    if test.step is not None:
+        return _of_relatives(Element.iterdescendants if kind == "has" else Element.iterancestors, test.step)
+    match kind:
+        case "class":
+            return lambda element, _: name in element.get("class", "").split()
+        case "attribute":
+            return lambda element, _: element.get(name) is not None
+        case "equals" | "prefix" | "contains":
+            return _of_attribute(test)
+        case "position":
+            count, from_start = abs(test.number), test.number > 0
+            return lambda element, _: (
+                len([*islice(element.itersiblings(tag, preceding=from_start), count)]) == count - 1
+            )
+        case "starts":
+            return lambda element, _: normalized(_first_text(element)).startswith(texts)
+        case "after-text":
+            return lambda element, _: normalized(_text_before(element)) in texts
+        case "unit":
+            return _measured_in(set(map(unit_of, texts)))
+        case "form":
+            return _dear(lambda element, _: form_of(seen_text(element)) in texts)
+        case "blank-line":
+            return _follows_a_break
+        case "column":
+            return lambda element, page: cell_in(element.getparent(), test, page) is element
+    assert kind in SAYING, kind
+    return _saying(test)
+
+
+def _dear(check: Check) -> Check:
+    """For a check whose cost grows with all that the element holds."""
+    return lambda element, page: page.check_effort() or check(element, page)
+
+
+def _of_relatives(relatives: Callable[[Element, str], Iterable[Element]], step: Step) -> Check:
+    passes = check_of(step)
+    return _dear(lambda element, page: any(passes(one, page) for one in relatives(element, step.tag)))
+
+
+def _of_attribute(test: Test) -> Check:
+    name, wanted = test.name, test.texts[0]
+    fits = _COMPARISONS[test.kind]
+    return lambda element, _: (value := element.get(name)) is not None and fits(value, wanted)
+
+
+def _saying(test: Test) -> Check:
+    initials, is_exact = initials_of(test), test.kind != RESPELLED
+    spell = normalized if is_exact else caption_key
+    texts = set(test.texts if is_exact else map(spell, test.texts))
+
+    def says(element: Element, page: Page) -> bool:
+        if initial_of(element) not in initials or not (is_exact or _is_small(element)):
+            return False
+        page.check_effort()
+        text = _whole_text(element)
+        return text.lstrip()[:1] in initials and spell(text) in texts
+
+    return says
+
+
+def _measured_in(units: set[str]) -> Check:
+    def is_measured(element: Element, _: Page) -> bool:
+        text = _whole_text(element) if _is_small(element) else ""
+        return any(digit in text for digit in "0123456789") and unit_of(text) in units
+
+    return is_measured
+
+
+def _is_small(element: Element) -> bool:
+    return next(islice(element.iterdescendants("*"), LARGE - 1, None), None) is None
+
+
+def _whole_text(element: Element) -> str:
+    if not len(element):
+        return element.text or ""
+    return etree.tostring(element, method="text", encoding="unicode", with_tail=False)
+
+
+def _first_text(element: Element) -> str | None:
+    return element.text or next((child.tail for child in element if child.tail), None)
+
+
+def _text_before(element: Element) -> str | None:
+    if (before := element.getprevious()) is not None:
+        return before.tail
+    return None if (parent := element.getparent()) is None else parent.text
+
+
+def _follows_a_break(element: Element, _: Page) -> bool:
+    before = element.getprevious()
+    return before is not None and before.tag == "br" and not normalized(before.tail)
