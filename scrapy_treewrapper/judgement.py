@@ -18,6 +18,8 @@ Features: TypeAlias = dict[str, float]
 RECORD, RULE, VALUE = "record", "rule", "value"
 #: The feature of a rule that sums up how it is written. The rule model's scores are in its units.
 PRICE = "price"
+#: Which of the elements around the labelled values, with its best path, makes the records.
+LEVEL = "level"
 #: Whether an element that a wrapper or its rivals take on a later page is a record.
 ENTRY = "entry"
 #: With no labels: which of a page's lists is its main one, which column has a standard name, whether
@@ -61,7 +63,7 @@ def banded(name: str, amount: float, *limits: float) -> Features:
     return {f"{name} from {limit}": 1 for limit in limits if amount >= limit}
 
 
-def in_setting(features: Mapping[str, float], setting: str) -> Features:
-    """Each feature once for all cases, and again for its setting, which can so have weights of its own."""
+def in_setting(features: Mapping[str, float], *settings: str) -> Features:
+    """Each feature once for all cases, and again for each setting, which can so have weights of its own."""
     present = {name: float(value) for name, value in features.items() if value}
-    return present | {f"{setting}: {name}": value for name, value in present.items()}
+    return present | {f"{one}: {name}": value for one in settings for name, value in present.items()}

@@ -48,7 +48,7 @@ def find_problems(
     # With no marks to know the template by, the menu of a login page would pass for records.
     if records and not is_foreign and (profile.marks or not gate_in(page)):
         unclear = {fault.field for fault in faults}  # Such a field has not gone.
-        found = _field_problems(profile, page, records)
+        found = _field_problems(profile, records)
         problems = [one for one in found if one.kind != FIELD_MISSING or one.field not in unclear]
         named = {problem.field for problem in problems if problem.kind != "garbled_text"}
         told = {(fault.field, number) for fault in faults for number in fault.records}
@@ -114,7 +114,7 @@ def _has_marks(page: Page, marks: Sequence[Mark], share: float) -> bool:
     return needed <= 0
 
 
-def _field_problems(profile: Profile, page: Page, records: Sequence[dict[str, Any]]) -> Iterator[Problem]:
+def _field_problems(profile: Profile, records: Sequence[dict[str, Any]]) -> Iterator[Problem]:
     missing = []
     for name, seen in profile.fields.items():
         if name not in records[0] and not seen.among:  # The field was edited out of the wrapper.
@@ -128,7 +128,7 @@ def _field_problems(profile: Profile, page: Page, records: Sequence[dict[str, An
         ):
             yield problem
     if missing:
-        for name in _vanished(profile, page, missing, records):
+        for name in _vanished(profile, missing, records):
             where = f"all {len(records)} records" if len(records) > 1 else "the record"
             had = f"{profile.fields[name].filled} of {profile.records} had it in training"
             message = f'Field "{name}" is missing from {where}; {had}.'
@@ -162,9 +162,7 @@ def _garbled(name: str, filled: list[tuple[int, Any]]) -> Problem | None:
     return Problem("garbled_text", message, name, tuple(dict(garbled)))
 
 
-def _vanished(
-    profile: Profile, page: Page, missing: list[str], records: Sequence[dict[str, Any]]
-) -> list[str]:
+def _vanished(profile: Profile, missing: list[str], records: Sequence[dict[str, Any]]) -> list[str]:
     count = len(records)
     usual = [name for name, seen in profile.fields.items() if seen.filled == profile.records]
     if profile.is_list:
@@ -176,9 +174,8 @@ def _vanished(
             if max(absence[name], 0) ** (count**0.7) < _CHANCE or (name in usual and count >= 3)
         ]
     lost = [name for name in missing if name in usual]
-    # A few examples do not show that a field is required. The cross-check weighs a single absence.
-    is_shaken = 2 * len(lost) > len(usual) or (len(lost) > 1 and not _has_marks(page, profile.marks, _INTACT))
-    return lost if is_shaken else []
+    # A few examples do not show that a field is required. The cross-check weighs each absence.
+    return lost if 2 * len(lost) > len(usual) else []
 
 
 def _value_problem(

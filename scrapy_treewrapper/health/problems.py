@@ -51,8 +51,11 @@ class Dispute(NamedTuple):
 
 
 def chance_of_any(disputes: Sequence[Dispute]) -> float:
-    """That the page has an error. Many small doubts mostly have one cause, so only a few count."""
-    return 1 - math.prod(1 - chance for chance in nlargest(3, (dispute.chance for dispute in disputes)))
+    """That the page has an error. Doubts about one field have one cause, and many small ones mostly do."""
+    by_field: dict[str, float] = {}
+    for dispute in disputes:
+        by_field[dispute.field] = max(dispute.chance, by_field.get(dispute.field, 0.0))
+    return 1 - math.prod(1 - chance for chance in nlargest(3, by_field.values()))
 
 
 def worth_telling(disputes: Sequence[Dispute], threshold: float) -> list[Dispute]:

@@ -21,12 +21,13 @@ from ..wrappers.scopes import Scope, split_children
 from .binding.outlines import Outline, outlines
 from .binding.placing import Placed, bindings
 from .binding.targets import Target
-from .costs import GOOD_RULE, HUGE, LABEL_MISSED, LABEL_WRONG, LARGE, LIKELY_ERROR, MEDIUM, SLIGHT, SMALL
+from .costs import GOOD_RULE, HUGE, LABEL_MISSED, LABEL_WRONG, LARGE, MEDIUM, SMALL
 from .describing.fields import FieldLearner, LearnedField
 from .describing.pricing import Data
 from .describing.records import RecordCandidates, RecordPaths, record_paths
 from .fit import misfit_share
 from .lessons import Taught
+from .levels import best_of, levels_of
 from .record_candidates import candidates_of, share_chances
 from .records import Draft, RecordChoice, Task, learn_record
 from .study import Study
@@ -115,15 +116,12 @@ class _ListLearner:
         return lenient if misfit_share(lenient, self.task) <= misfit_share(group, self.task) else group
 
     def _of_elements(self) -> Draft | None:
-        levels = self.outline.levels
-        by_level = [candidates_of(self.study, self.task.lessons, heads) for heads in levels]
+        lessons = self.task.lessons
+        by_level = [candidates_of(self.study, lessons, heads) for heads in self.outline.levels]
         share_chances(self.forest, by_level)
-        scores = (
-            [self._level_score(candidates, height) for height, candidates in enumerate(by_level)]
-            if levels[1:]
-            else [0.0]
-        )
-        heads, candidates = levels[scores.index(min(scores))], by_level[scores.index(min(scores))]
+        levels = levels_of(self.study, lessons, by_level, self.data) if by_level[1:] else []
+        height = best_of(levels) if levels else 0
+        heads, candidates = self.outline.levels[height], by_level[height]
         taught = {head: placed.record for head, placed in zip(heads, self.outline.binding, strict=True)}
         nodes = sorted(
             [
@@ -149,23 +147,12 @@ class _ListLearner:
         draft.notes += self._excluded(layout, candidates, reader)
         draft.heads += map(self.forest.original, heads)
         chances = {self.forest.original(node): chance for node, chance in sorted(candidates.chances.items())}
-        draft.records = RecordChoice(self.study, candidates, chances)
+        draft.records = RecordChoice(self.study, candidates, chances, levels)
         # A rejected record that stays counts as a misfit of the draft, as it does in every other layout.
         staying = {node for path in layout.paths for node in self.study.matches(path)} & candidates.rejected
         counted = LABEL_WRONG.of(len(staying), len(candidates.labelled | candidates.likely))
         score = draft.score + found.score - counted
         return replace(draft, group=Group(layout, draft.group.fields), score=score)
-
-    def _level_score(self, candidates: RecordCandidates, height: int) -> float:
-        found = record_paths(self.study, candidates, self.data)
-        nodes = candidates.labelled | candidates.likely
-        repeats = 2 * len({self.forest.parents[node] for node in nodes}) <= len(nodes)
-        # With one record to a scope, nothing shows where the list around it starts.
-        is_bounded = any(len(lesson.records) > 1 for lesson in self.task.lessons) or repeats
-        is_entry = self.forest.tags[min(nodes)] in ("li", "tr", "article")
-        level = (-SLIGHT * height if is_bounded else MEDIUM * height) - (SMALL if repeats or is_entry else 0)
-        doubt = LIKELY_ERROR.share * sum(min(p, 1 - p) for p in candidates.chances.values()) / len(nodes)
-        return (found.score if found else LABEL_WRONG.share) + level + doubt
 
     def _with_required(
         self, candidates: RecordCandidates, reader: _Reader, found: RecordPaths

@@ -60,7 +60,7 @@ def measure(
         "summary": own * in_summary,
         "emphasis": own * (1 - (1 - emphasis) * (1 - with_capital / (used + 1))),
         "tagged": own * tagged * _FULL_TAGS / np.maximum(table.over_document(np.add, tagged), _FULL_TAGS),
-        "position": 1 / (1 + table.ranks() / _EARLY_WORDS),
+        "position": 1 / (1 + table.ranks / _EARLY_WORDS),
     }
     table.columns["filed"] = np.minimum(
         _OF_A_TAG * table.columns["tagged"] + _OF_A_CATEGORY * own * in_category, 1

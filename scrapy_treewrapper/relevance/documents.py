@@ -186,10 +186,8 @@ def metas_of(elements: Iterable[Element], wanted: Container[str] | None = None) 
 
 
 def _tag_links(links: list[Element]) -> list[str]:
-    marked = [link for link in links if (rel := link.get("rel")) and "tag" in rel]
-    addressed = [
-        link for link in links if (href := link.get("href")) and "/t" in href and _TAG_PAGE.search(href)
-    ]
+    marked = [link for link in links if "tag" in link.get(b"rel", "")]
+    addressed = [link for link in links if "/t" in (href := link.get(b"href", "")) and _TAG_PAGE.search(href)]
     return [link_text(link) for kind in (marked, addressed) if len(kind) <= _MAX_TAG_LINKS for link in kind]
 
 

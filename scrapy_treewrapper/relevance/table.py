@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable
 from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .fuzzy import Floats
 from .tokens import Tokens
@@ -30,15 +29,10 @@ class WordTable:
         self.lines: list[str] = []
         self._lengths = np.array([size for size in sizes if size], dtype=int)
         self._starts = self._lengths.cumsum() - self._lengths
+        #: For each row, the number of its document, and how many of that one's rows come before it.
+        self.documents = np.arange(len(sizes)).repeat(sizes)
+        self.ranks: Floats = np.arange(len(words), dtype=float) - self._starts.repeat(self._lengths)
 
     def over_document(self, operation: np.ufunc, values: Floats) -> Floats:
         """For each row, the sum, maximum or minimum of `values` in its document."""
         return operation.reduceat(values, self._starts, axis=-1).repeat(self._lengths, axis=-1)
-
-    def documents(self) -> NDArray[np.intp]:
-        """For each row, the number of its document."""
-        return np.arange(len(self.sizes)).repeat(self.sizes)
-
-    def ranks(self) -> Floats:
-        """For each row, how many of its document's come before it."""
-        return np.asarray(np.arange(len(self.words), dtype=float) - self._starts.repeat(self._lengths))

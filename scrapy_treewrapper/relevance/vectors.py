@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain, islice, repeat
+from itertools import accumulate, chain, islice, repeat
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
@@ -35,6 +37,8 @@ _LEAST_RECORDS_FOR_TEMPLATE = 3
 _TEMPLATE_SHARE = 0.8
 _SAMPLE = 10
 _LONGEST_LABEL = 30
+#: The characters of a long page from which its best words are chosen.
+_OPENING, _OF_THE_REST = 2000, 2000
 _WORD = re.compile(r"[^\W\d_]{2,}")
 
 
@@ -51,7 +55,10 @@ class Vectorizer:
 
     def of_page(self, page: PageLike) -> Vector:
         page = as_page(page)
-        return self.of_documents([self.read(page)], declared_language(page))[0]
+        document = self.read(page)
+        if self.top is not None and self.options.method == "fuzzy" and not self._words_only:
+            document.lines = _abridged(document.lines)
+        return self.of_documents([document], declared_language(page))[0]
 
     def of_records(self, page: Page, matches: Sequence[Match]) -> list[Vector]:
         """A vector for each record. An HTML page's single record gets the page's."""
@@ -78,12 +85,12 @@ class Vectorizer:
 
     def best_rows(self, table: WordTable, relevance: Floats) -> NDArray[np.intp]:
         """The rows of each document's best words in turn. Ties go to the more frequent, then the earlier."""
-        document, is_unwanted = table.documents(), table.is_loose_number & (self.top is not None)
+        document, is_unwanted = table.documents, table.is_loose_number & (self.top is not None)
         frequency = table.columns["frequency"].round(_STEADY_DIGITS)
         order = np.lexsort((-frequency, -relevance, is_unwanted, document))
         # Words that join in a phrase leave their places to others.
         most = len(order) if self.top is None else min(self.top * (3 if table.tokens else 1), len(order))
-        return np.asarray(order[(table.ranks() < most) & ~is_unwanted[order]])
+        return np.asarray(order[(table.ranks < most) & ~is_unwanted[order]])
 
     def measure(self, documents: Sequence[Document], language: str) -> WordTable:
         named = self.options.languages or (language,)
@@ -108,8 +115,17 @@ class Vectorizer:
             return [
                 list(islice(_in_phrases(entries, Phrases(table.tokens, table.words, table.lines)), self.top))
             ]
-        sizes = np.bincount(table.documents()[rows], minlength=len(table.sizes)).tolist()
+        sizes = np.bincount(table.documents[rows], minlength=len(table.sizes)).tolist()
         return [list(islice(entries, size)) for size in sizes]
+
+
+def _abridged(lines: list[str]) -> list[str]:
+    """A long text's opening, and lines from all over its rest. They have the same few best words."""
+    ends = list(accumulate(map(len, lines)))
+    if not ends or ends[-1] <= _OPENING + _OF_THE_REST:
+        return lines
+    count = bisect_left(ends, _OPENING) + 1
+    return lines[:count] + lines[count :: math.ceil((ends[-1] - _OPENING) / _OF_THE_REST)]
 
 
 def _in_phrases(entries: Iterable[tuple[str, float]], phrases: Phrases) -> Iterator[tuple[str, float]]:

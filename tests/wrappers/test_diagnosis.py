@@ -122,5 +122,9 @@ def test_a_page_labelled_as_empty_teaches_what_empty_looks_like(results):
     [([0.2, 0.1], []), ([0.2, 0.4, 0.3], [0.4]), ([0.6, 0.3, 0.7], [0.6, 0.7]), ([0.05] * 100, []), ([], [])],
 )
 def test_small_doubts_add_up_but_not_without_end(chances, told):
-    disputes = [Dispute("value_unusual", "name", 0, chance, {}, ()) for chance in chances]
+    disputes = [Dispute("value_unusual", f"f{n}", 0, chance, {}, ()) for n, chance in enumerate(chances)]
     assert [dispute.chance for dispute in worth_telling(disputes, 0.5)] == told
+
+
+def test_small_doubts_about_one_field_count_once():
+    assert worth_telling([Dispute("value_unusual", "name", n, 0.4, {}, ()) for n in range(9)], 0.5) == []

@@ -100,7 +100,9 @@ def _is_narrower(option: Option, other: Option) -> bool:
 def _is_a_second_opinion(option: Option, best: Option) -> bool:
     """Not if it only carves the same text out of something wider, or needs the user's rejections by heart."""
     reading, own = option.rule.reading, best.rule.reading
-    if option.judge.forest.holds(option.judge.column.seed, best.judge.column.seed):
+    if option.place == best.place or option.judge.forest.holds(
+        option.judge.column.seed, best.judge.column.seed
+    ):
         is_in_parts = reading.pick or (option.judge.target.is_list and reading.source in SEVERAL_TEXTS)
         is_carved = reading.source[0] != "@" and reading.raw != own.raw and (reading.without or is_in_parts)
         if is_carved or (reading.cuts and not own.cuts):

@@ -11,10 +11,10 @@ from ...wrappers.reading import Reading
 
 
 def as_written(path: Path, reading: Reading) -> Features:
-    return _of_path(path) | _of_reading(reading)
+    return of_path(path) | _of_reading(reading)
 
 
-def _of_path(path: Path) -> Features:
+def of_path(path: Path) -> Features:
     if any(step.axis == OPEN for step in path):
         return {"embedded": 1}
     axes = Counter(step.axis for step in path)

@@ -129,7 +129,9 @@ class Claims:
         return {amounts.key for one in misses if (amounts := self._as_amounts(one))}
 
     def _has_a_better_form(self, title: Finding) -> bool:
-        """Whether it ends in the name of the site, or is cut short where another column has it whole."""
+        """Whether it has words of the template, or is cut short where another column has it whole."""
+        if title in self._signs.bare_forms:
+            return True
         endings = {found and found[0] for found in map(_LAST_PART, title.texts)}
         if len(endings) == 1 and None not in endings and not title.is_constant and title.texts[1:]:
             return True

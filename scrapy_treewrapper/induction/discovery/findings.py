@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from statistics import median_low
 
 from ...documents.page import XML
@@ -30,6 +31,8 @@ from ..study import Study
 
 #: A slot that fewer scopes have is not the template's.
 _RARE = 0.1
+MOST_ENTRIES = 50
+_FEW_PAGES = 3
 _LONGEST_TEXT = 5000
 LONGEST_PRICE = 25
 _LONGEST_CAPTION = 30
@@ -113,7 +116,16 @@ class Survey:
         """In page order, each whole before its parts."""
         least = 1 if with_rare else self.least
         wholes = _merged(self.forest, list(self._wholes()), self.study.in_record)
-        return [one for whole in wholes if len(whole.values) >= least for one in (whole, *self._parts(whole))]
+        kept = (whole for whole in wholes if len(whole.values) >= least or self._has_a_sure_caption(whole))
+        return [one for whole in kept for one in (whole, *self._parts(whole))]
+
+    def _has_a_sure_caption(self, finding: Finding) -> bool:
+        """Such a fact is the template's, even if only one of a few pages has it."""
+        if self.study.in_record or len(self.forest.ranges) > _FEW_PAGES or finding.reading.type == Link():
+            return False
+        element = self.forest.elements[finding.seed]
+        is_described = any(one.tag == "dd" for one in (element, *islice(element.iterancestors(), 3)))
+        return is_described or caption_before(element).endswith((":", "："))
 
     def _wholes(self) -> Iterator[Finding]:
         pending = [(self.study.template.root, 0)]
@@ -182,7 +194,7 @@ class Survey:
             for scope, nodes in members.items()
             if (
                 found := [
-                    v for one in self.study.values.of(nodes[: 50 if is_list else 1], reading) for v in one
+                    v for one in self.study.values.of(nodes[: MOST_ENTRIES if is_list else 1], reading) for v in one
                 ]
             )
         }

@@ -7,7 +7,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import islice, pairwise
 from statistics import mean, median
 from urllib.parse import parse_qsl, urlsplit
 
@@ -191,6 +191,10 @@ class Lists:
             "before the heading": heading is not None and first < heading,
             "own text before": before / max(self._own.between(start, stop), 1),
             **banded("own text before", before, 100, 400),
+            "a price before it": any(
+                self._own.between(*found.span())
+                for found in islice(_PRICE.finditer(forest.text.text, start, forest.text.starts[first]), 20)
+            ),
             **banded("lead", lead, 250, 1000),
             "holds a longer list": max((_share_within(other, repeat, 1.5) for other in others), default=0),
             "in a shorter list": max((_share_within(repeat, other, 1.5) for other in others), default=0),
@@ -206,7 +210,9 @@ class Lists:
     def _of_no_list(self) -> Features:
         forest = self._forest
         pages = [page for page, _ in forest.regions]
-        headings = {forest.text.of(node) for node in forest.with_tag("h1")} - {""}
+        by_rank = ({forest.text.of(node) for node in forest.with_tag(tag)} - {""} for tag in HEADINGS[:3])
+        ranked = [one for one in by_rank if one]
+        headings = ranked[0] if ranked else set()
         onward = {way.address for page in pages[:3] if (way := Pager(page).onward) and way.address}
         texts = [page.root.findtext(".//title") or "" for page in pages]
         titles, whole = [set(words_of(text)) for text in texts], list(map(folded, texts))

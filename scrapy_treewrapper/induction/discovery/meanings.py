@@ -16,6 +16,7 @@ from ...values.currencies import Currency
 from ...values.dates import Date
 from ...values.links import Link
 from ...values.numbers import Number
+from ...values.texts import folded
 from ...wrappers.paths import JSON
 from ..profiling import caption_before
 from .findings import Finding, Survey
@@ -33,6 +34,8 @@ LINK, PICTURE, AMOUNT, DAY, COUNT, SCORE, PROSE = (
 )
 
 _MOST = 0.8
+_NO_CAPTIONS = frozenset(("a", "button", "cite", "input", "select", "h1"))
+_LONGEST_ENTRY = 40
 _LONGEST_DATE = 45
 _LONGEST_AMOUNT = 40
 _PROSE = 70
@@ -196,7 +199,21 @@ def is_captioned(finding: Finding, survey: Survey) -> bool:
         "td" in before and len(forest.children(forest.parents[line[-1]])) <= 3
     )
     has_colon = caption_of(finding, survey).rstrip().endswith((":", "："))
-    return is_paired or finding.reading.source == "text after" or has_colon
+    if finding.reading.source == "text after":
+        return has_colon or forest.tags[finding.seed] not in _NO_CAPTIONS
+    return is_paired or has_colon or any(_is_second_of_a_pair(node, finding, survey) for node in line)
+
+
+def _is_second_of_a_pair(node: int, finding: Finding, survey: Survey) -> bool:
+    """Whether a box holds only a few plain words, the same on each page, and then what varies."""
+    forest, box = survey.forest, survey.forest.parents[node]
+    before = int(forest.previous[node])
+    if survey.study.in_record or before != box + 1 or forest.ends[node] != forest.ends[box]:
+        return False
+    is_plain = all(forest.tags[inner] not in _NO_CAPTIONS for inner in range(before, node))
+    return (
+        is_plain and len(finding.values) > 1 and forest.text.of(before) == folded(caption_of(finding, survey))
+    )
 
 
 def name_of(finding: Finding, role: str, survey: Survey) -> str:
@@ -211,15 +228,30 @@ def name_of(finding: Finding, role: str, survey: Survey) -> str:
         is_key = survey.forest.tags[finding.seed] == JSON
         caption = caption if is_key else ""  # What stands before a long text is seldom about it.
     unit = re.fullmatch(r"[\d.,() ]+([^\W\d]{3,})", finding.texts[0]) if role == COUNT else None
-    element = survey.forest.elements[finding.seed]
-    classes = " ".join(one.get("class", "") for one in (element, *islice(element.iterancestors(), 1)))
-    # The last word of a class says what a thing is: `shoe-size` is a size, and `size-small` is none.
-    nouns = (word for name in classes.split() for word in words_of(name)[-1:])
-    facts = (word + ("s" if finding.is_list and word + "s" in FACTS else "") for word in nouns)
-    said = caption or (unit[1].lower() if unit else next((word for word in facts if word in FACTS), ""))
+    said = caption or (unit[1].lower() if unit else fact_in(finding, survey))
     if said and role in (LINK, PICTURE) and not said.endswith((noun_for(role), "url")):
         return f"{said}_{noun_for(role)}"
     return said
+
+
+def fact_in(finding: Finding, survey: Survey) -> str:
+    """The kind of fact that its classes name, or the folder that it links to, as `/genre/comedy` does."""
+    element = survey.forest.elements[finding.seed]
+    line = [element, *islice(element.iterancestors(), 5)]
+    names = (f"{one.get('class', '')} {one.get('id', '')} {one.get('aria-label', '')}" for one in line)
+    if finding.is_list and any("breadcrumb" in name.lower() for name in names):
+        return "breadcrumbs"
+    # The last word of a class says what a thing is: `shoe-size` is a size, and `size-small` is none.
+    nouns = [
+        word for one in line[:2] for name in one.get("class", "").split() for word in words_of(name)[-1:]
+    ]
+    if element.tag == "a" and finding.reading.source == "text" and finding.length < _LONGEST_ENTRY:
+        links = (
+            survey.forest.elements[nodes[-1]].get("href", "") for nodes in finding.column.members.values()
+        )
+        nouns += sorted(set.intersection(*(set(link.lower().split("/")[:-1]) for link in links)))
+    facts = (word + "s" if finding.is_list and word + "s" in FACTS else word for word in nouns)
+    return next((word for word in facts if word in FACTS), "")
 
 
 def _as_name(caption: str) -> str:

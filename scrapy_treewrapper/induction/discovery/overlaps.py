@@ -27,6 +27,27 @@ def is_within(finding: Finding, other: Finding) -> bool:
     )
 
 
+def bare_forms(findings: Sequence[Finding]) -> dict[Finding, Finding]:
+    """For a text that always has the same words beside a part of it, such as "Map", that part."""
+    texts = [
+        one
+        for one in findings
+        if one.reading.source in ("text", "own text", "text after")
+        and not (one.reading.cuts or one.is_list or one.is_constant)
+        # Beside a bare number, the words are its unit.
+        and len(one.values) > 1
+        and any(map(str.isalpha, one.texts[0]))
+    ]
+    bare = {}
+    for number, whole in enumerate(texts):
+        for part in texts[max(number - _NEAR, 0) : number + _NEAR]:
+            if abs(whole.seed - part.seed) < _NEAR and whole.values.keys() == part.values.keys():
+                rests = {a.replace(b, "", 1) for a, b in zip(whole.texts, part.texts, strict=True)}
+                if len(rests) == 1 and any(rests):
+                    bare[whole] = part
+    return bare
+
+
 def without_sums(findings: Sequence[Finding], forest: Forest) -> list[Finding]:
     """Without a text that is only its parts joined, such as a whole card, or a list as one string."""
     plain = [finding for finding in findings if finding.whole is None or finding.caption]

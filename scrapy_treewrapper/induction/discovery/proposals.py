@@ -24,7 +24,7 @@ from ..describing.pricing import Data
 from ..describing.records import RecordCandidates, record_paths
 from ..likelihood import Lookalikes
 from ..study import Study
-from .findings import Finding, Survey
+from .findings import MOST_ENTRIES, Finding, Survey
 from .naming import Naming
 from .signs import Signs
 
@@ -93,6 +93,9 @@ class Table:
             target.wanted[scope] = [
                 Wanted(value, base_url, [folded(str(value))], spots) for value in finding.values[scope]
             ]
+        if not study.in_record:  # A page has many look-alikes, so a rule must take no more than the members.
+            whole = {scope for scope, ones in target.wanted.items() if len(ones) < MOST_ENTRIES}
+            target.strict = whole | set(range(len(forest.ranges))).difference(finding.values)
         own = {node for nodes in finding.column.members.values() for node in nodes}
         target.taken = {
             (node, other.reading.source)

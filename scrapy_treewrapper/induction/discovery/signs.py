@@ -20,7 +20,8 @@ from ...template.forest import NONE
 from ...values.texts import folded, value_key
 from ...wrappers.paths import JSON
 from .findings import Finding, Survey
-from .meanings import caption_of, is_captioned, role_of
+from .meanings import caption_of, is_captioned, name_of, role_of
+from .overlaps import bare_forms
 from .vocabulary import HEADINGS, MEANINGS, THINGS
 
 _SAMPLE = 8
@@ -55,6 +56,7 @@ class Signs:
         self.is_page = not survey.study.in_record
         self._words: dict[Finding, Words] = {}
         self._roles: dict[Finding, str] = {}
+        self._names: dict[Finding, str] = {}
         self._features: dict[Finding, Features] = {}
         self._twins: dict[Hashable, list[Finding]] = {}
         promising = set(nlargest(_CONSIDERED, findings, key=self._promise))
@@ -78,6 +80,16 @@ class Signs:
         if finding not in self._roles:
             self._roles[finding] = role_of(finding, self.survey)
         return self._roles[finding]
+
+    def name(self, finding: Finding) -> str:
+        """The page's own word for it, if there is one."""
+        if finding not in self._names:
+            self._names[finding] = name_of(finding, self.role(finding), self.survey)
+        return self._names[finding]
+
+    @cached_property
+    def bare_forms(self) -> dict[Finding, Finding]:
+        return bare_forms(self.findings) if self.is_page else {}
 
     def twins(self, finding: Finding) -> list[Finding]:
         """The other columns that have the same values."""

@@ -121,9 +121,10 @@ MEANINGS = {
 
 #: Other facts that pages often have. A class names a column only by one of these.
 FACTS = frozenset(
-    "address area age category categories comments company country city deadline discount duration genre "
-    "genres language location mileage origin phone points publisher rank reviews rooms salary score seller "
-    "size source status subtitle tags time type user venue version views votes weight year".split()
+    "address area age breadcrumbs categories category comments company country city cuisine deadline "
+    "director discount duration episodes format genre genres language location mileage origin phone points "
+    "publisher rank ratings reviews rooms salary score seller size source status studio studios subtitle "
+    "tags team tel time topics type user venue version views votes weight year".split()
 )
 
 

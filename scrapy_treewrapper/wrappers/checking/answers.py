@@ -43,9 +43,31 @@ def of_value(found: Sequence[Found], seen: FieldProfile) -> Features:
 def of_own_value(found: Sequence[Found], seen: FieldProfile) -> Features:
     """Only the field's own rule is expected to find its value in the same markup as in training."""
     new = new_traits(found[:_MOST_ENTRIES], seen.traits) if seen.traits else set()
-    features: Features = {f"new {name}": 1 for name in new}
+    features: Features = {f"new {name}": 1 for name in new} or {"nothing new": 1}
     # After a single example, much is new.
     return features | {f"new {name}, several": 2 * (seen.filled >= _SEVERAL) for name in new}
+
+
+def is_usual(found: Sequence[Found], seen: FieldProfile) -> bool:
+    return (
+        seen.filled >= _SEVERAL and bool(seen.traits) and not new_traits(found[:_MOST_ENTRIES], seen.traits)
+    )
+
+
+def beside(found: Sequence[Found], ours: Sequence[Found], seen: FieldProfile) -> Features:
+    """How another answer stands to that of the field's own rules."""
+    element, own = found[0][0], ours[0][0]
+    values, own_values = {value for _, value in found}, {value for _, value in ours}
+    is_near = element is own or element in own.iterancestors() or own in element.iterancestors()
+    added = [one for one in found if one[1] not in own_values][:_MOST_ENTRIES]
+    new = new_traits(added, seen.traits) if seen.traits else set()
+    return {
+        "the same element": element is own,
+        "around or inside": is_near and element is not own,
+        "adds entries": values > own_values,
+        "drops entries": values < own_values,
+        **{f"{'near' if is_near else 'elsewhere'}, new {name}": 1 for name in new},
+    }
 
 
 def lacks_its_figure(found: Sequence[Found], seen: FieldProfile) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from heapq import nlargest
 from typing import NamedTuple
 
@@ -29,6 +29,8 @@ _SURE = {PAGE: 0.5, RECORD: 0.75}
 _UNWEIGHED = 0.3
 #: In a list, a lighter rule hardly ever outweighs a value that was found.
 _HEARD = 0.3
+#: A usual value that has this share of the weight behind it needs no more votes.
+_MAJORITY = 0.6
 _NAMING = ("class", "equals", "prefix", "contains", *WORD_TESTS)
 _EXCUSES = ("holds another", "says none", "another field's element")
 _UNSEEN = FieldProfile(0, 0, (), 0)
@@ -76,7 +78,8 @@ class Poll:
     ) -> None:
         self._extraction, self._field, self._findings, self._setting = extraction, field, findings, setting
         self._seen = profile.fields.get(prefix + field.name, _UNSEEN)
-        self._share_filled = self._seen.filled / max(self._seen.among or profile.records, 1)
+        self._among = max(self._seen.among or profile.records, 1)
+        self._share_filled = self._seen.filled / self._among
         self._spares = (*field.stand_ins, *field.rivals, *field.lookouts)
         #: What the field's own rules find in each record.
         self._own: Column = [[] if field.name in one.guessed else one.values[field.name] for one in findings]
@@ -99,10 +102,27 @@ class Poll:
 
     def ballots(self, is_thorough: bool) -> list[tuple[int, Ballot]]:
         """By the record's number, wherever there is something to weigh."""
-        heard = self._spares if is_thorough or self._setting == PAGE else self._most_telling()
         filled = [number for number, found in enumerate(self._own) if found]
-        on_values = self._vote(filled, heard, lambda rule: self._column(rule, filled))
+        column_of = cache(lambda rule: self._column(rule, filled))
+        heard: Sequence[Rule] = self._spares
+        if filled and not is_thorough:
+            heard = self._until_settled(column_of) if self._setting == PAGE else self._most_telling()
+        on_values = self._vote(filled, heard, column_of)
         return sorted([*self._on_gaps(), *on_values], key=lambda pair: pair[0])
+
+    def _until_settled(self, column_of: Callable[[Rule], Column]) -> Sequence[Rule]:
+        """The weightiest spare rules, if they give a usual value a clear majority. Otherwise all."""
+        if not answers.is_usual(self._own[0], self._seen):
+            return self._spares
+        spares = sorted(self._spares, key=lambda rule: -rule.weight)
+        needed = _MAJORITY * (1 + sum(rule.weight for rule in spares)) - 1
+        for number, rule in enumerate(spares):
+            if needed <= 0 and spares[-1].weight:
+                return spares[:number]
+            if _differ(self._own[0], column_of(rule)[0]):
+                break
+            needed -= rule.weight
+        return self._spares
 
     def _most_telling(self) -> list[Rule]:
         """The spare rules that check the values of a list. It is too dear to hear them all on every page."""
@@ -173,13 +193,14 @@ class Poll:
             features = {"own answer": found is ours, "weight": share, "log weight": math.log(share + 0.005)}
             if found:
                 features |= self._of_value(found, finding, voters)
-                features["part of another"] = any(text in other and text != other for other in texts)
-                features["holds another"] = any(other and other in text and text != other for other in texts)
                 features["second match"] = found is second
                 if found is ours:
                     features |= answers.of_own_value(found, self._seen)
                 else:
+                    features["part of another"] = any(text in other and text != other for other in texts)
+                    features["holds another"] = any(one and one in text and text != one for one in texts)
                     features |= self._of_challenge(found, finding, voters, features, is_gap=not ours)
+                    features |= answers.beside(found, ours, self._seen) if ours else {}
             else:
                 features |= answers.of_absence(self._seen, self._share_filled, self._field.is_list)
                 features["absent, though found"] = bool(ours)
@@ -188,24 +209,34 @@ class Poll:
                 elif not ours:
                     features["absent, with its caption"] = _leans_on(self._field.rules[0], WORD_TESTS)
             described.append(features)
-        otherwise = {
-            "otherwise": 1,
-            "otherwise, few examples": 1 / max(self._seen.filled, 1),
-            "otherwise, list": self._field.is_list,
-            "otherwise, answers": math.log(max(len(camps) - 1, 1)),
-            "otherwise, others empty": sum(not one for one in finding.values.values()) / len(finding.values),
-        }
+        otherwise = "otherwise" if ours else "otherwise, absent"
+        described.append(
+            {
+                otherwise: 1,
+                f"{otherwise}, few examples": 1 / max(self._seen.filled, 1),
+                f"{otherwise}, few records": 1 / self._among,
+                f"{otherwise}, share filled": self._share_filled,
+                f"{otherwise}, list": self._field.is_list,
+                f"{otherwise}, answers": math.log(max(len(camps) - 1, 1)),
+                f"{otherwise}, others empty": sum(not one for one in finding.values.values())
+                / len(finding.values),
+            }
+        )
+        # A wrapper from a single page errs in other ways, and more often.
+        settings = (self._setting, "lone page") if self._among == 1 else (self._setting,)
         return Ballot(
             [found for found, _ in camps.values()],
-            [judgement.in_setting(one, self._setting) for one in (*described, otherwise)],
+            [judgement.in_setting(one, *settings) for one in described],
         )
 
     def _of_value(self, found: list[Found], finding: Finding, voters: Sequence[_Vote]) -> Features:
-        others = (values for name, values in finding.values.items() if name != self._field.name)
+        others = [values for name, values in finding.values.items() if values and name != self._field.name]
+        element = found[0][0]
         return {
             **answers.of_value(found, self._seen),
             **(answers.of_entries(found) if self._field.is_list else {}),
             "another field's element": any(values[:1] == found[:1] for values in others),
+            "holds another field": any(element in one[0][0].iterancestors(element.tag) for one in others),
             "only by place": not any(_leans_on(vote.rule, _NAMING) for vote in voters),
             "by words": any(_leans_on(vote.rule, WORD_TESTS) for vote in voters),
         }

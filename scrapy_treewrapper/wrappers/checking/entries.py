@@ -5,8 +5,9 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from ... import judgement
 from ...documents.page import Element
@@ -17,6 +18,8 @@ from ...sampling import spread
 from ..extraction import Extraction, Finding
 from ..model import Group
 from ..scopes import Scope, elements_of, matched, roots_of
+
+_Part: TypeAlias = tuple[object, str | None]
 
 #: Of the elements that only a rival path finds, this many are read.
 _MAX_STRAYS = 50
@@ -56,57 +59,66 @@ class RollCall:
     def entries(self, findings: Sequence[Finding]) -> Iterator[Entry]:
         """The records that something speaks against, and what only the rival paths find."""
         heads = [elements_of(finding.scope)[0] for finding in findings]
-        for number, (finding, head) in enumerate(zip(findings, heads, strict=True)):
-            against = sum([head not in elements for elements in self._rivals])
-            if against or self._is_marked(head) or not all(map(finding.values.get, self._steady)):
+        usual = cache(lambda: _usual_parts(heads))
+        against = [sum([head not in elements for elements in self._rivals]) for head in heads]
+        opposed = 1 - against.count(0) / max(len(heads), 1)
+        for number, (finding, head, count) in enumerate(zip(findings, heads, against, strict=True)):
+            if count or self._is_marked(head) or not all(map(finding.values.get, self._steady)):
                 features = {
-                    "any against": against > 0,
-                    "all against": against == len(self._rivals) > 0,
+                    "any against": count > 0,
+                    "all against": count == len(self._rivals) > 0,
+                    "against others too": opposed if count else 0,
                     "at an end": number in (0, len(findings) - 1),
                 }
-                yield Entry(finding, number, judgement.in_setting(self._of_any(finding) | features, "taken"))
+                described = self._of_any(finding, usual()) | features
+                yield Entry(finding, number, judgement.in_setting(described, "taken"))
         strays = _apart_from(findings, (element for elements in self._rivals for element in elements))
         if not strays:
             return
-        parents, usual = {head.getparent() for head in heads}, _usual_parts(heads)
+        parents = {head.getparent() for head in heads}
         known = {one[0][1] for finding in findings for one in finding.values.values() if one}
         for stray, finding in zip(
             strays, self._extraction.read(self._group, [(e,) for e in strays]), strict=True
         ):
             if any(finding.values.values()):
-                lacking = usual - _parts_of(stray)
                 more: Features = {
                     "beside the records": stray.getparent() in parents,
-                    "lacks their parts": len(lacking) / max(len(usual), 1),
-                    "has all their parts": not lacking,
                     "repeats a record": all(one[0][1] in known for one in finding.values.values() if one),
                     "alone elsewhere": stray.getparent() not in parents and len(strays) == 1,
                     "many more": math.log1p(len(strays) / (len(findings) + 1)),
                 }
-                yield Entry(finding, None, judgement.in_setting(self._of_any(finding) | more, "left out"))
+                yield Entry(
+                    finding, None, judgement.in_setting(self._of_any(finding, usual()) | more, "left out")
+                )
 
-    def _of_any(self, finding: Finding) -> Features:
+    def _of_any(self, finding: Finding, usual: set[_Part]) -> Features:
         values, steady = finding.values, self._steady
         suited = [seen.suits(values[name][0][1]) for name, seen in self._seen.items() if values.get(name)]
         lacking = sum(not values.get(name) for name in steady)
+        head = elements_of(finding.scope)[0]
+        parts = _parts_of(head)
         return {
             "bias": 1,
+            "lacks their parts": len(usual - parts) / max(len(usual), 1),
+            "has other parts": len(parts - usual) / len(parts),
+            "of another kind": (head.tag, head.get("class")) not in usual,
+            "lacks a key": not all(map(values.get, self._group.layout.usual[:2])),
             "lacks fields": lacking / max(len(steady), 1),
             "lacks a field": lacking > 0,
             "lacks most fields": 2 * lacking > len(steady) > 2,
             "unusual values": suited.count(False) / max(len(suited), 1),
-            "marked as an advert": self._is_marked(elements_of(finding.scope)[0]),
+            "marked as an advert": self._is_marked(head),
         }
 
     def _is_marked(self, head: Element) -> bool:
         return bool(intruder_marks(head).difference(self._accepted))
 
 
-def _parts_of(element: Element) -> set[tuple[object, str | None]]:
+def _parts_of(element: Element) -> set[_Part]:
     return {(one.tag, one.get("class")) for one in islice(element.iter("*"), _MAX_PARTS)}
 
 
-def _usual_parts(heads: Sequence[Element]) -> set[tuple[object, str | None]]:
+def _usual_parts(heads: Sequence[Element]) -> set[_Part]:
     """The kinds of element that most records have."""
     models = spread(heads, _MODELS)
     counts = Counter(part for head in models for part in _parts_of(head))
