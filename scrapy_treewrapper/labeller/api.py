@@ -18,7 +18,6 @@ from ..wrappers import load
 from .choices import button_at, choices_for, search_box_at, wider, with_likely_fields
 from .doubts import gaps, messages_on
 from .edits import EDITORS, SuggestionEditor
-from .grouping import Layout
 from .lesson import Lesson
 from .marks import Marks, dotted
 from .rows import anchored
@@ -107,7 +106,7 @@ class Api:
             groups = anchored(groups, workspace.lesson().rows(page, marks))
         picks = [pick for group in groups for pick in group]
         choices = choices_for(sheet, sheet.elements[node], run, selected, start)
-        offered = with_likely_fields(sheet, choices, picks, Layout(sheet, picks, marks.fields))
+        offered = with_likely_fields(sheet, choices, picks)
         element = sheet.elements[node]
         return {
             "choices": list(map(asdict, offered)),

@@ -14,7 +14,6 @@ from ..documents.text import collapse, seen_text, text_of
 from ..forms.searching import boxes_in
 from ..values.links import absolute
 from ..values.pictures import picture_address
-from .grouping import Layout
 from .marks import Pick
 from .sheet import Sheet
 
@@ -74,9 +73,7 @@ def choices_for(
     return list(choices.values())
 
 
-def with_likely_fields(
-    sheet: Sheet, choices: Sequence[Choice], picks: Sequence[Pick], layout: Layout
-) -> Iterator[Choice]:
+def with_likely_fields(sheet: Sheet, choices: Sequence[Choice], picks: Sequence[Pick]) -> Iterator[Choice]:
     earlier: dict[int, list[Choice]] = {}
 
     def title_taken_by(pick: Pick, node: int) -> str | None:
@@ -90,11 +87,6 @@ def with_likely_fields(
         if isinstance(pick.value, bool):  # Another word in the same place most likely says the opposite.
             is_same_word = text_of(sheet.elements[node]) == text_of(sheet.elements[choice.node])
             return choice.kind == BOOLEAN_CHOICE and (choice.value == YES) == (pick.value == is_same_word)
-        names = ("name", "property", "itemprop")  # All <meta> elements look alike.
-        if sheet.elements[node].tag == "meta" and any(
-            sheet.elements[node].get(name) != sheet.elements[choice.node].get(name) for name in names
-        ):
-            return False
         title = title_taken_by(pick, node)
         return choice.title == title or (title is None and choice.title in _PARTS)
 
@@ -104,11 +96,25 @@ def with_likely_fields(
             yield replace(choice, taken=True)
             continue
         # A field takes the same thing from look-alike elements: their whole text, say, or their link.
-        alike = {pick.field: pick for pick in layout.picks_like(choice.node)}
+        alike = {pick.field: pick for pick in _picks_like(sheet, choice.node, picks)}
         for pick in here:
             alike.pop(pick.field, None)
         fields = (p.field for p in alike.values() if p.node is not None and is_like(choice, p, p.node))
         yield replace(choice, field=next(fields, None))
+
+
+def _picks_like(sheet: Sheet, node: int, picks: Sequence[Pick]) -> list[Pick]:
+    """Those from the node's slot, or from its very place if like siblings serve several fields."""
+    if not picks:
+        return []
+    candidates = sheet.candidates(node)
+    alike = [pick for pick in picks if pick.node is not None and sheet.candidates(pick.node) is candidates]
+    for by_place in (False, True):
+        slot = candidates.slot_of(sheet.elements[node], by_place)
+        alike = [one for one in alike if candidates.slot_of(sheet.elements[one.node or 0], by_place) is slot]
+        if len({pick.field for pick in alike}) < 2:
+            break
+    return alike
 
 
 def wider(element: Element) -> Element | None:

@@ -1,129 +1,135 @@
-"""Which clicks belong to one record.
-
-A record is a stretch of the page, so the question is where to cut the clicks once they are in page order.
-Elements that look like a clicked one stand in for the values that were not clicked. They tell a second
-title, which starts a new record, from a second tag, which joins the first.
-"""
+"""Puts clicks into records, by the likeliest of the learner's candidate lists that parts them."""
 
 from __future__ import annotations
 
-from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import groupby, pairwise
-from typing import TypeAlias
+from itertools import groupby
 
-from ..documents.page import Element
-from ..documents.text import text_of
+from .candidates import Listing
 from .marks import Field, Group, Pick, holders_of
 from .sheet import Sheet
 
-_Fork: TypeAlias = tuple[Element | None, Element | None, Element | None]
+_LIKELY = 0.5
 
 
 class Layout:
-    """Where a page's fields seem to be, going by the picks on it."""
+    """The records of one page, going by the picks on it."""
 
     def __init__(
         self, sheet: Sheet, picks: Iterable[Pick], fields: Mapping[str, Field], depth: int = 0
     ) -> None:
         """With a `depth`, the records are those that stand so many levels inside the page's records."""
-        self._sheet, self._fields = sheet, fields
-        self._picks = sorted((pick for pick in dict.fromkeys(picks) if pick.node is not None), key=_node)
+        self._sheet, self._fields, self._depth = sheet, fields, depth
+        self._picks = in_page_order(pick for pick in dict.fromkeys(picks) if pick.node is not None)
         # To the record around it, all of an inner list is one field with many values.
         self._outer = {
-            pick.field: next((h for h in holders_of(pick.field)[depth:] if fields[h].is_list), pick.field)
+            pick: next((h for h in holders_of(pick.field)[depth:] if fields[h].is_list), pick.field)
             for pick in self._picks
         }
-        # Fields that are read from one element, such as a title and its link, are one kind of thing.
-        self._kinds = dict(self._outer)
-        for first, second in pairwise(self._picks):
-            if first.node == second.node:
-                old, new = self._kinds[second.field], self._kinds[first.field]
-                self._kinds = {name: new if kind == old else kind for name, kind in self._kinds.items()}
-        kinds_of: dict[int, set[str]] = {}
-        for pick in self._picks:
-            kinds_of.setdefault(sheet.shapes[_node(pick)], set()).add(self._kinds[pick.field])
-        kind_of = {shape: min(kinds) for shape, kinds in kinds_of.items() if len(kinds) == 1}
-        self._kind_at = {node: kind_of[shape] for node, shape in enumerate(sheet.shapes) if shape in kind_of}
-        self._kind_at.update((_node(pick), self._kinds[pick.field]) for pick in self._picks)
-        self._nodes = sorted(self._kind_at)
+        lists = sheet.candidates(_node(self._picks[-1])).lists if self._picks[1:] else []
+        self._listing = next(filter(self._parts_the_picks, lists), None)
 
-    def picks_like(self, node: int) -> list[Pick]:
-        """The picks that were made from elements like this one."""
-        return [pick for pick in self._picks if self._kinds[pick.field] == self._kind_at.get(node)]
-
-    def groups(self, is_list_page: bool) -> tuple[Group, ...]:
-        """The picks as records. Unless it `is_list_page`, only a repeated field shows that it has several."""
-        groups: list[list[Pick]] = []
+    def groups(self) -> tuple[Group, ...]:
+        """What stands outside the list has a group of its own."""
+        groups: dict[Hashable, list[Pick]] = {}
         for pick in self._picks:
-            if not groups or self._is_taken(pick, groups[-1]) or self._are_apart(groups[-1][-1], pick):
-                groups.append([])
-            groups[-1].append(pick)
-        counts = Counter(name for group in groups for name in {self._outer[pick.field] for pick in group})
-        repeats = any(count > 1 for count in counts.values())
-        if groups and not (repeats or is_list_page):
-            return (tuple(self._picks),)
-        return tuple(map(tuple, groups))
+            record = self._listing and self._record_of(pick, self._listing)
+            groups.setdefault(pick if self._listing and record is None else record, []).append(pick)
+        return tuple(one for group in groups.values() for one in self._in_rounds(group))
 
     def is_shared(self, heading: Pick, other: Pick) -> bool:
-        """Whether `heading` stands above or below a list, and speaks for all its records like `other`'s."""
-        kind, counted = self._kinds[heading.field], self._kinds[other.field]
-        parent = self._fork(heading, other)[0]
-        if kind == counted or parent is None or self._fields[self._outer[other.field]].is_list:
+        """Whether `heading` stands outside the list, and speaks for the record of `other`."""
+        listing, sheet = self._listing, self._sheet
+        if not listing or self._record_of(heading, listing) or not self._record_of(other, listing):
             return False
-        headings, records = (
-            [node for node in self._nodes_in(parent) if self._kind_at[node] == one] for one in (kind, counted)
-        )
-        if 2 * len(headings) > len(records):
-            return False
-        if headings[0] > records[-1]:  # After the last record, it might be a part of that one.
-            last = self._sheet.elements[records[-1]]
-            list_element = _fork(self._sheet.elements[records[-2]], last)[0]
-            return len(headings) == 1 and list_element is not parent
-        above = headings[: bisect_left(headings, _node(other))]
-        return headings[0] < records[0] and above[-1:] == [heading.node]
+        nodes = [node for node in self._alike(heading) if listing.record_at(sheet.elements[node]) is None]
+        above = [node for node in nodes if node < _node(other)]
+        return above[-1:] == [heading.node] or not (above or nodes[1:])
 
-    def are_in_cards(self, first: Pick, second: Pick) -> bool:
-        """Whether each stands in an element of its own with more text, as titles do and tags do not."""
-        _, left, right = self._fork(first, second)
+    def are_in_cards(self) -> bool:
+        return self._listing is not None and self._are_in_cards(self._listing)
+
+    def _parts_the_picks(self, listing: Listing) -> bool:
+        """Whether it puts them into several records, and these are not the lines or the tags of one."""
+        by_record: dict[Hashable | None, list[Pick]] = {}
+        for pick in self._picks:
+            by_record.setdefault(self._record_of(pick, listing), []).append(pick)
+        outside = by_record.pop(None, [])
+        records = list(by_record.values())
+        if len(records) < 2 or any(len(self._repeated(picks)) > 1 for picks in records):
+            return False
+        inside = [pick for picks in records for pick in picks]
+        names = {self._outer[pick] for pick in inside}
+        if not all(self._outer[pick] not in names and self._may_head(pick, listing) for pick in outside):
+            return False
+        # Fields that are read from one element, such as a title and its link, show no more than one does.
+        kinds = {self._outer[min(same, key=self._outer.__getitem__)] for _, same in groupby(inside, _node)}
+        if len(kinds) > 1:
+            spread = Counter(name for picks in records for name in {self._outer[pick] for pick in picks})
+            is_a_list = max(spread.values()) > 1 or self._depth or (listing.chance >= _LIKELY and not outside)
+            return bool(is_a_list) and self._has_room(listing, inside)
+        is_list = self._fields[min(names)].is_list
+        if is_list is not None or not outside:
+            return not is_list
+        # A heading above two titles looks like a title above two tags.
+        return listing.chance >= _LIKELY and self._are_in_cards(listing)
+
+    def _may_head(self, pick: Pick, listing: Listing) -> bool:
+        """A heading is rarer than the records."""
+        return 2 * len(self._alike(pick)) <= max(listing.size, 2)
+
+    def _has_room(self, listing: Listing, picks: Sequence[Pick]) -> bool:
+        """Whether each field has a place beside that of the commonest one, in some record."""
+        firsts = {self._outer[pick]: pick for pick in reversed(picks)}
+        places = [
+            self._places_of(pick, listing) for pick in {one.node: one for one in firsts.values()}.values()
+        ]
+        commonest = max(places, key=len)
         return all(
-            card is not None and len(text_of(card)) > len(text_of(self._sheet.elements[_node(pick)])) + 1
-            for card, pick in ((left, first), (right, second))
+            any(len(commonest[record] | own[record]) > 1 for record in own.keys() & commonest.keys())
+            for own in places
+            if own is not commonest and own
         )
 
-    def _is_taken(self, pick: Pick, group: list[Pick]) -> bool:
-        is_single = self._fields[self._outer[pick.field]].is_list is False
-        return is_single and any(other.field == pick.field for other in group)
+    def _places_of(self, pick: Pick, listing: Listing) -> dict[Hashable, set[int]]:
+        places: dict[Hashable, set[int]] = {}
+        for node in self._alike(pick):
+            if (record := listing.record_at(self._sheet.elements[node])) is not None:
+                places.setdefault(record, set()).add(node)
+        return places
 
-    def _are_apart(self, first: Pick, second: Pick) -> bool:
-        parent, left, right = self._fork(first, second)
-        if parent is None or left is None or right is None:
-            return False
-        if len(set(self._kinds.values())) == 1:
-            return not self._fields[self._outer[second.field]].is_list
-        on_left, on_right = set(self._kinds_in(left)), set(self._kinds_in(right))
-        if on_left & on_right and len(on_left | on_right) > 1:  # Two elements that each hold a record.
-            return True
-        # Records with no element of their own: the fields come round again, and the first starts a record.
-        turns = [kind for kind, _ in groupby(self._kinds_in(parent))]
-        if turns.count(turns[0]) == 1:
-            return False
-        start, end = (bisect_right(self._nodes, _node(pick)) for pick in (first, second))
-        between = [self._kind_at[node] for node in self._nodes[start - 1 : end]]
-        may_repeat = self._fields[turns[0]].is_list
-        return any(kind == turns[0] and not (may_repeat and last == kind) for last, kind in pairwise(between))
+    def _in_rounds(self, picks: Sequence[Pick]) -> list[Group]:
+        """Where no list parts them, the fields' order does: a record ends when a field comes round again."""
+        repeated, names = self._repeated(picks), {self._outer[pick] for pick in picks}
+        is_one_kind = len({pick.node for pick in picks}) == max(Counter(map(self._outer.get, picks)).values())
+        turns = [name for name, _ in groupby(self._outer[pick] for pick in picks) if name in repeated]
+        are_rounds = len(turns) > len(repeated) > 1 or (is_one_kind and len(self._picks) == len(picks))
+        single = {n for n in names if self._fields[n].is_list is False or (are_rounds and n in repeated)}
+        groups: list[list[Pick]] = [[]]
+        for pick in picks:
+            if self._outer[pick] in single and any(one.field == pick.field for one in groups[-1]):
+                groups.append([])
+            groups[-1].append(pick)
+        return list(map(tuple, groups))
 
-    def _fork(self, first: Pick, second: Pick) -> _Fork:
-        return _fork(self._sheet.elements[_node(first)], self._sheet.elements[_node(second)])
+    def _repeated(self, picks: Sequence[Pick]) -> set[str]:
+        counts = Counter(self._outer[pick] for pick in picks)
+        return {name for name, count in counts.items() if count > 1 and not self._fields[name].is_list}
 
-    def _nodes_in(self, element: Element) -> Sequence[int]:
-        span = self._sheet.span(element)
-        return self._nodes[bisect_left(self._nodes, span.start) : bisect_left(self._nodes, span.stop)]
+    def _are_in_cards(self, listing: Listing) -> bool:
+        inside = (pick for pick in self._picks if self._record_of(pick, listing) is not None)
+        return all(listing.is_card_of(self._sheet.elements[_node(pick)]) for pick in inside)
 
-    def _kinds_in(self, element: Element) -> list[str]:
-        return [self._kind_at[node] for node in self._nodes_in(element)]
+    def _alike(self, pick: Pick) -> list[int]:
+        sheet, node = self._sheet, _node(pick)
+        return sorted(
+            {sheet.numbers[one] for one in sheet.candidates(node).look_alikes(sheet.elements[node])}
+        )
+
+    def _record_of(self, pick: Pick, listing: Listing) -> Hashable | None:
+        return listing.record_at(self._sheet.elements[_node(pick)], pick.start)
 
 
 def companion(pick: Pick, proposed: Sequence[Group]) -> Pick | None:
@@ -182,7 +188,7 @@ def nested(group: Iterable[Pick], sheet: Sheet, fields: Mapping[str, Field], dep
         holders = holders_of(pick.field)[depth:]
         (by_holder.setdefault(holders[0], []) if holders else result).append(pick)
     for holder, picks in by_holder.items():
-        records = Layout(sheet, picks, fields, depth + 1).groups(True) if fields[holder].is_list else [picks]
+        records = Layout(sheet, picks, fields, depth + 1).groups() if fields[holder].is_list else [picks]
         for number, record in enumerate(records):
             numbered = (replace(pick, inner=(*pick.inner[:depth], number)) for pick in record)
             result += nested(numbered, sheet, fields, depth + 1)
@@ -195,7 +201,7 @@ def with_inner_numbers(pick: Pick, group: Group, sheet: Sheet, fields: Mapping[s
     for depth, holder in enumerate(holders_of(pick.field)):
         peers = [p for p in group if holder in holders_of(p.field) and p.inner[:depth] == inner]
         layout = Layout(sheet, [*peers, pick], fields, depth + 1)
-        nearest = companion(pick, layout.groups(True)) if fields[holder].is_list else next(iter(peers), None)
+        nearest = companion(pick, layout.groups()) if fields[holder].is_list else next(iter(peers), None)
         inner += (nearest.inner[depth] if nearest else 1 + max((p.inner[depth] for p in peers), default=-1),)
     return replace(pick, inner=inner)
 
@@ -206,12 +212,3 @@ def in_page_order(picks: Iterable[Pick]) -> Group:
 
 def _node(pick: Pick) -> int:
     return -1 if pick.node is None else pick.node
-
-
-def _fork(first: Element, second: Element) -> _Fork:
-    """The nearest element that holds both, and its children that hold each."""
-    left, right = ([None, *reversed(list(e.iterancestors())), e, None] for e in (first, second))
-    for depth in range(1, len(left)):
-        if left[depth] is not right[depth] or left[depth] is None:
-            return left[depth - 1], left[depth], right[depth]
-    raise AssertionError("Both paths end in None.")

@@ -13,6 +13,7 @@ from lxml import etree
 from ..documents import json_trees
 from ..documents.page import Element, Page, attributes_of
 from ..errors import PageError
+from .candidates import Candidates
 
 MAX_ELEMENTS = 300_000
 
@@ -36,8 +37,8 @@ class Sheet:
         self.written_url = written_url
         self.page = page
         self._data: list[Data] | None = None
-        self._shapes: list[int] = []
-        self._numbering = threading.Lock()
+        self._candidates: dict[tuple[Element, ...], Candidates] = {}
+        self._numbering, self._studying = threading.Lock(), threading.Lock()
 
     @cached_property
     def elements(self) -> list[Element]:
@@ -102,12 +103,15 @@ class Sheet:
             last = child
         return range(self.numbers[element], self.numbers[last] + 1)
 
-    @property
-    def shapes(self) -> list[int]:
-        """For each element, a number that look-alikes share: they agree in path, class and table column."""
-        if len(self._shapes) != len(self.elements):
-            self._shapes = _shapes_of(list(self.elements))
-        return self._shapes
+    def candidates(self, node: int) -> Candidates:
+        """Those of the tree that a node is in: the page's own, or that of some JSON in it."""
+        element = self.elements[node]
+        top = [element, *element.iterancestors()][-1]
+        roots = tuple(self.page.roots()) if top in self.page.roots() else (top,)
+        with self._studying:
+            if roots not in self._candidates:
+                self._candidates[roots] = Candidates(self.page, roots)
+            return self._candidates[roots]
 
 
 def _size(root: Element) -> int:
@@ -118,21 +122,3 @@ def _title(element: Element, attribute: str) -> str:
     if attribute:
         return f"<{element.tag!s} {attribute}>"
     return f"<script {element.get('id') or element.get('type') or ''}".strip() + ">"
-
-
-def _shapes_of(elements: list[Element]) -> list[int]:
-    paths: dict[tuple[int, str], int] = {}
-    shapes: dict[Element | None, tuple[int, str, int]] = {None: (-1, "", 0)}
-    cells: dict[Element | None, int] = {}
-    for element in elements:
-        parent = element.getparent()
-        path, name, column = shapes[parent]
-        if element.tag in ("td", "th"):
-            column = cells[parent] = cells.get(parent, 0) + 1
-        # The first class says what a thing is; later ones tend to be its state. Digits mark one instance.
-        own = (one for one in element.get("class", "").split() if not any(map(str.isdigit, one)))
-        name = "" if element.tag in ("tr", "li") else next(own, name)
-        step = element.get("class", "") if element.tag == json_trees.TAG else element.tag
-        shapes[element] = (paths.setdefault((path, step), len(paths)), name, column)
-    known: dict[tuple[int, str, int], int] = {}
-    return [known.setdefault(shapes[element], len(known)) for element in elements]

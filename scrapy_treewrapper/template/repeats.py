@@ -17,14 +17,13 @@ from .families import kinds_among
 from .forest import Forest
 from .places import Texture, likeness, texture_of
 
-_LEAST_TEXT = 6
+LEAST_TEXT = 6
 #: Text past this length, and pieces past this number, do not make a record more of a record.
 _ENOUGH_TEXT = 300
 _ENOUGH_PIECES = 8
 _MANY = 50
 _SAME_TEXTURE = 0.5
 _MAX_TEXTURES = 12
-_SHORTLIST = 20
 _NO_RECORDS = frozenset("script style option link meta source path br hr col td th".split())
 
 
@@ -44,7 +43,7 @@ def repeats_in(forest: Forest, own: OwnText, boilerplate: Boilerplate) -> list[R
     """The weightiest first."""
     found: dict[Hashable, Repeat] = {}
     for parent in range(len(forest.elements)):
-        if forest.ends[parent] - parent > 2 and forest.text.length(parent) >= 2 * _LEAST_TEXT:
+        if forest.ends[parent] - parent > 2 and forest.text.length(parent) >= 2 * LEAST_TEXT:
             for key, kind, nodes, spans in _repeats_under(forest, parent):
                 repeat = found.setdefault((key, boilerplate.weight_of(parent)), Repeat(kind))
                 repeat.nodes += nodes
@@ -57,7 +56,7 @@ def repeats_in(forest: Forest, own: OwnText, boilerplate: Boilerplate) -> list[R
         )
         # Hundreds of entries are options more often than records.
         repeat.weight *= min(_MANY * len(forest.ranges) / len(repeat.spans), 1) ** 0.8
-    return nlargest(_SHORTLIST, (one for one in found.values() if one.weight), key=lambda one: one.weight)
+    return sorted((one for one in found.values() if one.weight), key=lambda one: -one.weight)
 
 
 def _repeats_under(
@@ -77,7 +76,7 @@ def _repeats_under(
     mixed = [nodes for tag, nodes in by_tag.items() if nodes[3:] and nodes not in groups and tag != JSON]
     for group in (*groups, *mixed):
         tag, names = Counter(map(forest.kind, group)).most_common(1)[0][0]
-        nodes = [node for node in group if text.length(node) >= _LEAST_TEXT]
+        nodes = [node for node in group if text.length(node) >= LEAST_TEXT]
         is_grid_cell = (
             tag == "td"
             and all(forest.ends[node] - node > 3 for node in nodes)
@@ -142,9 +141,14 @@ def _run_among(forest: Forest, parent: int, groups: Sequence[list[int]]) -> tupl
     if not worded:
         breaks = next((group for group in groups if forest.tags[group[0]] == "hr"), None)
         return (BETWEEN, breaks) if breaks else None
-    main = max(worded, key=lambda group: sum(map(text.length, group)))
-    gaps = [text.starts[b] - text.stops[a] for a, b in pairwise(main)]
-    if sum(gap > 2 for gap in gaps) < 0.7 * len(gaps):
+
+    def is_parted(group: list[int]) -> bool:
+        gaps = [text.starts[b] - text.stops[a] for a, b in pairwise(group)]
+        return sum(gap > 2 for gap in gaps) >= 0.7 * len(gaps)
+
+    # The wordiest may come several times in each record, as tags do.
+    wordiest = nlargest(2, worded, key=lambda group: sum(map(text.length, group)))
+    if not (main := next(filter(is_parted, wordiest), [])):
         return None
 
     def takes_turns(group: list[int]) -> bool:

@@ -1,5 +1,6 @@
 """Clicks are grouped into records, in whatever order they come."""
 
+import re
 from itertools import permutations
 
 import pytest
@@ -36,13 +37,13 @@ LISTS = {
 
 class Clicks:
     def __init__(self, html, *values):
-        self.sheet = Sheet("page.html", as_page(html))
+        self.sheet = Sheet("page.html", as_page(re.sub(r">(\w+)<", r">\1 of tea<", html)))
         self.marks = Marks((PageMarks(),))
         self.click(*values)
 
     def click(self, *values, within=""):
         for value in values:
-            node = [element.text for element in self.sheet.elements].index(value)
+            node = [element.text for element in self.sheet.elements].index(f"{value} of tea")
             self.do("pick", value[0], value, node, within=within)
         return self
 

@@ -194,7 +194,9 @@ class Survey:
             for scope, nodes in members.items()
             if (
                 found := [
-                    v for one in self.study.values.of(nodes[: MOST_ENTRIES if is_list else 1], reading) for v in one
+                    v
+                    for one in self.study.values.of(nodes[: MOST_ENTRIES if is_list else 1], reading)
+                    for v in one
                 ]
             )
         }

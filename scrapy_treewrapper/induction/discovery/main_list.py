@@ -28,6 +28,7 @@ from ..study import Study
 from .vocabulary import HEADINGS, THINGS
 
 _SAMPLE = 12
+_SHORTLIST = 20
 _LISTS = frozenset("ItemList CollectionPage SearchResultsPage OfferCatalog".split())
 _QUERIES = frozenset("q query s k search keyword keywords term wd text page p".split())
 _OF_RECORDS = frozenset("result results product products listing listings job jobs hit hits serp".split())
@@ -46,12 +47,18 @@ class Lists:
     def __init__(self, study: Study) -> None:
         self.study, self._forest = study, study.forest
         self._own = OwnText(study.forest)
-        self._found = repeats_in(study.forest, self._own, study.boilerplate)
+        self._all = repeats_in(study.forest, self._own, study.boilerplate)
+        self._found = self._all[:_SHORTLIST]
         described = {id(repeat): self._of_list(repeat) for repeat in self._found}
         self.repeats = sorted(self._found, key=lambda r: -judgement.score(judgement.LIST, described[id(r)]))
         #: For each list, and last for the case that the pages have no main one.
         self.features = [*(described[id(repeat)] for repeat in self.repeats), self._of_no_list()]
         *self.chances, self.chance_of_none = judgement.chances(judgement.LIST, self.features)
+
+    def with_minor_ones(self) -> list[tuple[Repeat, float]]:
+        """Every list with its chance, the likeliest first."""
+        minor = ((repeat, 0.0) for repeat in self._all[_SHORTLIST:])
+        return [*zip(self.repeats, self.chances, strict=True), *minor]
 
     def chance_of(self, records: Sequence[int]) -> float:
         """That these elements are the main list, or most of it."""

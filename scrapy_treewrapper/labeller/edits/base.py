@@ -70,12 +70,9 @@ class Editor:
 
     def _proposed(self, marks: Marks, index: int, picks: Sequence[Pick]) -> tuple[Group, ...]:
         """The records that these picks seem to make, going by the page alone."""
-        is_list_page = any(
-            len(page.groups) > 1 for other, page in enumerate(marks.pages) if page.settled or other != index
-        )
         sheet = self._sheets[index]
         layout = Layout(sheet, picks, marks.fields)
-        groups = [in_page_order(nested(group, sheet, marks.fields)) for group in layout.groups(is_list_page)]
+        groups = [in_page_order(nested(group, sheet, marks.fields)) for group in layout.groups()]
         return with_headings(groups, layout)
 
     def _regrouped(self, marks: Marks, index: int) -> Marks:

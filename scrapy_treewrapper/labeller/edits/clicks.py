@@ -185,10 +185,9 @@ class ClickEditor(Editor):
         names = {one.field for one in self._page.picks()}
         if len(groups) < 2 or pick.field in names:
             return marks
-        layout = Layout(self._sheet, [*self._page.picks(), pick], marks.fields)
-        if len(layout.groups(is_list_page=False)) < len(groups) and layout.are_in_cards(
-            groups[0][0], groups[1][0]
-        ):
+        before = Layout(self._sheet, self._page.picks(), marks.fields)
+        after = Layout(self._sheet, [*self._page.picks(), pick], marks.fields)
+        if len(after.groups()) < len(groups) and before.are_in_cards():
             for name in names:
                 if marks.fields[name].is_list is None:
                     marks = marks.with_field(name, is_list=False)
@@ -203,7 +202,7 @@ class ClickEditor(Editor):
         if row is not None:
             number = row.example
         else:
-            nearest = companion(pick, layout.groups(any(len(page.groups) > 1 for page in marks.pages)))
+            nearest = companion(pick, layout.groups())
             number = next((n for n, group in enumerate(groups) if nearest in group), None)
         if number is None:
             new = tuple(nested([pick], self._sheet, marks.fields))
