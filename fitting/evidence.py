@@ -91,11 +91,9 @@ def evidence_of(trial: Trial) -> Evidence:
     for response in changed(response_of(trial.tried[0]), wrapper, trial.name):
         checked.append((CHANGED, _tried(wrapper, response, trial.tried[0], fields)))
     _score(evidence, wrapper, tried)
-    if draft.records:
-        holders = _holders(draft.records, [*trial.taught, *trial.shown])
-        evidence.choices[judgement.RECORD] = list(_of_elements(draft.records, holders))
-        evidence.choices[judgement.LEVEL] = list(_of_levels(draft.records, holders))
-    evidence.choices |= {
+    shown = [*trial.taught, *trial.shown]
+    evidence.choices = {
+        judgement.RECORD: list(_of_elements(draft.records, shown)) if draft.records else [],
         judgement.RULE: list(_of_fields(draft, tried)),
         judgement.VALUE: [one for n, page in checked for one in _of_values(wrapper, n, page)],
         judgement.ENTRY: [one for n, page in checked for one in _of_entries(wrapper, n, page)],
@@ -134,55 +132,34 @@ def _score(evidence: Evidence, wrapper: TreeWrapper, tried: Sequence[_Tried]) ->
         evidence.misses += [f"{sign} {name}: {value[:90]}" for _, (name, value) in list(rest)[:6]]
 
 
-def _holders(choice: RecordChoice, shown: Sequence[Labels]) -> list[Counter[int]]:
-    """For each true record of the learner's pages, how many of its labels each node holds."""
-    forest, finder, holders = choice.study.forest, choice.study.finder, []
+def _of_elements(choice: RecordChoice, shown: Sequence[Labels]) -> Iterator[Choice]:
+    """An element is a record if it holds the labels of one, and no likelier element does."""
+    forest, finder, candidates = choice.study.forest, choice.study.finder, choice.candidates
     if "all_records" not in shown[0] and not shown[0].get("complete"):
-        return []  # Nothing says what the rest of the labelled page is.
+        return  # Nothing says what the rest of the labelled page is.
     by_url = {labels["url"]: labels.get("all_records", labels["records"]) for labels in shown}
+    rivals = {**candidates.chances, **dict.fromkeys(candidates.labelled, 2.0)}
+    records: set[int] = set()
     for scope, (page, _) in enumerate(forest.regions):
+        holders = []
         for record in by_url.get(page.url, ()):
             labels = [value for _, value in values_in(record) if isinstance(value, str)][:6]
             spots = [finder.find(label, scope).spots[:80] for label in labels]
             around = (
                 {n for spot in found for n in (spot.node, *forest.ancestors(spot.node))} for found in spots
             )
-            holders.append(Counter(node for nodes in around for node in nodes))
-    return holders
-
-
-def _of_levels(choice: RecordChoice, holders: Sequence[Counter[int]]) -> Iterator[Choice]:
-    """A level is as right as its elements hold the labels of one true record each."""
-    rightness = []
-    for level in choice.levels:
-        free, held = set(level.taken), 0.0
-        for counts in filter(None, holders):
-            if (
-                best := max(sorted(free.intersection(counts)), key=counts.__getitem__, default=None)
-            ) is not None:
-                free.remove(best)
-                held += (counts[best] / max(counts.values())) ** 2
-        rightness.append(2 * held / max(len(level.taken) + len(holders), 1))
-    if rightness and holders:
-        yield Choice([level.features for level in choice.levels], rightness)
-
-
-def _of_elements(choice: RecordChoice, holders: Sequence[Counter[int]]) -> Iterator[Choice]:
-    """An element is a record if it holds the labels of one, and no likelier element does."""
-    candidates, records = choice.candidates, set[int]()
-    rivals = {*candidates.chances, *candidates.labelled}
-    holders = [Counter({node: counts[node] for node in rivals.intersection(counts)}) for counts in holders]
-    best = [{n for n, held in counts.items() if held == max(counts.values())} for counts in holders]
-    shared = Counter(node for nodes in best for node in nodes)
-    for nodes in best:
-        # The innermost ones, and of those the one that is built most like the labelled records.
-        likeness = {
-            n: (-shared[n], n in candidates.labelled, _likeness(candidates.features.get(n)))
-            for n in nodes - records
-        }
-        if likeness:
-            records.add(max(likeness, key=likeness.__getitem__))
-    for node, features in candidates.features.items() if holders else ():
+            holders.append(Counter(node for nodes in around for node in nodes if node in rivals))
+        best = [{n for n, held in counts.items() if held == max(counts.values())} for counts in holders]
+        shared = Counter(node for nodes in best for node in nodes)
+        for nodes in best:
+            # The innermost ones, and of those the one that is built most like the labelled records.
+            likeness = {
+                n: (-shared[n], n in candidates.labelled, _likeness(candidates.features.get(n)))
+                for n in nodes - records
+            }
+            if likeness:
+                records.add(max(likeness, key=likeness.__getitem__))
+    for node, features in candidates.features.items():
         yield Choice([{name: float(v) for name, v in features.items() if v}], [float(node in records)])
 
 

@@ -46,7 +46,7 @@ class Question(NamedTuple):
 
 def questions_of(model: str, choices: Sequence[Choice], weight: float) -> Iterator[Question]:
     """A trial has the same say however long its lists are."""
-    if model in (judgement.RULE, judgement.LEVEL):
+    if model == judgement.RULE:
         for choice in choices:
             yield from _pairs(choice, weight)
         return

@@ -6,7 +6,6 @@ from scrapy_treewrapper import judgement
 PULL = {
     judgement.RECORD: 2.0,
     judgement.RULE: 150.0,
-    judgement.LEVEL: 3.0,
     judgement.VALUE: 2.0,
     judgement.ENTRY: 1.0,
     judgement.LIST: 1.3,
@@ -16,27 +15,11 @@ PULL = {
     judgement.FORM: 1.0,
 }
 #: How many times as strongly those are drawn that do not start at 0.
-FIRMNESS = {
-    judgement.LEVEL: 10.0,
-    judgement.LIST: 10.0,
-    judgement.NAME: 10.0,
-    judgement.COLUMN: 3.0,
-    judgement.MATCH: 10.0,
-}
+FIRMNESS = {judgement.LIST: 10.0, judgement.NAME: 10.0, judgement.COLUMN: 3.0, judgement.MATCH: 10.0}
 
 START = {
     # As a row of headings does.
     judgement.RECORD: {"lacks their figures": -1.0},
-    # Most levels give the same records, so the sites seldom tell them apart. A wider one has room for
-    # the parts that only some records have.
-    judgement.LEVEL: {
-        judgement.PRICE: -1.0,
-        "height": 0.25,
-        "height, unbounded": -1.0,
-        "repeats or an entry": 0.5,
-        "unsure": -4.0,
-        "holds several": -4.0,
-    },
     judgement.ENTRY: {"lacks their parts": -2.0, "lacks most fields": -2.0, "repeats a record": -2.0},
     # Where the pages do not tell, the search's own order holds. A menu holds no value, and one element
     # does not serve two fields. A list that is known by what it leaves out takes in whatever is new.

@@ -18,8 +18,6 @@ Features: TypeAlias = dict[str, float]
 RECORD, RULE, VALUE = "record", "rule", "value"
 #: The feature of a rule that sums up how it is written. The rule model's scores are in its units.
 PRICE = "price"
-#: Which of the elements around the labelled values, with its best path, makes the records.
-LEVEL = "level"
 #: Whether an element that a wrapper or its rivals take on a later page is a record.
 ENTRY = "entry"
 #: With no labels: which of a page's lists is its main one, which column has a standard name, whether

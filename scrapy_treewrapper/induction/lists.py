@@ -27,7 +27,7 @@ from .describing.pricing import Data
 from .describing.records import RecordCandidates, RecordPaths, record_paths
 from .fit import misfit_share
 from .lessons import Taught
-from .levels import best_of, levels_of
+from .levels import best_level
 from .record_candidates import candidates_of, share_chances
 from .records import Draft, RecordChoice, Task, learn_record
 from .study import Study
@@ -119,8 +119,7 @@ class _ListLearner:
         lessons = self.task.lessons
         by_level = [candidates_of(self.study, lessons, heads) for heads in self.outline.levels]
         share_chances(self.forest, by_level)
-        levels = levels_of(self.study, lessons, by_level, self.data) if by_level[1:] else []
-        height = best_of(levels) if levels else 0
+        height = best_level(self.study, lessons, by_level, self.data)
         heads, candidates = self.outline.levels[height], by_level[height]
         taught = {head: placed.record for head, placed in zip(heads, self.outline.binding, strict=True)}
         nodes = sorted(
@@ -147,7 +146,7 @@ class _ListLearner:
         draft.notes += self._excluded(layout, candidates, reader)
         draft.heads += map(self.forest.original, heads)
         chances = {self.forest.original(node): chance for node, chance in sorted(candidates.chances.items())}
-        draft.records = RecordChoice(self.study, candidates, chances, levels)
+        draft.records = RecordChoice(self.study, candidates, chances)
         # A rejected record that stays counts as a misfit of the draft, as it does in every other layout.
         staying = {node for path in layout.paths for node in self.study.matches(path)} & candidates.rejected
         counted = LABEL_WRONG.of(len(staying), len(candidates.labelled | candidates.likely))

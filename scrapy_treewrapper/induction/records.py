@@ -17,7 +17,6 @@ from .describing.pricing import Data, searched_in
 from .describing.records import RecordCandidates
 from .describing.tallies import can_be_tallied, learn_tally, worded_columns
 from .lessons import Lesson
-from .levels import Level
 from .study import Study
 
 
@@ -62,7 +61,6 @@ class RecordChoice:
     candidates: RecordCandidates
     #: How likely each unlabelled element is to be a record.
     chances: dict[Element, float]
-    levels: Sequence[Level]
 
 
 @dataclass

@@ -1,4 +1,8 @@
-"""Finds what is written as a date in a text, and takes it apart. `dates.py` decides what it means."""
+"""Finds what is written as a date in a text, and takes it apart. `dates.py` decides what it means.
+
+Dateparser cannot do this part: it wants the date alone, swaps day and month where an order does not fit, and
+takes over a hundred times as long.
+"""
 
 from __future__ import annotations
 

@@ -11,10 +11,10 @@ from ...wrappers.reading import Reading
 
 
 def as_written(path: Path, reading: Reading) -> Features:
-    return of_path(path) | _of_reading(reading)
+    return _of_path(path) | _of_reading(reading)
 
 
-def of_path(path: Path) -> Features:
+def _of_path(path: Path) -> Features:
     if any(step.axis == OPEN for step in path):
         return {"embedded": 1}
     axes = Counter(step.axis for step in path)
