@@ -97,11 +97,14 @@ class RollCall:
         lacking = sum(not values.get(name) for name in steady)
         head = elements_of(finding.scope)[0]
         parts = _parts_of(head)
+        is_another_kind = (head.tag, head.get("class")) not in usual
         return {
             "bias": 1,
             "lacks their parts": len(usual - parts) / max(len(usual), 1),
             "has other parts": len(parts - usual) / len(parts),
-            "of another kind": (head.tag, head.get("class")) not in usual,
+            "of another kind": is_another_kind,
+            # As a record is that the site has restyled.
+            "of another kind, but whole": is_another_kind and not lacking,
             "lacks a key": not all(map(values.get, self._group.layout.usual[:2])),
             "lacks fields": lacking / max(len(steady), 1),
             "lacks a field": lacking > 0,
