@@ -27,7 +27,7 @@ WARM_UP = 100
 
 def with_selectors(template, response):
     """What a person would write for a generated site, knowing its class names."""
-    classes = template._names
+    classes = template.class_names
     for row in response.css(f".{classes['record']}"):
         if template.is_list:
             link = row.css("a")[0]
@@ -63,8 +63,8 @@ def autoscraper_for(site):
 def diagnosed(wrapper, trusts, response):
     """What a crawl asks of a wrapper for each page. It extracts once, and diagnoses those records."""
     page = as_page(response)
-    matches = wrapper._matches(page)
-    return matches, wrapper._next_page(page, matches), wrapper._problems(page, matches, trusts)
+    matches = wrapper.matches(page)
+    return matches, wrapper.onward_from(page, matches), wrapper.problems(page, matches, trusts)
 
 
 def in_a_long_crawl(wrapper, earlier):

@@ -34,7 +34,9 @@ class Site:
         self.is_list = self.layout in LIST_LAYOUTS
         self.fields = rng.sample(sorted(_CAPTIONS), rng.randint(2, 4))
         self.optional = rng.choice(self.fields)
-        self._names = dict(zip(["list", "record", "title", *_CAPTIONS], rng.sample(_NAMES, 8), strict=True))
+        self.class_names = dict(
+            zip(["list", "record", "title", *_CAPTIONS], rng.sample(_NAMES, 8), strict=True)
+        )
         self._tags = {name: rng.choice(("span", "div", "p", "small")) for name in _CAPTIONS}
         self._heading = rng.choice(("h2", "h3", "div"))
         self._has_zebra, self._has_hashes, self._tags_in_one_text = (rng.random() < 0.4 for _ in range(3))
@@ -82,7 +84,7 @@ class Site:
                 0, "<tr><th>Name</th>" + "".join(f"<th>{_CAPTIONS[f]}</th>" for f in self.fields) + "</tr>"
             )
         tag = {"items": "ol", "terms": "dl", "cards": "section", "lines": "div"}.get(self.layout, "table")
-        return f'<{tag} class="{self._names["list"]}">{"".join(parts)}</{tag}>'
+        return f'<{tag} class="{self.class_names["list"]}">{"".join(parts)}</{tag}>'
 
     def _list_record(self, rng: random.Random, record: Record, number: int) -> str:
         link = f'<a href="/item/{record["url"].rpartition("/")[2]}">{_highlighted(rng, record["title"])}</a>'
@@ -135,7 +137,7 @@ class Site:
         return " ".join(f'<a href="/topic/{tag}">{tag}</a>' for tag in record[name])
 
     def _classes(self, rng: random.Random, part: str) -> str:
-        return self._names[part] + f" css-{rng.getrandbits(28):07x}" * self._has_hashes
+        return self.class_names[part] + f" css-{rng.getrandbits(28):07x}" * self._has_hashes
 
 
 def _words(rng: random.Random, count: int) -> str:

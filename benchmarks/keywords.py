@@ -19,7 +19,7 @@ import yake
 import scrapy_treewrapper as tw
 from scrapy_treewrapper.documents.page import as_page
 from scrapy_treewrapper.relevance.documents import page_content
-from scrapy_treewrapper.relevance.options import METHODS, Options
+from scrapy_treewrapper.relevance.options import METHODS, KeywordOptions
 from scrapy_treewrapper.relevance.vectors import Vectorizer
 from scrapy_treewrapper.relevance.words import split_words
 from scrapy_treewrapper.wrappers.base import Match
@@ -44,7 +44,7 @@ def ours(method, response, language):
 
 def without_tags(response, language):
     """Publishers' keywords often repeat the page's tag links, so this shows what the text alone gives."""
-    vectorizer = Vectorizer(Options.checked())
+    vectorizer = Vectorizer(KeywordOptions.checked())
     document = page_content(as_page(response))
     document.tags = document.categories = ""
     return [word for word, _ in vectorizer.of_documents([document], language)[0]]
@@ -52,7 +52,7 @@ def without_tags(response, language):
 
 def word_counts(response, language):
     counts = Counter(split_words(main_text(response), language == "ja"))
-    stop_words = Options.checked().stop_words_for(counts, language)
+    stop_words = KeywordOptions.checked().stop_words_for(counts, language)
     return [word for word, _ in counts.most_common() if word not in stop_words][:10]
 
 
@@ -90,7 +90,9 @@ def quality(entries):
 
 def record_vectors(response, language):
     page = as_page(response)
-    return Vectorizer(Options.checked()).of_records(page, [Match({}, [p]) for p in page.root.iter("p")])
+    return Vectorizer(KeywordOptions.checked()).of_records(
+        page, [Match({}, [p]) for p in page.root.iter("p")]
+    )
 
 
 def growth():

@@ -15,7 +15,7 @@ from statistics import mean
 
 from scrapy_treewrapper.documents.page import as_page
 from scrapy_treewrapper.relevance.items import item_vector
-from scrapy_treewrapper.relevance.options import Options
+from scrapy_treewrapper.relevance.options import KeywordOptions
 from scrapy_treewrapper.relevance.topics import topic_of_query
 from scrapy_treewrapper.relevance.vectors import Vectorizer
 from scrapy_treewrapper.relevance.words import split_words
@@ -25,7 +25,7 @@ from .measuring import command_line, print_header, print_row, run
 
 K1, B = 1.2, 0.75
 DISCOUNTS = [1 / math.log2(place + 2) for place in range(10)]
-OPTIONS = Options.checked()
+OPTIONS = KeywordOptions.checked()
 
 
 def bm25(documents):

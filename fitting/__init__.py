@@ -1,1 +1,1 @@
-"""Fits the weights in scrapy_treewrapper/weights.json. It is not a part of the installed package."""
+"""Fits the weights in scrapy_treewrapper/judgement/. It is not a part of the installed package."""

@@ -20,14 +20,14 @@ _SHARE = 0.3
 
 def changed(response: TextResponse, wrapper: TreeWrapper, seed: str) -> list[TextResponse]:
     random = Random(seed)
-    pages = _with_a_class_renamed(response, wrapper._group, random), _with_decoys(response, wrapper, random)
+    pages = _with_a_class_renamed(response, wrapper.group, random), _with_decoys(response, wrapper, random)
     return [page for page in pages if page is not None]
 
 
 def _with_decoys(response: TextResponse, wrapper: TreeWrapper, random: Random) -> TextResponse | None:
     """Before some values of one field, a new element of their tag, with another text of the page."""
     page, name = as_page(response.replace()), random.choice(wrapper.fields)
-    matches = [match for match in wrapper._matches(page) if match.sources.get(name)]
+    matches = [match for match in wrapper.matches(page) if match.sources.get(name)]
     sources = [match.sources[name][0] for match in matches if match.sources[name][0] not in match.elements]
     if page.is_json or not sources or sources[0].getroottree().getroot() is not page.root:
         return None

@@ -84,7 +84,7 @@ def evidence_of(trial: Trial) -> Evidence:
         return Evidence(rules=str(error))
     wrapper, draft = learned.wrapper, learned.draft
     assert isinstance(wrapper, TreeWrapper) and draft is not None
-    evidence = Evidence(rules=wrapper._describe())
+    evidence = Evidence(rules=wrapper.describe())
     fields = {name for page in trial.taught for record in page["records"] for name, _ in values_in(record)}
     tried = [_tried(wrapper, response_of(labels), labels, fields) for labels in trial.tried]
     checked = list(enumerate(tried))
@@ -102,23 +102,23 @@ def evidence_of(trial: Trial) -> Evidence:
 
 
 def _tried(wrapper: TreeWrapper, response: TextResponse, labels: Labels, fields: set[str]) -> _Tried:
-    page = wrapper._view(as_page(response))
-    truth, findings = Truth(labels["records"], fields, page.base_url), wrapper._findings(page)
-    partners = truth.partners([record_of(wrapper._group, finding) for finding in findings])
+    page = wrapper.view(as_page(response))
+    truth, findings = Truth(labels["records"], fields, page.base_url), wrapper.findings(page)
+    partners = truth.partners([record_of(wrapper.group, finding) for finding in findings])
     return _Tried(page, truth, findings, partners, Counter(map(truth.pairs_of, labels.get("taught", ()))))
 
 
 def _score(evidence: Evidence, wrapper: TreeWrapper, tried: Sequence[_Tried]) -> None:
     sides: tuple[Counter[object], Counter[object]] = (Counter(), Counter())
     for number, (page, truth, findings, _, taught) in enumerate(tried):
-        records = [record_of(wrapper._group, one) for one in findings]
+        records = [record_of(wrapper.group, one) for one in findings]
         found = Counter(filter(None, map(truth.pairs_of, records)))
         found, wanted = found - taught, Counter(filter(None, truth.records)) - taught
         for side, ones in zip(sides, (found, wanted), strict=True):
             side.update({(number, record): count for record, count in ones.items()})
-        failures = find_problems(wrapper._setting.profile, page, records, page.faults, list)
+        failures = find_problems(wrapper.setting.profile, page, records, page.faults, list)
         disputes = list(
-            CrossCheck(page, wrapper._setting.profile).disputes(wrapper._group, page.roots(), findings)
+            CrossCheck(page, wrapper.setting.profile).disputes(wrapper.group, page.roots(), findings)
         )
         worst = nlargest(1, disputes, key=lambda dispute: dispute.chance)
         doubts = [(1.0, str(one)) for one in failures]
@@ -198,9 +198,9 @@ def _rightness(name: str, is_list: bool, rule: Rule, group: Group, tried: Sequen
 
 
 def _of_values(wrapper: TreeWrapper, number: int, tried: _Tried) -> Iterator[Choice]:
-    check = CrossCheck(tried.page, wrapper._setting.profile)
-    for of_field in checked_fields(wrapper._group):
-        for place, ballot in check.ballots(wrapper._group, of_field, tried.findings):
+    check = CrossCheck(tried.page, wrapper.setting.profile)
+    for of_field in checked_fields(wrapper.group):
+        for place, ballot in check.ballots(wrapper.group, of_field, tried.findings):
             if (partner := tried.partners[place]) is not None:
                 wanted = tried.truth.of_field(partner, of_field.name)
                 given = ({of_field.name: value_of(of_field, answer)} for answer in ballot.answers)
@@ -210,8 +210,8 @@ def _of_values(wrapper: TreeWrapper, number: int, tried: _Tried) -> Iterator[Cho
 
 def _of_entries(wrapper: TreeWrapper, number: int, tried: _Tried) -> Iterator[Choice]:
     page, truth, findings, partners, _ = tried
-    group = wrapper._group
-    entries = list(CrossCheck(page, wrapper._setting.profile).entries(group, page.roots(), findings))
+    group = wrapper.group
+    entries = list(CrossCheck(page, wrapper.setting.profile).entries(group, page.roots(), findings))
     own = Group(group.layout, tuple(one for one in group.fields if not one.is_shared))
     left_out = [entry.finding for entry in entries if entry.number is None]
     found = truth.partners([record_of(own, finding) for finding in left_out])

@@ -36,7 +36,7 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
         learned = induce(examples, method, **options)
         wrapper, given = learned.wrapper, learned.examples
         is_plain = method == "tree" and not options.get("html_fields") and not learned.fit.misses
-        if is_plain and isinstance(wrapper, TreeWrapper) and not any(e._places.labels for e in given):
+        if is_plain and isinstance(wrapper, TreeWrapper) and not any(e.places.labels for e in given):
             pages = [_entry(page, [m.record for m in read], n) for n, (page, read) in enumerate(learned.read)]
             taught = [
                 page
@@ -51,7 +51,7 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
         return learned
 
     def note(wrapper: TreeWrapper, page: Any, url: str | None) -> None:
-        for case in [case for known, case in cases if known._group == wrapper._group][-1:]:
+        for case in [case for known, case in cases if known.group == wrapper.group][-1:]:
             if not diagnose(wrapper, page, url):  # Otherwise the test may be about a wrong result.
                 entry = _entry(as_page(page, url), extract(wrapper, page, url), 100 + len(case["tried"]))
                 case["tried"] += [] if any(one["html"] == entry["html"] for one in case["tried"]) else [entry]

@@ -17,7 +17,7 @@ from sklearn.linear_model import LogisticRegression
 from scrapy_treewrapper import relevance
 from scrapy_treewrapper.crawling.fetching.pagefiles import read_page
 from scrapy_treewrapper.relevance.documents import declared_language
-from scrapy_treewrapper.relevance.options import Options
+from scrapy_treewrapper.relevance.options import KeywordOptions
 from scrapy_treewrapper.relevance.rule_files import parse_rules
 from scrapy_treewrapper.relevance.vectors import Vectorizer
 
@@ -29,7 +29,7 @@ FULL = 0.62
 
 
 def measured(folder):
-    vectorizer = Vectorizer(Options.checked(), None, words_only=True)
+    vectorizer = Vectorizer(KeywordOptions.checked(), None, words_only=True)
     for line in (folder / "labels.jsonl").read_text("utf-8").splitlines():
         entry = json.loads(line)
         page, wanted = (

@@ -26,7 +26,7 @@ def evidence_of(trial: Trial) -> Evidence:
         old = induce(trial.examples()).wrapper
     except tw.TreeWrapperError:
         return Evidence(is_unscored=True)
-    assert isinstance(old, TreeWrapper) and old._setting.profile
+    assert isinstance(old, TreeWrapper) and old.setting.profile
     pages = [_restyled(page, trial.site) if trial.protocol == RESTYLED else page for page in trial.tried]
     labels = {as_page(response_of(page)): page["records"] for page in pages}
     names = {name for page in pages for record in page["records"] for name, _ in values_in(record)} & {
@@ -34,10 +34,10 @@ def evidence_of(trial: Trial) -> Evidence:
     }
     lists, mender = (
         surveyed(list(labels)),
-        Mender(old._setting.profile, {}, is_elsewhere=trial.protocol == ELSEWHERE),
+        Mender(old.setting.profile, {}, is_elsewhere=trial.protocol == ELSEWHERE),
     )
     evidence, new = Evidence(is_unscored=not names), None
-    if matching := mender.best_matching(old._group, lists):
+    if matching := mender.best_matching(old.group, lists):
         for name in sorted(names & matching.elections.keys()):
             _, columns, features = matching.elections[name]
             merits = merits_of(columns, name, matching.table, labels)
@@ -46,7 +46,7 @@ def evidence_of(trial: Trial) -> Evidence:
             evidence.rules += (
                 f" | best {name} {max(merits, default=0):.2f}, {chosen.chance if chosen else 0:.2f}"
             )
-        new = TreeWrapper("tree", mender.built(old._group, matching, lists.study)[0])
+        new = TreeWrapper("tree", mender.built(old.group, matching, lists.study)[0])
     score(evidence, new, pages, [page["records"] for page in pages], names)
     return evidence
 

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from scrapy_treewrapper import judgement
 from scrapy_treewrapper.documents.page import Page, as_page
 from scrapy_treewrapper.induction.discovery.choosing import features_of
-from scrapy_treewrapper.induction.discovery.findings import Finding
-from scrapy_treewrapper.induction.discovery.main_list import Lists
+from scrapy_treewrapper.induction.discovery.findings import FoundColumn
+from scrapy_treewrapper.induction.discovery.main_list import RankedLists
 from scrapy_treewrapper.induction.discovery.proposals import Table, table_of
 from scrapy_treewrapper.induction.discovery.suggestion import group_of, is_one_record, surveyed
 from scrapy_treewrapper.template.repeats import Repeat
@@ -73,7 +73,7 @@ def amount_in(price: object) -> object:
     return float(re.sub(r"\D", "", whole) + "." * bool(mark) + cents)
 
 
-def _merit(lists: Lists, repeat: Repeat, labels: dict[Page, list[Labels]]) -> float:
+def _merit(lists: RankedLists, repeat: Repeat, labels: dict[Page, list[Labels]]) -> float:
     """How well its members are the labelled records, one each and whole."""
     forest, held, wholeness = lists.study.forest, set(), 0.0
     texts = {
@@ -102,7 +102,7 @@ def _merit(lists: Lists, repeat: Repeat, labels: dict[Page, list[Labels]]) -> fl
 
 
 def merits_of(
-    columns: Sequence[Finding], name: str, table: Table, labels: dict[Page, list[Labels]]
+    columns: Sequence[FoundColumn], name: str, table: Table, labels: dict[Page, list[Labels]]
 ) -> list[float]:
     """The F1 of each column's values against the labels of one field."""
     assert table.survey is not None
@@ -192,7 +192,7 @@ def score(
     if values[0]:
         evidence.precision = (values[0] & values[1]).total() / values[0].total()
     evidence.rules += (
-        f" | {found.total()} of {wanted.total()} records\n{wrapper._describe() if wrapper else ''}"
+        f" | {found.total()} of {wanted.total()} records\n{wrapper.describe() if wrapper else ''}"
     )
     for sign, rest in (("missed", values[1] - values[0]), ("extra", values[0] - values[1])):
         evidence.misses += [f"{sign} {name}: {value[:90]}" for _, (name, value) in list(rest)[:6]]  # type: ignore[misc]

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from scrapy.http import HtmlResponse, TextResponse
 
 import scrapy_treewrapper as tw
-from scrapy_treewrapper.sampling import spread
+from scrapy_treewrapper.judgement.sampling import spread
 
 FOLDS = 5
 #: The protocol of a small case, which says itself what is taught and what is tried.

@@ -10,26 +10,26 @@ from typing import TYPE_CHECKING, Any
 from .errors import TreeWrapperError
 
 if TYPE_CHECKING:
+    from .commands.scripting import Crawl, crawl
     from .crawling.addon import Addon
     from .crawling.following.searches import search_request
     from .examples.example import Example
     from .induction import learn, questions
-    from .induction.doubts import Question
     from .induction.repairing import repair
+    from .induction.reviewing.doubts import Question
     from .induction.suggesting import suggest
     from .labels import read_labels
     from .relevance import keywords, load_classifier, rank, train_classifier
-    from .scripting import Crawl, crawl
     from .wrappers import Problem, Wrapper, load
 
 _HOMES = {
     "Addon": "crawling.addon",
-    "Crawl": "scripting",
+    "Crawl": "commands.scripting",
     "Example": "examples.example",
     "Problem": "wrappers",
-    "Question": "induction.doubts",
+    "Question": "induction.reviewing.doubts",
     "Wrapper": "wrappers",
-    "crawl": "scripting",
+    "crawl": "commands.scripting",
     "keywords": "relevance",
     "learn": "induction",
     "load": "wrappers",

@@ -1,6 +1,6 @@
 """The errors that input can cause. Each message names the place and the fix."""
 
-from .masking import masked_message
+from .privacy.masking import masked_message
 
 
 class TreeWrapperError(Exception):

@@ -12,7 +12,7 @@ import scrapy_treewrapper as tw
 from benchmarks.generated import Site
 
 PACKAGE = Path(tw.__file__).parent
-FOUNDATIONS = {"errors", "masking", "storage", "sampling", "judgement", "documents", "values"}
+FOUNDATIONS = {"errors", "privacy", "storage", "judgement", "documents", "values"}
 #: The parts that work without Scrapy, and the other parts that each may import.
 CORE = dict.fromkeys(FOUNDATIONS, ()) | {
     "forms": (),
@@ -81,13 +81,13 @@ def test_only_the_commands_import_the_commands_and_the_labeller():
 
 def test_importing_the_package_loads_no_library():
     modules = loaded_by("import scrapy_treewrapper")
-    assert own_parts(modules) == {"errors", "masking"}
+    assert own_parts(modules) == {"errors", "privacy"}
     assert not modules & {"scrapy", "lxml", "numpy"}
 
 
 def test_the_entry_point_that_every_scrapy_command_loads_stays_light():
     added = loaded_by("from scrapy_treewrapper.commands import Command") - loaded_by("import scrapy.commands")
-    assert own_parts(added) == {"commands", "errors", "masking"}
+    assert own_parts(added) == {"commands", "errors", "privacy"}
     assert {name.split(".")[0] for name in added} <= {"scrapy_treewrapper", *sys.stdlib_module_names}
 
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import scrapy_treewrapper as tw
 from scrapy_treewrapper.labels.page_store import PageStore
-from scrapy_treewrapper.masking import masked, masked_message
+from scrapy_treewrapper.privacy.masking import masked, masked_message
 from tests.support.bookshop import list_page, save_wrapper, titles
 from tests.support.cli import treewrapper
 from tests.support.crawl import crawl

@@ -21,8 +21,8 @@ from scrapy.settings import BaseSettings, default_settings
 from scrapy.utils.conf import arglist_to_dict
 
 from ..errors import TreeWrapperError
-from ..masking import MaskedRecord, masked
-from ._terminal import discard_output, print_json, report
+from ..privacy.masking import MaskedRecord, masked
+from .reports.terminal import discard_output, print_json, report
 
 SUBCOMMANDS = {
     "suggest": "Find the records of pages with no labels, and write a wrapper",
@@ -82,7 +82,7 @@ class Command(ScrapyCommand):
             words.append(_take_action(opts.subcommand, opts.arguments))
         try:
             module = import_module("." + "_".join(words), __name__)
-            from ._curl import add_curl_argument
+            from .arguments.curl import add_curl_argument
         except KeyboardInterrupt:
             sys.exit(_INTERRUPTED)
         parser = _parser(" ".join(words), module.__doc__, module.EXAMPLE)
@@ -115,7 +115,7 @@ class Command(ScrapyCommand):
     def _run(self, opts: argparse.Namespace) -> None:
         try:
             if getattr(opts, "curl", None):
-                from ._curl import use_curl
+                from .arguments.curl import use_curl
 
                 assert self.settings is not None
                 use_curl(opts.curl, self.settings)

@@ -13,16 +13,16 @@ from scrapy.settings import Settings
 
 from ..errors import LabelError
 from ..examples.scoring import NEXT_PAGE, Cause, Score, score
-from ..labels.entry import Entry
+from ..labels.entry import LabelEntry
 from ..labels.files import read_entries
 from ..storage.files import write_atomically
 from ..wrappers import load
-from ._facts import score_facts
-from ._html_report import html_report
-from ._outputs import check_outputs
-from ._pages import Downloader, download_missing
-from ._score_text import miss_lines, score_table, verdict
-from ._terminal import printable, progress, report
+from .arguments.outputs import check_outputs
+from .arguments.pages import Downloader, download_missing
+from .reports.facts import score_facts
+from .reports.scores import miss_lines, score_table, verdict
+from .reports.terminal import printable, progress, report
+from .reports.web_page import html_report
 
 EXAMPLE = """
 scrapy treewrapper check wrappers/shop.json labels.jsonl
@@ -73,7 +73,7 @@ def _unknown_fields(result: Score) -> list[str]:
     return [f'The wrapper has no field "{name}". Its fields are: {known}.' for name in unknown]
 
 
-def _rules_out_something(entry: Entry) -> bool:
+def _rules_out_something(entry: LabelEntry) -> bool:
     return bool(entry.complete or entry.rejected_records or entry.rejected_values)
 
 

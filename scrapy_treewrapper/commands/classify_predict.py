@@ -12,9 +12,9 @@ from scrapy.settings import Settings
 
 from ..errors import PageError
 from ..relevance.classifier import load_classifier, most_likely
-from ._curl import pages_of
-from ._pages import PageReader
-from ._terminal import print_json
+from .arguments.curl import pages_of
+from .arguments.pages import PageReader
+from .reports.terminal import print_json
 
 EXAMPLE = """
 scrapy treewrapper classify predict genres.json pages/ "https://shop.example/tea"

@@ -18,10 +18,10 @@ from ..errors import PageError
 from ..labels.classes import read_classes
 from ..relevance.classifier import CLASSIFIER_FILE, CLASSIFIERS, ClassName
 from ..relevance.training import FOLDS, TrainingSet, left_out_predictions, train
-from ._outputs import check_output, save
-from ._pages import Downloader, download_missing
-from ._relevance import add_relevance_arguments, chosen_options
-from ._terminal import progress, report
+from .arguments.outputs import check_output, save
+from .arguments.pages import Downloader, download_missing
+from .arguments.relevance import add_relevance_arguments, chosen_options
+from .reports.terminal import progress, report
 
 EXAMPLE = """
 scrapy treewrapper classify train pages/ -o genres.json

@@ -16,9 +16,9 @@ from ..crawling.reading.outcomes import is_another_page
 from ..documents.page import HTML, as_page
 from ..errors import TreeWrapperError
 from ..wrappers import Wrapper, load
-from ._curl import pages_of
-from ._pages import Downloader, web_address
-from ._terminal import print_json, report
+from .arguments.curl import pages_of
+from .arguments.pages import Downloader, web_address
+from .reports.terminal import print_json, report
 
 EXAMPLE = """
 scrapy treewrapper extract wrappers/shop.json pages/ > records.jsonl
@@ -51,8 +51,8 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     for name, page in reader:
         page = as_page(page, page.url or options.url)
         try:
-            matches = wrapper._matches(page)
-            problems = wrapper._problems(page, matches)
+            matches = wrapper.matches(page)
+            problems = wrapper.problems(page, matches)
         except TreeWrapperError as error:
             reader.fail(f"{name}: {error}")
             continue
@@ -72,4 +72,4 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
 
 
 def _reads_data(wrapper: Wrapper) -> bool:
-    return wrapper._setting.reads_data or wrapper.method == "lr"
+    return wrapper.setting.reads_data or wrapper.method == "lr"

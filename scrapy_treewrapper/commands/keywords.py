@@ -13,15 +13,15 @@ from scrapy.settings import Settings
 from ..crawling.settings.options import whole_number
 from ..documents.page import Page, as_page
 from ..errors import PageError
-from ..masking import masked
+from ..privacy.masking import masked
 from ..relevance.explanation import explain
 from ..relevance.rule_files import RULES_FILE
 from ..relevance.vectors import Vectorizer
 from ..storage.files import to_json
-from ._curl import address_in_curl
-from ._pages import PageReader, web_address
-from ._relevance import add_relevance_arguments, chosen_options
-from ._terminal import print_json, printable
+from .arguments.curl import address_in_curl
+from .arguments.pages import PageReader, web_address
+from .arguments.relevance import add_relevance_arguments, chosen_options
+from .reports.terminal import print_json, printable
 
 EXAMPLE = """
 scrapy treewrapper keywords pages/ --top 5

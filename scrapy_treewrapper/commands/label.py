@@ -31,16 +31,16 @@ from ..labeller.resuming import State
 from ..labeller.server import LabelServer
 from ..labeller.sheet import Sheet
 from ..labeller.workspace import Workspace
-from ..labels.entry import SAVED_PAGES, Entry
+from ..labels.entry import SAVED_PAGES, LabelEntry
 from ..labels.files import JSON_SUFFIXES, read_entries
-from ..masking import masked
+from ..privacy.masking import masked
 from ..wrappers.base import WRAPPER_FILE
 from ..wrappers.urls import UrlPatterns
-from ._curl import address_in_curl
-from ._fit_report import settings_lines
-from ._outputs import check_output
-from ._pages import Downloader, add_url_pattern_argument, download_missing, page_names
-from ._terminal import progress, report
+from .arguments.curl import address_in_curl
+from .arguments.outputs import check_output
+from .arguments.pages import Downloader, add_url_pattern_argument, download_missing, page_names
+from .reports.fit import settings_lines
+from .reports.terminal import progress, report
 
 EXAMPLE = """
 scrapy treewrapper label 'https://shop.example/search?q=tea'
@@ -150,9 +150,11 @@ def _default_output(source: Path, state: State) -> Path:
     )
 
 
-def _with_remembered(labelled: Sequence[Entry], state: State, folder: Path) -> list[Entry]:
+def _with_remembered(labelled: Sequence[LabelEntry], state: State, folder: Path) -> list[LabelEntry]:
     """The labelled pages, and the others that were open last time, in the order that they had."""
-    entries = {page.page: Entry(page.page, url=page.url, origin="An unlabelled page") for page in state.pages}
+    entries = {
+        page.page: LabelEntry(page.page, url=page.url, origin="An unlabelled page") for page in state.pages
+    }
     for name, entry in list(entries.items()):
         if not os.path.exists(entry.path(folder)):  # Only what the user names is downloaded.
             del entries[name]
@@ -164,13 +166,13 @@ def _with_remembered(labelled: Sequence[Entry], state: State, folder: Path) -> l
 def _fetched(folder: Path, settings: Settings, url: str) -> Sheet:
     if not is_url(url):
         raise PageError(f"Cannot download {url}: an address must start with http:// or https://.")
-    entry = Entry(url, origin=url)
+    entry = LabelEntry(url, origin=url)
     if not os.path.exists(entry.path(folder)):
         save_page(url, folder / SAVED_PAGES, settings)
     return Sheet(_keyless_name(entry, folder), entry.read_page(folder))
 
 
-def _keyless_name(entry: Entry, folder: Path) -> str:
+def _keyless_name(entry: LabelEntry, folder: Path) -> str:
     """For the label file. An address with a key gives way to the page's copy, whose note has the address."""
     has_key = is_url(entry.page) and masked(entry.page) != entry.page and is_saved_page(entry.path(folder))
     return entry.path(folder).relative_to(folder).as_posix() if has_key else entry.page
@@ -194,7 +196,7 @@ def _writable(source: Path) -> Path:
     return continued
 
 
-def _refuse_another_site(labelled: Sequence[Entry], arguments: Sequence[str]) -> None:
+def _refuse_another_site(labelled: Sequence[LabelEntry], arguments: Sequence[str]) -> None:
     """The default label file may be left from other work, which these pages would spoil."""
     known = _hosts([entry.url or entry.page for entry in labelled])
     wanted = _hosts(arguments)
@@ -213,12 +215,12 @@ def _hosts(names: Sequence[str]) -> set[str]:
     return hosts
 
 
-def _new_entries(names: Sequence[str], labelled: Sequence[Entry], folder: Path) -> list[Entry]:
+def _new_entries(names: Sequence[str], labelled: Sequence[LabelEntry], folder: Path) -> list[LabelEntry]:
     """Empty entries for the pages that the label file does not have yet."""
     seen = {os.path.realpath(entry.path(folder)) for entry in labelled}
     entries = []
     for name in names:
-        entry = Entry(name if is_url(name) else _relative(name, folder), origin=name)
+        entry = LabelEntry(name if is_url(name) else _relative(name, folder), origin=name)
         if (path := os.path.realpath(entry.path(folder) if is_url(name) else name)) not in seen:
             seen.add(path)
             entries.append(entry)

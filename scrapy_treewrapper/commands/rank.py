@@ -23,10 +23,10 @@ from ..relevance.items import item_vector
 from ..relevance.options import text_list
 from ..relevance.topics import Topic, topic_of_query
 from ..relevance.vectors import Vectorizer
-from ._curl import address_in_curl
-from ._pages import PageReader
-from ._relevance import add_relevance_arguments, chosen_options
-from ._terminal import print_json, progress, report
+from .arguments.curl import address_in_curl
+from .arguments.pages import PageReader
+from .arguments.relevance import add_relevance_arguments, chosen_options
+from .reports.terminal import print_json, progress, report
 
 EXAMPLE = """
 scrapy treewrapper rank pages/ --topic "roast chicken"

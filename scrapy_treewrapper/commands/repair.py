@@ -14,28 +14,28 @@ from scrapy.settings import Settings
 from ..errors import LabelError, PageError, TreeWrapperError
 from ..examples.example import LabelledRecord
 from ..induction.repairing import mend
+from ..judgement.sampling import spread
 from ..labels.feed import read_feed
 from ..labels.feed_examples import with_lists_split
 from ..labels.files import read_entries
 from ..labels.old_fields import as_the_wrapper_gives, value_fields, working_fields
-from ..sampling import spread
 from ..storage.files import write_atomically
 from ..wrappers import Wrapper, load
-from ._comparison import (
-    Change,
+from .arguments.curl import pages_of
+from .arguments.outputs import check_outputs, save
+from .arguments.pages import MAX_EVIDENCE, Downloader, bypass_cache, page_names
+from .reports.comparison import (
+    ComparedRecord,
     Comparison,
-    Sample,
+    FieldComparison,
     add_loss_argument,
     change_lines,
     check_loss_argument,
     lost_fields,
     sample_of,
 )
-from ._curl import pages_of
-from ._html_report import repair_report
-from ._outputs import check_outputs, save
-from ._pages import MAX_EVIDENCE, Downloader, bypass_cache, page_names
-from ._terminal import printable, report, show_status
+from .reports.terminal import printable, report, show_status
+from .reports.web_page import repair_report
 
 EXAMPLE = """
 scrapy treewrapper repair wrappers/shop.json "https://shop.example/search?q=tea" -o new.json
@@ -103,10 +103,10 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
 
 def _write_report(
     options: argparse.Namespace,
-    changes: list[Change],
+    changes: list[FieldComparison],
     pages: int,
     notes: list[str],
-    sample: Sample | None = None,
+    sample: ComparedRecord | None = None,
 ) -> None:
     if options.report:
         page = repair_report(changes, options.wrapper, pages, notes, sample)

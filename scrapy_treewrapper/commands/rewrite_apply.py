@@ -11,7 +11,7 @@ from w3lib.encoding import html_body_declared_encoding
 
 from ..crawling.fetching.pagefiles import read_page
 from ..rewriting import load_rules
-from ._terminal import printable, report
+from .reports.terminal import printable, report
 
 EXAMPLE = "scrapy treewrapper rewrite apply clean.json description.html > cleaned.html"
 
@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace, settings: Settings) -> int:
     rules = load_rules(options.rules)
     markup = read_page(options.file).source
-    rewritten = rules._rewrite(markup, str(options.file))
+    rewritten = rules.rewrite(markup, str(options.file))
     if rewritten == markup:
         report(f"No rule changed anything in {options.file}.")
     rewritten += "" if rewritten.endswith("\n") else "\n"

@@ -15,8 +15,8 @@ from ..crawling.fetching.pagefiles import PAGE_SUFFIXES, read_page
 from ..rewriting.learning import KINDS, Source, learn_from_sources
 from ..rewriting.markup import SYNTAXES
 from ..rewriting.rules_file import RULES_FILE
-from ._outputs import check_output, save
-from ._terminal import report, show_status
+from .arguments.outputs import check_output, save
+from .reports.terminal import report, show_status
 
 EXAMPLE = """
 scrapy treewrapper rewrite learn messy.html clean.html -o clean.json

@@ -7,7 +7,7 @@ import argparse
 from scrapy.settings import Settings
 
 from ..wrappers import load
-from ._terminal import printable
+from .reports.terminal import printable
 
 EXAMPLE = """
 scrapy treewrapper show wrappers/shop.json
@@ -22,5 +22,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace, settings: Settings) -> int:
     wrapper = load(options.wrapper)
-    print(printable((wrapper._describe_xpath() if options.xpath else wrapper._describe()).rstrip("\n")))
+    print(printable((wrapper.describe_xpath() if options.xpath else wrapper.describe()).rstrip("\n")))
     return 0

@@ -19,14 +19,12 @@ from ..documents.page import Page
 from ..errors import TreeWrapperError
 from ..labels.extracted import example_of_all
 from ..labels.files import save_examples
-from ._columns import add_column_arguments, check_choices, has_chosen
-from ._curl import pages_of
-from ._facts import proof_facts
-from ._fit_report import settings_lines, url_lines
-from ._next_page import proof_lines
-from ._outputs import check_outputs, save
-from ._pages import add_url_pattern_argument, page_names
-from ._suggesting import (
+from .arguments.columns import add_column_arguments, check_choices, has_chosen
+from .arguments.curl import pages_of
+from .arguments.outputs import check_outputs, save
+from .arguments.pages import add_url_pattern_argument, page_names
+from .first_look.next_page import proof_lines
+from .first_look.suggesting import (
     Suggestion,
     as_seen,
     chosen,
@@ -34,7 +32,9 @@ from ._suggesting import (
     suggestions,
     with_columns,
 )
-from ._terminal import ask, printable, report
+from .reports.facts import proof_facts
+from .reports.fit import settings_lines, url_lines
+from .reports.terminal import ask, printable, report
 
 EXAMPLE = """
 scrapy treewrapper suggest "https://shop.example/search?q=tea"
@@ -74,7 +74,7 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     for other, one in enumerate(found if not has_chosen(options) else (), 1):
         if other != number:
             _show(f"List {other}", one, _ROWS_OF_OTHERS)
-    if suggestion.wrapper._has_next_page:
+    if suggestion.wrapper.has_next_page:
         for line in proof_lines(look.proof):
             report(line)
     if not options.output and not options.save_labels:
@@ -132,7 +132,7 @@ def _prompt(prompt: str, read: Callable[[str], T], default: T) -> T:
 def _write(suggestion: Suggestion, pages: dict[str, Page], options: argparse.Namespace) -> None:
     wrapper = suggestion.wrapper
     if options.url_pattern:
-        wrapper = wrapper._with(wrapper._setting._replace(urls=tuple(options.url_pattern)))
+        wrapper = wrapper.with_setting(wrapper.setting._replace(urls=tuple(options.url_pattern)))
     if options.save_labels:
         examples = [example_of_all(wrapper, page, name) for name, page in pages.items()]
         save_examples(Path(options.save_labels), [example for example in examples if example.records])

@@ -9,7 +9,7 @@ from scrapy.crawler import Crawler
 from scrapy.utils.defer import deferred_from_coro
 
 from ..errors import TreeWrapperError
-from ..masking import mask_record
+from ..privacy.masking import mask_record
 
 logger = logging.getLogger("scrapy_treewrapper")
 logger.addFilter(mask_record)

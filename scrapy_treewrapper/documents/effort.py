@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from time import monotonic, thread_time
 
 from ..errors import PageError
@@ -44,3 +47,16 @@ class Effort:
                 f"{self._page.url or 'a page of this size'}. Give it fewer rules, or narrower paths."
             )
         self._clock, self._next_look = thread_time(), monotonic() + _INTERVAL
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """For work that builds many objects and keeps them. Python's garbage collector would pass over them
+    again and again, which doubles the time on a large page."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()

@@ -24,7 +24,7 @@ class Digits(str):
     """An integer as it was written. Python refuses to convert very long ones."""
 
 
-class Variable:
+class ScriptVariable:
     """In a literal that was read with its variables, each is a string that no page can hold."""
 
     MARK = "\0"
@@ -145,7 +145,7 @@ def literals_in(script: str, start: int = 0, with_scalars: bool = True) -> Membe
 
 
 def expression_at(script: str, position: int, closer: str) -> tuple[list[Any], int]:
-    """The values up to `closer`, which commas part, with their `Variable`s, and where that mark ends."""
+    """The values up to `closer`, which commas part, with their variables, and where that mark ends."""
     values, position = _literal(script, position, closer)
     return values or [], position
 
@@ -212,7 +212,7 @@ def _value(tokens: list[str], with_variables: bool) -> str:
         and tokens[0] not in _CONSTANTS
         and tokens[0].replace("$", "_").isidentifier()
     ):
-        return json.dumps(Variable.MARK + tokens[0])
+        return json.dumps(ScriptVariable.MARK + tokens[0])
     if tokens[:3] == ["new", "Date", "("] or tokens[:4] == ["JSON", ".", "parse", "("]:
         tokens = tokens[tokens.index("(") + 1 : -1]
     if len(tokens) % 2 and all(text[0] in "\"'`" for text in tokens[::2]) and set(tokens[1::2]) <= {"+"}:

@@ -82,8 +82,9 @@ class Page:
         self.check_effort: Callable[[], None] = _no_limit
         self._source = source
         self._reported: set[tuple[str, str]] = set()
-        self._json: dict[tuple[Element, str], Element | None] = {}
-        self._markup: dict[Element, Element | None] = {}
+        #: The embedded trees that have been opened, by what holds them.
+        self.json_trees: dict[tuple[Element, str], Element | None] = {}
+        self.comment_trees: dict[Element, Element | None] = {}
         self._grids: dict[Element, Grid] = {}
         #: What the readers of values have found out about the page, by a key of their own.
         self.notes: dict[str, Any] = {}
@@ -183,28 +184,28 @@ class Page:
     def json_in(self, element: Element, attribute: str = "") -> Element | None:
         """The tree of the JSON or the JavaScript literals in an element's text, or in an attribute."""
         key = element, attribute
-        if key not in self._json:
-            self._json[key] = None
+        if key not in self.json_trees:
+            self.json_trees[key] = None
             try:
-                self._json[key] = json_trees.tree_in(element, attribute)
+                self.json_trees[key] = json_trees.tree_in(element, attribute)
             except BrokenJson as error:
                 place = f'"{attribute}" of <{element.tag!s}>' if attribute else f"<{element.tag!s}>"
                 self.report("broken_json", f"The JSON in {place} on line {element.sourceline} {error}.")
-        return self._json[key]
+        return self.json_trees[key]
 
     def markup_in(self, element: Element) -> Element | None:
         """Under one root: the markup in the comments directly in `element`, or else in its text.
 
         In a script that is the markup in its JSON's strings, each in a `div` with its key as its class.
         """
-        if element not in self._markup:
+        if element not in self.comment_trees:
             texts = [one.text or "" for one in element.iterchildren(cast(Any, etree.Comment))]
             if element.tag == "script" and (tree := self.json_in(element)) is not None:
                 strings = (one for one in tree.iter() if _MARKUP(one.text or ""))
                 texts = [f'<div class="{escape(one.get("class", ""))}">{one.text}</div>' for one in strings]
             markup = "".join(filter(_MARKUP, texts or [element.text or ""]))
-            self._markup[element] = parse_html(f"<body>{markup}").find("body") if markup else None
-        return self._markup[element]
+            self.comment_trees[element] = parse_html(f"<body>{markup}").find("body") if markup else None
+        return self.comment_trees[element]
 
     def grid(self, table: Element) -> Grid:
         if (grid := self._grids.get(table)) is None:

@@ -98,7 +98,9 @@ def unclipped_text_of(element: Element, without: Container[Element] = ()) -> str
 def title_for(element: Element, text: str) -> str:
     """The `title`, on, in or right around the element, that starts as its text does. Empty if none does."""
     stem = text.rstrip(".… ") if text.endswith(ELLIPSES) else text
-    for holder in (*islice(element.iter("*"), 5), element.getparent()) if stem else ():
+    if not stem:
+        return ""
+    for holder in (*islice(element.iter("*"), 5), element.getparent()):
         if holder is not None and (title := collapse(holder.get("title"))).startswith(stem):
             return title
     return ""

@@ -47,11 +47,11 @@ class Example:
     ) -> None:
         self.page = as_page(page, url)
         self.origin = origin or self.page.url or "the example"
-        self._record_origins = list(record_origins)
-        self._places = Places()
+        self.record_origins = list(record_origins)
+        self.places = Places()
         #: The page as its label file names it, for reports.
-        self._page_name = ""
-        self._is_from_spreadsheet = False
+        self.page_name = ""
+        self.is_from_spreadsheet = False
         if not isinstance(complete, bool):
             raise LabelError(f'{self.origin}: "complete" must be true or false, not {complete!r}.')
         if next_page is not None and not isinstance(next_page, str):
@@ -59,7 +59,7 @@ class Example:
         self.complete = complete
         self.next_page = (next_page or "").strip() or None
         self.records = [
-            _checked_record(record, self._origin_of(number))
+            _checked_record(record, self.origin_of(number))
             for number, record in enumerate(_as_list(records, "records", self.origin))
         ]
         self.rejected_records = [
@@ -71,10 +71,10 @@ class Example:
         for name, label in dotted_labels(rejected):
             self.rejected_values.setdefault(name, []).append(label)
 
-    def _origin_of(self, number: int) -> str:
+    def origin_of(self, number: int) -> str:
         """Where the record at this index was written."""
-        if number < len(self._record_origins):
-            return self._record_origins[number]
+        if number < len(self.record_origins):
+            return self.record_origins[number]
         return f"{self.origin}, record {number + 1}"
 
     def __repr__(self) -> str:

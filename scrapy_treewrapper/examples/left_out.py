@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from ..errors import LabelError
-from ..sampling import spread
+from ..judgement.sampling import spread
 from ..wrappers.base import Wrapper
 from .example import Example
 from .scoring import Score, score

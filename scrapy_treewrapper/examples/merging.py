@@ -40,7 +40,7 @@ def merged(examples: Sequence[Example]) -> list[Example]:
 
 def joined(example: Example, starts: list[int]) -> Example:
     """`example`, whose records were written in parts that begin at `starts`, without those said twice."""
-    written = _records_of(example, example._places)
+    written = _records_of(example, example.places)
     merger = _Merger(example.page, refuses=False)
     records = written[: starts[0]]
     for start, stop in zip(starts, [*starts[1:], len(written)], strict=True):
@@ -85,18 +85,18 @@ def _written(records: list[LabelledRecord], origins: list[str], places: _Places)
 
 
 def _records_of(example: Example, places: Places) -> list[_Written]:
-    origins = [example._origin_of(number) for number in range(len(example.records))]
+    origins = [example.origin_of(number) for number in range(len(example.records))]
     return _written(example.records, origins, places.labels)
 
 
 def _with_records(example: Example, records: list[_Written]) -> Example:
     changed = copy(example)
     changed.records = [written.record for written in records]
-    changed._record_origins = [written.origin for written in records]
-    changed._places = Places(
+    changed.record_origins = [written.origin for written in records]
+    changed.places = Places(
         {(n, *key): found for n, written in enumerate(records) for key, found in written.places.items()},
-        dict(example._places.rejected_records),
-        dict(example._places.rejected_values),
+        dict(example.places.rejected_records),
+        dict(example.places.rejected_values),
     )
     return changed
 
@@ -109,7 +109,7 @@ class _Merger:
 
     def examples(self, one: Example, other: Example) -> Example:
         places = places_on(one.page, other)
-        old, new = _records_of(one, one._places), _records_of(other, places)
+        old, new = _records_of(one, one.places), _records_of(other, places)
         records = self.lists(old, new, is_closed=one.complete or other.complete)
         for whole, part in ((one, other), (other, one)):
             if whole.complete and len(records) > len(whole.records):
@@ -127,9 +127,9 @@ class _Merger:
             for name in {**one.rejected_values, **other.rejected_values}
         }
         for number, element in places.rejected_records.items():
-            both._places.rejected_records[len(one.rejected_records) + number] = element
+            both.places.rejected_records[len(one.rejected_records) + number] = element
         for (name, number), element in places.rejected_values.items():
-            both._places.rejected_values[name, len(one.rejected_values.get(name, ())) + number] = element
+            both.places.rejected_values[name, len(one.rejected_values.get(name, ())) + number] = element
         return both
 
     def lists(self, old: list[_Written], new: list[_Written], is_closed: bool = False) -> list[_Written]:
@@ -226,7 +226,7 @@ def _agree(one: LabelledRecord, other: LabelledRecord) -> bool:
 
 def _check_rejections(example: Example) -> None:
     """A rejection that has a place may equal a label: it is a copy elsewhere, such as a sponsored one."""
-    places = example._places
+    places = example.places
     values = {
         (name, value_key(label))
         for name, labels in example.rejected_values.items()
@@ -240,7 +240,7 @@ def _check_rejections(example: Example) -> None:
         for prefix, record in rejections_in(rejected)
     ]
     for number, record in enumerate(example.records if values or records else ()):
-        origin = example._origin_of(number)
+        origin = example.origin_of(number)
         for name, label in dotted_labels(record):
             if (name, value_key(label)) in values:
                 raise contradiction(

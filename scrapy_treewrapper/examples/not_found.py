@@ -12,7 +12,7 @@ from difflib import SequenceMatcher
 
 from ..documents.page import Page
 from ..errors import LabelError
-from ..masking import masked
+from ..privacy.masking import masked
 from ..values.dates import is_iso_date
 from .example import Label
 from .page_texts import PageTexts

@@ -24,9 +24,9 @@ class Rejections:
     """Each level of records has a prefix: "" for the page's own, and such as `reviews.` for inner ones."""
 
     def __init__(self, wrapper: Wrapper, example: Example) -> None:
-        places = example._places
+        places = example.places
         has_places = places.rejected_records or places.rejected_values
-        matches = wrapper._matches(example.page) if has_places else []
+        matches = wrapper.matches(example.page) if has_places else []
         self.records = [match.record for match in matches] if has_places else wrapper.extract(example.page)
         self._matches: dict[str, dict[Positions, Match]] = defaultdict(dict)
         self._holders: dict[str, dict[Element, Positions]] = defaultdict(dict)

@@ -27,7 +27,7 @@ class Schema:
     @classmethod
     def of(cls, examples: Sequence[Example]) -> Schema:
         records = [
-            (example._origin_of(number), record)
+            (example.origin_of(number), record)
             for example in examples
             for number, record in enumerate(example.records)
         ]

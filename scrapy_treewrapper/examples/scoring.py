@@ -178,7 +178,7 @@ class _PageScorer:
         self, labelled: list[LabelledRecord], found: list[Record], site: _Site, prefix: str = ""
     ) -> list[tuple[bool, bool, bool]]:
         """Count a list of records. For each: whether it is labelled, is extracted, and has no miss."""
-        extracted = Extracted(found, self.example.page, self.wrapper._html_fields, prefix)
+        extracted = Extracted(found, self.example.page, self.wrapper.html_fields, prefix)
         pointed_at = self.rejections.pointed_at(prefix, site.positions)
         partners = extracted.pair(labelled, self.example.complete, without=pointed_at)
         of_labelled = Cause.NOT_LABELLED if self.example.complete else None
@@ -190,7 +190,7 @@ class _PageScorer:
                 place = f'{site.place}, record {number + 1} of "{prefix[:-1]}"'
                 own = replace(site, place=place, positions=positions, unwanted=of_labelled)
             else:
-                own = _Site(self.example._origin_of(number), number, positions, of_labelled)
+                own = _Site(self.example.origin_of(number), number, positions, of_labelled)
             partner = None if position is None else found[position]
             outcomes.append((True, partner is not None, self._compare(record, partner, extracted, own)))
         rejected = pointed_at | self.rejections.described_in(extracted)
@@ -256,7 +256,7 @@ class _PageScorer:
         if (label := self.example.next_page) is None:
             return
         page = self.example.page
-        onward = self.wrapper._onward(page)
+        onward = self.wrapper.onward(page)
         found = str(onward.call) if onward else None
         if onward and onward.call and _is_the_labelled_way(onward.call, label, page):
             self.result.tally(NEXT_PAGE).right += 1
@@ -268,7 +268,7 @@ class _PageScorer:
         )
 
     def _note(self, miss: Miss, counts: Tally) -> None:
-        page, url = self.example._page_name, self.example.page.url
+        page, url = self.example.page_name, self.example.page.url
         self.result.misses.append(replace(miss, missed=counts.missed, wrong=counts.wrong, page=page, url=url))
 
 

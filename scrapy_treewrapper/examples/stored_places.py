@@ -31,7 +31,7 @@ def place_to_json(place: Place, page: Page) -> str | None:
     """
     roots, steps = page.roots(), []
     element = place.element
-    while element not in roots and element not in page._markup.values():
+    while element not in roots and element not in page.comment_trees.values():
         if (parent := element.getparent()) is None:
             break
         steps.append(_step(element, element.itersiblings("*", preceding=True)))
@@ -45,8 +45,8 @@ def place_to_json(place: Place, page: Page) -> str | None:
 
 
 def _path_into(root: Element, page: Page) -> str | None:
-    hosts = [("json", Place(*host)) for host, tree in page._json.items() if tree is root]
-    hosts += [("comment", Place(host)) for host, tree in page._markup.items() if tree is root]
+    hosts = [("json", Place(*host)) for host, tree in page.json_trees.items() if tree is root]
+    hosts += [("comment", Place(host)) for host, tree in page.comment_trees.items() if tree is root]
     return next((f"{path} {kind} " for kind, host in hosts if (path := place_to_json(host, page))), None)
 
 
@@ -91,7 +91,7 @@ def _step(element: Element, before: Iterable[Element]) -> str:
 
 def places_to_json(example: Example) -> dict[str, Any]:
     """The `places` of an example's entry; empty if it has none."""
-    places, page = example._places, example.page
+    places, page = example.places, example.page
 
     def of_record(record: LabelledRecord, key: tuple[int | str, ...]) -> dict[str, Any]:
         content = {}
@@ -122,7 +122,7 @@ def places_to_json(example: Example) -> dict[str, Any]:
 
 def places_on(page: Page, example: Example) -> Places:
     """An example's places in `page`, which may be another parse of the same source."""
-    places = example._places
+    places = example.places
     if page is example.page:
         return places
 

@@ -49,7 +49,7 @@ class Box(NamedTuple):
     button: Element | None
 
 
-class Search(NamedTuple):
+class SearchCall(NamedTuple):
     call: Call
     #: A script may be what really sends the form, and then to another address.
     may_need_script: bool
@@ -59,7 +59,7 @@ class Search(NamedTuple):
 
 def search_on(
     page: Page, query: str, form: str | None = None, values: Mapping[str, str] | None = None
-) -> Search:
+) -> SearchCall:
     """`form` is a CSS selector. `values` are for other fields, and one that holds {query} is the box."""
     values, place = dict(values or {}), page.url or "The page"
     named = {name for name, value in values.items() if PLACEHOLDER in value}
@@ -81,7 +81,7 @@ def search_on(
     action = box.form.get("action", "").strip().lower()
     is_scripted = action.startswith(("#", "javascript:")) or (not action and "onsubmit" in box.form.attrib)
     is_shown = box.field.get("value", "").casefold() == query.casefold() or call == page.call
-    return Search(call, is_scripted, is_shown)
+    return SearchCall(call, is_scripted, is_shown)
 
 
 def boxes_in(forms: list[Element]) -> list[Box]:

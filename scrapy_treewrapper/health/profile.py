@@ -6,9 +6,9 @@ import re
 from dataclasses import asdict, dataclass, replace
 from typing import Any, TypeAlias
 
-from ..masking import is_private
+from ..privacy.hashes import HashedText, hashes_of, outline_of
+from ..privacy.masking import is_private
 from ..storage.checked_json import Section
-from .hashes import HashedText, hashes_of, outline_of
 from .intruders import stems
 from .shapes import SHAPES, form_of, shape_of
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from ..documents.page import Element
-from .hashes import hash_of, outline_of
+from ..privacy.hashes import hash_of, outline_of
 from .shapes import form_of, shape_of
 
 #: A trait that took more values than this in training may take any.

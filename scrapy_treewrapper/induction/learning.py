@@ -14,21 +14,21 @@ from ..examples.merging import merged
 from ..examples.schema import Schema
 from ..examples.scoring import Score, score
 from ..health.diagnosis import has_template
-from ..masking import masked
+from ..privacy.masking import masked
 from ..wrappers import METHODS, Wrapper
 from ..wrappers.base import Match, Setting, count_entries
 from ..wrappers.markdown import with_markdown
 from ..wrappers.model import ELEMENT
 from ..wrappers.next_link import NextLink
 from ..wrappers.tree import TreeWrapper
-from . import advice
-from .contradictions import check_consistent, check_records_apart
 from .describing.next_link import learn_next_link
-from .doubts import Question, questions_about
 from .papers import lr
 from .papers.classic import learn_classic
 from .profiling import accepting, marks_of, profile_of, with_samples
 from .records import Draft, Task
+from .reviewing import advice
+from .reviewing.contradictions import check_consistent, check_records_apart
+from .reviewing.doubts import Question, questions_about
 from .tree import learn_tree, study_of, task_of
 from .url_patterns import learn_url_patterns
 
@@ -117,18 +117,18 @@ def induce(
     if url_patterns is None:
         url_patterns = learn_url_patterns(example.page.url for example in given)
     setting = Setting(tuple(_as_list(url_patterns)), None, None, kind_of([one.page for one in examples]))
-    setting = setting._replace(next_link=_next_link(wrapper._with(setting), examples, task))
-    wrapper = wrapper._with(setting)
+    setting = setting._replace(next_link=_next_link(wrapper.with_setting(setting), examples, task))
+    wrapper = wrapper.with_setting(setting)
     fit = score(wrapper, examples)
     if draft is not None:
         _check_fit(draft, wrapper, examples, fit)
-    read = [(page, wrapper._matches(page)) for page in (*(example.page for example in examples), *others)]
+    read = [(page, wrapper.matches(page)) for page in (*(example.page for example in examples), *others)]
     empty = [example.page for example in examples if example.complete and not example.records]
     profile = accepting(
         profile_of(wrapper, read, empty, {example.page for example in examples}), draft.heads if draft else ()
     )
     profile = with_samples(profile, zip(examples, (matches for _, matches in read), strict=False))
-    wrapper = wrapper._with(setting._replace(profile=profile))
+    wrapper = wrapper.with_setting(setting._replace(profile=profile))
     doubts += [*advice.misfits(fit)] if method != "lr" else []
     weaknesses = [*(draft.notes if draft else ()), *advice.fragile_rules(wrapper, examples)]
     return Learned(wrapper, fit, doubts, weaknesses, examples, read, draft)
@@ -155,7 +155,7 @@ def _next_link(wrapper: Wrapper, examples: Sequence[Example], task: Task | None)
     labels = {n: (e.next_page, f'{e.origin}, "next_page"') for n, e in enumerate(examples) if e.next_page}
     if not labels:
         return None
-    sizes = {n: count_entries(wrapper._matches(examples[n].page)) for n in labels}
+    sizes = {n: count_entries(wrapper.matches(examples[n].page)) for n in labels}
     return learn_next_link(task.study if task else study_of([e.page for e in examples], {}), labels, sizes)
 
 

@@ -44,10 +44,10 @@ class Lesson:
 
     @classmethod
     def of(cls, example: Example) -> Lesson:
-        places = example._places
+        places = example.places
         return cls(
             _taught(
-                example.records, [example._origin_of(n) for n in range(len(example.records))], places.labels
+                example.records, [example.origin_of(n) for n in range(len(example.records))], places.labels
             ),
             example.complete,
             tuple(

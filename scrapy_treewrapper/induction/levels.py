@@ -8,14 +8,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from .costs import LABEL_WRONG, LARGE, LIKELY_ERROR, MEDIUM, SLIGHT, SMALL
-from .describing.pricing import Data
+from .describing.pricing import PageValues
 from .describing.records import RecordCandidates, record_paths
 from .lessons import Lesson
 from .study import Study
 
 
 def best_level(
-    study: Study, lessons: Sequence[Lesson], by_level: Sequence[RecordCandidates], data: Data
+    study: Study, lessons: Sequence[Lesson], by_level: Sequence[RecordCandidates], data: PageValues
 ) -> int:
     """`by_level` runs from the innermost outwards."""
     if len(by_level) == 1:

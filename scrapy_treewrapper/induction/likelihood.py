@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 
 from ..health.intruders import intruder_words
 from ..judgement import Features
-from ..sampling import spread
+from ..judgement.sampling import spread
 from ..template.builds import build_of, like_parents
 from ..template.families import names_of
 from ..template.forest import NONE

@@ -11,7 +11,7 @@ from statistics import median
 
 from ..examples.example import LabelledRecord, dotted_labels
 from ..health.problems import shown
-from ..sampling import spread
+from ..judgement.sampling import spread
 from ..template.forest import Region
 from ..wrappers.extraction import Extraction, record_of
 from ..wrappers.model import BETWEEN, COLUMN, ELEMENT, ORDER, RUN, Field, Group, Layout
@@ -23,13 +23,13 @@ from .binding.placing import Placed, bindings
 from .binding.targets import Target
 from .costs import GOOD_RULE, HUGE, LABEL_MISSED, LABEL_WRONG, LARGE, MEDIUM, SMALL
 from .describing.fields import FieldLearner, LearnedField
-from .describing.pricing import Data
+from .describing.pricing import PageValues
 from .describing.records import RecordCandidates, RecordPaths, record_paths
-from .fit import misfit_share
 from .lessons import Taught
 from .levels import best_level
 from .record_candidates import candidates_of, share_chances
 from .records import Draft, RecordChoice, Task, learn_record
+from .reviewing.fit import misfit_share
 from .study import Study
 
 _MAX_DRAFTS = 6
@@ -132,7 +132,7 @@ class _ListLearner:
         layout = Layout(ELEMENT, usual=self._usual_in(draft))
         reader = _Reader(self.study, Group(layout, draft.group.fields))
         others = [*candidates.rejected, *spread(sorted(candidates.likely), _MAX_UNLABELLED)]
-        self.data = Data(
+        self.data = PageValues(
             [*self.data.texts, *(v for r in reader.records(others).values() for _, v in dotted_labels(r))],
             self.data.searched,
         )

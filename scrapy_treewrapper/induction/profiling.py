@@ -13,13 +13,13 @@ from lxml import etree
 from ..documents.page import Element, Page
 from ..documents.text import UNSEEN, collapse, text_of
 from ..examples.example import Example, dotted_labels
-from ..health.hashes import HashedText
 from ..health.intruders import intruder_marks, words_of
 from ..health.profile import LONGEST_SAMPLE, FieldProfile, Mark, Profile
 from ..health.shapes import form_of, shape_of
 from ..health.traits import traits_of
-from ..masking import redacted
-from ..sampling import spread
+from ..judgement.sampling import spread
+from ..privacy.hashes import HashedText
+from ..privacy.masking import redacted
 from ..template.names import Quality, quality_of
 from ..values.base import Value
 from ..values.links import absolute
@@ -53,9 +53,7 @@ def profile_of(
     pages = [page for page, matches in read if matches]
     seated = [(page, match) for page, matches in read for match in matches]
     fields = (
-        wrapper._group.fields
-        if isinstance(wrapper, TreeWrapper)
-        else [Field(name) for name in wrapper.fields]
+        wrapper.group.fields if isinstance(wrapper, TreeWrapper) else [Field(name) for name in wrapper.fields]
     )
     names, texts = (
         [
@@ -67,7 +65,7 @@ def profile_of(
     )
     empty_marks: tuple[Mark, ...] = tuple(names[:4]) or tuple(map(HashedText.of, texts[:4]))
     seen = dict(_fields(fields, seated, "", labelled))
-    listed = [one for _, match in seated for one in match.elements] if wrapper._reads_lists else []
+    listed = [one for _, match in seated for one in match.elements] if wrapper.reads_lists else []
     return Profile(len(pages), len(seated), seen, marks_of(pages, listed), empty_marks).concealed()
 
 

@@ -10,13 +10,13 @@ from ..examples.example import dotted_labels
 from ..examples.schema import Schema
 from ..wrappers.model import Field, Group, Layout
 from .binding.targets import Target
-from .contradictions import Misfit
 from .costs import GOOD_RULE
 from .describing.fields import FieldLearner, LearnedField, learn_fields
-from .describing.pricing import Data, searched_in
+from .describing.pricing import PageValues, searched_in
 from .describing.records import RecordCandidates
 from .describing.tallies import can_be_tallied, learn_tally, worded_columns
 from .lessons import Lesson
+from .reviewing.contradictions import Misfit
 from .study import Study
 
 
@@ -37,11 +37,11 @@ class Task:
             self.study, [lesson.inner(name) for lesson in self.lessons], self.schema.inner[name], html
         )
 
-    def data(self) -> Data:
+    def data(self) -> PageValues:
         records = [record.labels for lesson in self.lessons for record in lesson.records]
         rejected = [value.label for lesson in self.lessons[:50] for value in lesson.rejected_values]
         searched = searched_in({page for page, _ in self.study.forest.regions})
-        return Data(
+        return PageValues(
             [*(label for labels in records for _, label in dotted_labels(labels)), *rejected], searched
         )
 

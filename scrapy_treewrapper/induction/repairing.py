@@ -67,8 +67,8 @@ def mend(wrapper: Wrapper, pages: Iterable[PageLike], known: Iterable[Mapping[st
         as_html = mend(without_markdown(wrapper), pages, known)
         return Mended(with_markdown(as_html.wrapper, in_markdown), as_html.outcomes, as_html.warnings)
     usable = _usable(wrapper, distinct_pages(pages))
-    names = [name for name, field in wrapper._group.all_fields() if field.group is None]
-    has_rules = all(field.rules or field.group for _, field in wrapper._group.all_fields())
+    names = [name for name, field in wrapper.group.all_fields() if field.group is None]
+    has_rules = all(field.rules or field.group for _, field in wrapper.group.all_fields())
     if (
         has_rules
         and not any(problem.kind in _CHANGES for page in usable for problem in wrapper.diagnose(page))
@@ -76,27 +76,27 @@ def mend(wrapper: Wrapper, pages: Iterable[PageLike], known: Iterable[Mapping[st
     ):
         return _with_next_link(Mended(wrapper, dict.fromkeys(names, KEPT), []), usable)
     lists = surveyed(usable, with_embedded=_reads_embedded(wrapper))
-    profile = wrapper._setting.profile or Profile(0, 0, {})
+    profile = wrapper.setting.profile or Profile(0, 0, {})
     mender = Mender(profile, _values_of(known))
-    group, outcomes = mender.mended(wrapper._group, lists)
+    group, outcomes = mender.mended(wrapper.group, lists)
     lost = [name for name in names if outcomes.get(name, LOST) == LOST]
     if group is None or 2 * len(lost) > len(names):
         raise TreeWrapperError(
             f"These pages show no place for {', '.join(lost or names)} that is sure enough. "
             "Check that they are pages with records, give more of them, or label one and learn again."
         )
-    if group == wrapper._group:
+    if group == wrapper.group:
         mended = Mended(wrapper, outcomes, [])
     else:
-        setting = wrapper._setting._replace(pages=kind_of(usable), has_doubts=True)
+        setting = wrapper.setting._replace(pages=kind_of(usable), has_doubts=True)
         new = TreeWrapper("tree", group, setting)
-        fresh = profile_of(new, [(page, new._matches(page)) for page in usable])
+        fresh = profile_of(new, [(page, new.matches(page)) for page in usable])
         fields = {name: _as_optional(name, fresh, profile) for name in fresh.fields}
         # A later repair may yet place a lost field, so what is known of it stays.
         fields |= {name: replace(profile.fields[name], filled=0) for name in lost if name in profile.fields}
         fresh = replace(fresh, fields=fields, empty_marks=profile.empty_marks, accepted=profile.accepted)
         said = [f'Field "{name}" has no sure place on these pages, and stays empty.' for name in lost]
-        mended = Mended(new._with(setting._replace(profile=fresh)), outcomes, said)
+        mended = Mended(new.with_setting(setting._replace(profile=fresh)), outcomes, said)
     return _with_next_link(mended, usable)
 
 
@@ -120,7 +120,7 @@ def _usable(wrapper: TreeWrapper, pages: Sequence[Page]) -> list[Page]:
             reasons.append(f"refuses the visitor: it {reason}")
         elif words := error_in(page, text):
             reasons.append(f'is an error page: it says "{words}"')
-        elif wrapper._group.layout.paths and says_nothing_found(text) and not has_records:
+        elif wrapper.group.layout.paths and says_nothing_found(text) and not has_records:
             reasons.append("says that nothing was found")
         else:
             usable.append(page)
@@ -131,7 +131,7 @@ def _usable(wrapper: TreeWrapper, pages: Sequence[Page]) -> list[Page]:
 
 
 def _reads_embedded(wrapper: TreeWrapper) -> bool:
-    return any(step.axis == OPEN for path in wrapper._group.all_paths() for step in path)
+    return any(step.axis == OPEN for path in wrapper.group.all_paths() for step in path)
 
 
 def _values_of(known: Iterable[Mapping[str, Any]]) -> dict[str, list[Value]]:
@@ -145,10 +145,10 @@ def _values_of(known: Iterable[Mapping[str, Any]]) -> dict[str, list[Value]]:
 def _with_next_link(mended: Mended, pages: Sequence[Page]) -> Mended:
     """The old rule stays if the pages show no way on: they may be last pages."""
     wrapper = mended.wrapper
-    if not wrapper._has_next_page:
+    if not wrapper.has_next_page:
         return mended
-    ending = [page for page in pages if wrapper._onward(page) is None]
-    ways = [way for page in ending if (way := Pager(page, elements_in(wrapper._matches(page))).onward)]
+    ending = [page for page in pages if wrapper.onward(page) is None]
+    ways = [way for page in ending if (way := Pager(page, elements_in(wrapper.matches(page))).onward)]
     link, said = None, []
     if any(way.call for way in ways):
         link = find_next_link(wrapper, pages)
@@ -159,4 +159,4 @@ def _with_next_link(mended: Mended, pages: Sequence[Page]) -> Mended:
     else:
         warning = "These pages have no link to a next page, so its rule is kept as it was."
         return replace(mended, warnings=[*mended.warnings, warning])
-    return replace(mended, wrapper=wrapper._with_link(link), warnings=[*mended.warnings, *said])
+    return replace(mended, wrapper=wrapper.with_link(link), warnings=[*mended.warnings, *said])

@@ -39,8 +39,8 @@ def carried_over(like: Wrapper, pages: Iterable[PageLike]) -> tuple[list[Wrapper
     if not (given := [page for page in distinct_pages(pages) if not gate_in(page)]):
         return [], []
     lists = surveyed(given)
-    mender = Mender(like._setting.profile or Profile(0, 0, {}), {}, is_elsewhere=True)
-    group, outcomes = mender.mended(like._group, lists)
+    mender = Mender(like.setting.profile or Profile(0, 0, {}), {}, is_elsewhere=True)
+    group, outcomes = mender.mended(like.group, lists)
     studied = [page for page, _ in lists.study.forest.regions]
     if group is None or (wrapper := wrapper_for(group, given, studied, is_main=True)) is None:
         return [], []

@@ -13,7 +13,7 @@ from ..examples.example import Example, Label, LabelledValue, dotted_labels
 from ..examples.not_found import not_found_error
 from ..examples.pairing import text_of_html
 from ..examples.schema import Schema
-from ..sampling import spread
+from ..judgement.sampling import spread
 from ..template.forest import EmbeddedTrees, Region
 from ..values.texts import folded, locate
 from ..wrappers.model import Group, Layout
@@ -127,13 +127,8 @@ def learn_tree(task: Task) -> Draft:
     records = [record for lesson in task.lessons for record in lesson.records]
     reached = {name for name, _ in draft.group.all_fields()} if draft else set()
     unreached = [name for name in task.schema.dotted_fields() if name not in reached]
-    check_found(
-        task,
-        [
-            *unreached,
-            *(misfit.target.name for misfit in (draft.misfits if draft else ()) if misfit.is_unfitted),
-        ],
-    )
+    unfitted = [misfit.target.name for misfit in draft.misfits if misfit.is_unfitted] if draft else []
+    check_found(task, unreached + unfitted)
     if draft is None:
         raise LabelError(
             f"{records[0].origin}: no rule finds these records. Check that the values of each "

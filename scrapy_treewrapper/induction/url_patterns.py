@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from ..masking import masked
+from ..privacy.masking import masked
 from ..wrappers.urls import bare_address
 
 _FIXED = re.compile(r"[A-Za-z_-]{1,24}(\.[a-z]{2,4})?")

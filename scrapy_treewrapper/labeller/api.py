@@ -18,13 +18,13 @@ from ..wrappers import load
 from .choices import button_at, choices_for, search_box_at, wider, with_likely_fields
 from .doubts import gaps, messages_on
 from .edits import EDITORS, SuggestionEditor
-from .lesson import Lesson
 from .marks import Marks, dotted
+from .preview import Preview
 from .rows import anchored
 from .sheet import Sheet
 from .state import Json, found_json, state_json, suggestion_json, way_on
 from .suggestions import table_for
-from .view import Look, safe_copy
+from .view import Styling, safe_copy
 from .workspace import Workspace
 
 _ROUTES = ("state", "learn", "doubts", "copy", "choices", "edit", "undo", "redo", "save", "add_page")
@@ -67,34 +67,34 @@ class Api:
     def learn(self, page: int) -> Json:
         workspace = self._workspace
         suggestions = workspace.suggestions() if workspace.marks.may_suggest else []
-        lesson = workspace.lesson()
+        preview = workspace.preview()
         marks, revision = workspace.current
         state = state_json(workspace, page, marks, revision)
-        if lesson.marks is not marks:
+        if preview.marks is not marks:
             return {**state, "found": None}
         page = state["page"]
         suggestion = (
             suggestion_json(suggestions, marks, workspace.sheets[page]) if marks.may_suggest else None
         )
-        found = found_json(lesson, page)
-        found["doubts"] += [{"message": change} for change in self._changes_from_suggestion(lesson)]
-        found["effect"] = workspace.effect_on(lesson)
+        found = found_json(preview, page)
+        found["doubts"] += [{"message": change} for change in self._changes_from_suggestion(preview)]
+        found["effect"] = workspace.effect_on(preview)
         return {**state, "found": found, "suggestion": suggestion}
 
     def doubts(self, page: int) -> Json:
         revision = self._workspace.current[1]
-        lesson = self._workspace.lesson()
+        preview = self._workspace.preview()
         doubts = []
-        for index in range(len(lesson.marks.pages)):
+        for index in range(len(preview.marks.pages)):
             if self._workspace.current[1] != revision:  # Another click has made this answer useless.
                 break
-            doubts.append(messages_on(lesson, index))
+            doubts.append(messages_on(preview, index))
         return {"page": page, "revision": revision, "doubts": doubts}
 
     def copy(self, page: int, look: str) -> Json:
-        if look not in (known.value for known in Look):
+        if look not in (known.value for known in Styling):
             raise BadRequest("There is no such look.")
-        return safe_copy(self._workspace.sheets[page], Look(look))
+        return safe_copy(self._workspace.sheets[page], Styling(look))
 
     def choices(self, page: int, node: int, run: str, selected: str, start: int = 0) -> Json:
         """What a click can mean, each with the field that it most likely is."""
@@ -103,7 +103,7 @@ class Api:
         marks = workspace.marks
         groups = marks.pages[page].groups
         if any(pick.node is None and pick.value is not None for group in groups for pick in group):
-            groups = anchored(groups, workspace.lesson().rows(page, marks))
+            groups = anchored(groups, workspace.preview().rows(page, marks))
         picks = [pick for group in groups for pick in group]
         choices = choices_for(sheet, sheet.elements[node], run, selected, start)
         offered = with_likely_fields(sheet, choices, picks)
@@ -120,15 +120,13 @@ class Api:
         """Not if the table has that value already, or if it is outside its records."""
         marks = self._workspace.marks
         table = table_for(self._workspace.known_suggestions(), marks.draft) if marks.may_suggest else None
-        row = next(
-            (row for row in (table.rows(sheet) if table else ()) if not row.spans or row.holds(node)), None
-        )
-        shown = (
-            sheet.span(sheet.elements[pick.node])
-            for pick in (row.picks if row else ())
-            if pick.node is not None
-        )
-        return row is not None and not any(node in span for span in shown)
+        if table is None:
+            return False
+        row = next((row for row in table.rows(sheet) if not row.spans or row.holds(node)), None)
+        if row is None:
+            return False
+        shown = (sheet.span(sheet.elements[pick.node]) for pick in row.picks if pick.node is not None)
+        return not any(node in span for span in shown)
 
     def edit(self, page: int, revision: int, action: str, details: Json) -> Json:
         if action not in EDITORS:
@@ -180,11 +178,11 @@ class Api:
     def save(self) -> Json:
         """Save, then check what is on disk as `scrapy treewrapper check` would."""
         workspace = self._workspace
-        lesson = workspace.save()
+        preview = workspace.save()
         wrapper = load(workspace.wrapper_path)
         fit = score(wrapper, read_labels(workspace.labels_path)).values
-        marks, taught = lesson.marks, lesson.marks.taught_fields()
-        notes = [*lesson.misfits, *self._changes_from_suggestion(lesson)]
+        marks, taught = preview.marks, preview.marks.taught_fields()
+        notes = [*preview.misfits, *self._changes_from_suggestion(preview)]
         if fit.wrong:
             notes.append(f"Values that it gives although your labels rule them out: {fit.wrong}.")
         notes += [
@@ -192,25 +190,25 @@ class Api:
             for name in marks.fields
             if name not in taught
         ]
-        doubts = [(index, message) for index in marks.open_pages for message in messages_on(lesson, index)]
+        doubts = [(index, message) for index in marks.open_pages for message in messages_on(preview, index)]
         return {
             "wrapper": str(workspace.wrapper_path),
             "labels": str(workspace.labels_path),
             "reproduced": fit.right,
             "labelled": fit.labelled,
             "pages": len(marks.open_pages),
-            "records": sum(len(lesson.matches(index)) for index in marks.open_pages),
+            "records": sum(len(preview.matches(index)) for index in marks.open_pages),
             "url_patterns": wrapper.url_patterns,
             "notes": notes,
             "doubts": [{"page": index, "message": message} for index, message in doubts],
-            "gaps": [*gaps(lesson), *lesson.weaknesses],
+            "gaps": [*gaps(preview), *preview.weaknesses],
             "warnings": [
                 *notes,
-                *lesson.weaknesses,
+                *preview.weaknesses,
                 *(f"Page {index + 1}: {text}" for index, text in doubts),
             ],
             "leads_to": next(
-                filter(None, (way_on(wrapper, lesson.sheets[n])["leads_to"] for n in marks.open_pages)), None
+                filter(None, (way_on(wrapper, preview.sheets[n])["leads_to"] for n in marks.open_pages)), None
             ),
             "snippets": [*self._snippets, *self._search_snippets(marks)],
         }
@@ -222,13 +220,13 @@ class Api:
         words = ["scrapy", "treewrapper", "crawl", wrapper, url, "--form-field", f"{box}={PLACEHOLDER}"]
         return [("Or search the site", shlex.join([*words, "--query", "your words", "-O", "items.csv"]))]
 
-    def _changes_from_suggestion(self, lesson: Lesson) -> list[str]:
+    def _changes_from_suggestion(self, preview: Preview) -> list[str]:
         """Nothing, unless the last thing that the user did was to use the suggested table."""
         before = [step.marks for step in self._workspace.done[-1:] if step.marks.may_suggest]
-        if not (before and lesson.wrapper and any(page.settled for page in lesson.marks.pages)):
+        if not (before and preview.wrapper and any(page.settled for page in preview.marks.pages)):
             return []
         table = table_for(self._workspace.suggestions(), before[0].draft)
-        return list(table.changes_in(lesson)) if table else []
+        return list(table.changes_in(preview)) if table else []
 
     def _check_node(self, page: int, node: int) -> None:
         if node >= len(self._workspace.sheets[page].elements):

@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Hashable, Iterator, Sequence
 
 from ..documents.page import Element, Page
-from ..induction.discovery.main_list import Lists
+from ..induction.discovery.main_list import RankedLists
 from ..induction.study import Study
 from ..template.forest import NONE, Forest, Region
 from ..template.repeats import LEAST_TEXT, Repeat
@@ -20,7 +20,7 @@ class Candidates:
         forest = self._study.forest
         self._numbers = forest.numbers_in(0)
         #: The likeliest to be the page's main one first.
-        self.lists = [Listing(forest, *one) for one in Lists(self._study).with_minor_ones()]
+        self.lists = [Listing(forest, *one) for one in RankedLists(self._study).with_minor_ones()]
 
     def slot_of(self, element: Element, by_place: bool = False) -> Slot:
         """Look-alikes share it. `by_place` tells like siblings apart if each has a steady place."""

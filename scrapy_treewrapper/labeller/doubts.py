@@ -11,8 +11,8 @@ from ..health.notices import says_nothing_found, visible_text
 from ..health.problems import RECORD_DOUBTFUL, RECORD_MISSED, VALUE_DISPUTED, VALUE_MISSED, VALUE_UNUSUAL
 from ..wrappers import Wrapper
 from ..wrappers.base import Record
-from .lesson import Lesson
 from .marks import DATE, RECORDS, dotted, holders_of
+from .preview import Preview
 from .rows import missed
 from .spelling import is_day_first, label_of
 
@@ -49,19 +49,19 @@ class Doubt(NamedTuple):
         return self.kind and f"{self.kind} {self.field}"
 
 
-def doubts_on(lesson: Lesson, index: int) -> list[Doubt]:
-    page = lesson.marks.pages[index]
-    if lesson.wrapper is None or page.is_closed:
+def doubts_on(preview: Preview, index: int) -> list[Doubt]:
+    page = preview.marks.pages[index]
+    if preview.wrapper is None or page.is_closed:
         return []
     try:
-        doubts = list(_contradictions(lesson, index))
+        doubts = list(_contradictions(preview, index))
         if not page.complete:
-            doubts += _suspicions(lesson, lesson.wrapper, index)
+            doubts += _suspicions(preview, preview.wrapper, index)
     except TreeWrapperError as error:
         return [Doubt(str(error))]
-    url = lesson.sheets[index].page.url
-    if url and not lesson.wrapper.applies_to(url) and lesson.matches(index):
-        patterns = " or ".join(lesson.wrapper.url_patterns)
+    url = preview.sheets[index].page.url
+    if url and not preview.wrapper.applies_to(url) and preview.matches(index):
+        patterns = " or ".join(preview.wrapper.url_patterns)
         fix = "Keep one of its records (✓) to include it." if page.is_blank else "Give another --url-pattern."
         doubts.append(
             Doubt(f"A crawl would pass over this page: its address is not {patterns}. {fix}", "url")
@@ -69,26 +69,26 @@ def doubts_on(lesson: Lesson, index: int) -> list[Doubt]:
     return [doubt for doubt in doubts if (doubt.kind, doubt.field) not in page.confirmed]
 
 
-def messages_on(lesson: Lesson, index: int) -> list[str]:
+def messages_on(preview: Preview, index: int) -> list[str]:
     """All that is open on a page, the learner's questions included."""
-    return [one.message for one in doubts_on(lesson, index)] + [
-        one.message for one in lesson.questions(index)
+    return [one.message for one in doubts_on(preview, index)] + [
+        one.message for one in preview.questions(index)
     ]
 
 
-def gaps(lesson: Lesson) -> Iterator[str]:
+def gaps(preview: Preview) -> Iterator[str]:
     """How often each field is empty, over all the pages."""
-    filled = [_filled(match.record) for index in lesson.marks.open_pages for match in lesson.matches(index)]
-    for name in _value_fields(lesson):
+    filled = [_filled(match.record) for index in preview.marks.open_pages for match in preview.matches(index)]
+    for name in _value_fields(preview):
         if not holders_of(name) and (count := sum(name not in names for names in filled)):
             yield f'"{name}" is empty in {count:,} of the {len(filled):,} records.'
 
 
-def _contradictions(lesson: Lesson, index: int) -> Iterator[Doubt]:
-    page = lesson.marks.pages[index]
+def _contradictions(preview: Preview, index: int) -> Iterator[Doubt]:
+    page = preview.marks.pages[index]
     if page.is_blank:
         return
-    misses = lesson.misses(index)
+    misses = preview.misses(index)
     for miss in misses[:3]:
         wanted, found = (
             ", ".join(f'"{v}"'[:80] for v in side) or "nothing" for side in (miss.wanted, miss.found)
@@ -96,60 +96,60 @@ def _contradictions(lesson: Lesson, index: int) -> Iterator[Doubt]:
         yield Doubt(f'For "{miss.field}" your labels have {wanted}, but the wrapper gives {found}.')
     if len(misses) > 3:
         yield Doubt(f"The wrapper differs from your labels in {len(misses) - 3} more places here.")
-    if not misses and any(missed(page.groups, lesson.rows(index))):
+    if not misses and any(missed(page.groups, preview.rows(index))):
         yield Doubt("The wrapper gives one of your values, but not in the record where you clicked it.")
 
 
-def _suspicions(lesson: Lesson, wrapper: Wrapper, index: int) -> Iterator[Doubt]:
-    records = [match.record for match in lesson.matches(index)]
-    if not records and says_nothing_found(visible_text(lesson.sheets[index].page)):
+def _suspicions(preview: Preview, wrapper: Wrapper, index: int) -> Iterator[Doubt]:
+    records = [match.record for match in preview.matches(index)]
+    if not records and says_nothing_found(visible_text(preview.sheets[index].page)):
         return
-    names = {dotted(name): name for name in lesson.marks.fields}
+    names = {dotted(name): name for name in preview.marks.fields}
     # The wrapper's own check of empty fields relaxes as soon as an example lacks one, so it is made here.
     problems = [
-        p for p in wrapper._problems(lesson.sheets[index].page, lesson.matches(index)) if p.kind != EMPTY
+        p for p in wrapper.problems(preview.sheets[index].page, preview.matches(index)) if p.kind != EMPTY
     ]
     # Where the learner has read the page, its questions say the same, and know what has been answered.
-    for problem in (one for one in problems if one.kind not in _DISPUTES or not lesson.has_read(index)):
+    for problem in (one for one in problems if one.kind not in _DISPUTES or not preview.has_read(index)):
         # What was confirmed for some records is not yet confirmed for others.
         kind = " ".join([problem.kind, *map(str, problem.records)])
         rows = problem.records if problem.kind in _DISPUTES else ()
         yield Doubt(problem.message, kind, names.get(problem.field or "", ""), rows)
     if not records and not problems:
         yield Doubt("This page gives no records.", "no_records")
-    for name, field in lesson.marks.fields.items():
+    for name, field in preview.marks.fields.items():
         if field.kind == DATE and field.is_day_first is None:
-            yield from _guessed_order(lesson, index, name)
+            yield from _guessed_order(preview, index, name)
     if records and all(problem.field or problem.kind in _DISPUTES for problem in problems):
-        yield from _empty_fields(lesson, index, records)
+        yield from _empty_fields(preview, index, records)
 
 
-def _guessed_order(lesson: Lesson, index: int, name: str) -> Iterator[Doubt]:
-    field, sheet = lesson.marks.fields[name], lesson.sheets[index]
-    for pick in lesson.marks.pages[index].picks():
+def _guessed_order(preview: Preview, index: int, name: str) -> Iterator[Doubt]:
+    field, sheet = preview.marks.fields[name], preview.sheets[index]
+    for pick in preview.marks.pages[index].picks():
         if pick.field == name and is_day_first(pick, field, sheet) is not None:
             taken = f'"{pick.value}" is taken as {label_of(pick, field, sheet)}.'
             yield Doubt(f'{taken} If day and month are swapped, switch "day first".', "date_order", name)
             return
 
 
-def _empty_fields(lesson: Lesson, index: int, records: Sequence[Record]) -> Iterator[Doubt]:
+def _empty_fields(preview: Preview, index: int, records: Sequence[Record]) -> Iterator[Doubt]:
     filled = set().union(*map(_filled, records))
-    groups = lesson.marks.pages[index].groups
+    groups = preview.marks.pages[index].groups
     where = f"all {len(records)} records of this page" if len(records) > 1 else "this page’s record"
-    for name in _value_fields(lesson):
+    for name in _value_fields(preview):
         lacking = sum(any(pick.field == name and pick.value is None for pick in group) for group in groups)
         if (
             dotted(name) not in filled
             and lacking < len(records)
-            and not lesson.marks.fields[name].is_optional
+            and not preview.marks.fields[name].is_optional
         ):
             yield Doubt(f'"{dotted(name)}" is empty in {where}. If it is there, click it.', EMPTY, name)
 
 
-def _value_fields(lesson: Lesson) -> list[str]:
-    taught = lesson.marks.taught_fields()
-    return [name for name, field in lesson.marks.fields.items() if name in taught and field.kind != RECORDS]
+def _value_fields(preview: Preview) -> list[str]:
+    taught = preview.marks.taught_fields()
+    return [name for name, field in preview.marks.fields.items() if name in taught and field.kind != RECORDS]
 
 
 def _filled(record: Record) -> set[str]:

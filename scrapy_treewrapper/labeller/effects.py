@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections import Counter
 
 from ..errors import PageError
-from .lesson import Lesson
 from .marks import dotted
+from .preview import Preview
 
 #: Fewer changes than this are seen at a glance.
 _MANY = 3
 
 
-def effect_of(before: Lesson, after: Lesson) -> str:
+def effect_of(before: Preview, after: Preview) -> str:
     """Empty unless many values were emptied or changed, or many records lost."""
     if before.wrapper is None or after.wrapper is None:
         return ""

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from ..documents.page import Element
 from ..examples.example import Example, Label, LabelledRecord, labels_in, records_in
 from ..examples.places import Place, Places
-from ..labels.entry import Entry
+from ..labels.entry import LabelEntry
 from ..values.dates import is_iso_date
 from ..values.texts import value_key
 from .grouping import in_page_order
@@ -19,12 +19,12 @@ from .marks import (
     NUMBER,
     RECORDS,
     TEXT,
-    Field,
+    FieldChoices,
     Group,
     Marks,
     PageMarks,
     Pick,
-    Rejection,
+    RejectedRecord,
     dotted,
     holders_of,
     inside,
@@ -47,9 +47,9 @@ def examples_of(marks: Marks, sheets: Sequence[Sheet]) -> dict[int, Example]:
     }
 
 
-def entries_of(marks: Marks, sheets: Sequence[Sheet]) -> list[Entry]:
+def entries_of(marks: Marks, sheets: Sequence[Sheet]) -> list[LabelEntry]:
     return [
-        replace(Entry.of_example(example, sheets[index].name), url=sheets[index].written_url)
+        replace(LabelEntry.of_example(example, sheets[index].name), url=sheets[index].written_url)
         for index, example in examples_of(marks, sheets).items()
     ]
 
@@ -60,7 +60,7 @@ class RecordWriter:
         self._lists, self._taught = marks.list_fields(), marks.taught_fields()
 
     def label(self, pick: Pick, sheet: Sheet) -> Label | None:
-        return label_of(pick, self._fields.get(pick.field, Field()), sheet)
+        return label_of(pick, self._fields.get(pick.field, FieldChoices()), sheet)
 
     def record(self, group: Group, sheet: Sheet) -> LabelledRecord:
         return self._record(group, sheet, list(filter(self._taught.__contains__, self._fields)))
@@ -94,7 +94,7 @@ class RecordWriter:
             rejected_values=rejected_values,
             origin=origin,
         )
-        example._places = places
+        example.places = places
         return example
 
     def _record(
@@ -142,19 +142,21 @@ def marks_from(examples: Sequence[Example | None], sheets: Sequence[Sheet]) -> M
     return Marks(tuple(pages), fields)
 
 
-def fields_of(records: Iterable[Mapping[str, Any]], holder: str = "") -> dict[str, Field]:
+def fields_of(records: Iterable[Mapping[str, Any]], holder: str = "") -> dict[str, FieldChoices]:
     """The fields that some records have, with the kinds of their values."""
     values: dict[str, list[Any]] = {}
     for record in records:
         for name, value in record.items():
             values.setdefault(inside(holder, name), []).append(value)
-    fields: dict[str, Field] = {}
+    fields: dict[str, FieldChoices] = {}
     for name, found in values.items():
         is_list = any(isinstance(value, list) for value in found)
         if inner := [record for value in found for record in records_in(value)]:
-            fields |= {name: Field(is_list, RECORDS), **fields_of(inner, name)}
+            fields |= {name: FieldChoices(is_list, RECORDS), **fields_of(inner, name)}
         else:
-            fields[name] = Field(is_list or None, _kind_of([one for v in found for one in labels_in(v)]))
+            fields[name] = FieldChoices(
+                is_list or None, _kind_of([one for v in found for one in labels_in(v)])
+            )
     return fields
 
 
@@ -164,8 +166,8 @@ def _kind_of(labels: list[Label]) -> str:
     return DATE if labels and all(is_iso_date(str(label)) for label in labels) else TEXT
 
 
-def _page_marks(example: Example, sheet: Sheet, fields: Mapping[str, Field]) -> PageMarks:
-    places = example._places
+def _page_marks(example: Example, sheet: Sheet, fields: Mapping[str, FieldChoices]) -> PageMarks:
+    places = example.places
     names = {dotted(name): name for name in fields}
 
     def node(element: Element | None) -> int | None:
@@ -181,7 +183,9 @@ def _page_marks(example: Example, sheet: Sheet, fields: Mapping[str, Field]) -> 
         complete=example.complete,
         next_page=example.next_page,
         rejected_records=tuple(
-            Rejection(tuple(_picks_in(record, sheet, (0,), {})), node(places.rejected_records.get(number)))
+            RejectedRecord(
+                tuple(_picks_in(record, sheet, (0,), {})), node(places.rejected_records.get(number))
+            )
             for number, record in enumerate(example.rejected_records)
         ),
         rejected_values=tuple(

@@ -8,17 +8,17 @@ from dataclasses import replace
 from itertools import groupby
 
 from .candidates import Listing
-from .marks import Field, Group, Pick, holders_of
+from .marks import FieldChoices, Group, Pick, holders_of
 from .sheet import Sheet
 
 _LIKELY = 0.5
 
 
-class Layout:
+class Grouping:
     """The records of one page, going by the picks on it."""
 
     def __init__(
-        self, sheet: Sheet, picks: Iterable[Pick], fields: Mapping[str, Field], depth: int = 0
+        self, sheet: Sheet, picks: Iterable[Pick], fields: Mapping[str, FieldChoices], depth: int = 0
     ) -> None:
         """With a `depth`, the records are those that stand so many levels inside the page's records."""
         self._sheet, self._fields, self._depth = sheet, fields, depth
@@ -150,7 +150,7 @@ def inserted(new: Group, groups: Sequence[Group]) -> tuple[Group, ...]:
 
 
 def with_headings(
-    groups: Sequence[Group], layout: Layout, is_wanted: Callable[[Pick, Group], bool] = lambda *_: True
+    groups: Sequence[Group], layout: Grouping, is_wanted: Callable[[Pick, Group], bool] = lambda *_: True
 ) -> tuple[Group, ...]:
     """`groups`, where a value that stands outside the records is in each record that it speaks for."""
     placed = [[pick for pick in group if pick.node is not None] for group in groups]
@@ -164,7 +164,7 @@ def with_headings(
         filled = {pick.field for pick in group}
         shared = [
             pick
-            for pick in (candidates if anchor else ())
+            for pick in candidates
             if pick.field not in filled
             and is_wanted(pick, group)
             and anchor
@@ -180,7 +180,9 @@ def with_headings(
     )
 
 
-def nested(group: Iterable[Pick], sheet: Sheet, fields: Mapping[str, Field], depth: int = 0) -> list[Pick]:
+def nested(
+    group: Iterable[Pick], sheet: Sheet, fields: Mapping[str, FieldChoices], depth: int = 0
+) -> list[Pick]:
     """The picks of one record, each with the numbers of the inner records that it seems to be in."""
     result: list[Pick] = []
     by_holder: dict[str, list[Pick]] = {}
@@ -188,19 +190,19 @@ def nested(group: Iterable[Pick], sheet: Sheet, fields: Mapping[str, Field], dep
         holders = holders_of(pick.field)[depth:]
         (by_holder.setdefault(holders[0], []) if holders else result).append(pick)
     for holder, picks in by_holder.items():
-        records = Layout(sheet, picks, fields, depth + 1).groups() if fields[holder].is_list else [picks]
+        records = Grouping(sheet, picks, fields, depth + 1).groups() if fields[holder].is_list else [picks]
         for number, record in enumerate(records):
             numbered = (replace(pick, inner=(*pick.inner[:depth], number)) for pick in record)
             result += nested(numbered, sheet, fields, depth + 1)
     return result
 
 
-def with_inner_numbers(pick: Pick, group: Group, sheet: Sheet, fields: Mapping[str, Field]) -> Pick:
+def with_inner_numbers(pick: Pick, group: Group, sheet: Sheet, fields: Mapping[str, FieldChoices]) -> Pick:
     """`pick` in the inner records of `group` that it belongs to, or in new ones. No other pick moves."""
     inner: tuple[int, ...] = ()
     for depth, holder in enumerate(holders_of(pick.field)):
         peers = [p for p in group if holder in holders_of(p.field) and p.inner[:depth] == inner]
-        layout = Layout(sheet, [*peers, pick], fields, depth + 1)
+        layout = Grouping(sheet, [*peers, pick], fields, depth + 1)
         nearest = companion(pick, layout.groups()) if fields[holder].is_list else next(iter(peers), None)
         inner += (nearest.inner[depth] if nearest else 1 + max((p.inner[depth] for p in peers), default=-1),)
     return replace(pick, inner=inner)

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import TypeAlias
 
-from .lesson import Lesson
 from .marks import Group, Marks, PageMarks, Pick
+from .preview import Preview
 from .rows import ShownRow, missed
 from .sheet import Sheet
 
@@ -17,7 +17,7 @@ _Test: TypeAlias = Callable[[int, Group, Pick], bool]
 _MOST_ROUNDS = 3
 
 
-def reconciled(before: Lesson, marks: Marks, learn: Callable[[Marks], Lesson]) -> Marks:
+def reconciled(before: Preview, marks: Marks, learn: Callable[[Marks], Preview]) -> Marks:
     """`marks`, which an edit has made of those of `before`, without the guesses that contradict the user."""
     if list(map(_said_on, marks.pages)) == list(map(_said_on, before.marks.pages)):
         return marks
@@ -40,7 +40,7 @@ def _said_on(page: PageMarks) -> tuple[object, ...]:
     return said, [one.node for one in page.rejected_records], len(page.rejected_values), page.complete
 
 
-def _corrections(before: Lesson, marks: Marks) -> Iterator[_Test]:
+def _corrections(before: Preview, marks: Marks) -> Iterator[_Test]:
     """The guesses that have the same mistake as a record that the user has just corrected."""
     sheets = before.sheets
     for index, (old, new) in enumerate(zip(before.marks.pages, marks.pages, strict=False)):
@@ -59,7 +59,7 @@ def _corrections(before: Lesson, marks: Marks) -> Iterator[_Test]:
                 yield _passing_over(before, sheets[index], others[0], pick)
 
 
-def _like_the_record(before: Lesson, sheet: Sheet, rejected: ShownRow, telling: Pick) -> _Test:
+def _like_the_record(before: Preview, sheet: Sheet, rejected: ShownRow, telling: Pick) -> _Test:
     """The same advert on another page, or one in the same markup, if most records have other markup."""
 
     def look(on: Sheet, row: ShownRow) -> tuple[object, ...]:
@@ -83,7 +83,7 @@ def _like_the_value(wrong: Pick) -> _Test:
     return lambda _, __, pick: (pick.field, pick.value) == (wrong.field, wrong.value)
 
 
-def _passing_over(before: Lesson, sheet: Sheet, wrong: Pick, right: Pick) -> _Test:
+def _passing_over(before: Preview, sheet: Sheet, wrong: Pick, right: Pick) -> _Test:
     """Guesses from an element like the wrong one, in records that have one like the right one too."""
 
     def test(index: int, _: Group, pick: Pick) -> bool:
@@ -110,39 +110,39 @@ def _look_at(sheet: Sheet, node: int | None) -> tuple[object, ...]:
     return element.tag, element.get("class"), getattr(element.getparent(), "tag", None)
 
 
-def _without_conflicts(lesson: Lesson, learn: Callable[[Marks], Lesson]) -> Marks:
+def _without_conflicts(preview: Preview, learn: Callable[[Marks], Preview]) -> Marks:
     """First without the guesses for the fields in which the user's word is not kept, then without "
     "any that lost."""
-    marks = lesson.marks
-    if lesson.wrapper is None:
-        return _if_better(lesson, _without(marks, lambda *_: True), learn)
-    lost = {(index, pick) for index in lesson.examples for pick in _lost_on(lesson, index)}
-    if broken := _broken_fields(lesson):
+    marks = preview.marks
+    if preview.wrapper is None:
+        return _if_better(preview, _without(marks, lambda *_: True), learn)
+    lost = {(index, pick) for index in preview.examples for pick in _lost_on(preview, index)}
+    if broken := _broken_fields(preview):
         for test in (lambda _, __, pick: pick.field in broken, lambda *_: True):
-            if (fewer := _if_better(lesson, _without(marks, test), learn)) != marks:
+            if (fewer := _if_better(preview, _without(marks, test), learn)) != marks:
                 return fewer
     return _without(marks, lambda index, _, pick: (index, pick) in lost)
 
 
-def _if_better(lesson: Lesson, fewer: Marks, learn: Callable[[Marks], Lesson]) -> Marks:
+def _if_better(preview: Preview, fewer: Marks, learn: Callable[[Marks], Preview]) -> Marks:
     """The guesses stay if they were not what stood in the way."""
     other = learn(fewer)
-    is_better = other.wrapper and (lesson.wrapper is None or _broken_fields(other) < _broken_fields(lesson))
-    return fewer if is_better else lesson.marks
+    is_better = other.wrapper and (preview.wrapper is None or _broken_fields(other) < _broken_fields(preview))
+    return fewer if is_better else preview.marks
 
 
-def _lost_on(lesson: Lesson, index: int) -> Iterator[Pick]:
-    groups = lesson.marks.pages[index].groups
-    for group, positions in zip(groups, missed(groups, lesson.rows(index)), strict=True):
+def _lost_on(preview: Preview, index: int) -> Iterator[Pick]:
+    groups = preview.marks.pages[index].groups
+    for group, positions in zip(groups, missed(groups, preview.rows(index)), strict=True):
         yield from (group[position] for position in positions)
 
 
-def _broken_fields(lesson: Lesson) -> set[str]:
+def _broken_fields(preview: Preview) -> set[str]:
     """An empty name stands for a rejected record that is still there."""
     names = set()
-    for index in lesson.examples:
-        page, rows = lesson.marks.pages[index], lesson.rows(index)
-        names |= {pick.field for pick in _lost_on(lesson, index) if not pick.is_guessed}
+    for index in preview.examples:
+        page, rows = preview.marks.pages[index], preview.rows(index)
+        names |= {pick.field for pick in _lost_on(preview, index) if not pick.is_guessed}
         given = {(pick.field, pick.value, pick.node) for row in rows for pick in row.picks}
         names |= {pick.field for pick in page.rejected_values if (pick.field, pick.value, pick.node) in given}
         names |= {"" for one in page.rejected_records for row in rows if one.node in row.nodes[:1]}

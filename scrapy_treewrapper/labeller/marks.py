@@ -48,7 +48,7 @@ Group: TypeAlias = tuple[Pick, ...]
 
 
 @dataclass(frozen=True)
-class Field:
+class FieldChoices:
     #: None leaves it to the clicks: the field is a list if a record has several of its values.
     is_list: bool | None = None
     kind: str = TEXT
@@ -59,7 +59,7 @@ class Field:
 
 
 @dataclass(frozen=True)
-class Rejection:
+class RejectedRecord:
     """Something that is not a record."""
 
     #: The most telling first.
@@ -80,7 +80,7 @@ class PageMarks:
     settled: bool = False
     complete: bool = False
     next_page: str | None = None
-    rejected_records: tuple[Rejection, ...] = ()
+    rejected_records: tuple[RejectedRecord, ...] = ()
     rejected_values: tuple[Pick, ...] = ()
     #: The doubts that the user has waved away, each as its kind and its field.
     confirmed: frozenset[tuple[str, str]] = frozenset()
@@ -97,7 +97,7 @@ class PageMarks:
 
 
 @dataclass(frozen=True)
-class Draft:
+class TableEdits:
     """What the user has done to the suggested table. Columns go by the names that were suggested."""
 
     number: int = 0
@@ -111,8 +111,8 @@ class Marks:
     #: One for each sheet, in the same order.
     pages: tuple[PageMarks, ...]
     #: A field of records comes before the fields inside it.
-    fields: Mapping[str, Field] = field(default_factory=dict)
-    draft: Draft = Draft()
+    fields: Mapping[str, FieldChoices] = field(default_factory=dict)
+    draft: TableEdits = TableEdits()
     #: The address of a page with the site's search form, and the name of its box.
     search: tuple[str, str] | None = None
 

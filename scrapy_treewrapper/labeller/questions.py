@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from ..documents.page import Element
 from ..documents.text import seen_text
 from ..examples.example import labels_in
-from ..induction.doubts import Question
+from ..induction.reviewing.doubts import Question
 from .examples import picks_in
 from .marks import Group, Marks, Pick, dotted
 from .sheet import Sheet
@@ -26,12 +26,12 @@ class Asked:
 
     @classmethod
     def of(cls, question: Question, sheet: Sheet, marks: Marks) -> Asked:
-        nodes = tuple(node for node in map(sheet.number_of, question._elements) if node is not None)
-        record = tuple(_placed(pick, question._elements, sheet) for pick in picks_in(question.record, sheet))
+        nodes = tuple(node for node in map(sheet.number_of, question.elements) if node is not None)
+        record = tuple(_placed(pick, question.elements, sheet) for pick in picks_in(question.record, sheet))
         field = next((name for name in marks.fields if dotted(name) == question.field), None)
         if field is None:
             return cls(question.message, None, record, nodes, ())
-        sources = dict(enumerate(map(sheet.number_of, question._sources)))
+        sources = dict(enumerate(map(sheet.number_of, question.sources)))
         answers = [
             tuple(
                 Pick(field, value, None if position else sources.get(number))

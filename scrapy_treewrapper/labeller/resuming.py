@@ -12,7 +12,19 @@ from typing import Any
 
 from ..errors import StoredFileError
 from ..storage.files import Format
-from .marks import BOOLEAN, DATE, KINDS, NUMBER, RECORDS, Draft, Field, Marks, PageMarks, Pick, holders_of
+from .marks import (
+    BOOLEAN,
+    DATE,
+    KINDS,
+    NUMBER,
+    RECORDS,
+    FieldChoices,
+    Marks,
+    PageMarks,
+    Pick,
+    TableEdits,
+    holders_of,
+)
 from .sheet import Sheet
 from .spelling import converted, label_of
 
@@ -39,8 +51,8 @@ class PageState:
 @dataclass(frozen=True)
 class State:
     pages: Sequence[PageState] = ()
-    fields: dict[str, Field] = field(default_factory=dict)
-    draft: Draft = field(default_factory=Draft)
+    fields: dict[str, FieldChoices] = field(default_factory=dict)
+    draft: TableEdits = field(default_factory=TableEdits)
     #: The wrapper's file, relative to the label file.
     output: str | None = None
     url_patterns: Sequence[str] | None = None
@@ -82,7 +94,7 @@ class State:
         fields = {
             name: _merged(marks.fields[name], kept) if name in taught else kept
             for name, kept in self.fields.items()
-            if all(self.fields.get(holder, Field()).kind == RECORDS for holder in holders_of(name))
+            if all(self.fields.get(holder, FieldChoices()).kind == RECORDS for holder in holders_of(name))
         }
         fields |= {name: one for name, one in marks.fields.items() if name not in fields}
         marks = replace(marks, fields=fields, draft=self.draft, search=self.search)
@@ -114,7 +126,7 @@ def _key_of(number: int, pick: Pick, marks: Marks, sheet: Sheet) -> tuple[int, s
     return number, pick.field, repr(label_of(pick, marks.fields[pick.field], sheet))
 
 
-def _merged(labelled: Field, kept: Field) -> Field:
+def _merged(labelled: FieldChoices, kept: FieldChoices) -> FieldChoices:
     """A text that looks like a date is what the user said that it is. For the rest, the labels show it."""
     is_open = labelled.kind == DATE and kept.kind not in (NUMBER, BOOLEAN, RECORDS)
     is_list = (
@@ -157,7 +169,7 @@ def _from_json(content: dict[str, Any]) -> State:
         )
         for page in content["pages"]
     ]
-    fields = {name: Field(**one) for name, one in content["fields"].items()}
+    fields = {name: FieldChoices(**one) for name, one in content["fields"].items()}
     if any(one.kind not in KINDS for one in fields.values()):
         raise ValueError("kind")
     draft = content["suggestion"]
@@ -166,7 +178,7 @@ def _from_json(content: dict[str, Any]) -> State:
     return State(
         pages,
         fields,
-        Draft(int(draft["number"]), names, dict(draft["ticks"]), bool(draft["is_dismissed"])),
+        TableEdits(int(draft["number"]), names, dict(draft["ticks"]), bool(draft["is_dismissed"])),
         output and _text(output),
         None if patterns is None else list(map(_text, patterns)),
         (_text(content["search"][0]), _text(content["search"][1])) if "search" in content else None,

@@ -18,7 +18,7 @@ from .candidates import Candidates
 MAX_ELEMENTS = 300_000
 
 
-class Data(NamedTuple):
+class EmbeddedJson(NamedTuple):
     """JSON in a page, with where it stands there."""
 
     title: str
@@ -36,7 +36,7 @@ class Sheet:
         self.name = name
         self.written_url = written_url
         self.page = page
-        self._data: list[Data] | None = None
+        self._data: list[EmbeddedJson] | None = None
         self._candidates: dict[tuple[Element, ...], Candidates] = {}
         self._numbering, self._studying = threading.Lock(), threading.Lock()
 
@@ -64,7 +64,7 @@ class Sheet:
     def may_hold_data(self) -> bool:
         return next(self._data_hosts(), None) is not None
 
-    def data(self) -> list[Data]:
+    def data(self) -> list[EmbeddedJson]:
         with self._numbering:
             if self._data is None:
                 self._data = []
@@ -73,7 +73,7 @@ class Sheet:
                     root = self._json_in(element, attribute)
                     if root is not None and _size(root) <= room:
                         room -= _size(root)
-                        self._data.append(Data(_title(element, attribute), root))
+                        self._data.append(EmbeddedJson(_title(element, attribute), root))
                         for value in root.iter():
                             self.numbers[value] = len(self.elements)
                             self.elements.append(value)

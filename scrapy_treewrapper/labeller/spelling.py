@@ -15,13 +15,13 @@ from ..values.dates import Date, is_iso_date
 from ..values.locales import date_order_in
 from ..values.numbers import Number, to_number
 from ..values.texts import folded, locate
-from .marks import DATE, NUMBER, Field, Pick
+from .marks import DATE, NUMBER, FieldChoices, Pick
 from .sheet import Sheet
 
 _CLOCK = re.compile(r"\d:\d\d")
 
 
-def converted(text: str, field: Field, sheet: Sheet) -> Label | None:
+def converted(text: str, field: FieldChoices, sheet: Sheet) -> Label | None:
     """`text` as a value of the field, or None if it holds none."""
     if field.kind == NUMBER:
         mark = "." if sheet.page.is_json else ""
@@ -33,7 +33,7 @@ def converted(text: str, field: Field, sheet: Sheet) -> Label | None:
     return Date(order, bool(_CLOCK.search(text)), time_offset="page").read(text, sheet.page)
 
 
-def label_of(pick: Pick, field: Field, sheet: Sheet) -> Label | None:
+def label_of(pick: Pick, field: FieldChoices, sheet: Sheet) -> Label | None:
     """The value as the label file holds it."""
     if not isinstance(pick.value, str):
         return pick.value
@@ -41,7 +41,7 @@ def label_of(pick: Pick, field: Field, sheet: Sheet) -> Label | None:
     return pick.value if label is None else label
 
 
-def spelled(pick: Pick, field: Field, sheet: Sheet) -> Pick | None:
+def spelled(pick: Pick, field: FieldChoices, sheet: Sheet) -> Pick | None:
     """`pick` with the page's own text in place of a number or a date; None if that text is not known."""
     is_converted = is_iso_date(pick.value) if isinstance(pick.value, str) else pick.value is not None
     if not is_converted:
@@ -62,7 +62,7 @@ def spelled(pick: Pick, field: Field, sheet: Sheet) -> Pick | None:
     return None
 
 
-def is_day_first(pick: Pick, field: Field, sheet: Sheet) -> bool | None:
+def is_day_first(pick: Pick, field: FieldChoices, sheet: Sheet) -> bool | None:
     """How a date is being read; None if it has only one reading."""
     if not isinstance(pick.value, str):
         return None
@@ -94,7 +94,7 @@ def placed_at(pick: Pick, place: Place, sheet: Sheet) -> Pick:
     return replace(pick, node=sheet.number_of(place.element), attribute=place.attribute, start=start)
 
 
-def _takes_day_first(field: Field, sheet: Sheet) -> bool:
+def _takes_day_first(field: FieldChoices, sheet: Sheet) -> bool:
     return (
         date_order_in(sheet.page.locale or "en") != "mdy"
         if field.is_day_first is None

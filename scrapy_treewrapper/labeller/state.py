@@ -9,13 +9,13 @@ from ..errors import PageError
 from ..values.links import absolute
 from ..wrappers import Wrapper
 from .doubts import EMPTY, doubts_on
-from .lesson import Lesson
-from .marks import DATE, NUMBER, Field, Marks, Pick, is_within
+from .marks import DATE, NUMBER, FieldChoices, Marks, Pick, is_within
+from .preview import Preview
 from .questions import Asked
 from .rows import ShownRow, missed
 from .sheet import Sheet
 from .spelling import is_day_first
-from .suggestions import Suggestion, table_for
+from .suggestions import SuggestedTable, table_for
 from .workspace import Workspace
 
 Json: TypeAlias = dict[str, Any]
@@ -67,19 +67,19 @@ def state_json(workspace: Workspace, index: int, marks: Marks, revision: int) ->
     }
 
 
-def found_json(lesson: Lesson, index: int) -> Json:
-    sheet, error = lesson.sheets[index], lesson.error
+def found_json(preview: Preview, index: int) -> Json:
+    sheet, error = preview.sheets[index], preview.error
     try:
-        rows, questions = lesson.rows(index), lesson.questions(index)
-        way = way_on(lesson.wrapper, sheet)
-        next_links = _links_to(way["next_page"] or lesson.marks.pages[index].next_page, sheet)
+        rows, questions = preview.rows(index), preview.questions(index)
+        way = way_on(preview.wrapper, sheet)
+        next_links = _links_to(way["next_page"] or preview.marks.pages[index].next_page, sheet)
     except PageError as too_large:
         rows, questions, way, next_links, error = [], [], way_on(None, sheet), [], str(too_large)
-    doubts = doubts_on(lesson, index)
+    doubts = doubts_on(preview, index)
     return {
-        "has_wrapper": lesson.wrapper is not None,
+        "has_wrapper": preview.wrapper is not None,
         "error": error,
-        "warnings": [*lesson.misfits, *lesson.weaknesses],
+        "warnings": [*preview.misfits, *preview.weaknesses],
         "problems": [doubt.message for doubt in doubts],
         "doubts": [
             {"message": one.message, "key": one.key, "field": one.field if one.kind == EMPTY else None}
@@ -88,7 +88,7 @@ def found_json(lesson: Lesson, index: int) -> Json:
         ],
         "questions": list(map(_question_json, questions)),
         **_table_json(rows, [node for question in questions for node in question.nodes]),
-        "missed": missed(lesson.marks.pages[index].groups, rows),
+        "missed": missed(preview.marks.pages[index].groups, rows),
         **way,
         "next_links": next_links,
     }
@@ -96,7 +96,7 @@ def found_json(lesson: Lesson, index: int) -> Json:
 
 def way_on(wrapper: Wrapper | None, sheet: Sheet) -> Json:
     """Where a crawl would go from this page, and its address if that page can be added."""
-    onward = wrapper._onward(sheet.page) if wrapper else None
+    onward = wrapper.onward(sheet.page) if wrapper else None
     is_whole_page = onward and onward.call and not onward.call.headers
     return {
         "leads_to": onward and str(onward.call),
@@ -104,7 +104,7 @@ def way_on(wrapper: Wrapper | None, sheet: Sheet) -> Json:
     }
 
 
-def suggestion_json(suggestions: Sequence[Suggestion], marks: Marks, sheet: Sheet) -> Json | None:
+def suggestion_json(suggestions: Sequence[SuggestedTable], marks: Marks, sheet: Sheet) -> Json | None:
     if (table := table_for(suggestions, marks.draft)) is None:
         return None
     try:
@@ -137,7 +137,7 @@ def suggestion_json(suggestions: Sequence[Suggestion], marks: Marks, sheet: Shee
     }
 
 
-def _field_json(name: str, field: Field) -> Json:
+def _field_json(name: str, field: FieldChoices) -> Json:
     return {"name": name, "kind": field.kind, "is_number": field.kind == NUMBER}
 
 

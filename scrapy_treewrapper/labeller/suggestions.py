@@ -14,8 +14,8 @@ from ..paging.pager import Onward
 from ..wrappers import Wrapper
 from .examples import fields_of
 from .grouping import in_page_order
-from .lesson import Lesson
-from .marks import INSIDE, RECORDS, Draft, Field, Group, Marks, Pick, holders_of, own_name
+from .marks import INSIDE, RECORDS, FieldChoices, Group, Marks, Pick, TableEdits, holders_of, own_name
+from .preview import Preview
 from .rows import ShownRow
 from .sheet import Sheet
 
@@ -30,30 +30,30 @@ EXAMPLES = 3
 
 
 @dataclass(frozen=True)
-class Suggestion:
+class SuggestedTable:
     wrapper: Wrapper
     #: The pages that it was made from, by their indexes.
     sheets: Mapping[int, Sheet]
 
     @cached_property
-    def fields(self) -> dict[str, Field]:
+    def fields(self) -> dict[str, FieldChoices]:
         records = (record for sheet in self.sheets.values() for record in self.wrapper.extract(sheet.page))
         return dict(list(fields_of(records).items())[:MAX_COLUMNS])
 
     def rows(self, sheet: Sheet) -> list[ShownRow]:
-        return [ShownRow.of(match, sheet) for match in self.wrapper._matches(sheet.page)]
+        return [ShownRow.of(match, sheet) for match in self.wrapper.matches(sheet.page)]
 
 
-def suggestions_for(sheets: Mapping[int, Sheet]) -> list[Suggestion]:
+def suggestions_for(sheets: Mapping[int, Sheet]) -> list[SuggestedTable]:
     try:
         wrappers = suggest([sheet.page for sheet in sheets.values()])
     except TreeWrapperError:  # The user can still click.
         return []
-    found = (Suggestion(wrapper, sheets) for wrapper in wrappers[:MAX_TABLES])
+    found = (SuggestedTable(wrapper, sheets) for wrapper in wrappers[:MAX_TABLES])
     return [suggestion for suggestion in found if suggestion.fields]
 
 
-def table_for(suggestions: Sequence[Suggestion], draft: Draft) -> TickedTable | None:
+def table_for(suggestions: Sequence[SuggestedTable], draft: TableEdits) -> TickedTable | None:
     return TickedTable(suggestions[draft.number % len(suggestions)], draft) if suggestions else None
 
 
@@ -61,8 +61,8 @@ def table_for(suggestions: Sequence[Suggestion], draft: Draft) -> TickedTable | 
 class TickedTable:
     """A suggestion, as the user has ticked and renamed it."""
 
-    suggestion: Suggestion
-    draft: Draft
+    suggestion: SuggestedTable
+    draft: TableEdits
 
     def name_of(self, column: str) -> str:
         return INSIDE.join(self.draft.names.get(one, own_name(one)) for one in (*holders_of(column), column))
@@ -81,7 +81,7 @@ class TickedTable:
         return {column: self.name_of(column) for column in columns if column in ticked}
 
     @property
-    def fields(self) -> dict[str, Field]:
+    def fields(self) -> dict[str, FieldChoices]:
         return {name: self.suggestion.fields[column] for column, name in self.kept.items()}
 
     def rows(self, sheet: Sheet) -> list[ShownRow]:
@@ -104,17 +104,17 @@ class TickedTable:
         for index, examples in groups.items():
             marks = marks.with_page(index, groups=tuple(examples), settled=True)
         first, sheet = next((index, sheet) for index, sheet in sheets if index in groups)
-        next_page = marks.pages[first].next_page or _label_for(self.suggestion.wrapper._onward(sheet.page))
+        next_page = marks.pages[first].next_page or _label_for(self.suggestion.wrapper.onward(sheet.page))
         return replace(marks.with_page(first, next_page=next_page), fields=self.fields)
 
-    def changes_in(self, lesson: Lesson) -> Iterator[str]:
+    def changes_in(self, preview: Preview) -> Iterator[str]:
         """The wrapper is learned from a few of the records, so it may read the others differently."""
         for index, sheet in self.suggestion.sheets.items():
             shown, learned = (
                 Counter(
                     frozenset((pick.field, pick.value) for pick in row.picks) for row in rows if row.picks
                 )
-                for rows in (self.rows(sheet), lesson.rows(index))
+                for rows in (self.rows(sheet), preview.rows(index))
             )
             if count := max((shown - learned).total(), (learned - shown).total()):
                 records = "1 record is" if count == 1 else f"{count} records are"

@@ -16,10 +16,10 @@ from ..crawling.fetching.pagefiles import is_url
 from ..documents.page import Element
 from ..values.links import absolute
 from ..values.pictures import picture_address
-from .sheet import Data, Sheet
+from .sheet import EmbeddedJson, Sheet
 
 
-class Look(Enum):
+class Styling(Enum):
     PLAIN = "plain"  # No styles at all, so whatever they hide is shown.
     EMBEDDED = "embedded"  # The styles written in the page itself.
     SITE = "site"  # Also the style sheets and images that it links to.
@@ -56,25 +56,27 @@ _ICON_TAGS = _words("a b button em i label span")
 _LABELS = _words("aria-label title")
 
 
-def safe_copy(sheet: Sheet, look: Look) -> dict[str, Any]:
+def safe_copy(sheet: Sheet, look: Styling) -> dict[str, Any]:
     """Nodes in page order: `[parent, text]` or `[parent, tag, attributes, number]`. -1 is the frame."""
     page = sheet.page
     looks = (
-        [Look.DATA] if page.is_json else [one for one in Look if one is not Look.DATA or sheet.may_hold_data]
+        [Styling.DATA]
+        if page.is_json
+        else [one for one in Styling if one is not Styling.DATA or sheet.may_hold_data]
     )
-    look = look if look in looks else Look.DATA if page.is_json else Look.EMBEDDED
+    look = look if look in looks else Styling.DATA if page.is_json else Styling.EMBEDDED
     sheets = [_style_sheet(link, page.base_url) for root in page.roots() for link in root.iter("link")]
     return {
         "look": look.value,
         "looks": [one.value for one in looks],
-        "nodes": _data_nodes(sheet) if look is Look.DATA else _html_nodes(sheet, look),
-        "base": page.base_url if look is Look.SITE and is_url(page.base_url) else None,
+        "nodes": _data_nodes(sheet) if look is Styling.DATA else _html_nodes(sheet, look),
+        "base": page.base_url if look is Styling.SITE and is_url(page.base_url) else None,
         "style_sheets": sum(map(is_url, sheets)),
         "unreachable_style_sheets": sum(bool(address) and not is_url(address) for address in sheets),
     }
 
 
-def _html_nodes(sheet: Sheet, look: Look) -> list[list[Any]]:
+def _html_nodes(sheet: Sheet, look: Styling) -> list[list[Any]]:
     numbers = sheet.numbers
     nodes: list[list[Any]] = []
     pending: list[tuple[int, Element | str | None]] = [(-1, root) for root in reversed(sheet.page.roots())]
@@ -94,7 +96,7 @@ def _html_nodes(sheet: Sheet, look: Look) -> list[list[Any]]:
 def _data_nodes(sheet: Sheet) -> list[list[Any]]:
     """Each value of the JSON on a line of its own, after its key or its number."""
     nodes: list[list[Any]] = []
-    for title, root in [Data("JSON", sheet.page.root)] if sheet.page.is_json else sheet.data():
+    for title, root in [EmbeddedJson("JSON", sheet.page.root)] if sheet.page.is_json else sheet.data():
         counts: Counter[int] = Counter()
         for value in root.iter():
             number, holder = sheet.numbers[value], value.getparent()
@@ -107,13 +109,13 @@ def _data_nodes(sheet: Sheet) -> list[list[Any]]:
     return nodes or [[-1, "This page’s scripts hold no data."]]
 
 
-def _shown_as(element: Element, look: Look, base_url: str) -> tuple[str, dict[str, str]] | None:
+def _shown_as(element: Element, look: Styling, base_url: str) -> tuple[str, dict[str, str]] | None:
     tag = str(element.tag)
     if tag in _DROPPED_TAGS:
         return None
     if tag in ("title", "meta"):
         name = element.get("property") or element.get("itemprop") or element.get("name") or tag
-        is_shown = look is Look.PLAIN and (tag == "title" or element.get("content"))
+        is_shown = look is Styling.PLAIN and (tag == "title" or element.get("content"))
         about = {"data-tw-name": name, "data-tw-content": element.get("content", "")}
         return ("div", about) if is_shown else None
     if tag == "link":
@@ -121,11 +123,11 @@ def _shown_as(element: Element, look: Look, base_url: str) -> tuple[str, dict[st
         # A script switches such a style sheet on once it has arrived.
         media = "all" if element.get("onload") is not None else element.get("media", "all")
         about = {"rel": "stylesheet", "href": address, "media": media}
-        return (tag, about) if look is Look.SITE and is_url(address) else None
+        return (tag, about) if look is Styling.SITE and is_url(address) else None
     attributes = _safe_attributes(element, look)
     if tag == "style":
         # The page is shown as its scripts would leave it, and styles for browsers without any often hide it.
-        is_unwanted = look is Look.PLAIN or next(element.iterancestors("noscript"), None) is not None
+        is_unwanted = look is Styling.PLAIN or next(element.iterancestors("noscript"), None) is not None
         return None if is_unwanted else (tag, attributes)
     if tag == "svg":
         return "span", {**attributes, "data-tw-icon": ""}
@@ -135,7 +137,7 @@ def _shown_as(element: Element, look: Look, base_url: str) -> tuple[str, dict[st
         attributes["type"] = element.get("type", "")
     elif tag == "details":
         attributes["open" if element.get("open") is not None else "data-tw-folded"] = ""
-    elif tag == "dialog" and look is Look.PLAIN:
+    elif tag == "dialog" and look is Styling.PLAIN:
         tag = "div"
     elif tag == "dialog" and element.get("open") is not None:
         attributes["open"] = ""
@@ -143,7 +145,7 @@ def _shown_as(element: Element, look: Look, base_url: str) -> tuple[str, dict[st
         attributes["data-tw-link"] = ""  # It looks like a link, and leads nowhere.
     if tag in _FORM_CONTROLS and next(element.iterancestors("form"), None) is not None:
         attributes.pop("id", None)
-    if element.get("popover") is not None and look is not Look.PLAIN:
+    if element.get("popover") is not None and look is not Styling.PLAIN:
         attributes["hidden"] = ""
     if _is_icon(element, look):
         attributes["data-tw-empty"] = ""
@@ -154,7 +156,7 @@ def _shown_as(element: Element, look: Look, base_url: str) -> tuple[str, dict[st
     return tag if tag in _KEPT_TAGS or _CUSTOM_TAG.fullmatch(tag) else "span", attributes
 
 
-def _is_icon(element: Element, look: Look) -> bool:
+def _is_icon(element: Element, look: Styling) -> bool:
     """Whether an element without text may stand for something: a star, an arrow, a background picture."""
     if (
         len(element)
@@ -162,7 +164,7 @@ def _is_icon(element: Element, look: Look) -> bool:
         or element.tag in ("img", "input", "br", "hr", "td", "th")
     ):
         return False
-    if element.tag in _ICON_TAGS or look is Look.PLAIN:
+    if element.tag in _ICON_TAGS or look is Styling.PLAIN:
         return len(element.attrib) > 0
     return bool(_LABELS.intersection(map(str, element.attrib)) or picture_address(element)) or _is_in_a_row(
         element
@@ -183,12 +185,12 @@ def _style_sheet(link: Element, base_url: str) -> str:
     return ""
 
 
-def _safe_attributes(element: Element, look: Look) -> dict[str, str]:
+def _safe_attributes(element: Element, look: Styling) -> dict[str, str]:
     return {
         str(name): str(value)
         for name, value in element.attrib.items()
         if name in _CONTENT_ATTRIBUTES
-        or (look is not Look.PLAIN and (name in _STYLE_ATTRIBUTES or _STYLE_HOOK.fullmatch(str(name))))
+        or (look is not Styling.PLAIN and (name in _STYLE_ATTRIBUTES or _STYLE_HOOK.fullmatch(str(name))))
     }
 
 
@@ -197,8 +199,8 @@ def _address(base_url: str, written: str) -> str:
     return absolute(base_url, written) if written.strip() else ""
 
 
-def _image_source(image: Element, look: Look, base_url: str) -> dict[str, str]:
+def _image_source(image: Element, look: Styling, base_url: str) -> dict[str, str]:
     address = _address(base_url, picture_address(image) or image.get("src", ""))
-    if address.startswith("data:image/") or (look is Look.SITE and is_url(address)):
+    if address.startswith("data:image/") or (look is Styling.SITE and is_url(address)):
         return {"src": address}
     return {"data-tw-placeholder": ""}

@@ -18,11 +18,11 @@ from .edits.base import Editor
 from .effects import effect_of
 from .examples import entries_of
 from .guesses import has_guesses, reconciled
-from .lesson import Lesson
 from .marks import Marks, PageMarks
+from .preview import Preview
 from .resuming import State
 from .sheet import Sheet
-from .suggestions import PAGES, Suggestion, suggestions_for
+from .suggestions import PAGES, SuggestedTable, suggestions_for
 
 _Editor = TypeVar("_Editor", bound=Editor)
 _LESSONS_KEPT = 8
@@ -62,8 +62,8 @@ class Workspace:
         self.url_patterns = url_patterns
         self._on_disk = self._read_label_file()
         #: The latest few, as an edit is weighed against the one before it.
-        self._lessons: deque[Lesson] = deque(maxlen=_LESSONS_KEPT)
-        self._suggestions: dict[tuple[int, ...], list[Suggestion]] = {}
+        self._previews: deque[Preview] = deque(maxlen=_LESSONS_KEPT)
+        self._suggestions: dict[tuple[int, ...], list[SuggestedTable]] = {}
         # Learning and suggesting have their own locks, so that neither ever holds up a click.
         self._editing, self._learning, self._suggesting = (threading.Lock() for _ in range(3))
 
@@ -71,42 +71,42 @@ class Workspace:
     def marks(self) -> Marks:
         return self.current[0]
 
-    def lesson(self, marks: Marks | None = None) -> Lesson:
+    def preview(self, marks: Marks | None = None) -> Preview:
         """What these marks, or the latest, teach. Callers that waited share one run of the learner."""
         with self._learning:
             wanted = marks or self.marks
-            if (lesson := self._learned_from(wanted)) is None:
-                self._lessons.append(lesson := Lesson.learn(self.sheets, wanted, self.url_patterns))
-            return lesson
+            if (preview := self._learned_from(wanted)) is None:
+                self._previews.append(preview := Preview.learn(self.sheets, wanted, self.url_patterns))
+            return preview
 
-    def effect_on(self, lesson: Lesson) -> str:
+    def effect_on(self, preview: Preview) -> str:
         """Of the last action, if what came before it was ever shown."""
         before = self._learned_from(self.done[-1].marks) if self.done and not self.undone else None
-        return effect_of(before, lesson) if before else ""
+        return effect_of(before, preview) if before else ""
 
-    def _learned_from(self, marks: Marks) -> Lesson | None:
-        return next((lesson for lesson in tuple(self._lessons) if lesson.marks is marks), None)
+    def _learned_from(self, marks: Marks) -> Preview | None:
+        return next((preview for preview in tuple(self._previews) if preview.marks is marks), None)
 
-    def suggestions(self) -> list[Suggestion]:
+    def suggestions(self) -> list[SuggestedTable]:
         indexes = tuple(self.marks.open_pages[:PAGES])
         with self._suggesting:
             if indexes not in self._suggestions:
                 self._suggestions[indexes] = suggestions_for({index: self.sheets[index] for index in indexes})
             return self._suggestions[indexes]
 
-    def known_suggestions(self) -> list[Suggestion]:
+    def known_suggestions(self) -> list[SuggestedTable]:
         """Without waiting for them."""
         return self._suggestions.get(tuple(self.marks.open_pages[:PAGES]), [])
 
     def editor(self, kind: type[_Editor], index: int) -> _Editor:
         marks = self.marks
-        return kind(self.sheets[: len(marks.pages)], marks, index, self.lesson, self.suggestions)
+        return kind(self.sheets[: len(marks.pages)], marks, index, self.preview, self.suggestions)
 
     def edit(self, index: int, change: Callable[[], Marks], moves: bool = True) -> None:
         with self._editing:
             before, after = self.marks, change()
             if after != before and has_guesses(before):
-                after = reconciled(self.lesson(before), after, self.lesson)
+                after = reconciled(self.preview(before), after, self.preview)
             if after != before:
                 self._become(after, moves)
                 self.done.append(_Step(before, index))
@@ -128,18 +128,18 @@ class Workspace:
     def redo(self) -> int | None:
         return self._travel(self.undone, self.done)
 
-    def save(self) -> Lesson:
+    def save(self) -> Preview:
         with self._editing:
-            lesson = self.lesson()
-            if lesson.wrapper is None:
-                raise LabelError(lesson.error or "There is nothing to learn from yet. Label a value first.")
-            self._write_labels(lesson.marks)
+            preview = self.preview()
+            if preview.wrapper is None:
+                raise LabelError(preview.error or "There is nothing to learn from yet. Label a value first.")
+            self._write_labels(preview.marks)
             if self.saved is None:
-                self.backup = save_with_backup(lesson.wrapper.save, self.wrapper_path)
+                self.backup = save_with_backup(preview.wrapper.save, self.wrapper_path)
             else:
-                lesson.wrapper.save(self.wrapper_path)
-            self.saved = lesson.marks
-            return lesson
+                preview.wrapper.save(self.wrapper_path)
+            self.saved = preview.marks
+            return preview
 
     def remember(self, marks: Marks) -> None:
         """Write what is needed, besides the labels, to carry on another day."""

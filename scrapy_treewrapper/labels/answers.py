@@ -10,7 +10,7 @@ from ..errors import LabelError
 from ..examples.example import Example, Label, LabelledRecord, LabelledValue, records_in
 from ..examples.schema import Schema
 from ..induction import Learned
-from ..induction.doubts import Question
+from ..induction.reviewing.doubts import Question
 from ..values.numbers import to_number
 from ..wrappers.base import Match
 from .cell_types import NO, YES
@@ -23,8 +23,8 @@ class Answer:
     def __init__(self, question: Question, learned: Learned, origin: str) -> None:
         self._page: Page = learned.read[question.page][0]
         self._origin = origin
-        self._elements = question._elements
-        self._html_fields: Collection[str] = learned.wrapper._html_fields
+        self._elements = question.elements
+        self._html_fields: Collection[str] = learned.wrapper.html_fields
         self._whole = as_labels(deepcopy(question.record), self._html_fields)
         self._path = (
             _path_to_field(question.field, question.record)
@@ -80,7 +80,7 @@ class Answer:
             record = {name: [record]}
         example = Example(self._page, [], rejected_records=[record], origin=self._origin)
         if self._elements:  # An advert may repeat a wanted record word for word.
-            example._places.rejected_records[0] = self._elements[0]
+            example.places.rejected_records[0] = self._elements[0]
         return example
 
     def empty_page(self) -> Example:

@@ -25,7 +25,7 @@ from ..examples.example import (
 from ..examples.left_out import Learner
 from ..examples.scoring import Score, score
 from ..induction.labelled import occurs_on
-from ..sampling import spread
+from ..judgement.sampling import spread
 from .entry import revised, with_records
 from .vote import Vote
 
@@ -103,7 +103,7 @@ def _drop_absent(examples: Sequence[Example], result: Survivors) -> None:
         kept: dict[int, LabelledRecord] = {}
         gone = []
         for number, (record, part) in enumerate(zip(example.records, page, strict=True)):
-            place, found = example._origin_of(number), _flat(part)
+            place, found = example.origin_of(number), _flat(part)
             known = {name: labels for name, labels in _flat(record).items() if name in findable}
             if not _is_still_there(known, found, counts):
                 gone.append(place)

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..crawling.fetching.pagefiles import page_files
 from ..errors import LabelError
-from .entry import Entry, plain_name
+from .entry import LabelEntry, plain_name
 from .files import MAX_LABEL_BYTES
 from .json_objects import json_objects, looks_like_json
 from .table import read_table
@@ -17,12 +17,12 @@ from .text import decoded, read_bytes
 _SAMPLE = '{"page": "pages/1.html", "class": "recipe"}'
 
 
-def read_classes(path: Path) -> tuple[list[tuple[Entry, str | int]], Path]:
+def read_classes(path: Path) -> tuple[list[tuple[LabelEntry, str | int]], Path]:
     """Each page with its class, and the folder that the pages' names are relative to."""
     return (list(_from_folders(path)), path) if path.is_dir() else (_from_file(path), path.parent)
 
 
-def _from_folders(root: Path) -> Iterator[tuple[Entry, str]]:
+def _from_folders(root: Path) -> Iterator[tuple[LabelEntry, str]]:
     try:
         folders = sorted(
             path for path in root.iterdir() if path.is_dir() and not path.name.startswith((".", "__"))
@@ -36,11 +36,13 @@ def _from_folders(root: Path) -> Iterator[tuple[Entry, str]]:
             raise LabelError(
                 f"The folder {folder} holds no .html, .htm or .xhtml files. Add some, or remove it."
             )
-        yield from ((Entry(str(file.relative_to(root)), origin=str(folder)), folder.name) for file in files)
+        yield from (
+            (LabelEntry(str(file.relative_to(root)), origin=str(folder)), folder.name) for file in files
+        )
 
 
-def _from_file(path: Path) -> list[tuple[Entry, str | int]]:
-    by_page: dict[str, tuple[Entry, str | int]] = {}
+def _from_file(path: Path) -> list[tuple[LabelEntry, str | int]]:
+    by_page: dict[str, tuple[LabelEntry, str | int]] = {}
     spellings: dict[str, str | int] = {}
     for origin, row in _rows(path):
         page, url, name = (
@@ -54,7 +56,7 @@ def _from_file(path: Path) -> list[tuple[Entry, str | int]]:
             raise LabelError(f'{origin}: {page} needs a "class", which is a name or a whole number.')
         # "News" and "news" are one class, under the spelling that came first.
         name = spellings.setdefault(" ".join(str(name).casefold().split()), name)
-        first, first_name = by_page.setdefault(page, (Entry(page, url=url or None, origin=origin), name))
+        first, first_name = by_page.setdefault(page, (LabelEntry(page, url=url or None, origin=origin), name))
         if first_name != name:
             raise LabelError(
                 f'{origin}: {page} is "{name}" here, but "{first_name}" at {first.origin}. Keep one.'

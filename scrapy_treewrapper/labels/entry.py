@@ -37,7 +37,7 @@ _FIELD_OUTSIDE_A_RECORD = f"Fields go inside a record, as in {_SAMPLE}. For a cr
 
 
 @dataclass
-class Entry:
+class LabelEntry:
     """The keys of the label format, and where they were written."""
 
     page: str
@@ -56,7 +56,7 @@ class Entry:
     cell_types: CellTypes | None = field(default=None, compare=False, repr=False)
 
     @classmethod
-    def from_json(cls, written: JsonObject, name: str) -> Entry:
+    def from_json(cls, written: JsonObject, name: str) -> LabelEntry:
         origin = f"{name}, line {written.line}"
         content = _checked_keys(written, origin)
         records = content.get("records", [])
@@ -64,7 +64,7 @@ class Entry:
         return cls(**content, origin=origin, record_origins=origins)
 
     @classmethod
-    def of_example(cls, example: Example, page: str = "") -> Entry:
+    def of_example(cls, example: Example, page: str = "") -> LabelEntry:
         return cls(
             page,
             list(example.records),
@@ -74,14 +74,14 @@ class Entry:
             rejected_records=list(example.rejected_records),
             rejected_values=dict(example.rejected_values),
             origin=example.origin,
-            record_origins=[example._origin_of(number) for number in range(len(example.records))],
+            record_origins=[example.origin_of(number) for number in range(len(example.records))],
             places=places_to_json(example),
         )
 
     def to_json(self) -> dict[str, Any]:
         return {key: getattr(self, key) for key in _KEYS if getattr(self, key) or key == "records"}
 
-    def add_places(self, later: Entry) -> None:
+    def add_places(self, later: LabelEntry) -> None:
         """Take over the places of an entry whose labels are about to be added after these."""
         for key in ("records", "rejected_records"):
             _extend(self.places, later.places, key, len(getattr(self, key)))
@@ -139,15 +139,15 @@ class Entry:
             origin=self.origin or self.page,
             record_origins=self.record_origins,
         )
-        example._page_name, example._is_from_spreadsheet = self.page, types is not None
-        example._places = places_from_json(self.places, example)
+        example.page_name, example.is_from_spreadsheet = self.page, types is not None
+        example.places = places_from_json(self.places, example)
         # The entries of a complete page list its records between them, equal ones included.
         return joined(example, self.later_starts) if self.later_starts and not self.complete else example
 
 
 def revised(example: Example, **changes: Any) -> Example:
     """A copy of `example` with other values for some keys of its entry."""
-    return replace(Entry.of_example(example, example._page_name), **changes).example_on(example.page)
+    return replace(LabelEntry.of_example(example, example.page_name), **changes).example_on(example.page)
 
 
 def with_records(example: Example, kept: dict[int, LabelledRecord], **changes: Any) -> Example:
@@ -157,7 +157,7 @@ def with_records(example: Example, kept: dict[int, LabelledRecord], **changes: A
     return revised(
         example,
         records=[kept[number] for number in numbers],
-        record_origins=[example._origin_of(number) for number in numbers],
+        record_origins=[example.origin_of(number) for number in numbers],
         places=places_at(places, "records", numbers),
         **changes,
     )

@@ -25,8 +25,8 @@ def as_labels(record: LabelledRecord, html_fields: Collection[str], prefix: str 
 
 def example_of_all(wrapper: Wrapper, page: Page, name: str) -> Example:
     """The page is marked complete, so that deleting a record from the labels says that it is unwanted."""
-    records = [as_labels(record, wrapper._html_fields) for record in wrapper.extract(page)]
-    onward = wrapper._onward(page)
+    records = [as_labels(record, wrapper.html_fields) for record in wrapper.extract(page)]
+    onward = wrapper.onward(page)
     next_page = None
     # An address that the wrapper puts together, as for an API, is on no page.
     if onward and onward.address and (links_named(page, onward.address) or _is_in_json(wrapper, page)):
@@ -37,5 +37,5 @@ def example_of_all(wrapper: Wrapper, page: Page, name: str) -> Example:
 
 
 def _is_in_json(wrapper: Wrapper, page: Page) -> bool:
-    link = wrapper._setting.next_link
+    link = wrapper.setting.next_link
     return bool(page.is_json and link and link.field.rules and not link.parameter)

@@ -21,7 +21,7 @@ from ..examples.example import (
 )
 from ..examples.page_texts import PageTexts
 from ..examples.pairing import text_of_html
-from ..sampling import spread
+from ..judgement.sampling import spread
 from .cell_types import YES, are_booleans
 from .changes import shown_on
 from .entry import revised
@@ -56,9 +56,11 @@ def example_of(page: Page, name: str, items: Sequence[Item], without: Collection
 def counters(pages: Sequence[Sequence[Item]]) -> list[str]:
     """The fields that number the items of each page, as a rank does. Small numbers are on any page."""
     lists = [items for items in pages if len(items) > 1]
+    if not lists:
+        return []
     return [
         name
-        for name in (lists[0][0].values if lists else ())
+        for name in lists[0][0].values
         if all(_count_from(items, name) is not None for items in lists)
         and any(_count_from(items, name) in (0, 1) for items in lists)
     ]

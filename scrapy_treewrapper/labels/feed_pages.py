@@ -11,7 +11,7 @@ from typing import TypeAlias
 from ..crawling.fetching.pagefiles import is_url
 from ..errors import LabelError, TreeWrapperError
 from ..examples.example import labels_in
-from ..sampling import spread
+from ..judgement.sampling import spread
 from .entry import plain_name
 from .feed import Item
 from .haystack import Haystack, by_rare_words, full_evidence

@@ -15,10 +15,10 @@ from scrapy.http import HtmlResponse
 from ..crawling.fetching.pagefiles import save_response
 from ..errors import LabelError
 from ..examples.example import Example
-from ..masking import masked
+from ..privacy.masking import masked
 from ..storage.files import PathLike, to_json, write_atomically
 from .cell_types import Rows
-from .entry import Entry
+from .entry import LabelEntry
 from .json_objects import json_objects, looks_like_json
 from .spreadsheet import spreadsheet_entries
 from .text import decoded, read_bytes
@@ -29,7 +29,7 @@ _CODE_FENCE = re.compile(r"```\w*(\n.*\n)```", re.DOTALL)
 JSON_SUFFIXES = (".jsonl", ".jl", ".ndjson", ".jsonlines", ".json")
 
 
-def read_entries(path: PathLike, *, may_be_empty: bool = False) -> list[Entry]:
+def read_entries(path: PathLike, *, may_be_empty: bool = False) -> list[LabelEntry]:
     """One entry for each page that the file names, in its order."""
     name = str(path)
     text = decoded(read_bytes(path, "label file", MAX_LABEL_BYTES), name)
@@ -38,7 +38,9 @@ def read_entries(path: PathLike, *, may_be_empty: bool = False) -> list[Entry]:
     if not text.strip():
         entries = []
     elif looks_like_json(text) or Path(path).suffix.lower() in JSON_SUFFIXES:
-        entries = _merged((Entry.from_json(one, name) for one in json_objects(text, name)), may_repeat=True)
+        entries = _merged(
+            (LabelEntry.from_json(one, name) for one in json_objects(text, name)), may_repeat=True
+        )
     else:
         entries = _merged(spreadsheet_entries(text, name), may_repeat=False)
     if not entries and not may_be_empty:
@@ -53,7 +55,7 @@ def read_entries(path: PathLike, *, may_be_empty: bool = False) -> list[Entry]:
     return entries
 
 
-def write_entries(path: PathLike, entries: Sequence[Entry]) -> None:
+def write_entries(path: PathLike, entries: Sequence[LabelEntry]) -> None:
     """Replace the file atomically: with a JSON list if it is named `.json`, otherwise with JSON Lines."""
     check_writable(path)
     content = [entry.to_json() for entry in entries]
@@ -77,7 +79,7 @@ def save_examples(path: Path, examples: Sequence[Example], *, has_answers: bool 
         name = f"{example.page.url or 'file://page'}#{hashlib.sha256(body).hexdigest()[:6]}"
         suffix = ".json" if example.page.is_json else ".html"
         saved = save_response(response, _pages_folder(path), name, suffix)
-        entries.append(entry := Entry.of_example(example, saved.relative_to(path.parent).as_posix()))
+        entries.append(entry := LabelEntry.of_example(example, saved.relative_to(path.parent).as_posix()))
         if masked(example.page.url) != example.page.url:
             entry.url = None  # The page's note has it.
     write_entries(path, entries)
@@ -108,9 +110,9 @@ def check_writable(path: PathLike) -> None:
         raise LabelError(f"Cannot write {path}: CSV cannot hold every kind of label. Name a .jsonl file.")
 
 
-def _merged(entries: Iterable[Entry], may_repeat: bool) -> list[Entry]:
+def _merged(entries: Iterable[LabelEntry], may_repeat: bool) -> list[LabelEntry]:
     """Rows or lines that name the same page describe one example. Each row is a record of its own."""
-    by_page: dict[str, Entry] = {}
+    by_page: dict[str, LabelEntry] = {}
     for entry in entries:
         first = by_page.setdefault(entry.page, entry)
         if first is not entry:
@@ -120,7 +122,7 @@ def _merged(entries: Iterable[Entry], may_repeat: bool) -> list[Entry]:
     return list(by_page.values())
 
 
-def _merge(entry: Entry, first: Entry) -> None:
+def _merge(entry: LabelEntry, first: LabelEntry) -> None:
     for key in ("url", "next_page"):
         earlier, later = getattr(first, key), getattr(entry, key)
         if earlier and later and earlier != later:

@@ -16,7 +16,7 @@ def value_fields(wrapper: Wrapper) -> dict[str, Field | None]:
     """The fields that hold values and not records, by dotted name. An LR-Wrapper's have no `Field`."""
     if not isinstance(wrapper, TreeWrapper):
         return dict.fromkeys(wrapper.fields)
-    return {name: field for name, field in wrapper._group.all_fields() if field.group is None}
+    return {name: field for name, field in wrapper.group.all_fields() if field.group is None}
 
 
 def working_fields(wrapper: Wrapper) -> list[str]:

@@ -6,13 +6,13 @@ from ..crawling.fetching.pagefiles import is_url
 from ..errors import LabelError
 from .cell_types import NO, YES, CellTypes
 from .columns import NOTE, ColumnRoles, split_type
-from .entry import Entry, plain_name
+from .entry import LabelEntry, plain_name
 from .table import read_table
 
 _ABOUT_THE_PAGE = ("page", "page_url", "next_page", "page_complete")
 
 
-def spreadsheet_entries(text: str, name: str) -> list[Entry]:
+def spreadsheet_entries(text: str, name: str) -> list[LabelEntry]:
     """An entry for each row."""
     table = read_table(text, name, _is_header)
     if table is None:
@@ -32,7 +32,7 @@ def spreadsheet_entries(text: str, name: str) -> list[Entry]:
             about[plain_name(cell)] = column
         elif (heading := split_type(cell, origin))[1] != NOTE:
             headings[column] = heading
-    entries: list[Entry] = []
+    entries: list[LabelEntry] = []
     for row in rows:
         cells = [row.cells[about[key]] if key in about else "" for key in _ABOUT_THE_PAGE]
         entries.append(_entry(cells, f"{name}, line {row.line}", entries[-1] if entries else None))
@@ -55,7 +55,7 @@ def _is_header(cells: list[str]) -> bool:
     return len(names) > 1 and bool(names & {"page", "page_url"})
 
 
-def _entry(cells: list[str], origin: str, above: Entry | None) -> Entry:
+def _entry(cells: list[str], origin: str, above: LabelEntry | None) -> LabelEntry:
     """What a row's cells say about its page."""
     url: str | None
     page, url, next_page, complete = cells
@@ -67,6 +67,6 @@ def _entry(cells: list[str], origin: str, above: Entry | None) -> Entry:
         raise LabelError(f'{origin}: the "page" cell is empty. Give the file or the URL of the page.')
     if complete and complete.casefold() not in YES | NO:
         raise LabelError(f'{origin}: "page_complete" must be yes or no, not {complete!r}.')
-    return Entry(
+    return LabelEntry(
         page, url=url or None, complete=complete.casefold() in YES, next_page=next_page or None, origin=origin
     )

@@ -15,7 +15,7 @@ from ..errors import LabelError
 from ..examples.example import Example, dotted_labels
 from ..examples.left_out import Learner
 from ..examples.scoring import Miss, score
-from ..sampling import spread
+from ..judgement.sampling import spread
 from ..values.texts import folded
 from .entry import with_records
 

@@ -8,7 +8,7 @@ from ..documents.page import PageLike
 from ..errors import TreeWrapperError
 from ..storage.files import PathLike
 from .classifier import Classifier, ClassName, load_classifier
-from .options import Options, text_list
+from .options import KeywordOptions, text_list
 from .topics import Topic
 from .training import TrainingSet, train
 from .vectors import Vectorizer
@@ -32,7 +32,9 @@ def keywords(
     `stop_words` adds to that language's. `rules` is a file that replaces a fuzzy method's rules;
     `coefficients` weighs the analytical method's frequency, title, emphasis and position.
     """
-    return Vectorizer(Options.checked(method, language, stop_words, rules, coefficients), top).of_page(page)
+    return Vectorizer(KeywordOptions.checked(method, language, stop_words, rules, coefficients), top).of_page(
+        page
+    )
 
 
 def rank(
@@ -51,7 +53,7 @@ def rank(
     """
     if isinstance(pages, str | bytes) or not isinstance(pages, Iterable):
         raise TreeWrapperError("Ranking needs a list of pages, and then the topic.")
-    vectorizer = Vectorizer(Options.checked(method, language, stop_words, rules, coefficients), None)
+    vectorizer = Vectorizer(KeywordOptions.checked(method, language, stop_words, rules, coefficients), None)
     wanted = Topic(text_list(topic, "The topic"), vectorizer.options)
     matches = (wanted.match(dict(vectorizer.of_page(page))) for page in pages)
     return sorted(enumerate(matches), key=lambda pair: -pair[1])
@@ -71,7 +73,7 @@ def train_classifier(
 
     `classifier` is "linear" or "gaussian". The other arguments are those of `keywords`.
     """
-    pages = TrainingSet(Options.checked(method, language, stop_words, rules, coefficients), classifier)
+    pages = TrainingSet(KeywordOptions.checked(method, language, stop_words, rules, coefficients), classifier)
     for pair in pairs:
         if not isinstance(pair, tuple | list) or len(pair) != 2:
             raise TreeWrapperError(f"Training needs (page, class) pairs, not {type(pair).__name__} values.")

@@ -13,7 +13,7 @@ from ..storage.files import Format, PathLike
 from .features import MAX_WORDS, Features, all_features, group_of, word_features
 from .fuzzy import Floats
 from .models import GROUPS, Gaussian, Integers, Linear, PageFeatures, Weighting, softmax
-from .options import Options
+from .options import KeywordOptions
 from .vectors import Vectorizer
 
 ClassName: TypeAlias = str | int
@@ -32,7 +32,7 @@ class Classifier:
     def __init__(
         self,
         classes: Sequence[ClassName],
-        options: Options,
+        options: KeywordOptions,
         names: Sequence[str],
         model: Model,
         sharpness: float,
@@ -50,7 +50,7 @@ class Classifier:
 
     def probabilities(self, page: PageLike) -> dict[ClassName, float]:
         """How likely each class is, most likely first. They add up to 1."""
-        return self._probabilities(features_for(self._model.name, as_page(page), self._vectorizer))
+        return self.probabilities_of(features_for(self._model.name, as_page(page), self._vectorizer))
 
     def save(self, path: PathLike) -> None:
         model = self._model
@@ -65,7 +65,7 @@ class Classifier:
     def __repr__(self) -> str:
         return f"<Classifier {self._model.name}: {', '.join(map(str, self.classes))}>"
 
-    def _probabilities(self, features: Features) -> dict[ClassName, float]:
+    def probabilities_of(self, features: Features) -> dict[ClassName, float]:
         known = {self._numbers[name]: value for name, value in features.items() if name in self._numbers}
         row = PageFeatures(np.array(list(known), dtype=int), np.array(list(known.values())))
         shares = softmax(self._sharpness * self._model.scores(row)).tolist()
@@ -129,7 +129,7 @@ def parse_classifier(content: dict[str, Any], origin: str) -> Classifier:
     check(isinstance(relevance, dict), "relevance", "an object")
     classes, features, relevance = content["classes"], content["features"], content["relevance"]
     try:
-        options = Options.from_json(relevance)
+        options = KeywordOptions.from_json(relevance)
     except TreeWrapperError as error:
         raise StoredFileError(f'{origin}, in "relevance": {error}') from None
     sharpness = numbers([[content.get("sharpness")]], "sharpness", 1, signed=False).item()

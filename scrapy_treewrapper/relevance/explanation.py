@@ -8,7 +8,7 @@ import numpy as np
 
 from ..documents.page import Page
 from .documents import declared_language
-from .options import Options
+from .options import KeywordOptions
 from .vectors import Vectorizer
 
 _LEAST_SHARE = 0.05  # Weaker rules are summed up in one line.
@@ -33,7 +33,7 @@ def explain(page: Page, vectorizer: Vectorizer) -> Iterator[str]:
         yield from (f"    {line}" for line in _reasons(criteria, vectorizer.options))
 
 
-def _reasons(criteria: dict[str, float], options: Options) -> Iterator[str]:
+def _reasons(criteria: dict[str, float], options: KeywordOptions) -> Iterator[str]:
     if options.rules is None:
         yield " + ".join(
             f"{weight:.2f} × {criteria[name]:.4f}" for name, weight in options.coefficients.items()

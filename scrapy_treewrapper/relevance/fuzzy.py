@@ -51,7 +51,7 @@ def _memberships(sides: tuple[Floats, ...], values: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
-class Rule:
+class FuzzyRule:
     conditions: Mapping[str, str]
     conclusion: str
 
@@ -67,7 +67,7 @@ class FuzzySystem:
         self,
         inputs: Mapping[str, Mapping[str, Trapezoid]],
         output: Mapping[str, Trapezoid],
-        rules: list[Rule],
+        rules: list[FuzzyRule],
     ) -> None:
         self.inputs, self.output, self.rules = inputs, output, rules
         labels = [(name, label) for name, sets in inputs.items() for label in sets]

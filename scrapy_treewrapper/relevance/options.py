@@ -21,7 +21,7 @@ METHODS = ("fuzzy", "fuzzy-classic", "analytical")
 
 
 @dataclass(frozen=True)
-class Options:
+class KeywordOptions:
     method: str
     #: Empty when each page's languages are detected.
     languages: tuple[str, ...]
@@ -38,7 +38,7 @@ class Options:
         stop_words: Any = None,
         rules: Any = None,
         coefficients: Any = None,
-    ) -> Options:
+    ) -> KeywordOptions:
         """`rules` is a path or a RuleBase. The others may be text, as a command line gives them."""
         if method not in METHODS:
             raise TreeWrapperError(
@@ -66,7 +66,7 @@ class Options:
         return {**content, "rules": self.rules.source}
 
     @classmethod
-    def from_json(cls, content: Mapping[str, Any]) -> Options:
+    def from_json(cls, content: Mapping[str, Any]) -> KeywordOptions:
         rules = parse_rules(content["rules"], '"rules"') if "rules" in content else None
         return cls.checked(
             content.get("method"),

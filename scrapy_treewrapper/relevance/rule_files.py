@@ -14,7 +14,7 @@ import numpy as np
 from ..errors import StoredFileError
 from ..storage.files import Format
 from . import criteria, paper
-from .fuzzy import FuzzySystem, Rule, Trapezoid, memberships
+from .fuzzy import FuzzyRule, FuzzySystem, Trapezoid, memberships
 
 RULES_FILE = Format("relevance-rules", version=1, noun="relevance rules", max_bytes=2**20)
 MAX_RULES = 1000
@@ -118,7 +118,7 @@ def _check_covered(sets: dict[str, Trapezoid], place: str) -> None:
 
 def _rule(
     text: Any, inputs: dict[str, dict[str, Trapezoid]], output: dict[str, Trapezoid], place: str
-) -> Rule:
+) -> FuzzyRule:
     words = text.lower().split() if isinstance(text, str) else []
     count = (len(words) - 2) // 4
     joints = ["if", "is", *["and", "is"] * (count - 1), "then"]
@@ -135,10 +135,10 @@ def _rule(
         conditions[name] = label
     if words[-1] not in output:
         raise StoredFileError(f'{place}: the output has no label "{words[-1]}". It has {_listed(output)}.')
-    return Rule(conditions, words[-1])
+    return FuzzyRule(conditions, words[-1])
 
 
-def _check_complete(rules: list[Rule], inputs: dict[str, dict[str, Trapezoid]], place: str) -> None:
+def _check_complete(rules: list[FuzzyRule], inputs: dict[str, dict[str, Trapezoid]], place: str) -> None:
     covered = np.zeros([len(sets) for sets in inputs.values()], dtype=bool)
     for rule in rules:
         cells = (

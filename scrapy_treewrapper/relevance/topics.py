@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from ..errors import TreeWrapperError
-from .options import Options
+from .options import KeywordOptions
 from .words import is_unspaced, looks_japanese, split_words
 
 _BEST_WORDS = 10
@@ -20,7 +20,7 @@ _MAX_QUERY_LENGTH = 1000
 class Topic:
     """Terms are words or phrases. A final `*` stands for any ending."""
 
-    def __init__(self, terms: Iterable[str], options: Options) -> None:
+    def __init__(self, terms: Iterable[str], options: KeywordOptions) -> None:
         self._terms = []
         #: Terms that are stop words in the language that they seem to be in, and so may never match.
         self.doubtful_terms = []
@@ -56,7 +56,7 @@ class Topic:
         return round(1 - missed, 6)
 
 
-def topic_of_query(query: str, options: Options) -> Topic | None:
+def topic_of_query(query: str, options: KeywordOptions) -> Topic | None:
     """A search query as one phrase. None if no vector could hold any of its words."""
     try:
         topic = Topic([query[:_MAX_QUERY_LENGTH]], options)

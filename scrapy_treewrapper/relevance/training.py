@@ -24,7 +24,7 @@ from .models import (
     pages_with,
     softmax,
 )
-from .options import Options
+from .options import KeywordOptions
 from .vectors import Vectorizer
 
 MAX_PAGES = 100_000
@@ -50,7 +50,7 @@ class _Trial(NamedTuple):
 class TrainingSet:
     """Pages reduced to numbers as they come, so that no tree is kept."""
 
-    def __init__(self, options: Options, classifier: str) -> None:
+    def __init__(self, options: KeywordOptions, classifier: str) -> None:
         if classifier not in CLASSIFIERS:
             raise TreeWrapperError(
                 f"There is no classifier {classifier!r}. Use one of: {', '.join(CLASSIFIERS)}."

@@ -16,11 +16,11 @@ from numpy.typing import NDArray
 
 from ..documents.page import Page, PageLike, as_page
 from ..errors import TreeWrapperError
-from ..sampling import spread
+from ..judgement.sampling import spread
 from . import criteria, paper
 from .documents import Document, declared_language, page_as_written, page_content, record_document
 from .fuzzy import Floats
-from .options import Options
+from .options import KeywordOptions
 from .phrases import Phrases
 from .table import WordTable
 from .words import looks_japanese
@@ -48,7 +48,7 @@ class Vectorizer:
     `words_only` leaves out numbers and phrases, as the vectors that classifiers are trained on do.
     """
 
-    def __init__(self, options: Options, top: int | None = 10, words_only: bool = False) -> None:
+    def __init__(self, options: KeywordOptions, top: int | None = 10, words_only: bool = False) -> None:
         if top is not None and (isinstance(top, bool) or not isinstance(top, int | np.integer) or top < 0):
             raise TreeWrapperError(f"The number of keywords must be a whole number, 0 or more, not {top!r}.")
         self.options, self.top, self._words_only = options, top, words_only

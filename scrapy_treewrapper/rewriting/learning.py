@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from ..documents.effort import collector_paused
 from ..errors import LabelError, StoredFileError
 from . import rules_file
 from .budget import OverBudgetError
@@ -13,7 +14,7 @@ from .erasing import ErasingRules
 from .erasing_learner import learn_erasing
 from .markup import SYNTAXES, guess_syntax, parse
 from .rules import Rules
-from .terms import COMMENT, Term, collector_paused, preorder
+from .terms import COMMENT, Term, preorder
 from .translation import TranslationRules
 from .translation_learner import learn_translation
 
@@ -94,9 +95,9 @@ def _learn(pairs: Sequence[tuple[Term, Term]], kind: str, syntax: str) -> Rules:
     else:
         learned = learn_erasing(pairs, syntax, one_to_one=kind == "isomorphism")
     try:  # Read back as from a file, so that what is learned can always be saved and loaded.
-        rules = Rules._from_json(rules_file.to_json(learned, syntax), "the rules cannot be stored")
+        rules = Rules.from_json(rules_file.to_json(learned, syntax), "the rules cannot be stored")
     except StoredFileError as error:
         raise UnexplainedError(error) from None
-    if any(outline(rules._rules.apply(before)) != outline(after) for before, after in pairs):
+    if any(outline(rules.rule_set.apply(before)) != outline(after) for before, after in pairs):
         raise UnexplainedError("the rules that fit each part do not fit the whole")
     return rules

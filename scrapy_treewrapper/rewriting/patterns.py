@@ -22,7 +22,7 @@ MAX_RULE_DEPTH = 100
 _VARIABLE = re.compile(r"(\$\w+)(?:(\*)|:(\S+)(?: class=(.*))?)?", re.DOTALL)
 
 
-class Rule(NamedTuple):
+class RewriteRule(NamedTuple):
     """Replaces a run of siblings, under a `parent` of that tag or under any."""
 
     before: tuple[Term, ...]
@@ -83,7 +83,7 @@ def literal_text(written: str) -> str:
     return written.removeprefix("$")
 
 
-def check(rule: Rule) -> None:
+def check(rule: RewriteRule) -> None:
     """Raise ValueError unless `rule` is linear and sure to make progress."""
     if not rule.before:
         raise ValueError("it matches nothing")

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from typing import Any, overload
 
+from ..documents.effort import collector_paused
 from ..errors import PageError
 from ..storage.files import PathLike
 from . import rules_file
 from .budget import OverBudgetError
 from .erasing import ANY_TAG, ErasingRules
 from .markup import parse, serialize, xml_flaw
-from .patterns import Rule
+from .patterns import RewriteRule
 from .rules_file import RULES_FILE
 from .systems import TranslationSystem
-from .terms import COMMENT, TOP, Term, collector_paused, is_layout
+from .terms import COMMENT, TOP, Term, is_layout
 from .translation import TranslationRules
 
 
@@ -21,22 +22,22 @@ class Rules:
     """Rewrites HTML or XML. Get them from `learn_rules` or `load_rules`; `str` gives them in words."""
 
     def __init__(self, rules: ErasingRules | TranslationRules, syntax: str) -> None:
-        self._rules = rules
+        self.rule_set = rules
         self.syntax = syntax
 
     @classmethod
     def from_system(cls, system: TranslationSystem, syntax: str = "xml") -> Rules:
         """Rules for markup whose tags are the system's symbols. A variable is one element or text."""
-        return cls._from_json(rules_file.to_json(system._as_translation(), syntax), "The system")
+        return cls.from_json(rules_file.to_json(system.as_translation(), syntax), "The system")
 
     @property
     def kind(self) -> str:
         """Either "erasing" or "translation"."""
-        return "erasing" if isinstance(self._rules, ErasingRules) else "translation"
+        return "erasing" if isinstance(self.rule_set, ErasingRules) else "translation"
 
     def apply(self, markup: str) -> str:
         """Rewrite a document or a fragment. If no rule changes it, it comes back exactly as it was."""
-        return self._rewrite(markup, "The markup")
+        return self.rewrite(markup, "The markup")
 
     @overload
     def __call__(self, value: str) -> str: ...
@@ -50,27 +51,27 @@ class Rules:
         return self.apply(value) if isinstance(value, str) else value
 
     def save(self, path: PathLike) -> None:
-        RULES_FILE.write(path, rules_file.to_json(self._rules, self.syntax))
+        RULES_FILE.write(path, rules_file.to_json(self.rule_set, self.syntax))
 
     def __str__(self) -> str:
-        if isinstance(self._rules, TranslationRules):
-            return "\n".join(map(_in_words, self._rules.rules))
-        return "\n".join(_erasing_in_words(self._rules))
+        if isinstance(self.rule_set, TranslationRules):
+            return "\n".join(map(_in_words, self.rule_set.rules))
+        return "\n".join(_erasing_in_words(self.rule_set))
 
     def __repr__(self) -> str:
         return f"<Rules {self.kind}, for {self.syntax}>"
 
     @classmethod
-    def _from_json(cls, content: dict[str, Any], origin: str) -> Rules:
+    def from_json(cls, content: dict[str, Any], origin: str) -> Rules:
         return cls(*rules_file.from_json(content, origin))
 
     @collector_paused()
-    def _rewrite(self, markup: str, origin: str) -> str:
+    def rewrite(self, markup: str, origin: str) -> str:
         if not markup.strip():
             return markup
         tree = parse(markup, self.syntax, origin)
         try:
-            rewritten = self._rules.apply(tree)
+            rewritten = self.rule_set.apply(tree)
         except OverBudgetError as error:
             raise PageError(f"{origin}: {error}") from None
         if rewritten == tree:
@@ -86,7 +87,7 @@ class Rules:
 
 def load_rules(path: PathLike) -> Rules:
     """Read a rules file."""
-    return Rules._from_json(RULES_FILE.read(path), str(path))
+    return Rules.from_json(RULES_FILE.read(path), str(path))
 
 
 def _erasing_in_words(rules: ErasingRules) -> list[str]:
@@ -104,7 +105,7 @@ def _erasing_in_words(rules: ErasingRules) -> list[str]:
     return lines
 
 
-def _in_words(rule: Rule) -> str:
+def _in_words(rule: RewriteRule) -> str:
     def written(patterns: tuple[Term, ...]) -> str:
         return " ".join(_written(pattern) for pattern in patterns if not is_layout(pattern))
 

@@ -11,7 +11,15 @@ from ..storage.files import Format
 from .erasing import ANY_TAG, ErasingRules
 from .erasing_solver import MAX_LABELS
 from .markup import SYNTAXES
-from .patterns import MAX_RULE_DEPTH, OTHER_ATTRIBUTES, Rule, as_literal, check, literal_text, names_variable
+from .patterns import (
+    MAX_RULE_DEPTH,
+    OTHER_ATTRIBUTES,
+    RewriteRule,
+    as_literal,
+    check,
+    literal_text,
+    names_variable,
+)
 from .terms import COMMENT, TEXT, Term, is_layout, text_node
 from .translation import TranslationRules
 
@@ -103,7 +111,7 @@ def _new(name: object, form: re.Pattern[str]) -> str:
     return name
 
 
-def _rule_to_json(rule: Rule) -> dict[str, Any]:
+def _rule_to_json(rule: RewriteRule) -> dict[str, Any]:
     return {
         **({"in": rule.parent} if rule.parent else {}),
         "from": [_pattern_to_json(pattern) for pattern in rule.before],
@@ -118,13 +126,13 @@ def _pattern_to_json(pattern: Term) -> Any:
     return [pattern.label, *attributes, *map(_pattern_to_json, pattern.children)]
 
 
-def _rule(entry: object, place: str, syntax: str) -> Rule:
+def _rule(entry: object, place: str, syntax: str) -> RewriteRule:
     section = Section(entry, place, ("in", "from", "to"))
     for key in ("from", "to"):
         if not isinstance(section.content.get(key), list):
             section.fail(key, 'must be a list of patterns, such as [["title", "$1*"]].')
     try:
-        rule = Rule(
+        rule = RewriteRule(
             _patterns(section.content["from"], syntax, is_output=False),
             _patterns(section.content["to"], syntax, is_output=True),
             _old(section.content["in"], syntax) if "in" in section.content else None,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from ..errors import LabelError
-from .patterns import Rule, check, variable
+from .patterns import RewriteRule, check, variable
 from .terms import TOP, Recursion, Term, preorder, recurse
 from .translation import TranslationRules
 
@@ -22,10 +22,10 @@ class TranslationSystem:
 
     def apply(self, term: Term | str) -> Term:
         """Rewrite from the top down, with the first rule that matches at each place."""
-        return self._as_translation().apply(Term(TOP, [as_term(term)])).children[0]
+        return self.as_translation().apply(Term(TOP, [as_term(term)])).children[0]
 
-    def _as_translation(self) -> TranslationRules:
-        return TranslationRules(tuple(Rule((before,), (after,)) for before, after in self.rules))
+    def as_translation(self) -> TranslationRules:
+        return TranslationRules(tuple(RewriteRule((before,), (after,)) for before, after in self.rules))
 
     def __repr__(self) -> str:
         return f"TranslationSystem({[(str(before), str(after)) for before, after in self.rules]})"
@@ -71,7 +71,7 @@ def as_term(term: Term | str) -> Term:
 
 def _checked(before: Term, after: Term) -> tuple[Term, Term]:
     try:
-        check(Rule((before,), (after,)))
+        check(RewriteRule((before,), (after,)))
         for node in preorder(before, after):
             if node.label.startswith("#") or (node.is_variable and variable(node.label).name != node.label):
                 raise ValueError(f"{node.label} is neither a symbol nor a variable such as $x")

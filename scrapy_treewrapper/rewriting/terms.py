@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import gc
 import json
 import re
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import contextmanager
 from typing import Any, TypeAlias, TypeVar
 
 from ..errors import LabelError
@@ -108,18 +106,6 @@ def recurse(call: Recursion[T]) -> T:
             calls.pop()
             result = returned.value
     return result  # type: ignore[no-any-return]
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Terms hold no cycles, and the garbage collector's passes over a large tree double the time."""
-    was_running = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_running:
-            gc.enable()
 
 
 def preorder(*terms: Term) -> Iterator[Term]:

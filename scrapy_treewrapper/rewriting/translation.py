@@ -9,7 +9,7 @@ from .budget import Budget
 from .patterns import (
     Bindings,
     OtherAttributes,
-    Rule,
+    RewriteRule,
     Siblings,
     literal_text,
     match,
@@ -39,9 +39,9 @@ class TranslationRules:
     """At each place the first rule that matches is applied. Only what its variables hold is translated
     further, so the work always ends."""
 
-    rules: tuple[Rule, ...]
+    rules: tuple[RewriteRule, ...]
 
-    def apply(self, tree: Term, fired: list[tuple[Rule, Term]] | None = None) -> Term:
+    def apply(self, tree: Term, fired: list[tuple[RewriteRule, Term]] | None = None) -> Term:
         """Translate everything under the root. `fired` collects each rule used, with its first node."""
         bulk = sum(1 + len(node.attributes) + len(node.text) // 100 for node in preorder(tree))
         budget = Budget(
@@ -53,9 +53,11 @@ class TranslationRules:
 
 
 class _Translation:
-    def __init__(self, rules: Sequence[Rule], budget: Budget, fired: list[tuple[Rule, Term]] | None) -> None:
+    def __init__(
+        self, rules: Sequence[RewriteRule], budget: Budget, fired: list[tuple[RewriteRule, Term]] | None
+    ) -> None:
         self._rules, self._budget, self._fired = rules, budget, fired
-        self._rules_by_place: dict[tuple[str, str], list[Rule]] = {}
+        self._rules_by_place: dict[tuple[str, str], list[RewriteRule]] = {}
 
     def copy(self, node: Term) -> Recursion[Term]:
         """The paper's congruence: the node stays, and its children are translated."""
@@ -94,7 +96,7 @@ class _Translation:
 
     def _first_match(
         self, siblings: Siblings, at: int, passed: Term | None
-    ) -> tuple[Rule, Bindings, int] | None:
+    ) -> tuple[RewriteRule, Bindings, int] | None:
         for rule in self._rules_for(siblings.parent, siblings.nodes[at].label):
             first = rule.before[0]
             if passed and first.is_variable and variable(first.label).selects(passed):
@@ -105,7 +107,7 @@ class _Translation:
                 return rule, bindings, end
         return None
 
-    def _rules_for(self, parent: str, label: str) -> list[Rule]:
+    def _rules_for(self, parent: str, label: str) -> list[RewriteRule]:
         if (parent, label) not in self._rules_by_place:
             self._budget.spend(len(self._rules) // 10)
             self._rules_by_place[parent, label] = [
@@ -141,7 +143,7 @@ def _remarks_outside(bindings: Bindings, matched: Sequence[Term]) -> Iterator[Te
             waiting += reversed(node.children)
 
 
-def _first_label(rule: Rule) -> str | None:
+def _first_label(rule: RewriteRule) -> str | None:
     first = rule.before[0]
     return variable(first.label).tag if first.is_variable else first.label
 

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 
 from .alignment import Alignment, content
 from .comparison import UnexplainedError, outline, quoted
-from .patterns import Rule, variable
+from .patterns import RewriteRule, variable
 from .rule_writer import RuleWriter
 from .terms import TOP, Term
 from .translation import MAX_RULES, TranslationRules
@@ -29,7 +29,7 @@ def learn_translation(pairs: Sequence[tuple[Term, Term]]) -> TranslationRules:
         for alignment, (before, after) in zip(alignments, pairs, strict=True):
             changes.add_example(alignment, before, after)
         rules = changes.as_rules()
-        fired: list[tuple[Rule, Term]] = []
+        fired: list[tuple[RewriteRule, Term]] = []
         wrong = [outline(rules.apply(before, fired)) != outline(after) for before, after in pairs]
         if not any(wrong):
             return rules
@@ -70,9 +70,9 @@ class _Changes:
 
     def __init__(self, spelled_out: set[int]) -> None:
         self._spelled_out = spelled_out
-        self._rules: dict[object, Rule] = {}
+        self._rules: dict[object, RewriteRule] = {}
         #: For each rule, the `id` of each node that it should start at, and that of the node's parent.
-        self.places: defaultdict[Rule, dict[int, int]] = defaultdict(dict)
+        self.places: defaultdict[RewriteRule, dict[int, int]] = defaultdict(dict)
 
     def add_example(self, alignment: Alignment, before: Term, after: Term) -> None:
         if id(before) in self._spelled_out:
@@ -89,7 +89,7 @@ class _Changes:
             pending += reversed(writer.inner_blocks)
             if not _is_identity(old, new):
                 is_anywhere = parent is before and len(old) == 1 and id(before) not in self._spelled_out
-                rule = Rule(old, new, None if is_anywhere else parent.label)
+                rule = RewriteRule(old, new, None if is_anywhere else parent.label)
                 rule = self._rules.setdefault((old, rule.parent, *outline(Term(TOP, new))), rule)
                 self.places[rule][id(block[0][0])] = id(parent)
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from typing import TypeAlias
 
 from ..documents.text import HIGHLIGHTS
-from ..sampling import spread
+from ..judgement.sampling import spread
 from .families import names_of
 from .forest import Forest
 from .slots import Template

@@ -81,14 +81,14 @@ class Date:
             return Unclear(text, "unclear_date", f"does not say which time zone {written.unknown_zone} is")
         moments = _moments(written, self.order, self.missing_year, context)
         if len(moments) == 1:
-            return self._iso(moments[0])
+            return self.iso(moments[0])
         spelling = text[written.start : written.stop]
         if moments:
             return Unclear(spelling, "ambiguous_date", "could have its day or its month first")
         order = f" with the {_ORDERS[self.order]}" if self.order and "" not in written.days else ""
         return Unclear(spelling, "impossible_date", f"is not a date that exists{order}")
 
-    def _iso(self, moment: date) -> str:
+    def iso(self, moment: date) -> str:
         if not isinstance(moment, datetime):
             return moment.isoformat()
         if not self.with_time:
@@ -140,7 +140,7 @@ class Date:
             for order, year in product(written.days or ("",), _YEARS[:2]):
                 for moment in _moments(written, order, year, context):
                     forms = _FORMS if isinstance(moment, datetime) else _FORMS[:1]
-                    values.update(dict.fromkeys(form._iso(moment) for form in forms))
+                    values.update(dict.fromkeys(form.iso(moment) for form in forms))
             yield from (Occurrence(value, written.start, written.stop, written.is_end) for value in values)
 
     @classmethod
@@ -161,7 +161,7 @@ class Date:
 
         def right(form: Date) -> int:
             return sum(
-                [form._iso(each) for each in _moments(written, form.order, form.missing_year, context)]
+                [form.iso(each) for each in _moments(written, form.order, form.missing_year, context)]
                 == [label]
                 for label, written in dated
             )

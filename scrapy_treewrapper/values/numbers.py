@@ -229,14 +229,14 @@ class Number:
             if right(best) == len(labelled):
                 break
             scales = {100, *(plain(Fraction(one.scale)) for _, one in firsts)}
-            best = max((best, *best._variants(sorted(scales))), key=right)
+            best = max((best, *best.variants(sorted(scales))), key=right)
         if not best.decimal_mark:  # A label that reads 1,204 as a thousand shows what the other mark is.
             for mark, other in (".,", ",."):
                 if right(replace(best, decimal_mark=other)) < right(best):
                     return replace(best, decimal_mark=mark)
         return best
 
-    def _variants(self, scales: Sequence[int | float]) -> Iterator[Number]:
+    def variants(self, scales: Sequence[int | float]) -> Iterator[Number]:
         yield from (replace(self, decimal_mark=mark) for mark in ".,")
         yield from (replace(self, currency=not self.currency), replace(self, brackets=True))
         yield replace(self, unit="")

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from ..documents.effort import collector_paused
 from ..documents.page import HTML, Element, Page, PageLike, as_page
 from ..documents.parser import parser_caveat
 from ..health.diagnosis import find_problems
@@ -79,37 +80,38 @@ class Wrapper(ABC):
     ) -> None:
         self.method = method
         self.fields = tuple(fields)
-        self._list_fields = frozenset(list_fields)
-        self._html_fields: frozenset[str] = frozenset()
-        self._setting = setting
+        self.list_fields = frozenset(list_fields)
+        self.html_fields: frozenset[str] = frozenset()
+        self.setting = setting
         self._urls = UrlPatterns(setting.urls)
 
     @property
     def url_patterns(self) -> tuple[str, ...]:
         """The addresses that a crawl applies this wrapper to; `*` is any text. None means every address."""
-        return self._setting.urls
+        return self.setting.urls
 
     def applies_to(self, url: str) -> bool:
         return self._urls.matches(url)
 
     def extract(self, page: PageLike, url: str | None = None) -> list[Record]:
         """The page's records, in page order. `url` is the page's address, for making links absolute."""
-        return [match.record for match in self._matches(as_page(page, url))]
+        return [match.record for match in self.matches(as_page(page, url))]
 
     def next_page(self, page: PageLike, url: str | None = None) -> str | None:
         """The address of the next page, if the wrapper knows the way there and it takes no POST."""
-        onward = self._onward(as_page(page, url))
+        onward = self.onward(as_page(page, url))
         return onward.address if onward else None
 
+    @collector_paused()
     def diagnose(self, page: PageLike, url: str | None = None) -> list[Problem]:
         """What looks broken on this page; nothing if it is healthy."""
         page = as_page(page, url)
-        matches = self._matches(page)
-        is_last = self._next_page(page, matches) is None
-        return self._problems(page, matches) + (self._pager_problems(page, matches) if is_last else [])
+        matches = self.matches(page)
+        is_last = self.onward_from(page, matches) is None
+        return self.problems(page, matches) + (self.pager_problems(page, matches) if is_last else [])
 
     def save(self, path: PathLike) -> None:
-        WRAPPER_FILE.write(path, self._to_json(), folded=["profile"])
+        WRAPPER_FILE.write(path, self.to_json(), folded=["profile"])
 
     def __repr__(self) -> str:
         return f"<Wrapper {self.method}: {', '.join(self.fields)}>"
@@ -118,60 +120,61 @@ class Wrapper(ABC):
         """Pickled and copied as its file, which holds nothing compiled."""
         from . import loads
 
-        content = {"format": WRAPPER_FILE.name, "version": WRAPPER_FILE.version, **self._to_json()}
+        content = {"format": WRAPPER_FILE.name, "version": WRAPPER_FILE.version, **self.to_json()}
         return loads, (json.dumps(content).encode(), "the pickled wrapper")
 
     @property
-    def _has_next_page(self) -> bool:
-        return self._setting.next_link is not None
+    def has_next_page(self) -> bool:
+        return self.setting.next_link is not None
 
     @property
-    def _reads_lists(self) -> bool:
-        return bool(self._setting.profile and self._setting.profile.is_list)
+    def reads_lists(self) -> bool:
+        return bool(self.setting.profile and self.setting.profile.is_list)
 
-    def _onward(self, page: Page) -> Onward | None:
-        link = self._setting.next_link
-        return self._next_page(page, self._matches(page) if link and link.needs_records else [])
+    def onward(self, page: Page) -> Onward | None:
+        link = self.setting.next_link
+        return self.onward_from(page, self.matches(page) if link and link.needs_records else [])
 
-    def _next_page(self, page: Page, matches: Sequence[Match]) -> Onward | None:
-        """`_onward`, for a caller that has just taken the page's matches. It always has a call."""
-        link = self._setting.next_link
+    def onward_from(self, page: Page, matches: Sequence[Match]) -> Onward | None:
+        """`onward`, for a caller that has just taken the page's matches. It always has a call."""
+        link = self.setting.next_link
         if link is None:
             return None
         if not link.needs_records:
-            return link.find(self._view(page), (), 0)
-        return link.find(self._view(page), elements_in(matches), count_entries(matches))
+            return link.find(self.view(page), (), 0)
+        return link.find(self.view(page), elements_in(matches), count_entries(matches))
 
-    def _with_link(self, link: NextLink | None) -> Wrapper:
-        return self._with(self._setting._replace(next_link=link))
+    def with_link(self, link: NextLink | None) -> Wrapper:
+        return self.with_setting(self.setting._replace(next_link=link))
 
-    def _pager_problems(self, page: Page, matches: Sequence[Match]) -> list[Problem]:
+    def pager_problems(self, page: Page, matches: Sequence[Match]) -> list[Problem]:
         """For a page on which no next link was found."""
-        link = self._setting.next_link
-        problem = link.why_missed(self._view(page), elements_in(matches)) if link and matches else None
+        link = self.setting.next_link
+        problem = link.why_missed(self.view(page), elements_in(matches)) if link and matches else None
         return [problem] if problem else []
 
-    def _view(self, page: Page) -> Page:
-        return page.read_as(self._setting.pages)
+    def view(self, page: Page) -> Page:
+        return page.read_as(self.setting.pages)
 
-    def _problems(self, page: Page, matches: Sequence[Match], trusts: Trusts | None = None) -> list[Problem]:
+    @collector_paused()
+    def problems(self, page: Page, matches: Sequence[Match], trusts: Trusts | None = None) -> list[Problem]:
         """`diagnose`, for a caller that has just taken the page's matches. A crawl gives its `trusts`."""
-        page = self._view(page)
+        page = self.view(page)
         faults = [Problem(*fault) for fault in page.faults]  # Before the rivals add their own.
         faults += problems_of_unclear([match.finding for match in matches if match.finding])
         if not page.keeps_source and (caveat := parser_caveat(page.root)):
             faults.append(Problem("old_parser", caveat))
         records = [match.record for match in matches]
         return find_problems(
-            self._setting.profile, page, records, faults, lambda: self._disputes(page, matches, trusts)
+            self.setting.profile, page, records, faults, lambda: self._disputes(page, matches, trusts)
         )
 
     def _disputes(self, page: Page, matches: Sequence[Match], trusts: Trusts | None) -> list[Dispute]:
         """Where the wrapper is likely to have erred."""
         return []
 
-    def _to_json(self) -> dict[str, Any]:
-        urls, next_link, profile, pages, has_doubts = self._setting
+    def to_json(self) -> dict[str, Any]:
+        urls, next_link, profile, pages, has_doubts = self.setting
         return {
             "method": self.method,
             "urls": list(urls),
@@ -183,11 +186,11 @@ class Wrapper(ABC):
         }
 
     @abstractmethod
-    def _with(self, setting: Setting) -> Wrapper:
+    def with_setting(self, setting: Setting) -> Wrapper:
         """The same rules in another setting."""
 
     @abstractmethod
-    def _matches(self, page: Page) -> list[Match]:
+    def matches(self, page: Page) -> list[Match]:
         """The page's records with their places, in page order."""
 
     @abstractmethod
@@ -195,9 +198,9 @@ class Wrapper(ABC):
         """The keys of the stored file that belong to this kind of wrapper."""
 
     @abstractmethod
-    def _describe(self) -> str:
+    def describe(self) -> str:
         """The rules, in words."""
 
     @abstractmethod
-    def _describe_xpath(self) -> str:
+    def describe_xpath(self) -> str:
         """The rules as selectors for plain parsel, or a TreeWrapperError if they have no such form."""

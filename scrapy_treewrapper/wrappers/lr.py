@@ -107,7 +107,7 @@ class LRWrapper(Wrapper):
         first left delimiter stood only at the start of each training record, and so ends the one before.
         Files before version 3 have `starts_once` in its place, which only serves diagnosis."""
         super().__init__("lr", order, [field.name for field in fields if field.is_list], setting)
-        self._fields, self._many, self._starts_once = tuple(fields), many, starts_once
+        self.delimited, self.many, self._starts_once = tuple(fields), many, starts_once
         self._bounded = bounded
 
     @classmethod
@@ -129,15 +129,15 @@ class LRWrapper(Wrapper):
             setting=setting,
         )
 
-    def _records(self, source: str, base_url: str) -> Iterator[Record]:
+    def records_in(self, source: str, base_url: str) -> Iterator[Record]:
         """One pass over `source`. A right delimiter is not consumed, so it may overlap the next left."""
         at = 0
-        first = self._fields[0]
+        first = self.delimited[0]
         while (at := source.find(first.left, at)) >= 0:
             record: Record = dict.fromkeys(self.fields)
             following = source.find(first.left, at + len(first.left)) if self._bounded else -1
             stop = len(source) if following < 0 else following
-            for field in self._fields:
+            for field in self.delimited:
                 found = source.find(field.left, at, stop)
                 start, value = found + len(field.left), None
                 end = field.find_end(source, start, stop + len(field.right)) if found >= 0 else -1
@@ -148,26 +148,26 @@ class LRWrapper(Wrapper):
                 record[field.name] = ([] if value is None else [value]) if field.is_list else value
             if any(value not in (None, []) for value in record.values()):
                 yield record
-            if not self._many:
+            if not self.many:
                 return
             at = stop if self._bounded else at
 
-    def _matches(self, page: Page) -> list[Match]:
-        return [Match(record) for record in self._records(padded_source(page), self._view(page).base_url)]
+    def matches(self, page: Page) -> list[Match]:
+        return [Match(record) for record in self.records_in(padded_source(page), self.view(page).base_url)]
 
-    def _with(self, setting: Setting) -> LRWrapper:
+    def with_setting(self, setting: Setting) -> LRWrapper:
         return LRWrapper(
             self.fields,
-            self._fields,
-            many=self._many,
+            self.delimited,
+            many=self.many,
             bounded=self._bounded,
             starts_once=self._starts_once,
             setting=setting,
         )
 
-    def _problems(self, page: Page, records: Sequence[Match], trusts: Trusts | None = None) -> list[Problem]:
-        problems = super()._problems(page, records, trusts)
-        starts = padded_source(page).count(self._fields[0].left) if self._starts_once and records else 0
+    def problems(self, page: Page, records: Sequence[Match], trusts: Trusts | None = None) -> list[Problem]:
+        problems = super().problems(page, records, trusts)
+        starts = padded_source(page).count(self.delimited[0].left) if self._starts_once and records else 0
         if starts > len(records):
             message = (
                 f"{starts} records start on the page, but {len(records)} came out. One probably lacks a "
@@ -175,29 +175,29 @@ class LRWrapper(Wrapper):
             )
             problems.append(Problem("records_merged", message))
         if self._bounded and not problems:
-            problems += _incomplete(records, self._setting.profile)
+            problems += _incomplete(records, self.setting.profile)
         return problems
 
     def _rules_to_json(self) -> dict[str, Any]:
-        by_name = {field.name: field for field in self._fields}
+        by_name = {field.name: field for field in self.delimited}
         return {
-            "many": self._many,
+            "many": self.many,
             **({"bounded": True} if self._bounded else {}),
             **({"starts_once": True} if self._starts_once else {}),
             **({"page_order": list(by_name)} if tuple(by_name) != self.fields else {}),
             "fields": {name: _field_to_json(by_name[name]) for name in self.fields},
         }
 
-    def _describe(self) -> str:
-        lines = ["Reads the page's source, " + ("again and again:" if self._many else "once:")]
-        for field in self._fields:
+    def describe(self) -> str:
+        lines = ["Reads the page's source, " + ("again and again:" if self.many else "once:")]
+        for field in self.delimited:
             left, right = (json.dumps(text, ensure_ascii=False) for text in (field.left, field.right))
             lines.append(f"  {field.name}: the {field.type} after the next {left}, up to {right}")
-        if self._setting.next_link is not None:
-            lines.append(f"  {describe_next_link(self._setting.next_link)}")
+        if self.setting.next_link is not None:
+            lines.append(f"  {describe_next_link(self.setting.next_link)}")
         return "\n".join(lines)
 
-    def _describe_xpath(self) -> str:
+    def describe_xpath(self) -> str:
         raise TreeWrapperError("An LR-Wrapper reads the source and not the tree, so it has no XPath form.")
 
 

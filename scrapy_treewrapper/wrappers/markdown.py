@@ -14,7 +14,7 @@ W = TypeVar("W", bound=Wrapper)
 
 
 def markdown_fields(wrapper: Wrapper | None) -> list[str]:
-    fields = wrapper._group.all_fields() if isinstance(wrapper, TreeWrapper) else ()
+    fields = wrapper.group.all_fields() if isinstance(wrapper, TreeWrapper) else ()
     return [name for name, field in fields if any(rule.reading.source == "markdown" for rule in field.rules)]
 
 
@@ -50,4 +50,4 @@ def _with_source(wrapper: W, names: Collection[str], old: str, new: str) -> W:
             fields.append(field)
         return Group(group.layout, tuple(fields))
 
-    return cast(W, TreeWrapper(wrapper.method, within(wrapper._group, ""), wrapper._setting))
+    return cast(W, TreeWrapper(wrapper.method, within(wrapper.group, ""), wrapper.setting))

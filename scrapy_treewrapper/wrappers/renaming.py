@@ -24,7 +24,7 @@ def renamed(wrapper: TreeWrapper, names: Mapping[str, str]) -> TreeWrapper:
 
 
 def _check_known(wrapper: TreeWrapper, names: Collection[str]) -> None:
-    known = [name for name, _ in wrapper._group.all_fields()]
+    known = [name for name, _ in wrapper.group.all_fields()]
     for name in names:
         if name not in known:
             raise TreeWrapperError(f'There is no field "{name}". The fields are: {", ".join(known)}.')
@@ -48,7 +48,7 @@ def _changed(wrapper: TreeWrapper, kept: Sequence[str], names: Mapping[str, str]
         )
         return Group(replace(group.layout, required=required, usual=usual, order=order), tuple(new.values()))
 
-    group, setting = change(wrapper._group, "", "", kept), wrapper._setting
+    group, setting = change(wrapper.group, "", "", kept), wrapper.setting
     if profile := setting.profile:
         fields = {new: profile.fields[old] for old, new in moves.items() if old in profile.fields}
         setting = setting._replace(profile=replace(profile, fields=fields))
@@ -80,9 +80,9 @@ def _check_fields(fields: Sequence[Field]) -> None:
 
 def shaped_like(wrapper: TreeWrapper, model: TreeWrapper) -> TreeWrapper:
     """With the fields of `model` first, in its order. Those that `wrapper` lacks are there, but empty."""
-    group, setting = _shaped(wrapper._group, model._group), wrapper._setting
-    if setting.profile and model._setting.profile:  # A later repair may yet place an empty field by this.
-        own, seen = setting.profile.fields, model._setting.profile.fields
+    group, setting = _shaped(wrapper.group, model.group), wrapper.setting
+    if setting.profile and model.setting.profile:  # A later repair may yet place an empty field by this.
+        own, seen = setting.profile.fields, model.setting.profile.fields
         empty = {
             name: replace(seen[name], filled=0)
             for name, _ in group.all_fields()

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from .. import judgement
-from ..documents.effort import Effort
+from ..documents.effort import Effort, collector_paused
 from ..documents.page import Page, PageLike, as_page
 from ..health.problems import Dispute, worth_telling
 from .as_parsel import parsel_code
@@ -26,59 +26,61 @@ class TreeWrapper(Wrapper):
     def __init__(self, method: str, group: Group, setting: Setting = NO_SETTING) -> None:
         fields = group.fields
         super().__init__(method, [f.name for f in fields], [f.name for f in fields if f.is_list], setting)
-        self._group = group
-        self._html_fields = frozenset(
+        self.group = group
+        self.html_fields = frozenset(
             name
             for name, field in group.all_fields()
             if any(r.reading.source in ("html", "markdown") for r in field.rules)
         )
 
+    @collector_paused()
     def extract(self, page: PageLike, url: str | None = None) -> list[Record]:
-        return [record_of(self._group, finding) for finding in self._findings(as_page(page, url))]
+        return [record_of(self.group, finding) for finding in self.findings(as_page(page, url))]
 
     @property
-    def _reads_lists(self) -> bool:
-        return self._group.layout.kind != PAGE
+    def reads_lists(self) -> bool:
+        return self.group.layout.kind != PAGE
 
-    def _matches(self, page: Page) -> list[Match]:
-        return [match_of(self._group, finding) for finding in self._findings(page)]
+    @collector_paused()
+    def matches(self, page: Page) -> list[Match]:
+        return [match_of(self.group, finding) for finding in self.findings(page)]
 
-    def _findings(self, page: Page) -> list[Finding]:
-        page = self._view(page)
+    def findings(self, page: Page) -> list[Finding]:
+        page = self.view(page)
         with Effort(page):
-            findings = Extraction(page, keeps_unclear=True).findings(self._group, page.roots())
-            CrossCheck(page, self._setting.profile).fill_gaps(self._group, findings)
-        if self._group.layout.kind == ELEMENT:
-            part_nested(findings, self._group)
-        set_aside_unclear(self._group, findings)
+            findings = Extraction(page, keeps_unclear=True).findings(self.group, page.roots())
+            CrossCheck(page, self.setting.profile).fill_gaps(self.group, findings)
+        if self.group.layout.kind == ELEMENT:
+            part_nested(findings, self.group)
+        set_aside_unclear(self.group, findings)
         return findings
 
     def _disputes(self, page: Page, matches: Sequence[Match], trusts: Trusts | None) -> list[Dispute]:
-        return worth_telling(self._objections(page, matches, trusts=trusts), judgement.threshold())
+        return worth_telling(self.objections(page, matches, trusts=trusts), judgement.threshold())
 
-    def _objections(
+    def objections(
         self, page: Page, matches: Sequence[Match], is_thorough: bool = False, trusts: Trusts | None = None
     ) -> list[Dispute]:
         """All that speaks against the matches, however little."""
-        if not self._setting.has_doubts:
+        if not self.setting.has_doubts:
             return []
         findings = [match.finding for match in matches if match.finding is not None]
         with Effort(page):
-            check = CrossCheck(page, self._setting.profile, is_thorough, trusts)
-            return list(check.disputes(self._group, page.roots(), findings))
+            check = CrossCheck(page, self.setting.profile, is_thorough, trusts)
+            return list(check.disputes(self.group, page.roots(), findings))
 
-    def _with(self, setting: Setting) -> TreeWrapper:
-        return TreeWrapper(self.method, self._group, setting)
+    def with_setting(self, setting: Setting) -> TreeWrapper:
+        return TreeWrapper(self.method, self.group, setting)
 
     def _rules_to_json(self) -> dict[str, Any]:
-        return group_to_json(self._group)
+        return group_to_json(self.group)
 
-    def _describe(self) -> str:
-        link = self._setting.next_link
-        return describe(self._group) + (f"\n{describe_next_link(link)}" if link else "")
+    def describe(self) -> str:
+        link = self.setting.next_link
+        return describe(self.group) + (f"\n{describe_next_link(link)}" if link else "")
 
-    def _describe_xpath(self) -> str:
-        return parsel_code(self._group, self._setting.next_link, self._setting.reads_data)
+    def describe_xpath(self) -> str:
+        return parsel_code(self.group, self.setting.next_link, self.setting.reads_data)
 
 
 def match_of(group: Group, finding: Finding) -> Match:

@@ -6,7 +6,7 @@ import pytest
 
 import scrapy_treewrapper as tw
 from scrapy_treewrapper.induction import induce
-from scrapy_treewrapper.induction.doubts import Question
+from scrapy_treewrapper.induction.reviewing.doubts import Question
 from scrapy_treewrapper.labels.answers import Answer
 from scrapy_treewrapper.labels.files import is_as_saved
 from tests.support.cli import treewrapper

@@ -1,7 +1,7 @@
 import pytest
 from scrapy.exceptions import UsageError
 
-from scrapy_treewrapper.commands._pairs import records_from_pairs
+from scrapy_treewrapper.commands.learn.pairs import records_from_pairs
 
 
 @pytest.mark.parametrize(

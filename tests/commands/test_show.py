@@ -6,9 +6,9 @@ from tests.support.teashop import write_listings
 def test_words_and_xpath(tmp_path):
     wrapper = learn(read_labels(write_listings(tmp_path)))
     wrapper.save(tmp_path / "shop.json")
-    assert treewrapper("show", "shop.json", cwd=tmp_path).stdout.strip() == wrapper._describe().strip()
+    assert treewrapper("show", "shop.json", cwd=tmp_path).stdout.strip() == wrapper.describe().strip()
     as_xpath = treewrapper("show", "shop.json", "--xpath", cwd=tmp_path).stdout
-    assert as_xpath.strip() == wrapper._describe_xpath().strip()
+    assert as_xpath.strip() == wrapper.describe_xpath().strip()
 
 
 def test_a_file_that_is_no_wrapper(tmp_path):

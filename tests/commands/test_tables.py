@@ -4,7 +4,7 @@ from unittest.mock import patch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scrapy_treewrapper.commands._tables import _width, table_lines
+from scrapy_treewrapper.commands.reports.tables import _width, table_lines
 
 
 def lines(heads, rows, width):

@@ -52,13 +52,13 @@ def test_records_under_one_heading_stay_apart():
 def test_inner_lists_and_their_places_are_merged():
     one = entry({"title": "Assam", "notes": [{"text": "Malty"}]})
     other = entry({"title": "Sencha"}, {"title": "Assam", "notes": [{"text": "Strong"}, {"text": "Malty"}]})
-    other._places.labels[1, "notes", 0, "text"] = [Place(other.page.root.findall(".//p")[1])]
+    other.places.labels[1, "notes", 0, "text"] = [Place(other.page.root.findall(".//p")[1])]
     (both,) = merged([one, other])
     assert both.records == [
         {"title": "Assam", "notes": [{"text": "Malty"}, {"text": "Strong"}]},
         {"title": "Sencha"},
     ]
-    assert both._places.labels == {(0, "notes", 1, "text"): [Place(both.page.root.findall(".//p")[1])]}
+    assert both.places.labels == {(0, "notes", 1, "text"): [Place(both.page.root.findall(".//p")[1])]}
     assert one.records == [{"title": "Assam", "notes": [{"text": "Malty"}]}]
 
 
@@ -68,12 +68,12 @@ def test_a_rejection_may_equal_a_label_only_if_it_has_a_place():
     element = unwanted.page.root.find(".//li")
     with pytest.raises(LabelError, match="rejected_values"):
         merged([wanted, unwanted])
-    unwanted._places.rejected_values["title", 0] = element
+    unwanted.places.rejected_values["title", 0] = element
     with pytest.raises(LabelError, match="rejected_records"):
         merged([wanted, unwanted])
-    unwanted._places.rejected_records[0] = element
+    unwanted.places.rejected_records[0] = element
     (both,) = merged([wanted, unwanted])
-    assert both._places.rejected_records == {1: wanted.page.root.find(".//li")}
+    assert both.places.rejected_records == {1: wanted.page.root.find(".//li")}
 
 
 def test_rejecting_an_inner_record_leaves_its_parent():

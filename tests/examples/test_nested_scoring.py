@@ -84,7 +84,7 @@ def test_an_inner_rejection_with_a_place_spares_an_equal_record(first, wrong):
     by_record = Example(page, [], rejected_records=[{"reviews": [{"by": "ant"}]}])
     by_value = Example(by_record.page, [], rejected_values={"reviews.by": ["ant"]})
     reviews = by_record.page.root.findall(".//p")
-    by_record._places.rejected_records[0] = by_value._places.rejected_values["reviews.by", 0] = reviews[0]
+    by_record.places.rejected_records[0] = by_value.places.rejected_values["reviews.by", 0] = reviews[0]
     inner = [Match({"by": review.text}, [review]) for review in reviews[first:]]
     match = Match({"reviews": [one.record for one in inner]})
     match.inner = {"reviews": inner}

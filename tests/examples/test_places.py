@@ -9,7 +9,7 @@ from scrapy_treewrapper.documents.page import as_page
 from scrapy_treewrapper.examples.places import Place
 from scrapy_treewrapper.examples.scoring import score
 from scrapy_treewrapper.examples.stored_places import place_from_json, place_to_json
-from scrapy_treewrapper.labels.entry import Entry, with_records
+from scrapy_treewrapper.labels.entry import LabelEntry, with_records
 from scrapy_treewrapper.labels.files import read_entries, write_entries
 
 
@@ -57,15 +57,15 @@ def test_places_are_read_and_written(tmp_path):
     }
     example = read(tmp_path, entry)
     cards = example.page.root.findall(".//li")
-    assert example._places.labels == {
+    assert example.places.labels == {
         (1, "link"): [Place(cards[2][0], "href")],
         (1, "notes", 0, "word"): [Place(cards[2][2], "", 1)],
     }
-    assert example._places.rejected_records == {1: cards[0]}
-    assert example._places.rejected_values == {("price", 0): cards[3][1]}
-    write_entries(tmp_path / "again.jsonl", [Entry.of_example(example, "1.html")])
+    assert example.places.rejected_records == {1: cards[0]}
+    assert example.places.rejected_values == {("price", 0): cards[3][1]}
+    write_entries(tmp_path / "again.jsonl", [LabelEntry.of_example(example, "1.html")])
     assert read_entries(tmp_path / "again.jsonl")[0].places == entry["places"]
-    assert set(with_records(example, {1: example.records[1]})._places.labels) == {
+    assert set(with_records(example, {1: example.records[1]}).places.labels) == {
         (0, "link"),
         (0, "notes", 0, "word"),
     }
@@ -75,7 +75,7 @@ def test_places_are_read_and_written(tmp_path):
 def test_a_hint_that_does_not_fit_is_ignored(tmp_path, path):
     places = {"records": [{"name": path, "gone": LI}], "rejected_records": [path], "rejected_values": path}
     entry = {"records": [{"name": "Assam"}], "rejected_records": [{"name": "Sencha"}], "places": places}
-    found = read(tmp_path, entry)._places
+    found = read(tmp_path, entry).places
     assert (found.labels, found.rejected_records) == ({}, {})
 
 
@@ -88,7 +88,7 @@ def test_an_answer_in_a_later_line_joins_its_record(tmp_path):
     }
     example = read(tmp_path, first, answer)
     assert example.records == [{"name": "Assam"}, {"name": "Oolong", "was": None}]
-    assert (list(example._places.labels), list(example._places.rejected_records)) == ([(1, "name")], [1])
+    assert (list(example.places.labels), list(example.places.rejected_records)) == ([(1, "name")], [1])
 
 
 def test_a_rejection_with_a_place_hits_only_its_own_record(tmp_path):

@@ -375,7 +375,7 @@ def test_a_variant_class_of_the_labelled_records_is_not_asked_of_all():
         return f"<ul>{''.join(card.format(f'tile--{variant} tile', **one) for one in records)}</ul>"
 
     wrapper = tw.learn([example(page("compact", KETTLE, WHISK, PAN), KETTLE, WHISK)])
-    assert "tile--compact" not in wrapper._describe().splitlines()[0]
+    assert "tile--compact" not in wrapper.describe().splitlines()[0]
     assert extract(wrapper, page("roomy", POT, PAN)) == [POT, PAN]
 
 

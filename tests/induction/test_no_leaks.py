@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import scrapy_treewrapper as tw
-from scrapy_treewrapper.health.hashes import HashedText, outline_of
 from scrapy_treewrapper.health.shapes import form_of
+from scrapy_treewrapper.privacy.hashes import HashedText, outline_of
 from scrapy_treewrapper.wrappers import loads
 from tests.support.learning import response
 from tests.wrappers.written import FORMATS

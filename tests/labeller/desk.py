@@ -67,9 +67,9 @@ class Desk:
 
     @property
     def records(self):
-        lesson = self.workspace.lesson()
-        assert lesson.wrapper, lesson.error
-        return [match.record for match in lesson.matches(self.page)]
+        preview = self.workspace.preview()
+        assert preview.wrapper, preview.error
+        return [match.record for match in preview.matches(self.page)]
 
     def column(self, name):
         return [record[name] for record in self.records]

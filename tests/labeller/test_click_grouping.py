@@ -11,8 +11,8 @@ from scrapy_treewrapper.documents.page import as_page
 from scrapy_treewrapper.errors import LabelError
 from scrapy_treewrapper.labeller.edits import EDITORS
 from scrapy_treewrapper.labeller.examples import entries_of
-from scrapy_treewrapper.labeller.lesson import Lesson
 from scrapy_treewrapper.labeller.marks import Marks, PageMarks
+from scrapy_treewrapper.labeller.preview import Preview
 from scrapy_treewrapper.labeller.sheet import Sheet
 
 # A value's first letter is its field, and its first digit is its record.
@@ -48,7 +48,7 @@ class Clicks:
         return self
 
     def do(self, edit, *arguments, **options):
-        unlearned = Lesson([self.sheet], self.marks)  # So the page alone decides.
+        unlearned = Preview([self.sheet], self.marks)  # So the page alone decides.
         editor = EDITORS[edit]([self.sheet], self.marks, 0, lambda: unlearned, list)
         self.marks = getattr(editor, edit)(*arguments, **options)
         return self

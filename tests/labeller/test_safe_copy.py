@@ -7,34 +7,36 @@ from hypothesis import strategies as st
 from scrapy_treewrapper.documents.page import as_page
 from scrapy_treewrapper.errors import PageError
 from scrapy_treewrapper.labeller.sheet import MAX_ELEMENTS, Sheet
-from scrapy_treewrapper.labeller.view import Look, safe_copy
+from scrapy_treewrapper.labeller.view import Styling, safe_copy
 
 STYLED = """<link rel="stylesheet" href="/a.css"><link rel="preload" href="/b.js">
 <style>p {color: red}</style>
 <p class="x" hidden>Tea <img src="/c.png" srcset="/d.png 2x"></p>"""
 
 
-def copy_of(html, look=Look.EMBEDDED):
+def copy_of(html, look=Styling.EMBEDDED):
     return safe_copy(Sheet("page.html", as_page(html, "http://shop.example/")), look)
 
 
 def test_no_address_is_copied_unless_the_user_allows_it():
-    for look in (Look.EMBEDDED, Look.PLAIN):
+    for look in (Styling.EMBEDDED, Styling.PLAIN):
         assert not any(part in json.dumps(copy_of(STYLED, look)) for part in (".css", ".png", ".js", "http"))
-    allowed = json.dumps(copy_of(STYLED, Look.SITE))
+    allowed = json.dumps(copy_of(STYLED, Styling.SITE))
     assert "http://shop.example/a.css" in allowed
     assert "http://shop.example/c.png" in allowed
     assert "b.js" not in allowed
 
 
 def test_a_missing_address_is_not_the_pages_own():
-    nodes = copy_of('<link rel="stylesheet"><p><img><img src=" "></p>', Look.SITE)["nodes"]
+    nodes = copy_of('<link rel="stylesheet"><p><img><img src=" "></p>', Styling.SITE)["nodes"]
     assert "shop.example" not in json.dumps(nodes)
 
 
 def test_the_plain_look_hides_nothing():
     assert "color" in json.dumps(copy_of(STYLED))
-    assert not any(part in json.dumps(copy_of(STYLED, Look.PLAIN)) for part in ("color", "hidden", "class"))
+    assert not any(
+        part in json.dumps(copy_of(STYLED, Styling.PLAIN)) for part in ("color", "hidden", "class")
+    )
 
 
 ACTIVE_TAGS = ["script", "iframe", "object", "embed", "meta", "base", "link", "svg", "video", "area"]
@@ -51,7 +53,7 @@ ACTIVE_ATTRIBUTES = ["onclick", "onerror", "href", "src", "action", "formaction"
         ),
         max_size=8,
     ),
-    st.sampled_from(Look),
+    st.sampled_from(Styling),
 )
 def test_nothing_active_survives(tags, look):
     html = "".join(f'<{tag} {attribute}="javascript:run()">' for tag, attribute in tags)

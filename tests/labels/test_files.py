@@ -8,7 +8,7 @@ from scrapy.http import HtmlResponse
 from scrapy_treewrapper import TreeWrapperError, read_labels
 from scrapy_treewrapper.crawling.fetching.pagefiles import save_response
 from scrapy_treewrapper.labels import files
-from scrapy_treewrapper.labels.entry import Entry
+from scrapy_treewrapper.labels.entry import LabelEntry
 from scrapy_treewrapper.labels.files import read_entries, save_examples, write_entries
 
 RECORDS = [{"title": "Thé vert, 100 g", "tag": ["leaf", "loose"]}, {"title": 'A "big" pot', "tag": ["clay"]}]
@@ -86,7 +86,7 @@ def test_every_way_of_saving_gives_the_same_examples(folder, content):
 def test_records_know_their_lines(folder):
     def origins(content):
         first = read(folder, content)[0]
-        return [first._origin_of(n).partition("labels.txt, ")[2] for n in range(2)]
+        return [first.origin_of(n).partition("labels.txt, ")[2] for n in range(2)]
 
     assert origins("\n" + LINES) == ["line 2, record 1", "line 2, record 2"]
     assert origins(json.dumps(ENTRIES, indent=1)) == ["line 6, record 1", "line 13, record 2"]
@@ -178,8 +178,10 @@ def test_missing_file_and_limits(folder, monkeypatch):
 @pytest.mark.parametrize("name", ["out.jsonl", "out.json"])
 def test_written_entries_read_back(tmp_path, name):
     entries = [
-        Entry("a.html", RECORDS, "https://s.example/", True, "Next", [{"title": "Ad"}], {"tag": ["\ud83d"]}),
-        Entry("b.html", [{"title": "line\u2028break", "price": 4.5}]),
+        LabelEntry(
+            "a.html", RECORDS, "https://s.example/", True, "Next", [{"title": "Ad"}], {"tag": ["\ud83d"]}
+        ),
+        LabelEntry("b.html", [{"title": "line\u2028break", "price": 4.5}]),
     ]
     write_entries(tmp_path / name, entries)
     assert read_entries(tmp_path / name) == entries

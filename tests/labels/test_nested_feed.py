@@ -7,7 +7,7 @@ import pytest
 from scrapy.settings import Settings
 
 from scrapy_treewrapper import Example
-from scrapy_treewrapper.commands._known_values import examples_from_feed
+from scrapy_treewrapper.commands.learn.known_values import examples_from_feed
 from scrapy_treewrapper.labels.changes import survivors, without_unreadable_booleans
 
 TEAS = [

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from scrapy_treewrapper.documents.page import as_page
 from scrapy_treewrapper.relevance.documents import Document
-from scrapy_treewrapper.relevance.options import METHODS, Options
+from scrapy_treewrapper.relevance.options import METHODS, KeywordOptions
 from scrapy_treewrapper.relevance.vectors import Vectorizer
 from scrapy_treewrapper.wrappers.base import Match
 
@@ -13,7 +13,7 @@ def vectors(items, records=None, method="fuzzy"):
     page = as_page("<title>Shop</title><ul>" + "between".join(f"<li>{item}</li>" for item in items))
     elements = list(page.root.iter("li"))
     matches = [Match(record, [li]) for record, li in zip(records or [{}] * len(items), elements, strict=True)]
-    found = Vectorizer(Options.checked(method)).of_records(page, matches)
+    found = Vectorizer(KeywordOptions.checked(method)).of_records(page, matches)
     return [[word for word, _ in vector] for vector in found]
 
 
@@ -47,12 +47,14 @@ def test_the_template_is_left_out():
 
 def test_a_run_of_siblings_includes_the_text_between_them():
     page = as_page("<div>before<b>kettle</b> copper <i>lid</i> after</div>")
-    [vector] = Vectorizer(Options.checked()).of_records(page, [Match({}, list(page.root.iter("b", "i")))])
+    [vector] = Vectorizer(KeywordOptions.checked()).of_records(
+        page, [Match({}, list(page.root.iter("b", "i")))]
+    )
     assert set(dict(vector)) == {"kettle", "copper", "lid"}
 
 
 def test_records_without_elements():
-    page, vectorizer = as_page("<p>shop</p>"), Vectorizer(Options.checked())
+    page, vectorizer = as_page("<p>shop</p>"), Vectorizer(KeywordOptions.checked())
     matches = [Match({"text": "kettle", "link": "https://a.example/lid", "price": 3}), Match({"text": None})]
     assert [list(dict(vector)) for vector in vectorizer.of_records(page, matches)] == [["kettle"], []]
     assert vectorizer.of_records(page, matches[:1]) == [vectorizer.of_page(page)]
@@ -66,14 +68,16 @@ def test_nested_records_give_their_texts_and_nothing_else():
         "maker": {"name": "acme", "site": "https://a.example/lid", "since": "2024-03-04T10:00"},
         "reviews": [{"author": "wren", "replies": [{"text": "agreed", "stars": 5}]}, None],
     }
-    vector, _ = Vectorizer(Options.checked()).of_records(as_page(""), [Match(record), Match({"maker": None})])
+    vector, _ = Vectorizer(KeywordOptions.checked()).of_records(
+        as_page(""), [Match(record), Match({"maker": None})]
+    )
     assert list(dict(vector)) == ["kettle", "acme", "wren", "agreed"]
 
 
 @pytest.mark.parametrize("method", METHODS)
 def test_json_gives_the_words_of_its_values(method):
     page = as_page('[{"name": "kettle", "skin": "dark", "sold": true, "link": "https://a.example/lid"}]')
-    vectorizer = Vectorizer(Options.checked(method))
+    vectorizer = Vectorizer(KeywordOptions.checked(method))
     assert set(dict(vectorizer.of_page(page))) == {"kettle", "dark"}
     for elements in ([page.root[0]], ()):
         [vector] = vectorizer.of_records(page, [Match({"name": "kettle"}, elements)])
@@ -87,7 +91,7 @@ def test_nested_tags_count_without_their_addresses():
 
 @given(st.lists(st.text("abAB İß²é\u0301ﬁΣ1.\n", max_size=20), min_size=2, max_size=2))
 def test_a_record_has_the_same_vector_alone_as_among_others(texts):
-    vectorizer = Vectorizer(Options.checked(language="en"))
+    vectorizer = Vectorizer(KeywordOptions.checked(language="en"))
     documents = [Document([text], title=text[:5], emphasised=text[5:]) for text in texts]
     assert vectorizer.of_documents(documents) == [vectorizer.of_documents([each])[0] for each in documents]
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 import scrapy_treewrapper as tw
 from scrapy_treewrapper.relevance.items import item_vector
-from scrapy_treewrapper.relevance.options import Options
+from scrapy_treewrapper.relevance.options import KeywordOptions
 from scrapy_treewrapper.relevance.topics import Topic
 from scrapy_treewrapper.relevance.vectors import Vectorizer
 
@@ -34,7 +34,7 @@ VECTOR = {
     ],
 )
 def test_scores(terms, score):
-    assert Topic(terms, Options.checked()).score(VECTOR) == pytest.approx(score)
+    assert Topic(terms, KeywordOptions.checked()).score(VECTOR) == pytest.approx(score)
 
 
 def recipe(title, text):
@@ -69,7 +69,7 @@ def test_a_mention_on_a_short_page_comes_after_a_page_on_the_word_and_its_plural
 
 @given(st.dictionaries(st.sampled_from(["tea", "teas", "pot", *"abcdefghijkl"]), st.floats(0, 1)))
 def test_a_match_stays_in_range(vector):
-    assert 0 <= Topic(["tea pot", "te*"], Options.checked()).match(vector) <= 1
+    assert 0 <= Topic(["tea pot", "te*"], KeywordOptions.checked()).match(vector) <= 1
 
 
 @pytest.mark.parametrize(
@@ -86,4 +86,4 @@ def test_an_item_that_holds_itself_or_is_deep_has_a_vector():
     for _ in range(5000):
         deep = [{"inner": deep}]
     deep.append(deep)
-    assert list(item_vector([deep], Vectorizer(Options.checked()))) == ["kettle"]
+    assert list(item_vector([deep], Vectorizer(KeywordOptions.checked()))) == ["kettle"]

@@ -16,7 +16,7 @@ def translation(*rules):
 
 
 def load(content):
-    return Rules._from_json(content, "rules.json")
+    return Rules.from_json(content, "rules.json")
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from tests.wrappers.written import FORMATS, written
 
 
 def printed(wrapper, html, function="records", url=URL):
-    code, names = wrapper._describe_xpath(), {}
+    code, names = wrapper.describe_xpath(), {}
     assert "treewrapper" not in code
     exec(code, names)
     found = names[function](Selector(html, type="html"), url)
@@ -49,8 +49,8 @@ def test_numbers(text, mark):
 
 
 def test_what_xpath_cannot_express_is_named():
-    code = tw.load(FORMATS / "wrapper-2-tree.json")._describe_xpath()
+    code = tw.load(FORMATS / "wrapper-2-tree.json").describe_xpath()
     (note,) = (line for line in code.splitlines() if line.startswith("# Left out"))
     assert all(repr(name) in note for name in ("picked", "stars", "sku", "estate", "reviews"))
     with pytest.raises(tw.TreeWrapperError, match="Plain XPath cannot express this wrapper"):
-        tw.load(FORMATS / "wrapper-2-api.json")._describe_xpath()
+        tw.load(FORMATS / "wrapper-2-api.json").describe_xpath()

@@ -38,5 +38,5 @@ def test_a_part_of_a_file_loads(block):
     ((key, value),) = json.loads(f"{{{block}}}").items()
     fields = dict.fromkeys(("name", "price", "link"), "b")
     is_field = key not in ("urls", "records", "next_page", "profile")
-    content = (written(fields | {key: value}) if is_field else written(fields, **{key: value}))._to_json()
+    content = (written(fields | {key: value}) if is_field else written(fields, **{key: value})).to_json()
     assert json.loads(json.dumps(content["fields"] if is_field else content))[key] == value

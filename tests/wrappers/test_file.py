@@ -50,7 +50,7 @@ def test_version_1_of_a_classic_wrapper():
 
 
 def test_rules_in_words():
-    words = loads(STORED.encode(), "stored")._describe()
+    words = loads(STORED.encode(), "stored").describe()
     assert "name: the text of `h3 > a`\n    or else the text of `h3`, without `> small`" in words
     assert "origin: line 1 from the end of `> p:nth-last-of-type(1)`" in words
 
@@ -135,7 +135,7 @@ def test_any_edit_gives_a_working_wrapper_or_an_error(place, value):
     else:
         assert all(tuple(record) == wrapper.fields for record in wrapper.extract(PAGE))
         assert all(problem.message for problem in wrapper.diagnose(PAGE))
-        compile(wrapper._describe_xpath(), "shown", "exec")
+        compile(wrapper.describe_xpath(), "shown", "exec")
 
 
 PIECES = [

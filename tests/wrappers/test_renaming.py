@@ -40,7 +40,7 @@ def test_fields_are_kept_in_the_order_given_at_any_level(wrapper, stored):
     kept = stored(keeping(wrapper, ["reviews.by", "title"]))
     assert kept.fields == ("reviews", "title")
     assert kept.extract(page())[1] == {"reviews": [{"by": "cat"}], "title": "Sencha"}
-    assert set(kept._setting.profile.fields) == {"reviews", "reviews.by", "title"}
+    assert set(kept.setting.profile.fields) == {"reviews", "reviews.by", "title"}
     assert (kept.diagnose(page()), kept.url_patterns) == ([], wrapper.url_patterns)
 
 
@@ -52,7 +52,7 @@ def test_names_can_be_swapped_and_inner_fields_follow_their_list(wrapper, stored
         "title": 7.25,
         "votes": [{"voter": "cat", "stars": 3}],
     }
-    assert changed._setting.profile.fields["votes.voter"] == wrapper._setting.profile.fields["reviews.by"]
+    assert changed.setting.profile.fields["votes.voter"] == wrapper.setting.profile.fields["reviews.by"]
     assert changed.diagnose(page()) == []
 
 

@@ -22,7 +22,7 @@ def wrapper():
 
 def doubts(wrapper, trusts, *bodies):
     pages = [as_page(document(body)) for body in bodies]
-    return [bool(wrapper._problems(page, wrapper._matches(page), trusts)) for page in pages]
+    return [bool(wrapper.problems(page, wrapper.matches(page), trusts)) for page in pages]
 
 
 def after(wrapper, count):

@@ -85,12 +85,12 @@ def test_saving_loses_nothing(name, tmp_path):
     old = tw.load(FORMATS / name)
     old.save(tmp_path / name)
     new = tw.load(tmp_path / name)
-    assert (new._group, new._setting) == (old._group, old._setting._replace(profile=new._setting.profile))
-    assert new._setting.profile == (old._setting.profile and old._setting.profile.concealed())
+    assert (new.group, new.setting) == (old.group, old.setting._replace(profile=new.setting.profile))
+    assert new.setting.profile == (old.setting.profile and old.setting.profile.concealed())
 
 
 def test_every_field_is_told_in_words(teas):
-    words = teas._describe()
+    words = teas.describe()
     assert [name for name in (*ASSAM, "replies") if name not in words] == []
 
 
@@ -184,10 +184,10 @@ def test_a_used_wrapper_can_be_copied(path, duplicate):
     wrapper = tw.load(path)
     records, problems = wrapper.extract(PAGE), wrapper.diagnose(PAGE)
     twin = duplicate(wrapper)
-    assert (twin.extract(PAGE), twin.diagnose(PAGE), twin._to_json()) == (
+    assert (twin.extract(PAGE), twin.diagnose(PAGE), twin.to_json()) == (
         records,
         problems,
-        wrapper._to_json(),
+        wrapper.to_json(),
     )
 
 

@@ -32,17 +32,17 @@ def key_fields(name: str, wrapper: Wrapper, chosen: list[str]) -> list[str]:
                 f'The key "{field}" is no field of "{name}". {suggestion(field, wrapper.fields)}'
             )
         return chosen
-    profile = wrapper._setting.profile
+    profile = wrapper.setting.profile
     seen = profile.fields if profile else {}
     unique = [
         field
         for field in wrapper.fields
-        if field not in wrapper._list_fields
+        if field not in wrapper.list_fields
         and (profile is None or field not in seen or seen[field].distinct >= 0.7 * profile.records)
     ]
     links = [one for one in unique if one in seen and seen[one].shapes == ("link",) and not _PICTURE(one)]
     found = [*filter(_OWN_LINK, unique), *filter(_ID, unique)]
-    found += links if wrapper._reads_lists else [PAGE_ADDRESS]
+    found += links if wrapper.reads_lists else [PAGE_ADDRESS]
     if not found:
         raise SettingError(
             f'No link or id tells the records of "{name}" apart, so their changes cannot be told. Name the '

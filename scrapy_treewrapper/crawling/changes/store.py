@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -83,19 +83,16 @@ class Store:
     def close(self) -> None:
         self._database.close()
 
-    @classmethod
-    def wrappers_in(cls, path: str, crawl: str) -> dict[str, bytes]:
-        with closing(cls(path)) as store:
-            return dict(store._database.execute("SELECT name, file FROM wrappers WHERE crawl = ?", [crawl]))
+    def wrappers_of(self, crawl: str) -> dict[str, bytes]:
+        return dict(self._database.execute("SELECT name, file FROM wrappers WHERE crawl = ?", [crawl]))
 
-    @classmethod
-    def keep_wrappers(cls, path: str, crawl: str, files: dict[str, bytes]) -> None:
-        with closing(cls(path)) as store, store._errors():
-            store._database.execute("DELETE FROM wrappers WHERE crawl = ?", [crawl])
-            store._database.executemany(
+    def keep_wrappers(self, crawl: str, files: dict[str, bytes]) -> None:
+        with self._errors():
+            self._database.execute("DELETE FROM wrappers WHERE crawl = ?", [crawl])
+            self._database.executemany(
                 "INSERT INTO wrappers VALUES (?, ?, ?)", [(crawl, *one) for one in files.items()]
             )
-            store._database.commit()
+            self._database.commit()
 
     def _sizes(self, since: int) -> dict[tuple[str, str], int]:
         query = "SELECT starts, list, count(*) FROM records WHERE run >= ? GROUP BY starts, list"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from .typed import INTEGER, RECORD, Column, Record
+from .typed import INTEGER, RECORD, Record, TypedColumn
 
 ROW, PARENT = "_row", "_parent"
 
@@ -14,21 +14,21 @@ ROW, PARENT = "_row", "_parent"
 @dataclass
 class FlatTable:
     name: str
-    columns: dict[str, Column] = field(default_factory=dict)
+    columns: dict[str, TypedColumn] = field(default_factory=dict)
     inner: dict[str, FlatTable] = field(default_factory=dict)
     #: The number of its last row.
     size: int = 0
 
     @classmethod
-    def of(cls, name: str, columns: dict[str, Column], prefix: str = "") -> FlatTable:
-        table = cls(name, {PARENT: Column(INTEGER)} if prefix else {})
+    def of(cls, name: str, columns: dict[str, TypedColumn], prefix: str = "") -> FlatTable:
+        table = cls(name, {PARENT: TypedColumn(INTEGER)} if prefix else {})
         for title, column in _spread(columns):
             if column.kind == RECORD and not is_vector(column):
                 table.inner[title] = cls.of(prefix + title, column.inner, f"{prefix}{title}.")
             else:
                 table.columns[title] = column
         if table.inner:
-            table.columns = {ROW: Column(INTEGER)} | table.columns
+            table.columns = {ROW: TypedColumn(INTEGER)} | table.columns
         return table
 
     def with_inner(self) -> list[FlatTable]:
@@ -43,7 +43,7 @@ class FlatTable:
                 yield from table.rows_of(inner or {}, self.size)
 
 
-def is_vector(column: Column) -> bool:
+def is_vector(column: TypedColumn) -> bool:
     return column.is_list and column.inner.keys() == {"word", "relevance"}
 
 
@@ -59,7 +59,7 @@ def distinct(names: list[str], longest: int = 1000) -> list[str]:
     return list(taken.values())
 
 
-def _spread(columns: dict[str, Column], prefix: str = "") -> Iterator[tuple[str, Column]]:
+def _spread(columns: dict[str, TypedColumn], prefix: str = "") -> Iterator[tuple[str, TypedColumn]]:
     """The fields of a single inner record stand beside its holder's, as `seller.name`."""
     for name, column in columns.items():
         if column.kind == RECORD and not column.is_list:

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import IO, Any
 
 from ...errors import TreeWrapperError
-from .typed import BOOLEAN, DATE, FLOAT, INTEGER, RECORD, TIME, Column, Record, TypedExporter
+from .typed import BOOLEAN, DATE, FLOAT, INTEGER, RECORD, TIME, Record, TypedColumn, TypedExporter
 
 _BATCH = 10_000
 
@@ -24,7 +24,7 @@ class ParquetExporter(TypedExporter):
         super().__init__(file, **options)
         self.refuse_to_append()
 
-    def write(self, columns: dict[str, Column], records: Iterator[Record]) -> None:
+    def write(self, columns: dict[str, TypedColumn], records: Iterator[Record]) -> None:
         import pyarrow
         from pyarrow import parquet
 
@@ -34,7 +34,7 @@ class ParquetExporter(TypedExporter):
                 writer.write_table(pyarrow.Table.from_pylist(batch, schema))
 
 
-def _type_of(column: Column, pyarrow: Any) -> Any:
+def _type_of(column: TypedColumn, pyarrow: Any) -> Any:
     if column.kind == RECORD:
         own = pyarrow.struct({name: _type_of(inner, pyarrow) for name, inner in column.inner.items()})
     else:

@@ -13,13 +13,13 @@ from typing import Any
 
 from .csv_table import path_of
 from .flat_tables import ROW, FlatTable, distinct
-from .typed import BOOLEAN, FLOAT, INTEGER, Column, Record, TypedExporter, as_text
+from .typed import BOOLEAN, FLOAT, INTEGER, Record, TypedColumn, TypedExporter, as_text
 
 _TYPES = {INTEGER: "INTEGER", FLOAT: "REAL", BOOLEAN: "BOOLEAN"}
 
 
 class SqliteExporter(TypedExporter):
-    def write(self, columns: dict[str, Column], records: Iterator[Record]) -> None:
+    def write(self, columns: dict[str, TypedColumn], records: Iterator[Record]) -> None:
         with TemporaryDirectory() as folder:
             own = path_of(self.file)
             path = Path(own or Path(folder, "feed.sqlite"))

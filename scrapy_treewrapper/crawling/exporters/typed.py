@@ -30,14 +30,14 @@ _LARGEST = 10**15
 
 
 @dataclass
-class Column:
+class TypedColumn:
     """What a field has held. It is text unless all its values agree on something else."""
 
     #: The type that a wrapper gives it, if one does.
     declared: str = ""
     is_list: bool = False
     kinds: set[str] = field(default_factory=set)
-    inner: dict[str, Column] = field(default_factory=dict)
+    inner: dict[str, TypedColumn] = field(default_factory=dict)
 
     @property
     def kind(self) -> str:
@@ -54,7 +54,7 @@ class Column:
                 self.kinds.add(self._kind_of(one))
             if isinstance(one, dict):
                 for name, member in one.items():
-                    self.inner.setdefault(name, Column()).note(member)
+                    self.inner.setdefault(name, TypedColumn()).note(member)
 
     def typed(self, value: Any) -> Any:
         if value is None:
@@ -103,14 +103,14 @@ class TypedExporter(Supervised, BaseItemExporter):
         super().__init__(dont_fail=True, **options)
         self.file = file
         self._declared = declared or {}
-        self._all = Column()
+        self._all = TypedColumn()
         self._waiting = TemporaryFile("w+", encoding="ascii")  # noqa: SIM115
         self._encoder = Encoder()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, file: IO[bytes], **options: Any) -> BaseItemExporter:
         wrappers = load_wrappers(text_list(crawler.settings, "TREEWRAPPER_WRAPPERS")).values()
-        groups = (wrapper._group for wrapper in wrappers if isinstance(wrapper, TreeWrapper))
+        groups = (wrapper.group for wrapper in wrappers if isinstance(wrapper, TreeWrapper))
         declared = {one.name: one for group in groups for one in group.fields}
         return super().from_crawler(crawler, file, declared=declared, **options)
 
@@ -142,7 +142,7 @@ class TypedExporter(Supervised, BaseItemExporter):
                 ({name: one.typed(record.get(name)) for name, one in columns.items()} for record in records),
             )
 
-    def write(self, columns: dict[str, Column], records: Iterator[Record]) -> None:
+    def write(self, columns: dict[str, TypedColumn], records: Iterator[Record]) -> None:
         raise NotImplementedError
 
     def refuse_to_append(self) -> None:
@@ -150,19 +150,21 @@ class TypedExporter(Supervised, BaseItemExporter):
             raise ValueError('nothing can be added to such a file. Use -O, or "overwrite": True')
 
 
-def _column_for(declared: Field | None) -> Column:
+def _column_for(declared: Field | None) -> TypedColumn:
     if declared is None:
-        return Column()
+        return TypedColumn()
     if declared.group is not None:
-        return Column(
+        return TypedColumn(
             RECORD, declared.is_list, inner={one.name: _column_for(one) for one in declared.group.fields}
         )
     if declared.tally or not declared.rules:
-        return Column(BOOLEAN if declared.tally in (PRESENT, ABSENT) else INTEGER if declared.tally else TEXT)
+        return TypedColumn(
+            BOOLEAN if declared.tally in (PRESENT, ABSENT) else INTEGER if declared.tally else TEXT
+        )
     kind = declared.rules[0].reading.type
     if isinstance(kind, Date):
-        return Column(TIME if kind.with_time else DATE, declared.is_list)
+        return TypedColumn(TIME if kind.with_time else DATE, declared.is_list)
     is_price = getattr(kind, "currency", False)
-    return Column(
+    return TypedColumn(
         {"number": FLOAT if is_price else INTEGER, "boolean": BOOLEAN}.get(kind.name, TEXT), declared.is_list
     )

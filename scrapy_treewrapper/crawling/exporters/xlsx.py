@@ -12,7 +12,7 @@ from typing import IO, Any
 
 from .csv import joined
 from .flat_tables import FlatTable, distinct
-from .typed import Column, Record, TypedExporter
+from .typed import Record, TypedColumn, TypedExporter
 
 MAX_ROWS, MAX_COLUMNS = 1_048_576, 16_384
 MAX_CELL = 32_767
@@ -25,7 +25,7 @@ class XlsxExporter(TypedExporter):
         super().__init__(file, **options)
         self.refuse_to_append()
 
-    def write(self, columns: dict[str, Column], records: Iterator[Record]) -> None:
+    def write(self, columns: dict[str, TypedColumn], records: Iterator[Record]) -> None:
         from xlsxwriter import Workbook  # Slow to import.
         from xlsxwriter.exceptions import FileCreateError
 

@@ -15,7 +15,7 @@ from scrapy.http import HtmlResponse, TextResponse
 from ...documents.exchange import Exchange
 from ...documents.page import Page, check_size, page_of_mhtml, page_of_text, text_of_response
 from ...errors import PageError
-from ...masking import masked, without_known_secrets
+from ...privacy.masking import masked, without_known_secrets
 from ...storage.files import Format, write_atomically
 
 NOTE = Format("page-note", version=1, noun="page note")
@@ -68,7 +68,7 @@ def _save(response: TextResponse, path: Path) -> Path:
     for key, header in _NOTED_HEADERS.items():
         if value := response.headers.get(header):
             note[key] = value.decode("latin-1")
-    NOTE.write(_note_path(path), note)
+    NOTE.write(note_path(path), note)
     write_atomically(path, response.body)
     return path
 
@@ -90,7 +90,7 @@ def read_page(path: Path, url: str | None = None) -> Page:
         text = text_of_response(response, Exchange.of(response))
     except (LookupError, TypeError):
         raise PageError(
-            f'{_note_path(path)}: "encoding" must name a text encoding, such as "utf-8".'
+            f'{note_path(path)}: "encoding" must name a text encoding, such as "utf-8".'
         ) from None
     headers = {header: str(note.get(key, "")) for key, header in _NOTED_HEADERS.items()}
     headers["Content-Type"] = _DATA_TYPES.get(path.suffix.lower(), "")
@@ -122,12 +122,12 @@ def saved_url(path: Path) -> str:
 
 
 def is_saved_page(path: Path) -> bool:
-    return _note_path(path).is_file()
+    return note_path(path).is_file()
 
 
 def _note_of(page: Path) -> dict[str, Any]:
-    return NOTE.read(_note_path(page)) if _note_path(page).is_file() else {}
+    return NOTE.read(note_path(page)) if note_path(page).is_file() else {}
 
 
-def _note_path(page: Path) -> Path:
+def note_path(page: Path) -> Path:
     return page.with_name(page.name + ".meta")

@@ -111,7 +111,7 @@ class Evidence:
     def on_a_repeat(self, url: str, repeats_the_last: bool) -> Ending:
         """Past its last page, many a site shows that page again, or its first one."""
         was_first = self._pages == 1 and page_number(url) == 1  # Its first address just had no number.
-        link = self._wrapper._setting.next_link
+        link = self._wrapper.setting.next_link
         # A parameter that the site has never answered may be one that it ignores.
         is_past_a_count = self._progress["is_guess"] and (self._pages > 1 or not (link and link.step))
         if (
@@ -138,7 +138,7 @@ class Evidence:
 
     def by_count(self, may_be_capped: bool = True, is_orderly: bool = False) -> Ending:
         """The list shows no way on, so only a count can say that something is missing."""
-        link, size = self._wrapper._setting.next_link, self._progress["size"]
+        link, size = self._wrapper.setting.next_link, self._progress["size"]
         if link and link.step > 1 and link.step != size and self._pages > 1:
             return Ending(
                 STOPPED,
@@ -172,7 +172,7 @@ class Evidence:
         return is_ceiling or (served >= _ROUND and _is_round(served)) or pages in (50, 100)
 
     def _how_to_page(self) -> str:
-        link = self._wrapper._setting.next_link
+        link = self._wrapper.setting.next_link
         if link and link.by_pager and not link.field.rules:
             return (
                 "No way to a next page was found, so it may need JavaScript. In your browser, copy the "

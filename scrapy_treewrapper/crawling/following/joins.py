@@ -22,11 +22,11 @@ from ...wrappers import Problem, Wrapper
 from ...wrappers.base import Record
 from ...wrappers.tree import TreeWrapper
 from ..fetching.responses import GONE, has_no_server, is_successful, status_of, why_it_failed, why_not_a_page
-from ..items.marks import Marks, as_mark, combined
+from ..items.marks import RecordMarks, as_mark, combined
 from ..items.rows import Row
 from ..notices import Notices
 from ..reading.catalogue import can_read, check_name
-from ..reading.monitor import Place
+from ..reading.monitor import AccountPlace
 from ..reading.outcomes import CUT_SHORT, Outcome
 from ..reading.reader import Reader
 from ..settings.options import SettingError, suggestion
@@ -47,7 +47,7 @@ FAILED_LINK = "failed_link"
 
 
 @dataclass(frozen=True)
-class Step:
+class JoinStep:
     """Follow the address in the field `link`, and apply the wrapper `target` there."""
 
     #: The wrapper that finds the link.
@@ -60,7 +60,7 @@ class Step:
     names: dict[str, str]
 
 
-def plan_joins(follow: dict[str, str], wrappers: dict[str, Wrapper]) -> dict[str, list[Step]]:
+def plan_joins(follow: dict[str, str], wrappers: dict[str, Wrapper]) -> dict[str, list[JoinStep]]:
     """For each wrapper, the steps that complete one of its records."""
     links: dict[str, dict[str, str]] = {name: {} for name in wrappers}
     for key, target in follow.items():
@@ -73,7 +73,7 @@ def plan_joins(follow: dict[str, str], wrappers: dict[str, Wrapper]) -> dict[str
         outer: tuple[str, ...],
         names: dict[str, str],
         taken: dict[tuple[str, ...], set[str]],
-    ) -> Iterator[Step]:
+    ) -> Iterator[JoinStep]:
         """`names` are those of the last wrapper's fields, in the record at `outer` that they joined."""
         for field, target in links[trail[-1]].items():
             if target in trail:
@@ -88,7 +88,7 @@ def plan_joins(follow: dict[str, str], wrappers: dict[str, Wrapper]) -> dict[str
                 while joined[name] in beside:
                     joined[name] = f"{target}_{joined[name]}"
                 beside.add(joined[name])
-            yield Step(trail[-1], within, link, target, joined)
+            yield JoinStep(trail[-1], within, link, target, joined)
             yield from steps_from([*trail, target], within, joined, taken)
 
     return {
@@ -100,8 +100,8 @@ def plan_joins(follow: dict[str, str], wrappers: dict[str, Wrapper]) -> dict[str
 def _dotted_fields(wrapper: Wrapper) -> dict[str, bool]:
     """Whether each holds a list."""
     if isinstance(wrapper, TreeWrapper):
-        return {name: field.is_list for name, field in wrapper._group.all_fields()}
-    return {name: name in wrapper._list_fields for name in wrapper.fields}
+        return {name: field.is_list for name, field in wrapper.group.all_fields()}
+    return {name: name in wrapper.list_fields for name in wrapper.fields}
 
 
 def _path_of(field: str, wrapper: Wrapper) -> list[str]:
@@ -129,7 +129,7 @@ def _source_of(key: str, wrappers: dict[str, Wrapper]) -> tuple[str, str]:
     return name, field
 
 
-def _next_holder(record: Record, step: Step) -> tuple[list[Any], int] | None:
+def _next_holder(record: Record, step: JoinStep) -> tuple[list[Any], int] | None:
     """The first record that the step is for and has not joined yet: the list that it is in, and its index."""
     lists: list[list[Any]] = [[record]]
     for name in step.within:
@@ -157,7 +157,7 @@ class Joiner:
     def __init__(
         self,
         crawler: Crawler,
-        plans: dict[str, list[Step]],
+        plans: dict[str, list[JoinStep]],
         wrappers: dict[str, Wrapper],
         reader: Reader,
         as_item: Callable[[Row, Response | None], Any],
@@ -242,7 +242,7 @@ class Joiner:
             if isinstance(found, Outcome) and (reason := _why_gone(outcome, found)):
                 marks = [self._give_up(step, request.url, reason, is_dead=True)]
             else:
-                reading = self._reader.read(step.target, outcome, found, Place(key), for_a_join=True)
+                reading = self._reader.read(step.target, outcome, found, AccountPlace(key), for_a_join=True)
                 records, marks = reading.records, reading.marks()
                 row = {**row, "encodings": row["encodings"] | {step.target: link_encoding(outcome)}}
                 self._auditor.account.note_link(step.target)
@@ -258,8 +258,8 @@ class Joiner:
         entries = (self.complete(one, request, response, number) for one in rows)
         return [entry for entry in entries if entry is not None]
 
-    def _joined(self, row: Row, step: Step, records: list[Record], marks: Marks) -> Row:
-        lists, whole = self._wrappers[step.target]._list_fields, deepcopy(row["record"])
+    def _joined(self, row: Row, step: JoinStep, records: list[Record], marks: RecordMarks) -> Row:
+        lists, whole = self._wrappers[step.target].list_fields, deepcopy(row["record"])
         added = [
             {name: record.get(field, [] if field in lists else None) for field, name in step.names.items()}
             for record in records
@@ -276,7 +276,7 @@ class Joiner:
             )
         return {**row, "record": whole, "marks": combined([row["marks"], marks])}
 
-    def _give_up(self, step: Step, link: str, reason: str, is_dead: bool = False) -> Marks:
+    def _give_up(self, step: JoinStep, link: str, reason: str, is_dead: bool = False) -> RecordMarks:
         """A dead link is data, and a bound is the user's own wish. Anything else leaves a gap."""
         said, account = f"Cannot follow {link[:200]}: {reason}", self._auditor.account
         if is_dead:

@@ -128,7 +128,7 @@ class Lists:
         wrapper, matches, page = self._wrappers[before["wrapper"]], outcome.matches, outcome.page
         is_missing_some = any(problem.kind == RECORD_MISSED for problem in outcome.problems)
         entries = len(matches) if is_missing_some else count_entries(matches)
-        progress = after_page(before, len(matches), entries, wrapper._setting.profile)
+        progress = after_page(before, len(matches), entries, wrapper.setting.profile)
         self._account.lists[progress["key"]] = _account_of(progress)
         if self._options.max_pages == 1:
             return progress, None

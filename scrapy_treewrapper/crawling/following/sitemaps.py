@@ -18,7 +18,7 @@ _END = re.compile(rb"</(\w+:)?(urlset|sitemapindex)\s*>|<(urlset|sitemapindex)[^
 _EDGE = 4096
 
 
-class Listing(NamedTuple):
+class SitemapContents(NamedTuple):
     urls: list[str]
     #: They are those of more sitemaps.
     is_index: bool
@@ -29,7 +29,7 @@ def is_sitemap(response: Response) -> bool:
     return is_robots or gzip_magic_number(response) or bool(_ROOT.match(response.body, 0, _EDGE))
 
 
-def listing_of(response: Response) -> Listing:
+def listing_of(response: Response) -> SitemapContents:
     body = response.body
     if response.url.endswith("/robots.txt"):
         found, is_index = list(sitemap_urls_from_robots(body, response.url)), True
@@ -47,4 +47,4 @@ def listing_of(response: Response) -> Listing:
         sitemap = Sitemap(body.lstrip())
         found, is_index = [entry["loc"] for entry in sitemap], sitemap.type == "sitemapindex"
     urls = (address_of(link, response.url) for link in found if link)
-    return Listing(list(dict.fromkeys(filter(None, urls))), is_index)
+    return SitemapContents(list(dict.fromkeys(filter(None, urls))), is_index)

@@ -17,7 +17,7 @@ class _LaterMarks(TypedDict, total=False):
     relative_dates: list[str]
 
 
-class Marks(_LaterMarks):
+class RecordMarks(_LaterMarks):
     """Built-in types only, since they travel with their record."""
 
     problems: list[Mark]
@@ -29,7 +29,7 @@ def as_mark(problem: Problem) -> Mark:
     return {"kind": problem.kind, "field": problem.field, "message": problem.message}
 
 
-def combined(parts: Sequence[Marks]) -> Marks:
+def combined(parts: Sequence[RecordMarks]) -> RecordMarks:
     """Those of an item that is made of several records. They are copies, for a pipeline to change."""
     return {
         "problems": [dict(mark) for part in parts for mark in part["problems"]],

@@ -18,7 +18,7 @@ from ..settings.options import Options, SettingError
 from .classes import shape_of
 from .fields import FieldWriter, is_blank, value_of
 from .loaders import Loader
-from .marks import Marks, combined
+from .marks import RecordMarks, combined
 
 Vector: TypeAlias = list[tuple[str, float]]
 
@@ -42,7 +42,7 @@ class Row(_Origin):
     vector: Vector | None
     #: By wrapper, the encoding in which to request the links that it found.
     encodings: dict[str, str]
-    marks: Marks
+    marks: RecordMarks
 
 
 class ItemMaker:
@@ -76,7 +76,7 @@ class ItemMaker:
         self.mark(values, [row["marks"]])
         return values
 
-    def mark(self, item: Any, parts: list[Marks]) -> None:
+    def mark(self, item: Any, parts: list[RecordMarks]) -> None:
         """Note on `item` what is known about the records that went into it."""
         if self._problems_field:
             problems = combined(parts)["problems"]

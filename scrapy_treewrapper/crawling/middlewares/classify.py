@@ -11,14 +11,14 @@ from scrapy.http import Response
 from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
 from ..fetching.responses import is_html, is_successful
-from ..judge import Judge
+from ..items.judge import PageJudge
 from ..notices import Notices
 
 
 class ClassifyMiddleware(BaseSpiderMiddleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._judge = Judge.of(crawler)
+        self._judge = PageJudge.of(crawler)
         self._notices = Notices(crawler)
         for finished in (signals.item_scraped, signals.item_dropped, signals.item_error):
             crawler.signals.connect(self._judge.forget, finished)

@@ -27,11 +27,11 @@ from ..following.pagination import Lists, Turn
 from ..following.progress import PROGRESS, Progress
 from ..following.searches import QUERY_FIELD, why_unheeded
 from ..following.sitemaps import is_sitemap
-from ..items.marks import Marks
+from ..items.marks import RecordMarks
 from ..items.rows import ItemMaker, Row, Vector
 from ..notices import Notices
 from ..reading.catalogue import CHOICE, Chooser, can_read, check_fields, load_wrappers
-from ..reading.monitor import Place
+from ..reading.monitor import AccountPlace
 from ..reading.outcomes import Outcome
 from ..reading.reader import Reader
 from ..settings.options import CHANGE_FIELD, OLD_FIELD, OUTPUTS, Options, SettingError, choice
@@ -54,7 +54,7 @@ class _Visit:
     #: The rows of each wrapper that gave any.
     tables: list[list[Row]] = field(default_factory=list)
     #: By wrapper, the problems of a page that gave it no rows, for the items that should have gained them.
-    blanks: dict[str, Marks] = field(default_factory=dict)
+    blanks: dict[str, RecordMarks] = field(default_factory=dict)
     turns: list[Turn] = field(default_factory=list)
     page_vector: Vector | None = None
     #: The callback's items, since pairing them with records needs their number.
@@ -225,7 +225,7 @@ class ExtractMiddleware:
 
     def _is_list(self, name: str) -> bool:
         wrapper = self._wrappers[name]
-        return wrapper._has_next_page or wrapper._reads_lists
+        return wrapper.has_next_page or wrapper.reads_lists
 
     def _arrive(self, response: Response, visit: _Visit) -> None:
         request, meta, account = response.request, response.meta, self._auditor.account
@@ -309,7 +309,9 @@ class ExtractMiddleware:
             if isinstance(outcome, Outcome) and self._is_list(name):
                 visit.turns.append(turn := self._lists.turn(name, response, key, outcome, progress))
             before = turn.before if turn else progress
-            reading = self.reader.read(name, response, outcome, Place(key, before["key"] if before else ""))
+            reading = self.reader.read(
+                name, response, outcome, AccountPlace(key, before["key"] if before else "")
+            )
             has_failed |= reading.has_failed
             if turn and turn.is_repeat and visit.output == "items":
                 continue

@@ -20,7 +20,7 @@ from ...relevance.documents import host_and_path, link_text
 from ...relevance.features import with_stems
 from ...relevance.words import looks_japanese, split_words
 from ..fetching.responses import is_html, is_successful
-from ..judge import Judge
+from ..items.judge import PageJudge
 from ..notices import Notices
 from ..settings.options import flag
 
@@ -44,7 +44,7 @@ class FocusMiddleware:
     def __init__(self, crawler: Crawler) -> None:
         if not flag(crawler.settings, "TREEWRAPPER_FOCUS", False):
             raise NotConfigured
-        self._judge = Judge.of(crawler)
+        self._judge = PageJudge.of(crawler)
         self._judge.require_topic("TREEWRAPPER_FOCUS")
         self._notices = Notices(crawler)
 
@@ -87,7 +87,9 @@ class FocusMiddleware:
         )
         words = dict.fromkeys(split_words(text, looks_japanese(text)), 1.0)
         classifier = self._judge.classifier if self._judge.wanted_classes else None
-        anchor = self._judge.score(words, classifier._probabilities(with_stems(words)) if classifier else {})
+        anchor = self._judge.score(
+            words, classifier.probabilities_of(with_stems(words)) if classifier else {}
+        )
         if boost := round(MAX_BOOST * (_ANCHOR_WEIGHT * anchor + (1 - _ANCHOR_WEIGHT) * source.score)):
             request.priority += boost
             self._notices.count("focus/boosted_requests")

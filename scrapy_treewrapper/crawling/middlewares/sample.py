@@ -18,7 +18,7 @@ from scrapy.http.request import NO_CALLBACK
 
 from ...documents.page import MAX_PAGE_BYTES
 from ...errors import StoredFileError
-from ..fetching.pagefiles import _note_path, page_files, save_response, saved_path
+from ..fetching.pagefiles import note_path, page_files, save_response, saved_path
 from ..fetching.responses import is_page, is_successful
 from ..notices import Notices
 from ..settings.options import text, whole_number
@@ -81,7 +81,7 @@ class SampleMiddleware:
             if leaving is candidate:
                 return
             leaving.path.unlink(missing_ok=True)
-            _note_path(leaving.path).unlink(missing_ok=True)
+            note_path(leaving.path).unlink(missing_ok=True)
             self._notices.count("sampled_pages", -1)
         save_response(response, self._folder)
         self._notices.count("sampled_pages")

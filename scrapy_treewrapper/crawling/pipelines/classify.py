@@ -8,7 +8,7 @@ from scrapy.crawler import Crawler
 
 from ...relevance.classifier import most_likely
 from ..items.fields import FieldWriter
-from ..judge import Judge
+from ..items.judge import PageJudge
 from ..notices import Notices
 from ..settings.options import text
 
@@ -17,7 +17,7 @@ _FIELDS = {"TREEWRAPPER_CLASS_FIELD": "page_class", "TREEWRAPPER_CONFIDENCE_FIEL
 
 class ClassifyPipeline:
     def __init__(self, crawler: Crawler) -> None:
-        self._judge = Judge.of(crawler)
+        self._judge = PageJudge.of(crawler)
         self._notices = Notices(crawler)
         self._writer = FieldWriter(crawler)
         self._fields = {setting: text(crawler.settings, setting) or name for setting, name in _FIELDS.items()}

@@ -68,4 +68,4 @@ def _load(field: str, given: object) -> list[Rules]:
     if not locations:
         raise SettingError(f"{name} must name a rules file, or a list of them.")
     stored = (read_stored(location, RULES_FILE) for location in locations)
-    return [Rules._from_json(RULES_FILE.parse(data, origin), origin) for data, origin in stored]
+    return [Rules.from_json(RULES_FILE.parse(data, origin), origin) for data, origin in stored]

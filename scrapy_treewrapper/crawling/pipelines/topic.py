@@ -12,7 +12,7 @@ from scrapy.exceptions import DropItem
 from ...relevance.items import item_vector
 from ...relevance.topics import Topic, topic_of_query
 from ..items.fields import FieldWriter, value_of
-from ..judge import Judge
+from ..items.judge import PageJudge
 from ..notices import Notices
 from ..settings.options import SettingError, fraction
 from ..settings.relevance import topic_fields
@@ -21,7 +21,7 @@ from ..settings.relevance import topic_fields
 class TopicPipeline:
     def __init__(self, crawler: Crawler) -> None:
         settings = crawler.settings
-        self._judge = judge = Judge.of(crawler)
+        self._judge = judge = PageJudge.of(crawler)
         self._fields = topic_fields(settings)
         if not self._fields.query:
             if self._fields.match and judge.topic is None:

@@ -54,7 +54,7 @@ def check_fields(names: Iterable[str], wrappers: dict[str, Wrapper], place: str)
     """Each of `names` must be a wrapper, or a WRAPPER.FIELD with as many dots as it takes."""
     known = list(wrappers)
     for name, wrapper in wrappers.items():
-        fields = dict(wrapper._group.all_fields()) if isinstance(wrapper, TreeWrapper) else wrapper.fields
+        fields = dict(wrapper.group.all_fields()) if isinstance(wrapper, TreeWrapper) else wrapper.fields
         known += [f"{name}.{field}" for field in fields]
     for name in names:
         if name not in known:
@@ -63,7 +63,7 @@ def check_fields(names: Iterable[str], wrappers: dict[str, Wrapper], place: str)
 
 def can_read(response: Response, wrapper: Wrapper) -> TypeGuard[TextResponse]:
     """An LR-Wrapper reads the source. An API may declare any type, and should be heard if it refuses us."""
-    takes_any_text = wrapper.method == "lr" or wrapper._setting.reads_data
+    takes_any_text = wrapper.method == "lr" or wrapper.setting.reads_data
     return is_html(response) or (takes_any_text and isinstance(response, TextResponse))
 
 
@@ -74,7 +74,7 @@ class Chooser:
         self._wrappers = wrappers
         self._by_url = {name: wrapper for name, wrapper in wrappers.items() if name not in reserved}
         self._notices = Notices(crawler)
-        self._expects_data = any(wrapper._setting.reads_data for wrapper in wrappers.values())
+        self._expects_data = any(wrapper.setting.reads_data for wrapper in wrappers.values())
         self._unmatched_url: str | None = None
         self._matched_any = False
         crawler.signals.connect(self._warn_if_unused, signals.spider_closed)
@@ -97,7 +97,7 @@ class Chooser:
         return [
             name
             for name, wrapper in self._by_url.items()
-            if wrapper._reads_lists and host_of(url) in map(host_of, wrapper.url_patterns)
+            if wrapper.reads_lists and host_of(url) in map(host_of, wrapper.url_patterns)
         ]
 
     def names_for(self, response: Response, continuing: str | None) -> list[str]:

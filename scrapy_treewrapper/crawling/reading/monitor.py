@@ -26,7 +26,7 @@ CLOSE_REASON = "treewrapper_failures"
 SAVED_PAGES = 10
 
 
-class Place(NamedTuple):
+class AccountPlace(NamedTuple):
     """Where the crawl's account has a page."""
 
     key: str
@@ -37,7 +37,7 @@ class Monitor:
     def __init__(self, crawler: Crawler, options: Options, wrappers: dict[str, Wrapper]) -> None:
         self._crawler = crawler
         self._account = Auditor.of(crawler).account
-        self._absences = {name: Absences(wrapper._setting.profile) for name, wrapper in wrappers.items()}
+        self._absences = {name: Absences(wrapper.setting.profile) for name, wrapper in wrappers.items()}
         self._notices = Notices(crawler)
         self._folder = Path(options.failed_pages_dir).expanduser() if options.failed_pages_dir else None
         self._most_failures = options.close_on_failures
@@ -47,7 +47,12 @@ class Monitor:
         self._closing = False
 
     def observe(
-        self, name: str, response: TextResponse, records: list[Record], problems: list[Problem], place: Place
+        self,
+        name: str,
+        response: TextResponse,
+        records: list[Record],
+        problems: list[Problem],
+        place: AccountPlace,
     ) -> bool:
         """Whether the page has failed."""
         count, absences = self._notices.count, self._absences[name]
@@ -76,7 +81,7 @@ class Monitor:
         self._weigh(name, bool(failures))
         return bool(failures)
 
-    def observe_error(self, name: str, response: TextResponse, error: Exception, place: Place) -> None:
+    def observe_error(self, name: str, response: TextResponse, error: Exception, place: AccountPlace) -> None:
         problems = [Problem(ERROR, str(error))]
         self._notices.count(f"{name}/pages")
         self._notices.failure(f"{name}/errors", f'apply the wrapper "{name}" to {response.url}', error)
@@ -85,7 +90,12 @@ class Monitor:
         self._weigh(name, failed=True)
 
     def _note_gap(
-        self, name: str, response: TextResponse, records: list[Record], failures: list[Problem], place: Place
+        self,
+        name: str,
+        response: TextResponse,
+        records: list[Record],
+        failures: list[Problem],
+        place: AccountPlace,
     ) -> None:
         asked = response.meta.get("redirect_urls")
         page = f"{asked[0]}, which led to {response.url}," if asked else response.url

@@ -61,13 +61,13 @@ def outcome_of(wrapper: Wrapper, response: TextResponse, for_a_join: bool, trust
     page = as_page(without_broken_end(response) if cut else response)
     if response.request is not None and not for_a_join:
         page = framed(page, response.meta.get(PROGRESS, {}).get("frame", []))
-    matches = wrapper._matches(page)
-    problems = wrapper._problems(page, matches, trusts)
+    matches = wrapper.matches(page)
+    problems = wrapper.problems(page, matches, trusts)
     if is_another_page(problems):
         matches, problems = [], [replace(problem, records=()) for problem in problems]
-    next_page = None if for_a_join else wrapper._next_page(page, matches)
+    next_page = None if for_a_join else wrapper.onward_from(page, matches)
     if not for_a_join and not next_page:
-        problems += wrapper._pager_problems(page, matches)
+        problems += wrapper.pager_problems(page, matches)
     if cut:
         problems = [_cut_short(cut), *problems]
     if next_page and next_page.call and address_of(next_page.call.url, response.url) is None:

@@ -19,11 +19,11 @@ from ...values.dates import is_iso_date
 from ...wrappers import Problem, Wrapper
 from ...wrappers.base import Match, Record
 from ...wrappers.checking.trust import Trusts
-from ..items.marks import Marks, as_mark
+from ..items.marks import RecordMarks, as_mark
 from ..items.rows import Vector
 from ..notices import Notices
 from ..settings.options import Options
-from .monitor import Monitor, Place
+from .monitor import AccountPlace, Monitor
 from .outcomes import ERROR, Outcome
 from .repairs import Repair, best_outcome
 
@@ -39,9 +39,9 @@ class PageResult:
     #: For each record, if changes are tracked.
     relative_dates: list[list[str]] = field(default_factory=list)
 
-    def marks(self) -> list[Marks]:
+    def marks(self) -> list[RecordMarks]:
         """For each record, or for the page if it gave none. A problem that names no record is of them all."""
-        marks: list[Marks] = [
+        marks: list[RecordMarks] = [
             {"problems": [], "repaired": self.is_repaired} for _ in range(len(self.records) or 1)
         ]
         for one, dates in zip(marks, self.relative_dates, strict=False):
@@ -100,7 +100,7 @@ class Reader:
         name: str,
         response: TextResponse,
         outcome: Outcome | Exception,
-        place: Place,
+        place: AccountPlace,
         *,
         for_a_join: bool = False,
     ) -> PageResult:

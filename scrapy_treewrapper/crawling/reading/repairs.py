@@ -44,7 +44,7 @@ def make_repair(wrapper: Wrapper, responses: Sequence[TextResponse], known: Sequ
 
     pages = [response.replace() for response in responses]
     mended = mend(deepcopy(wrapper), pages, known)
-    fields = wrapper._group.all_fields() if isinstance(wrapper, TreeWrapper) else ()
+    fields = wrapper.group.all_fields() if isinstance(wrapper, TreeWrapper) else ()
     repair = Repair(
         mended.wrapper,
         dict(mended.outcomes),

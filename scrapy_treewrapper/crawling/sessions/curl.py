@@ -15,7 +15,7 @@ from w3lib.encoding import html_to_unicode
 
 from ...documents.exchange import Call
 from ...errors import TreeWrapperError
-from ...masking import hide, masked
+from ...privacy.masking import hide, masked
 from ..fetching.pagefiles import is_url
 from ..settings.options import AnySettings, text
 from .shell_words import words_of

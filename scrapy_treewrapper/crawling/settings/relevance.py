@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ...errors import TreeWrapperError
 from ...relevance.classifier import CLASSIFIER_FILE, Classifier, ClassName, parse_classifier
-from ...relevance.options import METHODS, Options
+from ...relevance.options import METHODS, KeywordOptions
 from ...relevance.rule_files import RULES_FILE, parse_rules
 from ...relevance.topics import Topic
 from ...relevance.vectors import Vectorizer
@@ -49,11 +49,11 @@ def vectorizer(settings: AnySettings) -> Vectorizer:
     return Vectorizer(relevance_options(settings), whole_number(settings, "TREEWRAPPER_KEYWORDS", 10))
 
 
-def relevance_options(settings: AnySettings) -> Options:
+def relevance_options(settings: AnySettings) -> KeywordOptions:
     rules = None
     if location := text(settings, "TREEWRAPPER_KEYWORDS_RULES"):
         rules = parse_rules(RULES_FILE.parse(*read_stored(location, RULES_FILE)), location)
-    return Options.checked(
+    return KeywordOptions.checked(
         choice(settings, "TREEWRAPPER_KEYWORDS_METHOD", METHODS, rules.method if rules else "fuzzy"),
         text_list(settings, "TREEWRAPPER_KEYWORDS_LANGUAGE"),
         text_list(settings, "TREEWRAPPER_KEYWORDS_STOP_WORDS"),
@@ -68,7 +68,7 @@ def classifier(settings: AnySettings) -> Classifier | None:
     return None
 
 
-def topic(settings: AnySettings, options: Options) -> Topic | None:
+def topic(settings: AnySettings, options: KeywordOptions) -> Topic | None:
     terms = text_list(settings, "TREEWRAPPER_TOPIC")
     try:
         return Topic(terms, options) if terms else None
@@ -83,7 +83,7 @@ def wanted_classes(settings: AnySettings, model: Classifier | None) -> list[Clas
     wanted = text_list({name: as_text}, name) if value is not None else []
     if wanted and model is None:
         raise SettingError(f"{name} needs TREEWRAPPER_CLASSIFIER, the file of a classifier with that class.")
-    known = {str(each): each for each in (model.classes if model else ())}
+    known = {str(each): each for each in model.classes} if model else {}
     for each in wanted:
         if each not in known:
             raise SettingError(f'{name}: the classifier has no class "{each}". {suggestion(each, known)}')

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from ..literals import Digits, Variable, expression_at
+from ..literals import Digits, ScriptVariable, expression_at
 from .references import Resolver
 
 _FUNCTION = re.compile(r"__NUXT__ ?= ?\(?function ?\(([\w$, ]*)\) ?\{\s*").search
@@ -61,4 +61,4 @@ def state_in(script: str) -> Any:
             holder[found[2] or found[3] or found[4]] = value
         elif found[3]:
             holder[int(found[3]) : int(found[3]) + 1] = [value]
-    return Resolver(Variable.name_of, arguments.get).resolved(returned[0])
+    return Resolver(ScriptVariable.name_of, arguments.get).resolved(returned[0])

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from ...documents.page import XML
 from ...documents.text import ELLIPSES, title_for
-from ...sampling import spread
+from ...judgement.sampling import spread
 from ...template.forest import NONE, Forest
 from ...template.slots import Slot, Template
 from ...values.base import Value

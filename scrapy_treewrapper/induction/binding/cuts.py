@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from ...masking import is_private
+from ...privacy.masking import is_private
 from ...values.figures import DIGITS
 from ...wrappers.cuts import TAKES, Cut, apply_cuts
 from ..costs import LARGE, MEDIUM, SLIGHT, SMALL, TIE

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...examples.example import Label, dotted_labels
-from ...sampling import spread
+from ...judgement.sampling import spread
 from ...template.forest import NONE
 from ..costs import LABEL_WRONG, LARGE, SLIGHT
 from ..lessons import Lesson, Taught

@@ -121,7 +121,8 @@ class _Fitter:
         self.others = others
         found = [
             [one for one in kind.occurrences(text, page) if text[one.start : one.start + 1].isalnum()]
-            for texts, _, page in (samples if self.is_typed else ())
+            for texts, _, page in samples
+            if self.is_typed
             for text in texts[:3]
         ]
         self.has_second_value = any(len({one.start for one in ones}) > 1 for ones in found)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from ...documents.page import Element, attributes_of
-from ...masking import is_private
+from ...privacy.masking import is_private
 from ...template.forest import Forest
 from ...template.names import Quality, is_an_id, is_commonplace, quality_of, stem_of
 from ...wrappers.notation import can_be_tested

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from ...sampling import spread
+from ...judgement.sampling import spread
 from ...template.forest import Kind
 from ...template.names import is_zebra
 from ...values.base import Value
@@ -15,7 +15,7 @@ from ..binding.columns import Column, Values
 from ..binding.targets import Sort, Target
 from ..binding.views import likeliest_spots, nodes_around
 from ..costs import LABEL_MISSED, LABEL_WRONG, LARGE, LIKELY_ERROR, MEDIUM, OFF_TEMPLATE, SMALL, UNUSUAL, Loss
-from .judges import Judge, Verdict
+from .judges import Judge, Losses
 from .pool import Pool
 
 _SAMPLE = 24
@@ -112,7 +112,8 @@ class FieldJudge(Judge):
         return {
             sibling
             for parent, kind in places
-            for sibling in (forest.children(parent) if parent >= 0 else ())
+            if parent >= 0
+            for sibling in forest.children(parent)
             if forest.kind(sibling) == kind
         }
 
@@ -284,13 +285,13 @@ class FieldJudge(Judge):
             self.in_strict & ~self.right | self.rejected | self.refused | self.in_slotted & ~self.slot
         )
 
-    def _weigh(self, bits: int) -> Verdict:
+    def _weigh(self, bits: int) -> Losses:
         bits &= self.giving
         excepted = LARGE * bool(bits & self.rejected)
         verdict = (self._weigh_all if self.target.is_list else self._weigh_firsts)(bits & ~self.rejected)
         return verdict._replace(loss=verdict.loss + excepted)
 
-    def _weigh_firsts(self, bits: int) -> Verdict:
+    def _weigh_firsts(self, bits: int) -> Losses:
         pool, labelled, slotted = self.pool, self.labelled, len(self.slot_nodes)
         firsts = pool.firsts(bits)
         wrong = firsts & (self.in_strict & ~self.right | self.refused)
@@ -317,7 +318,7 @@ class FieldJudge(Judge):
         )
         floor += OFF_TEMPLATE.of(slotted - pool.firsts(bits & self.slot).bit_count(), among)
         unwanted = bits & ~self.right & ~self.slot & (self.in_strict | self.in_slotted)
-        return Verdict(loss, min(floor, loss), self._impurity(unwanted.bit_count()), on_labels)
+        return Losses(loss, min(floor, loss), self._impurity(unwanted.bit_count()), on_labels)
 
     def _beyond_slot(self, bits: int, among: int) -> float:
         return bits and (
@@ -326,7 +327,7 @@ class FieldJudge(Judge):
             + OFF_TEMPLATE.of((bits & self.taken).bit_count(), among)
         )
 
-    def _weigh_all(self, bits: int) -> Verdict:
+    def _weigh_all(self, bits: int) -> Losses:
         needed, slot = self.right & self.in_open, self.slot.bit_count()
         labels = max(needed.bit_count(), 1)
         wrong = (bits & (self.in_strict & ~self.right | self.refused)).bit_count()
@@ -344,7 +345,7 @@ class FieldJudge(Judge):
             + self._beyond_slot(beyond & ~self.in_slotted & ~self.in_open, max(slot, 3))
             + UNUSUAL.of(len(self.unlabelled - self.slot_nodes.keys()), max(len(self.unlabelled), 3))
         )
-        return Verdict(loss, floor, self._impurity(wrong + beyond.bit_count()), on_labels)
+        return Losses(loss, floor, self._impurity(wrong + beyond.bit_count()), on_labels)
 
     @cached_property
     def unreached(self) -> int:

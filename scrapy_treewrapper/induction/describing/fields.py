@@ -7,7 +7,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ...sampling import spread
+from ...judgement.sampling import spread
 from ...values.currencies import currency_after
 from ...values.numbers import Number
 from ...values.texts import value_key
@@ -21,7 +21,7 @@ from ..study import Study
 from .candidates import Option, ranked
 from .conditions import Condition, Conditions
 from .field_judges import FieldJudge
-from .pricing import Data, FieldPricer
+from .pricing import FieldPricer, PageValues
 from .search import Search
 from .spares import fallback_of, spares_of
 
@@ -45,7 +45,7 @@ class LearnedField:
 
 
 class FieldLearner:
-    def __init__(self, study: Study, target: Target, data: Data, as_html: bool = False) -> None:
+    def __init__(self, study: Study, target: Target, data: PageValues, as_html: bool = False) -> None:
         self.study = study
         self.target = target
         self.data = data
@@ -77,7 +77,7 @@ class FieldLearner:
             # The unlabelled records were not read beforehand, and their values are data too.
             members = [node for nodes in judge.slot_nodes.values() for node in nodes]
             found = study.values.of(spread(members, 100), reading)
-            data = Data([*data.texts, *(value for values in found for value in values)], data.searched)
+            data = PageValues([*data.texts, *(value for values in found for value in values)], data.searched)
         pricer = FieldPricer(target.name, data, target.is_list, reads_own_words, bool(reading.cuts))
         conditions = Conditions(study.features, pool, pricer, study.in_record, target.is_across)
         offered = conditions.of(

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from .pool import Pool
 
 
-class Verdict(NamedTuple):
+class Losses(NamedTuple):
     loss: float
     #: The part of the loss that no further condition can mend, as it is for what is not matched.
     floor: float
@@ -30,9 +30,9 @@ class Judge(ABC):
         #: The nodes that give a value, or may. Only they can do harm.
         self.giving = may_give
         self.unexamined = may_give
-        self._verdicts: dict[int, Verdict] = {}
+        self._verdicts: dict[int, Losses] = {}
 
-    def verdict(self, bits: int) -> Verdict:
+    def verdict(self, bits: int) -> Losses:
         if (verdict := self._verdicts.get(bits)) is None:
             unexamined = bits & self.unexamined
             if unexamined and unexamined.bit_count() <= 3 * self.expected + len(self.pool.forest.ranges) + 10:
@@ -55,4 +55,4 @@ class Judge(ABC):
     def _examine(self, nodes: list[int]) -> None: ...
 
     @abstractmethod
-    def _weigh(self, bits: int) -> Verdict: ...
+    def _weigh(self, bits: int) -> Losses: ...

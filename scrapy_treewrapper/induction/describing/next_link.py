@@ -22,7 +22,7 @@ from ..costs import HUGE, LABEL_MISSED, LABEL_WRONG, LARGE, TIE, Grade
 from ..study import Study
 from .conditions import Conditions
 from .graded import Feature, graded, innermost, wording_of
-from .judges import Judge, Verdict
+from .judges import Judge, Losses
 from .pool import Pool
 from .search import Search
 
@@ -184,10 +184,10 @@ class _NextJudge(Judge):
     def strays(self, bits: int) -> int:
         return bits & self.others
 
-    def _weigh(self, bits: int) -> Verdict:
+    def _weigh(self, bits: int) -> Losses:
         floor = LABEL_MISSED.of(self.pages - self.pool.firsts(bits & self.wanted).bit_count(), self.pages)
         wrong = (bits & self.others).bit_count()
-        return Verdict(floor + LABEL_WRONG.of(wrong, 10 * self.pages), floor, self._impurity(wrong))
+        return Losses(floor + LABEL_WRONG.of(wrong, 10 * self.pages), floor, self._impurity(wrong))
 
 
 def _price(feature: Feature, on_target: bool) -> Iterator[Feature]:

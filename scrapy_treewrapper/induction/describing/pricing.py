@@ -28,7 +28,7 @@ def searched_in(pages: Iterable[Page]) -> frozenset[str]:
     return frozenset(stem for text in texts for stem in _stems_of(text))
 
 
-class Data:
+class PageValues:
     """The values at hand. A rule never leans on one."""
 
     def __init__(self, values: Iterable[Label], searched: frozenset[str] = frozenset()) -> None:
@@ -75,7 +75,7 @@ class FieldPricer:
     def __init__(
         self,
         name: str,
-        data: Data,
+        data: PageValues,
         is_list: bool = False,
         reads_own_words: bool = False,
         is_cut: bool = False,

@@ -14,9 +14,9 @@ from ..costs import LABEL_MISSED, LABEL_WRONG, LARGE, LIKELY_ERROR, OFF_TEMPLATE
 from ..study import Study
 from .conditions import AT, HOST, Condition, Conditions, Constraint
 from .graded import innermost, wording_of
-from .judges import Judge, Verdict
+from .judges import Judge, Losses
 from .pool import Pool
-from .pricing import Data, FieldPricer
+from .pricing import FieldPricer, PageValues
 from .search import Described, Search
 
 _MAX_PATHS = 4
@@ -95,14 +95,14 @@ class _RecordJudge(Judge):
                 taken += (1 - 2 * chance) * (band & harmful).bit_count()
         return left, taken
 
-    def _weigh(self, bits: int) -> Verdict:
+    def _weigh(self, bits: int) -> Losses:
         harmful, among = bits & self.giving, self.expected
         missed = LABEL_MISSED.of(self.needed - (bits & self.labelled).bit_count(), self.needed)
         wrong = LABEL_WRONG.of((harmful & self.wrong).bit_count(), among)
         left, taken = (LIKELY_ERROR.of(count, among) for count in self.regrets(bits))
         empty = UNUSUAL.of((bits & ~self.giving & (self.wrong | self.unlikely)).bit_count(), among)
         impurity = self._impurity((harmful & (self.wrong | self.unlikely)).bit_count())
-        return Verdict(missed + wrong + left + taken + empty, missed + left, impurity, missed + wrong)
+        return Losses(missed + wrong + left + taken + empty, missed + left, impurity, missed + wrong)
 
 
 @dataclass
@@ -127,7 +127,7 @@ def _is_fleeting(path: Path) -> bool:
 
 
 def record_paths(
-    study: Study, candidates: RecordCandidates, data: Data, name: str = ""
+    study: Study, candidates: RecordCandidates, data: PageValues, name: str = ""
 ) -> RecordPaths | None:
     """One path for most labelled records, and further ones for the rest."""
     labelled, taken, likely = sorted(candidates.labelled), set[int](), candidates.likely

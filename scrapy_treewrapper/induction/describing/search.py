@@ -11,7 +11,7 @@ from ..costs import RISK_IN_PAGE, RISK_IN_RECORD, RISK_OF_RECORDS
 from .conditions import Condition, Conditions, Constraint, go_together, path_of
 from .features import tag_factor
 from .graded import innermost
-from .judges import Judge, Verdict
+from .judges import Judge, Losses
 
 _BEAM = 5
 _MAX_CONDITIONS = 5
@@ -27,7 +27,7 @@ _SECOND_TEST = 0.75
 
 class Described(NamedTuple):
     cost: float
-    verdict: Verdict
+    verdict: Losses
     path: Path
     constraints: tuple[Constraint, ...]
     bits: int
@@ -49,7 +49,7 @@ class _Sketch(NamedTuple):
     risk: float
     bits: int
     constraints: tuple[Constraint, ...]
-    verdict: Verdict
+    verdict: Losses
 
     @property
     def score(self) -> float:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...documents.text import BLOCKS
-from ...sampling import spread
+from ...judgement.sampling import spread
 from ...values.booleans import Boolean
 from ...values.texts import folded, value_key
 from ...wrappers.model import ABSENT, COUNT, COUNT_IF_ANY, PRESENT, Field, Rule
@@ -20,9 +20,9 @@ from ..study import Study
 from .conditions import Conditions
 from .fields import LearnedField
 from .graded import Feature
-from .judges import Judge, Verdict
+from .judges import Judge, Losses
 from .pool import Pool
-from .pricing import Data, FieldPricer
+from .pricing import FieldPricer, PageValues
 from .search import Search
 
 MAX_COUNT = 20
@@ -44,7 +44,7 @@ def can_be_tallied(target: Target) -> bool:
     )
 
 
-def learn_tally(study: Study, target: Target, data: Data) -> LearnedField | None:
+def learn_tally(study: Study, target: Target, data: PageValues) -> LearnedField | None:
     labels = {scope: ones[0].label for scope, ones in target.wanted.items()}
     if not isinstance(next(iter(labels.values())), bool):
         return _tally(study, target, data, COUNT, {scope: int(label) for scope, label in labels.items()})
@@ -60,7 +60,7 @@ def learn_tally(study: Study, target: Target, data: Data) -> LearnedField | None
 
 
 def _tally(
-    study: Study, target: Target, data: Data, kind: str, counts: dict[int, int]
+    study: Study, target: Target, data: PageValues, kind: str, counts: dict[int, int]
 ) -> LearnedField | None:
     best: LearnedField | None = None
     pricer = FieldPricer(target.name, data)
@@ -177,14 +177,14 @@ class _TallyJudge(Judge):
             if surplus > 0
         )
 
-    def _weigh(self, bits: int) -> Verdict:
+    def _weigh(self, bits: int) -> Losses:
         surplus = self._found(bits)
         floor = LABEL_MISSED.of(sum(n < 0 for n in surplus), len(surplus))
         loss = floor + LABEL_WRONG.of(sum(n > 0 for n in surplus), len(surplus))
-        return Verdict(loss, floor, self._impurity(sum(n for n in surplus if n > 0)), loss)
+        return Losses(loss, floor, self._impurity(sum(n for n in surplus if n > 0)), loss)
 
 
-def worded_columns(study: Study, target: Target, data: Data) -> list[Column]:
+def worded_columns(study: Study, target: Target, data: PageValues) -> list[Column]:
     """For a boolean: the slots whose few wordings go with the labels, such as "In stock" and "Sold out"."""
     forest, columns = study.forest, []
     labels = {scope: ones[0].label for scope, ones in target.wanted.items()}

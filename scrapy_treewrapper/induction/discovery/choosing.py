@@ -5,7 +5,7 @@ from __future__ import annotations
 from ... import judgement
 from ...judgement import Features
 from ...values.links import Link
-from .findings import Finding
+from .findings import FoundColumn
 from .meanings import cell_of, noun_for
 from .naming import Naming
 from .overlaps import adds_words, is_an_echo, is_within, without_sums
@@ -22,7 +22,7 @@ _WITH_FACTS = 24
 _CONSIDERED = 120
 
 
-def features_of(finding: Finding, signs: Signs) -> Features:
+def features_of(finding: FoundColumn, signs: Signs) -> Features:
     words = signs.words(finding)
     known, box = signs.of(finding), signs.survey.forest.elements[finding.seed].getparent()
     name = signs.name(finding)
@@ -40,14 +40,14 @@ def features_of(finding: Finding, signs: Signs) -> Features:
     return judgement.in_setting(known | said, "page" if signs.is_page else "record")
 
 
-def chosen_columns(naming: Naming, most: int) -> dict[str, Finding]:
+def chosen_columns(naming: Naming, most: int) -> dict[str, FoundColumn]:
     """By name: the standard ones, all that a real table has, and then the likeliest others."""
     signs, columns = naming.signs, dict(naming.columns)
 
-    def typed(finding: Finding) -> Finding | None:
+    def typed(finding: FoundColumn) -> FoundColumn | None:
         return naming.claims.typed(finding, signs.role(finding))
 
-    def add(finding: Finding) -> None:
+    def add(finding: FoundColumn) -> None:
         name = signs.name(finding) or noun_for(signs.role(finding))
         columns[_unused(name, columns)] = typed(finding) or finding
 
@@ -76,7 +76,7 @@ def chosen_columns(naming: Naming, most: int) -> dict[str, Finding]:
     return columns
 
 
-def _likeliest(signs: Signs) -> dict[Finding, float]:
+def _likeliest(signs: Signs) -> dict[FoundColumn, float]:
     """With their chances. Without the constant ones, and each without the template's words."""
     least = _WANTED_IN_PAGE if signs.is_page else _WANTED_IN_RECORD
     chances = {one: judgement.chance(judgement.COLUMN, features_of(one, signs)) for one in signs.findings}
@@ -96,29 +96,29 @@ def _likeliest(signs: Signs) -> dict[Finding, float]:
     return {finding: chances[finding] for finding in kept}
 
 
-def _is_fuller(finding: Finding, other: Finding) -> bool:
+def _is_fuller(finding: FoundColumn, other: FoundColumn) -> bool:
     return len(finding.values) > len(other.values) and is_within(other, finding)
 
 
-def _is_a_fact(finding: Finding, signs: Signs) -> bool:
+def _is_a_fact(finding: FoundColumn, signs: Signs) -> bool:
     is_named = signs.name(finding) in FACTS and "unseen" not in signs.of(finding)
     return _is_captioned(finding, signs) or (is_named and _is_short_content(finding, signs))
 
 
-def _is_captioned(finding: Finding, signs: Signs) -> bool:
+def _is_captioned(finding: FoundColumn, signs: Signs) -> bool:
     return "plainly captioned" in signs.of(finding) and _is_short_content(finding, signs)
 
 
-def _is_short_content(finding: Finding, signs: Signs) -> bool:
+def _is_short_content(finding: FoundColumn, signs: Signs) -> bool:
     known = signs.of(finding)
     is_aside = "in an inner record" in known or known.get("in the frame", 0) > 0.8
     is_short = finding.length < 100 and not finding.texts[0].endswith(":") and finding.reading.type != Link()
     return is_short and not is_aside
 
 
-def _other_cells(naming: Naming) -> list[Finding]:
+def _other_cells(naming: Naming) -> list[FoundColumn]:
     """Where the records are a table's rows: the whole text of each column that has no standard name."""
-    survey, widest = naming.signs.survey, dict[int, Finding]()
+    survey, widest = naming.signs.survey, dict[int, FoundColumn]()
     wholes = (one for one in naming.columns.values() if not one.reading.cuts and one.reading.type != Link())
     named = {cell_of(one, survey) for one in wholes}
     for finding in naming.signs.findings:
@@ -130,7 +130,7 @@ def _other_cells(naming: Naming) -> list[Finding]:
     return [widest[cell] for cell in sorted(widest)]
 
 
-def _unused(name: str, taken: dict[str, Finding]) -> str:
+def _unused(name: str, taken: dict[str, FoundColumn]) -> str:
     """A standard name is given only by its election."""
     names = (f"{name}_{number}" for number in range(2, len(taken) + 3))
     is_free = name not in taken and name not in MEANINGS

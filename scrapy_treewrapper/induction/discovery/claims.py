@@ -9,10 +9,10 @@ from statistics import median
 
 from ...documents.text import ELLIPSES
 from ...health.intruders import words_of
-from ...sampling import spread
+from ...judgement.sampling import spread
 from ...values.currencies import is_currency
 from . import meanings
-from .findings import Finding
+from .findings import FoundColumn
 from .signs import Signs
 from .vocabulary import (
     AVAILABILITY,
@@ -41,9 +41,9 @@ _LAST_PART = re.compile(r" [|·•–-] [^|·•–-]{1,40}$").search
 class Claims:
     def __init__(self, signs: Signs) -> None:
         self._signs, self._survey = signs, signs.survey
-        self._typed: dict[tuple[Finding, str], Finding | None] = {}
+        self._typed: dict[tuple[FoundColumn, str], FoundColumn | None] = {}
 
-    def to(self, name: str) -> Iterator[Finding]:
+    def to(self, name: str) -> Iterator[FoundColumn]:
         for finding in self._signs.findings:
             if finding.is_list:
                 continue
@@ -54,14 +54,14 @@ class Claims:
             if column:
                 yield column
 
-    def _as_address(self, finding: Finding, name: str) -> Finding | None:
+    def _as_address(self, finding: FoundColumn, name: str) -> FoundColumn | None:
         if name == URL and self._signs.is_page:
             return None
         is_keyed = self._signs.words(finding).key in MEANINGS[name].keys and finding.reading.source != "@href"
         is_plain = self._signs.role(finding) == (meanings.LINK if name == URL else meanings.PICTURE)
         return meanings.as_address(finding, self._survey) if is_plain or is_keyed else None
 
-    def _may_have(self, finding: Finding, name: str) -> bool:
+    def _may_have(self, finding: FoundColumn, name: str) -> bool:
         meaning, caption = MEANINGS[name], self._signs.words(finding).caption
         if finding.length > _LONGEST.get(name, SHORT) or (finding.reading.hidden and name != OLD_PRICE):
             return False
@@ -74,7 +74,7 @@ class Claims:
             return False  # It is the caption itself.
         return name in (PRICE, OLD_PRICE) or not self._is_headed_otherwise(finding, name)
 
-    def _as_value(self, finding: Finding, name: str) -> Finding | None:
+    def _as_value(self, finding: FoundColumn, name: str) -> FoundColumn | None:
         role, meaning = self._signs.role(finding), MEANINGS[name]
         if name in (PRICE, OLD_PRICE):
             amounts = None if self.is_a_near_miss(finding, meaning) else self._as_amounts(finding)
@@ -97,12 +97,12 @@ class Claims:
             is_fit = role in ("", meanings.LINK)
         return finding if is_fit else None
 
-    def typed(self, finding: Finding, role: str) -> Finding | None:
+    def typed(self, finding: FoundColumn, role: str) -> FoundColumn | None:
         if (finding, role) not in self._typed:
             self._typed[finding, role] = meanings.typed(finding, role, self._survey)
         return self._typed[finding, role]
 
-    def _is_headed_otherwise(self, finding: Finding, name: str) -> bool:
+    def _is_headed_otherwise(self, finding: FoundColumn, name: str) -> bool:
         """A table's own heading is the truer name. But what links to a record is its title."""
         if (
             self._signs.is_page
@@ -113,7 +113,7 @@ class Claims:
         is_linked = name == TITLE and not {"in a", "holds a link"}.isdisjoint(self._signs.of(finding))
         return not is_linked and bool(meanings.heading_of(finding, self._survey))
 
-    def _as_amounts(self, finding: Finding) -> Finding | None:
+    def _as_amounts(self, finding: FoundColumn) -> FoundColumn | None:
         role = self._signs.role(finding)
         is_money = role == meanings.AMOUNT or (
             role == meanings.COUNT and self.is_called(finding, MEANINGS[PRICE])
@@ -128,7 +128,7 @@ class Claims:
         misses = (one for one in plain if self.is_a_near_miss(one, MEANINGS[PRICE]))
         return {amounts.key for one in misses if (amounts := self._as_amounts(one))}
 
-    def _has_a_better_form(self, title: Finding) -> bool:
+    def _has_a_better_form(self, title: FoundColumn) -> bool:
         """Whether it has words of the template, or is cut short where another column has it whole."""
         if title in self._signs.bare_forms:
             return True
@@ -152,27 +152,27 @@ class Claims:
             and not self._signs.survey.forest.holds(other.seed, title.seed)
         )
 
-    def is_a_near_miss(self, finding: Finding, meaning: Meaning) -> bool:
+    def is_a_near_miss(self, finding: FoundColumn, meaning: Meaning) -> bool:
         words = self._signs.words(finding)
         is_short = finding.length < SHORT and meaning.name != TITLE
         said = [set(words_of(text)) for text in spread(finding.texts, 5)] if is_short else []
         in_text = 2 * sum(bool(meaning.against & one) and not _INCLUDED & one for one in said) > len(said)
         return in_text or not meaning.against.isdisjoint(words.own | words.caption)
 
-    def is_called(self, finding: Finding, meaning: Meaning) -> bool:
+    def is_called(self, finding: FoundColumn, meaning: Meaning) -> bool:
         words = self._signs.words(finding)
         return words.key in meaning.keys or bool(
             meaning.words & words.own or meaning.captions & words.caption
         )
 
-    def reads_as(self, finding: Finding, meaning: Meaning) -> bool:
+    def reads_as(self, finding: FoundColumn, meaning: Meaning) -> bool:
         texts = spread(finding.texts, 8)
         return meaning.pattern is not None and 2 * sum(bool(meaning.pattern.search(t)) for t in texts) >= len(
             texts
         )
 
 
-def ratio_of(amounts: Finding, other: Finding) -> float:
+def ratio_of(amounts: FoundColumn, other: FoundColumn) -> float:
     """The usual ratio of two columns of numbers, in the records that have both. 0 if none has."""
     pairs = (
         (values[0], other.values[scope][0])

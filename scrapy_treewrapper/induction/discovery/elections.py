@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from ... import judgement
 from ...judgement import Features
-from .findings import Finding
+from .findings import FoundColumn
 
 
 class Election(NamedTuple):
     model: str
-    columns: list[Finding]
+    columns: list[FoundColumn]
     #: For each column, and last for none.
     features: list[Features]
 
@@ -24,7 +24,7 @@ class Election(NamedTuple):
             chances[column.key] += chance
         return dict(chances)
 
-    def winner(self, unsure: float = 1.0) -> Finding | None:
+    def winner(self, unsure: float = 1.0) -> FoundColumn | None:
         """None if that option has at least the chance `unsure`."""
         chances = self.chances()
         if 1 - sum(chances.values()) >= unsure:
@@ -32,6 +32,6 @@ class Election(NamedTuple):
         scores = (judgement.score(self.model, features) for features in self.features)
         return max(zip(self.columns, scores, strict=False), key=lambda one: (chances[one[0].key], one[1]))[0]
 
-    def among(self, may_stand: Callable[[Finding], bool]) -> Election:
+    def among(self, may_stand: Callable[[FoundColumn], bool]) -> Election:
         kept = [one for one in zip(self.columns, self.features, strict=False) if may_stand(one[0])]
         return Election(self.model, [one[0] for one in kept], [*(one[1] for one in kept), self.features[-1]])

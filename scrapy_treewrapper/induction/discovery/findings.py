@@ -47,7 +47,7 @@ _NO_LINK = ("javascript:", "#", "data:")
 
 
 @dataclass(eq=False)
-class Finding:
+class FoundColumn:
     """A column, with its values in each scope that has any."""
 
     column: Column
@@ -56,7 +56,7 @@ class Finding:
     #: How many lists it stands in, within its scope.
     depth: int = 0
     #: What it is a part of, or another reading of.
-    whole: Finding | None = None
+    whole: FoundColumn | None = None
     #: It has no text of its own, only that of its parts.
     is_composite: bool = False
     #: The constant words that were cut from its text.
@@ -89,7 +89,7 @@ class Finding:
         return self.whole is not None and self.whole.reading.type != self.reading.type
 
     @property
-    def untyped(self) -> Finding:
+    def untyped(self) -> FoundColumn:
         return self.whole if self.whole and self.is_typed else self
 
     @property
@@ -112,14 +112,14 @@ class Survey:
         self.boilerplate = study.boilerplate
         self.least = max(min(2, len(self.forest.ranges)), _RARE * len(self.forest.ranges))
 
-    def findings(self, with_rare: bool = False) -> list[Finding]:
+    def findings(self, with_rare: bool = False) -> list[FoundColumn]:
         """In page order, each whole before its parts."""
         least = 1 if with_rare else self.least
         wholes = _merged(self.forest, list(self._wholes()), self.study.in_record)
         kept = (whole for whole in wholes if len(whole.values) >= least or self._has_a_sure_caption(whole))
         return [one for whole in kept for one in (whole, *self._parts(whole))]
 
-    def _has_a_sure_caption(self, finding: Finding) -> bool:
+    def _has_a_sure_caption(self, finding: FoundColumn) -> bool:
         """Such a fact is the template's, even if only one of a few pages has it."""
         if self.study.in_record or len(self.forest.ranges) > _FEW_PAGES or finding.reading.type == Link():
             return False
@@ -127,7 +127,7 @@ class Survey:
         is_described = any(one.tag == "dd" for one in (element, *islice(element.iterancestors(), 3)))
         return is_described or caption_before(element).endswith((":", "："))
 
-    def _wholes(self) -> Iterator[Finding]:
+    def _wholes(self) -> Iterator[FoundColumn]:
         pending = [(self.study.template.root, 0)]
         while pending:
             slot, depth = pending.pop()
@@ -188,7 +188,7 @@ class Survey:
 
     def read(
         self, members: dict[int, list[int]], reading: Reading, is_list: bool, depth: int = 0
-    ) -> Finding | None:
+    ) -> FoundColumn | None:
         values = {
             scope: found if is_list else found[:1]
             for scope, nodes in members.items()
@@ -203,9 +203,11 @@ class Survey:
         if not values:
             return None
         kept = {scope: members[scope][: None if is_list else 1] for scope in values}
-        return Finding(Column(reading, 0.0, next(iter(kept.values()))[0], kept), is_list, values, depth)
+        return FoundColumn(Column(reading, 0.0, next(iter(kept.values()))[0], kept), is_list, values, depth)
 
-    def reread(self, finding: Finding, reading: Reading, is_list: bool | None = None) -> Finding | None:
+    def reread(
+        self, finding: FoundColumn, reading: Reading, is_list: bool | None = None
+    ) -> FoundColumn | None:
         other = self.read(
             finding.column.members, reading, finding.is_list if is_list is None else is_list, finding.depth
         )
@@ -234,7 +236,7 @@ class Survey:
             for node, found in pieces
         ) / len(members)
 
-    def _of_slot(self, slot: Slot, depth: int) -> Iterator[Finding]:
+    def _of_slot(self, slot: Slot, depth: int) -> Iterator[FoundColumn]:
         for reading in self._readings(slot):
             if finding := self.read(slot.by_scope, reading, bool(depth), depth):
                 is_dead = (
@@ -325,7 +327,7 @@ class Survey:
             and sum(any(map(str.isalnum, forest.elements[n].tail or "")) for n in nodes) > len(nodes) / 2
         )
 
-    def _parts(self, finding: Finding) -> Iterator[Finding]:
+    def _parts(self, finding: FoundColumn) -> Iterator[FoundColumn]:
         """The text without its constant caption, and its ends where one separator parts all its values."""
         if (
             finding.reading.type.name != "text"
@@ -386,10 +388,10 @@ def _common_opening(texts: Sequence[str]) -> str:
     )
 
 
-def _merged(forest: Forest, findings: Sequence[Finding], in_record: bool) -> list[Finding]:
+def _merged(forest: Forest, findings: Sequence[FoundColumn], in_record: bool) -> list[FoundColumn]:
     """Columns of one kind that no record has both of are one column, in variants of the record's markup."""
-    by_kind: dict[Hashable, list[Finding]] = {}
-    merged: list[Finding] = []
+    by_kind: dict[Hashable, list[FoundColumn]] = {}
+    merged: list[FoundColumn] = []
     for finding in sorted(findings, key=lambda finding: -len(finding.values)):
         tag, names = forest.kind(finding.seed)
         outer = (

@@ -14,9 +14,9 @@ from urllib.parse import parse_qsl, urlsplit
 from ... import judgement
 from ...health.intruders import intruder_marks, words_of
 from ...judgement import Features, banded
+from ...judgement.sampling import spread
 from ...paging.json_facts import JsonFacts
 from ...paging.pager import Pager
-from ...sampling import spread
 from ...template.builds import Likeness
 from ...template.repeats import OwnText, Repeat, repeats_in
 from ...values.currencies import SIGNS
@@ -41,7 +41,7 @@ _OF_OTHERS = frozenset(
 _PRICE = re.compile(rf"[{SIGNS}]\d|\d(?:[{SIGNS}]|eur|usd|kr|zł|руб)")
 
 
-class Lists:
+class RankedLists:
     """The lists that some pages have, the likeliest to be their main one first."""
 
     def __init__(self, study: Study) -> None:

@@ -23,8 +23,8 @@ from ..binding.columns import Column
 from ..study import Study
 from ..tree import page_layout
 from .elections import Election
-from .findings import Finding, Survey
-from .main_list import Lists
+from .findings import FoundColumn, Survey
+from .main_list import RankedLists
 from .overlaps import is_within
 from .proposals import Table
 from .resemblance import Resemblance, SoughtField
@@ -42,7 +42,7 @@ _SURE = 0.5
 
 class _Choice(NamedTuple):
     chance: float
-    finding: Finding
+    finding: FoundColumn
     is_old_rule: bool
 
 
@@ -77,14 +77,14 @@ class Mender:
         self.prefix = prefix
         self.is_elsewhere = is_elsewhere
 
-    def mended(self, group: Group, lists: Lists) -> tuple[Group | None, dict[str, str]]:
+    def mended(self, group: Group, lists: RankedLists) -> tuple[Group | None, dict[str, str]]:
         """The group for these pages, and what became of each field. None if its records are nowhere."""
         best = self.best_matching(group, lists)
         if best is None or (best.elections and not best.choices):
             return None, {}
         return self.built(group, best, lists.study)
 
-    def best_matching(self, group: Group, lists: Lists) -> Matching | None:
+    def best_matching(self, group: Group, lists: RankedLists) -> Matching | None:
         own = [
             field for field in group.fields if field.group is None and not field.tally and not field.is_shared
         ]
@@ -98,7 +98,7 @@ class Mender:
                     break
         return max(matchings, key=lambda matching: matching.weight, default=None)
 
-    def _tables(self, group: Group, lists: Lists) -> Iterator[Table]:
+    def _tables(self, group: Group, lists: RankedLists) -> Iterator[Table]:
         if group.layout.kind == PAGE or (group.layout.paths and not self.is_elsewhere):
             yield Table(lists.study, Layout() if self.is_elsewhere else group.layout)
         if group.layout.kind != PAGE:
@@ -143,7 +143,7 @@ class Mender:
     def _election(
         self,
         sought: SoughtField,
-        old: Finding | None,
+        old: FoundColumn | None,
         table: Table,
         resemblance: Resemblance,
         situation: Features,
@@ -185,7 +185,7 @@ class Mender:
             name, choice = self.prefix + field.name, matching.choices.get(field.name)
             if field.group is not None:
                 inner, found = Mender(self.profile, self.known, f"{name}.", self.is_elsewhere).mended(
-                    field.group, Lists(table.survey.study)
+                    field.group, RankedLists(table.survey.study)
                 )
                 fields.append(replace(field, group=inner or field.group))
                 outcomes |= (
@@ -268,7 +268,7 @@ def _are_plans(table: Table) -> bool:
     return bool(table.layout.paths) and len(set(texts)) < 5 and are_fixed
 
 
-def _leader(election: Election, old: Finding | None) -> _Choice | None:
+def _leader(election: Election, old: FoundColumn | None) -> _Choice | None:
     """Columns that differ from the winner only in a few records count for it."""
     if (winner := election.winner()) is None:
         return None
@@ -278,7 +278,7 @@ def _leader(election: Election, old: Finding | None) -> _Choice | None:
     return _Choice(chance, winner, is_old_rule) if chance >= _SURE else None
 
 
-def _by_old_rules(field: Field, survey: Survey) -> Finding | None:
+def _by_old_rules(field: Field, survey: Survey) -> FoundColumn | None:
     forest, values, members = survey.forest, {}, {}
     if field.rules:
         for scope, (page, place) in enumerate(forest.regions):
@@ -289,12 +289,12 @@ def _by_old_rules(field: Field, survey: Survey) -> Finding | None:
                 values[scope], members[scope] = [value for _, value in found], nodes
     if not values:
         return None
-    return Finding(
+    return FoundColumn(
         Column(field.rules[0].reading, 0.0, next(iter(members.values()))[0], members), field.is_list, values
     )
 
 
-def _as_the_field(finding: Finding, sought: SoughtField, survey: Survey) -> Iterator[Finding]:
+def _as_the_field(finding: FoundColumn, sought: SoughtField, survey: Survey) -> Iterator[FoundColumn]:
     """A column, read with the type and the cuts that the field had."""
     old, reading, is_list = sought.reading, finding.reading, sought.field.is_list
     is_picture = old.source.endswith(("picture", "src", "srcset"))
@@ -352,7 +352,7 @@ def _as_the_field(finding: Finding, sought: SoughtField, survey: Survey) -> Iter
             yield other
 
 
-def _is_spent(finding: Finding, taken: Finding) -> bool:
+def _is_spent(finding: FoundColumn, taken: FoundColumn) -> bool:
     """Whether a column has the values that another field already took."""
     if finding.reading.source == taken.reading.source == "html" and finding.whole and taken.whole:
         return _is_spent(finding.whole, taken.whole)

@@ -10,7 +10,7 @@ from itertools import islice
 from ...documents.page import XML
 from ...health.intruders import words_of
 from ...health.shapes import form_of, shape_of
-from ...sampling import spread
+from ...judgement.sampling import spread
 from ...template.families import CAPTION_TAGS
 from ...values.currencies import Currency
 from ...values.dates import Date
@@ -19,7 +19,7 @@ from ...values.numbers import Number
 from ...values.texts import folded
 from ...wrappers.paths import JSON
 from ..profiling import caption_before
-from .findings import Finding, Survey
+from .findings import FoundColumn, Survey
 from .vocabulary import FACTS
 
 #: What a column's values are.
@@ -45,7 +45,7 @@ _CODE = re.compile(r"[A-Z]-\d+-\w").search
 _COUNTED = re.compile(r"\(?9\)? ?(a\.?|%)?").fullmatch
 
 
-def role_of(finding: Finding, survey: Survey) -> str:
+def role_of(finding: FoundColumn, survey: Survey) -> str:
     """One of the roles above, or nothing for a short text."""
     texts, page = [str(value) for value in spread(finding.firsts, 12)], survey.forest.page_of(finding.seed)
 
@@ -81,7 +81,7 @@ def role_of(finding: Finding, survey: Survey) -> str:
     )
 
 
-def typed(finding: Finding, role: str, survey: Survey) -> Finding | None:
+def typed(finding: FoundColumn, role: str, survey: Survey) -> FoundColumn | None:
     """The column as addresses, numbers or dates, if nearly all of its texts are such."""
     texts, page, reading = finding.texts[:100], survey.forest.page_of(finding.seed), finding.reading
     units = {re.sub(r"[\W\d]", "", text).lower()[:4] for text in texts if any(map(str.isdigit, text))}
@@ -122,20 +122,20 @@ def typed(finding: Finding, role: str, survey: Survey) -> Finding | None:
     )
 
 
-def _needs_no_unit(finding: Finding, units: set[str], survey: Survey) -> bool:
+def _needs_no_unit(finding: FoundColumn, units: set[str], survey: Survey) -> bool:
     """A unit can go only if it names the column, as in "35 points"."""
     name = name_of(finding, COUNT, survey)
     return len(units) <= 1 and all(unit in name for unit in units)
 
 
-def as_address(finding: Finding, survey: Survey) -> Finding | None:
+def as_address(finding: FoundColumn, survey: Survey) -> FoundColumn | None:
     if finding.reading.type == Link():
         return finding
     is_address = all(" " not in text and ("/" in text or "." in text) for text in finding.texts)
     return survey.reread(finding, finding.reading._replace(type=Link())) if is_address else None
 
 
-def caption_of(finding: Finding, survey: Survey) -> str:
+def caption_of(finding: FoundColumn, survey: Survey) -> str:
     """The template's words for a column: a caption, a column's heading, a key or a property."""
     forest = survey.forest
     members = spread(list(finding.column.members.values()), 3)
@@ -163,7 +163,7 @@ def caption_of(finding: Finding, survey: Survey) -> str:
     return caption if is_sure and sum(map(str.isalpha, caption)) > 1 and len(caption.split()) <= 4 else ""
 
 
-def heading_of(finding: Finding, survey: Survey) -> str:
+def heading_of(finding: FoundColumn, survey: Survey) -> str:
     """The heading of the table's column that a finding fills."""
     forest = survey.forest
     for node in (finding.seed, *forest.ancestors(finding.seed, 2)):
@@ -174,7 +174,7 @@ def heading_of(finding: Finding, survey: Survey) -> str:
     return ""
 
 
-def cell_of(finding: Finding, survey: Survey) -> int | None:
+def cell_of(finding: FoundColumn, survey: Survey) -> int | None:
     """Where the records are the rows of a table of data: the number of the cell whose whole text this is."""
     forest = survey.forest
     line = [finding.seed, *forest.ancestors(finding.seed)]
@@ -191,7 +191,7 @@ def _opened_by(node: int, survey: Survey) -> list[int]:
     return [one for one in (node, *survey.forest.ancestors(node, 3)) if starts[one] == starts[node]]
 
 
-def is_captioned(finding: Finding, survey: Survey) -> bool:
+def is_captioned(finding: FoundColumn, survey: Survey) -> bool:
     """Whether the words before a value are set apart as a caption."""
     forest, line = survey.forest, _opened_by(finding.seed, survey)
     before = {forest.tags[forest.previous[node]] for node in line if forest.previous[node] >= 0}
@@ -204,7 +204,7 @@ def is_captioned(finding: Finding, survey: Survey) -> bool:
     return is_paired or has_colon or any(_is_second_of_a_pair(node, finding, survey) for node in line)
 
 
-def _is_second_of_a_pair(node: int, finding: Finding, survey: Survey) -> bool:
+def _is_second_of_a_pair(node: int, finding: FoundColumn, survey: Survey) -> bool:
     """Whether a box holds only a few plain words, the same on each page, and then what varies."""
     forest, box = survey.forest, survey.forest.parents[node]
     before = int(forest.previous[node])
@@ -216,7 +216,7 @@ def _is_second_of_a_pair(node: int, finding: Finding, survey: Survey) -> bool:
     )
 
 
-def name_of(finding: Finding, role: str, survey: Survey) -> str:
+def name_of(finding: FoundColumn, role: str, survey: Survey) -> str:
     """For a column that has no standard name: the page's own word for it, if it has one."""
     caption = _as_name(caption_of(finding, survey))
     is_declared = survey.forest.elements[finding.seed].get("itemprop") or survey.forest.tags[
@@ -234,7 +234,7 @@ def name_of(finding: Finding, role: str, survey: Survey) -> str:
     return said
 
 
-def fact_in(finding: Finding, survey: Survey) -> str:
+def fact_in(finding: FoundColumn, survey: Survey) -> str:
     """The kind of fact that its classes name, or the folder that it links to, as `/genre/comedy` does."""
     element = survey.forest.elements[finding.seed]
     line = [element, *islice(element.iterancestors(), 5)]

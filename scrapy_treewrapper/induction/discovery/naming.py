@@ -10,11 +10,11 @@ from statistics import mean
 from ... import judgement
 from ...health.intruders import words_of
 from ...judgement import Features, banded
-from ...sampling import spread
+from ...judgement.sampling import spread
 from ...values.currencies import Currency
 from .claims import SHORT, Claims, ratio_of
 from .elections import Election
-from .findings import Finding
+from .findings import FoundColumn
 from .signs import Signs
 from .vocabulary import (
     AUTHOR,
@@ -52,7 +52,7 @@ class Naming:
     def __init__(self, signs: Signs) -> None:
         self.signs, self._survey = signs, signs.survey
         self.claims = Claims(signs)
-        self.columns: dict[str, Finding] = {}
+        self.columns: dict[str, FoundColumn] = {}
         self.elections: dict[str, Election] = {}
         for name, meaning in MEANINGS.items():
             described = {one: self._features(one, meaning) for one in self._candidates(name)}
@@ -69,13 +69,13 @@ class Naming:
             if column := (self._currency() if name == CURRENCY else None) or winner:
                 self.columns[name] = column
 
-    def _currency(self) -> Finding | None:
+    def _currency(self) -> FoundColumn | None:
         """The price's own, if it shows one."""
         price = self.columns.get(PRICE)
         found = price and self._survey.reread(price, price.reading._replace(type=Currency()))
         return found if price and found and len(found.values) >= 0.9 * len(price.values) else None
 
-    def _candidates(self, name: str) -> Iterator[Finding]:
+    def _candidates(self, name: str) -> Iterator[FoundColumn]:
         taken, price = {column.key for column in self.columns.values()}, self.columns.get(PRICE)
         if price or name not in (OLD_PRICE, CURRENCY):
             for column in self.claims.to(name):
@@ -83,7 +83,7 @@ class Naming:
                 if column.key not in taken and not is_too_far:
                     yield column
 
-    def _features(self, column: Finding, meaning: Meaning) -> Features:
+    def _features(self, column: FoundColumn, meaning: Meaning) -> Features:
         signs, name = self.signs, meaning.name
         finding = column.untyped
         words, twins = signs.words(finding), signs.twins(finding)
@@ -113,7 +113,7 @@ class Naming:
             own[f"key {words.key}"] = 1
         return judgement.in_setting(said, name) | {f"{name}: {k}": float(v) for k, v in own.items() if v}
 
-    def _beside_others(self, column: Finding, name: str) -> Features:
+    def _beside_others(self, column: FoundColumn, name: str) -> Features:
         features: Features = {}
         forest, title = self._survey.forest, self.columns.get(TITLE)
         if title and (scopes := spread([scope for scope in column.values if scope in title.values], 4)):
@@ -139,11 +139,11 @@ class Naming:
         return features
 
     @cached_property
-    def _amounts(self) -> list[Finding]:
+    def _amounts(self) -> list[FoundColumn]:
         return list(islice(self.claims.to(PRICE), 40))
 
 
-def _is_said(column: Finding, said: Features, name: str) -> bool:
+def _is_said(column: FoundColumn, said: Features, name: str) -> bool:
     """A class alone is too little for a constant, such as the site's own "brand"."""
     is_class_enough = not column.is_constant and name != AVAILABILITY
     return any(map(said.get, _SAYING)) or (is_class_enough and any(map(said.get, _HINTING)))

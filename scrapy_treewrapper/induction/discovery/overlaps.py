@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from ...health.intruders import words_of
-from ...sampling import spread
+from ...judgement.sampling import spread
 from ...template.forest import Forest
 from ...values.links import Link
 from ...values.texts import folded, value_key
-from .findings import Finding
+from .findings import FoundColumn
 
 _SAMPLE = 8
 _NEAR = 8
 
 
-def is_within(finding: Finding, other: Finding) -> bool:
+def is_within(finding: FoundColumn, other: FoundColumn) -> bool:
     """Whether all of one column's values are the other's too."""
     return len(finding.values) <= len(other.values) and all(
         scope in other.values
@@ -27,7 +27,7 @@ def is_within(finding: Finding, other: Finding) -> bool:
     )
 
 
-def bare_forms(findings: Sequence[Finding]) -> dict[Finding, Finding]:
+def bare_forms(findings: Sequence[FoundColumn]) -> dict[FoundColumn, FoundColumn]:
     """For a text that always has the same words beside a part of it, such as "Map", that part."""
     texts = [
         one
@@ -48,14 +48,14 @@ def bare_forms(findings: Sequence[Finding]) -> dict[Finding, Finding]:
     return bare
 
 
-def without_sums(findings: Sequence[Finding], forest: Forest) -> list[Finding]:
+def without_sums(findings: Sequence[FoundColumn], forest: Forest) -> list[FoundColumn]:
     """Without a text that is only its parts joined, such as a whole card, or a list as one string."""
     plain = [finding for finding in findings if finding.whole is None or finding.caption]
     sums = {finding for finding in findings if _is_sum(finding, plain, forest)}
     return [finding for finding in findings if finding not in sums and finding.whole not in sums]
 
 
-def _is_sum(whole: Finding, others: Sequence[Finding], forest: Forest) -> bool:
+def _is_sum(whole: FoundColumn, others: Sequence[FoundColumn], forest: Forest) -> bool:
     if not whole.is_composite or whole.whole is not None:
         return False
     seed = whole.seed
@@ -79,7 +79,7 @@ def _is_sum(whole: Finding, others: Sequence[Finding], forest: Forest) -> bool:
     return explained >= 0.75 * len(scopes) and _has_named_parts(whole, others, forest)
 
 
-def _has_named_parts(whole: Finding, others: Sequence[Finding], forest: Forest) -> bool:
+def _has_named_parts(whole: FoundColumn, others: Sequence[FoundColumn], forest: Forest) -> bool:
     """Bare pieces of one line, such as a price's whole and its fraction, mean nothing alone."""
     inner = [
         other
@@ -90,7 +90,7 @@ def _has_named_parts(whole: Finding, others: Sequence[Finding], forest: Forest) 
     return any(other.is_list for other in inner) or sum(other.length > 4 for other in inner) > 1
 
 
-def is_an_echo(finding: Finding, shown: Finding, is_named: bool) -> bool:
+def is_an_echo(finding: FoundColumn, shown: FoundColumn, is_named: bool) -> bool:
     """Whether it says again what a column does, with other words or not. A part with a name is a fact."""
     if is_within(finding, shown) or is_within(shown, finding):
         return True
@@ -103,7 +103,7 @@ def is_an_echo(finding: Finding, shown: Finding, is_named: bool) -> bool:
     return sum(_says_the_same(finding, shown, scope, is_named) for scope in scopes) >= 0.75 * len(scopes)
 
 
-def _says_the_same(finding: Finding, shown: Finding, scope: int, is_named: bool) -> bool:
+def _says_the_same(finding: FoundColumn, shown: FoundColumn, scope: int, is_named: bool) -> bool:
     own, known = (folded("".join(map(str, one.values[scope]))).rstrip(".…") for one in (finding, shown))
     node, other = (one.column.members[scope][0] for one in (finding, shown))
     # A short text is inside another by chance, unless its element is too.
@@ -115,7 +115,7 @@ def _says_the_same(finding: Finding, shown: Finding, scope: int, is_named: bool)
     return own in known and not is_named and (len(own) > 3 or len(known) < 12)
 
 
-def adds_words(finding: Finding, shown: Iterable[Finding]) -> bool:
+def adds_words(finding: FoundColumn, shown: Iterable[FoundColumn]) -> bool:
     """Whether it says anything that the other columns together do not."""
     others, new, total = list(shown), 0, 0
     for scope in spread(list(finding.values), _SAMPLE):

@@ -18,7 +18,7 @@ _PAGES = 5
 
 def find_next_link(wrapper: Wrapper, pages: Sequence[Page]) -> NextLink:
     """With a rule if the pages have a link that says so. Other lists of the site may have one anyway."""
-    ways = {page: Pager(page, elements_in(wrapper._matches(page))).onward for page in pages}
+    ways = {page: Pager(page, elements_in(wrapper.matches(page))).onward for page in pages}
     links = {page: way.links for page, way in ways.items() if way and way.links}
     link = None
     if links:

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from ... import judgement
 from ...health.intruders import intruder_marks
-from ...sampling import spread
+from ...judgement.sampling import spread
 from ...template.builds import build_of
 from ...template.forest import Forest, Region
 from ...template.repeats import Repeat
@@ -20,11 +20,11 @@ from ...wrappers.scopes import record_scopes, roots_of
 from ..binding.spots import Spot, Wanted
 from ..binding.targets import Target
 from ..describing.fields import FieldLearner, LearnedField
-from ..describing.pricing import Data
+from ..describing.pricing import PageValues
 from ..describing.records import RecordCandidates, record_paths
 from ..likelihood import Lookalikes
 from ..study import Study
-from .findings import MOST_ENTRIES, Finding, Survey
+from .findings import MOST_ENTRIES, FoundColumn, Survey
 from .naming import Naming
 from .signs import Signs
 
@@ -56,11 +56,11 @@ class Table:
         )
 
     @cached_property
-    def findings(self) -> list[Finding]:
+    def findings(self) -> list[FoundColumn]:
         return self.survey.findings() if self.survey else []
 
     @cached_property
-    def rare_findings(self) -> list[Finding]:
+    def rare_findings(self) -> list[FoundColumn]:
         assert self.survey is not None
         return [one for one in self.survey.findings(with_rare=True) if len(one.values) < self.survey.least]
 
@@ -70,15 +70,17 @@ class Table:
         return Naming(Signs(self.survey, self.findings))
 
     @cached_property
-    def data(self) -> Data:
+    def data(self) -> PageValues:
         varied = (
             finding
             for finding in self.findings
             if finding.variety * len(finding.values) > 1 and finding.length < 60
         )
-        return Data(value for finding in varied for value in finding.firsts[:10])
+        return PageValues(value for finding in varied for value in finding.firsts[:10])
 
-    def describe(self, name: str, finding: Finding, others: Sequence[Finding] = ()) -> LearnedField | None:
+    def describe(
+        self, name: str, finding: FoundColumn, others: Sequence[FoundColumn] = ()
+    ) -> LearnedField | None:
         """The members of a few scopes stand in for labels."""
         assert self.survey is not None
         study, target = self.survey.study, Target(name, finding.is_list)
@@ -128,7 +130,7 @@ def table_of(study: Study, repeat: Repeat) -> Table | None:
         }
         if len(gaps) == 1 and min(gaps) > 1:
             candidates = replace(candidates, labelled=models | {members[0]}, period=min(gaps))
-    found = record_paths(study, candidates, Data(()))
+    found = record_paths(study, candidates, PageValues(()))
     if found is None:
         return None
     layout = Layout(repeat.kind, found.paths)

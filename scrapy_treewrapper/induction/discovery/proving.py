@@ -41,8 +41,8 @@ class Proof(NamedTuple):
 async def prove(wrapper: Wrapper, page: Page, fetch: Fetch) -> Proof | None:
     """None if the page is the last, or if no way on was found."""
     trial = _Trial(wrapper, page, fetch)
-    link, proof = wrapper._setting.next_link, None
-    if onward := wrapper._onward(page):
+    link, proof = wrapper.setting.next_link, None
+    if onward := wrapper.onward(page):
         assert onward.call is not None
         proof = await trial.of(link, onward.call)
         if proof.records or not (onward.is_guess or onward.call.headers):
@@ -58,7 +58,7 @@ async def prove(wrapper: Wrapper, page: Page, fetch: Fetch) -> Proof | None:
 class _Trial:
     def __init__(self, wrapper: Wrapper, page: Page, fetch: Fetch) -> None:
         self._wrapper, self._page, self._fetch = wrapper, page, fetch
-        matches = wrapper._matches(page)
+        matches = wrapper.matches(page)
         self._elements, self._size = elements_in(matches), count_entries(matches)
         self._known = [repr(match.record) for match in matches]
         self._frame = frame_of(page, self._elements)
@@ -107,7 +107,7 @@ class _Trial:
             return Proof(None, call, failure=str(error))
         new = [one for one in self._records_on(page) if one not in self._known]
         # Adverts can make a part of the same page new.
-        is_another = 2 * len(new) > len(self._wrapper._matches(page))
+        is_another = 2 * len(new) > len(self._wrapper.matches(page))
         return Proof(None, call, page, len(new) if is_another else 0)
 
     async def of_guess(self, link: NextLink) -> Proof | None:
@@ -141,6 +141,6 @@ class _Trial:
         return 2 * len(again.intersection(self._known)) > len(set(self._known))
 
     def _records_on(self, page: Page) -> list[str]:
-        matches = self._wrapper._matches(page)
-        kinds = {problem.kind for problem in self._wrapper._problems(page, matches)}
+        matches = self._wrapper.matches(page)
+        kinds = {problem.kind for problem in self._wrapper.problems(page, matches)}
         return [] if kinds & {"foreign_template", "block_page"} else [repr(match.record) for match in matches]

@@ -8,12 +8,12 @@ from functools import cached_property
 from statistics import mean, median
 
 from ... import judgement
-from ...health.hashes import hash_of, hashes_of
 from ...health.intruders import stems, words_of
 from ...health.profile import LONGEST_SAMPLE, FieldProfile
 from ...health.shapes import form_of, shape_of
 from ...judgement import Features
-from ...sampling import spread
+from ...judgement.sampling import spread
+from ...privacy.hashes import hash_of, hashes_of
 from ...template.names import Quality, quality_of, stem_of
 from ...values.base import Value
 from ...values.links import Link
@@ -23,7 +23,7 @@ from ...wrappers.model import Field
 from ...wrappers.paths import OPEN, WORD_TESTS, tests_in
 from ...wrappers.reading import Reading
 from .choosing import features_of
-from .findings import Finding
+from .findings import FoundColumn
 from .meanings import AMOUNT
 from .naming import Naming
 from .vocabulary import HEADINGS, MEANINGS, OLD_PRICE, PRICE, meaning_of
@@ -102,17 +102,17 @@ class Resemblance:
         self._survey, self._forest = naming.signs.survey, naming.signs.survey.forest
         self._chances = {name: election.chances() for name, election in naming.elections.items()}
 
-    def may_be(self, sought: SoughtField, finding: Finding) -> bool:
+    def may_be(self, sought: SoughtField, finding: FoundColumn) -> bool:
         seen, values = sought.seen, spread(finding.firsts, _SAMPLE)
         return not (seen and seen.shapes) or mean(_shape_fit(shape_of(v), seen.shapes) for v in values) >= 0.4
 
-    def is_called_so(self, sought: SoughtField, finding: Finding) -> bool:
+    def is_called_so(self, sought: SoughtField, finding: FoundColumn) -> bool:
         words = self._signs.words(finding)
         address = self._forest.elements[finding.seed].get("href", "")
         is_named = stems([*words.caption, *words.own, *words.outer, words.key, address]) & sought.own_name
         return bool(is_named or hashes_of(stems(words.caption)) & sought.captions)
 
-    def of_column(self, sought: SoughtField, finding: Finding, source: Finding) -> Features:
+    def of_column(self, sought: SoughtField, finding: FoundColumn, source: FoundColumn) -> Features:
         """`finding` is `source`, read as the field was."""
         features = self._of_values(sought, finding) | self._of_words(sought, source)
         features |= self._of_place(sought, source) | self._of_meaning(sought, finding, source)
@@ -133,7 +133,7 @@ class Resemblance:
             "none, a standard name": sought.meaning is not None,
         }
 
-    def _of_values(self, sought: SoughtField, finding: Finding) -> Features:
+    def _of_values(self, sought: SoughtField, finding: FoundColumn) -> Features:
         entries = [value for values in finding.values.values() for value in values]
         seen, values = sought.seen, spread(entries, _SAMPLE)
         presence = len(finding.values) / len(self._forest.ranges)
@@ -170,7 +170,7 @@ class Resemblance:
         features["constant"] = finding.is_constant and (seen.distinct > 1 or seen.filled == 1)
         return features
 
-    def _of_words(self, sought: SoughtField, finding: Finding) -> Features:
+    def _of_words(self, sought: SoughtField, finding: FoundColumn) -> Features:
         words = self._signs.words(finding)
         captions, own, outer = stems(words.caption), stems([*words.own, words.key]), stems(words.outer)
         wanted = sought.names | sought.own_name
@@ -193,7 +193,7 @@ class Resemblance:
             "a near miss": bool(stems(said.intersection(against)) - wanted) and finding.length < 70,
         }
 
-    def _of_place(self, sought: SoughtField, finding: Finding) -> Features:
+    def _of_place(self, sought: SoughtField, finding: FoundColumn) -> Features:
         forest, signs = self._forest, self._signs.of(finding)
         line = {forest.tags[node] for node in (finding.seed, *forest.ancestors(finding.seed, 2))}
         is_data = "unseen" in signs or finding.reading.source[0] == "@"
@@ -212,7 +212,7 @@ class Resemblance:
             },
         }
 
-    def _of_meaning(self, sought: SoughtField, finding: Finding, source: Finding) -> Features:
+    def _of_meaning(self, sought: SoughtField, finding: FoundColumn, source: FoundColumn) -> Features:
         """What the models of `suggest` make of the column."""
         keys = {finding.key, source.key}
         if source.length <= _LONGEST_AMOUNT and (amounts := self._naming.claims.typed(source, AMOUNT)):

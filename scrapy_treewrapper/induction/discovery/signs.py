@@ -15,11 +15,11 @@ from ...documents.text import ELLIPSES
 from ...health.intruders import words_of
 from ...health.shapes import form_of
 from ...judgement import Features, banded
-from ...sampling import spread
+from ...judgement.sampling import spread
 from ...template.forest import NONE
 from ...values.texts import folded, value_key
 from ...wrappers.paths import JSON
-from .findings import Finding, Survey
+from .findings import FoundColumn, Survey
 from .meanings import caption_of, is_captioned, name_of, role_of
 from .overlaps import bare_forms
 from .vocabulary import HEADINGS, MEANINGS, THINGS
@@ -51,21 +51,21 @@ class Words(NamedTuple):
 class Signs:
     """For the columns of one table."""
 
-    def __init__(self, survey: Survey, findings: Sequence[Finding]) -> None:
+    def __init__(self, survey: Survey, findings: Sequence[FoundColumn]) -> None:
         self.survey, self._forest = survey, survey.forest
         self.is_page = not survey.study.in_record
-        self._words: dict[Finding, Words] = {}
-        self._roles: dict[Finding, str] = {}
-        self._names: dict[Finding, str] = {}
-        self._features: dict[Finding, Features] = {}
-        self._twins: dict[Hashable, list[Finding]] = {}
+        self._words: dict[FoundColumn, Words] = {}
+        self._roles: dict[FoundColumn, str] = {}
+        self._names: dict[FoundColumn, str] = {}
+        self._features: dict[FoundColumn, Features] = {}
+        self._twins: dict[Hashable, list[FoundColumn]] = {}
         promising = set(nlargest(_CONSIDERED, findings, key=self._promise))
         #: In page order.
         self.findings = [finding for finding in findings if finding in promising or not self.is_page]
         for finding in self.findings:
             self._twins.setdefault(finding.key, []).append(finding)
 
-    def _promise(self, finding: Finding) -> float:
+    def _promise(self, finding: FoundColumn) -> float:
         """A page has thousands of columns, nearly all of them the template's own words."""
         if not self.is_page:
             return 0.0
@@ -76,26 +76,26 @@ class Signs:
             len(finding.values) * nearness * frame * (0.2 if finding.is_constant and not is_declared else 1)
         )
 
-    def role(self, finding: Finding) -> str:
+    def role(self, finding: FoundColumn) -> str:
         if finding not in self._roles:
             self._roles[finding] = role_of(finding, self.survey)
         return self._roles[finding]
 
-    def name(self, finding: Finding) -> str:
+    def name(self, finding: FoundColumn) -> str:
         """The page's own word for it, if there is one."""
         if finding not in self._names:
             self._names[finding] = name_of(finding, self.role(finding), self.survey)
         return self._names[finding]
 
     @cached_property
-    def bare_forms(self) -> dict[Finding, Finding]:
+    def bare_forms(self) -> dict[FoundColumn, FoundColumn]:
         return bare_forms(self.findings) if self.is_page else {}
 
-    def twins(self, finding: Finding) -> list[Finding]:
+    def twins(self, finding: FoundColumn) -> list[FoundColumn]:
         """The other columns that have the same values."""
         return [other for other in self._twins.get(finding.key, ()) if other.seed != finding.seed]
 
-    def words(self, finding: Finding) -> Words:
+    def words(self, finding: FoundColumn) -> Words:
         if finding not in self._words:
             forest, line = self._forest, self._line(finding)
             is_data = forest.tags[finding.seed] in (JSON, "meta")
@@ -112,7 +112,7 @@ class Signs:
             self._words[finding] = Words(*self._key_of(finding), frozenset(words_of(caption)), own, outer)
         return self._words[finding]
 
-    def _line(self, finding: Finding) -> list[int]:
+    def _line(self, finding: FoundColumn) -> list[int]:
         """The column's element, and those around it that hold hardly more."""
         forest, seed = self._forest, finding.seed
         length, size = forest.text.length(seed), forest.ends[seed] - seed
@@ -122,7 +122,7 @@ class Signs:
             *(n for n in around if forest.text.length(n) <= length + 3 and forest.ends[n] - n < size + 9),
         ]
 
-    def _key_of(self, finding: Finding) -> tuple[str, list[str]]:
+    def _key_of(self, finding: FoundColumn) -> tuple[str, list[str]]:
         forest, element = self._forest, self._forest.elements[finding.seed]
         around = [forest.elements[node] for node in (finding.seed, *forest.ancestors(finding.seed))]
         if element.tag == JSON:
@@ -145,7 +145,7 @@ class Signs:
         is_a_part = own in _OF_A_PROPERTY and outer and outer not in _HOLDERS
         return outer if is_a_part else own, [kind for kind in types if kind]
 
-    def of(self, finding: Finding) -> Features:
+    def of(self, finding: FoundColumn) -> Features:
         """Those that do not depend on the meaning that is asked about."""
         if finding not in self._features:
             features = self._of_values(finding) | self._of_markup(finding)
@@ -153,7 +153,7 @@ class Signs:
             self._features[finding] = {name: float(value) for name, value in features.items() if value}
         return self._features[finding]
 
-    def _of_values(self, finding: Finding) -> Features:
+    def _of_values(self, finding: FoundColumn) -> Features:
         texts = spread(finding.texts, _SAMPLE)
         presence = len(finding.values) / len(self._forest.ranges)
         setting = "page" if self.is_page else "record"
@@ -179,7 +179,7 @@ class Signs:
             "a drawing": mean(text.partition("?")[0].endswith((".svg", ".gif")) for text in texts),
         }
 
-    def _of_markup(self, finding: Finding) -> Features:
+    def _of_markup(self, finding: FoundColumn) -> Features:
         forest, reading, words = self._forest, finding.reading, self.words(finding)
         tags = {forest.tags[node] for node in self._line(finding)}
         around = {forest.tags[node] for node in forest.ancestors(finding.seed, 3)}
@@ -207,7 +207,7 @@ class Signs:
             "of a part": bool(words.key) and len(words.types) > 2,
         }
 
-    def _is_in_an_inner_record(self, finding: Finding) -> bool:
+    def _is_in_an_inner_record(self, finding: FoundColumn) -> bool:
         """As the date of a review is, and a tag or a step is not."""
         forest, template = self._forest, self.survey.study.template
         slots = (
@@ -216,7 +216,7 @@ class Signs:
         entry = next((node for node, slot in slots if slot.repeats and slot.is_in_list), finding.seed)
         return len(forest.text.pieces_in(entry)) > len(forest.text.pieces_in(finding.seed)) + 1
 
-    def _in_record(self, finding: Finding) -> Features:
+    def _in_record(self, finding: FoundColumn) -> Features:
         forest = self._forest
         nodes = [members[0] for members in spread(list(finding.column.members.values()), _SAMPLE)]
         spans = [forest.text.span_of(forest.ranges[forest.scope_of(node)]) for node in nodes]
@@ -237,7 +237,7 @@ class Signs:
         usual = (one for one in reversed(self.findings) if 2 * len(one.values) > len(self._forest.ranges))
         return {(self.role(one), one.reading.source, one.is_list): one.seed for one in usual}
 
-    def _in_page(self, finding: Finding) -> Features:
+    def _in_page(self, finding: FoundColumn) -> Features:
         forest, seed = self._forest, finding.seed
         titles = [(self._page_titles[scope], folded(str(v[0]))) for scope, v in finding.values.items()]
         features: Features = {
@@ -254,7 +254,7 @@ class Signs:
             **banded("from the heading", self._from_the_heading(finding), 15, 60, 200, 600),
         }
 
-    def _from_the_heading(self, finding: Finding) -> int:
+    def _from_the_heading(self, finding: FoundColumn) -> int:
         return abs(finding.seed - self._headings.get(self._forest.scope_of(finding.seed), finding.seed))
 
     @cached_property

@@ -22,8 +22,8 @@ from ..study import Study
 from ..tree import affordable, page_layout, study_of
 from ..url_patterns import learn_url_patterns
 from .choosing import chosen_columns
-from .findings import Finding
-from .main_list import Lists
+from .findings import FoundColumn
+from .main_list import RankedLists
 from .pager import find_next_link
 from .proposals import Table, table_of
 from .vocabulary import TITLE
@@ -45,7 +45,7 @@ def suggested(pages: Iterable[PageLike], may_be_unlikely: bool = False) -> list[
     """Best first. Pages that refuse their visitor, as by asking for a login, are left out."""
     given = [page for page in distinct_pages(pages) if not gate_in(page)]
     wrappers = _suggested(given, may_be_unlikely) if given else []
-    shut = [page for page in given if wrappers and _is_menu(wrappers[0]._matches(page)) and why_shut(page)]
+    shut = [page for page in given if wrappers and _is_menu(wrappers[0].matches(page)) and why_shut(page)]
     return suggested((page for page in given if page not in shut), may_be_unlikely) if shut else wrappers
 
 
@@ -82,14 +82,14 @@ def wrapper_for(
     """With the pages' URL patterns, a profile and the next link. None if it finds nothing."""
     setting = Setting(tuple(learn_url_patterns(page.url for page in given)), None, None, kind_of(given))
     wrapper = TreeWrapper("tree", group, setting)
-    read = [(page, wrapper._matches(page)) for page in studied]
+    read = [(page, wrapper.matches(page)) for page in studied]
     if not any(matches for _, matches in read):
         return None
     link = find_next_link(wrapper, studied) if is_main and group.layout.paths else None
-    return wrapper._with(setting._replace(next_link=link, profile=profile_of(wrapper, read)))
+    return wrapper.with_setting(setting._replace(next_link=link, profile=profile_of(wrapper, read)))
 
 
-def is_one_record(lists: Lists) -> bool:
+def is_one_record(lists: RankedLists) -> bool:
     """Whether each page is about one thing. A single such page does not show what is template."""
     enough = _EACH_A_RECORD if len(lists.study.forest.ranges) > 1 else _SURELY_NONE
     return lists.chance_of_none > enough and not lists.is_an_answer_with_a_list
@@ -100,14 +100,14 @@ def distinct_pages(pages: Iterable[PageLike]) -> list[Page]:
     return [page for page in given if page.is_json == given[0].is_json]
 
 
-def surveyed(pages: Sequence[Page], with_embedded: bool = False) -> Lists:
+def surveyed(pages: Sequence[Page], with_embedded: bool = False) -> RankedLists:
     """Scripts and comments are opened only if the markup itself has no likely list."""
     pages = affordable(pages) if len(pages) > 3 else pages
-    lists = Lists(study_of(pages, linked_data(pages)))
+    lists = RankedLists(study_of(pages, linked_data(pages)))
     is_weak = with_embedded or (1 - lists.chance_of_none < _LIKELY and not lists.declares_a_thing)
     hosts = [(host, page) for page in pages for host in hosts_in(page)] if is_weak else []
     if (embedded_trees := trees_in(hosts)).keys() - lists.study.forest.embedded_trees.keys():
-        return Lists(study_of(pages, embedded_trees))
+        return RankedLists(study_of(pages, embedded_trees))
     return lists
 
 
@@ -124,7 +124,7 @@ def tables_of(
             yield table
 
 
-def _has_blanks(columns: Mapping[str, Finding], scopes: Sequence[int]) -> bool:
+def _has_blanks(columns: Mapping[str, FoundColumn], scopes: Sequence[int]) -> bool:
     """Whether some entries have no title and little else, and so are no records."""
     blank = [scope for scope in scopes if scope not in columns[TITLE].values]
     usual = [one for one in columns.values() if one.values.keys() >= columns[TITLE].values.keys()]

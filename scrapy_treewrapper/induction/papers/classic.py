@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ...documents.page import Element, attributes_of
 from ...errors import LabelError
 from ...examples.example import labels_in
-from ...masking import is_private
+from ...privacy.masking import is_private
 from ...template.forest import Forest, spelled
 from ...values.links import Link
 from ...values.numbers import Number

@@ -13,7 +13,7 @@ from ...wrappers.lr import DECODERS, LRField, LRWrapper
 from .lr_checking import find_flaw, key_of
 from .lr_delimiters import Spot, left_delimiters, right_delimiters
 from .lr_placing import NoFitError, PlacedRecord, Placer, Placing
-from .lr_source import Source
+from .lr_source import PageSource
 
 #: Delimiters come from this many records of a page at most, and are then checked against all.
 _RECORDS_PLACED = 60
@@ -26,9 +26,9 @@ def learn_lr(examples: Sequence[Example], schema: Schema) -> LRWrapper:
 
 def list_like_pages(wrapper: LRWrapper, examples: Sequence[Example]) -> list[str]:
     """A warning if one record was labelled on each page, but the delimiters would find more."""
-    if wrapper._many:
+    if wrapper.many:
         return []
-    repeating = LRWrapper(wrapper.fields, wrapper._fields, many=True)
+    repeating = LRWrapper(wrapper.fields, wrapper.delimited, many=True)
     for example in examples:
         if not example.complete and (found := len(repeating.extract(example.page))) > 2:
             return [
@@ -41,7 +41,7 @@ def list_like_pages(wrapper: LRWrapper, examples: Sequence[Example]) -> list[str
 class _Learner:
     def __init__(self, examples: Sequence[Example], schema: Schema) -> None:
         self._schema = schema
-        self._pages = [(example, Source(example.page)) for example in examples]
+        self._pages = [(example, PageSource(example.page)) for example in examples]
         self._many = any(len(example.records) > 1 for example in examples)
         self._labelled = {source: _rows(example, source, schema) for example, source in self._pages}
         rows = [
@@ -131,7 +131,7 @@ class _Learner:
 
     def _gives_the_same(self, one: LRWrapper, other: LRWrapper) -> bool:
         return all(
-            list(one._records(source.text, "")) == list(other._records(source.text, ""))
+            list(one.records_in(source.text, "")) == list(other.records_in(source.text, ""))
             for _, source in self._pages
         )
 
@@ -143,10 +143,10 @@ class _Learner:
         return next(filter(None, flaws), None)
 
 
-def _rows(example: Example, source: Source, schema: Schema) -> list[PlacedRecord]:
+def _rows(example: Example, source: PageSource, schema: Schema) -> list[PlacedRecord]:
     rows = []
     for number, record in enumerate(example.records):
-        origin = example._origin_of(number)
+        origin = example.origin_of(number)
         labels = {
             name: labels_in(record.get(name)) for name in schema.fields if example.complete or name in record
         }

@@ -13,33 +13,33 @@ from ...values.links import absolute
 from ...values.texts import value_key
 from ...wrappers.lr import LRField, LRWrapper
 from .lr_placing import NoFitError, PlacedRecord
-from .lr_source import Source
+from .lr_source import PageSource
 
 
 def find_flaw(
-    wrapper: LRWrapper, example: Example, source: Source, rows: Sequence[PlacedRecord], as_first: bool
+    wrapper: LRWrapper, example: Example, source: PageSource, rows: Sequence[PlacedRecord], as_first: bool
 ) -> NoFitError | None:
     """With `as_first`, the labelled records must also be the first that the page gives."""
-    fields = wrapper._fields
-    records = wrapper._records(source.text, source.page.base_url)
+    fields = wrapper.delimited
+    records = wrapper.records_in(source.text, source.page.base_url)
     if as_first and not all(_agrees(fields, row.labels, next(records, {}), source) for row in rows):
         return NoFitError(fields[0].name, "other records come first")
-    found = list(wrapper._records(source.text, source.page.base_url))
+    found = list(wrapper.records_in(source.text, source.page.base_url))
     return _missing(fields, rows, found, source) or _unwanted(fields, example, len(rows), found, source)
 
 
-def key_of(field: LRField, value: Any, source: Source) -> Hashable:
+def key_of(field: LRField, value: Any, source: PageSource) -> Hashable:
     for label in labels_in(value):
         return value_key(absolute(source.page.base_url, str(label)) if field.type == "link" else label)
     return None
 
 
-def _keys(fields: Iterable[LRField], record: Mapping[str, Any], source: Source) -> tuple[Hashable, ...]:
+def _keys(fields: Iterable[LRField], record: Mapping[str, Any], source: PageSource) -> tuple[Hashable, ...]:
     return tuple(key_of(field, record.get(field.name), source) for field in fields)
 
 
 def _agrees(
-    fields: Sequence[LRField], labels: Mapping[str, Any], record: Mapping[str, Any], source: Source
+    fields: Sequence[LRField], labels: Mapping[str, Any], record: Mapping[str, Any], source: PageSource
 ) -> bool:
     named = [field for field in fields if field.name in labels]
     return _keys(named, labels, source) == _keys(named, record, source)
@@ -49,7 +49,7 @@ def _missing(
     fields: Sequence[LRField],
     rows: Sequence[PlacedRecord],
     found: Sequence[Mapping[str, Any]],
-    source: Source,
+    source: PageSource,
 ) -> NoFitError | None:
     counts: dict[tuple[LRField, ...], Counter[tuple[Hashable, ...]]] = {}
     for row in rows:
@@ -73,7 +73,7 @@ def _unwanted(
     example: Example,
     labelled: int,
     found: Sequence[Mapping[str, Any]],
-    source: Source,
+    source: PageSource,
 ) -> NoFitError | None:
     if example.complete and len(found) > labelled:
         reason = f"what stands before its values also gives extra records in {example.origin}"

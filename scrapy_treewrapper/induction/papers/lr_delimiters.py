@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from ...masking import redacted
-from .lr_source import Source, Span
+from ...privacy.masking import redacted
+from .lr_source import PageSource, Span
 
-Spot = tuple[Source, Span]
+Spot = tuple[PageSource, Span]
 
 _LONGEST_LEFT, _LONGEST_RIGHT = 200, 80
 _LONGEST_TAG = 10_000
@@ -63,5 +63,5 @@ def _left_doubt(left: str) -> int:
     return 3 * has_numbers + 3 * has_text + 2 * (len(left.strip()) < _TELLING_LENGTH) + is_cut
 
 
-def _ends_at(left: str, source: Source, span: Span) -> bool:
+def _ends_at(left: str, source: PageSource, span: Span) -> bool:
     return source.text.find(left, max(0, source.window(span).start - len(left)), span.start) >= 0

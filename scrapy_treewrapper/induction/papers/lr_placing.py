@@ -15,7 +15,7 @@ from typing import NamedTuple, TypeAlias
 
 from ...errors import LabelError
 from ...examples.example import Label
-from .lr_source import Source, Span
+from .lr_source import PageSource, Span
 
 #: A record's values in page order.
 Placing: TypeAlias = dict[str, Span]
@@ -38,7 +38,7 @@ class NoFitError(LabelError):
 class PlacedRecord(NamedTuple):
     """A labelled record."""
 
-    source: Source
+    source: PageSource
     labels: dict[str, Label]
     origin: str
 
@@ -105,7 +105,7 @@ class Placer:
         return float((before / _CONTEXT_BEFORE) ** 0.5 * 0.6 + (after / _CONTEXT_AFTER) ** 0.5 * 0.4)
 
     def _place_like(
-        self, row: PlacedRecord, model: Placing, taken: set[tuple[Source, Span]]
+        self, row: PlacedRecord, model: Placing, taken: set[tuple[PageSource, Span]]
     ) -> Placing | str:
         fields = [field for field in model if field in row.labels]
         anchor = min(fields, key=lambda field: len(row.places(field)))
@@ -140,7 +140,7 @@ class Placer:
         return next((span for span, like in likeness.items() if like >= 0.75 * max(likeness.values())), None)
 
 
-def _context(source: Source, span: Span) -> tuple[str, str]:
+def _context(source: PageSource, span: Span) -> tuple[str, str]:
     """The text before a value, backwards, and that after it. Numbers in them count as alike."""
     start, end = source.undecorated(span)
     before = re.sub(r"\d+", "0", source.text[max(0, start - 2 * _CONTEXT_BEFORE) : start])

@@ -47,7 +47,7 @@ class Span(NamedTuple):
     end: int
 
 
-class Source:
+class PageSource:
     def __init__(self, page: Page) -> None:
         self.page = page
         self.text = padded_source(page)

@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from ...errors import LabelError
-from ..grouping import Layout, in_page_order, nested, with_headings, with_inner_numbers
-from ..lesson import Lesson
-from ..marks import Field, Group, Marks, PageMarks, Pick, dotted
+from ..grouping import Grouping, in_page_order, nested, with_headings, with_inner_numbers
+from ..marks import FieldChoices, Group, Marks, PageMarks, Pick, dotted
+from ..preview import Preview
 from ..rows import ShownRow, anchored
 from ..sheet import Sheet
 from ..spelling import converted, label_of
-from ..suggestions import Suggestion
+from ..suggestions import SuggestedTable
 
 
 class Editor:
@@ -23,11 +23,11 @@ class Editor:
         sheets: Sequence[Sheet],
         marks: Marks,
         index: int,
-        lesson: Callable[[], Lesson],
-        suggestions: Callable[[], Sequence[Suggestion]],
+        preview: Callable[[], Preview],
+        suggestions: Callable[[], Sequence[SuggestedTable]],
     ) -> None:
         self._sheets, self._given, self._index = sheets, marks, index
-        self._lesson, self._suggestions = lesson, suggestions
+        self._preview, self._suggestions = preview, suggestions
         self._sheet = sheets[index]
 
     @cached_property
@@ -41,17 +41,17 @@ class Editor:
     @cached_property
     def _rows(self) -> list[ShownRow]:
         """The rows, with their examples as `_marks` has them."""
-        return self._lesson().rows(self._index, self._marks)
+        return self._preview().rows(self._index, self._marks)
 
     def _anchored(self, marks: Marks, index: int) -> Marks:
         page = marks.pages[index]
         if all(pick.node is not None or pick.value is None for pick in page.picks()):
             return marks
-        return marks.with_page(index, groups=anchored(page.groups, self._lesson().rows(index)))
+        return marks.with_page(index, groups=anchored(page.groups, self._preview().rows(index)))
 
     def _is_same(self, one: Pick, other: Pick) -> bool:
         """Whether two picks are one label at one place, as far as their places are known."""
-        field = self._given.fields.get(one.field, Field())
+        field = self._given.fields.get(one.field, FieldChoices())
         return (
             one.field == other.field
             and (one.node == other.node or None in (one.node, other.node))
@@ -71,7 +71,7 @@ class Editor:
     def _proposed(self, marks: Marks, index: int, picks: Sequence[Pick]) -> tuple[Group, ...]:
         """The records that these picks seem to make, going by the page alone."""
         sheet = self._sheets[index]
-        layout = Layout(sheet, picks, marks.fields)
+        layout = Grouping(sheet, picks, marks.fields)
         groups = [in_page_order(nested(group, sheet, marks.fields)) for group in layout.groups()]
         return with_headings(groups, layout)
 
@@ -82,7 +82,7 @@ class Editor:
         return marks.with_page(index, groups=self._proposed(marks, index, list(page.picks())))
 
 
-def check_convertible(pick: Pick, field: Field, sheet: Sheet) -> None:
+def check_convertible(pick: Pick, field: FieldChoices, sheet: Sheet) -> None:
     if isinstance(pick.value, str) and converted(pick.value, field, sheet) is None:
         raise LabelError(
             f'"{dotted(pick.field)}" cannot be a {field.kind}: there is none in "{pick.value[:80]}".'

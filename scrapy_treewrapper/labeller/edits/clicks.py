@@ -11,14 +11,14 @@ from ...examples.example import MAX_NESTING, Label
 from ...forms.searching import PLACEHOLDER, search_on
 from ...paging.pager import Pager
 from ..choices import BOOLEAN_CHOICE, COUNT_CHOICE, YES
-from ..grouping import Layout, companion, in_page_order, inserted, nested, with_headings, with_inner_numbers
+from ..grouping import Grouping, companion, in_page_order, inserted, nested, with_headings, with_inner_numbers
 from ..marks import (
     BOOLEAN,
     INSIDE,
     NUMBER,
     RECORDS,
     TEXT,
-    Field,
+    FieldChoices,
     Group,
     Marks,
     Pick,
@@ -54,7 +54,7 @@ class ClickEditor(Editor):
         )
         if (is_apart or not isinstance(label, str)) and (neighbour := self._neighbour_of(pick)):
             marks = self._with_pick(neighbour, self._marks)
-            editor = ClickEditor(self._sheets, marks, self._index, self._lesson, self._suggestions)
+            editor = ClickEditor(self._sheets, marks, self._index, self._preview, self._suggestions)
         return editor._with_pick(pick, editor._with_field_for(pick, field_kind))
 
     def _neighbour_of(self, mark: Pick) -> Pick | None:
@@ -64,9 +64,10 @@ class ClickEditor(Editor):
         """
         assert mark.node is not None
         row = next((row for row in self._rows if not row.spans or row.holds(mark.node)), None)
+        neighbours = row.picks if row and (row.spans or holders_of(mark.field)) else ()
         texts = [
             pick
-            for pick in (row.picks if row and (row.spans or holders_of(mark.field)) else ())
+            for pick in neighbours
             if isinstance(pick.value, str) and holders_of(pick.field) == holders_of(mark.field)
         ]
         # An inner record is the smallest element around the click that has such a text.
@@ -159,11 +160,11 @@ class ClickEditor(Editor):
             raise LabelError(f"Inner lists can be {MAX_NESTING} levels deep at most.")
         fields, taught = dict(marks.fields), marks.taught_fields()
         for holder in holders_of(pick.field):
-            if fields.setdefault(holder, Field(True, RECORDS)).kind != RECORDS:
+            if fields.setdefault(holder, FieldChoices(True, RECORDS)).kind != RECORDS:
                 raise LabelError(
                     f'"{dotted(holder)}" is a field of values. Give the inner list another name.'
                 )
-        field = fields.setdefault(pick.field, Field(kind=kind))
+        field = fields.setdefault(pick.field, FieldChoices(kind=kind))
         if field.kind == RECORDS:
             raise LabelError(f'"{dotted(pick.field)}" is an inner list. Give this value another name.')
         if pick.field not in taught and (kind != TEXT or field.kind == BOOLEAN):
@@ -185,8 +186,8 @@ class ClickEditor(Editor):
         names = {one.field for one in self._page.picks()}
         if len(groups) < 2 or pick.field in names:
             return marks
-        before = Layout(self._sheet, self._page.picks(), marks.fields)
-        after = Layout(self._sheet, [*self._page.picks(), pick], marks.fields)
+        before = Grouping(self._sheet, self._page.picks(), marks.fields)
+        after = Grouping(self._sheet, [*self._page.picks(), pick], marks.fields)
         if len(after.groups()) < len(groups) and before.are_in_cards():
             for name in names:
                 if marks.fields[name].is_list is None:
@@ -196,7 +197,7 @@ class ClickEditor(Editor):
     def _joined(self, pick: Pick, marks: Marks) -> tuple[Group, ...]:
         """The page's settled groups, with one more pick."""
         groups = list(self._page.groups)
-        layout = Layout(self._sheet, [*self._page.picks(), pick], marks.fields)
+        layout = Grouping(self._sheet, [*self._page.picks(), pick], marks.fields)
         # The wrapper knows the records better than a few clicks do.
         row = next((row for row in self._rows if row.holds(pick.node)), None)
         if row is not None:

@@ -14,7 +14,7 @@ from ..marks import (
     NUMBER,
     RECORDS,
     TEXT,
-    Field,
+    FieldChoices,
     Group,
     Marks,
     PageMarks,
@@ -117,7 +117,7 @@ class FieldEditor(Editor):
         return marks
 
 
-def _with_gaps(name: str, field: Field, sheet: Sheet, picks: Group) -> Group:
+def _with_gaps(name: str, field: FieldChoices, sheet: Sheet, picks: Group) -> Group:
     """A dash in a column of numbers is no value, unless the user clicked it."""
 
     def is_gap(pick: Pick) -> bool:

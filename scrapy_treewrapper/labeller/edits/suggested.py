@@ -7,14 +7,14 @@ from typing import Any
 
 from ...errors import LabelError
 from ..guesses import has_guesses
-from ..marks import Draft, Marks, checked_name, dotted, holders_of, is_within
+from ..marks import Marks, TableEdits, checked_name, dotted, holders_of, is_within
 from ..suggestions import TickedTable, table_for
 from .base import Editor
 
 
 class SuggestionEditor(Editor):
     def choose_suggestion(self, number: int) -> Marks:
-        return replace(self._given, draft=Draft(number))
+        return replace(self._given, draft=TableEdits(number))
 
     def keep_column(self, column: str, on: bool) -> Marks:
         """An inner list goes with its columns, and a column that is kept needs the lists around it."""

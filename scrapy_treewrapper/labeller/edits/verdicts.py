@@ -9,7 +9,7 @@ from dataclasses import replace
 from ...errors import LabelError
 from ..doubts import doubts_on
 from ..grouping import inserted
-from ..marks import Group, Marks, Pick, Rejection, holders_of, is_within
+from ..marks import Group, Marks, Pick, RejectedRecord, holders_of, is_within
 from ..questions import Asked
 from ..rows import ShownRow, missed
 from .base import Editor
@@ -44,7 +44,7 @@ class VerdictEditor(Editor):
             for pick in self._most_telling(found)
             if pick.inner == inner and holders_of(pick.field)[-1] == holder
         ]
-        rejection = Rejection(tuple(own), own[0].node, count=1)
+        rejection = RejectedRecord(tuple(own), own[0].node, count=1)
         return self._with_groups(
             self._without(found, positions), rejected_records=(*self._page.rejected_records, rejection)
         )
@@ -64,7 +64,7 @@ class VerdictEditor(Editor):
 
     def answer(self, key: str, choice: int) -> Marks:
         """`choice` is one of the question's values or, if it asks about a record, 0 for yes and 1 for no."""
-        asked = {question.key: question for question in self._lesson().questions(self._index)}[key]
+        asked = {question.key: question for question in self._preview().questions(self._index)}[key]
         row = self._row_asked_about(asked)
         if asked.field is None:
             marks = self._with_verdict(row, asked, is_record=not choice)
@@ -80,12 +80,12 @@ class VerdictEditor(Editor):
 
     def reject_asked(self, key: str) -> Marks:
         """Whatever a question asks of a record, the answer may be that it is none."""
-        asked = {question.key: question for question in self._lesson().questions(self._index)}[key]
+        asked = {question.key: question for question in self._preview().questions(self._index)}[key]
         return self._rejected(self._row_asked_about(asked))
 
     def confirm(self, key: str) -> Marks:
         """Say that a doubt is no fault."""
-        doubt = {doubt.key: doubt for doubt in doubts_on(self._lesson(), self._index) if doubt.kind}[key]
+        doubt = {doubt.key: doubt for doubt in doubts_on(self._preview(), self._index) if doubt.kind}[key]
         confirmed = self._given.pages[self._index].confirmed | {(doubt.kind, doubt.field)}
         return self._given.with_page(self._index, confirmed=confirmed)
 
@@ -186,7 +186,7 @@ class VerdictEditor(Editor):
         if is_record:
             known = self._known(row)
             return self._with_example(row, tuple(dict.fromkeys([*known, self._among(own[0], known)])))
-        rejection = Rejection(own, next(iter(asked.nodes), None), count=1)
+        rejection = RejectedRecord(own, next(iter(asked.nodes), None), count=1)
         return self._marks.with_page(self._index, rejected_records=(*self._page.rejected_records, rejection))
 
     def _inner_asked_about(self, row: ShownRow, asked: Asked, field: str) -> tuple[int, ...]:
@@ -201,7 +201,7 @@ class VerdictEditor(Editor):
     def _rejected(self, row: ShownRow) -> Marks:
         others = [group for number, group in enumerate(self._page.groups) if number != row.example]
         picks = self._most_telling(row)
-        rejection = Rejection(picks, row.nodes[0], count=1) if row.nodes else Rejection(picks)
+        rejection = RejectedRecord(picks, row.nodes[0], count=1) if row.nodes else RejectedRecord(picks)
         return self._with_groups(others, rejected_records=(*self._page.rejected_records, rejection))
 
     def _row_asked_about(self, asked: Asked) -> ShownRow:

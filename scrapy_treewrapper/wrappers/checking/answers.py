@@ -8,11 +8,11 @@ from itertools import islice
 from statistics import median_high
 
 from ...documents.text import ELLIPSES, seen_text
-from ...health.hashes import hash_of, outline_of
 from ...health.profile import LONGEST_SAMPLE, FieldProfile
 from ...health.shapes import form_of, shape_of
 from ...health.traits import new_traits
 from ...judgement import Features
+from ...privacy.hashes import hash_of, outline_of
 from ..grouping import Found
 
 _NO_VALUE = frozenset(("unknown", "none", "n/a", "not available", "tba", "tbd", "-", "–", "—", "?"))

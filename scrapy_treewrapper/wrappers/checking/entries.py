@@ -14,7 +14,7 @@ from ...documents.page import Element
 from ...health.intruders import intruder_marks
 from ...health.profile import Profile
 from ...judgement import Features
-from ...sampling import spread
+from ...judgement.sampling import spread
 from ..extraction import Extraction, Finding
 from ..model import Group
 from ..scopes import Scope, elements_of, matched, roots_of

@@ -1,0 +1,180 @@
+"""The wrappers that a `crawl` was not given: one for each site, and those of the pages that it follows."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Mapping, Sequence
+from copy import copy
+from shlex import join
+from typing import NamedTuple
+
+from scrapy.settings import SETTINGS_PRIORITIES, Settings
+
+from ...crawling.settings.options import keywords_field, suggestion
+from ...documents.page import Page
+from ...errors import TreeWrapperError
+from ...induction.discovery.details import detail_wrapper
+from ...induction.discovery.suggestion import suggested
+from ...induction.discovery.vocabulary import MEANINGS
+from ...induction.suggesting import carried_over
+from ...judgement.sampling import spread
+from ...wrappers import Wrapper, load
+from ..arguments.columns import parts, renamings
+from ..arguments.starts import Start
+from ..first_look.downloads import FirstLook, SiteSeen
+from ..first_look.next_page import proof_lines
+from ..first_look.suggesting import Suggestion, as_seen, checked, chosen, suggestions
+from ..reports.terminal import counted, report
+from .new_process import in_new_process
+from .sites import SITE_FIELD, by_site
+
+#: They are downloaded twice: to find the records, and again in the crawl.
+_START_PAGES_READ = 3
+_ROWS = 3
+
+
+class Found(NamedTuple):
+    """The wrappers of one site."""
+
+    wrapper: Wrapper
+    #: By the field that links to their pages.
+    details: dict[str, Wrapper]
+
+
+def suggested_wrappers(
+    starts: Sequence[Start],
+    given: Mapping[str, Wrapper],
+    links: Sequence[str],
+    options: argparse.Namespace,
+    settings: Settings,
+) -> dict[str, Found]:
+    """By site, as are the wrappers that were `given`. Of several sites, one with no records is left out."""
+    added = ["query", "search_query"] if options.query or options.queries else []
+    choices = argparse.Namespace(
+        list=options.list,
+        like=options.like,
+        keep=options.keep,
+        rename=options.rename,
+        added=[*added, SITE_FIELD, "url", keywords_field(settings)],
+    )
+    sites = {site: spread(ones, _START_PAGES_READ) for site, ones in by_site(starts).items()}
+    return in_new_process(_suggested, settings, sites, given, links, choices)
+
+
+def _suggested(
+    settings: Settings,
+    sites: Mapping[str, Sequence[Start]],
+    given: Mapping[str, Wrapper],
+    links: Sequence[str],
+    choices: argparse.Namespace,
+) -> dict[str, Found]:
+    def reader(site: str, pages: Sequence[Page]) -> Wrapper | None:
+        if site in given:
+            return given[site]
+        if choices.like:
+            return next(iter(carried_over(load(choices.like), pages)[0]), None)
+        return next(iter(suggested(pages, may_be_unlikely=True)[(choices.list or 1) - 1 :]), None)
+
+    settings.set("ROBOTSTXT_OBEY", True, priority=SETTINGS_PRIORITIES["command"])  # As the crawl does.
+    old_names = {new: old for old, new in renamings(choices.rename).items()}
+    first = FirstLook(
+        [old_names.get(name, name) for name in links], reader if links else None, choices.list or 1
+    )
+    looks = first.at(sites, settings)
+    wrappers = given or _of_start_pages(looks, choices)
+    return {
+        site: Found(
+            wrapper,
+            {name: _of_details(wrapper, name, old_names.get(name, name), looks[site]) for name in links},
+        )
+        for site, wrapper in wrappers.items()
+    }
+
+
+def _of_details(wrapper: Wrapper, link: str, as_suggested: str, look: SiteSeen) -> Wrapper:
+    linked = (look if look.pages else checked(look)).linked.get(as_suggested, {})
+    detail = detail_wrapper(wrapper, link, list(look.pages.values()), linked)
+    one = Suggestion.of(detail, list(linked.values()))
+    report("\n".join([f'The pages at "{link}" add these columns:', "", *one.table(_ROWS), ""]))
+    return detail
+
+
+def _of_start_pages(looks: Mapping[str, SiteSeen], choices: argparse.Namespace) -> dict[str, Wrapper]:
+    found: dict[str, list[Suggestion]] = {}
+    for site, look in looks.items():
+        try:
+            found[site] = [
+                as_seen(one, look) for one in suggestions(list(checked(look).pages.values()), choices)
+            ]
+        except TreeWrapperError as error:
+            if len(looks) == 1:
+                raise
+            report(f"error: {site} is left out. {error}")
+    if not found:
+        raise TreeWrapperError("None of the sites has records.")
+    own = {name for ones in found.values() for one in ones for name in one.columns}
+    choices.keep = [name for name in parts(choices.keep) if name in own or name not in choices.added]
+    wrappers: dict[str, Wrapper] = {}
+    for site, ones in found.items():
+        wanted = choices if len(looks) == 1 else _for_one_of_many(choices, ones, own)
+        one = chosen(ones, list(looks[site].pages.values()), wanted)
+        where = f" at {site}" if len(looks) > 1 else ""
+        lines = [
+            f"With no wrapper given, a first look{where} found {one.summary()}:",
+            "",
+            *one.table(_ROWS),
+            "",
+            *(proof_lines(looks[site].proof) if one.wrapper.has_next_page else ()),
+        ]
+        if ones[1:] and choices.list is None:
+            lines.append(f"`suggest` shows {counted(len(ones) - 1, 'other list')}, which --list can take.")
+        report("\n".join(lines))
+        wrappers[site] = one.wrapper
+    return wrappers
+
+
+def _for_one_of_many(
+    choices: argparse.Namespace, found: Sequence[Suggestion], anywhere: set[str]
+) -> argparse.Namespace:
+    """A site need not have every column. By default it gives those that have standard names."""
+    names = renamings(choices.rename)
+    old_names = {new: old for old, new in names.items()}
+    kept = [old_names.get(name, name) for name in choices.keep]
+    for name in (*kept, *names):
+        if name not in anywhere:
+            raise TreeWrapperError(f'None of the sites has a column "{name}". {suggestion(name, anywhere)}')
+    columns = found[min(max(choices.list or 1, 1), len(found)) - 1].columns
+    own = copy(choices)
+    own.keep = [name for name in kept or (() if choices.like else (*MEANINGS, *names)) if name in columns]
+    own.rename = [f"{old}={new}" for old, new in names.items() if old in (own.keep or columns)]
+    return own
+
+
+def keeping_advice(starts: Sequence[Start], options: argparse.Namespace) -> str:
+    if len(by_site(starts)) > 1:
+        return (
+            f"Wrote the wrappers to {options.save_wrapper}. Give that folder before the URLs to use them "
+            "again."
+            if options.save_wrapper
+            else "The wrappers were not kept, and another run may find other columns. "
+            "--save-wrapper FOLDER keeps them."
+        )
+    choices = [
+        *(["--list", str(options.list)] if options.list else []),
+        *(["--like", options.like] if options.like else []),
+        *(word for names in options.keep for word in ("--keep", names)),
+        *(word for pair in options.rename for word in ("--rename", pair)),
+    ]
+    source = ["--curl", options.curl] if options.curl else [starts[0].call.url]
+    command = ["scrapy", "treewrapper", "suggest", *source, *choices, "--save-labels", "labels.jsonl"]
+    kept = (
+        f"Wrote the wrapper to {options.save_wrapper}. Give it before the URL to get the same columns again."
+        if options.save_wrapper
+        else "The wrapper was not kept, and another run may find other columns. --save-wrapper FILE keeps it."
+    )
+    if starts[0].form:  # `suggest` submits no form.
+        return f"{kept}\n--keep and --rename choose and name the columns."
+    return (
+        f"{kept}\n--keep and --rename choose and name the columns. To correct their values by clicking:\n"
+        f"  {join(command)}\n  scrapy treewrapper label labels.jsonl"
+    )

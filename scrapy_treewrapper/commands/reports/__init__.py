@@ -1,0 +1,1 @@
+"""What the subcommands print or write for people to read."""

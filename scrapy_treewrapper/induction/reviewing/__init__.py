@@ -1,0 +1,1 @@
+"""Checks the labels, and what was learned from them."""

@@ -1,0 +1,1 @@
+"""Keeps keys, tokens and the text of pages out of messages and shared files."""
