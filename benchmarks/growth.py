@@ -67,12 +67,33 @@ def json_response(count):
     return json.dumps({"results": records}), records
 
 
+def unclosed_divs(count):
+    records = [{"title": f"Tea t{n}", "price": f"${n}.50"} for n in range(count)]
+    cards = (f"<div class='card'><h2>{one['title']}</h2><b>{one['price']}</b>" for one in records)
+    return f"<main>{''.join(cards)}</main>", records
+
+
+def without_labels(template, records):
+    wrapper = generated_site(template).learn()
+    small, large = (generated_site(template, 2, count).pages for count in (records, 10 * records))
+    labelled = [generated_site(template).pages[0].example(3)]
+    jobs = {
+        "Suggest from": tw.suggest,
+        "Repair on": partial(tw.repair, wrapper),
+        "Learn with unlabelled": lambda pages: tw.learn(labelled, unlabelled=pages),
+    }
+    for job, work in jobs.items():
+        sizes = ([page.html for page in pages] for pages in (small, large))
+        compare(template.layout, f"{job} 2 pages of {records:,} to {10 * records:,} records", work, *sizes)
+
+
 def other_shapes(rows):
     """Each wrapper is learned from three records. A wider table needs one of its own."""
     for name, unit, make, size in (
         ("table", "columns of 100 rows", wide_table, 10),
         ("threads", "records with inner ones", threads, rows // 2),
         ("JSON", "records", json_response, rows),
+        ("unclosed", "records in unclosed divs", unclosed_divs, 100),
     ):
         jobs = []
         for count in (size, 10 * size):
@@ -101,6 +122,7 @@ def main():
         for template in templates(("cards", "rows")):
             more_records(template, options.rows)
         other_shapes(options.rows)
+        without_labels(*templates(("cards",)), options.rows // 10)
         sites = map(generated_site, templates(("table", "facts-table")))
     for site in sites:
         more_pages(site)

@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
 from ..health.intruders import intruder_words
@@ -62,7 +63,8 @@ class Lookalikes:
         self._names = frozenset.intersection(*(names_of(forest, node) for node in self._models))
         self._unwanted = unwanted
         self._kinds = {forest.kind(node) for node in self._models}
-        sizes = [forest.ends[node] - node for node in self._models]
+        self._are_nested = any(forest.holds(*pair) for pair in pairwise(self._heads))
+        sizes = [self._end_of(node) - node for node in self._models]
         self._sizes = min(sizes) / 3, max(sizes) * 3
         left_out = {*heads, *(outer for node in heads for outer in forest.ancestors(node))}
         tags = {forest.tags[node] for node in heads}
@@ -73,11 +75,18 @@ class Lookalikes:
             if node not in left_out and self._may_be_one(node)
         )
 
+    def _end_of(self, node: int) -> int:
+        """Where an element's own parts end. An unclosed tag puts the next record inside it."""
+        forest, end = self._forest, self._forest.ends[node]
+        if not self._are_nested:
+            return end
+        return next((inner for inner in range(node + 1, end) if forest.kind(inner) in self._kinds), end)
+
     def _may_be_one(self, node: int) -> bool:
         forest, parent = self._forest, self._forest.parents[node]
         if parent in self._like_parents or self._names & names_of(forest, node):
             return True
-        if parent == NONE or not self._sizes[0] <= forest.ends[node] - node <= self._sizes[1]:
+        if parent == NONE or not self._sizes[0] <= self._end_of(node) - node <= self._sizes[1]:
             return False
         return forest.kind(node) in self._kinds or self._line(parent)["same tags above"] >= 0.9
 
@@ -192,24 +201,26 @@ class Lookalikes:
             forest, element = self._forest, self._forest.elements[node]
             own = {*names_of(forest, node), *(f"[{name!s}]" for name in element.attrib)}
             own.update(f"[{name}={element.get(name)}]" for name in _LOOKS if name in element.attrib)
-            neighbours = (
-                (element.getprevious(), element.getnext()) if forest.ends[node] - node < _SMALL else ()
-            )
+            end = self._end_of(node)
+            is_small = end - node < _SMALL and not self._are_nested
+            neighbours = (element.getprevious(), element.getnext()) if is_small else ()
             beside = {
                 (_BESIDE, f"{side} {one is not None and one.tag!s}") for side, one in enumerate(neighbours)
             }
-            pieces = (forest.text.pieces[piece] for piece in forest.text.pieces_in(node)[:40])
+            start = forest.text.starts[node]
+            stop = forest.text.starts[end] if end < forest.ends[node] else forest.text.stops[node]
+            pieces = (forest.text.pieces[piece] for piece in forest.text.pieces_between(start, stop)[:40])
             texts = {re.sub(r"\d+", "9", text) for text in pieces if len(text) < _LONGEST_MARK}
-            links = [link.get("href", "") for link in element.iter("a")]
+            links = [link.get("href", "") for link in forest.elements[node:end] if link.tag == "a"]
             self._looks[node] = _Look(
-                build_of(forest, node)
+                build_of(forest, node, end)
                 | beside
                 | {(_OWN, name) for name in own}
                 | {(_TEXT, t) for t in texts},
-                math.log1p(forest.text.length(node)),
+                math.log1p(stop - start),
                 math.log1p(len(links)),
                 _pieces_of(next(filter(None, links), "")),
-                bool(_DIGIT(forest.text.text, forest.text.starts[node], forest.text.stops[node])),
+                bool(_DIGIT(forest.text.text, start, stop)),
             )
         return self._looks[node]
 

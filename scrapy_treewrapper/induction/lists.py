@@ -51,19 +51,23 @@ def learn_list(task: Task) -> Draft | None:
         floor = _LAYOUT_COSTS[outline.kind] + (HUGE if outline.is_forced else MEDIUM) * len(outline.shared)
         if best is not None and floor + len(task.schema.fields) >= best.score:
             continue
-        if is_fitting and outline.kind in (COLUMN, ORDER):  # One gap on a later page would shift all values.
+        # Values that are paired by their order all shift at the first gap, so that is the last resort.
+        is_by_order = outline.kind in (COLUMN, ORDER)
+        if is_by_order and is_fitting and best and best.group.layout.kind == ELEMENT:
             continue
         draft = _ListLearner(task, outline).draft()
         if draft is None or all(field.is_shared for field in draft.group.fields):
             continue
         misfit = misfit_share(draft.group, task)
+        if is_by_order and is_fitting and misfit:
+            continue
         draft.score += floor
         if misfit:
             draft.score += LABEL_WRONG.first + (LABEL_MISSED.share + LABEL_WRONG.share) * misfit
         if best is None or draft.score < best.score:
             # Values alone can be paired in any way, also where the labels contradict each other.
-            draft.misfits += best.misfits if best and outline.kind in (COLUMN, ORDER) else []
-            best, is_fitting = draft, outline.kind == ELEMENT and not misfit
+            draft.misfits += best.misfits if best and is_by_order else []
+            best, is_fitting = draft, not misfit
         is_good = best.score < GOOD_RULE * (len(task.schema.fields) + 1) and all(
             one.score < 1.5 * GOOD_RULE for one in draft.learned.values()
         )

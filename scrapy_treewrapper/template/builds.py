@@ -17,10 +17,10 @@ _LOOKED_AT = 150
 _MODELS = 12
 
 
-def build_of(forest: Forest, node: int) -> Build:
-    """The tags inside an element, each with its parent's, and the classes there."""
+def build_of(forest: Forest, node: int, end: int | None = None) -> Build:
+    """The tags inside an element, each with its parent's, and the classes there. `end` cuts it short."""
     tags, parents, parts = forest.tags, forest.parents, set()
-    for inner in range(node + 1, min(forest.ends[node], node + _LOOKED_AT)):
+    for inner in range(node + 1, min(end or forest.ends[node], node + _LOOKED_AT)):
         tag, names = forest.kind(inner)
         if names or tag not in HIGHLIGHTS or forest.text.length(inner) == forest.text.length(parents[inner]):
             parts.add((tags[parents[inner]], tag))

@@ -1,6 +1,7 @@
 """A later page writes its values otherwise than the labelled one. Each is right, or empty with a doubt."""
 
 import os
+import random
 from datetime import datetime, timezone
 
 import pytest
@@ -185,3 +186,31 @@ def test_a_picture_that_is_shown_twice_is_no_placeholder():
     shown = as_page(image("pot") + image("pot") + waiting("cup") + waiting("lid"))
     addresses = [picture_address(one, shown) for one in shown.root.iter("img")]
     assert addresses == ["/pot.jpg", "/pot.jpg", "/cup.jpg", "/lid.jpg"]
+
+
+@pytest.mark.parametrize("link", ["", "<a href='/more'>More</a>"])
+def test_the_innermost_of_records_in_unclosed_tags_is_one_too(link):
+    records = [{"name": f"Tea t{n}", "price": f"${n}.50"} for n in range(10)]
+    page = "".join(f"<div class='card'><h2>{one['name']}</h2><b>{one['price']}</b>{link}" for one in records)
+    assert tw.learn([tw.Example(page, records[:3])]).extract(page) == records
+
+
+@pytest.mark.parametrize("lacking", [2, 5, None])
+def test_records_of_two_rows_stay_whole_where_each_has_a_class_of_its_own(lacking):
+    def page_and_records(gap):
+        records = [
+            {"name": f"Tea t{n}", "code": f"C-{n}00", "maker": None if n == gap else f"Maker m{n}"}
+            for n in range(12)
+        ]
+        rows = (
+            f"<tr class='item {''.join(random.Random(n).choices('bcdfghklm', k=7))}'><td>{one['name']}</td></tr>"
+            f"<tr><td><span class='code'>{one['code']}</span> "
+            + (f"<div class='maker'>{one['maker']}</div>" if one["maker"] else "")
+            + "</td></tr>"
+            for n, one in enumerate(records)
+        )
+        return f"<table>{''.join(rows)}</table>", records
+
+    page, records = page_and_records(lacking)
+    later, wanted = page_and_records(7)
+    assert tw.learn([tw.Example(page, records[:3])]).extract(later) == wanted

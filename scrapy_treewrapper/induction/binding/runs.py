@@ -162,8 +162,13 @@ class _Siblings:
         """The siblings that look more like a marker than like anything within a record."""
         forest = self.forest
 
+        # Where each marker has a class of its own, the ones that they share say what a marker is.
+        own_names = {forest.kind(node)[1] for node in markers}
+        shared = frozenset.intersection(*own_names) if len(own_names) > 1 else frozenset()
+
         def looks(node: int) -> tuple[object, ...]:
-            return forest.kind(node), self._is_blank_line(node)
+            names = forest.kind(node)[1]
+            return shared if shared and shared <= names else names, self._is_blank_line(node)
 
         known = {looks(node) for node in markers}
         same = [node for node in siblings if looks(node) in known]
