@@ -214,3 +214,12 @@ def test_records_of_two_rows_stay_whole_where_each_has_a_class_of_its_own(lackin
     page, records = page_and_records(lacking)
     later, wanted = page_and_records(7)
     assert tw.learn([tw.Example(page, records[:3])]).extract(later) == wanted
+
+
+def test_a_record_that_lacks_its_second_row_shifts_no_later_one():
+    records = [{"name": f"Tea t{n}", "note": None if n == 5 else f"Note n{n}"} for n in range(12)]
+    page = "".join(
+        f"<p class='name'>{one['name']}</p>" + (f"<p class='note'>{one['note']}</p>" if one["note"] else "")
+        for one in records
+    )
+    assert tw.learn([tw.Example(page, records[:3])]).extract(page) == records

@@ -146,9 +146,13 @@ class _Siblings:
         siblings = [node for parent in parents for node in self.children(parent) if forest.tags[node] == tag]
         alike, period = self._alike(markers, inside, siblings), 0
         known = set(alike or ())
-        # Two markers in a row would leave a record with less than any labelled one has.
+        own_names = frozenset.intersection(*(forest.kind(node)[1] for node in markers))
+        is_named = bool(own_names.difference(*(forest.kind(node)[1] for node in inside)))
+        # Two markers in a row would leave a record with less than any labelled one has. But a name that
+        # only the markers have is surer than that.
         is_cramped = (
-            len(inside) >= len(markers)
+            not is_named
+            and len(inside) >= len(markers)
             and any(a in known and b in known for a, b in pairwise(siblings))
             and self._periodic(markers, siblings)[1]
         )
