@@ -198,7 +198,8 @@ def _rightness(name: str, is_list: bool, rule: Rule, group: Group, tried: Sequen
 
 
 def _of_values(wrapper: TreeWrapper, number: int, tried: _Tried) -> Iterator[Choice]:
-    check = CrossCheck(tried.page, wrapper.setting.profile)
+    # Without the values that need no vote, the model would not learn what a right one looks like.
+    check = CrossCheck(tried.page, wrapper.setting.profile, is_thorough=not wrapper.reads_lists)
     for of_field in checked_fields(wrapper.group):
         for place, ballot in check.ballots(wrapper.group, of_field, tried.findings):
             if (partner := tried.partners[place]) is not None:

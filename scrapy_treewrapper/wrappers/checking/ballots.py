@@ -29,8 +29,8 @@ _SURE = {PAGE: 0.5, RECORD: 0.75}
 _UNWEIGHED = 0.3
 #: In a list, a lighter rule hardly ever outweighs a value that was found.
 _HEARD = 0.3
-#: A usual value that has this share of the weight behind it needs no more votes.
-_MAJORITY = 0.6
+#: A usual value that has this share of the weight behind it, and none against it so far, needs no vote.
+_ENOUGH = 0.35
 _NAMING = ("class", "equals", "prefix", "contains", *WORD_TESTS)
 _EXCUSES = ("holds another", "says none", "another field's element")
 _UNSEEN = FieldProfile(0, 0, (), 0)
@@ -105,24 +105,26 @@ class Poll:
         filled = [number for number, found in enumerate(self._own) if found]
         column_of = cache(lambda rule: self._column(rule, filled))
         heard: Sequence[Rule] = self._spares
-        if filled and not is_thorough:
-            heard = self._until_settled(column_of) if self._setting == PAGE else self._most_telling()
+        if filled and not is_thorough and self._setting == RECORD:
+            heard = self._most_telling()
+        elif filled and not is_thorough and self._is_settled(column_of):
+            return []
         on_values = self._vote(filled, heard, column_of)
         return sorted([*self._on_gaps(), *on_values], key=lambda pair: pair[0])
 
-    def _until_settled(self, column_of: Callable[[Rule], Column]) -> Sequence[Rule]:
-        """The weightiest spare rules, if they give a usual value a clear majority. Otherwise all."""
-        if not answers.is_usual(self._own[0], self._seen):
-            return self._spares
-        spares = sorted(self._spares, key=lambda rule: -rule.weight)
-        needed = _MAJORITY * (1 + sum(rule.weight for rule in spares)) - 1
-        for number, rule in enumerate(spares):
-            if needed <= 0 and spares[-1].weight:
-                return spares[:number]
-            if _differ(self._own[0], column_of(rule)[0]):
+    def _is_settled(self, column_of: Callable[[Rule], Column]) -> bool:
+        """Whether a page's value is as usual, and the weightiest spare rules agree with it."""
+        ours = self._own[0]
+        if not answers.is_usual(ours, self._seen) or not all(rule.weight for rule in self._spares):
+            return False
+        needed = _ENOUGH * (1 + sum(rule.weight for rule in self._spares)) - 1
+        for rule in sorted(self._spares, key=lambda rule: -rule.weight):
+            if needed <= 0:
                 break
+            if _differ(ours, column_of(rule)[0]):
+                return False
             needed -= rule.weight
-        return self._spares
+        return not (self._seen.once and self._second_matches([0]))
 
     def _most_telling(self) -> list[Rule]:
         """The spare rules that check the values of a list. It is too dear to hear them all on every page."""
