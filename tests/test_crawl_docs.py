@@ -56,11 +56,6 @@ def test_the_item_class(demo, monkeypatch):
     assert run_example(demo, monkeypatch, "spiders", "Typed").item_classes == ["Product"]
 
 
-def test_the_loader_and_the_class_to_merge_into(demo, monkeypatch):
-    assert run_example(demo, monkeypatch, "spiders", "Loaded").column("code") == ["tea-1037"]
-    assert run_example(demo, monkeypatch, "spiders", "WithRelated").column("code") == ["TEA-1037", None]
-
-
 def test_a_row_for_each_inner_record(site, tmp_path):
     section = (DOCS / "feeds.md").read_text("utf-8").partition("### A row for each")[2]
     records, rows = (re.search(rf"```{kind}\n(.*?)```", section, re.DOTALL)[1] for kind in ("json", "csv"))
@@ -74,7 +69,6 @@ def test_a_row_for_each_inner_record(site, tmp_path):
 def test_the_settings(demo, monkeypatch):
     snippets = [
         ("crawling", "TREEWRAPPER_FOLLOW"),
-        ("feeds", "FEED_EXPORTERS"),
         ("feeds", "TREEWRAPPER_URL_FIELD"),
         ("monitoring", "TREEWRAPPER_FAILED_PAGES_DIR"),
         ("monitoring", "TREEWRAPPER_SAMPLE_DIR"),

@@ -1,4 +1,4 @@
-"""Which parts may load which. docs/code-map.md gives the reasons."""
+"""Which parts may load which. docs/development/code-map.md gives the reasons."""
 
 import ast
 import subprocess

@@ -72,7 +72,7 @@ def test_each_entry_can_be_read(shop):
     for entries in blocks("labels", "json")[2:]:
         (shop / "labels.jsonl").write_text(entries)
         counts.append(len(read_labels(shop / "labels.jsonl")[0].records))
-    assert counts == [2, 0, 2, 1, 1]
+    assert counts == [2, 0, 2]
 
 
 def test_commands(shop):

@@ -20,7 +20,7 @@ from tests.support.demo import SHOP
 from tests.support.learning import extract
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "example_project" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = sorted([*ROOT.glob("*.md"), ROOT / "example_project" / "README.md", *(ROOT / "docs").rglob("*.md")])
 
 
 def blocks(page, language):

@@ -46,7 +46,7 @@ def test_keyword_commands_and_rules(tmp_path):
     page = blocks("relevance", "python")[0].split('"""')[1].replace("... ", "")
     (tmp_path / "page.html").write_text(page)
     assert run_commands("relevance", tmp_path)[1] == blocks("relevance", "text")[0]
-    (tmp_path / "own.json").write_text(blocks("relevance-reference", "json")[0])
+    (tmp_path / "own.json").write_text(blocks("papers/relevance-reference", "json")[0])
     assert tw.keywords(page, 2, rules=tmp_path / "own.json") == [("oolong", 1), ("brewing", 1)]
 
 

@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.cli import scrapy
 
-DOCS = Path(__file__).parents[1] / "docs"
+DOCS = Path(__file__).parents[1] / "docs" / "papers"
 
 
 @pytest.mark.parametrize("name", ["rewriting*.md", "lr.md"])

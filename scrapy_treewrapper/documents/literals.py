@@ -256,7 +256,8 @@ def _json_in_string(token: str) -> Any:
 
 
 def _json5(text: str) -> Any:
-    import pyjson5  # Only scripts that are not plain JSON need it.
+    # Only scripts that are not plain JSON need it. It is fast, and turns no code into strings.
+    import pyjson5
 
     try:
         return pyjson5.decode(text, maxdepth=_MAX_NESTING)
