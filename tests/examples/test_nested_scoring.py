@@ -16,7 +16,7 @@ FOUND = [
 
 
 def scored(records, found=FOUND, **options):
-    wrapper = SimpleNamespace(fields=tuple(found[0]), _html_fields=(), extract=lambda _: found)
+    wrapper = SimpleNamespace(fields=tuple(found[0]), html_fields=(), extract=lambda _: found)
     return score(wrapper, [Example("<p>", records, origin="a", **options)])
 
 
@@ -88,5 +88,5 @@ def test_an_inner_rejection_with_a_place_spares_an_equal_record(first, wrong):
     inner = [Match({"by": review.text}, [review]) for review in reviews[first:]]
     match = Match({"reviews": [one.record for one in inner]})
     match.inner = {"reviews": inner}
-    wrapper = SimpleNamespace(fields=("reviews",), _html_fields=(), _matches=lambda _: [match])
+    wrapper = SimpleNamespace(fields=("reviews",), html_fields=(), matches=lambda _: [match])
     assert [score(wrapper, [example]).values.wrong for example in (by_record, by_value)] == [wrong, wrong]

@@ -64,7 +64,7 @@ def test_items_are_matched_to_a_page_by_its_json(tmp_path, name, page):
 
 
 def stating(records):
-    return lambda _: SimpleNamespace(fields=tuple(records[0]), _html_fields=(), extract=lambda _: records)
+    return lambda _: SimpleNamespace(fields=tuple(records[0]), html_fields=(), extract=lambda _: records)
 
 
 def test_an_inner_value_that_is_gone_takes_nothing_else_with_it():

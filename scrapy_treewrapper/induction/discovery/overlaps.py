@@ -41,7 +41,7 @@ def bare_forms(findings: Sequence[FoundColumn]) -> dict[FoundColumn, FoundColumn
     bare = {}
     for number, whole in enumerate(texts):
         for part in texts[max(number - _NEAR, 0) : number + _NEAR]:
-            if abs(whole.seed - part.seed) < _NEAR and whole.values.keys() == part.values.keys():
+            if 0 <= part.seed - whole.seed < _NEAR and whole.values.keys() == part.values.keys():
                 rests = {a.replace(b, "", 1) for a, b in zip(whole.texts, part.texts, strict=True)}
                 if len(rests) == 1 and any(rests):
                     bare[whole] = part
