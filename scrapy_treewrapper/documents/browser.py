@@ -14,6 +14,8 @@ _IGNORED_END = re.compile(r"mismatch: (li|ul|ol|dd|dt|dl|article|section) and (d
 _MOST_ERRORS_LOGGED = 100
 #: For each of those, the tags of which the nearest above it tells whether it stands in one of its own.
 _HOLDERS = {"li": ("li", "ul", "ol"), "dd": ("dd", "dl"), "article": ("article",), "section": ("section",)}
+#: React sends them after the page's shell, which is the body or the application's element in it.
+_HAS_LATE_BLOCK = etree.XPath("boolean(body/*/@hidden | body/div/*/@hidden)", regexp=False)
 _SWAP = re.compile(r"""\$R([CS])\("([^"]{1,80})", ?"([^"]{1,80})"|\$RR\("([^"]{1,80})", ?"([^"]{1,80})""")
 
 
@@ -25,7 +27,11 @@ def as_in_a_browser(root: Element, text: str, url: str) -> Element:
     elif _may_have_swallowed(root) and (swallowed := _count_swallowed(root)):
         # A browser nests some of them too. Then the tree stays the one that other pages of the site have.
         own = other if _count_swallowed(other := _by_html5(text)) < swallowed else root
-    if any(":" in marker.get("id", "") for marker in own.iter("template")) and _SWAP.search(text):
+    if (
+        _HAS_LATE_BLOCK(own)
+        and any(":" in one.get("id", "") for one in own.iter("template"))
+        and _SWAP.search(text)
+    ):
         own = parse_html(text) if own is root else own
         _put_streamed_blocks_in_place(own, text)
     return own

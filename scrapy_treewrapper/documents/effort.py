@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from functools import wraps
 from time import monotonic, thread_time
+from typing import ParamSpec, TypeVar
 
 from ..errors import PageError
 from .page import Page
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 MAX_SECONDS = 1.0
 MAX_SECONDS_PER_MEGABYTE = 20.0
@@ -49,14 +53,18 @@ class Effort:
         self._clock, self._next_look = thread_time(), monotonic() + _INTERVAL
 
 
-@contextmanager
-def collector_paused() -> Iterator[None]:
+def collector_paused(work: Callable[P, T]) -> Callable[P, T]:
     """For work that builds many objects and keeps them. Python's garbage collector would pass over them
     again and again, which doubles the time on a large page."""
-    was_running = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_running:
-            gc.enable()
+
+    @wraps(work)
+    def paused(*arguments: P.args, **options: P.kwargs) -> T:
+        was_running = gc.isenabled()
+        gc.disable()
+        try:
+            return work(*arguments, **options)
+        finally:
+            if was_running:
+                gc.enable()
+
+    return paused

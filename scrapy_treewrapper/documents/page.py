@@ -86,12 +86,18 @@ class Page:
         self.json_trees: dict[tuple[Element, str], Element | None] = {}
         self.comment_trees: dict[Element, Element | None] = {}
         self._grids: dict[Element, Grid] = {}
+        self._grids_by_row: dict[Element, Grid | None] = {}
         #: What the readers of values have found out about the page, by a key of their own.
         self.notes: dict[str, Any] = {}
 
     @cached_property
     def root(self) -> Element:
         return self._root
+
+    @cached_property
+    def top(self) -> Element | None:
+        """The root, unless the page is a part of a larger tree."""
+        return self.root if self.root.getparent() is None else None
 
     @property
     def call(self) -> Call:
@@ -206,6 +212,12 @@ class Page:
             markup = "".join(filter(_MARKUP, texts or [element.text or ""]))
             self.comment_trees[element] = parse_html(f"<body>{markup}").find("body") if markup else None
         return self.comment_trees[element]
+
+    def grid_around(self, row: Element) -> Grid | None:
+        if row not in self._grids_by_row:
+            table = next(row.iterancestors("table"), None)
+            self._grids_by_row[row] = None if table is None else self.grid(table)
+        return self._grids_by_row[row]
 
     def grid(self, table: Element) -> Grid:
         if (grid := self._grids.get(table)) is None:

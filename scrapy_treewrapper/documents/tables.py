@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import groupby
 from typing import cast
@@ -62,6 +62,18 @@ class Grid:
         """The cell that covers a column of a row. Columns count from 0."""
         slots = self._slots(row)
         return slots[column] if 0 <= column < len(slots) else None
+
+    def cell_under(self, headings: Iterable[str], row: Element) -> Element | None:
+        """The row's cell under the first of some `caption_key`s that names a column."""
+        for heading in headings:
+            if (column := self._names.get(heading)) is not None:
+                break
+        else:
+            return None
+        cell, last = None if row in self.heading_rows else self.cell(row, column), len(self.headings) - 1
+        # A note or a subheading spans the table.
+        is_note = self.has_spans and last and cell is self.cell(row, 0) is self.cell(row, last)
+        return None if is_note else cell
 
     def cells(self, row: Element) -> list[Element]:
         """The cells that cover a row, also those that reach down from a row above."""

@@ -10,10 +10,10 @@ from itertools import islice
 from lxml import etree
 
 from .parser import Element
-from .visibility import is_hidden
+from .visibility import Hidden, is_hidden
 
-#: Elements that a browser sets apart from the text around them, and the nodes of JSON.
 ELLIPSES = ("...", "…")
+#: Elements that a browser sets apart from the text around them, and the nodes of JSON.
 BLOCKS = frozenset(
     "address article aside blockquote body br caption center dd details dialog div dl dt fieldset figcaption "
     "figure footer form h1 h2 h3 h4 h5 h6 head header hr legend li main menu nav ol option p pre section "
@@ -24,10 +24,10 @@ UNSEEN = frozenset(("script", "style"))
 #: What sites put around the words that were searched for.
 HIGHLIGHTS = frozenset(("b", "em", "i", "mark", "strong", "u", "wbr"))
 
-_NOT_PLAIN = BLOCKS | UNSEEN | {"img"}
 _EMOJI = re.compile(
     "[#*0-9]?[©®\u200d\u203c-\u2bff\u3030\ufe0f\U0001f000-\U0001faff\U000e0020-\U000e007f]{1,16}"
 ).fullmatch
+_HIDDEN = Hidden()
 _LINE_BREAK = "\0"  # The parser removes this character from pages.
 _RANKS = {f"h{rank}": rank for rank in range(1, 7)}
 _LINES = frozenset("br dd dt li option tr".split())
@@ -57,36 +57,33 @@ def text_of(element: Element, without: Container[Element] = ()) -> str:
     """All of an element's text. Line breaks and the edges of blocks count as spaces."""
     if not len(element):
         return collapse(element.text)
-    if not without:
-        for inner in element.iterdescendants():
-            if inner.tag in _NOT_PLAIN:
-                break
-        else:
-            return collapse(etree.tostring(element, method="text", encoding="unicode", with_tail=False))
     return collapse(_flow(element.text, element, " ", without))
 
 
 def hidden_parts(element: Element) -> set[Element]:
     """The descendants that a visitor does not see; none if the element has no other text."""
     hidden = set(filter(is_hidden, element.iterdescendants(etree.Element))) if len(element) else set()
-    return hidden if hidden and text_of(element, hidden) else set()
+    return hidden if hidden and _shows_text(element) else set()
+
+
+def with_hidden_parts(element: Element, parts: Container[Element]) -> Container[Element]:
+    """`parts` and the element's `hidden_parts`, without a walk over all that it holds."""
+    return Hidden(parts) if len(element) and _shows_text(element) else parts
+
+
+def _shows_text(element: Element) -> bool:
+    texts = (
+        (emoji_in(node) if node.tag == "img" else node.text) if is_start else node.tail
+        for node, is_start in walk(element, _HIDDEN)
+    )
+    return bool(collapse(element.text)) or any(map(collapse, texts))
 
 
 def seen_text(element: Element) -> str:
     """An element's text without its `hidden_parts`."""
     if not len(element):
         return collapse(element.text)
-    hidden, is_plain = set(), True
-    for inner in element.iterdescendants():
-        if inner.tag in _NOT_PLAIN:
-            is_plain = False
-        if is_hidden(inner):
-            hidden.add(inner)
-    if hidden and (text := collapse(_flow(element.text, element, " ", hidden))):
-        return text
-    if is_plain:
-        return collapse(etree.tostring(element, method="text", encoding="unicode", with_tail=False))
-    return collapse(_flow(element.text, element, " "))
+    return collapse(_flow(element.text, element, " ", _HIDDEN)) or text_of(element)
 
 
 def unclipped_text_of(element: Element, without: Container[Element] = ()) -> str:
@@ -174,22 +171,24 @@ def _filled(texts: Iterable[str | None]) -> list[str]:
 
 def _flow(start: str | None, elements: Iterable[Element], edge: str, without: Container[Element] = ()) -> str:
     """The text of `elements` and their tails, with `edge` around each block. Trees outgrow recursion."""
-    pieces = [start or ""]
-    pending: list[Element | str] = [*elements]
-    pending.reverse()
-    while pending:
-        node = pending.pop()
-        if isinstance(node, str):
-            pieces.append(node)
-            continue
-        tag = node.tag
-        gap = edge if tag in BLOCKS else ""
-        pending.append(gap + (node.tail or ""))
-        if isinstance(tag, str) and tag not in UNSEEN and node not in without:
-            pieces.append(emoji_in(node) if tag == "img" else gap + (node.text or ""))
-            if len(node):
-                pending.extend(reversed(node))
-    return "".join(pieces)
+    pieces, siblings = [start or ""], iter(elements)
+    above: list[tuple[Iterator[Element], str]] = []
+    while True:
+        for node in siblings:
+            tag = node.tag
+            gap = edge if tag in BLOCKS else ""
+            if type(tag) is str and tag not in UNSEEN and node not in without:
+                pieces.append(emoji_in(node) if tag == "img" else gap + (node.text or ""))
+                if len(node):
+                    above.append((siblings, gap + (node.tail or "")))
+                    siblings = iter(node)
+                    break
+            pieces.append(gap + (node.tail or ""))
+        else:
+            if not above:
+                return "".join(pieces)
+            siblings, tail = above.pop()
+            pieces.append(tail)
 
 
 def walk(elements: Iterable[Element], without: Container[Element]) -> Iterator[tuple[Element, bool]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from functools import lru_cache
 from typing import Any, cast
 
@@ -46,6 +46,16 @@ def is_hidden(element: Element) -> bool:
     return False
 
 
+class Hidden:
+    """Holds every element that `is_hidden`, and some more."""
+
+    def __init__(self, more: Container[Element] = ()) -> None:
+        self._more = more
+
+    def __contains__(self, element: Any) -> bool:
+        return is_hidden(element) or element in self._more
+
+
 def unseen_in(roots: Iterable[Element], tagged: Iterable[Element], source: str | None) -> set[Element]:
     """The elements that are, or stand in, a template, a noscript or a struck-out amount.
 
@@ -78,7 +88,7 @@ class UnseenByAncestors:
             return False
         is_unseen = known[element]
         for element in reversed(trail):
-            if not is_unseen and (element.tag in HIDING_TAGS or "line-through" in element.get("style", "")):
+            if not is_unseen and (element.tag in HIDING_TAGS or "line-through" in element.get(b"style", "")):
                 is_unseen = element.tag in _NEVER_SHOWN or _is_amount(element)
             known[element] = is_unseen
         return is_unseen

@@ -33,6 +33,8 @@ _MOJIBAKE = re.compile(
     "\ufffd|â€|Ã[\x80-\x9f¡-¿€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]|Â[£§©«®°·»]"
     "|(?:[ÐÑÎÏØÙ×][\x80-¿€‚ƒ„…†‡ˆ‰Š‹ŒŽ]){2}|(?:[ã-é][\x80-¿\u0152-\u2122]{2}){2}"
 )
+#: Each of those starts with one of these, which are far quicker to look for.
+_MOJIBAKE_START = re.compile("[\ufffdÂÃÎ-Ñ×-Ùâ-é]")
 
 
 def find_problems(
@@ -154,7 +156,13 @@ def _inner_values(records: Sequence[dict[str, Any]], dotted_name: str) -> list[t
 
 def _garbled(name: str, filled: list[tuple[int, Any]]) -> Problem | None:
     texts = [(number, value) for number, value in filled if isinstance(value, str) and not value.isascii()]
-    if not (garbled := [(number, text) for number, text in texts if _MOJIBAKE.search(text)]):
+    if not (
+        garbled := [
+            (number, text)
+            for number, text in texts
+            if _MOJIBAKE_START.search(text) and _MOJIBAKE.search(text)
+        ]
+    ):
         return None
     message = (
         f'Field "{name}" holds {garbled[0][1][:60]!r}: the page is not in the encoding that it declares.'

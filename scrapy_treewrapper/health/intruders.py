@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from ..documents.page import Element
@@ -38,9 +38,20 @@ def intruder_words(name: str) -> frozenset[str]:
 
 def intruder_marks(element: Element) -> frozenset[str]:
     """Those in the names of an element and of its parent."""
-    parent = element.getparent()
-    names = element.get("class", "") + " " + element.get("data-testid", "")
-    outer = (
-        "" if parent is None else f"{parent.tag} {parent.get('class', '')} {parent.get('data-testid', '')}"
-    )
-    return intruder_words(names) | intruder_words(outer)
+    return intruder_words(_names_of(element)) | _marks_inside(element.getparent())
+
+
+def marked_among(elements: Sequence[Element], accepted: Sequence[str]) -> set[Element]:
+    """Those that have `intruder_marks` besides the accepted ones."""
+    own = map(intruder_words, set(map(_names_of, elements)))
+    if not any(own) and not any(map(_marks_inside, set(map(Element.getparent, elements)))):
+        return set()
+    return {element for element in elements if intruder_marks(element).difference(accepted)}
+
+
+def _marks_inside(parent: Element | None) -> frozenset[str]:
+    return intruder_words("" if parent is None else f"{parent.tag} {_names_of(parent)}")
+
+
+def _names_of(element: Element) -> str:
+    return element.get(b"class", "") + " " + element.get(b"data-testid", "")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 _LONGEST_FORM = 80
-_DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
+NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _WORDS = re.compile(r"[^\W\d]+(?:[ '’-][^\W\d]+)*")
 
 SHAPES = {
@@ -16,10 +16,14 @@ SHAPES = {
 }
 
 
+def is_link(value: object) -> bool:
+    return isinstance(value, str) and value.startswith(("http://", "https://", "/")) and " " not in value
+
+
 def shape_of(value: object) -> str:
     if not isinstance(value, str):
         return "number"
-    if value.startswith(("http://", "https://", "/")) and " " not in value:
+    if is_link(value):
         return "link"
     if len(value) > 60:
         return "words"
@@ -31,4 +35,4 @@ def shape_of(value: object) -> str:
 
 def form_of(text: str) -> str:
     """Finer than a shape: words become `a` and numbers `9`, so "Mar 4, 2024" is "a 9, 9"."""
-    return _WORDS.sub("a", _DIGITS.sub("9", text[:_LONGEST_FORM]))
+    return _WORDS.sub("a", NUMBER.sub("9", text[:_LONGEST_FORM]))

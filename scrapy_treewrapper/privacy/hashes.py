@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 from zlib import crc32
 
@@ -21,7 +22,20 @@ def hashes_of(texts: Iterable[str]) -> set[str]:
 
 def outline_of(text: str) -> str:
     """Keeps the kind of each character, so that `Tea, 250 g` is `Xxx, 999 x`."""
-    return "".join("9" if c.isdigit() else "X" if c.isupper() else "x" if c.isalnum() else c for c in text)
+    return "".join(map(_kind_of, text))
+
+
+@lru_cache(maxsize=4096)
+def _kind_of(character: str) -> str:
+    return (
+        "9"
+        if character.isdigit()
+        else "X"
+        if character.isupper()
+        else "x"
+        if character.isalnum()
+        else character
+    )
 
 
 class HashedText(NamedTuple):

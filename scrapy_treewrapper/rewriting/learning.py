@@ -45,7 +45,7 @@ def learn_rules(
     return learn_from_sources(sources, kind, syntax)
 
 
-@collector_paused()
+@collector_paused
 def learn_from_sources(
     sources: Sequence[tuple[Source, Source]], kind: str | None, syntax: str | None
 ) -> Rules:

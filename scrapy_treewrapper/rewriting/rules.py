@@ -65,7 +65,7 @@ class Rules:
     def from_json(cls, content: dict[str, Any], origin: str) -> Rules:
         return cls(*rules_file.from_json(content, origin))
 
-    @collector_paused()
+    @collector_paused
     def rewrite(self, markup: str, origin: str) -> str:
         if not markup.strip():
             return markup

@@ -102,7 +102,7 @@ class Wrapper(ABC):
         onward = self.onward(as_page(page, url))
         return onward.address if onward else None
 
-    @collector_paused()
+    @collector_paused
     def diagnose(self, page: PageLike, url: str | None = None) -> list[Problem]:
         """What looks broken on this page; nothing if it is healthy."""
         page = as_page(page, url)
@@ -156,7 +156,7 @@ class Wrapper(ABC):
     def view(self, page: Page) -> Page:
         return page.read_as(self.setting.pages)
 
-    @collector_paused()
+    @collector_paused
     def problems(self, page: Page, matches: Sequence[Match], trusts: Trusts | None = None) -> list[Problem]:
         """`diagnose`, for a caller that has just taken the page's matches. A crawl gives its `trusts`."""
         page = self.view(page)

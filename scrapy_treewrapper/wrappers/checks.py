@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, repeat
 from typing import TypeAlias
 
 from lxml import etree
@@ -19,20 +19,26 @@ Check: TypeAlias = Callable[[Element, Page], object]
 
 #: The kind of test that a `caption` falls back on where no element has its exact spelling.
 RESPELLED = "respelled caption"
+#: No file has this kind of test. It is `inside`, for the parent alone.
+IN_PARENT = "in parent"
 #: The kinds of test that look at an element's whole text.
 SAYING = ("text", "caption", RESPELLED)
+#: The kinds of test that look at the value of one attribute.
+OF_VALUES = ("class", "equals", "prefix", "contains")
 OF_NUMBERS = "0123456789.,+½"
 #: An element with this many inside it is no caption in another spelling, and no number with its unit.
 LARGE = 5
 
 _SPACES = re.compile(r"[ \t\r\n]+")
 _WITHOUT_NUMBERS = str.maketrans("", "", OF_NUMBERS + "\xa0")
-_COMPARISONS: dict[str, Callable[[str, str], bool]] = {
-    "equals": str.__eq__,
-    "prefix": str.startswith,
-    "contains": str.__contains__,
+_CHEAP = ("attribute", *OF_VALUES)
+_RELATIVES: dict[str, Callable[[Element, str], Iterable[Element]]] = {
+    "has": Element.iterdescendants,
+    "inside": Element.iterancestors,
+    IN_PARENT: lambda element, tag: [
+        one for one in islice(element.iterancestors(), 1) if tag in ("*", one.tag)
+    ],
 }
-_CHEAP = ("class", "equals", "attribute", "prefix", "contains")
 
 
 @lru_cache(maxsize=4096)
@@ -71,7 +77,7 @@ def unit_of(text: str) -> str:
 def initial_of(element: Element) -> str | None:
     """The first character of its text, or None if that is dear to tell."""
     first = element
-    while not (text := first.text) or text.isspace():
+    while not ((text := first.text) and (text := text.lstrip())):
         if len(first):
             first = first[0]
         elif first is element:
@@ -83,7 +89,7 @@ def initial_of(element: Element) -> str | None:
                 if (first := parent) is element:
                     return ""
             return (first.tail or "").lstrip()[0]
-    return text.lstrip()[0] if first is element or type(first.tag) is str else None
+    return text[0] if first is element or type(first.tag) is str else None
 
 
 def initials_of(test: Test) -> set[str | None]:
@@ -94,22 +100,35 @@ def initials_of(test: Test) -> set[str | None]:
     return {None, ":", "：", *initials, *map(str.upper, initials)}
 
 
-def cell_in(row: Element | None, test: Test, page: Page) -> Element | None:
-    """The row's cell in a test's column, also if that spans into it from a row above."""
-    table = None if row is None else next(row.iterancestors("table"), None)
-    if row is None or table is None:
-        return None
-    grid = page.grid(table)
-    if not test.texts:
-        return grid.cell(row, test.number - 1)
-    column = next((n for text in test.texts if (n := grid.column_named(text)) is not None), None)
-    if column is None or row in grid.heading_rows or (cell := grid.cell(row, column)) is None:
-        return None
-    last = len(grid.headings) - 1
-    if grid.has_spans and last and cell is grid.cell(row, 0) is grid.cell(row, last):
-        return None  # It spans the table, as a note or a subheading does.
-    # Long tables repeat their headings.
-    return None if caption_key(text_of(cell)) in map(caption_key, test.texts) else cell
+def value_check(test: Test) -> Callable[[str], bool]:
+    """For a test that is one of OF_VALUES."""
+    wanted = test.name if test.kind == "class" else test.texts[0]
+    match test.kind:
+        case "class":
+            return lambda value: wanted in value.split()
+        case "prefix":
+            return lambda value: value.startswith(wanted)
+        case "contains":
+            return lambda value: wanted in value
+    return wanted.__eq__
+
+
+def cell_finder(test: Test) -> Callable[[Element | None, Page], Element | None]:
+    """Gives a row's cell in the test's column, also if that spans into it from a row above."""
+    headings = tuple(map(caption_key, test.texts))
+    initials = initials_of(test._replace(kind=RESPELLED))
+
+    def cell_in(row: Element | None, page: Page) -> Element | None:
+        if row is None or (grid := page.grid_around(row)) is None:
+            return None
+        if not headings:
+            return grid.cell(row, test.number - 1)
+        if (cell := grid.cell_under(headings, row)) is None:
+            return None
+        # Long tables repeat their headings.
+        return None if initial_of(cell) in initials and caption_key(text_of(cell)) in headings else cell
+
+    return cell_in
 
 
 def _check(test: Test, tag: str) -> Check:
@@ -118,14 +137,13 @@ def _check(test: Test, tag: str) -> Check:
         check = _check(test._replace(negated=False), tag)
         return lambda element, page: not check(element, page)
     if test.step is not None:
-        return _of_relatives(Element.iterdescendants if kind == "has" else Element.iterancestors, test.step)
+        return _of_relatives(_RELATIVES[kind], test.step)
     match kind:
-        case "class":
-            return lambda element, _: name in element.get("class", "").split()
         case "attribute":
             return lambda element, _: element.get(name) is not None
-        case "equals" | "prefix" | "contains":
-            return _of_attribute(test)
+        case "class" | "equals" | "prefix" | "contains":
+            attribute, fits = "class" if kind == "class" else name, value_check(test)
+            return lambda element, _: (value := element.get(attribute)) is not None and fits(value)
         case "position":
             count, from_start = abs(test.number), test.number > 0
             return lambda element, _: (
@@ -138,29 +156,24 @@ def _check(test: Test, tag: str) -> Check:
         case "unit":
             return _measured_in(set(map(unit_of, texts)))
         case "form":
-            return _dear(lambda element, _: form_of(seen_text(element)) in texts)
+            return lambda element, page: page.check_effort() or form_of(seen_text(element)) in texts
         case "blank-line":
             return _follows_a_break
         case "column":
-            return lambda element, page: cell_in(element.getparent(), test, page) is element
+            cell_in = cell_finder(test)
+            return lambda element, page: cell_in(element.getparent(), page) is element
     assert kind in SAYING, kind
     return _saying(test)
 
 
-def _dear(check: Check) -> Check:
-    """For a check whose cost grows with all that the element holds."""
-    return lambda element, page: page.check_effort() or check(element, page)
-
-
 def _of_relatives(relatives: Callable[[Element, str], Iterable[Element]], step: Step) -> Check:
-    passes = check_of(step)
-    return _dear(lambda element, page: any(passes(one, page) for one in relatives(element, step.tag)))
+    passes, tag = check_of(step), step.tag
 
+    def has_one(element: Element, page: Page) -> bool:
+        page.check_effort()
+        return any(map(passes, relatives(element, tag), repeat(page)))
 
-def _of_attribute(test: Test) -> Check:
-    name, wanted = test.name, test.texts[0]
-    fits = _COMPARISONS[test.kind]
-    return lambda element, _: (value := element.get(name)) is not None and fits(value, wanted)
+    return has_one
 
 
 def _saying(test: Test) -> Check:
@@ -169,6 +182,8 @@ def _saying(test: Test) -> Check:
     texts = set(test.texts if is_exact else map(spell, test.texts))
 
     def says(element: Element, page: Page) -> bool:
+        if not len(element):
+            return spell(element.text or "") in texts
         if initial_of(element) not in initials or not (is_exact or _is_small(element)):
             return False
         page.check_effort()

@@ -22,7 +22,7 @@ Column: TypeAlias = list[list[Found]]
 #: A shared list is copied into every record, so it can ask for the square of a page's size at no effort.
 MAX_SHARED_VALUES = 5_000_000
 #: Looking above one record's values for what is unseen costs as much as searching this much of a page.
-_CHARACTERS_PER_RECORD = 8000
+_CHARACTERS_PER_RECORD = 30_000
 
 
 class Finding(NamedTuple):
@@ -157,12 +157,16 @@ class Extraction:
         if most != 1 or not all(places):
             return [None] * len(places)
         firsts = rule.selection.firsts([roots[0] for roots in places], self.page)
+        if all(firsts):
+            return firsts
         return [found or (None if roots[1:] else []) for roots, found in zip(places, firsts, strict=True)]
 
     def _search(
         self, rule: Rule, scope: Scope, read: Read, unseen: Container[Element], most: int
     ) -> list[Found]:
-        matches = [match for root in roots_of(scope) for match in rule.selection.all(root, self.page)]
+        matches = []
+        for root in roots_of(scope):
+            matches += rule.selection.all(root, self.page)
         if not isinstance(scope, Run):
             return self._read_each(matches, read, unseen, most)
         seen = (match for match in matches if scope.original(match) not in unseen)

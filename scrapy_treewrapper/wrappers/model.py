@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..values.dates import Date
 from ..values.numbers import Number
-from .paths import Path
+from .paths import WORD_TESTS, Path, tests_in
 from .reading import Read, Reading, reader
 from .selecting import Selection, compiled
 
@@ -59,6 +59,16 @@ class Rule(_Rule):
     def read_or_doubt(self) -> Read:
         return reader(self.reading, keeps_unclear=True)
 
+    @cached_property
+    def is_worded(self) -> bool:
+        return any(test.kind in WORD_TESTS and not test.negated for test in tests_in(self.path))
+
+    @cached_property
+    def is_named(self) -> bool:
+        """Whether it asks for a name in the markup or for words, and not only for a place."""
+        naming = ("class", "equals", "prefix", "contains")
+        return self.is_worded or any(test.kind in naming and not test.negated for test in tests_in(self.path))
+
 
 @dataclass(frozen=True)
 class Field:
@@ -84,6 +94,14 @@ class Field:
     def votes(self) -> bool:
         """Whether its stand-ins are put to the vote. Those of a file with no weights are tried in turn."""
         return bool(self.stand_ins and self.stand_ins[0].weight)
+
+    @cached_property
+    def spares(self) -> tuple[Rule, ...]:
+        return *self.stand_ins, *self.rivals, *self.lookouts
+
+    @cached_property
+    def heaviest_spares(self) -> list[Rule]:
+        return sorted(self.spares, key=lambda rule: -rule.weight)
 
     @cached_property
     def may_be_unclear(self) -> bool:
@@ -126,7 +144,7 @@ class Group:
         layout = self.layout
         yield from (*layout.paths, *layout.landmarks, *layout.stand_ins, *layout.rivals)
         for field in self.fields:
-            for rule in (*field.rules, *field.stand_ins, *field.rivals, *field.lookouts):
+            for rule in (*field.rules, *field.spares):
                 yield from (rule.path, *rule.reading.without)
             if field.group is not None:
                 yield from field.group.all_paths()

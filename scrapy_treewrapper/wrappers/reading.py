@@ -130,7 +130,7 @@ def _source(reading: Reading) -> Callable[[Element, Page], list[str]]:
         return lambda element, _: [whole(element)]
     selects = [compiled(path).all for path in reading.without]
 
-    def left_out(element: Element, page: Page) -> set[Element]:
+    def left_out(element: Element, page: Page) -> _Without:
         parts: set[Element] = set()
         for select in selects:
             page.check_effort()
@@ -138,7 +138,7 @@ def _source(reading: Reading) -> Callable[[Element, Page], list[str]]:
         if reading.hidden:
             return parts
         around = element.getparent() if source in BESIDE else element
-        return parts if around is None else parts | text.hidden_parts(around)
+        return parts if around is None else text.with_hidden_parts(around, parts)
 
     if source in SEVERAL_TEXTS:
         several, part = SEVERAL_TEXTS[source], picked(reading.pick)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
-from copy import copy as copy_subtree  # lxml's copies are always deep, and this is the quicker call.
 from functools import cached_property
 from itertools import takewhile
+from operator import methodcaller
 
 from lxml import etree
 
@@ -29,23 +30,16 @@ _BLIND = (
 )
 #: From this many runs on, one search of their parent costs less than one in each member.
 _MANY = 4
+_CONTROLS = re.compile("[\x00-\x1f\ufffe\uffff]")
 
 
 class Run:
     """Siblings that make one record, and the text before the first of them."""
 
     def __init__(self, text: str | None, members: list[Element]) -> None:
-        self.text = text
-        self.members: list[Element] = []
+        self.text, self.members = text, members
         #: The members that are not comments, with their tags.
-        self.tags: dict[Element, str] = {}
-        for member in members:
-            self.add(member)
-
-    def add(self, member: Element) -> None:
-        self.members.append(member)
-        if isinstance(tag := member.tag, str):
-            self.tags[member] = tag
+        self.tags = {member: tag for member in members if type(tag := member.tag) is str}
 
     def holds(self, element: Element) -> bool:
         return element in self.tags or not self.tags.keys().isdisjoint(element.iterancestors())
@@ -54,13 +48,15 @@ class Run:
     def copy(self) -> Element:
         """The members under one parent, so that a rule cannot reach into the next record."""
         record = etree.Element("record")
-        record.extend(map(copy_subtree, self.members))
+        record.extend(map(methodcaller("__copy__"), self.members))  # Deep, and quicker than `copy`.
         if self.text:  # Pages can hold control characters, which lxml refuses to set.
-            record.text = "".join(c if c.isprintable() else " " for c in self.text)
+            record.text = _CONTROLS.sub(" ", self.text)
         return record
 
     def original(self, copied: Element) -> Element:
         """The page's element for one of the copy. One of an embedded tree stands for itself."""
+        if copied is self.copy and self.members:
+            return self.members[0]
         trail: list[Element] = []
         while copied not in self._originals:
             if (parent := copied.getparent()) is None:
@@ -75,8 +71,7 @@ class Run:
 
     @cached_property
     def _originals(self) -> dict[Element, Element]:
-        pairs = zip(self.copy, self.members, strict=True)
-        return {self.copy: self.members[0], **dict(pairs)} if self.members else {}
+        return dict(zip(self.copy, self.members, strict=True))
 
 
 def matches_in_place(

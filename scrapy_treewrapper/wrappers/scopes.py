@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import TypeAlias
 
 from ..documents.page import Element, Page
@@ -60,16 +61,15 @@ def _runs(layout: Layout, roots: Sequence[Element], page: Page) -> Iterator[Run]
 
 
 def split_children(parent: Element, ranks: dict[Element, int], kind: str) -> Iterator[Run]:
-    run = Run(parent.text, []) if kind == BETWEEN else None
-    last_rank = 0
-    for child in parent:
-        rank = ranks.get(child)
-        if rank is not None and (run is None or kind == BETWEEN or rank <= last_rank):
-            if run is not None:
-                yield run
-            run = Run(child.tail, []) if kind == BETWEEN else Run(None, [child])
-        elif run is not None:
-            run.add(child)
-        last_rank = last_rank if rank is None else rank
-    if run is not None:
-        yield run
+    children = list(parent)
+    starts, last_rank = [-1] if kind == BETWEEN else [], 0
+    for place, rank in enumerate(map(ranks.get, children)):
+        if rank is not None:
+            if not starts or kind == BETWEEN or rank <= last_rank:
+                starts.append(place)
+            last_rank = rank
+    for start, end in pairwise([*starts, len(children)]):
+        if kind == BETWEEN:
+            yield Run(parent.text if start < 0 else children[start].tail, children[start + 1 : end])
+        else:
+            yield Run(None, children[start:end])

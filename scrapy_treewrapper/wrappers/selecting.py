@@ -3,25 +3,35 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import compress, islice, repeat, takewhile
 from operator import contains
-from typing import TypeAlias, cast
+from typing import NamedTuple, TypeAlias, cast
 
 from lxml import etree
 
 from ..documents.json_trees import source_of
 from ..documents.page import Element, Page
-from ..documents.walks import Walks
-from .checks import SAYING, cell_in, check_of, initial_of, initials_of, respelled
-from .paths import CHILD, INSIDE, JSON, LATER, NEXT, OPEN, PLAIN_NAME, SELF, Path, Step, is_counted
+from .checks import (
+    IN_PARENT,
+    OF_VALUES,
+    SAYING,
+    cell_finder,
+    check_of,
+    initial_of,
+    initials_of,
+    respelled,
+    value_check,
+)
+from .paths import CHILD, INSIDE, JSON, LATER, NEXT, OPEN, PLAIN_NAME, SELF, Path, Step, Test, is_counted
 
 #: From an element to those that one step leads to. If the last argument is true, the first is enough.
 _Move: TypeAlias = Callable[[Element, Page, bool], list[Element]]
 _Walk: TypeAlias = Callable[[Element, str], Iterable[Element]]
-_Sieve: TypeAlias = Callable[[Walks], Iterator[Element]]
+_Search: TypeAlias = Callable[[Page], Iterator[Element]]
 
 _NESTING = frozenset(("*", "div", "span", "ul", "li", "table", "tr", "td", "section"))
+_COMMON = frozenset(("*", "div", "span", "a", "li", "tr", "td"))
 #: The parser's table has the first element with each id, even one that a spider took off the tree.
 _BY_ID = etree.XPath("id($id)[count(ancestor-or-self::*[last()] | /*) = count(/*)]", regexp=False)
 
@@ -30,10 +40,10 @@ class Selection:
     """A path, made ready for use. Get one from `compiled`."""
 
     def __init__(self, path: Path) -> None:
-        self._moves = [(step.axis, _move(path, number)) for number, step in enumerate(path)]
-        self._moves_on_page = self._moves.copy()
-        if path and path[0].axis == INSIDE and path[0].tests:
-            self._moves_on_page[0] = INSIDE, _from_the_top(path[0])
+        self._moves = _moves(path)
+        self._moves_on_page = _moves(on_page := _anchored(path))
+        if on_page and on_page[0].axis == INSIDE and on_page[0].tests:
+            self._moves_on_page[0] = INSIDE, _from_the_top(on_page[0])
         loose = tuple(map(respelled, path))
         self._loose = None if loose == path else Selection(loose)
         # Inside a bare `div` may stand another, whose match comes first.
@@ -44,7 +54,7 @@ class Selection:
     def all(self, start: Element, page: Page) -> list[Element]:
         """From a page's or a record's element, in page order."""
         found = [start]
-        for axis, move in self._moves_on_page if start is page.root else self._moves:
+        for axis, move in self._moves_on_page if start is page.top else self._moves:
             found = move(found[0], page, False) if len(found) == 1 else _from_each(found, axis, move, page)
             if not found:
                 return self._loose.all(start, page) if self._loose else []
@@ -57,7 +67,7 @@ class Selection:
         """
         if self._may_nest or not self._moves:
             return [page.check_effort() or self.all(start, page) for start in starts]
-        (_, move), *later = self._moves_on_page if starts == [page.root] else self._moves
+        (_, move), *later = self._moves_on_page if starts == [page.top] else self._moves
         column = begun = [move(start, page, True) for start in starts]
         for _, move in later:
             page.check_effort()
@@ -89,6 +99,8 @@ def in_page_order(elements: Iterable[Element], roots: Sequence[Element]) -> list
 
 def _from_each(starts: list[Element], axis: str, move: _Move, page: Page) -> list[Element]:
     found: list[Element] = []
+    if axis == INSIDE:
+        starts = _outermost(starts)
     holders: set[Element] = set()
     tags = {start.tag for start in starts} if axis == CHILD else ()
     outermost, are_nested = [], False
@@ -102,6 +114,36 @@ def _from_each(starts: list[Element], axis: str, move: _Move, page: Page) -> lis
                 outermost.append(start)
             holders.add(start)
     return in_page_order(found, outermost) if are_nested else list(dict.fromkeys(found))
+
+
+def _outermost(elements: list[Element]) -> list[Element]:
+    """Without those that stand in an earlier one, and so hold nothing that it does not."""
+    kept = elements[:1]
+    for element in elements[1:]:
+        last = kept[-1]
+        if element.getparent() is last.getparent() or last not in element.iterancestors(last.tag):
+            kept.append(element)
+    return kept
+
+
+def _anchored(path: Path) -> Path:
+    """`div.box > p.note` as a search for `p.note` with a test of its parent, since pages have fewer `p`."""
+    if len(path) < 2 or path[0].axis != INSIDE or path[1].axis not in (CHILD, INSIDE):
+        return path
+    outer, inner = path[:2]
+    is_rare = inner.tag == "h1" or (inner.tag not in _COMMON and _attribute_sieve(inner).part)
+    if not is_rare or outer.tag not in _COMMON or _ids_of(outer) or is_counted(inner):
+        return path
+    within = Test(IN_PARENT if inner.axis == CHILD else "inside", step=outer)
+    return Step(inner.tag, (*inner.tests, within)), *path[2:]
+
+
+def _ids_of(step: Step) -> list[str]:
+    return [test.texts[0] for test in step.tests if test[:2] == ("equals", "id") and not test.negated]
+
+
+def _moves(path: Path) -> list[tuple[str, _Move]]:
+    return [(step.axis, _move(path, number)) for number, step in enumerate(path)]
 
 
 def _move(path: Path, number: int) -> _Move:
@@ -119,15 +161,15 @@ def _move(path: Path, number: int) -> _Move:
 
 
 def _walking(walk: _Walk, step: Step) -> _Move:
-    passes, (name, part) = check_of(step) if step.tests else None, _part_of_an_attribute(step)
-    tag, is_only_test = step.tag, bool(part) and len(step.tests) == 1
+    tag, (name, part, fits, rest) = step.tag, _attribute_sieve(step)
+    passes = check_of(rest) if rest.tests else None
 
     def move(start: Element, page: Page, is_one_enough: bool) -> list[Element]:
         found = []
         for element in walk(start, tag):
-            if part and part not in (value := element.get(name, "")):
+            if part and (value := element.get(name, "")) != part and not (part in value and fits(value)):
                 continue
-            if not passes or (is_only_test and value == part) or passes(element, page):
+            if not passes or passes(element, page):
                 if is_one_enough:
                     return [element]
                 found.append(element)
@@ -136,14 +178,27 @@ def _walking(walk: _Walk, step: Step) -> _Move:
     return move
 
 
-def _part_of_an_attribute(step: Step) -> tuple[bytes, str]:
-    """What every match has in one of its attributes. It turns most elements away without a call."""
-    for test in (test for test in step.tests if not test.negated):
-        if test.kind == "class":
-            return b"class", test.name
-        if test.kind in ("equals", "prefix", "contains") and PLAIN_NAME.fullmatch(test.name):
-            return test.name.encode(), test.texts[0]
-    return b"", ""
+class _Sieve(NamedTuple):
+    """The test of an attribute, apart from a step's others. It turns most elements away without a call."""
+
+    name: bytes
+    #: What every match has in that attribute. Empty if the step has no such test.
+    part: str
+    fits: Callable[[str], bool]
+    rest: Step
+
+
+def _attribute_sieve(step: Step) -> _Sieve:
+    for test in step.tests:
+        if test.kind in OF_VALUES and not test.negated:
+            name, part = ("class", test.name) if test.kind == "class" else (test.name, test.texts[0])
+            if part and PLAIN_NAME.fullmatch(name):
+                return _Sieve(name.encode(), part, value_check(test), _without(test, step))
+    return _Sieve(b"", "", bool, step)
+
+
+def _without(test: Test, step: Step) -> Step:
+    return step._replace(tests=tuple(other for other in step.tests if other is not test))
 
 
 def _next(start: Element, tag: str) -> Iterable[Element]:
@@ -184,11 +239,11 @@ def _counting(step: Step) -> _Walk:
 
 def _from_a_row(move: _Move, step: Step) -> _Move:
     """A row also has the cells that span into it from above. The step's first test names the column."""
-    passes = check_of(step._replace(tests=step.tests[1:]))
+    cell_in, passes = cell_finder(step.tests[0]), check_of(step._replace(tests=step.tests[1:]))
 
     def from_a_row(start: Element, page: Page, is_one_enough: bool) -> list[Element]:
         if start.tag == "tr":
-            cell = cell_in(start, step.tests[0], page)
+            cell = cell_in(start, page)
             if cell is not None and cell.tag == step.tag and passes(cell, page):
                 return [cell]
             if step.axis == CHILD:
@@ -199,46 +254,53 @@ def _from_a_row(move: _Move, step: Step) -> _Move:
 
 
 def _from_the_top(step: Step) -> _Move:
-    """To walk a whole page is the dearest part of extraction, so all rules share what a walk has met."""
-    passes, sieve = check_of(step), _sieve_of(step)
-    ids = [test.texts[0] for test in step.tests if test[:2] == ("equals", "id") and not test.negated]
+    passes, search, ids = check_of(step), _on_the_page(step), _ids_of(step)
 
     def from_the_top(start: Element, page: Page, is_one_enough: bool) -> list[Element]:
-        if ids and is_one_enough and start.getparent() is None:
-            for element in cast("list[Element]", _BY_ID(start, id=ids[0])):
-                if _itself(element, step.tag) and passes(element, page):
-                    return [element]
-        found = []
-        for element in sieve(page.walks):
-            if passes(element, page):
-                if is_one_enough:
-                    return [element]
-                found.append(element)
-        return found
+        if ids and is_one_enough:
+            known = cast("list[Element]", _BY_ID(start, id=ids[0]))
+            if known and _itself(known[0], step.tag) and passes(known[0], page):
+                return known[:1]
+            if not known and page.keeps_source and PLAIN_NAME.fullmatch(ids[0]) and ids[0] not in page.source:
+                return []
+        return list(islice(search(page), 1) if is_one_enough else search(page))
 
     return from_the_top
 
 
-def _sieve_of(step: Step) -> _Sieve:
-    """Keeps all elements that pass a step's tests, and few others, with as little Python as can be."""
-    tag, (name, part) = step.tag, _part_of_an_attribute(step)
-    if part:
-        return lambda walks: compress(
-            walks.elements(tag), map(contains, walks.values(tag, name), repeat(part))
-        )
-    if worded := [test for test in step.tests if test.kind in SAYING and not test.negated]:
-        may_pass = initials_of(worded[0]).__contains__
-        return lambda walks: compress(walks.elements(tag), map(may_pass, walks.facts(tag, initial_of)))
-    if held := [test.step for test in step.tests if test.kind == "has" and test.step and not test.negated]:
-        return partial(_holders, tag, _sieve_of(held[0]))
-    return lambda walks: walks.elements(tag)
+def _on_the_page(step: Step) -> _Search:
+    """To walk a whole page is the dearest part of extraction, so all rules share what a walk has met.
+
+    A sieve turns most elements away with as little Python as can be, and the tests look at the rest.
+    """
+    tag, (name, part, fits, rest) = step.tag, _attribute_sieve(step)
+    wanted = [] if part else [test for test in step.tests if not test.negated]
+    initials = next((initials_of(test) for test in wanted if test.kind in SAYING), None)
+    held = None if initials else next((test for test in wanted if test.kind == "has"), None)
+    inner = _on_the_page(held.step) if held and held.step else None
+    rest = _without(held, step) if held else rest
+    passes = check_of(rest)
+
+    def search(page: Page) -> Iterator[Element]:
+        walks = page.walks
+        elements = _holders(inner(page), tag) if inner else walks.elements(tag)
+        if part:
+            near = compress(elements, map(contains, walks.values(tag, name), repeat(part)))
+            elements = (element for element in near if fits(element.get(name, "")))
+        elif initials:
+            elements = compress(elements, map(initials.__contains__, walks.facts(tag, initial_of)))
+        return (element for element in elements if passes(element, page)) if rest.tests else elements
+
+    return search
 
 
-def _holders(tag: str, sieve: _Sieve, walks: Walks) -> Iterator[Element]:
-    holders: set[Element] = set()
-    for element in sieve(walks):
-        holders.update(takewhile(lambda outer: outer not in holders, element.iterancestors(tag)))
-    return filter(holders.__contains__, walks.elements(tag))
+def _holders(elements: Iterable[Element], tag: str) -> Iterator[Element]:
+    """Their ancestors, which come in page order if the elements do."""
+    met: set[Element] = set()
+    for element in elements:
+        new = list(takewhile(lambda outer: outer not in met, element.iterancestors(tag)))
+        met.update(new)
+        yield from reversed(new)
 
 
 def _opening(step: Step, rest: Path) -> _Move:

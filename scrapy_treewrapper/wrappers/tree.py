@@ -33,7 +33,7 @@ class TreeWrapper(Wrapper):
             if any(r.reading.source in ("html", "markdown") for r in field.rules)
         )
 
-    @collector_paused()
+    @collector_paused
     def extract(self, page: PageLike, url: str | None = None) -> list[Record]:
         return [record_of(self.group, finding) for finding in self.findings(as_page(page, url))]
 
@@ -41,7 +41,7 @@ class TreeWrapper(Wrapper):
     def reads_lists(self) -> bool:
         return self.group.layout.kind != PAGE
 
-    @collector_paused()
+    @collector_paused
     def matches(self, page: Page) -> list[Match]:
         return [match_of(self.group, finding) for finding in self.findings(page)]
 

@@ -11,6 +11,7 @@ from .model import Group
 
 #: A CDN puts this in the place of anything that has an "@".
 _PLACEHOLDER = "[email protected]"
+_MASKED = "is masked for visitors without JavaScript"
 _ADVICE = {
     "unclear_number": " Label such a value to show how it is meant.",
     "ambiguous_date": " Label a date that shows the order.",
@@ -32,24 +33,20 @@ def set_aside_unclear(group: Group, findings: list[Finding]) -> None:
                     findings[number] = finding._replace(unclear=(*finding.unclear, (name, unclear[0])))
 
 
-def _masked_in(finding: Finding) -> list[tuple[str, Unclear]]:
-    """These stay in their records, since the rest of the text is right."""
-    return [
-        (name, Unclear(value, "masked_text", "is masked for visitors without JavaScript"))
-        for name, found in finding.values.items()
-        for _, value in found
-        if type(value) is str and _PLACEHOLDER in value
-    ]
-
-
 def problems_of_unclear(findings: Sequence[Finding]) -> Iterator[Problem]:
-    """One for each field and kind."""
+    """One for each field and kind. A masked text stays in its record, since the rest of it is right."""
     found: dict[tuple[str, str], dict[int, Unclear]] = {}
     pending = [(number, "", one) for number, one in enumerate(findings)]
     for number, prefix, finding in pending:
-        for name, text in (*finding.unclear, *_masked_in(finding)):
+        unclear = finding.unclear
+        for name, values in finding.values.items():
+            for _, value in values:
+                if type(value) is str and _PLACEHOLDER in value:
+                    unclear += ((name, Unclear(value, "masked_text", _MASKED)),)
+        for name, text in unclear:
             found.setdefault((prefix + name, text.kind), {}).setdefault(number, text)
-        pending += [(number, f"{prefix}{name}.", one) for name, ones in finding.inner.items() for one in ones]
+        for name, inner in finding.inner.items():
+            pending += [(number, f"{prefix}{name}.", one) for one in inner]
     for (field, kind), texts in found.items():
         numbers, text = tuple(sorted(texts)), texts[min(texts)]
         said = f'Field "{field}" in {records_named(numbers)} is unclear: {shown(str(text))} {text.why}.'

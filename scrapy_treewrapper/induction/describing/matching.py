@@ -12,7 +12,7 @@ from ...documents.text import seen_text
 from ...health.shapes import form_of
 from ...template.forest import NONE, Forest, Mask, Nodes
 from ...values.texts import folded, offsets_of
-from ...wrappers.checks import cell_in, check_of, respelled
+from ...wrappers.checks import cell_finder, check_of, respelled
 from ...wrappers.paths import Step, Test
 
 _LONGEST_FORM = 60
@@ -108,9 +108,9 @@ class Matcher:
         return sorted(node for node in near if node < len(forest.elements))
 
     def _in_column(self, tag: str, test: Test) -> list[int]:
-        forest, found = self.forest, []
+        forest, cell_in, found = self.forest, cell_finder(test), []
         for row in forest.with_tag("tr"):
-            cell = cell_in(forest.elements[row], test, forest.page_of(row))
+            cell = cell_in(forest.elements[row], forest.page_of(row))
             if cell is not None and cell.tag == tag:
                 found.append(forest.child_for(row, cell))
         return sorted(node for node in found if node != NONE)

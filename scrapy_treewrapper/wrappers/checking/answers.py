@@ -17,7 +17,7 @@ from ..grouping import Found
 
 _NO_VALUE = frozenset(("unknown", "none", "n/a", "not available", "tba", "tbd", "-", "–", "—", "?"))
 _MOST_ENTRIES = 40
-_SEVERAL = 3
+SEVERAL = 3
 
 
 def of_value(found: Sequence[Found], seen: FieldProfile) -> Features:
@@ -42,16 +42,15 @@ def of_value(found: Sequence[Found], seen: FieldProfile) -> Features:
 
 def of_own_value(found: Sequence[Found], seen: FieldProfile) -> Features:
     """Only the field's own rule is expected to find its value in the same markup as in training."""
-    new = new_traits(found[:_MOST_ENTRIES], seen.traits) if seen.traits else set()
+    new = new_in(found, seen)
     features: Features = {f"new {name}": 1 for name in new} or {"nothing new": 1}
     # After a single example, much is new.
-    return features | {f"new {name}, several": 2 * (seen.filled >= _SEVERAL) for name in new}
+    return features | {f"new {name}, several": 2 * (seen.filled >= SEVERAL) for name in new}
 
 
-def is_usual(found: Sequence[Found], seen: FieldProfile) -> bool:
-    return (
-        seen.filled >= _SEVERAL and bool(seen.traits) and not new_traits(found[:_MOST_ENTRIES], seen.traits)
-    )
+def new_in(found: Sequence[Found], seen: FieldProfile) -> set[str]:
+    """The names of its traits that no value had in training."""
+    return new_traits(found[:_MOST_ENTRIES], seen.traits) if seen.traits else set()
 
 
 def beside(found: Sequence[Found], ours: Sequence[Found], seen: FieldProfile) -> Features:
@@ -59,8 +58,7 @@ def beside(found: Sequence[Found], ours: Sequence[Found], seen: FieldProfile) ->
     element, own = found[0][0], ours[0][0]
     values, own_values = {value for _, value in found}, {value for _, value in ours}
     is_near = element is own or element in own.iterancestors() or own in element.iterancestors()
-    added = [one for one in found if one[1] not in own_values][:_MOST_ENTRIES]
-    new = new_traits(added, seen.traits) if seen.traits else set()
+    new = new_in([one for one in found if one[1] not in own_values], seen)
     return {
         "the same element": element is own,
         "around or inside": is_near and element is not own,

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from functools import cache, lru_cache
-from heapq import nlargest
+from collections.abc import Hashable, Iterator, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from ... import judgement
@@ -16,10 +15,11 @@ from ...values.texts import value_key
 from ..extraction import Column, Extraction, Finding
 from ..grouping import Found
 from ..model import Field, Rule
-from ..paths import OPEN, WORD_TESTS, tests_in
+from ..paths import OPEN
 from ..reading import Read
 from ..scopes import matched, roots_of
 from . import answers
+from .trust import look_of
 
 PAGE, RECORD = "page", "record"
 #: The chance that an answer needs to fill a gap. The records of a list often lack a field, and pages seldom.
@@ -31,7 +31,9 @@ _UNWEIGHED = 0.3
 _HEARD = 0.3
 #: A usual value that has this share of the weight behind it, and none against it so far, needs no vote.
 _ENOUGH = 0.35
-_NAMING = ("class", "equals", "prefix", "contains", *WORD_TESTS)
+#: Only these new traits ever cast doubt on a value that every rule agrees with.
+_WARNING = frozenset(("parts", "end"))
+_NEAR = 4
 _EXCUSES = ("holds another", "says none", "another field's element")
 _UNSEEN = FieldProfile(0, 0, (), 0)
 
@@ -59,6 +61,18 @@ def _differ(one: Sequence[Found], other: Sequence[Found]) -> bool:
     return not is_equal and key_of(one) != key_of(other)
 
 
+def _has_twin(element: Element) -> bool:
+    """Whether one of its next siblings has its tag and its class."""
+    sibling, tag = element.getnext(), element.tag
+    for _ in range(_NEAR):
+        if sibling is None:
+            break
+        if sibling.tag == tag and (classes := sibling.get("class")) and classes == element.get("class"):
+            return True
+        sibling = sibling.getnext()
+    return False
+
+
 def _adds_words(found: Sequence[Found], to: Sequence[Found]) -> bool:
     longer, text = key_of(found), key_of(to)
     return bool(to) and isinstance(longer, str) and isinstance(text, str) and text in longer
@@ -80,20 +94,19 @@ class Poll:
         self._seen = profile.fields.get(prefix + field.name, _UNSEEN)
         self._among = max(self._seen.among or profile.records, 1)
         self._share_filled = self._seen.filled / self._among
-        self._spares = (*field.stand_ins, *field.rivals, *field.lookouts)
         #: What the field's own rules find in each record.
         self._own: Column = [[] if field.name in one.guessed else one.values[field.name] for one in findings]
         self._gaps = [number for number, found in enumerate(self._own) if not found]
-        self._found_in_gaps: dict[Rule, Column] = {}
-        self._twins: dict[Element, bool] = {}
+        self._filled = [number for number, found in enumerate(self._own) if found]
+        self._columns: dict[tuple[int, ...], Column] = {}
 
     def fillings(self) -> dict[int, list[Found]]:
         """By the record's number, what the stand-ins find where the rules do not, if the vote is clear."""
-        if not any(any(self._in_gaps(rule)) for rule in self._field.stand_ins):
+        if not any(any(self._column(rule, self._gaps)) for rule in self._field.stand_ins):
             return {}
         return {
             number: answer
-            for number, ballot in self._on_gaps()
+            for number, ballot in self._vote(self._gaps, self._field.spares)
             for chance, answer, features in zip(ballot.chances(), *ballot, strict=False)
             if chance >= _SURE[self._setting]
             and "by a stand-in" in features
@@ -102,78 +115,87 @@ class Poll:
 
     def ballots(self, is_thorough: bool) -> list[tuple[int, Ballot]]:
         """By the record's number, wherever there is something to weigh."""
-        filled = [number for number, found in enumerate(self._own) if found]
-        column_of = cache(lambda rule: self._column(rule, filled))
-        heard: Sequence[Rule] = self._spares
-        if filled and not is_thorough and self._setting == RECORD:
-            heard = self._most_telling()
-        elif filled and not is_thorough and self._is_settled(column_of):
-            return []
-        on_values = self._vote(filled, heard, column_of)
-        return sorted([*self._on_gaps(), *on_values], key=lambda pair: pair[0])
+        spares = self._field.spares
+        ballots = list(self._vote(self._gaps, spares)) if self._gaps else []
+        if self._filled:
+            heard = spares if is_thorough or self._setting == PAGE else self._most_telling()
+            if is_thorough or not self._is_settled(heard):
+                ballots += self._vote(self._filled, heard)
+        return sorted(ballots, key=itemgetter(0))
 
-    def _is_settled(self, column_of: Callable[[Rule], Column]) -> bool:
-        """Whether a page's value is as usual, and the weightiest spare rules agree with it."""
-        ours = self._own[0]
-        if not answers.is_usual(ours, self._seen) or not all(rule.weight for rule in self._spares):
+    def _is_settled(self, heard: Sequence[Rule]) -> bool:
+        """Whether the values that were found need no vote, which most do not."""
+        if self._setting == PAGE:
+            is_confirmed = self._has_enough_support()
+        else:
+            is_confirmed = not self._lacking_figures(self._filled) and self._sample_agrees(heard)
+        return is_confirmed and not self._second_matches(self._filled)
+
+    def _has_enough_support(self) -> bool:
+        """Whether the spare rules agree with a page's value: the weightiest if it is as usual, else all."""
+        ours, seen, spares = self._own[0], self._seen, self._field.heaviest_spares
+        new = answers.new_in(ours, seen)
+        if not seen.traits or not _WARNING.isdisjoint(new) or (spares and not spares[-1].weight):
             return False
-        needed = _ENOUGH * (1 + sum(rule.weight for rule in self._spares)) - 1
-        for rule in sorted(self._spares, key=lambda rule: -rule.weight):
-            if needed <= 0:
-                break
-            if _differ(ours, column_of(rule)[0]):
+        is_usual = not new and seen.filled >= answers.SEVERAL
+        if not is_usual and (not seen.suits(ours[0][1]) or answers.lacks_its_figure(ours, seen)):
+            return False
+        needed = _ENOUGH * (1 + sum([rule.weight for rule in spares])) - 1 if is_usual else math.inf
+        for rule in spares:
+            if needed > 0 and _differ(ours, self._column(rule, self._filled)[0]):
                 return False
             needed -= rule.weight
-        return not (self._seen.once and self._second_matches([0]))
+        return True
+
+    def _sample_agrees(self, rules: Sequence[Rule]) -> bool:
+        """Whether they agree with one value of each look. Where a rule strays, its value mostly looks odd."""
+        if not rules:
+            return True
+        own = self._own
+        sample = list({(len(own[n]), look_of(*own[n][0])): n for n in self._filled}.values())
+        return not any(self._differing(rule, sample) for rule in rules)
 
     def _most_telling(self) -> list[Rule]:
         """The spare rules that check the values of a list. It is too dear to hear them all on every page."""
         own = [step.tag for step in self._field.rules[0].path[-1:]]
-        # A rule that only asks for less than the field's own has nothing to say against it.
-        weighed = [
-            rule
-            for rule in self._spares
-            if rule.weight >= _HEARD
-            and (_leans_on(rule, _NAMING) or [step.tag for step in rule.path[-1:]] != own)
-        ]
-        return [
-            *nlargest(1, weighed, key=lambda rule: rule.weight),
-            *(r for r in self._field.rivals if not r.weight),
-        ]
-
-    def _on_gaps(self) -> Iterator[tuple[int, Ballot]]:
-        return self._vote(self._gaps, self._spares, self._in_gaps)
-
-    def _in_gaps(self, rule: Rule) -> Column:
-        if rule not in self._found_in_gaps:
-            self._found_in_gaps[rule] = self._column(rule, self._gaps)
-        return self._found_in_gaps[rule]
+        unweighed = [rule for rule in self._field.rivals if not rule.weight]
+        for rule in self._field.heaviest_spares:
+            # A rule that only asks for less than the field's own has nothing to say against it.
+            if rule.weight >= _HEARD and (rule.is_named or [step.tag for step in rule.path[-1:]] != own):
+                return [rule, *unweighed]
+        return unweighed
 
     def _column(self, rule: Rule, asked: Sequence[int]) -> Column:
-        scopes = [self._findings[number].scope for number in asked]
-        return self._extraction.column(rule, scopes, int(not self._field.is_list), self._reusing(rule))
+        key = id(rule), *asked  # A rule is dear to hash.
+        if key not in self._columns:
+            scopes, most = [self._findings[number].scope for number in asked], int(not self._field.is_list)
+            self._columns[key] = self._extraction.column(rule, scopes, most, self._reusing(rule))
+        return self._columns[key]
 
-    def _vote(
-        self, asked: Sequence[int], rules: Sequence[Rule], column_of: Callable[[Rule], Column]
-    ) -> Iterator[tuple[int, Ballot]]:
-        if not asked:
-            return
-        own, columns = [self._own[number] for number in asked], list(map(column_of, rules))
-        differing = [
-            {n for n, a, b in zip(asked, own, column, strict=True) if b and a != b and _differ(a, b)}
-            for column in columns
-        ]
-        seconds = self._second_matches(asked) if self._seen.once and own[0] else {}
-        suspects = set(asked) if self._setting == PAGE else set(seconds).union(*differing)
-        if self._seen.forms:
-            suspects.update(n for n in asked if answers.lacks_its_figure(self._own[n], self._seen))
+    def _differing(self, rule: Rule, asked: Sequence[int]) -> set[int]:
+        own, pairs = self._own, zip(asked, self._column(rule, asked), strict=True)
+        return {n for n, found in pairs if found and found != own[n] and _differ(own[n], found)}
+
+    def _lacking_figures(self, asked: Sequence[int]) -> list[int]:
+        seen = self._seen
+        return [n for n in asked if answers.lacks_its_figure(self._own[n], seen)] if seen.forms else []
+
+    def _vote(self, asked: Sequence[int], rules: Sequence[Rule]) -> Iterator[tuple[int, Ballot]]:
+        columns = [self._column(rule, asked) for rule in rules]
+        differing = [self._differing(rule, asked) for rule in rules]
+        seconds = self._second_matches(asked) if asked is self._filled else {}
+        suspects = set(asked if self._setting == PAGE else seconds)
+        suspects.update(self._lacking_figures(asked), *differing)
         for place, number in enumerate(asked if suspects else ()):
             if number in suspects:
                 votes = [
                     _Vote(rule, self._weight_of(rule), column[place], len(numbers) / len(self._own))
                     for rule, column, numbers in zip(rules, columns, differing, strict=True)
                 ]
-                yield number, self._ballot(self._findings[number], own[place], votes, seconds.get(number, []))
+                yield (
+                    number,
+                    self._ballot(self._findings[number], self._own[number], votes, seconds.get(number, [])),
+                )
 
     def _weight_of(self, rule: Rule) -> float:
         return rule.weight or (1.0 if rule in self._field.stand_ins else _UNWEIGHED)
@@ -209,7 +231,7 @@ class Poll:
                 if not ours and self._boxes(finding):
                     features["absent, from its box"] = 1
                 elif not ours:
-                    features["absent, with its caption"] = _leans_on(self._field.rules[0], WORD_TESTS)
+                    features["absent, with its caption"] = self._field.rules[0].is_worded
             described.append(features)
         otherwise = "otherwise" if ours else "otherwise, absent"
         described.append(
@@ -239,8 +261,8 @@ class Poll:
             **(answers.of_entries(found) if self._field.is_list else {}),
             "another field's element": any(values[:1] == found[:1] for values in others),
             "holds another field": any(element in one[0][0].iterancestors(element.tag) for one in others),
-            "only by place": not any(_leans_on(vote.rule, _NAMING) for vote in voters),
-            "by words": any(_leans_on(vote.rule, WORD_TESTS) for vote in voters),
+            "only by place": not any(vote.rule.is_named for vote in voters),
+            "by words": any(vote.rule.is_worded for vote in voters),
         }
 
     def _of_challenge(
@@ -268,8 +290,7 @@ class Poll:
             "fills a gap": 1,
             "fills a gap, often": self._share_of_gaps,
             "fills a gap, always filled": self._share_filled == 1,
-            "fills a caption's gap by place": known["only by place"]
-            and _leans_on(field.rules[0], WORD_TESTS),
+            "fills a caption's gap by place": known["only by place"] and field.rules[0].is_worded,
         }
 
     @property
@@ -291,25 +312,14 @@ class Poll:
     def _second_matches(self, asked: Sequence[int]) -> dict[int, list[Found]]:
         """Another value that the rule finds right beside its first, where in training it never did."""
         seconds = {}
-        for number in asked:
+        for number in asked if self._seen.once else ():
             ours = self._own[number]
             element = ours[0][0]
-            if element.getnext() is not None and self._has_twin(element):
+            if _has_twin(element):
                 more = self._extraction.apply(self._field.rules[0], self._findings[number].scope, 2)[1:]
                 if more and more[0][0].getparent() is element.getparent() and _differ(ours, more):
                     seconds[number] = more
         return seconds
-
-    def _has_twin(self, element: Element) -> bool:
-        """Whether a later sibling has its tag and its class."""
-        if element.get("class") is None:
-            return False
-        if element not in self._twins:  # All siblings at once, as a row can have a field for each cell.
-            later = set()
-            for sibling in reversed([element, *element.itersiblings(element.tag)]):
-                self._twins[sibling] = sibling.get("class") in later
-                later.add(sibling.get("class"))
-        return self._twins[element]
 
     def _reusing(self, spare: Rule) -> Read | None:
         """A spare rule mostly lands on the element that the field has read, which need not be read again."""
@@ -325,8 +335,3 @@ class _Vote(NamedTuple):
     found: list[Found]
     #: The share of the page's records for which the rule has another value than the field's own rules.
     dissent: float
-
-
-@lru_cache(maxsize=4096)
-def _leans_on(rule: Rule, kinds: tuple[str, ...]) -> bool:
-    return any(test.kind in kinds and not test.negated for test in tests_in(rule.path))

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 
 from ... import judgement
 from ...documents.page import Element
-from ...health.intruders import intruder_marks
+from ...health.intruders import marked_among
 from ...health.profile import Profile
 from ...judgement import Features
 from ...judgement.sampling import spread
@@ -59,11 +59,16 @@ class RollCall:
     def entries(self, findings: Sequence[Finding]) -> Iterator[Entry]:
         """The records that something speaks against, and what only the rival paths find."""
         heads = [elements_of(finding.scope)[0] for finding in findings]
+        rivals = [elements for elements in self._rivals if list(elements) != heads]
+        marked = marked_among(heads, self._accepted)
+        whole = [all(map(finding.values.get, self._steady)) for finding in findings]
+        if not rivals and not marked and all(whole):
+            return
         usual = cache(lambda: _usual_parts(heads))
-        against = [sum([head not in elements for elements in self._rivals]) for head in heads]
+        against = [sum([head not in elements for elements in rivals]) for head in heads]
         opposed = 1 - against.count(0) / max(len(heads), 1)
         for number, (finding, head, count) in enumerate(zip(findings, heads, against, strict=True)):
-            if count or self._is_marked(head) or not all(map(finding.values.get, self._steady)):
+            if count or head in marked or not whole[number]:
                 features = {
                     "any against": count > 0,
                     "all against": count == len(self._rivals) > 0,
@@ -72,7 +77,7 @@ class RollCall:
                 }
                 described = self._of_any(finding, usual()) | features
                 yield Entry(finding, number, judgement.in_setting(described, "taken"))
-        strays = _apart_from(findings, (element for elements in self._rivals for element in elements))
+        strays = _apart_from(findings, (element for elements in rivals for element in elements))
         if not strays:
             return
         parents = {head.getparent() for head in heads}
@@ -110,11 +115,8 @@ class RollCall:
             "lacks a field": lacking > 0,
             "lacks most fields": 2 * lacking > len(steady) > 2,
             "unusual values": suited.count(False) / max(len(suited), 1),
-            "marked as an advert": self._is_marked(head),
+            "marked as an advert": bool(marked_among([head], self._accepted)),
         }
-
-    def _is_marked(self, head: Element) -> bool:
-        return bool(intruder_marks(head).difference(self._accepted))
 
 
 def _parts_of(element: Element) -> set[_Part]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 
+from ...documents.page import Element
 from ..extraction import Finding
 from ..scopes import elements_of
 
@@ -46,20 +47,21 @@ class Trusts(dict[str, Trust]):
         return self.setdefault(name, Trust())
 
 
+def look_of(element: Element, value: object) -> Hashable:
+    """The element's kind, the value's rough length, and the kind of its first character."""
+    text = str(value)
+    return (
+        element.tag,
+        element.get(b"class"),
+        len(text).bit_length() // 2,
+        text[:1].isalpha(),
+        text[:1].isdigit(),
+    )
+
+
 def looks_of_values(findings: Sequence[Finding], name: str) -> set[Hashable]:
-    """For each value: its element's kind, its rough length, and the kind of its first character."""
     column = [finding.values[name] for finding in findings]
-    looks: set[Hashable] = {
-        (
-            element.tag,
-            element.get("class"),
-            len(text := str(value)).bit_length() // 2,
-            text[:1].isalpha(),
-            text[:1].isdigit(),
-        )
-        for found in column
-        for element, value in found
-    }
+    looks = {look_of(element, value) for found in column for element, value in found}
     if not all(column):
         looks.add("absent at times" if any(column) else "absent")
     if any(name in finding.guessed for finding in findings):
