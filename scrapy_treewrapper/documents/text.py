@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from html import escape
 from itertools import islice
 
@@ -27,7 +27,6 @@ HIGHLIGHTS = frozenset(("b", "em", "i", "mark", "strong", "u", "wbr"))
 _EMOJI = re.compile(
     "[#*0-9]?[©®\u200d\u203c-\u2bff\u3030\ufe0f\U0001f000-\U0001faff\U000e0020-\U000e007f]{1,16}"
 ).fullmatch
-_HIDDEN = Hidden()
 _LINE_BREAK = "\0"  # The parser removes this character from pages.
 _RANKS = {f"h{rank}": rank for rank in range(1, 7)}
 _LINES = frozenset("br dd dt li option tr".split())
@@ -57,7 +56,7 @@ def text_of(element: Element, without: Container[Element] = ()) -> str:
     """All of an element's text. Line breaks and the edges of blocks count as spaces."""
     if not len(element):
         return collapse(element.text)
-    return collapse(_flow(element.text, element, " ", without))
+    return collapse(_flow(element.text, element, " ", without.__contains__))
 
 
 def hidden_parts(element: Element) -> set[Element]:
@@ -74,7 +73,7 @@ def with_hidden_parts(element: Element, parts: Container[Element]) -> Container[
 def _shows_text(element: Element) -> bool:
     texts = (
         (emoji_in(node) if node.tag == "img" else node.text) if is_start else node.tail
-        for node, is_start in walk(element, _HIDDEN)
+        for node, is_start in walk(element, Hidden())
     )
     return bool(collapse(element.text)) or any(map(collapse, texts))
 
@@ -83,7 +82,7 @@ def seen_text(element: Element) -> str:
     """An element's text without its `hidden_parts`."""
     if not len(element):
         return collapse(element.text)
-    return collapse(_flow(element.text, element, " ", _HIDDEN)) or text_of(element)
+    return collapse(_flow(element.text, element, " ", is_hidden)) or text_of(element)
 
 
 def unclipped_text_of(element: Element, without: Container[Element] = ()) -> str:
@@ -109,7 +108,7 @@ def caption_key(text: str) -> str:
 
 
 def lines_of(element: Element, without: Container[Element] = ()) -> list[str]:
-    return _filled(_flow(element.text, element, _LINE_BREAK, without).split(_LINE_BREAK))
+    return _filled(_flow(element.text, element, _LINE_BREAK, without.__contains__).split(_LINE_BREAK))
 
 
 def text_nodes_of(element: Element, without: Container[Element] = ()) -> list[str]:
@@ -137,7 +136,7 @@ def text_after(element: Element, without: Container[Element] = ()) -> str:
         if sibling.tag in BLOCKS or (sibling.tag == element.tag and sibling.attrib == element.attrib):
             break
         inline.append(sibling)
-    return collapse(_flow(element.tail, inline, " ", without))
+    return collapse(_flow(element.tail, inline, " ", without.__contains__))
 
 
 def paragraphs_of(element: Element, without: Container[Element] = ()) -> str:
@@ -157,7 +156,7 @@ def section_after(heading: Element, without: Container[Element] = (), paragraphs
         siblings.append(sibling)
     if paragraphs:
         return _paragraphs(start.tail, siblings, without)
-    return collapse(_flow(start.tail, siblings, " ", without))
+    return collapse(_flow(start.tail, siblings, " ", without.__contains__))
 
 
 def inner_html(element: Element) -> str:
@@ -169,7 +168,7 @@ def _filled(texts: Iterable[str | None]) -> list[str]:
     return [text for text in map(collapse, texts) if text]
 
 
-def _flow(start: str | None, elements: Iterable[Element], edge: str, without: Container[Element] = ()) -> str:
+def _flow(start: str | None, elements: Iterable[Element], edge: str, skips: Callable[[Element], bool]) -> str:
     """The text of `elements` and their tails, with `edge` around each block. Trees outgrow recursion."""
     pieces, siblings = [start or ""], iter(elements)
     above: list[tuple[Iterator[Element], str]] = []
@@ -177,7 +176,7 @@ def _flow(start: str | None, elements: Iterable[Element], edge: str, without: Co
         for node in siblings:
             tag = node.tag
             gap = edge if tag in BLOCKS else ""
-            if type(tag) is str and tag not in UNSEEN and node not in without:
+            if type(tag) is str and tag not in UNSEEN and not skips(node):
                 pieces.append(emoji_in(node) if tag == "img" else gap + (node.text or ""))
                 if len(node):
                     above.append((siblings, gap + (node.tail or "")))

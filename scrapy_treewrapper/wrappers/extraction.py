@@ -22,7 +22,7 @@ Column: TypeAlias = list[list[Found]]
 #: A shared list is copied into every record, so it can ask for the square of a page's size at no effort.
 MAX_SHARED_VALUES = 5_000_000
 #: Looking above one record's values for what is unseen costs as much as searching this much of a page.
-_CHARACTERS_PER_RECORD = 30_000
+_CHARACTERS_PER_RECORD = 8000
 
 
 class Finding(NamedTuple):

@@ -27,7 +27,7 @@ _SURE = {PAGE: 0.5, RECORD: 0.75}
 #: What a rival counts for if its file gives it no weight. Such a stand-in is trusted like the field's own
 #: rule.
 _UNWEIGHED = 0.3
-#: In a list, a lighter rule hardly ever outweighs a value that was found.
+#: In a list, a lighter rule hardly ever outweighs a value that was found, or fills a gap.
 _HEARD = 0.3
 #: A usual value that has this share of the weight behind it, and none against it so far, needs no vote.
 _ENOUGH = 0.35
@@ -102,7 +102,8 @@ class Poll:
 
     def fillings(self) -> dict[int, list[Found]]:
         """By the record's number, what the stand-ins find where the rules do not, if the vote is clear."""
-        if not any(any(self._column(rule, self._gaps)) for rule in self._field.stand_ins):
+        heard = (rule for rule in self._field.stand_ins if self._setting == PAGE or rule.weight >= _HEARD)
+        if not any(any(self._column(rule, self._gaps)) for rule in heard):
             return {}
         return {
             number: answer
