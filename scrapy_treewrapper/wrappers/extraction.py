@@ -137,29 +137,26 @@ class Extraction:
         """
         page, read = self.page, read or (rule.read_or_doubt if self._keeps_unclear else rule.read)
         unseen = () if rule.reading.hidden else self._unseen_for(len(scopes))
-        column: Column = []
-        for scope, found in zip(scopes, self._leads(rule, scopes, most), strict=True):
-            page.check_effort()
-            if found and most == 1 and (match := found[0]) not in unseen and (values := read(match, page)):
-                column.append([(match, values[0])])
-            elif found and most != 1:
-                column.append(self._read_each(found, read, unseen, most))
-            else:
-                column.append([] if found == [] else self._search(rule, scope, read, unseen, most))
-        return column
-
-    def _leads(self, rule: Rule, scopes: Sequence[Scope], most: int) -> Sequence[list[Element] | None]:
-        """For each scope its matches, of which one is enough if `most` is 1. None where it takes a search."""
         if scopes and isinstance(scopes[0], Run):
             runs = cast("Sequence[Run]", scopes)
-            return matches_in_place(rule.path, rule.reading.source in BESIDE, runs, self.page)
+            in_place = matches_in_place(rule.path, rule.reading.source in BESIDE, runs, page)
+            return [
+                self._search(rule, run, read, unseen, most)
+                if found is None
+                else self._read_each(found, read, unseen, most)
+                for run, found in zip(runs, in_place, strict=True)
+            ]
         places = cast("Sequence[Sequence[Element]]", scopes)
         if most != 1 or not all(places):
-            return [None] * len(places)
-        firsts = rule.selection.firsts([roots[0] for roots in places], self.page)
-        if all(firsts):
-            return firsts
-        return [found or (None if roots[1:] else []) for roots, found in zip(places, firsts, strict=True)]
+            return [self._search(rule, roots, read, unseen, most) for roots in places]
+        column: Column = []
+        for roots, found in zip(places, rule.selection.firsts([one[0] for one in places], page), strict=True):
+            page.check_effort()
+            if found and (match := found[0]) not in unseen and (values := read(match, page)):
+                column.append([(match, values[0])])
+            else:
+                column.append(self._search(rule, roots, read, unseen, 1) if found or roots[1:] else [])
+        return column
 
     def _search(
         self, rule: Rule, scope: Scope, read: Read, unseen: Container[Element], most: int
@@ -169,8 +166,8 @@ class Extraction:
             matches += rule.selection.all(root, self.page)
         if not isinstance(scope, Run):
             return self._read_each(matches, read, unseen, most)
-        seen = (match for match in matches if scope.original(match) not in unseen)
-        return [(scope.original(match), value) for match, value in self._read_each(seen, read, (), most)]
+        seen = {match: original for match in matches if (original := scope.original(match)) not in unseen}
+        return [(seen[match], value) for match, value in self._read_each(seen, read, (), most)]
 
     def _unseen_for(self, records: int) -> Container[Element]:
         page = self.page
@@ -186,9 +183,11 @@ class Extraction:
         for element in elements:
             if element not in unseen:
                 for value in read(element, page):
+                    if most == 1:
+                        return [(element, value)]
                     found.append((element, value))
                 if most and len(found) >= most:
-                    return found[:1] if most == 1 else found
+                    break
                 page.check_effort()
         return found
 

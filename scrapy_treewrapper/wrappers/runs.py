@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
+from copy import deepcopy
 from functools import cached_property
 from itertools import takewhile
-from operator import methodcaller
 
 from lxml import etree
 
@@ -33,11 +34,24 @@ _MANY = 4
 _CONTROLS = re.compile("[\x00-\x1f\ufffe\uffff]")
 
 
+class Siblings:
+    """The children of one element, which runs divide among them."""
+
+    def __init__(self, parent: Element) -> None:
+        self.parent, self.children = parent, list(parent)
+
+    @cached_property
+    def copies(self) -> list[Element]:
+        """Made all at once, since lxml gives each copy a document of its own."""
+        return list(deepcopy(self.parent))
+
+
 class Run:
     """Siblings that make one record, and the text before the first of them."""
 
-    def __init__(self, text: str | None, members: list[Element]) -> None:
-        self.text, self.members = text, members
+    def __init__(self, text: str | None, siblings: Siblings, span: slice) -> None:
+        self.text, self.siblings, self._span = text, siblings, span
+        self.members = members = siblings.children[span]
         #: The members that are not comments, with their tags.
         self.tags = {member: tag for member in members if type(tag := member.tag) is str}
 
@@ -47,8 +61,9 @@ class Run:
     @cached_property
     def copy(self) -> Element:
         """The members under one parent, so that a rule cannot reach into the next record."""
-        record = etree.Element("record")
-        record.extend(map(methodcaller("__copy__"), self.members))  # Deep, and quicker than `copy`.
+        copies = self.siblings.copies[self._span]
+        record = copies[0].makeelement("record") if copies else etree.Element("record")
+        record.extend(copies)
         if self.text:  # Pages can hold control characters, which lxml refuses to set.
             record.text = _CONTROLS.sub(" ", self.text)
         return record
@@ -125,20 +140,16 @@ def matches_in_place(
 def _from_parents(path: Path, runs: Sequence[Run], page: Page) -> list[list[Element]]:
     """One search for all runs of a parent. Each match goes to the run of the member that it stands in."""
     column: list[list[Element]] = [[] for _ in runs]
-    by_parent: dict[Element | None, dict[Element, list[Element]]] = {}
+    by_parent: dict[Element, dict[Element, list[Element]]] = defaultdict(dict)
     for run, found in zip(runs, column, strict=True):
-        if run.members:
-            owners = by_parent.setdefault(run.members[0].getparent(), {})
-            for member in run.members:
-                owners[member] = found
+        by_parent[run.siblings.parent] |= dict.fromkeys(run.members, found)
     select = compiled((Step(axis=SELF), *path)).all
     for parent, owners in by_parent.items():
         page.check_effort()
-        if parent is not None:
-            for match in select(parent, page):
-                node: Element | None = match
-                while node is not parent and node is not None and node not in owners:
-                    node = node.getparent()
-                if node in owners:
-                    owners[node].append(match)
+        for match in select(parent, page):
+            node: Element | None = match
+            while node is not parent and node is not None and node not in owners:
+                node = node.getparent()
+            if node in owners:
+                owners[node].append(match)
     return column

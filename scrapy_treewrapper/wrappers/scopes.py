@@ -10,6 +10,7 @@ from ..documents.page import Element, Page
 from .model import BETWEEN, ELEMENT, Layout
 from .paths import CHILD, Path
 from .runs import Run as Run
+from .runs import Siblings
 from .selecting import compiled, in_page_order
 
 #: A page's roots, a record's one element, or a run.
@@ -61,7 +62,8 @@ def _runs(layout: Layout, roots: Sequence[Element], page: Page) -> Iterator[Run]
 
 
 def split_children(parent: Element, ranks: dict[Element, int], kind: str) -> Iterator[Run]:
-    children = list(parent)
+    siblings = Siblings(parent)
+    children = siblings.children
     starts, last_rank = [-1] if kind == BETWEEN else [], 0
     for place, rank in enumerate(map(ranks.get, children)):
         if rank is not None:
@@ -70,6 +72,6 @@ def split_children(parent: Element, ranks: dict[Element, int], kind: str) -> Ite
             last_rank = rank
     for start, end in pairwise([*starts, len(children)]):
         if kind == BETWEEN:
-            yield Run(parent.text if start < 0 else children[start].tail, children[start + 1 : end])
+            yield Run(parent.text if start < 0 else children[start].tail, siblings, slice(start + 1, end))
         else:
-            yield Run(None, children[start:end])
+            yield Run(None, siblings, slice(start, end))

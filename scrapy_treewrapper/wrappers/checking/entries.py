@@ -85,7 +85,9 @@ class RollCall:
         for stray, finding in zip(
             strays, self._extraction.read(self._group, [(e,) for e in strays]), strict=True
         ):
-            if any(finding.values.values()):
+            present = sum(map(bool, map(finding.values.get, self._steady)))
+            is_near_whole = 2 * present > len(self._steady) or not self._steady
+            if any(finding.values.values()) and (is_near_whole or stray.getparent() in parents):
                 more: Features = {
                     "beside the records": stray.getparent() in parents,
                     "repeats a record": all(one[0][1] in known for one in finding.values.values() if one),
