@@ -23,6 +23,7 @@ from .measuring import command_line, print_header, print_row, run, timed
 STEPS = {
     "page": "The page is shown",
     "suggestion": "The suggested table is shown",
+    "ahead": "While the user reads: the other tables, and the page's candidates",
     "box": "A click: its box offers the values",
     "table": "A name is entered: the table is learned again",
     "doubts": "After that, every open page is checked",
@@ -55,7 +56,9 @@ class Visit:
     def take_suggestion(self):
         """The share of the suggested records that the learned wrapper gives too; None with no suggestion."""
         self.step("page", self.ask, "copy", 0, look="embedded")
-        if self.step("suggestion", self.ask, "learn", 0)["suggestion"] is None:
+        suggestion = self.step("suggestion", self.ask, "learn", 0)["suggestion"]
+        self.step("ahead", self.ask, "look_ahead", 0)
+        if suggestion is None:
             return None
         pages = range(len(self.pages))
         shown = [_values(self.ask("learn", page)["suggestion"]) for page in pages]
@@ -69,6 +72,7 @@ class Visit:
         records = [(index, record) for index, page in enumerate(self.pages) for record in page.records]
         clicked = set()
         for index, record in records[:2]:
+            self.ask("look_ahead", index)  # As the browser does on showing a page.
             elements = self.workspace.sheets[index].elements
             texts = {node: seen_text(e) for node, e in enumerate(elements) if len(e) < 5 and e.tag != "title"}
             for field, value in record.items():

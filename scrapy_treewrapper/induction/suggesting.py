@@ -22,7 +22,7 @@ def suggest(pages: Iterable[PageLike], like: Wrapper | None = None) -> list[Wrap
     has no sure place on these pages stays empty, with a warning.
     """
     if like is None:
-        return suggested(pages)
+        return list(suggested(pages))
     wrappers, said = carried_over(like, pages)
     for warning in said:
         warnings.warn(warning, stacklevel=2)

@@ -27,7 +27,19 @@ from .suggestions import table_for
 from .view import Styling, safe_copy
 from .workspace import Workspace
 
-_ROUTES = ("state", "learn", "doubts", "copy", "choices", "edit", "undo", "redo", "save", "add_page")
+_ROUTES = (
+    "state",
+    "learn",
+    "doubts",
+    "look_ahead",
+    "copy",
+    "choices",
+    "edit",
+    "undo",
+    "redo",
+    "save",
+    "add_page",
+)
 # These name a record or a value by its position, so they are refused from a tab that is out of date.
 _POSITIONS = {"row", "record", "position"}
 _POSITIONAL_EDITS = ("accept_page",)
@@ -90,6 +102,14 @@ class Api:
                 break
             doubts.append(messages_on(preview, index))
         return {"page": page, "revision": revision, "doubts": doubts}
+
+    def look_ahead(self, page: int) -> Json:
+        """Works out, while the user reads, what their next steps may need."""
+        workspace = self._workspace
+        revision = workspace.current[1]
+        workspace.sheets[page].candidates(0)
+        tables = workspace.suggestions(are_all_needed=True) if workspace.marks.may_suggest else []
+        return {"page": page, "revision": revision, "tables": len(tables)}
 
     def copy(self, page: int, look: str) -> Json:
         if look not in (known.value for known in Styling):

@@ -28,6 +28,7 @@ class Grouping:
             pick: next((h for h in holders_of(pick.field)[depth:] if fields[h].is_list), pick.field)
             for pick in self._picks
         }
+        self._look_alikes: dict[int, list[int]] = {}
         lists = sheet.candidates(_node(self._picks[-1])).lists if self._picks[1:] else []
         self._listing = next(filter(self._parts_the_picks, lists), None)
 
@@ -124,9 +125,10 @@ class Grouping:
 
     def _alike(self, pick: Pick) -> list[int]:
         sheet, node = self._sheet, _node(pick)
-        return sorted(
-            {sheet.numbers[one] for one in sheet.candidates(node).look_alikes(sheet.elements[node])}
-        )
+        if node not in self._look_alikes:
+            elements = sheet.candidates(node).look_alikes(sheet.elements[node])
+            self._look_alikes[node] = sorted({sheet.numbers[one] for one in elements})
+        return self._look_alikes[node]
 
     def _record_of(self, pick: Pick, listing: Listing) -> Hashable | None:
         return listing.record_at(self._sheet.elements[_node(pick)], pick.start)
@@ -150,7 +152,7 @@ def inserted(new: Group, groups: Sequence[Group]) -> tuple[Group, ...]:
 
 
 def with_headings(
-    groups: Sequence[Group], layout: Grouping, is_wanted: Callable[[Pick, Group], bool] = lambda *_: True
+    groups: Sequence[Group], grouping: Grouping, is_wanted: Callable[[Pick, Group], bool] = lambda *_: True
 ) -> tuple[Group, ...]:
     """`groups`, where a value that stands outside the records is in each record that it speaks for."""
     placed = [[pick for pick in group if pick.node is not None] for group in groups]
@@ -165,10 +167,10 @@ def with_headings(
         shared = [
             pick
             for pick in candidates
-            if pick.field not in filled
+            if anchor
+            and pick.field not in filled
             and is_wanted(pick, group)
-            and anchor
-            and layout.is_shared(pick, anchor)
+            and grouping.is_shared(pick, anchor)
         ]
         result.append(in_page_order([*group, *shared]) if shared else group)
     # A heading that was left in a group of its own is now where it belongs.
@@ -202,8 +204,8 @@ def with_inner_numbers(pick: Pick, group: Group, sheet: Sheet, fields: Mapping[s
     inner: tuple[int, ...] = ()
     for depth, holder in enumerate(holders_of(pick.field)):
         peers = [p for p in group if holder in holders_of(p.field) and p.inner[:depth] == inner]
-        layout = Grouping(sheet, [*peers, pick], fields, depth + 1)
-        nearest = companion(pick, layout.groups()) if fields[holder].is_list else next(iter(peers), None)
+        grouping = Grouping(sheet, [*peers, pick], fields, depth + 1)
+        nearest = companion(pick, grouping.groups()) if fields[holder].is_list else next(iter(peers), None)
         inner += (nearest.inner[depth] if nearest else 1 + max((p.inner[depth] for p in peers), default=-1),)
     return replace(pick, inner=inner)
 

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import threading
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
 from ..errors import TreeWrapperError
 from ..health.intruders import intruder_marks
-from ..induction.suggesting import suggest
+from ..induction.discovery.suggestion import suggested
 from ..paging.pager import Onward
 from ..wrappers import Wrapper
 from .examples import fields_of
@@ -44,13 +47,21 @@ class SuggestedTable:
         return [ShownRow.of(match, sheet) for match in self.wrapper.matches(sheet.page)]
 
 
-def suggestions_for(sheets: Mapping[int, Sheet]) -> list[SuggestedTable]:
-    try:
-        wrappers = suggest([sheet.page for sheet in sheets.values()])
-    except TreeWrapperError:  # The user can still click.
-        return []
-    found = (SuggestedTable(wrapper, sheets) for wrapper in wrappers[:MAX_TABLES])
-    return [suggestion for suggestion in found if suggestion.fields]
+class Suggestions:
+    """The main table is shown without waiting for the others."""
+
+    def __init__(self, sheets: Mapping[int, Sheet]) -> None:
+        wrappers = suggested(sheet.page for sheet in sheets.values())
+        self._unfound = (table for one in wrappers if (table := SuggestedTable(one, sheets)).fields)
+        self._finding = threading.Lock()
+        self.found: list[SuggestedTable] = []
+
+    def first(self, count: int = MAX_TABLES) -> list[SuggestedTable]:
+        """Those that are found, which are at least so many if there are that many."""
+        if len(self.found) < count:
+            with self._finding, suppress(TreeWrapperError):  # The user can still click.
+                self.found = [*self.found, *islice(self._unfound, max(count - len(self.found), 0))]
+        return self.found
 
 
 def table_for(suggestions: Sequence[SuggestedTable], draft: TableEdits) -> TickedTable | None:

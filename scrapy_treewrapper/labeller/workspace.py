@@ -22,7 +22,7 @@ from .marks import Marks, PageMarks
 from .preview import Preview
 from .resuming import State
 from .sheet import Sheet
-from .suggestions import PAGES, SuggestedTable, suggestions_for
+from .suggestions import PAGES, SuggestedTable, Suggestions
 
 _Editor = TypeVar("_Editor", bound=Editor)
 _LESSONS_KEPT = 8
@@ -63,9 +63,9 @@ class Workspace:
         self._on_disk = self._read_label_file()
         #: The latest few, as an edit is weighed against the one before it.
         self._previews: deque[Preview] = deque(maxlen=_LESSONS_KEPT)
-        self._suggestions: dict[tuple[int, ...], list[SuggestedTable]] = {}
-        # Learning and suggesting have their own locks, so that neither ever holds up a click.
-        self._editing, self._learning, self._suggesting = (threading.Lock() for _ in range(3))
+        self._suggestions: dict[tuple[int, ...], Suggestions] = {}
+        # Learning has its own lock, so that it never holds up a click.
+        self._editing, self._learning = threading.Lock(), threading.Lock()
 
     @property
     def marks(self) -> Marks:
@@ -87,16 +87,17 @@ class Workspace:
     def _learned_from(self, marks: Marks) -> Preview | None:
         return next((preview for preview in tuple(self._previews) if preview.marks is marks), None)
 
-    def suggestions(self) -> list[SuggestedTable]:
-        indexes = tuple(self.marks.open_pages[:PAGES])
-        with self._suggesting:
-            if indexes not in self._suggestions:
-                self._suggestions[indexes] = suggestions_for({index: self.sheets[index] for index in indexes})
-            return self._suggestions[indexes]
+    def suggestions(self, are_all_needed: bool = False) -> list[SuggestedTable]:
+        suggestions = self._of_open_pages()
+        return suggestions.first() if are_all_needed or self.marks.draft.number else suggestions.first(1)
 
     def known_suggestions(self) -> list[SuggestedTable]:
         """Without waiting for them."""
-        return self._suggestions.get(tuple(self.marks.open_pages[:PAGES]), [])
+        return self._of_open_pages().found
+
+    def _of_open_pages(self) -> Suggestions:
+        indexes = tuple(self.marks.open_pages[:PAGES])
+        return self._suggestions.setdefault(indexes, Suggestions({n: self.sheets[n] for n in indexes}))
 
     def editor(self, kind: type[_Editor], index: int) -> _Editor:
         marks = self.marks

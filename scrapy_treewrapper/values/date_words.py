@@ -54,11 +54,13 @@ def _words_of(language: str) -> frozenset[str]:
 @lru_cache(maxsize=4096)
 def shift_of(phrase: str, language: str, today: date) -> timedelta | None:
     """How far "3 days ago" is from now. None unless the whole phrase says so, and in which direction."""
+
+    def read(side: str) -> Any:
+        return _parser(language, "relative-time", today, side).get_date_data(phrase).date_obj
+
     try:
-        past, future = (
-            _parser(language, "relative-time", today, side).get_date_data(phrase).date_obj
-            for side in ("past", "future")
-        )
+        past = read("past")
+        future = past and read("future")
     except (ValueError, OverflowError):
         return None
     return past.replace(tzinfo=None) - datetime.combine(today, _NOON) if past and past == future else None

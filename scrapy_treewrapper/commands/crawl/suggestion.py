@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 from collections.abc import Mapping, Sequence
 from copy import copy
+from itertools import islice
 from shlex import join
 from typing import NamedTuple
 
@@ -73,7 +74,7 @@ def _suggested(
             return given[site]
         if choices.like:
             return next(iter(carried_over(load(choices.like), pages)[0]), None)
-        return next(iter(suggested(pages, may_be_unlikely=True)[(choices.list or 1) - 1 :]), None)
+        return next(islice(suggested(pages, may_be_unlikely=True), (choices.list or 1) - 1, None), None)
 
     settings.set("ROBOTSTXT_OBEY", True, priority=SETTINGS_PRIORITIES["command"])  # As the crawl does.
     old_names = {new: old for old, new in renamings(choices.rename).items()}

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from urllib.parse import urlsplit
 
 from scrapy.http import Response
@@ -97,7 +98,8 @@ class FirstLook:
                 response
             )
             if not (look.proof and look.proof.records):
-                for wrapper in suggested([page], may_be_unlikely=True)[self._list_number - 1 :][:1]:
+                wrappers = suggested([page], may_be_unlikely=True)
+                for wrapper in islice(wrappers, self._list_number - 1, self._list_number):
                     proof = await proof_on(response, wrapper, send)
                     look.proof = look.proof if look.proof and look.proof.records else proof or look.proof
                     pages |= evidence_in(proof)

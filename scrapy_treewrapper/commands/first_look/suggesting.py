@@ -96,7 +96,7 @@ def suggestions(pages: Sequence[Page], options: argparse.Namespace) -> list[Sugg
     if options.like:
         wrappers, warnings = carried_over(load(options.like), pages)
     else:
-        wrappers, warnings = suggested(pages, may_be_unlikely=options.list is not None), []
+        wrappers, warnings = list(suggested(pages, may_be_unlikely=options.list is not None)), []
     found = [Suggestion.of(one, pages) for one in wrappers if isinstance(one, TreeWrapper)]
     show_status("")
     for warning in warnings:
@@ -113,7 +113,7 @@ def suggestions(pages: Sequence[Page], options: argparse.Namespace) -> list[Sugg
         )
     if not found:
         advice = "For pages with one record each, give two or more. " if len(pages) == 1 else ""
-        if options.list is None and suggested(pages, may_be_unlikely=True):
+        if options.list is None and any(suggested(pages, may_be_unlikely=True)):
             advice += "No list here is likely to be the main one; --list 1 takes the likeliest. "
         raise TreeWrapperError(
             f"No records were found on the {counted(len(pages), 'page')}. {advice}If a browser shows a list "

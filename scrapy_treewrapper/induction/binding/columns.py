@@ -13,7 +13,7 @@ from ...template.slots import Slot, Template
 from ...values.base import Value
 from ...values.links import Link
 from ...wrappers.paths import JSON
-from ...wrappers.reading import BESIDE, Reading, reader
+from ...wrappers.reading import BESIDE, Read, Reading, reader
 from ..costs import LABEL_MISSED, LARGE, MEDIUM, SLIGHT, SMALL
 from .readings import Sample, readings_for
 from .spots import Spot, Wanted
@@ -49,10 +49,11 @@ class Values:
 
     def __init__(self, forest: Forest) -> None:
         self.forest = forest
-        self._known: dict[Reading, dict[int, list[Value]]] = {}
+        self._known: dict[Reading, tuple[dict[int, list[Value]], Read]] = {}
 
     def of(self, nodes: Sequence[int], reading: Reading) -> list[list[Value]]:
-        known, read, forest = self._known.setdefault(reading, {}), reader(reading), self.forest
+        known, read = self._known.get(reading) or self._known.setdefault(reading, ({}, reader(reading)))
+        forest = self.forest
         for node in nodes:
             if node not in known:
                 page = forest.page_of(node)

@@ -7,11 +7,12 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from statistics import mean, median
+from statistics import median
 
 from ... import judgement
 from ...health.shapes import form_of
 from ...judgement import Features
+from ...judgement.sampling import mean
 from ...template.forest import NONE
 from ...values.base import Value
 from ...values.texts import value_key

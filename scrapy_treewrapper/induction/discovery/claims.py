@@ -42,6 +42,7 @@ class Claims:
     def __init__(self, signs: Signs) -> None:
         self._signs, self._survey = signs, signs.survey
         self._typed: dict[tuple[FoundColumn, str], FoundColumn | None] = {}
+        self._called: dict[FoundColumn, set[str]] = {}
 
     def to(self, name: str) -> Iterator[FoundColumn]:
         for finding in self._signs.findings:
@@ -160,10 +161,18 @@ class Claims:
         return in_text or not meaning.against.isdisjoint(words.own | words.caption)
 
     def is_called(self, finding: FoundColumn, meaning: Meaning) -> bool:
-        words = self._signs.words(finding)
-        return words.key in meaning.keys or bool(
-            meaning.words & words.own or meaning.captions & words.caption
-        )
+        return meaning.name in self.called(finding)
+
+    def called(self, finding: FoundColumn) -> set[str]:
+        """The standard names that its key, its classes or its caption give it."""
+        if finding not in self._called:
+            words = self._signs.words(finding)
+            self._called[finding] = {
+                name
+                for name, one in MEANINGS.items()
+                if words.key in one.keys or one.words & words.own or one.captions & words.caption
+            }
+        return self._called[finding]
 
     def reads_as(self, finding: FoundColumn, meaning: Meaning) -> bool:
         texts = spread(finding.texts, 8)

@@ -110,6 +110,7 @@ class Survey:
         self.study = study
         self.forest = study.forest
         self.boilerplate = study.boilerplate
+        self.captions: dict[FoundColumn, str] = {}
         self.least = max(min(2, len(self.forest.ranges)), _RARE * len(self.forest.ranges))
 
     def findings(self, with_rare: bool = False) -> list[FoundColumn]:

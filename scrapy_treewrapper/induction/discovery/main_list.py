@@ -8,13 +8,13 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import islice, pairwise
-from statistics import mean, median
+from statistics import median
 from urllib.parse import parse_qsl, urlsplit
 
 from ... import judgement
 from ...health.intruders import intruder_marks, words_of
 from ...judgement import Features, banded
-from ...judgement.sampling import spread
+from ...judgement.sampling import mean, spread
 from ...paging.json_facts import JsonFacts
 from ...paging.pager import Pager
 from ...template.builds import Likeness

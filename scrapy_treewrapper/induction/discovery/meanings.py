@@ -137,6 +137,12 @@ def as_address(finding: FoundColumn, survey: Survey) -> FoundColumn | None:
 
 def caption_of(finding: FoundColumn, survey: Survey) -> str:
     """The template's words for a column: a caption, a column's heading, a key or a property."""
+    if finding not in survey.captions:
+        survey.captions[finding] = _caption_of(finding, survey)
+    return survey.captions[finding]
+
+
+def _caption_of(finding: FoundColumn, survey: Survey) -> str:
     forest = survey.forest
     members = spread(list(finding.column.members.values()), 3)
     elements = [forest.elements[nodes[0]] for nodes in members]

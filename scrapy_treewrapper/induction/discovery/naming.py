@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
-from statistics import mean
 
 from ... import judgement
 from ...health.intruders import words_of
 from ...judgement import Features, banded
-from ...judgement.sampling import spread
+from ...judgement.sampling import mean, spread
 from ...values.currencies import Currency
 from .claims import SHORT, Claims, ratio_of
 from .elections import Election
@@ -55,9 +54,10 @@ class Naming:
         self.columns: dict[str, FoundColumn] = {}
         self.elections: dict[str, Election] = {}
         for name, meaning in MEANINGS.items():
-            described = {one: self._features(one, meaning) for one in self._candidates(name)}
+            candidates = self._candidates(name)
             if name in _NEED_A_WORD:
-                described = {one: said for one, said in described.items() if _is_said(one, said, name)}
+                candidates = (one for one in candidates if _is_said(one, self._words_for(one, meaning), name))
+            described = {one: self._features(one, meaning) for one in candidates}
             situation = {
                 "none": 1,
                 "none in a page": signs.is_page,
@@ -83,29 +83,34 @@ class Naming:
                 if column.key not in taken and not is_too_far:
                     yield column
 
-    def _features(self, column: FoundColumn, meaning: Meaning) -> Features:
-        signs, name = self.signs, meaning.name
-        finding = column.untyped
+    def _words_for(self, column: FoundColumn, meaning: Meaning) -> Features:
+        """The ways in which the page may say that the column has this meaning."""
+        signs, finding = self.signs, column.untyped
         words, twins = signs.words(finding), signs.twins(finding)
-        is_short = finding.length < SHORT and name != TITLE
-        in_text = set(words_of(finding.texts[0])) if is_short else set()
-        others = [other for other in MEANINGS.values() if other is not meaning]
-        is_declared = words.key in meaning.keys
-        said: Features = {
-            "declared": is_declared,
-            "declared of the thing": is_declared and "of the thing" in signs.of(finding),
-            "declared otherwise": bool(words.key) and not is_declared,
+        is_former = meaning.name == OLD_PRICE and (
+            finding.reading.hidden
+            or (finding.length < SHORT and not meaning.words.isdisjoint(words_of(finding.texts[0])))
+        )
+        return {
+            "declared": words.key in meaning.keys,
             "captioned so": not meaning.captions.isdisjoint(words.caption),
             "classed so": not meaning.words.isdisjoint(words.own),
-            "inside one classed so": not meaning.words.isdisjoint(words.outer),
-            "called otherwise": not self.claims.is_called(finding, meaning)
-            and any(self.claims.is_called(finding, other) for other in others),
-            "a near miss": self.claims.is_a_near_miss(finding, meaning),
-            "inside a near miss": not meaning.against.isdisjoint(words.outer),
-            "reads so": self.claims.reads_as(finding, meaning)
-            or (name == OLD_PRICE and (finding.reading.hidden or not meaning.words.isdisjoint(in_text))),
+            "reads so": self.claims.reads_as(finding, meaning) or is_former,
             "a twin is declared": any(signs.words(twin).key in meaning.keys for twin in twins),
             "a twin is called so": any(self.claims.is_called(twin, meaning) for twin in twins),
+        }
+
+    def _features(self, column: FoundColumn, meaning: Meaning) -> Features:
+        signs, name, finding = self.signs, meaning.name, column.untyped
+        words, called = signs.words(finding), self.claims.called(finding)
+        is_declared = words.key in meaning.keys
+        said = self._words_for(column, meaning) | {
+            "declared of the thing": is_declared and "of the thing" in signs.of(finding),
+            "declared otherwise": bool(words.key) and not is_declared,
+            "inside one classed so": not meaning.words.isdisjoint(words.outer),
+            "called otherwise": bool(called) and name not in called,
+            "a near miss": self.claims.is_a_near_miss(finding, meaning),
+            "inside a near miss": not meaning.against.isdisjoint(words.outer),
             "gaps": 1 - len(column.values) / len(self._survey.forest.ranges),
         }
         own = {"has it": 1, **signs.of(finding), **self._beside_others(column, name)}

@@ -5,14 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from functools import cached_property
-from statistics import mean, median
+from statistics import median
 
 from ... import judgement
 from ...health.intruders import stems, words_of
 from ...health.profile import LONGEST_SAMPLE, FieldProfile
 from ...health.shapes import form_of, shape_of
 from ...judgement import Features
-from ...judgement.sampling import spread
+from ...judgement.sampling import mean, spread
 from ...privacy.hashes import hash_of, hashes_of
 from ...template.names import Quality, quality_of, stem_of
 from ...values.base import Value

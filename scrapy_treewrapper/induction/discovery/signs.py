@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from functools import cached_property
 from heapq import nlargest
-from statistics import mean
 from typing import NamedTuple
 
 from ...documents.page import XML
@@ -15,7 +14,7 @@ from ...documents.text import ELLIPSES
 from ...health.intruders import words_of
 from ...health.shapes import form_of
 from ...judgement import Features, banded
-from ...judgement.sampling import spread
+from ...judgement.sampling import mean, spread
 from ...template.forest import NONE
 from ...values.texts import folded, value_key
 from ...wrappers.paths import JSON

@@ -5,11 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from statistics import mean
 
+from ...documents.effort import collector_paused
 from ...documents.page import Page, PageLike, kind_of
 from ...documents.text import text_of
 from ...health.notices import gate_in, why_shut
+from ...judgement.sampling import mean
 from ...template.repeats import Repeat
 from ...wrappers import Wrapper
 from ...wrappers.base import Match, Setting, elements_in
@@ -41,12 +42,17 @@ _MENU_ENTRY = 30
 _OF_A_LIST, _OF_A_PAGE, _OF_ANOTHER_LIST = 20, 15, 6
 
 
-def suggested(pages: Iterable[PageLike], may_be_unlikely: bool = False) -> list[Wrapper]:
-    """Best first. Pages that refuse their visitor, as by asking for a login, are left out."""
+def suggested(pages: Iterable[PageLike], may_be_unlikely: bool = False) -> Iterator[Wrapper]:
+    """Best first, each worked out when it is asked for. Pages that refuse their visitor are left out."""
     given = [page for page in distinct_pages(pages) if not gate_in(page)]
-    wrappers = _suggested(given, may_be_unlikely) if given else []
-    shut = [page for page in given if wrappers and _is_menu(wrappers[0].matches(page)) and why_shut(page)]
-    return suggested((page for page in given if page not in shut), may_be_unlikely) if shut else wrappers
+    wrappers = _suggested(given, may_be_unlikely) if given else iter(())
+    if (main := next(wrappers, None)) is None:
+        return
+    if shut := [page for page in given if _is_menu(main.matches(page)) and why_shut(page)]:
+        yield from suggested((page for page in given if page not in shut), may_be_unlikely)
+    else:
+        yield main
+        yield from wrappers
 
 
 def _is_menu(matches: Sequence[Match]) -> bool:
@@ -56,24 +62,27 @@ def _is_menu(matches: Sequence[Match]) -> bool:
     return bool(elements) and (in_frame or max(len(text_of(one)) for one in elements) <= _MENU_ENTRY)
 
 
-def _suggested(given: Sequence[Page], may_be_unlikely: bool) -> list[Wrapper]:
-    lists = surveyed(given)
-    study, studied = lists.study, [page for page, _ in lists.study.forest.regions]
-    is_record = is_one_record(lists)
-    if is_record and len(studied) == 1 and not may_be_unlikely:
-        return []
+def _suggested(given: Sequence[Page], may_be_unlikely: bool) -> Iterator[Wrapper]:
+    lists, is_main = surveyed(given), True
+    studied = [page for page, _ in lists.study.forest.regions]
+    if may_be_unlikely or len(studied) > 1 or not is_one_record(lists):
+        for group in filter(None, _groups(lists)):
+            if wrapper := wrapper_for(group, given, studied, is_main):
+                is_main = False
+                yield wrapper
+
+
+def _groups(lists: RankedLists) -> Iterator[Group | None]:
+    study, has_several = lists.study, len(lists.study.forest.regions) > 1
+    has_one = is_record = has_several and is_one_record(lists)
+    if is_record:
+        yield group_of(Table(study, Layout()))
     offered = [one for one in lists.repeats if one.weight >= _WORTH_OFFERING * lists.repeats[0].weight]
-    groups = [
-        group_of(table, is_main=not number and not (is_record and studied[1:]))
-        for number, table in enumerate(tables_of(study, offered, _MAX_LISTS))
-    ]
-    if len(studied) > 1 and (is_record or not any(groups)):
-        groups.insert(0, group_of(Table(study, Layout())))
-    wrappers: list[Wrapper] = []
-    for group in filter(None, groups):
-        if wrapper := wrapper_for(group, given, studied, is_main=not wrappers):
-            wrappers.append(wrapper)
-    return wrappers
+    for number, table in enumerate(tables_of(study, offered, _MAX_LISTS)):
+        yield (group := group_of(table, is_main=not number and not is_record))
+        has_one |= group is not None
+    if has_several and not has_one:
+        yield group_of(Table(study, Layout()))
 
 
 def wrapper_for(
@@ -100,6 +109,7 @@ def distinct_pages(pages: Iterable[PageLike]) -> list[Page]:
     return [page for page in given if page.is_json == given[0].is_json]
 
 
+@collector_paused
 def surveyed(pages: Sequence[Page], with_embedded: bool = False) -> RankedLists:
     """Scripts and comments are opened only if the markup itself has no likely list."""
     pages = affordable(pages) if len(pages) > 3 else pages
@@ -131,6 +141,7 @@ def _has_blanks(columns: Mapping[str, FoundColumn], scopes: Sequence[int]) -> bo
     return bool(blank) and mean(scope in one.values for scope in blank for one in usual) < 0.6
 
 
+@collector_paused
 def group_of(table: Table, is_main: bool = True) -> Group | None:
     if table.survey is None:
         return None

@@ -9,7 +9,7 @@ import { Picker } from "./picker.js";
 import { finishTyping } from "./redraw.js";
 import { showSaved } from "./saved.js";
 import "./splitter.js";
-import { showSuggestion } from "./suggestion.js";
+import { showOtherTables, showSuggestion } from "./suggestion.js";
 import { isBlank } from "./uncover.js";
 
 let page = 0;
@@ -159,6 +159,8 @@ function refresh(changed) {
     if (!isCurrent(checked)) return;
     doubts = checked.doubts;
     showPages(state, doubts, (index) => goTo(() => index));
+    const ahead = await call("look_ahead", { page });
+    if (isCurrent(ahead) && state.suggestion) showOtherTables(Object.assign(state.suggestion, { count: ahead.tables }), edit);
   });
 }
 

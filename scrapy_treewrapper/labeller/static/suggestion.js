@@ -8,7 +8,7 @@ export function showSuggestion(state, { edit, reveal }) {
   const { suggestion } = state;
   byId("suggestion-section").hidden = !suggestion;
   if (!suggestion) return ["columns", "suggested"].forEach((id) => redraw(id, () => []));
-  const { columns, fields, number, count, total } = suggestion;
+  const { columns, fields, total } = suggestion;
   redraw("columns", () => columns.map((column, index) => columnLine(column, index, state, { edit, reveal })));
   redraw("suggested", () => recordTable(suggestion, fields, { state, reveal }));
   byId("suggested-count").textContent = counted(total, "record");
@@ -22,12 +22,16 @@ export function showSuggestion(state, { edit, reveal }) {
     textContent: kept ? "Untick all" : "Tick all",
     onclick: () => edit("keep_columns", { on: !kept }),
   });
+  showOtherTables(suggestion, edit);
+  byId("no-suggestion").onclick = () => edit("dismiss_suggestion");
+}
+
+export function showOtherTables({ number, count }, edit) {
   Object.assign(byId("other-suggestion"), {
     hidden: count < 2,
     textContent: `Another table (${number + 1} of ${count})`,
     onclick: () => edit("choose_suggestion", { number: (number + 1) % count }),
   });
-  byId("no-suggestion").onclick = () => edit("dismiss_suggestion");
 }
 
 function columnLine({ column, name, is_kept, samples, node }, index, state, { edit, reveal }) {
