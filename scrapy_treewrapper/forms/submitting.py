@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from copy import deepcopy
 from typing import Any, cast
-from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from form2request import form2request  # type: ignore[import-untyped]
 from lxml import html
@@ -14,6 +14,7 @@ from lxml import html
 from ..documents.exchange import Call
 from ..documents.page import Element, Page
 from ..documents.text import text_of
+from ..values.links import joined
 
 _FIELDS = ("input", "select", "textarea", "button")
 _URL_ENCODED = "application/x-www-form-urlencoded"
@@ -94,7 +95,7 @@ def submission(page: Page, form: Element, values: Mapping[str, str], button: Ele
     method = ((None if button is None else button.get("formmethod")) or form.get("method") or "").upper()
     is_own = not action or action.lower().startswith(("#", "javascript:"))
     try:
-        address = (page.url if is_own else urljoin(page.base_url, action)).partition("#")[0]
+        address = (page.url if is_own else joined(page.base_url, action)).partition("#")[0]
         urlsplit(address)
     except ValueError:
         return None

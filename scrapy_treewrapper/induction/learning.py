@@ -7,12 +7,13 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from ..documents.effort import collector_paused
 from ..documents.page import Page, PageLike, as_page, kind_of
 from ..errors import LabelError, PageError, TreeWrapperError
 from ..examples.example import Example
 from ..examples.merging import merged
 from ..examples.schema import Schema
-from ..examples.scoring import Score, score
+from ..examples.scoring import NEXT_PAGE, Score, score
 from ..health.diagnosis import has_template
 from ..privacy.masking import masked
 from ..wrappers import METHODS, Wrapper
@@ -29,6 +30,7 @@ from .records import Draft, Task
 from .reviewing import advice
 from .reviewing.contradictions import check_consistent, check_records_apart
 from .reviewing.doubts import Question, questions_about
+from .reviewing.earlier import unopposed_in, with_rules_of
 from .tree import learn_tree, study_of, task_of
 from .url_patterns import learn_url_patterns
 
@@ -90,6 +92,7 @@ def questions(examples: Iterable[Example], pages: Iterable[PageLike]) -> list[Qu
     return [replace(one, page=number) for number, one in asked if number is not None]
 
 
+@collector_paused
 def induce(
     examples: Iterable[Example],
     method: str = "tree",
@@ -97,8 +100,12 @@ def induce(
     url_patterns: Sequence[str] | None = None,
     html_fields: Collection[str] = (),
     unlabelled: Iterable[PageLike] = (),
+    earlier: TreeWrapper | None = None,
 ) -> Learned:
-    """`learn`, with its warnings and its questions returned."""
+    """`learn`, with its warnings and its questions returned.
+
+    The rules of an `earlier` wrapper are kept wherever the labels have nothing against them.
+    """
     given = _checked(examples)
     examples, html_fields = merged(given), _as_list(html_fields)
     schema = Schema.of(examples)
@@ -117,10 +124,12 @@ def induce(
     if url_patterns is None:
         url_patterns = learn_url_patterns(example.page.url for example in given)
     setting = Setting(tuple(_as_list(url_patterns)), None, None, kind_of([one.page for one in examples]))
-    setting = setting._replace(next_link=_next_link(wrapper.with_setting(setting), examples, task))
-    wrapper = wrapper.with_setting(setting)
+    if earlier and isinstance(wrapper, TreeWrapper):
+        wrapper = with_rules_of(earlier, wrapper.with_setting(setting), examples)
+    link = _next_link(wrapper.with_setting(setting), examples, task, earlier)
+    wrapper = wrapper.with_setting(setting := setting._replace(next_link=link))
     fit = score(wrapper, examples)
-    if draft is not None:
+    if draft is not None and (fit.misses or not earlier):
         _check_fit(draft, wrapper, examples, fit)
     read = [(page, wrapper.matches(page)) for page in (*(example.page for example in examples), *others)]
     empty = [example.page for example in examples if example.complete and not example.records]
@@ -151,10 +160,14 @@ def _of_the_template(pages: Sequence[Page], examples: Sequence[Example]) -> list
     ]
 
 
-def _next_link(wrapper: Wrapper, examples: Sequence[Example], task: Task | None) -> NextLink | None:
+def _next_link(
+    wrapper: Wrapper, examples: Sequence[Example], task: Task | None, earlier: TreeWrapper | None
+) -> NextLink | None:
     labels = {n: (e.next_page, f'{e.origin}, "next_page"') for n, e in enumerate(examples) if e.next_page}
     if not labels:
         return None
+    if earlier and NEXT_PAGE in unopposed_in(earlier, examples):
+        return earlier.setting.next_link
     sizes = {n: count_entries(wrapper.matches(examples[n].page)) for n in labels}
     return learn_next_link(task.study if task else study_of([e.page for e in examples], {}), labels, sizes)
 

@@ -19,7 +19,6 @@ from .choices import button_at, choices_for, search_box_at, wider, with_likely_f
 from .doubts import gaps, messages_on
 from .edits import EDITORS, SuggestionEditor
 from .marks import Marks, dotted
-from .preview import Preview
 from .rows import anchored
 from .sheet import Sheet
 from .state import Json, found_json, state_json, suggestion_json, way_on
@@ -89,7 +88,6 @@ class Api:
             suggestion_json(suggestions, marks, workspace.sheets[page]) if marks.may_suggest else None
         )
         found = found_json(preview, page)
-        found["doubts"] += [{"message": change} for change in self._changes_from_suggestion(preview)]
         found["effect"] = workspace.effect_on(preview)
         return {**state, "found": found, "suggestion": suggestion}
 
@@ -202,7 +200,7 @@ class Api:
         wrapper = load(workspace.wrapper_path)
         fit = score(wrapper, read_labels(workspace.labels_path)).values
         marks, taught = preview.marks, preview.marks.taught_fields()
-        notes = [*preview.misfits, *self._changes_from_suggestion(preview)]
+        notes = list(preview.misfits)
         if fit.wrong:
             notes.append(f"Values that it gives although your labels rule them out: {fit.wrong}.")
         notes += [
@@ -239,14 +237,6 @@ class Api:
         (url, box), wrapper = marks.search, str(self._workspace.wrapper_path)
         words = ["scrapy", "treewrapper", "crawl", wrapper, url, "--form-field", f"{box}={PLACEHOLDER}"]
         return [("Or search the site", shlex.join([*words, "--query", "your words", "-O", "items.csv"]))]
-
-    def _changes_from_suggestion(self, preview: Preview) -> list[str]:
-        """Nothing, unless the last thing that the user did was to use the suggested table."""
-        before = [step.marks for step in self._workspace.done[-1:] if step.marks.may_suggest]
-        if not (before and preview.wrapper and any(page.settled for page in preview.marks.pages)):
-            return []
-        table = table_for(self._workspace.suggestions(), before[0].draft)
-        return list(table.changes_in(preview)) if table else []
 
     def _check_node(self, page: int, node: int) -> None:
         if node >= len(self._workspace.sheets[page].elements):

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 from ..errors import LabelError
 from ..examples.example import Label
+from ..wrappers.tree import TreeWrapper
 
 #: Joins the name of an inner field to those of the fields around it. Typed, it counts as a space.
 INSIDE = "\x1f"
@@ -56,6 +57,8 @@ class FieldChoices:
     is_day_first: bool | None = None
     #: The user has said that whole pages may lack it.
     is_optional: bool = False
+    #: The suggested column that it was, for as long as that one's rules give its kind of value.
+    column: str = ""
 
 
 @dataclass(frozen=True)
@@ -115,6 +118,8 @@ class Marks:
     draft: TableEdits = TableEdits()
     #: The address of a page with the site's search form, and the name of its box.
     search: tuple[str, str] | None = None
+    #: The wrapper of the suggested table that was taken.
+    suggested: TreeWrapper | None = None
 
     def with_page(self, index: int, **changes: Any) -> Marks:
         pages = list(self.pages)
@@ -122,6 +127,8 @@ class Marks:
         return replace(self, pages=tuple(pages))
 
     def with_field(self, name: str, **changes: Any) -> Marks:
+        if changes.keys() != {"is_optional"}:
+            changes["column"] = ""
         return replace(self, fields={**self.fields, name: replace(self.fields[name], **changes)})
 
     @property

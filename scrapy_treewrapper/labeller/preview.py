@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from itertools import accumulate
 
 from ..documents.page import Page
-from ..errors import PageError, TreeWrapperError
+from ..errors import LabelError, PageError, TreeWrapperError
 from ..examples.example import Example
 from ..examples.scoring import Miss, score
 from ..induction.learning import Learned, induce
+from ..induction.reviewing.earlier import unopposed_in
 from ..wrappers import Wrapper
 from ..wrappers.base import Match
+from ..wrappers.renaming import keeping, renamed
+from ..wrappers.tree import TreeWrapper
 from .examples import examples_of
-from .marks import Marks
+from .marks import Marks, PageMarks
 from .questions import Asked
 from .rows import ShownRow, rows_for
 from .sheet import Sheet
@@ -41,9 +44,18 @@ class Preview:
         if not marks.taught_fields():
             return cls(sheets, marks)
         try:
-            examples = examples_of(marks, sheets)
+            examples, earlier = examples_of(marks, sheets), _suggested_rules(marks)
             others = _evidence([sheets[index].page for index in marks.open_pages if index not in examples])
-            learned = induce(examples.values(), url_patterns=url_patterns, unlabelled=others)
+            learn = partial(induce, url_patterns=url_patterns, unlabelled=others, earlier=earlier)
+            try:
+                learned = learn(examples.values())
+            except LabelError:
+                if earlier is None:
+                    raise
+                # The learner cannot find every rule that a suggestion can, and need not.
+                unopposed = unopposed_in(earlier, list(examples.values()))
+                served = [name for name in earlier.fields if name in unopposed]
+                learned = learn(examples_of(_without_guesses(marks, served[1:]), sheets).values())
         except TreeWrapperError as error:
             return cls(sheets, marks, error=str(error))
         return cls(sheets, marks, learned, examples=examples)
@@ -96,6 +108,29 @@ class Preview:
             with suppress(PageError):  # The page is too large to show.
                 by_page.setdefault(index, []).append(Asked.of(question, self.sheets[index], self.marks))
         return by_page
+
+
+def _suggested_rules(marks: Marks) -> TreeWrapper | None:
+    """Those of the columns that are still fields, under their present names."""
+    if (wrapper := marks.suggested) is None:
+        return None
+    taught = marks.taught_fields()
+    names = {
+        one.column: name
+        for name, one in marks.fields.items()
+        if one.column in wrapper.fields and name in taught
+    }
+    return renamed(keeping(wrapper, list(names)), names) if names else None
+
+
+def _without_guesses(marks: Marks, fields: Container[str]) -> Marks:
+    def kept(page: PageMarks) -> PageMarks:
+        groups = ([p for p in group if not (p.is_guessed and p.field in fields)] for group in page.groups)
+        return replace(
+            page, groups=tuple(tuple(one) for one in groups if any(p.value is not None for p in one))
+        )
+
+    return replace(marks, pages=tuple(map(kept, marks.pages)))
 
 
 def _evidence(pages: Sequence[Page]) -> list[Page]:

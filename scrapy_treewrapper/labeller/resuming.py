@@ -5,6 +5,7 @@ The label file always decides. Whatever here no longer fits it is ignored.
 
 from __future__ import annotations
 
+import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -12,6 +13,8 @@ from typing import Any
 
 from ..errors import StoredFileError
 from ..storage.files import Format
+from ..wrappers import loads
+from ..wrappers.tree import TreeWrapper
 from .marks import (
     BOOLEAN,
     DATE,
@@ -57,11 +60,12 @@ class State:
     output: str | None = None
     url_patterns: Sequence[str] | None = None
     search: tuple[str, str] | None = None
+    suggested: TreeWrapper | None = None
 
     @classmethod
     def of(cls, marks: Marks, sheets: Sequence[Sheet], output: str, patterns: Sequence[str] | None) -> State:
         pages = [_page_state(marks, marks.pages[index], sheets[index]) for index in marks.open_pages]
-        return cls(pages, dict(marks.fields), marks.draft, output, patterns, marks.search)
+        return cls(pages, dict(marks.fields), marks.draft, output, patterns, marks.search, marks.suggested)
 
     @classmethod
     def read(cls, labels_path: Path) -> State:
@@ -84,6 +88,7 @@ class State:
             "fields": {name: asdict(one) for name, one in self.fields.items()},
             **({"search": self.search} if self.search else {}),
             "suggestion": asdict(self.draft),
+            **({"suggested": self.suggested.as_file()} if self.suggested else {}),
             "pages": [{key: value for key, value in page.items() if value} for page in pages],
         }
         STATE_FILE.write(state_path(labels_path), content)
@@ -97,7 +102,7 @@ class State:
             if all(self.fields.get(holder, FieldChoices()).kind == RECORDS for holder in holders_of(name))
         }
         fields |= {name: one for name, one in marks.fields.items() if name not in fields}
-        marks = replace(marks, fields=fields, draft=self.draft, search=self.search)
+        marks = replace(marks, fields=fields, draft=self.draft, search=self.search, suggested=self.suggested)
         states = {page.page: page for page in self.pages}
         for index, sheet in enumerate(sheets):
             if state := states.get(sheet.name):
@@ -132,7 +137,9 @@ def _merged(labelled: FieldChoices, kept: FieldChoices) -> FieldChoices:
     is_list = (
         labelled.is_list if labelled.is_list or kept.is_list or labelled.kind == RECORDS else kept.is_list
     )
-    return replace(kept, kind=kept.kind if is_open else labelled.kind, is_list=is_list)
+    kind = kept.kind if is_open else labelled.kind
+    column = kept.column if (kind, bool(is_list)) == (kept.kind, bool(kept.is_list)) else ""
+    return replace(kept, kind=kind, is_list=is_list, column=column)
 
 
 def _restored_page(state: PageState, marks: Marks, page: PageMarks, sheet: Sheet) -> dict[str, Any]:
@@ -182,7 +189,14 @@ def _from_json(content: dict[str, Any]) -> State:
         output and _text(output),
         None if patterns is None else list(map(_text, patterns)),
         (_text(content["search"][0]), _text(content["search"][1])) if "search" in content else None,
+        _wrapper_in(content["suggested"]) if "suggested" in content else None,
     )
+
+
+def _wrapper_in(content: object) -> TreeWrapper:
+    if not isinstance(wrapper := loads(json.dumps(content).encode(), "the suggested table"), TreeWrapper):
+        raise TypeError(content)
+    return wrapper
 
 
 def _text(value: object) -> str:

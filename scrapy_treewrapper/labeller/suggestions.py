@@ -14,11 +14,10 @@ from ..errors import TreeWrapperError
 from ..health.intruders import intruder_marks
 from ..induction.discovery.suggestion import suggested
 from ..paging.pager import Onward
-from ..wrappers import Wrapper
+from ..wrappers.tree import TreeWrapper
 from .examples import fields_of
 from .grouping import in_page_order
 from .marks import INSIDE, RECORDS, FieldChoices, Group, Marks, Pick, TableEdits, holders_of, own_name
-from .preview import Preview
 from .rows import ShownRow
 from .sheet import Sheet
 
@@ -34,7 +33,7 @@ EXAMPLES = 3
 
 @dataclass(frozen=True)
 class SuggestedTable:
-    wrapper: Wrapper
+    wrapper: TreeWrapper
     #: The pages that it was made from, by their indexes.
     sheets: Mapping[int, Sheet]
 
@@ -93,7 +92,7 @@ class TickedTable:
 
     @property
     def fields(self) -> dict[str, FieldChoices]:
-        return {name: self.suggestion.fields[column] for column, name in self.kept.items()}
+        return {name: replace(self.suggestion.fields[one], column=one) for one, name in self.kept.items()}
 
     def rows(self, sheet: Sheet) -> list[ShownRow]:
         kept = self.kept
@@ -116,20 +115,8 @@ class TickedTable:
             marks = marks.with_page(index, groups=tuple(examples), settled=True)
         first, sheet = next((index, sheet) for index, sheet in sheets if index in groups)
         next_page = marks.pages[first].next_page or _label_for(self.suggestion.wrapper.onward(sheet.page))
-        return replace(marks.with_page(first, next_page=next_page), fields=self.fields)
-
-    def changes_in(self, preview: Preview) -> Iterator[str]:
-        """The wrapper is learned from a few of the records, so it may read the others differently."""
-        for index, sheet in self.suggestion.sheets.items():
-            shown, learned = (
-                Counter(
-                    frozenset((pick.field, pick.value) for pick in row.picks) for row in rows if row.picks
-                )
-                for rows in (self.rows(sheet), preview.rows(index))
-            )
-            if count := max((shown - learned).total(), (learned - shown).total()):
-                records = "1 record is" if count == 1 else f"{count} records are"
-                yield f"On page {index + 1}, {records} not as in the suggested table. Look the table over."
+        marks = marks.with_page(first, next_page=next_page)
+        return replace(marks, fields=self.fields, suggested=self.suggestion.wrapper)
 
     def _example(self, row: ShownRow, on_its_page: Sequence[ShownRow]) -> Group:
         """A gap is labelled too, or the learner could fill it. One in all of a page stays a doubt."""

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
-from urllib.parse import urljoin
 
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
@@ -23,6 +22,7 @@ from ..crawling.fetching.cut_short import GZIP_SIGNATURE, keep_as_sent, why_cut_
 from ..crawling.fetching.responses import is_page
 from ..documents.page import MAX_PAGE_BYTES, Page, as_page
 from ..errors import PageError
+from ..values.links import joined
 
 _MAX_NOTE_BYTES = 2**16
 
@@ -55,7 +55,7 @@ class CachedResponse:
     def redirect_target(self) -> str | None:
         location = self._headers().get("Location") if 300 <= self.status < 400 else None
         try:
-            return urljoin(self.url, location.decode(errors="replace")) if location else None
+            return joined(self.url, location.decode(errors="replace")) if location else None
         except ValueError:
             return None
 

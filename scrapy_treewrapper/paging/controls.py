@@ -6,7 +6,6 @@ import re
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
-from urllib.parse import urljoin
 
 from lxml import etree
 
@@ -14,6 +13,7 @@ from ..documents.exchange import Call
 from ..documents.page import Element, Page
 from ..documents.text import collapse, seen_text, text_of
 from ..documents.visibility import is_hidden
+from ..values.links import joined
 from . import addresses
 from .scripts import link_in, submission_by
 
@@ -132,7 +132,7 @@ class Control:
         if href.startswith("#") or href.lower().startswith("javascript:") or not href:
             return None
         with suppress(ValueError):
-            href = urljoin(self._page.base_url, href)
+            href = joined(self._page.base_url, href)
         return None if href.partition("#")[0] == self._page.url.partition("#")[0] else href
 
     @property

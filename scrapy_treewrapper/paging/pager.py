@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from typing import cast
-from urllib.parse import urljoin
 
 from lxml import etree
 
 from ..documents.exchange import Call
 from ..documents.page import Element, Page
 from ..documents.text import collapse
+from ..values.links import joined
 from . import addresses
 from .continuing import facts_of
 from .controls import WORDED, Control, names_of, words_before
@@ -210,10 +210,10 @@ def _beside_the_markup(page: Page) -> Onward | None:
         if facts:
             for key, element in facts.about_next():
                 if (text := element.text or "").startswith(("http://", "https://", "/", "?")):
-                    call = Call(urljoin(page.url, text), headers=() if page.call.body else page.call.headers)
+                    call = Call(joined(page.url, text), headers=() if page.call.body else page.call.headers)
                     return Onward(call, key, [element])
         if found := _NEXT_IN_HEADER.search(",".join(page.exchange.headers_named("Link"))):
-            return Onward(Call(urljoin(page.url, found[1])), "the Link header")
+            return Onward(Call(joined(page.url, found[1])), "the Link header")
     return None
 
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
-from urllib.parse import urljoin
 
 from ..documents.exchange import Call
 from ..documents.page import Element, Page, attributes_of
 from ..forms.submitting import changes_something, fields_of, form_of, postback_of, submission, submits
+from ..values.links import joined
 from .addresses import page_number
 from .parameters import OFFSET, PAGE, parameters_of, role_of, with_parameter
 
@@ -27,7 +27,7 @@ def link_in(page: Page, control: Element) -> Call | None:
     written += [found[2].replace("\\/", "/") for found in _LITERAL.finditer(script)]
     for text in filter(_ADDRESS, map(str.strip, written)):
         with suppress(ValueError):
-            address = urljoin(page.base_url, text)
+            address = joined(page.base_url, text)
             if re.search(r"location|open\(", script):
                 return Call(address)
             is_htmx = "hx-get" in control.attrib or "data-hx-get" in control.attrib

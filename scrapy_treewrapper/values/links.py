@@ -51,13 +51,13 @@ def absolute(base_url: str, link: str) -> str:
             return _origin(base_url) + link
         if base_url.startswith(("https://", "http://")) and (plain := _PLAIN_RELATIVE(link)):
             return _folder(base_url, plain[1]) + plain[2]
-        joined = _joined(base_url, link)
-        return _without_dot_segments(joined) if "/." in joined else joined
+        address = joined(base_url, link)
+        return _without_dot_segments(address) if "/." in address else address
     except ValueError:
         return link
 
 
-def _joined(base_url: str, link: str) -> str:
+def joined(base_url: str, link: str) -> str:
     """urljoin drops a path's empty segments, as in an archive's "/web/2020/https://shop.example/"."""
     if "\0" in base_url or "\0" in link:
         return urljoin(base_url, link)
@@ -87,7 +87,7 @@ def _without_dot_segments(url: str) -> str:
 
 @lru_cache(maxsize=16)
 def _folder(url: str, steps_up: str) -> str:
-    return _joined(url, steps_up + "_")[:-1]
+    return joined(url, steps_up + "_")[:-1]
 
 
 @lru_cache(maxsize=16)

@@ -120,8 +120,10 @@ class Wrapper(ABC):
         """Pickled and copied as its file, which holds nothing compiled."""
         from . import loads
 
-        content = {"format": WRAPPER_FILE.name, "version": WRAPPER_FILE.version, **self.to_json()}
-        return loads, (json.dumps(content).encode(), "the pickled wrapper")
+        return loads, (json.dumps(self.as_file()).encode(), "the pickled wrapper")
+
+    def as_file(self) -> dict[str, Any]:
+        return {"format": WRAPPER_FILE.name, "version": WRAPPER_FILE.version, **self.to_json()}
 
     @property
     def has_next_page(self) -> bool:

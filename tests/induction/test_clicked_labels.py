@@ -5,6 +5,7 @@ import json
 import pytest
 
 import scrapy_treewrapper as tw
+from scrapy_treewrapper.examples.places import Place
 from tests.support.learning import TITLES, URL, cards, document, extract, learned, slot_values
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
@@ -90,3 +91,17 @@ def test_a_rejected_last_item_is_not_swallowed_by_the_one_before(from_file, adve
         {"title": "Mate tea"},
         {"title": "Chai tea"},
     ]
+
+
+def test_a_number_is_found_after_the_caption_that_was_pointed_at():
+    page = "<h1>Brewing</h1><div><b>Episodes:</b> {} </div><div><b>Year:</b> 2019</div>".format
+    example = tw.Example(page(26), [{"episodes": 26}])
+    example.places.labels[0, "episodes"] = [Place(example.page.root.find(".//b"))]
+    assert tw.learn([example]).extract(page(12)) == [{"episodes": 12}]
+
+
+def test_an_address_is_found_in_a_text_that_leaves_out_its_scheme():
+    page = '<h1>Tea</h1><meta property="og:image" content="//pictures.example/{}.jpg"><script>a = {{"b": "//pictures.example/large/{}.jpg"}}</script>'.format
+    url = "https://shop.example/tea"
+    wrapper = tw.learn([tw.Example(page(1, 1), [{"image": "https://pictures.example/large/1.jpg"}], url=url)])
+    assert wrapper.extract(page(2, 2), url) == [{"image": "https://pictures.example/large/2.jpg"}]

@@ -72,6 +72,30 @@ def test_an_advert_that_is_rejected_on_one_page_leaves_all(desk, tmp_path, is_re
     assert resumed(desk).do("remove_field", field="title").column("url")[1].endswith("/chai")
 
 
+def stories(number):
+    """The learner has no reading for a byline without the elements inside it."""
+    entries = (
+        f"""<article><h2><a href="/{tea.lower()}">News of the {tea} harvest</a></h2>
+        <span class="byline">Posted by {tea}fan <time>{n + 1} May 2024</time> from the <cite>{tea[::-1]}</cite> desk</span>
+        <p>It rained for {n + 2} weeks on the {tea} estate, and the leaves are small this year.</p></article>"""
+        for n, tea in enumerate(TEAS[number])
+    )
+    return f"<html><body><h1>News</h1><main>{''.join(entries)}</main>"
+
+
+@pytest.mark.parametrize("is_resumed", [False, True])
+def test_a_column_keeps_its_rule_until_the_user_speaks_against_it(desk, is_resumed):
+    desk = desk(stories(0), stories(1)).do("keep_columns", on=True)
+    suggested = desk.workspace.suggestions()[0].wrapper
+    shown = suggested.extract(desk.workspace.sheets[1].page)
+    assert shown[0]["author"] == "Puerfan from the desk"
+    assert desk.do("accept_suggestion").on(1).records == shown
+    desk = (resumed(desk) if is_resumed else desk).do("rename_field", field="author", name="by")
+    desk.label("Puer harvest", "title", selected="Puer").label("Chai harvest", "title", selected="Chai")
+    assert desk.column("title") == TEAS[1]
+    assert desk.column("by") == [record["author"] for record in shown]
+
+
 def test_a_badge_or_one_star_needs_no_other_click_in_its_record(desk):
     desk = (
         desk(*PAGES)

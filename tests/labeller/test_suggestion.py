@@ -60,10 +60,15 @@ def test_the_table_that_is_used_is_the_one_that_was_shown(desk):
     assert values(desk.do("accept_suggestion").found) == shown
 
 
-def test_a_wrapper_that_differs_from_the_suggestion_is_no_clean_save(desk, monkeypatch):
-    monkeypatch.setattr("scrapy_treewrapper.labeller.suggestions.EXAMPLES", 1)  # One record makes no list.
-    saved = desk(shop()).do("accept_suggestion").save()
-    assert "On page 1, 3 records are not as in the suggested table. Look the table over." in saved["notes"]
+def test_another_table_is_offered_once_it_is_found(browser, serve):
+    cards = (
+        f'<article><h3><a href="/blog/{n}">How to brew, part {n}</a></h3><p>On water of {n}0 degrees.</p></article>'
+        for n in range(5, 9)
+    )
+    tab = Tab(browser, serve(shop(more=f"<section>{''.join(cards)}</section>")).url)
+    first = tab.records("suggested")
+    tab.press_button("Another table (1 of 2)")
+    assert {first[0][0], tab.records("suggested")[0][0]} == {TITLES[0], "How to brew, part 5"}
 
 
 def test_pages_with_one_record_each_get_a_suggestion(desk, tmp_path):

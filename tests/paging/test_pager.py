@@ -130,3 +130,9 @@ def test_counts(markup, expected):
 def test_counts_in_json_are_not_taken_from_records(answer, total):
     count = count_on(as_page(json.dumps({"orders": [{"total": 90}, {"total": 80}], **answer})), [], 2)
     assert (count and count.total) == total
+
+
+def test_the_next_page_of_an_archived_list_keeps_its_double_slash():
+    folder = "https://archive.example/web/2020/https://shop.example/teas/"
+    page, records = page_with("<a href='page-3.html'>Next</a>", folder + "page-2.html")
+    assert Pager(page, records).onward.address == folder + "page-3.html"

@@ -6,7 +6,7 @@ from contextlib import suppress
 from copy import copy
 from functools import lru_cache
 from typing import Any
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urlsplit
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -16,6 +16,7 @@ from scrapy.utils.httpobj import urlparse_cached
 from w3lib.url import safe_url_string
 
 from ...documents.exchange import Call
+from ...values.links import joined
 from ..fetching.pagefiles import is_url
 from ..fetching.responses import is_html
 
@@ -86,7 +87,7 @@ def address_of(link: object, base: str, encoding: str = "utf-8") -> str | None:
 @lru_cache(maxsize=16)  # A next link is checked when its page is read, and again when it is requested.
 def _address_of(link: str, base: str, encoding: str) -> str | None:
     with suppress(ValueError):
-        if is_url(url := urljoin(base, link)) and urlsplit(url).hostname:
+        if is_url(url := joined(base, link)) and urlsplit(url).hostname:
             with suppress(UnicodeEncodeError):  # A character reference can name what the encoding lacks.
                 return safe_url_string(url, encoding)
             return safe_url_string(url)

@@ -7,7 +7,6 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import urljoin
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -19,6 +18,7 @@ from ...documents.page import Page, as_page
 from ...relevance.documents import host_and_path, link_text
 from ...relevance.features import with_stems
 from ...relevance.words import looks_japanese, split_words
+from ...values.links import joined
 from ..fetching.responses import is_html, is_successful
 from ..items.judge import PageJudge
 from ..notices import Notices
@@ -103,5 +103,5 @@ def _anchors(page: Page) -> dict[str, list[str]]:
                 alternatives = (image.get("alt", "") for image in link.iterchildren("img"))
                 text = " ".join([link_text(link), link.get("title", ""), *alternatives])
                 with suppress(ValueError):
-                    anchors[canonicalize_url(urljoin(page.base_url, href))].append(text)
+                    anchors[canonicalize_url(joined(page.base_url, href))].append(text)
     return anchors

@@ -158,7 +158,8 @@ class Finder:
                 node != NONE
                 and isinstance(label, int)
                 and not any(
-                    self.forest.holds(node, s.node) and (s.is_whole or s.attribute == place.attribute)
+                    (self.forest.holds(node, s.node) and (s.is_whole or s.attribute == place.attribute))
+                    or self._is_caption_of(node, s)
                     for s in wanted.spots
                 )
             )
@@ -169,6 +170,9 @@ class Finder:
             ]:
                 return replace(wanted, spots=spots, clicked=node, occurrence=place.occurrence)
         return wanted
+
+    def _is_caption_of(self, node: int, spot: Spot) -> bool:
+        return self.text.length(node) > 0 and not spot.attribute and spot.start == self.text.stops[node]
 
     def has(self, label: Label, scope: int) -> bool:
         """`find`, where any spot will do."""
@@ -194,6 +198,10 @@ class Finder:
         spellings = [folded(label)]
         if base_url and label.startswith(origin := absolute(base_url, "/")) and label != origin:
             spellings.append(folded(label[len(origin) - 1 :]))
+        if (schemeless := label.partition(":")[2]).startswith("//") and absolute(
+            base_url, schemeless
+        ) == label:
+            spellings.append(folded(schemeless))  # As in "//pictures.example/1.jpg".
         attributes = self._attributes_in(scope)
         for spelling in filter(None, spellings):
             spots += [*self._in_text(spelling, scope), *attributes.spots(spelling)]

@@ -57,5 +57,5 @@ def one_record_wrapper(pages: Sequence[Page]) -> TreeWrapper | None:
         return None
     study = surveyed(given).study
     group = group_of(Table(study, Layout()))
-    wrapper = group and wrapper_for(group, given, [page for page, _ in study.forest.regions], is_main=True)
-    return wrapper if isinstance(wrapper, TreeWrapper) else None
+    studied = [page for page, _ in study.forest.regions]
+    return wrapper_for(group, given, studied, is_main=True) if group else None

@@ -23,7 +23,7 @@ from ...values.currencies import Currency
 from ...values.links import Link
 from ...values.texts import value_key
 from ...wrappers.cuts import Cut
-from ...wrappers.paths import JSON
+from ...wrappers.paths import HTML, JSON
 from ...wrappers.reading import Reading
 from ..binding.columns import Column
 from ..profiling import caption_before
@@ -138,8 +138,10 @@ class Survey:
                 and not self.study.in_record
                 and self.boilerplate.weight_of(slot.members[0]) < 1
             )
-            if is_rare or (
-                tag in (*UNSEEN, "svg", "select") and slot.members[0] + 1 not in self.forest.openings
+            if (
+                is_rare
+                or self._is_a_blueprint(slot)
+                or (tag in (*UNSEEN, "svg", "select") and slot.members[0] + 1 not in self.forest.openings)
             ):
                 continue
             is_entry = (
@@ -153,6 +155,13 @@ class Survey:
                 pending += [
                     (child, depth) for child in reversed(self._children(slot)) if not self._is_stress(child)
                 ]
+
+    def _is_a_blueprint(self, slot: Slot) -> bool:
+        """Markup in a script that is no list's is mostly a template for it to fill, with no value yet."""
+        opening = self.forest.openings.get(slot.members[0])
+        if opening is None or opening.tag != HTML or self.study.in_record:
+            return False
+        return self.forest.tags[self.forest.parents[slot.members[0]]] == "script"
 
     def _children(self, slot: Slot) -> list[Slot]:
         """Like siblings that each have a place may still be a list, if they are links or vary in number."""

@@ -12,7 +12,6 @@ from ...documents.text import text_of
 from ...health.notices import gate_in, why_shut
 from ...judgement.sampling import mean
 from ...template.repeats import Repeat
-from ...wrappers import Wrapper
 from ...wrappers.base import Match, Setting, elements_in
 from ...wrappers.model import Group, Layout
 from ...wrappers.tree import TreeWrapper
@@ -42,7 +41,7 @@ _MENU_ENTRY = 30
 _OF_A_LIST, _OF_A_PAGE, _OF_ANOTHER_LIST = 20, 15, 6
 
 
-def suggested(pages: Iterable[PageLike], may_be_unlikely: bool = False) -> Iterator[Wrapper]:
+def suggested(pages: Iterable[PageLike], may_be_unlikely: bool = False) -> Iterator[TreeWrapper]:
     """Best first, each worked out when it is asked for. Pages that refuse their visitor are left out."""
     given = [page for page in distinct_pages(pages) if not gate_in(page)]
     wrappers = _suggested(given, may_be_unlikely) if given else iter(())
@@ -62,7 +61,7 @@ def _is_menu(matches: Sequence[Match]) -> bool:
     return bool(elements) and (in_frame or max(len(text_of(one)) for one in elements) <= _MENU_ENTRY)
 
 
-def _suggested(given: Sequence[Page], may_be_unlikely: bool) -> Iterator[Wrapper]:
+def _suggested(given: Sequence[Page], may_be_unlikely: bool) -> Iterator[TreeWrapper]:
     lists, is_main = surveyed(given), True
     studied = [page for page, _ in lists.study.forest.regions]
     if may_be_unlikely or len(studied) > 1 or not is_one_record(lists):
@@ -87,7 +86,7 @@ def _groups(lists: RankedLists) -> Iterator[Group | None]:
 
 def wrapper_for(
     group: Group, given: Sequence[Page], studied: Sequence[Page], is_main: bool
-) -> Wrapper | None:
+) -> TreeWrapper | None:
     """With the pages' URL patterns, a profile and the next link. None if it finds nothing."""
     setting = Setting(tuple(learn_url_patterns(page.url for page in given)), None, None, kind_of(given))
     wrapper = TreeWrapper("tree", group, setting)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from ...errors import LabelError
 from ..marks import (
@@ -74,7 +75,7 @@ class FieldEditor(Editor):
     def set_optional(self, field: str, on: bool) -> Marks:
         return self._given.with_field(field, is_optional=on)
 
-    def _with_kind(self, name: str, kind: str, on: bool, **options: bool) -> Marks:
+    def _with_kind(self, name: str, kind: str, on: bool, **options: Any) -> Marks:
         old = self._given.fields[name]
         if old.kind in (BOOLEAN, RECORDS):
             raise LabelError(f'"{dotted(name)}" holds no text that could be read as a {kind}.')
