@@ -5,9 +5,10 @@ from __future__ import annotations
 import math
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cached_property, lru_cache
 from itertools import pairwise
+from operator import eq
 from typing import NamedTuple, TypeAlias
 
 from ..health.intruders import intruder_words
@@ -24,6 +25,7 @@ _Part: TypeAlias = tuple[str, str]
 _OWN, _TEXT, _BESIDE = "", "#text", "#beside"
 
 _DIGIT = re.compile(r"\d").search
+_NUMBER = re.compile(r"\d+")
 _MODELS = 12
 _LEVELS = 8
 _LONGEST_MARK = 25
@@ -43,6 +45,17 @@ class _Look(NamedTuple):
     #: The pieces of its first link's address.
     address: frozenset[str]
     has_digits: bool
+
+
+class _Models(NamedTuple):
+    """The looks of the labelled records, summed up."""
+
+    builds: set[frozenset[_Part]]
+    #: The least and the most.
+    lengths: tuple[float, float]
+    links: tuple[float, float]
+    address: frozenset[str]
+    have_digits: bool
 
 
 class Lookalikes:
@@ -88,7 +101,15 @@ class Lookalikes:
             return True
         if parent == NONE or not self._sizes[0] <= self._end_of(node) - node <= self._sizes[1]:
             return False
-        return forest.kind(node) in self._kinds or self._line(parent)["same tags above"] >= 0.9
+        return forest.kind(node) in self._kinds or self._same_above(parent, forest.tags.__getitem__) >= 0.9
+
+    def _same_above(self, parent: int, look_of: Callable[[int], object]) -> float:
+        """The share of the elements from it upwards that look like those above some labelled record."""
+        line = list(map(look_of, (parent, *self._forest.ancestors(parent, _LEVELS))))
+        return max(
+            sum(map(eq, line, map(look_of, model))) / max(len(line), len(model))
+            for model in self._model_lines
+        )
 
     def features(self, node: int) -> Features:
         forest = self._forest
@@ -130,11 +151,6 @@ class Lookalikes:
             forest = self._forest
             line = [parent, *forest.ancestors(parent, _LEVELS)]
             pairs = [list(zip(line, model, strict=False)) for model in self._model_lines]
-            sizes = [max(len(line), len(model)) for model in self._model_lines]
-
-            def share(are_alike: list[list[bool]]) -> float:
-                return max(sum(alike) / size for alike, size in zip(are_alike, sizes, strict=True))
-
             own = [outer for outer in line if outer not in self._around_heads]
             names = " ".join(forest.elements[n].get(key, "") for n in own for key in ("class", "id"))
             self._lines[parent] = {
@@ -143,8 +159,8 @@ class Lookalikes:
                 "parent of their kind": any(
                     forest.kind(parent) == forest.kind(m[0]) for m in self._model_lines
                 ),
-                "same tags above": share([[forest.tags[a] == forest.tags[b] for a, b in p] for p in pairs]),
-                "same kinds above": share([[forest.kind(a) == forest.kind(b) for a, b in p] for p in pairs]),
+                "same tags above": self._same_above(parent, forest.tags.__getitem__),
+                "same kinds above": self._same_above(parent, forest.kind),
                 "same line": any(all(forest.kind(a) == forest.kind(b) for a, b in p) for p in pairs),
                 "far from them": math.log1p(len(own)) * (len(own) < len(line)),
                 "in a frame": any(forest.tags[outer] in _FRAME for outer in own),
@@ -153,20 +169,20 @@ class Lookalikes:
         return self._lines[parent]
 
     def _contents(self, node: int) -> Features:
-        look, models = self._look(node), [self._look(model) for model in self._models]
+        look, models = self._look(node), self._of_models
         parts, common, names = look.parts, self._common, names_of(self._forest, node)
         lacking, new = common - parts, parts - self._known
-        built, models_built = _build(parts), [_build(model.parts) for model in models]
+        built = _build(parts)
         rare = {
             part for part in new if self._shares.get(part, 0) <= _RARE and part[0] not in (_TEXT, _BESIDE)
         }
         usual = [part for part in lacking if self._shares.get(part, 0) >= _USUAL and part[0] != _BESIDE]
-        lengths, links = [model.length for model in models], [model.links for model in models]
-        address = frozenset.intersection(*(model.address for model in models))
+        (shortest, longest), (fewest, most), address = models.lengths, models.links, models.address
         usual_length, spread_of_lengths = self._lengths
         return {
             "likeness": max(
-                (len(built & model) + 1) / (len(model) + 1 + len(built - model) / 3) for model in models_built
+                (len(built & model) + 1) / (len(model) + 1 + len(built - model) / 3)
+                for model in models.builds
             ),
             # A few labelled records often share words by chance, such as those that were searched for.
             "lacks common parts": len(_build(lacking)) / (len(_build(common)) + 1),
@@ -185,13 +201,13 @@ class Lookalikes:
             "lacks own names": 1 - len(names & self._names) / len(self._names) if self._names else 0,
             "new own names": any(kind == _OWN for kind, _ in new),
             "marked as an advert": any(intruder_words(name) for _, name in new),
-            "lacks their figures": all(model.has_digits for model in models) and not look.has_digits,
-            "no text": not look.length and min(lengths) > 0,
-            "shorter": min(max(min(lengths) - look.length, 0), 3),
-            "longer": min(max(look.length - max(lengths), 0), 3),
+            "lacks their figures": models.have_digits and not look.has_digits,
+            "no text": not look.length and shortest > 0,
+            "shorter": min(max(shortest - look.length, 0), 3),
+            "longer": min(max(look.length - longest, 0), 3),
             "unusual length": min(abs(look.length - usual_length) / spread_of_lengths, 5),
-            "fewer links": max(min(links) - look.links, 0),
-            "more links": max(look.links - max(links), 0),
+            "fewer links": max(fewest - look.links, 0),
+            "more links": max(look.links - most, 0),
             "other address": len(address - look.address) / len(address) if address else 0,
             "leads back here": bool(look.address & self._own_script(node) - self._known_addresses),
         }
@@ -210,7 +226,7 @@ class Lookalikes:
             start = forest.text.starts[node]
             stop = forest.text.starts[end] if end < forest.ends[node] else forest.text.stops[node]
             pieces = (forest.text.pieces[piece] for piece in forest.text.pieces_between(start, stop)[:40])
-            texts = {re.sub(r"\d+", "9", text) for text in pieces if len(text) < _LONGEST_MARK}
+            texts = {_NUMBER.sub("9", text) for text in pieces if len(text) < _LONGEST_MARK}
             links = [link.get("href", "") for link in forest.elements[node:end] if link.tag == "a"]
             self._looks[node] = _Look(
                 build_of(forest, node, end)
@@ -255,6 +271,18 @@ class Lookalikes:
         forest = self._forest
         places = {(forest.scope_of(node), len(list(forest.ancestors(node)))) for node in self._models}
         return len(places) > len({scope for scope, _ in places})
+
+    @cached_property
+    def _of_models(self) -> _Models:
+        looks = list(map(self._look, self._models))
+        lengths, links = sorted(one.length for one in looks), sorted(one.links for one in looks)
+        return _Models(
+            {_build(one.parts) for one in looks},
+            (lengths[0], lengths[-1]),
+            (links[0], links[-1]),
+            frozenset.intersection(*(one.address for one in looks)),
+            all(one.has_digits for one in looks),
+        )
 
     @cached_property
     def _common(self) -> frozenset[_Part]:
@@ -335,6 +363,7 @@ def _build(parts: frozenset[_Part]) -> frozenset[_Part]:
     return frozenset(part for part in parts if part[0] not in (_TEXT, _BESIDE))
 
 
+@lru_cache(maxsize=256)
 def _pieces_of(address: str) -> frozenset[str]:
     path, _, query = address.partition("?")
     folders = [f"/{re.sub(r'[0-9]+', '9', folder)}" for folder in path.split("/")[:6] if folder]

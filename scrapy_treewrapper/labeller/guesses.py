@@ -10,6 +10,7 @@ from .marks import Group, Marks, PageMarks, Pick
 from .preview import Preview
 from .rows import ShownRow, missed
 from .sheet import Sheet
+from .spelling import label_of
 
 #: Whether to drop a guessed pick, given the index of its page and its group.
 _Test: TypeAlias = Callable[[int, Group, Pick], bool]
@@ -55,8 +56,12 @@ def _corrections(before: Preview, marks: Marks) -> Iterator[_Test]:
         for pick in set(new.picks()) - set(old.picks()):
             row = next((row for row in rows if not row.spans or row.holds(pick.node)), None)
             others = [one for one in row.picks if one.field == pick.field] if row else []
-            if not pick.is_guessed and len(others) == 1 and pick.field not in marks.list_fields():
+            if pick.is_guessed or len(others) != 1 or pick.field in marks.list_fields():
+                continue
+            if others[0].node != pick.node:
                 yield _passing_over(before, sheets[index], others[0], pick)
+            elif others[0].value != label_of(pick, marks.fields[pick.field], sheets[index]):
+                yield _of_the_field(pick.field)  # The element is right, and they all read it wrongly.
 
 
 def _like_the_record(before: Preview, sheet: Sheet, rejected: ShownRow, telling: Pick) -> _Test:
@@ -79,6 +84,10 @@ def _like_the_record(before: Preview, sheet: Sheet, rejected: ShownRow, telling:
     return test
 
 
+def _of_the_field(name: str) -> _Test:
+    return lambda _, __, pick: pick.field == name and pick.value is not None
+
+
 def _like_the_value(wrong: Pick) -> _Test:
     return lambda _, __, pick: (pick.field, pick.value) == (wrong.field, wrong.value)
 
@@ -87,11 +96,7 @@ def _passing_over(before: Preview, sheet: Sheet, wrong: Pick, right: Pick) -> _T
     """Guesses from an element like the wrong one, in records that have one like the right one too."""
 
     def test(index: int, _: Group, pick: Pick) -> bool:
-        if (
-            pick.field != wrong.field
-            or None in (pick.node, wrong.node, right.node)
-            or wrong.node == right.node
-        ):
+        if pick.field != wrong.field or None in (pick.node, wrong.node, right.node):
             return False
         on, row = (
             before.sheets[index],
@@ -111,8 +116,8 @@ def _look_at(sheet: Sheet, node: int | None) -> tuple[object, ...]:
 
 
 def _without_conflicts(preview: Preview, learn: Callable[[Marks], Preview]) -> Marks:
-    """First without the guesses for the fields in which the user's word is not kept, then without "
-    "any that lost."""
+    """First without the guesses for the fields in which the user's word is not kept, then without any
+    that lost."""
     marks = preview.marks
     if preview.wrapper is None:
         return _if_better(preview, _without(marks, lambda *_: True), learn)

@@ -46,7 +46,7 @@ def squeezed(text: str) -> str:
 
 def folded(text: str) -> str:
     """`text` without what a browser or an editor may have changed: spaces, quotes and letter case."""
-    return squeezed(text).casefold()
+    return "".join(text.split()).lower() if text.isascii() else squeezed(text).casefold()
 
 
 def link_key(base_url: str, link: str) -> str:
