@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from functools import cached_property, lru_cache
 from itertools import pairwise
-from operator import eq
+from operator import eq, itemgetter
 from typing import NamedTuple, TypeAlias
 
 from ..health.intruders import intruder_words
@@ -173,9 +173,7 @@ class Lookalikes:
         parts, common, names = look.parts, self._common, names_of(self._forest, node)
         lacking, new = common - parts, parts - self._known
         built = _build(parts)
-        rare = {
-            part for part in new if self._shares.get(part, 0) <= _RARE and part[0] not in (_TEXT, _BESIDE)
-        }
+        rare = built - self._known - self._not_rare
         usual = [part for part in lacking if self._shares.get(part, 0) >= _USUAL and part[0] != _BESIDE]
         (shortest, longest), (fewest, most), address = models.lengths, models.links, models.address
         usual_length, spread_of_lengths = self._lengths
@@ -200,7 +198,7 @@ class Lookalikes:
             "own names": len(names & self._names) / len(self._names) if self._names else 0,
             "lacks own names": 1 - len(names & self._names) / len(self._names) if self._names else 0,
             "new own names": any(kind == _OWN for kind, _ in new),
-            "marked as an advert": any(intruder_words(name) for _, name in new),
+            "marked as an advert": any(map(intruder_words, map(itemgetter(1), new))),
             "lacks their figures": models.have_digits and not look.has_digits,
             "no text": not look.length and shortest > 0,
             "shorter": min(max(shortest - look.length, 0), 3),
@@ -313,6 +311,10 @@ class Lookalikes:
         peers = spread(sorted(self._peers_and_heads), 200)
         counts = Counter(part for node in peers for part in self._look(node).parts)
         return {part: count / len(peers) for part, count in counts.items()}
+
+    @cached_property
+    def _not_rare(self) -> set[_Part]:
+        return {part for part, share in self._shares.items() if share > _RARE}
 
     @cached_property
     def _lengths(self) -> tuple[float, float]:

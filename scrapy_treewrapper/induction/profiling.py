@@ -209,11 +209,13 @@ def _common(pages: Sequence[Page], pieces_of: Callable[[Page], Iterator[str]]) -
 
 def _names(page: Page) -> Iterator[str]:
     """Keys, classes and ids that are unusual enough not to be on other sites by chance."""
-    for element in islice(page.root.iter(etree.Element), _MAX_ELEMENTS):
-        for name in f"{element.get('class', '')} {element.get('id', '')}".split():
-            if element.tag == JSON and name.isascii() and name.isalnum() and len(name) > 3:
+    elements = islice(page.root.iter(etree.Element), _MAX_ELEMENTS)
+    written = dict.fromkeys((one.tag == JSON, one.get("class", ""), one.get("id", "")) for one in elements)
+    for is_key, classes, own_id in written:
+        for name in f"{classes} {own_id}".split():
+            if is_key and name.isascii() and name.isalnum() and len(name) > 3:
                 yield f'"{name}"'
-            elif 7 <= len(name) <= 40 and len(words_of(name)) > 1 and quality_of(name) is Quality.MEANINGFUL:
+            elif 7 <= len(name) <= 40 and quality_of(name) is Quality.MEANINGFUL and len(words_of(name)) > 1:
                 yield name
 
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from typing import TypeAlias
 
 from ..documents.text import HIGHLIGHTS
 from ..judgement.sampling import spread
 from .families import names_of
-from .forest import Forest
+from .forest import Forest, Kind
 from .slots import Template
 
 Build: TypeAlias = frozenset[tuple[str, str]]
@@ -19,13 +20,18 @@ _MODELS = 12
 
 def build_of(forest: Forest, node: int, end: int | None = None) -> Build:
     """The tags inside an element, each with its parent's, and the classes there. `end` cuts it short."""
-    tags, parents, parts = forest.tags, forest.parents, set()
+    tags, parents, parts = forest.tags, forest.parents, set[tuple[str, str]]()
     for inner in range(node + 1, min(end or forest.ends[node], node + _LOOKED_AT)):
-        tag, names = forest.kind(inner)
+        tag, names = kind = forest.kind(inner)
         if names or tag not in HIGHLIGHTS or forest.text.length(inner) == forest.text.length(parents[inner]):
-            parts.add((tags[parents[inner]], tag))
-            parts.update((tag, name) for name in sorted(names)[:3])
+            parts.update(_parts_of(tags[parents[inner]], kind))
     return frozenset(parts)
+
+
+@lru_cache(maxsize=4096)
+def _parts_of(parent_tag: str, kind: Kind) -> Build:
+    tag, names = kind
+    return frozenset([(parent_tag, tag), *((tag, name) for name in sorted(names)[:3])])
 
 
 class Likeness:

@@ -178,8 +178,7 @@ class Joiner:
         return steps[number].target if number < len(steps) else None
 
     def complete(self, row: Row, parent: Request, response: Response | None, done: int = 0) -> Any:
-        """The finished item, if it is to be emitted, or else the request for the next page that the "
-        "row needs."""
+        """The finished item, if it is to be emitted, or else the request for the row's next page."""
         steps = self._plans.get(row["wrapper"], [])
         for number in range(done, len(steps)):
             step = steps[number]

@@ -221,12 +221,27 @@ class _Fitter:
             if not any(word in self.data_words for word in words) and not (
                 is_unproven and re.search(r"\d", "".join(words))
             ):
-                edits.append((edit, cost + LARGE * is_private + self._loss_elsewhere(edit)))
-        edits.sort(key=lambda pair: pair[1] - LARGE * proposers[pair[0]] / len(proposing))
+                edits.append((edit, cost + LARGE * is_private))
+        bonus = {edit: LARGE * count / len(proposing) for edit, count in proposers.items()}
         return [
-            *[e for e in edits if not e[0].split][:_TRIED_CUTS],
-            *[e for e in edits if e[0].split][:_TRIED_CUTS],
+            *self._cheapest([one for one in edits if not one[0].split], bonus),
+            *self._cheapest([one for one in edits if one[0].split], bonus),
         ]
+
+    def _cheapest(
+        self, edits: list[tuple[_Edit, float]], bonus: dict[_Edit, float]
+    ) -> list[tuple[_Edit, float]]:
+        """With their losses elsewhere, which are worked out only for those that still have a chance."""
+
+        def rank(pair: tuple[_Edit, float]) -> float:
+            return pair[1] - bonus[pair[0]]
+
+        best: list[tuple[_Edit, float]] = []
+        for edit, cost in sorted(edits, key=rank):
+            if len(best) == _TRIED_CUTS and rank((edit, cost)) >= rank(best[-1]):
+                break
+            best = sorted([*best, (edit, cost + self._loss_elsewhere(edit))], key=rank)[:_TRIED_CUTS]
+        return best
 
     def _loss_elsewhere(self, edit: _Edit) -> float:
         """For the unlabelled texts that the cuts leave nothing of."""
