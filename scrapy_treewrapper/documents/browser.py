@@ -7,7 +7,7 @@ from typing import Any, cast
 
 from lxml import etree
 
-from .parser import Element, check_depth, is_too_deep, parse_html
+from .parser import READS_HTML5, Element, check_depth, is_too_deep, parse_html
 
 #: libxml2 ignores the end of these while a `div` is open in them, and puts their next siblings inside.
 _IGNORED_END = re.compile(r"mismatch: (li|ul|ol|dd|dt|dl|article|section) and (div|li|dd)").search
@@ -21,10 +21,10 @@ _SWAP = re.compile(r"""\$R([CS])\("([^"]{1,80})", ?"([^"]{1,80})"|\$RR\("([^"]{1
 
 def as_in_a_browser(root: Element, text: str, url: str) -> Element:
     """`root` is libxml2's tree of `text`. It is never changed, and mostly is the answer."""
-    own = root
-    if is_too_deep(root):
+    own, said = root, _errors_of_parser(root)
+    if (said is None or "depth" in said or not READS_HTML5) and is_too_deep(root):
         check_depth(own := _by_html5(text), url)
-    elif _may_have_swallowed(root) and (swallowed := _count_swallowed(root)):
+    elif (said is None or _IGNORED_END(said)) and (swallowed := _count_swallowed(root)):
         # A browser nests some of them too. Then the tree stays the one that other pages of the site have.
         own = other if _count_swallowed(other := _by_html5(text)) < swallowed else root
     if (
@@ -37,9 +37,10 @@ def as_in_a_browser(root: Element, text: str, url: str) -> Element:
     return own
 
 
-def _may_have_swallowed(root: Element) -> bool:
+def _errors_of_parser(root: Element) -> str | None:
+    """None if it may not have told them all."""
     errors = cast(Any, root.getroottree().parser).error_log
-    return len(errors) >= _MOST_ERRORS_LOGGED or bool(_IGNORED_END("".join([one.message for one in errors])))
+    return "".join([one.message for one in errors]) if len(errors) < _MOST_ERRORS_LOGGED else None
 
 
 def _count_swallowed(root: Element) -> int:

@@ -16,6 +16,8 @@ class Walks:
         self._root = root
         #: Each stays at its start. `tee` keeps what its twins have read.
         self._unread: dict[Hashable, Iterator[Any]] = {}
+        #: What whole searches have found, by a key of their own.
+        self.matches: dict[Hashable, list[Element]] = {}
 
     def elements(self, tag: str) -> Iterator[Element]:
         self._unread[tag], elements = tee(self._unread.get(tag) or self._root.iter(tag))

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from itertools import islice, repeat
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from lxml import etree
 
@@ -29,6 +29,8 @@ OF_NUMBERS = "0123456789.,+½"
 #: An element with this many inside it is no caption in another spelling, and no number with its unit.
 LARGE = 5
 
+_MOST_STEPS = 20
+_GAPS = " \t\r\n\xa0:："
 _SPACES = re.compile(r"[ \t\r\n]+")
 _WITHOUT_NUMBERS = str.maketrans("", "", OF_NUMBERS + "\xa0")
 _CHEAP = ("attribute", *OF_VALUES)
@@ -75,29 +77,33 @@ def unit_of(text: str) -> str:
 
 
 def initial_of(element: Element) -> str | None:
-    """The first character of its text, or None if that is dear to tell."""
-    first = element
-    while not ((text := first.text) and (text := text.lstrip())):
-        if len(first):
-            first = first[0]
-        elif first is element:
-            return ""
-        else:  # An icon, which mostly stands right before the words.
-            while not (first.tail or "").strip():
-                if first.getnext() is not None or (parent := first.getparent()) is None:
-                    return None
-                if (first := parent) is element:
-                    return ""
-            return (first.tail or "").lstrip()[0]
-    return text[0] if first is element or type(first.tag) is str else None
+    """The first two characters of its first piece of text in lower case, or None if that is dear to find."""
+    node, text, steps = element, element.text, 0
+    while not (text and (text := text.lstrip())):
+        if (steps := steps + 1) > _MOST_STEPS:
+            return None
+        if len(node):
+            node = node[0]
+        else:
+            while node is not element and not (node.tail or "").strip() and node.getnext() is None:
+                node = cast(Element, node.getparent())
+            if node is element:
+                return ""
+            if (text := node.tail) and not text.isspace():
+                continue
+            node = cast(Element, node.getnext())
+        text = node.text if type(node.tag) is str else None
+    return text[:2].lower()
 
 
 def initials_of(test: Test) -> set[str | None]:
     """What `initial_of` may say of an element that passes."""
-    if test.kind != RESPELLED:
-        return {None, *(text.lstrip()[:1] for text in test.texts)}
-    initials = [caption_key(text)[:1] for text in test.texts]
-    return {None, ":", "：", *initials, *map(str.upper, initials)}
+    initials: set[str | None] = {None}
+    for text in test.texts:
+        start = caption_key(text) if test.kind == RESPELLED else text.lstrip()
+        gaps = _GAPS if start[1:2] in ("", " ") else ""
+        initials.update(one.lower() for one in (start[:1], start[:2], *(start[:1] + gap for gap in gaps)))
+    return initials
 
 
 def value_check(test: Test) -> Callable[[str], bool]:
@@ -150,7 +156,7 @@ def _check(test: Test, tag: str) -> Check:
                 len([*islice(element.itersiblings(tag, preceding=from_start), count)]) == count - 1
             )
         case "starts":
-            return lambda element, _: normalized(_first_text(element)).startswith(texts)
+            return _starting_with(texts)
         case "after-text":
             return lambda element, _: normalized(_text_before(element)) in texts
         case "unit":
@@ -187,10 +193,19 @@ def _saying(test: Test) -> Check:
         if initial_of(element) not in initials or not (is_exact or _is_small(element)):
             return False
         page.check_effort()
-        text = _whole_text(element)
-        return text.lstrip()[:1] in initials and spell(text) in texts
+        return spell(_whole_text(element)) in texts
 
     return says
+
+
+def _starting_with(texts: tuple[str, ...]) -> Check:
+    initials = tuple(text[:1] for text in texts)
+
+    def starts(element: Element, _: Page) -> bool:
+        text = (element.text or _first_tail(element)).lstrip(" \t\r\n")
+        return text.startswith(initials) and normalized(text).startswith(texts)
+
+    return starts
 
 
 def _measured_in(units: set[str]) -> Check:
@@ -211,8 +226,8 @@ def _whole_text(element: Element) -> str:
     return etree.tostring(element, method="text", encoding="unicode", with_tail=False)
 
 
-def _first_text(element: Element) -> str | None:
-    return element.text or next((child.tail for child in element if child.tail), None)
+def _first_tail(element: Element) -> str:
+    return next((child.tail for child in element if child.tail), "")
 
 
 def _text_before(element: Element) -> str | None:

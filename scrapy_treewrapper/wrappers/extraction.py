@@ -19,6 +19,9 @@ Record: TypeAlias = dict[str, Any]
 #: For each of some scopes, the values that it has.
 Column: TypeAlias = list[list[Found]]
 
+#: For each of some scopes, a path's matches. None where only a search of its own can tell.
+_Leads: TypeAlias = Sequence[list[Element] | None]
+
 #: A shared list is copied into every record, so it can ask for the square of a page's size at no effort.
 MAX_SHARED_VALUES = 5_000_000
 #: Looking above one record's values for what is unseen costs as much as searching this much of a page.
@@ -42,8 +45,11 @@ class Extraction:
 
     def __init__(self, page: Page, keeps_unclear: bool = False) -> None:
         self.page, self._keeps_unclear = page, keeps_unclear
+        #: Whether a field whose stand-ins are put to the vote may have lacked a value.
+        self.has_gaps = False
         self._has_many = False
         self._shared_values = 0
+        self._latest_leads: tuple[object, object, _Leads] = None, None, []
 
     def findings(self, group: Group, scope: Scope) -> list[Finding]:
         """The group's records in a page or in an outer record."""
@@ -63,6 +69,7 @@ class Extraction:
         for field in group.fields:
             if field.is_shared:
                 self._share(field, found, scope)
+                self.has_gaps |= field.votes
             if field.stand_ins and not field.votes:
                 self._stand_in(field, found)
         return found
@@ -79,7 +86,9 @@ class Extraction:
                 for finding in found:
                     finding.inner[name] = self.findings(field.group, finding.scope)
             elif not field.is_shared:
-                for finding, values in zip(found, self._field_column(field, scopes), strict=True):
+                column = self._field_column(field, scopes)
+                self.has_gaps = self.has_gaps or (field.votes and not all(column))
+                for finding, values in zip(found, column, strict=True):
                     finding.values[name] = values
         return found
 
@@ -137,26 +146,37 @@ class Extraction:
         """
         page, read = self.page, read or (rule.read_or_doubt if self._keeps_unclear else rule.read)
         unseen = () if rule.reading.hidden else self._unseen_for(len(scopes))
+        if most != 1 and not (scopes and isinstance(scopes[0], Run)):
+            return [self._search(rule, scope, read, unseen, most) for scope in scopes]
+        column: Column = []
+        for scope, found in zip(scopes, self._leads(rule, scopes), strict=True):
+            page.check_effort()
+            if found and most == 1 and (match := found[0]) not in unseen and (values := read(match, page)):
+                column.append([(match, values[0])])
+            elif found and isinstance(scope, Run):
+                column.append(self._read_each(found[1:] if most == 1 else found, read, unseen, most))
+            else:
+                column.append([] if found == [] else self._search(rule, scope, read, unseen, most))
+        return column
+
+    def _leads(self, rule: Rule, scopes: Sequence[Scope]) -> _Leads:
+        """All matches in a run, and the first in any other scope. A title and its link often share them."""
+        key = rule.selection, rule.reading.source in BESIDE
+        if self._latest_leads[0] is not scopes or self._latest_leads[1] != key:
+            self._latest_leads = scopes, key, self._new_leads(rule, scopes)
+        return self._latest_leads[2]
+
+    def _new_leads(self, rule: Rule, scopes: Sequence[Scope]) -> _Leads:
         if scopes and isinstance(scopes[0], Run):
             runs = cast("Sequence[Run]", scopes)
-            in_place = matches_in_place(rule.path, rule.reading.source in BESIDE, runs, page)
-            return [
-                self._search(rule, run, read, unseen, most)
-                if found is None
-                else self._read_each(found, read, unseen, most)
-                for run, found in zip(runs, in_place, strict=True)
-            ]
+            return matches_in_place(rule.path, rule.reading.source in BESIDE, runs, self.page)
         places = cast("Sequence[Sequence[Element]]", scopes)
-        if most != 1 or not all(places):
-            return [self._search(rule, roots, read, unseen, most) for roots in places]
-        column: Column = []
-        for roots, found in zip(places, rule.selection.firsts([one[0] for one in places], page), strict=True):
-            page.check_effort()
-            if found and (match := found[0]) not in unseen and (values := read(match, page)):
-                column.append([(match, values[0])])
-            else:
-                column.append(self._search(rule, roots, read, unseen, 1) if found or roots[1:] else [])
-        return column
+        if not all(places):
+            return [None] * len(places)
+        firsts = rule.selection.firsts([roots[0] for roots in places], self.page)
+        if all(firsts):
+            return firsts
+        return [found or (None if roots[1:] else []) for roots, found in zip(places, firsts, strict=True)]
 
     def _search(
         self, rule: Rule, scope: Scope, read: Read, unseen: Container[Element], most: int
@@ -171,7 +191,12 @@ class Extraction:
 
     def _unseen_for(self, records: int) -> Container[Element]:
         page = self.page
-        if records > 1 and page.keeps_source and records * _CHARACTERS_PER_RECORD > len(page.source):
+        if (
+            not self._has_many
+            and records > 1
+            and page.keeps_source
+            and records * _CHARACTERS_PER_RECORD > len(page.source)
+        ):
             self._has_many = True
         return page.unseen if self._has_many else page.unseen_by_ancestors
 
@@ -207,6 +232,7 @@ class Extraction:
         return 2 * seen >= len(layout.landmarks)
 
     def _ungrouped(self, layout: Layout, fields: list[Field], scope: Scope) -> list[Finding]:
+        self.has_gaps = True
         fields = sorted(fields, key=lambda f: layout.order.index(f.name) if f.name in layout.order else 0)
         columns = [self.all_values(field.rules, scope) for field in fields]
         rows = (

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from itertools import islice, pairwise
+from typing import cast
 
 from ..documents.page import Element
 from .extraction import Finding
 from .model import Group
-from .scopes import elements_of
 
 _DEEPEST_SLIP = 6
 
 
 def part_nested(findings: list[Finding], group: Group) -> None:
     """Two matches are two records if some field has a value of its own in each."""
-    heads = [elements_of(finding.scope)[0] for finding in findings]
+    heads = [cast("Sequence[Element]", finding.scope)[0] for finding in findings]
     if len(set(map(Element.getparent, heads))) < 2:
         return
     single = [

@@ -131,8 +131,10 @@ def _anchored(path: Path) -> Path:
     if len(path) < 2 or path[0].axis != INSIDE or path[1].axis not in (CHILD, INSIDE):
         return path
     outer, inner = path[:2]
-    is_rare = inner.tag == "h1" or (inner.tag not in _COMMON and _attribute_sieve(inner).part)
-    if not is_rare or outer.tag not in _COMMON or _ids_of(outer) or is_counted(inner):
+    is_sieved = _attribute_sieve(inner).part and inner.tag not in ("*", outer.tag)
+    is_rare = inner.tag == "h1" or (is_sieved and (inner.tag not in _COMMON or outer.tag == "div"))
+    is_plain = all(test.kind in OF_VALUES for test in outer.tests) and not _ids_of(outer)
+    if not (is_rare and is_plain and outer.tag in _COMMON) or is_counted(inner):
         return path
     within = Test(IN_PARENT if inner.axis == CHILD else "inside", step=outer)
     return Step(inner.tag, (*inner.tests, within)), *path[2:]
@@ -253,17 +255,25 @@ def _from_a_row(move: _Move, step: Step) -> _Move:
     return from_a_row
 
 
+@lru_cache(maxsize=4096)
 def _from_the_top(step: Step) -> _Move:
+    """Many rules start with the same step, so a page remembers what it has led to."""
     passes, search, ids = check_of(step), _on_the_page(step), _ids_of(step)
 
-    def from_the_top(start: Element, page: Page, is_one_enough: bool) -> list[Element]:
-        if ids and is_one_enough:
+    def first(start: Element, page: Page) -> list[Element]:
+        if ids:
             known = cast("list[Element]", _BY_ID(start, id=ids[0]))
             if known and _itself(known[0], step.tag) and passes(known[0], page):
                 return known[:1]
             if not known and page.keeps_source and PLAIN_NAME.fullmatch(ids[0]) and ids[0] not in page.source:
                 return []
-        return list(islice(search(page), 1) if is_one_enough else search(page))
+        return list(islice(search(page), 1))
+
+    def from_the_top(start: Element, page: Page, is_one_enough: bool) -> list[Element]:
+        known, key = page.walks.matches, (search, is_one_enough)
+        if key not in known:
+            known[key] = first(start, page) if is_one_enough else list(search(page))
+        return known[key].copy()
 
     return from_the_top
 

@@ -48,8 +48,10 @@ class TreeWrapper(Wrapper):
     def findings(self, page: Page) -> list[Finding]:
         page = self.view(page)
         with Effort(page):
-            findings = Extraction(page, keeps_unclear=True).findings(self.group, page.roots())
-            CrossCheck(page, self.setting.profile).fill_gaps(self.group, findings)
+            extraction = Extraction(page, keeps_unclear=True)
+            findings = extraction.findings(self.group, page.roots())
+            if extraction.has_gaps:
+                CrossCheck(page, self.setting.profile).fill_gaps(self.group, findings)
         if self.group.layout.kind == ELEMENT:
             part_nested(findings, self.group)
         set_aside_unclear(self.group, findings)

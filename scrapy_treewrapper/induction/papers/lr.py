@@ -3,14 +3,16 @@ because it alone must also skip what lies between and around the records."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from itertools import product
 
-from ...examples.example import Example, Label, labels_in
+from ...examples.example import Example, Label, LabelledValue, labels_in
 from ...examples.not_found import not_found_error
 from ...examples.schema import Schema
+from ...values.links import absolute
+from ...values.texts import value_key
 from ...wrappers.lr import DECODERS, LRField, LRWrapper
-from .lr_checking import find_flaw, key_of
+from .lr_checking import find_flaw
 from .lr_delimiters import Spot, left_delimiters, right_delimiters
 from .lr_placing import NoFitError, PlacedRecord, Placer, Placing
 from .lr_source import PageSource
@@ -102,8 +104,8 @@ class _Learner:
         for written_as, mark in product(dict.fromkeys([likely, *DECODERS]), marks):
             field = LRField(name, "", "", written_as, kind, mark, name in self._schema.list_fields)
             if all(
-                key_of(field, field.read(source.text[span.start : span.end], source.page.base_url), source)
-                == key_of(field, label, source)
+                _key_of(field, field.read(source.text[span.start : span.end], source.page.base_url), source)
+                == _key_of(field, label, source)
                 for (source, span), label in zip(spots, labels, strict=True)
             ):
                 return field
@@ -141,6 +143,12 @@ class _Learner:
             for example, source in self._pages
         )
         return next(filter(None, flaws), None)
+
+
+def _key_of(field: LRField, value: LabelledValue, source: PageSource) -> Hashable:
+    for label in labels_in(value):
+        return value_key(absolute(source.page.base_url, str(label)) if field.type == "link" else label)
+    return None
 
 
 def _rows(example: Example, source: PageSource, schema: Schema) -> list[PlacedRecord]:

@@ -251,8 +251,10 @@ class _Inquiry:
                 else None
             )
         if name not in self._known_parts:
+            # What stands beside the field in any record is not its other form.
+            everything = (one for _, matches in self.read for one in matches[:50])
             self._known_parts[name] = {
-                part for k in self.known[:50] if labels_in(k.record[name]) for part in _parts(k)
+                part for one in everything if labels_in(one.record[name]) for part in _parts(one)
             }
         return frozenset(sorted(_parts(match) - self._known_parts[name], key=repr)[:1]) or None
 

@@ -2,62 +2,47 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Hashable
-from typing import TypeAlias
+from collections import defaultdict
 
-from ...examples.example import LabelledRecord, dotted_labels
-from ...examples.pairing import text_of_html
-from ...values.texts import label_keys, value_key
+from ...examples.example import Label, LabelledRecord, dotted_labels
+from ...examples.pairing import Extracted
 from ...wrappers.extraction import Extraction, record_of
 from ...wrappers.model import Group
+from ..lessons import Lesson
 from ..records import Task
-
-Key: TypeAlias = tuple[str, Hashable]
-
-_CANDIDATES = 50
 
 
 def misfit_share(group: Group, task: Task) -> float:
-    """The labels that are missing from their record and the values that the labels rule out, over all
-    labels."""
+    """The labels that their record lacks and the values that the labels rule out, over all labels."""
     wrong = total = 0
     for (page, scope), lesson in zip(task.study.forest.regions, task.lessons, strict=True):
-        if not lesson.records and not lesson.complete and not lesson.rejections:
-            continue
-        records = [record_of(group, finding) for finding in Extraction(page).findings(group, scope)]
-        found = [
-            Counter(
-                (n, value_key(text_of_html(str(v)) if n in task.html_fields else v))
-                for n, v in dotted_labels(record)
-            )
-            for record in records
-        ]
-        holders: dict[Key, list[int]] = {}
-        for number, keys in enumerate(found):
-            for key in keys:
-                holders.setdefault(key, []).append(number)
-
-        def keys_of(
-            labels: LabelledRecord, holders: dict[Key, list[int]] = holders, base: str = page.base_url
-        ) -> Counter[Key]:
-            options = (
-                [(name, key) for key in label_keys(label, base)] for name, label in dotted_labels(labels)
-            )
-            return Counter(next((key for key in keys if key in holders), keys[0]) for keys in options)
-
-        free = set(range(len(found)))
-        for record in lesson.records:
-            wanted = keys_of(record.labels)
-            rarest = sorted((holders[key] for key in wanted if key in holders), key=len)[:2]
-            near = [number for numbers in rarest for number in numbers if number in free][:_CANDIDATES]
-            partner = max(near, key=lambda number: (found[number] & wanted).total(), default=None)
-            given = Counter[Key]() if partner is None else found[partner]
-            free.discard(partner)
-            total += wanted.total()
-            wrong += (wanted - given).total() + (given - wanted).total() * lesson.complete
-        rejected = [keys_of(rejection.labels) for rejection in lesson.rejections if not rejection.name]
-        wrong += sum(
-            found[n].total() for n in free if lesson.complete or any(keys <= found[n] for keys in rejected)
-        )
+        if lesson.records or lesson.complete or lesson.rejections:
+            records = [record_of(group, finding) for finding in Extraction(page).findings(group, scope)]
+            wrong += _misfits(Extracted(records, page, task.html_fields), lesson)
+            total += sum(_size_of(record.labels) for record in lesson.records)
     return wrong / max(total, 1)
+
+
+def _misfits(extracted: Extracted, lesson: Lesson) -> int:
+    labelled = [record.labels for record in lesson.records]
+    partners, count = extracted.pair(labelled, lesson.complete), 0
+    for number, labels in enumerate(labelled):
+        wanted = _by_field(labels)
+        given = _by_field(extracted.records[partners[number]] if number in partners else {})
+        for name in {*wanted, *given}:
+            missed, extra = extracted.differences(name, wanted[name], given[name])
+            count += len(missed) + (len(extra) if lesson.complete else 0)
+    rejected = (n for one in lesson.rejections if not one.name for n in extracted.described_by(one.labels))
+    unwanted = set(range(len(extracted.records)) if lesson.complete else rejected) - set(partners.values())
+    return count + sum(_size_of(extracted.records[position]) for position in unwanted)
+
+
+def _by_field(record: LabelledRecord) -> defaultdict[str, list[Label]]:
+    values = defaultdict(list)
+    for name, value in dotted_labels(record):
+        values[name].append(value)
+    return values
+
+
+def _size_of(record: LabelledRecord) -> int:
+    return sum(1 for _ in dotted_labels(record))
