@@ -5,6 +5,7 @@ from __future__ import annotations
 from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
+from .exporters.formats import EXPORTERS
 from .middlewares.downloads import BOUNDS_PRIORITY, SECRETS_PRIORITY, SENT_BODY_PRIORITY
 from .sessions.curl import CURL_FILE
 from .sessions.middlewares import EXPIRY_PRIORITY, LENDING_PRIORITY
@@ -46,18 +47,6 @@ _COMPONENTS: tuple[tuple[str, str, int, tuple[str, ...]], ...] = (
     ),
     ("ITEM_PIPELINES", "pipelines.rewrite.RewritePipeline", 40, ("TREEWRAPPER_REWRITE",)),
 )
-_EXPORTERS = {
-    "csv": "csv.CsvExporter",
-    "xml": "xml.XmlExporter",
-    "json": "json.JsonExporter",
-    "jsonlines": "json.JsonLinesExporter",
-    "jsonl": "json.JsonLinesExporter",
-    "jl": "json.JsonLinesExporter",
-    "xlsx": "xlsx.XlsxExporter",
-    "sqlite": "sqlite.SqliteExporter",
-    "parquet": "parquet.ParquetExporter",
-}
-EXPORTERS = {name: f"{__package__}.exporters.{path}" for name, path in _EXPORTERS.items()}
 
 
 class Addon:

@@ -10,8 +10,9 @@ from typing import cast
 
 from lxml import etree
 
+from .captions import caption_key
 from .parser import Element
-from .text import caption_key, seen_text
+from .text import seen_text
 
 MAX_COLSPAN = 1000  # As in browsers.
 MAX_SLOTS = 2_000_000

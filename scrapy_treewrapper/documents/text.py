@@ -102,11 +102,6 @@ def title_for(element: Element, text: str) -> str:
     return ""
 
 
-def caption_key(text: str) -> str:
-    """Equal for captions that differ only in case, spaces or colons."""
-    return " ".join(text.replace(":", " ").replace("：", " ").lower().split())
-
-
 def lines_of(element: Element, without: Container[Element] = ()) -> list[str]:
     return _filled(_flow(element.text, element, _LINE_BREAK, without.__contains__).split(_LINE_BREAK))
 

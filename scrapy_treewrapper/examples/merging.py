@@ -239,7 +239,9 @@ def _check_rejections(example: Example) -> None:
         if number not in places.rejected_records
         for prefix, record in rejections_in(rejected)
     ]
-    for number, record in enumerate(example.records if values or records else ()):
+    if not values and not records:
+        return
+    for number, record in enumerate(example.records):
         origin = example.origin_of(number)
         for name, label in dotted_labels(record):
             if (name, value_key(label)) in values:

@@ -41,6 +41,11 @@ class PageTexts:
         #: Runs of text, unbroken by inline markup.
         self.runs = [text for run in runs if (text := " ".join("".join(run).split()))]
 
+    @cached_property
+    def pieces(self) -> list[str]:
+        """Each text node by itself, since inline markup may be all that stands between two words."""
+        return [str(piece) for root in self.page.roots() for piece in root.itertext()]
+
     def has_text(self, text: str) -> bool:
         """Whether the page's text or an attribute spells `text`, from word edge to word edge."""
         exact = re.search(rf"(?<!\w){re.escape(text)}(?!\w)", self._markup_text)
@@ -49,16 +54,19 @@ class PageTexts:
     @cached_property
     def dates(self) -> set[str]:
         """Every date that the page may mean, in each ISO form."""
-        # Inline markup may be all that stands between a date and the next number.
-        pieces = [str(piece) for root in self.page.roots() for piece in root.itertext()]
-        texts = {*self.runs, *pieces, *(value for _, value in self.attributes), *self.scripts, *self.comments}
+        texts = {
+            *self.runs,
+            *self.pieces,
+            *(value for _, value in self.attributes),
+            *self.scripts,
+            *self.comments,
+        }
         found = (Date.occurrences(" ".join(text.split()), self.page) for text in texts)
         return {str(occurrence.value) for some in found for occurrence in some}
 
     @cached_property
     def _markup_text(self) -> str:
-        pieces = (str(piece) for root in self.page.roots() for piece in root.itertext())
-        return " ".join([*self.runs, *pieces, *(value for _, value in self.attributes)])
+        return " ".join([*self.runs, *self.pieces, *(value for _, value in self.attributes)])
 
 
 def unescaped(script: str) -> str:

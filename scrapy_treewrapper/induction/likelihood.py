@@ -7,7 +7,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection
 from functools import cached_property, lru_cache
-from itertools import pairwise
 from operator import eq, itemgetter
 from typing import NamedTuple, TypeAlias
 
@@ -76,7 +75,7 @@ class Lookalikes:
         self._names = frozenset.intersection(*(names_of(forest, node) for node in self._models))
         self._unwanted = unwanted
         self._kinds = {forest.kind(node) for node in self._models}
-        self._are_nested = any(forest.holds(*pair) for pair in pairwise(self._heads))
+        self._are_nested = forest.are_nested(heads)
         sizes = [self._end_of(node) - node for node in self._models]
         self._sizes = min(sizes) / 3, max(sizes) * 3
         left_out = {*heads, *(outer for node in heads for outer in forest.ancestors(node))}

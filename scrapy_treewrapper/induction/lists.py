@@ -6,7 +6,6 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
 from statistics import median
 
 from ..examples.example import LabelledRecord, dotted_labels
@@ -109,8 +108,7 @@ class _ListLearner:
         name."""
         layout, records = group.layout, [placed.record.labels for placed in self.outline.binding]
         is_named = all(path[-1].tests or path[-1].tag in ("li", "article") for path in layout.paths)
-        matches = sorted({node for path in layout.paths for node in self.study.matches(path)})
-        is_named &= not any(self.forest.holds(*pair) for pair in pairwise(matches))
+        is_named &= not self.forest.are_nested({n for path in layout.paths for n in self.study.matches(path)})
         keys = [
             name for name in layout.usual if 2 * len({str(labels[name]) for labels in records}) > len(records)
         ]

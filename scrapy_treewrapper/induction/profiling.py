@@ -10,8 +10,9 @@ from statistics import median_low
 
 from lxml import etree
 
+from ..documents.captions import caption_before
 from ..documents.page import Element, Page
-from ..documents.text import UNSEEN, collapse, text_of
+from ..documents.text import UNSEEN
 from ..examples.example import Example, dotted_labels
 from ..health.intruders import intruder_marks, words_of
 from ..health.profile import LONGEST_SAMPLE, FieldProfile, Mark, Profile
@@ -37,7 +38,6 @@ _MAX_ELEMENTS = 5000
 _MAX_PAGES = 10
 _SAMPLES = 4
 _FOR_TRAITS = 40
-_LONGEST_CAPTION = 30
 #: Forms are kept if there were this many values, and each form had at least two of them.
 _VALUES_FOR_FORMS = 12
 _MAX_FORMS = 3
@@ -176,25 +176,6 @@ def _is_found_once(field: Field, having: Sequence[tuple[Page, Match]]) -> bool:
 def _captions(elements: Sequence[Element]) -> tuple[str, ...]:
     counts = Counter(map(caption_before, elements))
     return tuple(caption for caption, count in counts.items() if caption and 2 * count > len(elements))
-
-
-def caption_before(element: Element) -> str:
-    """The few words that stand before a value, or its key in JSON."""
-    if element.tag == JSON:
-        return element.get("class", "")
-    for node in (element, *islice(element.iterancestors(), 2)):
-        before, parent = node.getprevious(), node.getparent()
-        text = collapse(before.tail if before is not None else parent.text if parent is not None else "")
-        if (
-            not any(map(str.isalnum, text))
-            and before is not None
-            and isinstance(before.tag, str)
-            and len(before) < 4
-        ):
-            text = text_of(before)
-        if any(map(str.isalnum, text)):
-            return text if len(text) <= _LONGEST_CAPTION else ""
-    return ""
 
 
 def _common(pages: Sequence[Page], pieces_of: Callable[[Page], Iterator[str]]) -> list[str]:

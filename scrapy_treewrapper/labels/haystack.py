@@ -10,13 +10,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from lxml import etree
-
 from ..crawling.fetching.pagefiles import is_url
 from ..documents.page import Page
-from ..documents.text import text_of
 from ..examples.example import Label, LabelledRecord, dotted_labels
-from ..examples.page_texts import unescaped
+from ..examples.page_texts import PageTexts, unescaped
 from ..values.links import absolute
 from .feed import Item
 
@@ -40,17 +37,13 @@ class Haystack:
 
     @classmethod
     def of(cls, page: Page) -> Haystack:
-        texts = [text_of(root) for root in page.roots()]
-        for element in (element for root in page.roots() for element in root.iter("*")):
-            texts += [str(value) for name, value in element.items() if name not in ("class", "style")]
-            if link := element.get("href") or element.get("src"):
-                texts.append(absolute(page.base_url, link))
-        hidden = (node for root in page.roots() for node in root.iter("script", etree.Comment))
-        texts += [unescaped(node.text or "") for node in hidden]
-        text = " ".join(texts)
-        # Inline markup may split a word, or be all that stands between two.
-        pieces = " ".join(str(piece) for root in page.roots() for piece in root.itertext())
-        return cls(_letters(text), _words(text) | _words(pieces), page.is_json)
+        texts = PageTexts(page)
+        values = [value for name, value in texts.attributes if name not in ("class", "style")]
+        links = [
+            absolute(page.base_url, value) for name, value in texts.attributes if name in ("href", "src")
+        ]
+        text = " ".join([*texts.runs, *values, *links, *texts.scripts, *map(unescaped, texts.comments)])
+        return cls(_letters(text), _words(text) | _words(" ".join(texts.pieces)), page.is_json)
 
     def evidence(self, item: Item, without: str | None = None) -> int:
         """How much of the item the page shows. A long value is less likely to be there by chance."""

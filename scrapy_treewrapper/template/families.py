@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass
 
+from ..documents.captions import CAPTION_TAGS
 from ..wrappers.paths import JSON
 from .forest import NONE, Forest
 from .names import Quality, is_an_id, quality_of
 
 #: Attributes that say what an element is, as a class does.
 NAMING_ATTRIBUTES = ("itemprop", "property", "name", "data-testid", "data-test", "data-qa", "data-label")
-CAPTION_TAGS = frozenset(("th", "dt", "label", "legend", "caption", "summary"))
 
 _LONGEST_CAPTION = 40
 _FARTHEST_CAPTION = 30

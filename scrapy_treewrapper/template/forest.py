@@ -6,6 +6,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple, TypeAlias, cast
 
 import numpy as np
@@ -173,6 +174,9 @@ class Forest:
 
     def holds(self, outer: int, inner: int) -> bool:
         return outer <= inner < self.ends[outer]
+
+    def are_nested(self, nodes: Iterable[int]) -> bool:
+        return any(self.holds(*pair) for pair in pairwise(sorted(nodes)))
 
     def ancestors(self, node: int, most: int = MAX_DEPTH) -> list[int]:
         """From the parent outwards."""

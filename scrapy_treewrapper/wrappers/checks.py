@@ -10,8 +10,9 @@ from typing import TypeAlias, cast
 
 from lxml import etree
 
+from ..documents.captions import caption_key
 from ..documents.page import Element, Page
-from ..documents.text import caption_key, seen_text, text_of
+from ..documents.text import seen_text, text_of
 from ..health.shapes import form_of
 from .paths import Step, Test
 

@@ -31,6 +31,7 @@ def _number_rules(content: dict[str, Any]) -> Iterator[dict[str, Any]]:
 
 def _rules_in(content: dict[str, Any]) -> Iterator[dict[str, Any]]:
     fields = content.get("fields")
-    for entry in (*(fields.values() if isinstance(fields, dict) else ()), content.get("next_page")):
-        rules = entry.get("rules") if isinstance(entry, dict) else None
-        yield from (rule for rule in rules if isinstance(rule, dict)) if isinstance(rules, list) else ()
+    entries = list(fields.values()) if isinstance(fields, dict) else []
+    for entry in (*entries, content.get("next_page")):
+        if isinstance(entry, dict) and isinstance(rules := entry.get("rules"), list):
+            yield from (rule for rule in rules if isinstance(rule, dict))

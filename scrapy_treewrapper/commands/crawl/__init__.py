@@ -22,7 +22,7 @@ from scrapy.utils.misc import load_object
 
 from ...crawling.addon import Addon
 from ...crawling.changes.tracker import KINDS
-from ...crawling.exporters.provenance import JSON_FORMATS
+from ...crawling.exporters.formats import EXPORTERS
 from ...crawling.fetching.pagefiles import is_url
 from ...crawling.fetching.running import given_on_command_line, run_spider, was_interrupted
 from ...crawling.middlewares.extract import ExtractMiddleware
@@ -248,10 +248,7 @@ def _crawl_settings(options: argparse.Namespace, project: Settings, plan: Plan) 
                 raise TreeWrapperError(f"{wrapper} is a wrapper of this crawl. Give the feed another name.")
     if options.rows:
         feeds = chosen.get("FEEDS") or settings.getdict("FEEDS")
-        if all(
-            feed.get("format") in (*JSON_FORMATS, "xml", "xlsx", "sqlite", "parquet")
-            for feed in feeds.values()
-        ):
+        if all(feed.get("format") in EXPORTERS.keys() - {"csv"} for feed in feeds.values()):
             raise UsageError("--rows shapes a CSV feed, so give one, as in -O records.csv")
         chosen["TREEWRAPPER_CSV_ROWS"] = options.rows
     settings["FEED_STORAGES"].setdefault("stdout", StandardOutput)

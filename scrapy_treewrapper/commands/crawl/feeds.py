@@ -14,7 +14,7 @@ from typing import Any
 from scrapy.settings import Settings
 from scrapy.utils.conf import feed_process_params_from_cli
 
-from ...crawling.addon import EXPORTERS
+from ...crawling.exporters.formats import CLOSED_FORMATS, EXPORTERS
 from ...crawling.exporters.parquet import check_pyarrow
 from ...crawling.verdict.claims import local_file
 from ...crawling.verdict.job import CLOSED, FINISHED, Job
@@ -22,8 +22,6 @@ from ...errors import TreeWrapperError
 from ..reports.terminal import report
 from .spider import WrapperSpider
 from .uploads import Upload
-
-_CLOSED_FORMATS = ("json", "xml", "xlsx", "parquet")
 
 
 def named_feeds(options: argparse.Namespace, settings: Settings) -> dict[str, Any]:
@@ -129,7 +127,7 @@ def _check_writable(path: Path) -> None:
 
 
 def _check_can_grow(path: Path, feed_format: str | None, is_resumed: bool) -> None:
-    if feed_format in _CLOSED_FORMATS and path.is_file() and path.stat().st_size:
+    if feed_format in CLOSED_FORMATS and path.is_file() and path.stat().st_size:
         fix = (
             "It has the job's earlier records, so write the rest to a file of another name."
             if is_resumed

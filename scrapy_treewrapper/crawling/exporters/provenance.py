@@ -15,9 +15,10 @@ from weakref import WeakKeyDictionary
 from itemadapter import ItemAdapter, is_item
 from scrapy.crawler import Crawler
 
+from .formats import JSON_FORMATS
+
 #: What a spreadsheet would run. Apostrophes count too, so that taking one off again is never ambiguous.
 FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
-JSON_FORMATS = frozenset(("json", "jsonlines", "jsonl", "jl"))
 #: A value reaches its feed soon after it was handed out, so the latest traces are enough.
 _MOST_TRACES = 100_000
 #: A formula is known by this much of its start, and so also when more text has been added to it.
@@ -39,7 +40,7 @@ class Provenance:
         if crawler not in _BY_CRAWLER:
             # JSON writes our values as it does any others, so it never asks whose they are.
             formats = {feed.get("format") for feed in crawler.settings.getdict("FEEDS").values()}
-            _BY_CRAWLER[crawler] = cls(not formats or not formats <= JSON_FORMATS)
+            _BY_CRAWLER[crawler] = cls(not formats or not formats <= {*JSON_FORMATS})
         return _BY_CRAWLER[crawler]
 
     @property

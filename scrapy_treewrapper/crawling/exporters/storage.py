@@ -13,6 +13,7 @@ from scrapy import Spider
 from scrapy.extensions import feedexport
 
 from .failures import FeedError, report_failure
+from .formats import LINES_FORMATS
 
 
 class FileFeedStorage(feedexport.FileFeedStorage):
@@ -23,7 +24,7 @@ class FileFeedStorage(feedexport.FileFeedStorage):
     def __init__(self, uri: str, *, feed_options: dict[str, Any] | None = None) -> None:
         super().__init__(uri, feed_options=feed_options)
         options = feed_options or {}
-        is_of_lines = options.get("format") in ("jsonlines", "jsonl", "jl")
+        is_of_lines = options.get("format") in LINES_FORMATS
         self._is_of_lines = is_of_lines and not options.get("postprocessing")
 
     def open(self, spider: Spider) -> IO[bytes]:

@@ -135,7 +135,7 @@ class Options:
             follow=mapping(settings, "TREEWRAPPER_FOLLOW"),
             changes=text(settings, "TREEWRAPPER_CHANGES"),
             changes_key=text_list(settings, "TREEWRAPPER_CHANGES_KEY"),
-            changes_may_shrink=str(settings.get("TREEWRAPPER_CHANGES_MAY_SHRINK")).lower() in ("1", "true"),
+            changes_may_shrink=flag(settings, "TREEWRAPPER_CHANGES_MAY_SHRINK", False),
             failed_pages_dir=text(settings, "TREEWRAPPER_FAILED_PAGES_DIR"),
             close_on_failures=whole_number(settings, "TREEWRAPPER_CLOSE_ON_FAILURES", 0, most=FAILURE_WINDOW),
             problems_field=text(settings, "TREEWRAPPER_PROBLEMS_FIELD"),

@@ -144,10 +144,10 @@ class _Siblings:
         ]
         parents = sorted(like_parents(self.template, {span.parent for span in self.spans}))
         siblings = [node for parent in parents for node in self.children(parent) if forest.tags[node] == tag]
-        alike, period = self._alike(markers, inside, siblings), 0
+        shared = frozenset.intersection(*(forest.kind(node)[1] for node in markers))
+        alike, period = self._alike(markers, shared, inside, siblings), 0
         known = set(alike or ())
-        own_names = frozenset.intersection(*(forest.kind(node)[1] for node in markers))
-        is_named = bool(own_names.difference(*(forest.kind(node)[1] for node in inside)))
+        is_named = bool(shared.difference(*(forest.kind(node)[1] for node in inside)))
         # Two markers in a row would leave a record with less than any labelled one has. But a name that
         # only the markers have is surer than that.
         is_cramped = (
@@ -162,17 +162,18 @@ class _Siblings:
             return None
         return Marking(markers, [node for node in alike if node not in markers], inside, period)
 
-    def _alike(self, markers: list[int], inside: list[int], siblings: list[int]) -> list[int] | None:
+    def _alike(
+        self, markers: list[int], shared: frozenset[str], inside: list[int], siblings: list[int]
+    ) -> list[int] | None:
         """The siblings that look more like a marker than like anything within a record."""
         forest = self.forest
 
         # Where each marker has a class of its own, the ones that they share say what a marker is.
-        own_names = {forest.kind(node)[1] for node in markers}
-        shared = frozenset.intersection(*own_names) if len(own_names) > 1 else frozenset()
+        are_varied = len({forest.kind(node)[1] for node in markers}) > 1
 
         def looks(node: int) -> tuple[object, ...]:
             names = forest.kind(node)[1]
-            return shared if shared and shared <= names else names, self._is_blank_line(node)
+            return shared if are_varied and shared and shared <= names else names, self._is_blank_line(node)
 
         known = {looks(node) for node in markers}
         same = [node for node in siblings if looks(node) in known]

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from ...documents.captions import CAPTION_TAGS
 from ...documents.page import Element
 from ...health.intruders import words_of
-from ...template.families import CAPTION_TAGS
 from ...template.forest import NONE, Forest
 from ...template.names import Quality, is_commonplace, quality_of
 from ...wrappers.checks import normalized

@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import islice
 from statistics import median_low
 
+from ...documents.captions import caption_before
 from ...documents.page import XML
 from ...documents.text import BLOCKS, ELLIPSES, HIGHLIGHTS, UNSEEN, seen_text, title_for
 from ...health.shapes import form_of
@@ -26,7 +27,6 @@ from ...wrappers.cuts import Cut
 from ...wrappers.paths import HTML, JSON
 from ...wrappers.reading import Reading
 from ..binding.columns import Column
-from ..profiling import caption_before
 from ..study import Study
 
 #: A slot that fewer scopes have is not the template's.

@@ -7,18 +7,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
+from ...documents.captions import CAPTION_TAGS, caption_before
 from ...documents.page import XML
 from ...health.intruders import words_of
 from ...health.shapes import form_of, shape_of
 from ...judgement.sampling import spread
-from ...template.families import CAPTION_TAGS
 from ...values.currencies import Currency
 from ...values.dates import Date
 from ...values.links import Link
 from ...values.numbers import Number
 from ...values.texts import folded
 from ...wrappers.paths import JSON
-from ..profiling import caption_before
 from .findings import FoundColumn, Survey
 from .vocabulary import FACTS
 

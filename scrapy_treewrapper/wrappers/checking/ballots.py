@@ -187,7 +187,7 @@ class Poll:
         seconds = self._second_matches(asked) if asked is self._filled else {}
         suspects = set(asked if self._setting == PAGE else seconds)
         suspects.update(self._lacking_figures(asked), *differing)
-        for place, number in enumerate(asked if suspects else ()):
+        for place, number in enumerate(asked):
             if number in suspects:
                 votes = [
                     _Vote(rule, self._weight_of(rule), column[place], len(numbers) / len(self._own))
@@ -312,8 +312,10 @@ class Poll:
 
     def _second_matches(self, asked: Sequence[int]) -> dict[int, list[Found]]:
         """Another value that the rule finds right beside its first, where in training it never did."""
+        if not self._seen.once:
+            return {}
         seconds = {}
-        for number in asked if self._seen.once else ():
+        for number in asked:
             ours = self._own[number]
             element = ours[0][0]
             if _has_twin(element):
