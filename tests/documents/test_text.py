@@ -4,6 +4,7 @@ import pytest
 
 from scrapy_treewrapper.documents import text
 from scrapy_treewrapper.documents.amounts import amount_of
+from scrapy_treewrapper.documents.captions import caption_key
 from scrapy_treewrapper.documents.page import as_page
 
 
@@ -100,7 +101,7 @@ def test_cents_in_an_element_of_their_own(html, amount):
 
 
 def test_captions_compare_without_case_and_colons():
-    assert text.caption_key(" Largest\xa0 Town :") == text.caption_key("largest town：") == "largest town"
+    assert caption_key(" Largest\xa0 Town :") == caption_key("largest town：") == "largest town"
 
 
 def test_deep_trees_need_no_recursion():
