@@ -12,7 +12,7 @@ from .trials import AS_GIVEN, Trial
 Notes = Sequence[tuple[Trial, Evidence]]
 
 #: The share of right pages on which a doubt may be told. With fewer, pages of one record hide many errors.
-FALSE_ALARMS = 0.05
+FALSE_ALARMS = 0.04
 _FIGURES = ("value F1", "record F1", "precision", "silent", "false alarms", "real doubts")
 
 
