@@ -424,7 +424,10 @@ def _from_response(response: Any, url: str) -> Page:
         if data := _data_page(text, url, exchange):
             return data
     if for_this_parser(text) == text:
-        selector = response.selector
+        try:
+            selector = response.selector
+        except ValueError:  # A malformed <base>, with the last w3lib that Python 3.10 can have.
+            return _html_page(text, url, exchange)
         if selector.type == "html" and isinstance(selector.root, Element):
             root = as_in_a_browser(with_quick_elements(selector.root), text, url)
             return Page(root, url, lambda: text, exchange)
