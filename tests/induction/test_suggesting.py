@@ -270,3 +270,20 @@ def test_a_fact_is_one_column_under_its_own_name(part, name, value):
 def test_a_class_about_looks_names_no_column():
     assert "size" not in first_with('<span class="size-small">{n} big bags</span>')
     assert "size" in first_with('<span class="pack-size">{n} big bags</span>')
+
+
+def test_a_template_in_a_script_gives_a_page_no_column():
+    def product(name, number):
+        blueprint = (
+            f'<div class="product-image"><img class="main-image" src="<%= items[{number}].image %>"></div>'
+        )
+        return f"""<html><head><title>{name}</title></head><body><main><h1>{name}</h1>
+        <span class="price">${number}.50</span><p>{name} is picked by hand, and dried for {number} days.</p></main>
+        <script type="text/template">{{}} {blueprint}</script></body></html>"""
+
+    pages = [
+        product(name, number) for number, name in enumerate(("Assam tea", "Sencha tea", "Oolong tea"), 3)
+    ]
+    (record,) = tw.suggest(pages)[0].extract(pages[0])
+    assert record["price"] == 3.5
+    assert "items[" not in str(record)

@@ -87,7 +87,7 @@ class CsvTable:
         """Call it once the stream has been detached."""
         self._file.flush()
         missing = ", ".join(filter(None, self.titles[self._header_width :]))
-        if not self._header_width or not missing or has_failed(self._file):
+        if not 0 < self._header_width < len(self.titles) or has_failed(self._file):
             return
         if self._path:
             self._replace_with_widened(self._path, missing)

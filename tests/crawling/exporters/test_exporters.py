@@ -9,7 +9,7 @@ import numpy as np
 import pydantic
 import pytest
 import scrapy
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from lxml import etree
 
@@ -32,6 +32,7 @@ ENCODINGS = st.sampled_from(["utf-8", "iso-8859-1", None])
 
 
 @given(ITEMS, ENCODINGS)
+@example([{"0": None}, {"": None}], "utf-8")
 def test_any_items_make_valid_and_whole_feeds(items, encoding):
     def text(exporter_class):
         return export(exporter_class, items, encoding=encoding).decode(encoding or "utf-8")
