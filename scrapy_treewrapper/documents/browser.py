@@ -15,7 +15,7 @@ _MOST_ERRORS_LOGGED = 100
 #: For each of those, the tags of which the nearest above it tells whether it stands in one of its own.
 _HOLDERS = {"li": ("li", "ul", "ol"), "dd": ("dd", "dl"), "article": ("article",), "section": ("section",)}
 #: React sends them after the page's shell, which is the body or the application's element in it.
-_HAS_LATE_BLOCK = etree.XPath("boolean(body/*/@hidden | body/div/*/@hidden)", regexp=False)
+_HAS_LATE_BLOCK = etree.XPath("boolean(body/*/@hidden | body/*/*/@hidden)", regexp=False)
 _SWAP = re.compile(r"""\$R([CS])\("([^"]{1,80})", ?"([^"]{1,80})"|\$RR\("([^"]{1,80})", ?"([^"]{1,80})""")
 
 

@@ -78,7 +78,7 @@ def unit_of(text: str) -> str:
 
 
 def initial_of(element: Element) -> str | None:
-    """The first two characters of its first piece of text in lower case, or None if that is dear to find."""
+    """The first two characters of its first piece of text, case folded, or None if that is dear to find."""
     node, text, steps = element, element.text, 0
     while not (text and (text := text.lstrip())):
         if (steps := steps + 1) > _MOST_STEPS:
@@ -94,7 +94,7 @@ def initial_of(element: Element) -> str | None:
                 continue
             node = cast(Element, node.getnext())
         text = node.text if type(node.tag) is str else None
-    return text[:2].lower()
+    return text[:2].casefold()[:2]
 
 
 def initials_of(test: Test) -> set[str | None]:
@@ -103,7 +103,9 @@ def initials_of(test: Test) -> set[str | None]:
     for text in test.texts:
         start = caption_key(text) if test.kind == RESPELLED else text.lstrip()
         gaps = _GAPS if start[1:2] in ("", " ") else ""
-        initials.update(one.lower() for one in (start[:1], start[:2], *(start[:1] + gap for gap in gaps)))
+        initials.update(
+            one.casefold()[:2] for one in (start[:1], start[:2], *(start[:1] + gap for gap in gaps))
+        )
     return initials
 
 

@@ -2,6 +2,9 @@
 
 import pytest
 
+from scrapy_treewrapper.documents.page import as_page
+from scrapy_treewrapper.wrappers.notation import read_path
+from scrapy_treewrapper.wrappers.selecting import compiled
 from tests.support.learning import example, extract, learned
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
@@ -110,3 +113,11 @@ def test_captions_whose_case_colon_and_order_change():
     )
     other = facts(("TEA:", "Ilam"), ("Packed in:", "Leeds"), ("price :", "$8.80"), ("Country:", "Nepal"))
     assert extract(wrapper, other) == [SPANNED[3]]
+
+
+@pytest.mark.parametrize("heading", ["Name", "İsim", "ΑΣΘΕΝΗΣ", "A", "N° 1"])
+def test_a_repeated_heading_is_no_value_in_any_script(heading):
+    head = f"<tr><th>{heading}</th><th>Town</th></tr>"
+    page = as_page(f"<table>{head}<tr><td>Ant</td><td>Hill</td></tr>{head.replace('th>', 'td>')}</table>")
+    cells = compiled(read_path(f"td:column('{heading}')")).all(page.root, page)
+    assert [cell.text for cell in cells] == ["Ant"]
