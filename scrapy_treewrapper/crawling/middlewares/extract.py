@@ -18,6 +18,7 @@ from scrapy.http import Response, TextResponse
 from scrapy.http.request import NO_CALLBACK
 from twisted.python.failure import Failure
 
+from ...documents.effort import collector_paused
 from ...wrappers import Wrapper
 from ..changes.tracker import Tracker
 from ..fetching.responses import GONE, is_html, is_successful, status_of, why_it_failed, why_not_a_page
@@ -143,6 +144,7 @@ class ExtractMiddleware:
                 else:
                     self._auditor.account.gaps[self._auditor.key_of(request)] = Gap(why)
 
+    @collector_paused
     def process_spider_input(self, response: Response) -> None:
         """Extract now, because the callback may change the tree."""
         meta = response.meta
