@@ -88,7 +88,7 @@ class Site:
 
     def _list_record(self, rng: random.Random, record: Record, number: int) -> str:
         link = f'<a href="/item/{record["url"].rpartition("/")[2]}">{_highlighted(rng, record["title"])}</a>'
-        classes = self._classes(rng, "record") + (" odd", " even")[number % 2] * self._has_zebra
+        classes = self._classes(rng, "record") + ((" odd", " even")[number % 2] if self._has_zebra else "")
         if self.layout == "table":
             cells = "".join(f"<td>{self._value(rng, record, name)}</td>" for name in self.fields)
             return f'<tr class="{classes}"><td>{link}</td>{cells}</tr>'

@@ -70,7 +70,7 @@ def amount_in(price: object) -> object:
     if not isinstance(price, str) or not (found := re.search(r"\d(?:[.,]?\d|\s\d{3}\b)*", price)):
         return None if isinstance(price, str) else price
     whole, mark, cents = re.sub(r"[.,](\d\d?)$", r"#\1", found[0]).partition("#")
-    return float(re.sub(r"\D", "", whole) + "." * bool(mark) + cents)
+    return float(re.sub(r"\D", "", whole) + ("." if mark else "") + cents)
 
 
 def _merit(lists: RankedLists, repeat: Repeat, labels: dict[Page, list[Labels]]) -> float:

@@ -1,5 +1,8 @@
 """The errors that input can cause. Each message names the place and the fix."""
 
+from collections.abc import Collection
+from difflib import get_close_matches
+
 from .privacy.masking import masked_message
 
 
@@ -20,3 +23,10 @@ class LabelError(TreeWrapperError):
 
 class StoredFileError(TreeWrapperError):
     """A file of ours cannot be read or written."""
+
+
+def did_you_mean(name: str, known: Collection[str]) -> str:
+    """A sentence that offers the nearest of the `known` names, or else all of them."""
+    if nearest := get_close_matches(name, known, n=1, cutoff=0.7):
+        return f'Did you mean "{nearest[0]}"?'
+    return f"There are: {', '.join(known)}." if known else "There are none."

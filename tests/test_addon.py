@@ -93,7 +93,7 @@ def test_wrappers_are_found_from_anywhere_in_the_project(site, tmp_path):
         ({"item_class": "decimal.Decimal"}, "is not a dict, scrapy.Item"),
         ({"item_loader": "scrapy.Item"}, "is not an ItemLoader class"),
         ({"merge_into": {"book": dict}}, "TREEWRAPPER_MERGE_INTO names the wrapper 'book'"),
-        ({"wrapper": ["books.json"]}, "Did you mean TREEWRAPPER_WRAPPERS?"),
+        ({"wrapper": ["books.json"]}, 'Did you mean "TREEWRAPPER_WRAPPERS"?'),
     ],
 )
 def test_a_crawl_that_cannot_work_does_not_start(tmp_path, monkeypatch, settings, said):
@@ -130,7 +130,7 @@ def test_a_bad_value_is_refused_by_name(name, value):
 
 @pytest.mark.parametrize("name", ["TREEWRAPPER_KEYWORD", "treewrapper_keywords", "TREE_WRAPPER_KEYWORDS"])
 def test_a_mistyped_name_is_refused(name):
-    with pytest.raises(tw.TreeWrapperError, match=r"Did you mean TREEWRAPPER_KEYWORDS\?"):
+    with pytest.raises(tw.TreeWrapperError, match=r'Did you mean "TREEWRAPPER_KEYWORDS"\?'):
         check_names(Settings({name: 5}))
 
 

@@ -21,6 +21,7 @@ from ..relevance.training import FOLDS, TrainingSet, left_out_predictions, train
 from .arguments.outputs import check_output, save
 from .arguments.pages import Downloader, download_missing
 from .arguments.relevance import add_relevance_arguments, chosen_options
+from .reports.scores import aligned
 from .reports.terminal import progress, report
 
 EXAMPLE = """
@@ -73,9 +74,7 @@ def _summary(
     if len(classes) <= _MAX_TABLE_CLASSES:
         table = [["true \\ predicted", *map(str, classes)]]
         table += [[str(true), *(str(outcomes[true, name]) for name in classes)] for true in classes]
-        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-        for first, *counts in table:
-            yield "  ".join([first.ljust(widths[0]), *map(str.rjust, counts, widths[1:])])
+        yield from aligned(table, numbers=True)
     else:  # Too wide for a table.
         for true in classes:
             yield f"{true}: " + ", ".join(

@@ -61,7 +61,7 @@ def amount_of(element: Element, without: Container[Element] = ()) -> str:
     pieces = [element.text or ""]
     for node, is_start in walk(element, without):
         # Shops lay out the parts of a price as divs; other blocks hold separate things.
-        gap = " " if node.tag == "div" else _LINE_BREAK * (node.tag in BLOCKS)
+        gap = " " if node.tag == "div" else _LINE_BREAK if node.tag in BLOCKS else ""
         pieces.append(gap + _OPENS + (node.text or "") if is_start else _CLOSES + gap + (node.tail or ""))
     text, count = _CENTS.subn(lambda m: re.sub(r"\D", "", m[1]) + "." + m[2], "".join(pieces))
     if not count:

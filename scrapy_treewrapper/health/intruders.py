@@ -2,23 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+from ..documents.boilerplate import ADVERT_WORDS
+from ..documents.names import words_of
 from ..documents.page import Element
 
-WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_]+|\d+")
-_INTRUDERS = frozenset(
-    "ad ads advert adverts advertisement advertising sponsor sponsored promoted promo anzeige werbung "
-    "total totals subtotal tfoot skeleton placeholder".split()
-)
+_INTRUDERS = ADVERT_WORDS | {"total", "totals", "subtotal", "tfoot", "skeleton", "placeholder"}
 _COMMON_WORDS = frozenset("item result text container wrapper list content inner link base the".split())
-
-
-def words_of(name: str) -> list[str]:
-    """The words of a class, an id or a field's name, however they are joined."""
-    return [word.lower() for word in WORD.findall(name)]
 
 
 def stems(names: Iterable[str]) -> set[str]:

@@ -92,7 +92,7 @@ def problem_of(disputes: Sequence[Dispute]) -> Problem:
         VALUE_MISSED: f"{subject} is empty, but the page seems to have {theirs} for it.",
         VALUE_UNUSUAL: f"{subject} gives {ours}, which is unlike its values in training.",
         RECORD_MISSED: f"{subject if first.field else 'The wrapper'} may be missing {len(disputes)} "
-        f"record{'s' * (len(disputes) > 1)}, such as the one with {shown(first.record)}.",
+        f"record{'s' if len(disputes) > 1 else ''}, such as the one with {shown(first.record)}.",
         RECORD_DOUBTFUL: f"{subject if first.field else where.capitalize()} may not belong to the list: "
         f"the one with {shown(first.record)} is unlike the records in training.",
     }[first.kind]

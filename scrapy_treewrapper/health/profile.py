@@ -4,37 +4,38 @@ from __future__ import annotations
 
 import re
 from dataclasses import asdict, dataclass, replace
-from typing import Any, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
-from ..privacy.hashes import HashedText, hashes_of, outline_of
+from msgspec import Meta
+
+from ..privacy.hashes import LONGEST_HASHED, HashedText, hashes_of, outline_of
 from ..privacy.masking import is_private
-from ..storage.checked_json import Section
+from ..storage.checked_json import Count, checked_as
 from .intruders import stems
-from .shapes import SHAPES, form_of, shape_of
+from .shapes import Shape, form_of, shape_of
 
 #: A name from the markup, or a text. Files of versions 1 and 2 hold the texts themselves.
-Mark: TypeAlias = str | HashedText
+Mark: TypeAlias = Annotated[str, Meta(min_length=1)] | HashedText
 
 _NAME = re.compile(r'"?[\w-]+"?')
-_LONGEST_MARK = 100
 LONGEST_SAMPLE = 60
 
 
 @dataclass(frozen=True)
 class FieldProfile:
     #: How many records had the field, and how many of its values differed.
-    filled: int
-    distinct: int
-    shapes: tuple[str, ...]
-    longest: int
+    filled: Count
+    distinct: Count
+    shapes: tuple[Shape, ...]
+    longest: Count
     #: For a field of inner records, how many of those there were.
-    among: int = 0
+    among: Count = 0
     #: The forms of its values, where they were so few that a new one is a surprise.
     forms: tuple[str, ...] = ()
     #: Its first rule never found two different values in one record.
     once: bool = False
     #: For a repair: the median length, and a few values. From version 3 on, only labelled ones.
-    length: int = 0
+    length: Count = 0
     samples: tuple[str, ...] = ()
     #: The words that stood before the values. From version 3 on, only their stems' hashes are stored.
     captions: tuple[str, ...] = ()
@@ -68,8 +69,8 @@ class FieldProfile:
 
 @dataclass(frozen=True)
 class Profile:
-    pages: int
-    records: int
+    pages: Count
+    records: Count
     #: By dotted name.
     fields: dict[str, FieldProfile]
     #: Pieces of source that every training page had, such as class names.
@@ -106,59 +107,9 @@ class Profile:
 
     @classmethod
     def from_json(cls, content: object, place: str) -> Profile:
-        section = Section(content, place, cls.__dataclass_fields__)
-        entries: dict[str, Any] = section.content.get("fields", {})
-        if not isinstance(entries, dict):
-            section.fail("fields", "must be an object.")
-        fields = {name: _field(entry, f'{place}, field "{name}"') for name, entry in entries.items()}
-        return cls(
-            section.count("pages"),
-            section.count("records"),
-            fields,
-            _marks(section, "marks"),
-            _marks(section, "empty_marks"),
-            section.texts("accepted"),
-        )
+        return checked_as(content, cls, place, "Delete it, or learn the wrapper again.")
 
 
 def _concealed(mark: Mark) -> Mark:
     is_text = isinstance(mark, str) and (is_private(mark) or not _NAME.fullmatch(mark))
-    return HashedText.of(str(mark)[:_LONGEST_MARK]) if is_text else mark
-
-
-def _marks(section: Section, key: str) -> tuple[Mark, ...]:
-    marks: list[Mark] = []
-    entries: list[Any] = section.get(key, [])
-    for entry in entries:
-        match entry:
-            case str() if entry:
-                marks.append(entry)
-            case [str(piece), int(offset), int(length), str(hashed)] if 0 <= offset < length <= _LONGEST_MARK:
-                marks.append(HashedText(piece, offset, length, hashed))
-            case _:
-                section.fail(
-                    key, 'must be a list of names in quotes, and of entries like ["pen", 1, 16, "5d41"].'
-                )
-    return tuple(marks)
-
-
-def _field(content: object, place: str) -> FieldProfile:
-    section = Section(content, place, FieldProfile.__dataclass_fields__)
-    if not set(shapes := section.texts("shapes")) <= set(SHAPES):
-        section.fail("shapes", f"can hold only: {', '.join(SHAPES)}.")
-    return FieldProfile(
-        section.count("filled"),
-        section.count("distinct"),
-        shapes,
-        section.count("longest"),
-        section.count("among"),
-        section.texts("forms"),
-        section.get("once", False),
-        section.count("length"),
-        section.texts("samples"),
-        section.texts("captions"),
-        section.texts("caption_hashes"),
-        section.texts("outlines"),
-        section.texts("hashes"),
-        section.texts("traits"),
-    )
+    return HashedText.of(str(mark)[:LONGEST_HASHED]) if is_text else mark

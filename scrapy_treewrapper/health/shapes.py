@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from typing import Literal, TypeAlias
 
 _LONGEST_FORM = 80
 NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _WORDS = re.compile(r"[^\W\d]+(?:[ '’-][^\W\d]+)*")
 
-SHAPES = {
+Shape: TypeAlias = Literal["link", "number", "figure", "words"]
+SHAPES: dict[Shape, str] = {
     "link": "an address",
     "number": "a number",
     "figure": "a short text with digits",
@@ -20,7 +22,7 @@ def is_link(value: object) -> bool:
     return isinstance(value, str) and value.startswith(("http://", "https://", "/")) and " " not in value
 
 
-def shape_of(value: object) -> str:
+def shape_of(value: object) -> Shape:
     if not isinstance(value, str):
         return "number"
     if is_link(value):

@@ -10,6 +10,7 @@ from functools import cached_property, lru_cache
 from operator import eq, itemgetter
 from typing import NamedTuple, TypeAlias
 
+from ..documents.boilerplate import FRAME_TAGS
 from ..health.intruders import intruder_words
 from ..judgement import Features
 from ..judgement.sampling import spread
@@ -31,7 +32,7 @@ _LONGEST_MARK = 25
 #: An element with fewer inside it shows little of itself, so its neighbours count as its parts.
 _SMALL = 4
 _LOOKS = ("size", "color", "face", "align", "valign", "colspan", "width", "target")
-_FRAME = frozenset(("nav", "header", "footer", "aside", "form"))
+_FRAME = FRAME_TAGS | {"header", "form"}
 #: Among the likely records, a part is usual from the first share on, and rare up to the second.
 _USUAL, _RARE = 0.8, 0.2
 

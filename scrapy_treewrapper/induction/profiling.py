@@ -11,10 +11,11 @@ from statistics import median_low
 from lxml import etree
 
 from ..documents.captions import caption_before
+from ..documents.names import words_of
 from ..documents.page import Element, Page
 from ..documents.text import UNSEEN
 from ..examples.example import Example, dotted_labels
-from ..health.intruders import intruder_marks, words_of
+from ..health.intruders import intruder_marks
 from ..health.profile import LONGEST_SAMPLE, FieldProfile, Mark, Profile
 from ..health.shapes import form_of, shape_of
 from ..health.traits import traits_of

@@ -7,11 +7,14 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from msgspec import to_builtins
+
 from ..errors import StoredFileError
+from ..storage.checked_json import checked_as
 from ..storage.files import Format
 from ..wrappers import loads
 from ..wrappers.tree import TreeWrapper
@@ -55,12 +58,16 @@ class PageState:
 class State:
     pages: Sequence[PageState] = ()
     fields: dict[str, FieldChoices] = field(default_factory=dict)
-    draft: TableEdits = field(default_factory=TableEdits)
+    suggestion: TableEdits = field(default_factory=TableEdits)
     #: The wrapper's file, relative to the label file.
     output: str | None = None
     url_patterns: Sequence[str] | None = None
     search: tuple[str, str] | None = None
     suggested: TreeWrapper | None = None
+
+    def __post_init__(self) -> None:
+        if any(one.kind not in KINDS for one in self.fields.values()):
+            raise ValueError("A field has an unknown kind")
 
     @classmethod
     def of(cls, marks: Marks, sheets: Sequence[Sheet], output: str, patterns: Sequence[str] | None) -> State:
@@ -74,24 +81,20 @@ class State:
         if not (labels_path.exists() and path.exists()):
             return cls()
         try:
-            return _from_json(STATE_FILE.read(path))
-        except (TypeError, ValueError, LookupError, AttributeError):
-            raise StoredFileError(f"{path} is damaged. Delete it: no labels are lost with it.") from None
+            content = STATE_FILE.read(path)
+            suggested = _wrapper_in(content.pop("suggested")) if "suggested" in content else None
+            return replace(checked_as(content, cls, str(path)), suggested=suggested)
         except StoredFileError as error:
-            raise StoredFileError(f"{error} You can also delete it: no labels are lost with it.") from None
+            raise StoredFileError(
+                f"{error} You can delete {path.name}: no labels are lost with it."
+            ) from None
 
     def write(self, labels_path: Path) -> None:
-        pages = [asdict(page) | {"confirmed": sorted(page.confirmed)} for page in self.pages]
-        content = {
-            "output": self.output,
-            "url_patterns": self.url_patterns,
-            "fields": {name: asdict(one) for name, one in self.fields.items()},
-            **({"search": self.search} if self.search else {}),
-            "suggestion": asdict(self.draft),
-            **({"suggested": self.suggested.as_file()} if self.suggested else {}),
-            "pages": [{key: value for key, value in page.items() if value} for page in pages],
-        }
-        STATE_FILE.write(state_path(labels_path), content)
+        content = to_builtins(self, enc_hook=TreeWrapper.as_file)
+        for page in content["pages"]:
+            page["confirmed"].sort()
+        content["pages"] = [{key: value for key, value in page.items() if value} for page in content["pages"]]
+        STATE_FILE.write(state_path(labels_path), {key: value for key, value in content.items() if value})
 
     def restored(self, marks: Marks, sheets: Sequence[Sheet]) -> Marks:
         """`marks`, which were read from the label file, with all that is remembered about them."""
@@ -102,7 +105,9 @@ class State:
             if all(self.fields.get(holder, FieldChoices()).kind == RECORDS for holder in holders_of(name))
         }
         fields |= {name: one for name, one in marks.fields.items() if name not in fields}
-        marks = replace(marks, fields=fields, draft=self.draft, search=self.search, suggested=self.suggested)
+        marks = replace(
+            marks, fields=fields, draft=self.suggestion, search=self.search, suggested=self.suggested
+        )
         states = {page.page: page for page in self.pages}
         for index, sheet in enumerate(sheets):
             if state := states.get(sheet.name):
@@ -164,42 +169,7 @@ def _restored_page(state: PageState, marks: Marks, page: PageMarks, sheet: Sheet
     return {"groups": groups, "settled": page.settled and not is_loose, "confirmed": state.confirmed}
 
 
-def _from_json(content: dict[str, Any]) -> State:
-    pages = [
-        PageState(
-            _text(page["page"]),
-            page.get("url") and _text(page["url"]),
-            int(page.get("loose_examples", 0)),
-            frozenset((_text(kind), _text(name)) for kind, name in page.get("confirmed", ())),
-            [(_text(name), int(node), _text(text)) for name, node, text in page.get("spellings", ())],
-            [(int(number), _text(name), _text(text)) for number, name, text in page.get("guesses", ())],
-        )
-        for page in content["pages"]
-    ]
-    fields = {name: FieldChoices(**one) for name, one in content["fields"].items()}
-    if any(one.kind not in KINDS for one in fields.values()):
-        raise ValueError("kind")
-    draft = content["suggestion"]
-    names = {column: _text(name) for column, name in draft["names"].items()}
-    output, patterns = content["output"], content["url_patterns"]
-    return State(
-        pages,
-        fields,
-        TableEdits(int(draft["number"]), names, dict(draft["ticks"]), bool(draft["is_dismissed"])),
-        output and _text(output),
-        None if patterns is None else list(map(_text, patterns)),
-        (_text(content["search"][0]), _text(content["search"][1])) if "search" in content else None,
-        _wrapper_in(content["suggested"]) if "suggested" in content else None,
-    )
-
-
 def _wrapper_in(content: object) -> TreeWrapper:
     if not isinstance(wrapper := loads(json.dumps(content).encode(), "the suggested table"), TreeWrapper):
-        raise TypeError(content)
+        raise StoredFileError("The suggested table is no Tree-Wrapper.")
     return wrapper
-
-
-def _text(value: object) -> str:
-    if not isinstance(value, str):
-        raise TypeError(value)
-    return value

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from lxml import etree
 
+from ..documents.boilerplate import FRAME_TAGS
 from ..documents.page import Element, Page
 from ..documents.text import lines_of
 from ..documents.visibility import is_hidden
@@ -40,7 +41,7 @@ _OF_THE_SHOP = re.compile(
 _LONGEST_LINE = 200
 #: A bare number of results says little, so it is not believed in running text or in these elements.
 _LONGEST_BARE = 80
-_BESIDE_THE_LIST = frozenset(("a", "select", "label", "button", "header", "footer", "aside", "nav"))
+_BESIDE_THE_LIST = FRAME_TAGS | {"a", "select", "label", "button", "header"}
 _JSON_TOTAL = (
     r"total(count|results?|items|records|hits|elements|entries|size|products)?|total\.value"
     r"|(results?|items?|records?)(count|total)|numfound|nbhits"

@@ -4,11 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Annotated, NamedTuple, TypeAlias
 from zlib import crc32
+
+from msgspec import Meta
 
 #: A page can be made of nothing but the piece by which a text is looked for.
 _MOST_TRIES = 2000
+LONGEST_HASHED = 100
+
+_Span: TypeAlias = Annotated[int, Meta(ge=0, le=LONGEST_HASHED)]
 
 
 def hash_of(text: str) -> str:
@@ -27,22 +32,18 @@ def outline_of(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _kind_of(character: str) -> str:
-    return (
-        "9"
-        if character.isdigit()
-        else "X"
-        if character.isupper()
-        else "x"
-        if character.isalnum()
-        else character
-    )
+    if character.isdigit():
+        return "9"
+    if character.isupper():
+        return "X"
+    return "x" if character.isalnum() else character
 
 
 class HashedText(NamedTuple):
     #: A rare piece of the text, and its place in it. The hash is tried only where a source has that piece.
     piece: str
-    offset: int
-    length: int
+    offset: _Span
+    length: _Span
     hash: str
 
     @classmethod

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypeAlias
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal, TypeAlias
 
 import numpy as np
+from msgspec import Meta
 
 from ..documents.page import Page, PageLike, as_page
 from ..errors import StoredFileError, TreeWrapperError
+from ..storage.checked_json import checked_as
 from ..storage.files import Format, PathLike
 from .features import MAX_WORDS, Features, all_features, group_of, word_features
-from .fuzzy import Floats
 from .models import GROUPS, Gaussian, Integers, Linear, PageFeatures, Weighting, softmax
 from .options import KeywordOptions
 from .vectors import Vectorizer
@@ -22,8 +24,9 @@ Model: TypeAlias = Linear | Gaussian
 CLASSIFIER_FILE = Format("classifier", version=2, noun="classifier", max_bytes=64 * 2**20)
 CLASSIFIERS = (Linear.name, Gaussian.name)
 MAX_CLASSES = 100
-_MAX_NUMBER = 1e6
-_VERSION_1_POWER = 0.5  # Those files do not state it.
+
+_Number: TypeAlias = Annotated[float, Meta(ge=-1e6, le=1e6)]
+_Size: TypeAlias = Annotated[float, Meta(ge=0, le=1e6)]
 
 
 class Classifier:
@@ -95,57 +98,43 @@ def load_classifier(path: PathLike) -> Classifier:
     return parse_classifier(CLASSIFIER_FILE.read(path), str(path))
 
 
+@dataclass
+class _Stored:
+    classifier: Literal["linear", "gaussian"]
+    classes: Annotated[list[ClassName], Meta(min_length=2, max_length=MAX_CLASSES)]
+    sharpness: _Size
+    relevance: dict[str, Any]
+    features: dict[str, list[_Number]]
+    #: The rest is only a linear model's.
+    groups: dict[str, _Size] = field(default_factory=dict)
+    bias: list[_Number] = field(default_factory=list)
+    #: Files of version 1 do not state it.
+    power: Annotated[float, Meta(gt=0, le=2)] = 0.5
+
+    def __post_init__(self) -> None:
+        is_linear, classes = self.classifier == Linear.name, len(self.classes)
+        width = 1 + classes if is_linear else 2 * classes
+        if len(set(self.classes)) < classes:
+            raise ValueError('"classes" must all differ')
+        if not {*map(group_of, self.features), *self.groups} <= set(GROUPS):
+            raise ValueError('"features" or "groups" has an unknown kind of feature')
+        if any(len(row) != width or (not is_linear and min(row) < 0) for row in self.features.values()):
+            raise ValueError(f'"features" must have {width} numbers for each feature, in range')
+        if is_linear and (len(self.bias) != classes or not self.groups):
+            raise ValueError('a linear classifier needs "groups", and a "bias" for each class')
+
+
 def parse_classifier(content: dict[str, Any], origin: str) -> Classifier:
-    def check(holds: bool, key: str, wanted: str) -> None:
-        if not holds:
-            raise StoredFileError(f'{origin}: "{key}" must be {wanted}. Train the classifier again.')
-
-    def numbers(values: Any, key: str, width: int, signed: bool = True) -> Floats:
-        """`values` are lists of `width` numbers each."""
-        wanted = f"{width} number{'s' * (width > 1)}{' for each feature' * (key == 'features')}, in range"
-        check(all(isinstance(line, list) and len(line) == width for line in values), key, wanted)
-        low = -_MAX_NUMBER * signed
-        check(
-            all(type(x) in (int, float) and low <= x <= _MAX_NUMBER for line in values for x in line),
-            key,
-            wanted,
-        )
-        return np.array(list(values), dtype=float).reshape(-1, width)
-
-    kind, classes, features, relevance = map(content.get, ("classifier", "classes", "features", "relevance"))
-    check(kind in CLASSIFIERS, "classifier", " or ".join(f'"{name}"' for name in CLASSIFIERS))
-    check(
-        isinstance(classes, list)
-        and all(isinstance(name, str | int) for name in classes)
-        and 2 <= len(set(classes)) == len(classes) <= MAX_CLASSES,
-        "classes",
-        f"a list of 2 to {MAX_CLASSES} different names",
-    )
-    check(
-        isinstance(features, dict) and set(map(group_of, features)) <= set(GROUPS),
-        "features",
-        "words with numbers",
-    )
-    check(isinstance(relevance, dict), "relevance", "an object")
-    classes, features, relevance = content["classes"], content["features"], content["relevance"]
+    stored = checked_as(content, _Stored, origin, "Train the classifier again.")
     try:
-        options = KeywordOptions.from_json(relevance)
+        options = KeywordOptions.from_json(stored.relevance)
     except TreeWrapperError as error:
         raise StoredFileError(f'{origin}, in "relevance": {error}') from None
-    sharpness = numbers([[content.get("sharpness")]], "sharpness", 1, signed=False).item()
+    names, rows = list(stored.features), np.array(list(stored.features.values()), dtype=float)
     model: Model
-    if kind == Gaussian.name:
-        model = Gaussian(numbers(features.values(), "features", 2 * len(classes), signed=False))
+    if stored.classifier == Gaussian.name:
+        model = Gaussian(rows.reshape(-1, 2 * len(stored.classes)))
     else:
-        check(
-            isinstance(content.get("groups"), dict) and set(content["groups"]) <= set(GROUPS),
-            "groups",
-            "weights",
-        )
-        numbers([[weight] for weight in content["groups"].values()], "groups", 1, signed=False)
-        [bias] = numbers([content.get("bias")], "bias", len(classes))
-        table = numbers(features.values(), "features", 1 + len(classes))
-        power: Any = content.get("power", _VERSION_1_POWER)
-        check(type(power) in (int, float) and 0 < power <= 2, "power", "a number over 0 and at most 2")
-        model = Linear(table, bias, group_numbers(features), Weighting(content["groups"], power))
-    return Classifier(classes, options, list(features), model, sharpness)
+        table, weighting = rows.reshape(-1, 1 + len(stored.classes)), Weighting(stored.groups, stored.power)
+        model = Linear(table, np.array(stored.bias), group_numbers(names), weighting)
+    return Classifier(stored.classes, options, names, model, stored.sharpness)

@@ -194,7 +194,8 @@ def _tag_links(links: list[Element]) -> list[str]:
 def _category_links(boxes: list[Element]) -> Iterator[str]:
     for box in boxes:
         links = list(islice(box.iter("a"), _MAX_CATEGORY_LINKS + 1))
-        yield from map(link_text, links) if len(links) <= _MAX_CATEGORY_LINKS else ()
+        if len(links) <= _MAX_CATEGORY_LINKS:
+            yield from map(link_text, links)
 
 
 def _without_site_name(title: str, site_name: str, host: str) -> tuple[str, list[str]]:

@@ -11,6 +11,8 @@ from typing import Any
 
 from lxml import etree
 
+from ..documents.boilerplate import FRAME_ROLES, FRAME_TAGS, names_a_frame
+from ..documents.names import words_of
 from ..documents.page import Element
 
 # What an element does to the text inside it. The first three also collect that text.
@@ -42,19 +44,13 @@ _RECORD_ROLES = _PAPER_ROLES | _roles(
         _EMBEDDED: "img input select textarea datalist",
     }
 )
-_PAGE_ROLES = _RECORD_ROLES | _roles({_CLUTTER: "nav footer aside dialog", _EMBEDDED: "head button noscript"})
+_PAGE_ROLES = _RECORD_ROLES | _roles({_CLUTTER: " ".join(FRAME_TAGS), _EMBEDDED: "head button noscript"})
 
 _CONTAINERS = frozenset({"div", "ul", "section", "ol", "form", "header", "table"})
-_CLUTTER_NAMES = frozenset(
-    {"nav", "navbar", "navigation", "menu", "mainnav", "topnav", "subnav", "submenu", "megamenu", "masthead"}
-    | {"footer", "sidebar", "breadcrumb", "breadcrumbs", "pagination", "related", "recommended"}
-    | {"comments", "respond", "share", "sharing", "social", "newsletter", "cookie", "consent"}
-    | {"modal", "popup", "promo", "ad", "ads", "advert", "advertisement"}
-)
-_CLUTTER_ARIA = frozenset({"navigation", "contentinfo", "complementary", "dialog", "menu", "search"})
+#: These can hold records that somebody wants, but they are not the article's own words.
+_BESIDE_THE_ARTICLE = frozenset({"breadcrumb", "breadcrumbs", "comments", "respond"})
 _HIGHLIGHT_NAMES = frozenset({"highlight", "highlighted", "hl", "hit", "match", "searchmatch", "searchword"})
 _NAMES_FILING = re.compile(r"crumb|categor|kategor|tags?\b|tag[-_s]|topic|keyword|them[ae]|schlagw").search
-_NAME_PART = re.compile("[a-z]+")
 _MAX_NAME_LENGTH = 200
 # With less text than this, what looked like clutter may be all that the page has to say.
 _LEAST_CONTENT = 200
@@ -178,7 +174,7 @@ def _named(element: Element) -> tuple[bool, bool]:
         if key == "class" or key == "id":
             clutter, filing = _names(element.get(key, "")[:_MAX_NAME_LENGTH])
             is_clutter, is_filing = is_clutter or clutter, is_filing or filing
-        elif key == "role" and element.get(key) in _CLUTTER_ARIA:
+        elif key == "role" and element.get(key) in FRAME_ROLES:
             is_clutter = True
     return is_clutter, is_filing
 
@@ -190,10 +186,10 @@ def _is_highlight(element: Element) -> bool:
 
 @lru_cache(maxsize=4096)
 def _names(name: str) -> tuple[bool, bool]:
-    name = name.lower()
-    return not _CLUTTER_NAMES.isdisjoint(_NAME_PART.findall(name)), _NAMES_FILING(name) is not None
+    is_clutter = names_a_frame(name) or not _BESIDE_THE_ARTICLE.isdisjoint(words_of(name))
+    return is_clutter, _NAMES_FILING(name.lower()) is not None
 
 
 @lru_cache(maxsize=1024)
 def _names_highlight(name: str) -> bool:
-    return not _HIGHLIGHT_NAMES.isdisjoint(_NAME_PART.findall(name.lower()))
+    return not _HIGHLIGHT_NAMES.isdisjoint(words_of(name))

@@ -1,16 +1,19 @@
-"""Reads the objects of a file that people may have edited, with errors that name the key."""
+"""Reads the objects of a stored file, with errors that name the key."""
 
 from __future__ import annotations
 
 from collections.abc import Collection
-from difflib import get_close_matches
-from typing import Any, NoReturn, TypeVar
+from typing import Annotated, Any, NoReturn, TypeAlias, TypeVar
 
-from ..errors import StoredFileError
+import msgspec
+
+from ..errors import StoredFileError, did_you_mean
 
 T = TypeVar("T")
 
 MAX_ENTRIES = 500
+
+Count: TypeAlias = Annotated[int, msgspec.Meta(ge=0, lt=10**9)]
 
 _KINDS = {
     str: "text in quotes",
@@ -21,8 +24,16 @@ _KINDS = {
 }
 
 
+def checked_as(content: object, kind: type[T], place: str, fix: str = "") -> T:
+    """For what only programs write. The annotations of `kind` say what it may hold."""
+    try:
+        return msgspec.convert(content, kind)
+    except (msgspec.ValidationError, ValueError) as error:
+        raise StoredFileError(f"{place} is damaged: {error}. {fix}".strip()) from None
+
+
 class Section:
-    """One JSON object, which may hold only `keys`."""
+    """One JSON object that people may have edited, which may hold only `keys`."""
 
     def __init__(self, content: object, place: str, keys: Collection[str]) -> None:
         self.place = place
@@ -31,8 +42,7 @@ class Section:
         self.content: dict[str, Any] = content
         for key in content:
             if key not in keys:
-                close = get_close_matches(key, list(keys), n=1)
-                self.fail(key, "is not known. " + (f'Did you mean "{close[0]}"?' if close else _one_of(keys)))
+                self.fail(key, f"is not known. {did_you_mean(key, keys)}")
 
     def get(self, key: str, default: T) -> T:
         """The value of `key`, which must have the type of `default`."""

@@ -1,21 +1,12 @@
-"""The parts of a page that frame its content: menus, footers, filters, adverts and what is hidden."""
+"""How surely each node of a forest only frames the content, or is hidden."""
 
 from __future__ import annotations
 
-from functools import lru_cache
-
-from ..health.intruders import intruder_words, words_of
+from ..documents.boilerplate import FRAME_ROLES, FRAME_TAGS, names_a_frame
 from .forest import NONE, Forest
 
-_TAGS = frozenset("nav footer aside select head template noscript dialog svg button".split())
-_ROLES = frozenset("navigation banner contentinfo complementary menu menubar dialog listbox".split())
-_WORDS = frozenset(
-    "nav navbar navigation menu submenu dropdown footer sidebar filter filters facet facets refinements "
-    "pagination pager modal popup overlay cookie related recommendations recommended similar carousel "
-    "suggestions "
-    "share social".split()
-)
-#: What is left of the weight of something in the furniture. A name is less sure than a tag.
+_WITHOUT_CONTENT = FRAME_TAGS | {"select", "head", "template", "noscript", "svg", "button"}
+#: What is left of a node's weight. A name is less sure than a tag.
 _BY_TAG = 0.1
 _BY_NAME = 0.3
 
@@ -38,23 +29,13 @@ class Boilerplate:
 
     def _own_weight(self, node: int) -> float:
         forest, element = self.forest, self.forest.elements[node]
+        tag, size = forest.tags[node], forest.ends[node] - node
         # A name such as `has-sidebar` on what holds the whole page says nothing about its parts.
-        if 3 * (forest.ends[node] - node) > 2 * len(forest.ranges[forest.scope_of(node)]) and forest.tags[
-            node
-        ] not in ("nav", "footer"):
+        if 3 * size > 2 * len(forest.ranges[forest.scope_of(node)]) and tag not in ("nav", "footer"):
             return 1.0
-        if forest.tags[node] in _TAGS or element.get("role") in _ROLES:
+        if tag in _WITHOUT_CONTENT or element.get("role") in FRAME_ROLES:
             return _BY_TAG
-        is_hidden = element.get("hidden") is not None or "display:none" in element.get("style", "").replace(
-            " ", ""
-        )
-        return (
-            _BY_NAME
-            if is_hidden or _is_named_so(f"{element.get('class', '')} {element.get('id', '')}")
-            else 1.0
-        )
-
-
-@lru_cache(maxsize=8192)
-def _is_named_so(names: str) -> bool:
-    return not _WORDS.isdisjoint(words_of(names)) or bool(intruder_words(names) - {"total", "totals"})
+        style = element.get("style", "").replace(" ", "")
+        is_hidden = element.get("hidden") is not None or "display:none" in style
+        is_named_so = names_a_frame(element.get("class", "")) or names_a_frame(element.get("id", ""))
+        return _BY_NAME if is_hidden or is_named_so else 1.0

@@ -6,9 +6,9 @@ import re
 from enum import Enum
 from functools import lru_cache
 
+from ..documents.names import WORD, words_of
 from ..documents.page import Element
 from ..documents.text import HIGHLIGHTS
-from ..health.intruders import WORD, words_of
 from ..wrappers.paths import Path, tests_in
 
 

@@ -8,13 +8,14 @@ from statistics import median
 
 from lxml import etree
 
+from ..documents.boilerplate import FRAME_TAGS
 from ..documents.page import Element, Page
 
 #: Two pages are of one template if they share this much of their markup.
 _ALIKE = 0.4
 #: If what all pages share leaves less than this of the usual one, that is their template and not a frame.
 _OWN_SHARE = 0.4
-_FRAME = ("head", "header", "nav", "footer", "aside", "script", "svg")
+_FRAME = (*FRAME_TAGS, "head", "header", "script", "svg")
 
 
 def by_template(pages: Sequence[Page]) -> list[list[int]]:

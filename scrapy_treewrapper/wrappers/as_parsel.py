@@ -47,7 +47,7 @@ def parsel_code(group: Group, next_link: NextLink | None, reads_data: bool) -> s
         code += f'\n\n\ndef next_page(page, url=""):\n    return {_field(next_link.field, "page")}'
     elif next_link is not None:
         left_out.append("next_page")
-    notes = _PLAINER * any(not rule.reading.hidden for field in fields for rule in field.rules)
+    notes = "" if all(rule.reading.hidden for field in fields for rule in field.rules) else _PLAINER
     if left_out:
         notes += f"# Left out, because plain XPath cannot express them: {', '.join(map(repr, left_out))}\n"
     return notes + _with_helpers(code)

@@ -141,4 +141,5 @@ def _source(reading: Reading) -> str:
         return _SOURCES[reading.source]
     if not reading.pick:
         return f"the {reading.source} of"
-    return f"{reading.source.removesuffix('s')} {abs(reading.pick)}{' from the end' * (reading.pick < 0)} of"
+    end = " from the end" if reading.pick < 0 else ""
+    return f"{reading.source.removesuffix('s')} {abs(reading.pick)}{end} of"

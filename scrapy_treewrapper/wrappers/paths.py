@@ -64,4 +64,5 @@ def tests_in(path: Path) -> Iterator[Test]:
     for step in path:
         for test in step.tests:
             yield test
-            yield from test.step.tests if test.step else ()
+            if test.step:
+                yield from test.step.tests

@@ -77,7 +77,7 @@ def test_help_has_an_example(tmp_path, name):
         ("crawl URL --keep colour", 1, 'There is no field "colour"'),
         ("crawl URL.gone", 1, "status 404"),
         ("repair paged.json URL -o paged.json", 2, "would be overwritten"),
-        ("repair paged.json URL -o new.json --may-lose titel", 2, "Did you mean title"),
+        ("repair paged.json URL -o new.json --may-lose titel", 2, 'Did you mean "title"'),
         ("suggest URL -o new.json --save-labels new.json", 2, "name the same file"),
         ("suggest URL -o new.json --save-labels new.csv", 1, "Name a .jsonl file"),
         ("suggest URL -o new.json --list 9", 1, "there is no list 9"),

@@ -30,11 +30,12 @@ def test_it_follows_the_list_and_prints_the_records(site, run):
     assert (done.returncode, done.stderr) == (0, "9 records from 3 pages.\n")
 
 
-def test_queries_links_and_a_page_limit(site, run, tmp_path):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le"])
+def test_queries_links_and_a_page_limit(site, run, tmp_path, encoding):
     stock(site)
     site.pages["/find?q=caf%C3%A9+%26+tea"] = list_page(1, "/list/2")
     site.pages["/find?q=maps"] = list_page(3)
-    (tmp_path / "queries.txt").write_bytes("\ufeffcafé & tea \r\n\r\nmaps\r\n".encode())
+    (tmp_path / "queries.txt").write_bytes("\ufeffcafé & tea \r\n\r\nmaps\r\n".encode(encoding))
     options = [
         "--queries",
         "queries.txt",
@@ -109,13 +110,13 @@ def test_in_a_project_its_settings_apply_but_not_its_feeds_or_wrappers(site, run
     ("arguments", "status", "said"),
     [
         (["--form", "#finder"], 2, "go with --query"),
-        (["--follow", "lnk=detail.json"], 1, "Did you mean paged.link?"),
+        (["--follow", "lnk=detail.json"], 1, 'Did you mean "paged.link"?'),
         (["-O", "feed.xls"], 2, "Unrecognized output format"),
         (["-o", "detail.json"], 1, "would make it invalid"),
         (["-O", "paged.json/feed.csv"], 1, "Cannot write the feed"),
         (["-O", "paged.json"], 1, "is a wrapper"),
         (["--rows", "tags"], 2, "--rows shapes a CSV feed"),
-        (["--rows", "tag", "-O", "feed.csv"], 2, "Did you mean tags?"),
+        (["--rows", "tag", "-O", "feed.csv"], 2, 'Did you mean "tags"?'),
     ],
 )
 def test_wrong_use_is_refused_before_any_request(site, run, arguments, status, said):

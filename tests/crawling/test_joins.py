@@ -110,8 +110,8 @@ def test_links_chain_and_a_list_gives_an_item_for_each_of_its_records(site, join
 @pytest.mark.parametrize(
     ("follow", "said"),
     [
-        ({"books.lnk": "detail"}, "Did you mean books.link?"),
-        ({"books.link": "details"}, "Did you mean detail?"),
+        ({"books.lnk": "detail"}, 'Did you mean "books.link"?'),
+        ({"books.link": "details"}, 'Did you mean "detail"?'),
         ({"books.tags": "detail"}, "holds a list"),
         ({"books.link": "detail", "detail.isbn": "books"}, "books to detail to books"),
     ],

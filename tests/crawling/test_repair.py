@@ -315,7 +315,7 @@ def test_off(site, run, off):
     [
         ({"repair": True}, '"propose", "use"'),
         ({"failed_pages_dir": None}, "Set TREEWRAPPER_FAILED_PAGES_DIR"),
-        ({"repair_may_lose": "results.ratng"}, "Did you mean results.rating?"),
+        ({"repair_may_lose": "results.ratng"}, 'Did you mean "results.rating"?'),
         ({"repaired_field": "title"}, "TREEWRAPPER_REPAIRED_FIELD"),
     ],
 )

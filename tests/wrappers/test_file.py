@@ -77,7 +77,7 @@ def test_rules_in_words():
         ('"after": ":"', '"regex": "(a+)+"', '"regex" is not known'),
         ('"required": ["name"]', '"required": ["title"]', 'names "title", which is not in "fields"'),
         ('"each": "element"', '"each": "page"', '"paths" has no use'),
-        ('"filled": 6', '"filled": -6', "must be a count"),
+        ('"filled": 6', '"filled": -6', "Expected `int` >= 0.*filled"),
     ],
 )
 def test_a_wrong_edit_is_named(old, new, message):

@@ -98,9 +98,8 @@ def fetch(
     """Download `urls`. A process can do this once only, so gather every URL first."""
     if not urls:
         return {}
-    from ...crawling.fetching.download import (
-        download,
-    )  # Starting the crawler is slow, and most runs read only files.
+    # Starting the crawler is slow, and most runs read only files.
+    from ...crawling.fetching.download import download
 
     total = len(set(urls))
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 import json
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote, quote_plus
 from zlib import crc32
@@ -22,7 +21,10 @@ from ...crawling.sessions.curl import call_to, saved_request
 from ...documents.exchange import Call
 from ...errors import TreeWrapperError
 from ...forms.searching import PLACEHOLDER
+from ...labels.text import decoded, read_bytes
 from ...wrappers.urls import host_of
+
+_MAX_QUERY_BYTES = 16 * 2**20
 
 
 class Form(NamedTuple):
@@ -123,14 +125,7 @@ def _filled(template: Call, query: str) -> Call:
 
 
 def _read_queries(path: str) -> list[str]:
-    try:
-        text = Path(path).read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise TreeWrapperError(f"Cannot read the queries in {path}: {error.strerror}.") from None
-    except UnicodeError:
-        text = "\x00"
-    if "\x00" in text:
-        raise TreeWrapperError(f"{path} is not UTF-8 text. Save it as UTF-8, with one query on each line.")
+    text = decoded(read_bytes(path, "file of queries", _MAX_QUERY_BYTES), path)
     if queries := [" ".join(line.split()) for line in text.splitlines() if line.strip()]:
         return queries
     raise TreeWrapperError(f"{path} holds no queries. Put one on each line.")

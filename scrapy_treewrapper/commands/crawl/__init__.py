@@ -27,11 +27,11 @@ from ...crawling.fetching.pagefiles import is_url
 from ...crawling.fetching.running import given_on_command_line, run_spider, was_interrupted
 from ...crawling.middlewares.extract import ExtractMiddleware
 from ...crawling.reading.catalogue import name_of
-from ...crawling.settings.options import keywords_field, suggestion
+from ...crawling.settings.options import keywords_field
 from ...crawling.tracebacks import leave_failed_downloads_to_the_verdict
 from ...crawling.verdict.auditor import Auditor
 from ...crawling.verdict.claims import claim_outputs, local_file
-from ...errors import TreeWrapperError
+from ...errors import TreeWrapperError, did_you_mean
 from ...privacy.masking import masked
 from ..arguments.columns import add_column_arguments, check_choices, has_chosen, parts
 from ..arguments.curl import address_in_curl
@@ -153,7 +153,7 @@ def _crawl(plan: Plan, options: argparse.Namespace, settings: Settings, drafts: 
     fields = {name for wrapper in plan.used.values() for name in wrapper.fields}
     if options.rows and not options.follow and not {options.rows, options.rows.partition(".")[0]} & fields:
         raise UsageError(
-            f'--rows: the wrapper has no field "{options.rows}". {suggestion(options.rows, fields)}'
+            f'--rows: the wrapper has no field "{options.rows}". {did_you_mean(options.rows, fields)}'
         )
     query_field, site_field = _unused("query", "search", fields), _unused(SITE_FIELD, "source", fields)
     kept = parts(options.keep)
@@ -170,9 +170,8 @@ def _crawl(plan: Plan, options: argparse.Namespace, settings: Settings, drafts: 
     if options.score:
         settings.set("TREEWRAPPER_TOPIC_QUERY_FIELD", query_field, priority="cmdline")
     if sum(bool(start.form and not start.form.session) for start in plan.starts) > 1:
-        settings.set(
-            "CONCURRENT_REQUESTS", 1, priority="cmdline"
-        )  # They share a session, which may hold the words.
+        # They share a session, which may hold the words.
+        settings.set("CONCURRENT_REQUESTS", 1, priority="cmdline")
     del settings["FEEDS"]  # Or the new ones would be added to these.
     settings.set("FEEDS", drafts.feeds, priority="cmdline")
     if not settings.get("LOG_FILE") and settings["LOG_LEVEL"] == "WARNING":

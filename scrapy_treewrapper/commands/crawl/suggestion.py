@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from scrapy.settings import SETTINGS_PRIORITIES, Settings
 
-from ...crawling.settings.options import keywords_field, suggestion
+from ...crawling.settings.options import keywords_field
 from ...documents.page import Page
-from ...errors import TreeWrapperError
+from ...errors import TreeWrapperError, did_you_mean
 from ...induction.discovery.details import detail_wrapper
 from ...induction.discovery.suggestion import suggested
 from ...induction.discovery.vocabulary import MEANINGS
@@ -143,7 +143,7 @@ def _for_one_of_many(
     kept = [old_names.get(name, name) for name in choices.keep]
     for name in (*kept, *names):
         if name not in anywhere:
-            raise TreeWrapperError(f'None of the sites has a column "{name}". {suggestion(name, anywhere)}')
+            raise TreeWrapperError(f'None of the sites has a column "{name}". {did_you_mean(name, anywhere)}')
     columns = found[min(max(choices.list or 1, 1), len(found)) - 1].columns
     own = copy(choices)
     own.keep = [name for name in kept or (() if choices.like else (*MEANINGS, *names)) if name in columns]

@@ -50,7 +50,7 @@ class Suggestion:
         return list(value_fields(self.wrapper))
 
     def summary(self) -> str:
-        link = ", and the link to the next page" * self.goes_on
+        link = ", and the link to the next page" if self.goes_on else ""
         return f"{counted(len(self.records), 'record')} on {counted(self.pages, 'page')}{link}"
 
     def table(self, rows: int) -> list[str]:

@@ -145,9 +145,8 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     downloader = Downloader(settings, later=unlabelled, method=options.method)
     proof = None if unlabelled and not options.next_page else fetch_with_next_page(options, downloader)
     proven = proof.link if proof and proof.records else None
-    if proven and (
-        proven.parameter or proven.by_pager
-    ):  # The label may be one that only trying could follow.
+    # The label may be one that only trying could follow.
+    if proven and (proven.parameter or proven.by_pager):
         options.next_page = None
     examples = gather_examples(options, downloader)
     others = dict(downloader.reader(unlabelled)) if unlabelled else evidence_in(proof)
@@ -245,7 +244,8 @@ def _ask(
 
     learned = interview(learned, names, learn_with)
     more = "" if options.unlabelled else " --unlabelled adds pages to ask about."
-    report("" if learned.questions else f"Nothing{' else' * bool(lesson.answers)} is in doubt.{more}\n")
+    nothing = "Nothing else" if lesson.answers else "Nothing"
+    report("" if learned.questions else f"{nothing} is in doubt.{more}\n")
     return learned
 
 

@@ -129,7 +129,8 @@ def _example(key: str, question: Question, answer: Answer) -> Example:
 
 def _type_in(answer: Answer, name: str) -> bool:
     now = f" [{_shown(answer.record[name])}]" if name in answer.record else ""
-    text = _line(f"  {name}{' (with | between its values)' * answer.is_list(name)}{now}:")
+    hint = " (with | between its values)" if answer.is_list(name) else ""
+    text = _line(f"  {name}{hint}{now}:")
     if text == "-":
         answer.choose(name, None)
     elif text:

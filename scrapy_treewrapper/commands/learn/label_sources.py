@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import difflib
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
@@ -16,7 +15,7 @@ from ...crawling.fetching.pagefiles import PAGE_SUFFIXES, is_saved_page, is_url
 from ...crawling.following.links import is_same_site
 from ...documents.page import as_page
 from ...documents.text import text_of
-from ...errors import LabelError, TreeWrapperError
+from ...errors import LabelError, TreeWrapperError, did_you_mean
 from ...examples.example import Example
 from ...examples.pairing import links_named
 from ...examples.stored_places import places_to_json
@@ -117,9 +116,7 @@ def _from_pairs(name: str, pairs: list[str], downloader: Downloader) -> Example:
 def _check_fields(option: str, names: list[str], known: Collection[str]) -> None:
     for name in names:
         if name not in known:
-            close = difflib.get_close_matches(name, list(known), n=1)
-            fix = f'Did you mean "{close[0]}"?' if close else f"The fields are: {', '.join(known)}."
-            raise LabelError(f'{option}: no field "{name}" is labelled. {fix}')
+            raise LabelError(f'{option}: no field "{name}" is labelled. {did_you_mean(name, known)}')
 
 
 def _with_only(example: Example, names: list[str]) -> Example:

@@ -12,9 +12,8 @@ from typing import NamedTuple
 
 from scrapy.exceptions import UsageError
 
-from ...crawling.settings.options import suggestion
 from ...documents.page import Page
-from ...errors import TreeWrapperError
+from ...errors import TreeWrapperError, did_you_mean
 from ...examples.example import LabelledRecord, dotted_labels
 from ...labels.old_fields import value_fields, working_fields
 from ...wrappers import Wrapper
@@ -137,7 +136,7 @@ def check_loss_argument(old: Wrapper, allowed: Collection[str]) -> None:
     fields = list(value_fields(old))
     for name in allowed:
         if not any(is_among(field, [name]) for field in fields):
-            raise UsageError(f'--may-lose: the wrapper has no field "{name}". {suggestion(name, fields)}')
+            raise UsageError(f'--may-lose: the wrapper has no field "{name}". {did_you_mean(name, fields)}')
 
 
 def lost_fields(

@@ -103,7 +103,10 @@ def doubt_lines(learned: Learned, names: Mapping[str, str], can_ask: bool) -> li
         lines += [f"  {place_of(question, learned, names)}", f"    {question.message}"]
     if more := learned.questions[_DOUBTS_SHOWN:]:
         lines.append(f"  ... and {len(more)} more.")
-    return [*lines, "Label these records" + ", or add --ask to answer here" * can_ask + "."]
+    return [
+        *lines,
+        "Label these records, or add --ask to answer here." if can_ask else "Label these records.",
+    ]
 
 
 def place_of(question: Question, learned: Learned, names: Mapping[str, str]) -> str:

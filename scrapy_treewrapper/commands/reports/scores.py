@@ -6,11 +6,13 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 
+from tabulate import tabulate
+
 from ...examples.example import Label
 from ...examples.not_found import quoted
 from ...examples.scoring import NEXT_PAGE, Cause, Miss, Score, Tally
 from ...privacy.masking import masked
-from .terminal import counted
+from .terminal import counted, printable
 
 COLUMNS = ("labelled", "right", "missed", "wrong", "unlabelled", "F1")
 _SHOWN_LENGTH = 70
@@ -37,16 +39,11 @@ def score_table(score: Score) -> list[str]:
     return aligned([["field", *COLUMNS], *([name, *cells(tally)] for name, tally in tallies)], numbers=True)
 
 
-def aligned(rows: list[list[str]], numbers: bool = False) -> list[str]:
+def aligned(rows: Sequence[Sequence[str]], numbers: bool = False) -> list[str]:
     """A table's lines. With `numbers`, all columns but the first are set to the right."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return [
-        "  ".join(
-            cell.rjust(width) if numbers and column else cell.ljust(width)
-            for column, (cell, width) in enumerate(zip(row, widths, strict=True))
-        ).rstrip()
-        for row in rows
-    ]
+    sides = ["left", *["right" if numbers else "left"] * (len(rows[0]) - 1)]
+    cells = [list(map(printable, row)) for row in rows]
+    return tabulate(cells, tablefmt="plain", colalign=sides, disable_numparse=True).split("\n")
 
 
 def verdict(score: Score, threshold: float) -> str:

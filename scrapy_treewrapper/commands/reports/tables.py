@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import shutil
-import unicodedata
 from collections.abc import Sequence
+
+from wcwidth import wcswidth
 
 from ...crawling.fetching.pagefiles import is_url
 from ...examples.example import LabelledRecord, dotted_labels
 from ...privacy.masking import masked
-from .scores import spelled
+from .scores import aligned, spelled
 from .terminal import printable
 
 _GAP = "  "
@@ -36,19 +37,19 @@ def table_lines(heads: Sequence[str], rows: Sequence[Sequence[str]], indent: str
     while columns:
         widths = _widths(columns, room)
         shown, columns = columns[: len(widths)], columns[len(widths) :]
-        head, *body = (_GAP.join(map(_fitted, row, widths)).rstrip() for row in zip(*shown, strict=True))
-        rule = _GAP.join("-" * width for width in widths)
-        lines += [*([""] if lines else []), *((indent + line).rstrip() for line in (head, rule, *body))]
+        head, *body = (list(map(_fitted, row, widths)) for row in zip(*shown, strict=True))
+        table = aligned([head, ["-" * width for width in widths], *body])
+        lines += [*([""] if lines else []), *((indent + line).rstrip() for line in table)]
     return lines
 
 
 def _widths(columns: list[list[str]], room: int) -> list[int]:
     """For as many of the first columns as fit. A name is not cut, since the user may have to type it."""
-    wanted = [min(max(_width(text[:room]) for text in column), room) for column in columns]
+    wanted = [min(max(wcswidth(text[:room]) for text in column), room) for column in columns]
     widths: list[int] = []
     left = room + len(_GAP)
     for column, most in zip(columns, wanted, strict=True):
-        least = min(most, max(_NARROWEST, _width(column[0])))
+        least = min(most, max(_NARROWEST, wcswidth(column[0])))
         if least + len(_GAP) > left:
             break
         widths.append(least)
@@ -60,15 +61,10 @@ def _widths(columns: list[list[str]], room: int) -> list[int]:
 
 
 def _fitted(text: str, width: int) -> str:
-    if len(text) > 4 * width or _width(text) > width:
+    if len(text) > 4 * width or wcswidth(text) > width:
         step = -1 if is_url(text) else 1  # Addresses differ at their ends.
         kept = text[::step][:width]
-        while _width(kept) >= width:
+        while wcswidth(kept) >= width:
             kept = kept[:-1]
         text = f"{kept}…"[::step]
-    return text + " " * (width - _width(text))
-
-
-def _width(text: str) -> int:
-    wide = sum(unicodedata.east_asian_width(char) in "WF" for char in text)
-    return len(text) + wide - sum(unicodedata.category(char) in ("Mn", "Me", "Cf") for char in text)
+    return text

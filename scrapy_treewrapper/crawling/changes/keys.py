@@ -7,9 +7,10 @@ from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
 from ...documents.page import Page, page_of_text
+from ...errors import did_you_mean
 from ...values.date_phrases import relative_dates
 from ...wrappers import Wrapper
-from ..settings.options import SettingError, suggestion
+from ..settings.options import SettingError
 
 #: For a page of one record: its own address.
 PAGE_ADDRESS = ""
@@ -29,7 +30,7 @@ def key_fields(name: str, wrapper: Wrapper, chosen: list[str]) -> list[str]:
     if chosen:
         for field in set(chosen) - set(wrapper.fields):
             raise SettingError(
-                f'The key "{field}" is no field of "{name}". {suggestion(field, wrapper.fields)}'
+                f'The key "{field}" is no field of "{name}". {did_you_mean(field, wrapper.fields)}'
             )
         return chosen
     profile = wrapper.setting.profile

@@ -13,9 +13,10 @@ from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 from scrapy.exporters import BaseItemExporter, CsvItemExporter
 
+from ...errors import did_you_mean
 from ..items.fields import value_of
 from ..notices import logger
-from ..settings.options import suggestion, text
+from ..settings.options import text
 from .base import Exporter
 from .csv_table import CsvTable, path_of
 from .csv_text import Dialect
@@ -89,7 +90,7 @@ class CsvExporter(Exporter, CsvItemExporter):
             logger.warning(
                 'No item has the field "%s", so each has one row in the CSV feed. %s',
                 self._inner.path,
-                suggestion(self._inner.path, self._inner.other_names),
+                did_you_mean(self._inner.path, self._inner.other_names),
             )
 
     def _take_over(self) -> CsvTable:

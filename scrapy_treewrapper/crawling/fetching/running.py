@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import signal
 import threading
 from collections.abc import Callable, Iterator
@@ -36,6 +37,7 @@ def run_spider(
     errors: list[BaseException | None] = []
 
     def start_watching() -> None:
+        gc.freeze()  # The process is ours. Passing over its modules again and again costs a sixth of a crawl.
         ticker = create_looping_call(watch, crawler)
         ticker.start(_WATCH_SECONDS)
         crawler.signals.connect(ticker.stop, signals.spider_closed, weak=False)

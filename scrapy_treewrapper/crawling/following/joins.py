@@ -17,6 +17,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response, TextResponse
 from twisted.python.failure import Failure
 
+from ...errors import did_you_mean
 from ...health.notices import error_in, visible_text
 from ...wrappers import Problem, Wrapper
 from ...wrappers.base import Record
@@ -29,7 +30,7 @@ from ..reading.catalogue import can_read, check_name
 from ..reading.monitor import AccountPlace
 from ..reading.outcomes import CUT_SHORT, Outcome
 from ..reading.reader import Reader
-from ..settings.options import SettingError, suggestion
+from ..settings.options import SettingError
 from ..verdict.account import Gap
 from ..verdict.auditor import Auditor
 from .links import (
@@ -120,7 +121,7 @@ def _source_of(key: str, wrappers: dict[str, Wrapper]) -> tuple[str, str]:
         for field, is_list in _dotted_fields(wrapper).items()
     }
     if key not in choices:
-        raise SettingError(f'Cannot follow "{key}": it is not a WRAPPER.FIELD. {suggestion(key, choices)}')
+        raise SettingError(f'Cannot follow "{key}": it is not a WRAPPER.FIELD. {did_you_mean(key, choices)}')
     name, field, is_list = choices[key]
     if is_list:
         raise SettingError(

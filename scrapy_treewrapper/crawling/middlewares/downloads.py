@@ -10,6 +10,7 @@ from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 from scrapy.utils.defer import ensure_awaitable
 
+from ..component import Component
 from ..fetching.cut_short import keep_as_sent
 from ..following.links import (
     HOME,
@@ -30,17 +31,13 @@ SECRETS_PRIORITY = 510
 SENT_BODY_PRIORITY = 595
 
 
-class BoundsMiddleware:
+class BoundsMiddleware(Component):
     """Keeps the requests that we make within allowed_domains and robots.txt."""
 
     def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
+        super().__init__(crawler)
         #: For each other site that a link has led to, the site that the link came from.
         self._homes: dict[str, str] = {}
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> BoundsMiddleware:
-        return cls(crawler)
 
     async def process_request(self, request: Request) -> None:
         if WAITING in request.meta and is_offsite(self._crawler, request):

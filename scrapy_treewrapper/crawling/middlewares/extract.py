@@ -21,6 +21,7 @@ from twisted.python.failure import Failure
 from ...documents.effort import collector_paused
 from ...wrappers import Wrapper
 from ..changes.tracker import Tracker
+from ..component import Component
 from ..fetching.responses import GONE, is_html, is_successful, status_of, why_it_failed, why_not_a_page
 from ..following.joins import Joiner, plan_joins
 from ..following.links import CONSTANTS, ENTRY, LISTED, SEARCH, WAITING, link_encoding
@@ -62,9 +63,9 @@ class _Visit:
     held: list[Any] = field(default_factory=list)
 
 
-class ExtractMiddleware:
+class ExtractMiddleware(Component):
     def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
+        super().__init__(crawler)
         self._options = options = Options.read(crawler.settings)
         self._notices = Notices(crawler)
         self._wrappers = wrappers = load_wrappers(options.wrappers)
@@ -86,10 +87,6 @@ class ExtractMiddleware:
         self._lists = Lists(crawler, options, wrappers)
         crawler.signals.connect(self._callback_failed, signals.spider_error)
         self._visits: WeakKeyDictionary[Response, _Visit] = WeakKeyDictionary()
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> ExtractMiddleware:
-        return cls(crawler)
 
     def wrappers_for(self, response: TextResponse) -> dict[str, Wrapper]:
         """Those that will read this response once it reaches the spider."""

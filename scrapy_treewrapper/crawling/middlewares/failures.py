@@ -3,24 +3,17 @@
 from __future__ import annotations
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
+from ..component import Component
 from ..fetching.responses import is_successful
 from ..verdict.auditor import Auditor
 from .extract import ExtractMiddleware
 
 
-class FailureMiddleware:
+class FailureMiddleware(Component):
     """It is the last to see a response or an error, so retries and redirects are over."""
-
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> FailureMiddleware:
-        return cls(crawler)
 
     def process_request(self, request: Request) -> None:
         Auditor.of(self._crawler).note_download(request)

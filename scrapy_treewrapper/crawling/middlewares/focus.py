@@ -19,6 +19,7 @@ from ...relevance.documents import host_and_path, link_text
 from ...relevance.features import with_stems
 from ...relevance.words import looks_japanese, split_words
 from ...values.links import joined
+from ..component import Component
 from ..fetching.responses import is_html, is_successful
 from ..items.judge import PageJudge
 from ..notices import Notices
@@ -40,17 +41,14 @@ class _Source:
     anchors: dict[str, list[str]]
 
 
-class FocusMiddleware:
+class FocusMiddleware(Component):
     def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
         if not flag(crawler.settings, "TREEWRAPPER_FOCUS", False):
             raise NotConfigured
         self._judge = PageJudge.of(crawler)
         self._judge.require_topic("TREEWRAPPER_FOCUS")
         self._notices = Notices(crawler)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> FocusMiddleware:
-        return cls(crawler)
 
     async def process_spider_output(
         self, response: Response | None, result: AsyncIterator[Any]

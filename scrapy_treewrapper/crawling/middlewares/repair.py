@@ -18,6 +18,7 @@ from scrapy.utils.asyncio import call_later
 from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.defer import Deferred
 
+from ..component import Component
 from ..fetching.responses import is_successful
 from ..following.links import WAITING
 from ..reading.healer import Healer
@@ -44,19 +45,15 @@ class _Round:
         await maybe_deferred_to_future(ended)
 
 
-class RepairMiddleware:
+class RepairMiddleware(Component):
     def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
+        super().__init__(crawler)
         self._options = Options.read(crawler.settings)
         if self._options.repair == "off":
             raise NotConfigured
         self._healers: dict[str, Healer] = {}
         self._rounds: dict[str, _Round] = {}
         self._held = 0
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> RepairMiddleware:
-        return cls(crawler)
 
     @cached_property
     def _extractor(self) -> ExtractMiddleware | None:

@@ -18,6 +18,7 @@ from scrapy.http.request import NO_CALLBACK
 
 from ...documents.page import MAX_PAGE_BYTES
 from ...errors import StoredFileError
+from ..component import Component
 from ..fetching.pagefiles import note_path, page_files, save_response, saved_path
 from ..fetching.responses import is_page, is_successful
 from ..notices import Notices
@@ -32,10 +33,11 @@ class _Candidate(NamedTuple):
     path: Path
 
 
-class SampleMiddleware:
+class SampleMiddleware(Component):
     """When the sample is full, the commonest kind of page gives way, so that rare templates get in."""
 
     def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
         folder = text(crawler.settings, "TREEWRAPPER_SAMPLE_DIR")
         if folder is None:
             raise NotConfigured
@@ -52,10 +54,6 @@ class SampleMiddleware:
                 f"No pages will be saved: {folder} already holds {len(self._earlier)}. "
                 "Name another folder, or raise TREEWRAPPER_SAMPLE_SIZE.",
             )
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> SampleMiddleware:
-        return cls(crawler)
 
     def process_response(self, request: Request, response: Response) -> Response:
         may_be_page = request.callback is not NO_CALLBACK and 0 < len(response.body) <= MAX_PAGE_BYTES

@@ -7,6 +7,7 @@ from typing import Any
 from scrapy.crawler import Crawler
 
 from ...relevance.classifier import most_likely
+from ..component import Component
 from ..items.fields import FieldWriter
 from ..items.judge import PageJudge
 from ..notices import Notices
@@ -15,16 +16,13 @@ from ..settings.options import text
 _FIELDS = {"TREEWRAPPER_CLASS_FIELD": "page_class", "TREEWRAPPER_CONFIDENCE_FIELD": "class_confidence"}
 
 
-class ClassifyPipeline:
+class ClassifyPipeline(Component):
     def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
         self._judge = PageJudge.of(crawler)
         self._notices = Notices(crawler)
         self._writer = FieldWriter(crawler)
         self._fields = {setting: text(crawler.settings, setting) or name for setting, name in _FIELDS.items()}
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> ClassifyPipeline:
-        return cls(crawler)
 
     def process_item(self, item: Any) -> Any:
         values: tuple[Any, Any] = (None, None)  # Still set, since CSV takes its columns from the first item.

@@ -9,6 +9,7 @@ from scrapy.crawler import Crawler
 
 from ...rewriting import Rules
 from ...rewriting.rules_file import RULES_FILE
+from ..component import Component
 from ..items.fields import FieldWriter, is_blank, value_of
 from ..notices import Notices
 from ..settings.locations import read_stored
@@ -17,18 +18,15 @@ from ..settings.options import SettingError, mapping, text_list
 SETTING = "TREEWRAPPER_REWRITE"
 
 
-class RewritePipeline:
+class RewritePipeline(Component):
     def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
         self._rules = {
             field: _load(field, given) for field, given in mapping(crawler.settings, SETTING).items()
         }
         self._writer, self._notices = FieldWriter(crawler), Notices(crawler)
         self._has_items = False
         self._fields_with_text: set[str] = set()
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> RewritePipeline:
-        return cls(crawler)
 
     def process_item(self, item: Any) -> Any:
         self._has_items = True

@@ -11,6 +11,7 @@ from scrapy.exceptions import DropItem
 
 from ...relevance.items import item_vector
 from ...relevance.topics import Topic, topic_of_query
+from ..component import Component
 from ..items.fields import FieldWriter, value_of
 from ..items.judge import PageJudge
 from ..notices import Notices
@@ -18,8 +19,9 @@ from ..settings.options import SettingError, fraction
 from ..settings.relevance import topic_fields
 
 
-class TopicPipeline:
+class TopicPipeline(Component):
     def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
         settings = crawler.settings
         self._judge = judge = PageJudge.of(crawler)
         self._fields = topic_fields(settings)
@@ -40,10 +42,6 @@ class TopicPipeline:
                     f'TREEWRAPPER_TOPIC: "{term}" is a stop word, which vectors leave out. Add other words.'
                 )
                 self._notices.warn_once(term, message)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> TopicPipeline:
-        return cls(crawler)
 
     def process_item(self, item: Any) -> Any:
         probabilities = self._judge.probabilities_for(item) if self._judge.wanted_classes else {}

@@ -10,6 +10,7 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response, TextResponse
 
+from ...errors import did_you_mean
 from ...wrappers import Wrapper, loads
 from ...wrappers.base import WRAPPER_FILE
 from ...wrappers.tree import TreeWrapper
@@ -19,7 +20,7 @@ from ..following.links import SEARCH
 from ..following.progress import PROGRESS
 from ..notices import Notices
 from ..settings.locations import read_all_stored
-from ..settings.options import SettingError, suggestion
+from ..settings.options import SettingError
 
 #: In `Request.meta`: the name of a wrapper, a list of names, or False.
 CHOICE = "treewrapper"
@@ -46,7 +47,7 @@ def check_name(name: object, wrappers: Collection[str], place: str) -> None:
     if not isinstance(name, str) or name not in wrappers:
         raise SettingError(
             f"{place} names the wrapper {name!r}, which is not in TREEWRAPPER_WRAPPERS. "
-            f"A wrapper's name is its file's, without .json. {suggestion(str(name), wrappers)}"
+            f"A wrapper's name is its file's, without .json. {did_you_mean(str(name), wrappers)}"
         )
 
 
@@ -58,7 +59,7 @@ def check_fields(names: Iterable[str], wrappers: dict[str, Wrapper], place: str)
         known += [f"{name}.{field}" for field in fields]
     for name in names:
         if name not in known:
-            raise SettingError(f'{place}: "{name}" is not a WRAPPER.FIELD. {suggestion(name, known)}')
+            raise SettingError(f'{place}: "{name}" is not a WRAPPER.FIELD. {did_you_mean(name, known)}')
 
 
 def can_read(response: Response, wrapper: Wrapper) -> TypeGuard[TextResponse]:

@@ -16,6 +16,7 @@ from ...documents.page import as_page
 from ...errors import PageError
 from ...health.notices import gate_in
 from ...paging.json_facts import JsonFacts
+from ..component import Component
 from ..fetching.responses import SIGNED_OUT
 from ..following.links import is_same_site
 from .curl import saved_request
@@ -34,15 +35,12 @@ _SIGN_IN_ADDRESS = re.compile(r"log-?[io]n|sign[-_]?in|/(sso|o?auth2?)/", re.IGN
 _LONGEST_ERROR = 2000
 
 
-class _WithSession:
+class _WithSession(Component):
     def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
         if (saved := saved_request(crawler.settings)) is None:
             raise NotConfigured
         self._saved = saved
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> _WithSession:
-        return cls(crawler)
 
 
 class LendingMiddleware(_WithSession):

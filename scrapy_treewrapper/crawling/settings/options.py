@@ -5,7 +5,6 @@ Values come as Python objects from settings.py, and as text from `-s NAME=VALUE`
 
 from __future__ import annotations
 
-import difflib
 import json
 import os
 from collections.abc import Collection, Mapping
@@ -13,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from ...errors import TreeWrapperError
+from ...errors import TreeWrapperError, did_you_mean
 
 AnySettings: TypeAlias = Mapping[Any, Any]
 
@@ -166,15 +165,8 @@ def check_names(settings: AnySettings) -> None:
     for name in map(str, settings):
         if name.upper().replace("TREE_WRAPPER", "TREEWRAPPER").startswith(PREFIX) and name not in KNOWN:
             raise SettingError(
-                f"{name} is not a setting of scrapy-treewrapper. {suggestion(name.upper(), KNOWN)}"
+                f"{name} is not a setting of scrapy-treewrapper. {did_you_mean(name.upper(), KNOWN)}"
             )
-
-
-def suggestion(name: str, known: Collection[str]) -> str:
-    """A sentence that offers the nearest of the `known` names, or else all of them."""
-    if nearest := difflib.get_close_matches(name, known, n=1, cutoff=0.8):
-        return f"Did you mean {nearest[0]}?"
-    return f"There are: {', '.join(known)}." if known else "There are none."
 
 
 def keywords_field(settings: AnySettings) -> str:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ...errors import TreeWrapperError
+from ...errors import TreeWrapperError, did_you_mean
 from ...relevance.classifier import CLASSIFIER_FILE, Classifier, ClassName, parse_classifier
 from ...relevance.options import METHODS, KeywordOptions
 from ...relevance.rule_files import RULES_FILE, parse_rules
 from ...relevance.topics import Topic
 from ...relevance.vectors import Vectorizer
 from .locations import read_stored
-from .options import AnySettings, SettingError, choice, suggestion, text, text_list, whole_number
+from .options import AnySettings, SettingError, choice, text, text_list, whole_number
 
 
 class TopicFields(NamedTuple):
@@ -86,5 +86,5 @@ def wanted_classes(settings: AnySettings, model: Classifier | None) -> list[Clas
     known = {str(each): each for each in model.classes} if model else {}
     for each in wanted:
         if each not in known:
-            raise SettingError(f'{name}: the classifier has no class "{each}". {suggestion(each, known)}')
+            raise SettingError(f'{name}: the classifier has no class "{each}". {did_you_mean(each, known)}')
     return [known[each] for each in dict.fromkeys(wanted)]

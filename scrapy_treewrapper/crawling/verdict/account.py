@@ -7,8 +7,7 @@ is asked for until it has been read, so a request that is lost in any way leaves
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import asdict, dataclass, field
-from typing import Any
+from dataclasses import dataclass, field
 
 #: A list that ended for one of these reasons is whole, unless a page of it has a gap.
 LAST_PAGE, NO_RESULTS, CAPPED, LIMIT, CONTINUED = "last_page", "no_results", "capped", "limit", "continued"
@@ -143,15 +142,3 @@ class Account:
         if known is None or not known.pages:
             return gap.why
         return f"The list at {known.start} was read to page {known.pages}, record {known.records}. {gap.why}"
-
-    def to_json(self) -> dict[str, Any]:
-        return {**asdict(self), "read": sorted(self.read)}
-
-    @classmethod
-    def from_json(cls, content: dict[str, Any]) -> Account:
-        return cls(
-            {key: ListAccount(**one) for key, one in content["lists"].items()},
-            {key: Gap(**one) for key, one in content["gaps"].items()},
-            {key: Links(**one) for key, one in content["links"].items()},
-            set(content["read"]),
-        )

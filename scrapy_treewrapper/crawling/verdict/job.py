@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from pathlib import Path
 
-from ...errors import StoredFileError, TreeWrapperError
+from msgspec import to_builtins
+
+from ...errors import TreeWrapperError
+from ...storage.checked_json import checked_as
 from ...storage.files import Format
 from .account import Account
 
@@ -15,6 +19,13 @@ _DAMAGE = {
     RUNNING: "was killed before it could save its queue",
     FEED_FAILED: "could not write its feed",
 }
+
+
+@dataclass
+class _Saved:
+    state: str
+    feeds: list[str]
+    account: Account
 
 
 class Job:
@@ -29,13 +40,10 @@ class Job:
         self.feeds: list[str] | None = None if self.is_resumed else []
         if not self._path.exists():
             return
-        content = JOB_FILE.read(self._path)
-        try:
-            damage, self.was_finished = _DAMAGE.get(content["state"]), content["state"] == FINISHED
-            self.account, self.feeds = Account.from_json(content["account"]), list(content["feeds"])
-        except (AttributeError, KeyError, TypeError):
-            raise StoredFileError(f"{self._path} is damaged. Delete {folder}, and crawl anew.") from None
-        if damage:
+        fix = f"Delete {folder}, and crawl anew."
+        saved = checked_as(JOB_FILE.read(self._path), _Saved, str(self._path), fix)
+        self.account, self.feeds, self.was_finished = saved.account, saved.feeds, saved.state == FINISHED
+        if damage := _DAMAGE.get(saved.state):
             raise TreeWrapperError(
                 f"The job in {folder} {damage}, so resuming it would lose or repeat records. Delete that "
                 "folder and the job's feed, and crawl anew."
@@ -43,4 +51,6 @@ class Job:
 
     def save(self, state: str) -> None:
         account = Account() if state in _DAMAGE else self.account
-        JOB_FILE.write(self._path, {"state": state, "feeds": self.feeds or [], "account": account.to_json()})
+        content = to_builtins(_Saved(state, self.feeds or [], account))
+        content["account"]["read"].sort()
+        JOB_FILE.write(self._path, content)

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 
 from ...documents.captions import CAPTION_TAGS
+from ...documents.names import words_of
 from ...documents.page import Element
-from ...health.intruders import words_of
 from ...template.forest import NONE, Forest
 from ...template.names import Quality, is_commonplace, quality_of
 from ...wrappers.checks import normalized

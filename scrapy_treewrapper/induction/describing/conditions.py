@@ -103,9 +103,8 @@ class Conditions:
                     and not self.in_record
                     and constraint.step.tag not in ("td", "th", JSON)
                 ):
-                    price = price.plus(
-                        MEDIUM
-                    )  # The rows of a page come and go more than a record's parts do.
+                    # The rows of a page come and go more than a record's parts do.
+                    price = price.plus(MEDIUM)
                 constraint = self._known(constraint, cheapest)
                 cheapest[constraint] = min(price, cheapest.get(constraint, price))
         return [self.condition(constraint, price) for constraint, price in cheapest.items()]
@@ -254,8 +253,10 @@ class Conditions:
                 for f in self._priced(features.names(host), False):
                     yield Constraint(HOST, 0, self._step(host, f)), f.price.plus(*AROUND)
             elif embedded_root == NONE or node > embedded_root:
-                yield from self._holder(seed, node, level) if level else ()
-                yield from self._siblings(node, level) if level <= _FARTHEST_CAPTION else ()
+                if level:
+                    yield from self._holder(seed, node, level)
+                if level <= _FARTHEST_CAPTION:
+                    yield from self._siblings(node, level)
 
     def _from_root(self, seed: int, embedded_root: int) -> Iterator[tuple[Constraint, Price]]:
         is_json = self.forest.tags[seed] == JSON

@@ -260,8 +260,10 @@ class FieldJudge(Judge):
         return self.sort.has(value, may_be_short=bool(kind[1]) and kind in self.kinds)
 
     def _is_variant(self, node: int) -> bool:
-        """Whether a node outside the slot may stand in its place. What is also seen beside the slot
-        does not."""
+        """Whether a node can replace the slot where a record lacks it.
+
+        It cannot if its like also stands in records that do have the slot: there it is another value.
+        """
         is_same_kind = self.forest.kind(node) in self.kinds
         return (is_same_kind or self.is_usual) and (
             self._setting(node) not in self._neighbours or (not self.in_record and is_same_kind)

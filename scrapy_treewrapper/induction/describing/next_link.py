@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 
 from ...documents.exchange import Call
+from ...documents.names import words_of
 from ...documents.page import Page
 from ...errors import LabelError
 from ...examples.not_found import not_found_error
-from ...health.intruders import words_of
 from ...paging.addresses import page_step
 from ...paging.pager import Pager
 from ...paging.parameters import parameters_of, with_parameter

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
+from ...documents.names import words_of
 from ...documents.page import Page
 from ...examples.example import Label
-from ...health.intruders import intruder_words, words_of
+from ...health.intruders import intruder_words
 from ...values.texts import folded
 from ...wrappers.paths import WORD_TESTS
 from ..costs import MEDIUM, Price

@@ -7,8 +7,8 @@ from collections.abc import Hashable, Iterator
 from functools import cached_property
 from statistics import median
 
+from ...documents.names import words_of
 from ...documents.text import ELLIPSES
-from ...health.intruders import words_of
 from ...judgement.sampling import spread
 from ...values.currencies import is_currency
 from . import meanings

@@ -12,7 +12,8 @@ from statistics import median
 from urllib.parse import parse_qsl, urlsplit
 
 from ... import judgement
-from ...health.intruders import intruder_marks, words_of
+from ...documents.names import words_of
+from ...health.intruders import intruder_marks
 from ...judgement import Features, banded
 from ...judgement.sampling import mean, spread
 from ...paging.json_facts import JsonFacts

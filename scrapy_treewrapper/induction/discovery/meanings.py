@@ -8,8 +8,8 @@ from dataclasses import replace
 from itertools import islice
 
 from ...documents.captions import CAPTION_TAGS, caption_before
+from ...documents.names import words_of
 from ...documents.page import XML
-from ...health.intruders import words_of
 from ...health.shapes import form_of, shape_of
 from ...judgement.sampling import spread
 from ...values.currencies import Currency

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice
 
 from ... import judgement
-from ...health.intruders import words_of
+from ...documents.names import words_of
 from ...judgement import Features, banded
 from ...judgement.sampling import mean, spread
 from ...values.currencies import Currency

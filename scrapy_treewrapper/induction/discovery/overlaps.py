@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from ...health.intruders import words_of
+from ...documents.names import words_of
 from ...judgement.sampling import spread
 from ...template.forest import Forest
 from ...values.links import Link

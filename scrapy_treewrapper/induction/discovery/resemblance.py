@@ -8,7 +8,8 @@ from functools import cached_property
 from statistics import median
 
 from ... import judgement
-from ...health.intruders import stems, words_of
+from ...documents.names import words_of
+from ...health.intruders import stems
 from ...health.profile import LONGEST_SAMPLE, FieldProfile
 from ...health.shapes import form_of, shape_of
 from ...judgement import Features

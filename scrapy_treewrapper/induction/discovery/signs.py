@@ -9,9 +9,9 @@ from functools import cached_property
 from heapq import nlargest
 from typing import NamedTuple
 
+from ...documents.names import words_of
 from ...documents.page import XML
 from ...documents.text import ELLIPSES
-from ...health.intruders import words_of
 from ...health.shapes import form_of
 from ...judgement import Features, banded
 from ...judgement.sampling import mean, spread

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from ...documents.boilerplate import is_in_frame
 from ...documents.effort import collector_paused
 from ...documents.page import Page, PageLike, kind_of
 from ...documents.text import text_of
@@ -57,7 +58,7 @@ def suggested(pages: Iterable[PageLike], may_be_unlikely: bool = False) -> Itera
 def _is_menu(matches: Sequence[Match]) -> bool:
     """Whether these records are all that a page with no content would have: a few words each, or a frame."""
     elements = elements_in(matches)
-    in_frame = all(next(one.iterancestors("nav", "header", "footer"), None) is not None for one in elements)
+    in_frame = all(is_in_frame(one, "header") for one in elements)
     return bool(elements) and (in_frame or max(len(text_of(one)) for one in elements) <= _MENU_ENTRY)
 
 

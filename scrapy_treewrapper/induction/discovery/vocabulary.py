@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from ...health.intruders import words_of
+from ...documents.names import words_of
 
 TITLE, URL, PRICE, OLD_PRICE, CURRENCY, IMAGE = "title", "url", "price", "old_price", "currency", "image"
 DESCRIPTION, DATE, AUTHOR, BRAND, SKU = "description", "date", "author", "brand", "sku"

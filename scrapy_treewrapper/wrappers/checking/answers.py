@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from itertools import islice
 from statistics import median_high
 
+from ...documents.boilerplate import is_in_frame
 from ...documents.text import ELLIPSES, seen_text
 from ...health.profile import LONGEST_SAMPLE, FieldProfile
 from ...health.shapes import form_of, shape_of
@@ -34,7 +35,7 @@ def of_value(found: Sequence[Found], seen: FieldProfile) -> Features:
         "lacks its figure": lacks_its_figure(found, seen),
         "as in training": is_repeat,
         "as in training, constant": is_repeat and seen.distinct == 1 and seen.filled > 1,
-        "in a frame": next(element.iterancestors("aside", "nav", "footer"), None) is not None,
+        "in a frame": is_in_frame(element),
         "shortened": text.endswith(ELLIPSES),
         "says none": text.lower() in _NO_VALUE,
     }

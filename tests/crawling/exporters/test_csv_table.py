@@ -163,4 +163,4 @@ def test_chosen_fields_may_be_inner_ones():
 
 def test_a_list_that_no_item_has_is_named(caplog):
     assert len(table(export(CsvExporter, COATS, rows="colours.size"))) == 4
-    assert "Did you mean colours.sizes?" in caplog.text
+    assert 'Did you mean "colours.sizes"?' in caplog.text

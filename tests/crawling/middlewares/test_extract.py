@@ -197,7 +197,7 @@ def test_meta_chooses_a_wrapper_or_switches_them_off(site, books, detail):
     assert len(result.items) == 4
     assert {"own": False} in result.items
     assert len(result.errors) == 1
-    assert "Did you mean books?" in result.errors[0]
+    assert 'Did you mean "books"?' in result.errors[0]
 
 
 def test_a_spider_chooses_its_wrappers_in_custom_settings(site, books, detail):

@@ -158,7 +158,7 @@ def test_the_keyword_settings_shape_the_vector(urls):
         ({"keywords_rules": "absent.json"}, "absent.json"),
         ({"keywords_language": "xx"}, 'language "xx"'),
         ({"topic_class": "tea"}, "needs TREEWRAPPER_CLASSIFIER"),
-        ({"topic_class": "star", "classifier": True}, 'no class "star". Did you mean stars?'),
+        ({"topic_class": "star", "classifier": True}, 'no class "star". Did you mean "stars"?'),
         ({"topic_threshold": 0.5}, "needs a topic"),
         ({"topic_match_field": "fit"}, "needs words to match"),
         ({"topic": "tea", "topic_match_field": "topic_score"}, "different fields"),
