@@ -7,6 +7,7 @@ import re
 import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
+from functools import partial
 from urllib.parse import urljoin
 
 from ..crawling.fetching.pagefiles import is_url
@@ -18,9 +19,11 @@ from ..wrappers import load
 from .choices import button_at, choices_for, search_box_at, wider, with_likely_fields
 from .doubts import gaps, messages_on
 from .edits import EDITORS, SuggestionEditor
-from .marks import Marks, dotted
+from .edits.fields import FieldEditor
+from .marks import DATE, Marks, dotted
 from .rows import anchored
 from .sheet import Sheet
+from .spelling import day_first_among
 from .state import Json, found_json, state_json, suggestion_json, way_on
 from .suggestions import table_for
 from .view import Styling, safe_copy
@@ -183,7 +186,22 @@ class Api:
             if self._fetch is None:
                 raise PageError("This labeller cannot download pages.")
             sheet = self._fetch(url)
-        return self.state(self._workspace.add_page(sheet))
+        index = self._workspace.add_page(sheet)
+        self._correct_date_orders(index)
+        return self.state(index)
+
+    def _correct_date_orders(self, index: int) -> None:
+        """An order that was only assumed gives way to a page on which it makes impossible dates."""
+        workspace = self._workspace
+        marks = workspace.marks
+        for name, field in marks.fields.items():
+            is_kept = any(("date_order", name) in page.confirmed for page in marks.pages)
+            if field.kind == DATE and field.is_day_first is None and not is_kept:
+                findings = (match.finding for match in workspace.preview().matches(index) if match.finding)
+                texts = [str(text) for one in findings for own, text in one.unclear if own == name]
+                if (order := day_first_among(texts, workspace.sheets[index])) is not None:
+                    editor = workspace.editor(FieldEditor, index)
+                    workspace.edit(index, partial(editor.set_day_first, name, order), moves=False)
 
     def undo(self, page: int) -> Json:
         changed = self._workspace.undo()

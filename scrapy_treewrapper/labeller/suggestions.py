@@ -141,12 +141,14 @@ def _filled(rows: Sequence[ShownRow]) -> set[str]:
 
 
 def _telling_rows(rows: Mapping[int, Sequence[ShownRow]]) -> Iterator[tuple[int, int]]:
-    """The first rows, and any later one that shows a field, a gap, a yes or a no that those do not."""
+    """The first rows, and any later one with a field, a gap, a list, a yes or a no that those lack."""
     names = {pick.field for found in rows.values() for row in found for pick in row.picks}
     seen: Counter[tuple[str, object]] = Counter()
     for index, found in rows.items():
         for position, row in enumerate(found):
             shown = {(pick.field, pick.value if isinstance(pick.value, bool) else "") for pick in row.picks}
+            counts = Counter(pick.field for pick in row.picks)
+            shown |= {(name, "several") for name, count in counts.items() if count > 1}
             gaps = {(name, None) for name in names.difference(pick.field for pick in row.picks)}
             if any(seen[one] < EXAMPLES for one in shown) or not all(map(seen.__getitem__, gaps)):
                 seen.update([*shown, *gaps])

@@ -26,6 +26,8 @@ _ISO = re.compile(
 ).fullmatch
 _PRECISION_BY_LENGTH = {0: "minutes", 3: "seconds", 7: "milliseconds", 10: "microseconds"}
 _MAX_OTHERS = 2000
+_SAMPLE = 40
+_DIGIT = re.compile(r"\d").search
 
 
 def is_iso_date(text: str) -> bool:
@@ -51,13 +53,15 @@ class Date:
     usual_offset: str = ""
     #: Whether a range gives its last day.
     upper: bool = False
+    #: The labelled texts had one date each, so a text with several is unclear.
+    alone: bool = False
     #: False once `fitted` has seen that the field's dates name their months or are ISO dates.
     _needs_order: bool = field(default=True, compare=False, repr=False)
 
     name: ClassVar[str] = "date"
     keys: ClassVar[tuple[str, ...]] = (
         *("order", "with_time", "time_precision", "time_offset", "time_separator", "missing_year"),
-        *("usual_offset", "upper"),
+        *("usual_offset", "upper", "alone"),
     )
 
     @property
@@ -77,6 +81,8 @@ class Date:
             return None
         if written.doubt:
             return Unclear(text, "unclear_date", written.doubt)
+        if self.alone and _DIGIT(text, written.stop) and _has_several(text, context):
+            return Unclear(text, "unclear_date", "has several dates")
         if written.unknown_zone and self.with_time and (self.time_offset or self.usual_offset):
             return Unclear(text, "unclear_date", f"does not say which time zone {written.unknown_zone} is")
         moments = _moments(written, self.order, self.missing_year, context)
@@ -129,6 +135,7 @@ class Date:
             section.choice("missing_year", _YEARS, "past"),
             usual_offset,
             section.get("upper", False),
+            section.get("alone", False),
         )
 
     @classmethod
@@ -167,6 +174,7 @@ class Date:
             )
 
         labels = [str(label) for label, _ in labelled]
+        texts = [text for _, text in labelled] or others[:_SAMPLE]
         candidates = [
             replace(form, order=order, missing_year=year)
             for form, year, order in product(_forms_of(labels), _years_for(labels, context), _ORDERS)
@@ -186,6 +194,7 @@ class Date:
             order=_order_of(doubtful, orders, context),
             usual_offset=usual and f"{usual[:3]}:{usual[3:]}",
             upper=upper,
+            alone=not any(_has_several(text, context) for text in texts),
             _needs_order=bool(doubtful),
         )
 
@@ -233,6 +242,11 @@ def _first(text: str, context: Context, upper: bool) -> Written | None:
     first = next(dates, None)
     second = next(dates, None) if upper else None
     return second if second and second.is_end else first or next(relative_dates(text, context), None)
+
+
+def _has_several(text: str, context: Context) -> bool:
+    """The two ends of a range count as one."""
+    return len({text[one.start : one.stop] for one in calendar_dates(text, context) if not one.is_end}) > 1
 
 
 def _moments(written: Written, order: str, missing_year: str, context: Context) -> list[date]:

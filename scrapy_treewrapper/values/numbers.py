@@ -28,11 +28,17 @@ _ISO_DURATION = re.compile(
     r"P(?=.*\d)(?:(\d{1,9})D)?(?:T(?:(\d{1,9})H)?(?:(\d{1,9})M)?(?:(\d{1,9})S)?)?"
 ).fullmatch
 _REST = re.compile(r"[⁰¹²³⁴-⁹]|:\d\d(?!\d)|['′] ?\d|/\d+/\d").match
+_FALL = re.compile(r"[▼▾↓] ?\D{0,3}").fullmatch
+_BOUND = re.compile(r"[<>≤≥]=? ?\D{0,3}").fullmatch
+_IN_BRACKETS = re.compile(r"\([^()]*\)")
+_WORD = re.compile(r"[^\W\d_]+")
+#: So many words before a number make a sentence, which may be about anything.
+_SENTENCE = 3
 _UNITS_OF_TIME = ("min", "hr", "sec")
 _MARK_NAMES = {".": "point", ",": "comma"}
 _MOST_LABELS = 40
-#: With no labels, a column with a larger share of ranges gives their lower ends, or it would have no use.
-_USUAL_RANGES = 0.15
+#: With no labels, what a larger share of a column's texts have is passed over, or the column would be no use.
+_USUAL = 0.15
 
 _Parts = list[tuple[Fraction, Unit]]
 
@@ -71,16 +77,12 @@ class Number:
     #: Whether a range gives its upper end.
     upper: bool = False
     ignores: tuple[str, ...] = ()
+    #: The labelled numbers stood alone, so one beside another amount or in a sentence is unclear.
+    alone: bool = False
 
     name: ClassVar[str] = "number"
     keys: ClassVar[tuple[str, ...]] = (
-        "decimal_mark",
-        "currency",
-        "brackets",
-        "per",
-        "unit",
-        "upper",
-        "ignores",
+        *("decimal_mark", "currency", "brackets", "per", "unit", "upper", "ignores", "alone"),
     )
 
     def read(self, text: str, context: Context) -> int | float | None:
@@ -107,6 +109,10 @@ class Number:
                 continue
             if mark is None:
                 return _unclear(text, "may have decimals or thousands")
+            if self.alone and (why := _company_of(text, figure, upper, locale)):
+                return _unclear(text, why)
+            if "range" not in self.ignores and _BOUND(text, 0, figure.start):
+                return _unclear(text, "is only a bound")
             if upper and not self.upper and "range" not in self.ignores:
                 return _unclear(text, "is a range")
             if upper and self.upper:
@@ -140,6 +146,8 @@ class Number:
             return value
         if _minus_start(text, start, "dash" not in self.ignores) is not None:
             return -value
+        if "dash" not in self.ignores and _FALL(text, 0, start):  # Before a price it may mark a reduction.
+            return _unclear(text, "may be negative") if _is_price(text, figure, None) else -value
         if (self.brackets or "brackets" not in self.ignores) and (span := _bracket_span(text, start, stop)):
             is_accounting = span == (0, len(text)) and span != (start - 1, stop + 1)
             return -value if self.brackets or is_accounting else _unclear(text, "may be negative")
@@ -180,6 +188,7 @@ class Number:
             section.get("unit", ""),
             section.get("upper", False),
             ignores,
+            section.get("alone", False),
         )
 
     @classmethod
@@ -195,6 +204,8 @@ class Number:
             for figure in _figures_at(found, locale):
                 value, start, stop, _ = figure
                 minus = _minus_start(text, start, True)
+                if minus is None and _FALL(text, 0, start):
+                    minus = 0
                 if signed := _bracket_span(text, start, stop) if minus is None else (minus, stop):
                     spans.setdefault(-value, signed)
                 spans.setdefault(value, (start, stop))
@@ -217,7 +228,10 @@ class Number:
         firsts = [(text, one) for text in texts for one in _figures_in(text, locale)[:1]]
         shown = mark_shown([*texts, *others]) or ("." if getattr(context, "is_json", False) else "")
         are_prices = bool(texts) and all(_has_price(text, locale) for text in texts)
-        best = cls(shown, are_prices, ignores=_usual_extras(texts or others, bool(texts)))
+        sample = texts or others[:_MOST_LABELS]
+        in_company = sum(_has_company(text, locale) for text in sample)
+        alone = bool(sample) and in_company <= (0 if texts else _USUAL * len(sample))
+        best = cls(shown, are_prices, ignores=_usual_extras(texts or others, bool(texts)), alone=alone)
         units = [unit.word for text, one in firsts if (unit := unit_at(text, one.stop, locale))]
         is_timed = bool(units) or any(map(_iso_duration, texts))
         for word in dict.fromkeys([*units, *(_UNITS_OF_TIME if is_timed else ())]):
@@ -258,7 +272,7 @@ def _usual_extras(texts: Sequence[str], is_labelled: bool) -> tuple[str, ...]:
         return ("fraction",) if any(scores) else ()
     in_brackets = sum(bool(re.search(r"\(\D{0,4}\d[\d.,]*\D{0,4}\)", text)) for text in texts)
     ranges = sum(any(_upper_end(text, one, "", "") for one in _figures_in(text, "")[:1]) for text in texts)
-    usual = {"brackets": 2 * in_brackets > len(texts), "range": ranges > _USUAL_RANGES * len(texts)}
+    usual = {"brackets": 2 * in_brackets > len(texts), "range": ranges > _USUAL * len(texts)}
     return tuple(name for name, is_usual in usual.items() if is_usual)
 
 
@@ -348,6 +362,32 @@ def _is_price(text: str, figure: Figure, upper: Figure | None) -> bool:
         return False
     has_cents = scale < 1 or "€" in text[start:stop]
     return bool(has_cents or currency_before(text, start) or currency_after(text, (upper or figure).stop))
+
+
+def _company_of(text: str, figure: Figure, upper: Figure | None, locale: str) -> str:
+    """Why the text leaves open whether its first number is the wanted one. Empty if it does not."""
+    if not _is_price(text, figure, upper):
+        return "is a sentence" if len(_WORD.findall(text, 0, figure.start)) >= _SENTENCE else ""
+    rest = _IN_BRACKETS.sub("", text[(upper or figure).stop :])
+    others = [one for one in _figures_in(rest, locale) if _is_price(rest, one, None)]
+    if all(other.value == figure.value for other in others):
+        return ""
+    # In "$30 Members $27" the first is the price. In "Was $30 Now $27" and "$5 off $27" it is not.
+    before = text[: (currency_before(text, figure.start) or (figure.start,))[0]]
+    sign = currency_after(rest, 0)
+    gap = rest[sign[1] if sign else 0 : (currency_before(rest, others[0].start) or (others[0].start,))[0]]
+    has_own_caption = "".join(_WORD.findall(gap))[:1].isupper() or rest.startswith("/", others[0].stop)
+    return "" if has_own_caption and not _WORD.search(before) else "has several amounts"
+
+
+def _has_company(text: str, locale: str) -> bool:
+    """Whichever of its numbers a reading takes."""
+    figures = _figures_in(text, locale)
+    first = next((one for one in figures if _is_price(text, one, None)), None)
+    return any(
+        _company_of(text, one, _upper_end(text, one, "", locale), locale)
+        for one in (*figures[:1], *filter(None, [first]))
+    )
 
 
 def _has_price(text: str, locale: str) -> bool:

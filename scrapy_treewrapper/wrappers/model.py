@@ -64,6 +64,12 @@ class Rule(_Rule):
         return any(test.kind in WORD_TESTS and not test.negated for test in tests_in(self.path))
 
     @cached_property
+    def direction(self) -> int:
+        """1 if it counts to its element from the first sibling, -1 if from the last, and otherwise 0."""
+        tests = (test for step in self.path[-1:] for test in step.tests if not test.negated)
+        return next((1 if test.number > 0 else -1 for test in tests if test.kind == "position"), 0)
+
+    @cached_property
     def is_named(self) -> bool:
         """Whether it asks for a name in the markup or for words, and not only for a place."""
         naming = ("class", "equals", "prefix", "contains")

@@ -1,5 +1,6 @@
 """A wrapper is repaired from pages of a new design that show none of its old values."""
 
+import json
 import random
 import warnings
 
@@ -175,3 +176,51 @@ def test_the_plans_of_a_paywall_are_no_products(typed):
     )
     with pytest.raises(tw.TreeWrapperError, match="no place"):
         tw.repair(typed, [f"<h1>Join us</h1><ol>{plans}</ol>"])
+
+
+def api(entry):
+    return json.dumps({"results": [entry(n, word) for n, word in enumerate(WORDS[:8])], "total": 8})
+
+
+def as_first_served(n, word):
+    return {
+        "id": 9000 + n,
+        "name": f"{word.title()} shelf",
+        "price": 10.95 + n,
+        "available": n % 3 > 0,
+        "tags": [WORDS[n + 1], WORDS[n + 2]],
+        "added": f"2024-03-{n + 10}",
+    }
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "change"),
+    [
+        ("tags", "labels", lambda tags: tags),
+        ("available", "soldOut", lambda flag: not flag),
+        ("available", "isInStock", lambda flag: flag),
+        ("price", "priceCents", lambda price: round(100 * price)),
+        ("added", "created", lambda day: ".".join(day.split("-")[::-1])),
+    ],
+)
+def test_an_api_that_spells_a_value_otherwise_gives_the_same_records(old, new, change):
+    def renamed(n, word):
+        entry = as_first_served(n, word)
+        entry[new] = change(entry.pop(old))
+        return {key: entry[key] for key in sorted(entry)}
+
+    wrapper = tw.learn([tw.Example(api(as_first_served), json.loads(api(as_first_served))["results"][:3])])
+    assert tw.repair(wrapper, [api(renamed)]).extract(api(renamed)) == wrapper.extract(api(as_first_served))
+
+
+def test_a_flag_or_an_id_of_unknown_meaning_takes_no_field():
+    def reviewed(n, word):
+        return {"name": f"{word} shelf", "price": 10.95 + n, "available": n % 3 > 0, "reviews": 120 + 7 * n}
+
+    def other(n, word):
+        return {"name": f"{word} lamp", "price": 30.5 + n, "hidden": n % 2 > 0, "id": 900 + n}
+
+    wrapper = tw.learn([tw.Example(api(reviewed), json.loads(api(reviewed))["results"][:3])])
+    with pytest.warns(UserWarning, match="no sure place"):
+        record = tw.suggest([api(other)], like=wrapper)[0].extract(api(other))[0]
+    assert record == {"name": "amber lamp", "price": 30.5, "available": None, "reviews": None}

@@ -223,3 +223,83 @@ def test_a_record_that_lacks_its_second_row_shifts_no_later_one():
         for one in records
     )
     assert tw.learn([tw.Example(page, records[:3])]).extract(page) == records
+
+
+def doubts(wrapper, *values, markup=page):
+    return [(problem.kind, *problem.records) for problem in wrapper.diagnose(markup(*values), URL)]
+
+
+PRICES = [30, 12.5], "$30.00", "$12.50", "$8.00"
+EUROS = [30, 12.5], "30,00 €", "12,50 €", "8,00 €"
+CHANGES = [0.3, 3.4], "0.3%", "3.4%", "1.0%"
+POSTED = ["2025-03-28", "2025-03-26"], "Posted 28/03/2025", "Posted 26/03/2025", "Posted 20/03/2025"
+
+
+@pytest.mark.parametrize(
+    ("training", "later", "value"),
+    [
+        (PRICES, "Was $61.00 Now $41.00", None),
+        (PRICES, "$61.00 $41.00", None),
+        (PRICES, "$5 off! $58.00", None),
+        (PRICES, "2 for $50.00 or $33.00 each", None),
+        (PRICES, "<i>Save $20.00</i> <del>$61.00</del> <ins>$41.00</ins>", None),
+        (PRICES, "▼ $41.00", None),
+        (EUROS, "statt 61,00 € nur 41,00 €", None),
+        (EUROS, "41,00 € (8,20 € / kg)", 41),
+        (PRICES, "$41.00 Members $37.00", 41),
+        (PRICES, "$41.00 $8.20/kg", 41),
+        (PRICES, "Our special price is $41.00", 41),
+        (PRICES, "<del>$61.00</del> $41.00", 41),
+        (CHANGES, "No data since 2021", None),
+        (CHANGES, "&lt;0.1%", None),
+        (CHANGES, "about 2%", 2),
+        (CHANGES, "▼ 1.5%", -1.5),
+        (CHANGES, "▲ 1.5%", 1.5),
+        (POSTED, "Closes 30/04/2025 · Posted 19/01/2025", None),
+        (POSTED, "Posted 19/01/2025, 14 applicants", "2025-01-19"),
+    ],
+)
+def test_a_value_that_no_longer_stands_alone(training, later, value):
+    wrapper, usual = learned(*training), training[1]
+    assert facts(wrapper, usual, later)[1] == value
+    assert [number for _, number in doubts(wrapper, usual, later)] == ([1] if value is None else [])
+
+
+def test_a_label_shows_which_of_several_amounts_is_meant():
+    wrapper = learned([30, 12.5], "$30.00 or $3.00 a month", "$12.50", "$8.00")
+    assert facts(wrapper, "$9.00", "$41.00 or $4.10 a month") == [9, 41]
+
+
+def test_a_fall_can_be_labelled_with_its_sign_or_without():
+    falls = "▼ 4.3%", "▲ 2.0%", "▼ 1.0%"
+    assert facts(learned([-4.3, 2], *falls), "▼ 7.5%") == [-7.5]
+    assert facts(learned([4.3, 2], *falls), "▼ 7.5%") == [7.5]
+
+
+@pytest.mark.parametrize("usual", ['<span class="amount">{}</span>', "<b><bdi>{}</bdi></b>"])
+@pytest.mark.parametrize("suggests", [False, True])
+def test_the_first_sale_comes_on_a_later_page(usual, suggests):
+    def shop(*prices):
+        return page(*prices).replace('p class="fact"', 'p class="price"')
+
+    prices = [usual.format(f"${number}.50") for number in (30, 12, 8, 44, 19)]
+    wrapper = tw.suggest([shop(*prices)])[0] if suggests else learned([30.5, 12.5], *prices, markup=shop)
+    records = wrapper.extract(shop(prices[0], "<del>$61.00</del> <ins>$41.00</ins>", "Sold out"))
+    assert [record["price" if suggests else "fact"] for record in records] == [30.5, 41, None]
+
+
+def test_a_second_element_of_another_class_is_a_doubt():
+    times = [f"<time>{day} March 2025</time>" for day in (28, 26, 20)]
+    wrapper = learned(["2025-03-28", "2025-03-26"], *times)
+    later = '<time class="updated">9 April 2025</time> <time>16 March 2025</time>'
+    assert [number for _, number in doubts(wrapper, times[0], later)] == [1]
+
+
+def test_a_value_that_is_known_by_its_position_is_checked_from_the_other_end():
+    def entries(*texts):
+        return "".join(f"<span>{text}</span>" for text in texts)
+
+    usual = [entries("Glasgow", "Full time"), entries("Bristol", "Contract"), entries("York", "Part time")]
+    wrapper = learned(["Full time", "Contract"], *usual)
+    later = (*usual, entries("Urgently hiring", "Leeds", "Contract"))
+    assert facts(wrapper, *later)[3] == "Contract" or [n for _, n in doubts(wrapper, *later)] == [3]

@@ -287,3 +287,45 @@ def test_a_template_in_a_script_gives_a_page_no_column():
     (record,) = tw.suggest(pages)[0].extract(pages[0])
     assert record["price"] == 3.5
     assert "items[" not in str(record)
+
+
+def test_a_few_reduced_prices_are_in_the_column_too():
+    prices = [f'<span class="amount">${number}.50</span>' for number in range(10, 20)]
+    prices[2] = "<del>$37.00</del> <ins>$17.00</ins>"
+    card = '<li><h3><a href="/tea/{0}">{0} leaf tea</a></h3><div class="price">{1}</div></li>'
+    page = f"<main><ul>{''.join(map(card.format, TEAS, prices))}</ul></main>"
+    assert [record["price"] for record in tw.suggest([page])[0].extract(page)][1:4] == [11.5, 17, 13.5]
+
+
+@pytest.mark.parametrize("related", ['<section class="related">', "<div>"])
+def test_the_price_of_a_page_is_not_that_of_a_related_product(related):
+    def product(number):
+        card = '<div class="tile"><a href="/tea/{0}">{0}</a><p class="price"><span>${1}.00</span></p></div>'
+        others = "".join(card.format(TEAS[number + n], 11 + 3 * number + n) for n in (1, 2))
+        return (
+            f"<title>{TEAS[number]} tea</title><main><h1>{TEAS[number]} tea</h1>"
+            f'<div><p class="price"><span>${number + 9}.50</span></p></div>'
+            f"<dl><dt>Code</dt><dd>H-70{number}</dd><dt>Weight</dt><dd>{number + 1} kg</dd></dl>"
+            f"{related}<h3>You may like</h3>{others}</main>"
+        )
+
+    assert first_record(*map(product, range(3)))["price"] == 9.5
+
+
+@pytest.mark.parametrize(("fact", "name"), [("Ships in {} days", "date"), ("£{}1,000 a year", "price")])
+def test_a_near_miss_gets_no_standard_name(fact, name):
+    card = '<li><h3><a href="/tea/{0}">{0} leaf tea</a></h3><p>{1}</p></li>'
+    entries = (card.format(tea, fact.format(number)) for number, tea in enumerate(TEAS, 2))
+    record = first_record(f"<main><ul>{''.join(entries)}</ul></main>")
+    assert "title" in record and name not in record
+
+
+def test_rows_of_headings_lend_a_short_table_no_columns():
+    def table(teas):
+        row = '<tr><td>{1}:30</td><td><a href="/t/{0}">{0} tasting</a></td><td>Hall {0}</td></tr>'
+        rows = "".join(row.format(tea, hour) for hour, tea in enumerate(teas, 12))
+        return f"<h1>What is on</h1><table><tr><th>Time</th><th>Event</th><th>Venue</th></tr>{rows}</table>"
+
+    pages = [table(TEAS[:5]), table(TEAS[5:])]
+    record = first_record(*pages)
+    assert (record["time"], record["venue"]) == ("12:30", "Hall Assam") and all(record.values())

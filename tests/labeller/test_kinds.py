@@ -68,6 +68,12 @@ def test_another_word_in_the_same_place_is_offered_as_no(desk):
         desk.label("Gone", "ready", nth=1)
 
 
+def test_yes_on_a_badge_is_no_for_the_other_badges(desk):
+    badges = (f'<span class="badge">{word}</span>' for word in ("Remote", "New", "Remote", "Urgent"))
+    desk = desk(cards(*badges)).with_titles().label("Remote", "home", take="Yes")
+    assert desk.column("home") == [True, False, True, False]
+
+
 def dated(desk, *dates):
     desk = desk(cards(*(f"<p>Picked {date}</p>" for date in dates))).with_titles()
     return desk.label("Picked", "picked").do("set_date", field="picked", on=True)
@@ -90,6 +96,18 @@ def test_a_guessed_order_of_day_and_month_is_a_doubt(desk):
     assert (desk.column("picked")[0], desk.amber) == ("2024-04-03", [0])
     desk.do("set_day_first", field="picked", on=True)
     assert (desk.column("picked")[:2], desk.amber) == (["2024-03-04", "2024-06-05"], [])
+
+
+def test_a_guessed_order_gives_way_to_a_page_that_is_added(desk):
+    def picked(*dates):
+        return cards(*(f"<p>Picked {date}</p>" for date in dates))
+
+    desk = desk(picked("04/03/2024", "05/06/2024", "02/12/2023", "01/02/2022"), picked(*["25/12/2023"] * 4))
+    desk.with_titles().on(1).do("close_page").on(0)
+    desk.label("Picked", "picked").do("set_date", field="picked", on=True)
+    assert desk.column("picked")[0] == "2024-04-03"
+    desk.api.add_page("2.html")
+    assert (desk.column("picked")[0], desk.on(1).column("picked")[0]) == ("2024-03-04", "2023-12-25")
 
 
 def test_stars_are_counted(desk):

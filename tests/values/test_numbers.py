@@ -33,7 +33,7 @@ def test_the_first_number(text, value):
         *[("Back in 3 weeks", None), ("Save 20%", None), ("Save 20% $38.76", 38.76), ("38.76", 38.76)],
         *[("3 colours from $22", 22), ("2 for 15 zł", 15), ("Pack of 3 $22", 22), ("Size 4 Rs. 1,200", 1200)],
         *[
-            ("10 € 12 €", 10),
+            ("10 € 12 €", None),
             ("10 - 20 €", None),
             ("ab 10–20 €", None),
             ("Size 4 - 20 €", 20),

@@ -8,12 +8,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ...judgement.sampling import spread
+from ...template.forest import NONE
 from ...values.currencies import currency_after
 from ...values.numbers import Number
 from ...values.texts import value_key
 from ...wrappers.model import Field, Rule
 from ...wrappers.paths import NEXT
-from ...wrappers.reading import BESIDE, SEVERAL_TEXTS
+from ...wrappers.reading import BESIDE, SEVERAL_TEXTS, Reading
 from ..binding.columns import Column, columns_for
 from ..binding.targets import Target
 from ..costs import GOOD_RULE, HUGE, LARGE, MEDIUM
@@ -23,10 +24,11 @@ from .conditions import Condition, Conditions
 from .field_judges import FieldJudge
 from .pricing import FieldPricer, PageValues
 from .search import Search
-from .spares import fallback_of, spares_of
+from .spares import can_take_over, fallback_of, spares_of
 
 MAX_RULES = 6
 _SEEDS = 3
+_WRAPPINGS = 3
 _OF_SEVERAL = ("td", "dd", "ul", "ol")
 
 
@@ -109,7 +111,7 @@ class FieldLearner:
             ):
                 break
             chosen, misfits = better, left
-        own = [option for option in (*chosen, fallback_of(options)) if option]
+        own = [option for option in (*chosen, fallback_of(options), self._in_its_box(options[0])) if option]
         rules = tuple(dict.fromkeys(self._final(option.rule) for option in own))
         # Where it takes several rules to make a list, no single one can speak for all of it.
         has_spares = not self.as_html and not (target.is_list and chosen[1:])
@@ -125,6 +127,27 @@ class FieldLearner:
             len(chosen) > 1,
             options,
         )
+
+    def _in_its_box(self, best: Option) -> Option | None:
+        """A rule for the named element that only wraps a price. A reduced one is often marked up anew."""
+        forest, column = self.study.forest, best.judge.column
+        reading, line = column.reading, forest.ancestors(column.seed, _WRAPPINGS)
+        is_price = isinstance(reading.type, Number) and reading.type.currency and reading.type.alone
+        if not is_price or reading.raw != Reading() or reading.cuts or self.target.is_list:
+            return None
+        for level, box in enumerate(line, 1):
+            if forest.text.length(box) != forest.text.length(column.seed):
+                break
+            if forest.parents[box] == NONE or not forest.kind(box)[1]:
+                continue
+            members = {
+                s: forest.ancestors(nodes[0], level)[-1:] for s, nodes in column.members.items() if nodes
+            }
+            boxes = replace(column, seed=box, members=members)
+            for option in self._options_in(self.target, boxes, best.found.score + HUGE):
+                if can_take_over(option, best):
+                    return option
+        return None
 
     def _final(self, rule: Rule) -> Rule:
         return rule._replace(reading=type(rule.reading)("html")) if self.as_html else rule

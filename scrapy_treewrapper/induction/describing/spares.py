@@ -36,19 +36,27 @@ def fallback_of(options: Sequence[Option]) -> Option | None:
     sure = (
         option
         for option in options[1:]
-        if option.found.risk < _SURE_RISK
-        and len(option.given) >= 0.9 * len(judge.sample)
+        if len(option.given) >= 0.9 * len(judge.sample)
         and option.rule.reading == best.rule.reading
-        and option.given.items() >= best.given.items()
         and (
             option.given == best.given
             or tests_of(option.found.constraints) < tests_of(best.found.constraints)
         )
         and _adds_to(option, best)
+        and can_take_over(option, best)
+    )
+    return min(sure, key=lambda option: option.found.cost, default=None)
+
+
+def can_take_over(option: Option, best: Option) -> bool:
+    """Whether it is sure of what it finds, and agrees with the best rule wherever that finds something."""
+    return (
+        option.found.risk < _SURE_RISK
+        and option.found.verdict.on_labels <= best.found.verdict.on_labels
+        and option.given.items() >= best.given.items()
         and _knows_its_value(option, best)
         and option.is_verified()
     )
-    return min(sure, key=lambda option: option.found.cost, default=None)
 
 
 def spares_of(options: Sequence[Option], own: Sequence[Option]) -> tuple[tuple[Rule, ...], tuple[Rule, ...]]:

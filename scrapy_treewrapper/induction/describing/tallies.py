@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ...documents.names import words_of
 from ...documents.text import BLOCKS
 from ...judgement.sampling import spread
+from ...template.names import Quality, quality_of
 from ...values.booleans import Boolean
 from ...values.texts import folded, value_key
+from ...wrappers.checks import normalized
 from ...wrappers.model import ABSENT, COUNT, COUNT_IF_ANY, PRESENT, Field, Rule
-from ...wrappers.paths import CHILD, JSON, Step, Test
+from ...wrappers.paths import CHILD, INSIDE, JSON, Step, Test
 from ...wrappers.reading import Reading
 from ..binding.columns import Column
 from ..binding.targets import Target
@@ -28,6 +32,8 @@ from .search import Search
 MAX_COUNT = 20
 _SEEDS = 8
 _LONGEST_MARK = 40
+_OF_ANY_BADGE = frozenset("badge chip flag label pill ribbon status sticker tag".split())
+_WORDS = re.compile(r"[^\W\d_]+(?:[ -][^\W\d_]+)*!?").fullmatch
 
 
 def can_be_tallied(target: Target) -> bool:
@@ -78,6 +84,9 @@ def _tally(
     for seed in seeds or _icons_in(study, target, counts):
         pool = study.pool_of(seed)
         judge = _TallyJudge(pool, counts, kind)
+        step = None if kind == COUNT else _by_its_word(study, seed, seed in clicked)
+        if step and not judge.verdict(pool.bits_of(study.matches((step,)))).loss:
+            return LearnedField(Field(target.name, (Rule((step,)),), tally=kind), MEDIUM)
         conditions = Conditions(study.features, pool, price, study.in_record)
         search = Search(conditions, judge, conditions.of([seed]), study.matches)
         found = search.best(MEDIUM, best.score if best else LABEL_WRONG.share)
@@ -88,6 +97,18 @@ def _tally(
                 field = replace(field, tally=COUNT_IF_ANY, lookouts=_unlit_icons(study, seed))
             best = LearnedField(field, found.score, found.risk)
     return best
+
+
+def _by_its_word(study: Study, mark: int, is_clicked: bool) -> Step | None:
+    """For a mark whose markup only calls it a badge. The site's other badges have the same."""
+    forest, element = study.forest, study.forest.elements[mark]
+    names = [word for name in forest.kind(mark)[1] for word in words_of(name)]
+    is_badge = all(word in _OF_ANY_BADGE or quality_of(word) is not Quality.MEANINGFUL for word in names)
+    is_badge = is_badge and (is_clicked or not _OF_ANY_BADGE.isdisjoint(names))
+    text = normalized(element.text)
+    if not is_badge or len(element) or not _WORDS(text) or len(text) > _LONGEST_MARK:
+        return None
+    return Step(forest.tags[mark], (Test("caption", texts=(text,)),), INSIDE)
 
 
 def _unlit_icons(study: Study, icon: int) -> tuple[Rule, ...]:

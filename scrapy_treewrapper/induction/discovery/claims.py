@@ -10,6 +10,8 @@ from statistics import median
 from ...documents.names import words_of
 from ...documents.text import ELLIPSES
 from ...judgement.sampling import spread
+from ...template.builds import Likeness
+from ...template.forest import Forest
 from ...values.currencies import is_currency
 from . import meanings
 from .findings import FoundColumn
@@ -33,8 +35,10 @@ from .vocabulary import (
 SHORT = 70
 _LONGEST = {TITLE: 300, DESCRIPTION: 5000, PRICE: 40, OLD_PRICE: 40, CURRENCY: 4, SKU: 40, RATING: 40}
 _SHORTEST_DESCRIPTION = 26
+_CARD_DEPTH = 5
 #: As in "$5 with free delivery", which is the price.
 _INCLUDED = frozenset("free incl inkl including gratis zzgl".split())
+_OF_DELIVERY = frozenset("ships shipping delivery delivered arrives dispatched".split())
 _LAST_PART = re.compile(r" [|·•–-] [^|·•–-]{1,40}$").search
 
 
@@ -78,14 +82,16 @@ class Claims:
     def _as_value(self, finding: FoundColumn, name: str) -> FoundColumn | None:
         role, meaning = self._signs.role(finding), MEANINGS[name]
         if name in (PRICE, OLD_PRICE):
-            amounts = None if self.is_a_near_miss(finding, meaning) else self._as_amounts(finding)
+            is_another = self.is_a_near_miss(finding, meaning) or self._is_on_a_card(finding)
+            amounts = None if is_another else self._as_amounts(finding)
             return amounts if amounts and amounts.key not in self._other_charges else None
         if name == RATING:
             is_said = self.is_called(finding, meaning) or self.reads_as(finding, meaning)
             scores = self.typed(finding, meanings.SCORE) if is_said and role != meanings.AMOUNT else None
             return scores if scores and all(0 <= float(score) <= 10 for score in scores.firsts) else None
         if name == DATE:
-            return (self.typed(finding, role) or finding) if role == meanings.DAY else None
+            is_own = role == meanings.DAY and _OF_DELIVERY.isdisjoint(words_of(finding.texts[0]))
+            return (self.typed(finding, role) or finding) if is_own else None
         if name == TITLE:
             is_fit = role != meanings.AMOUNT and not self._has_a_better_form(finding)
         elif name == DESCRIPTION:
@@ -102,6 +108,25 @@ class Claims:
         if (finding, role) not in self._typed:
             self._typed[finding, role] = meanings.typed(finding, role, self._survey)
         return self._typed[finding, role]
+
+    def _is_on_a_card(self, finding: FoundColumn) -> bool:
+        """Whether it stands in one of several like boxes that each lead to a page, as related products do."""
+        forest = self._survey.forest
+        if not self._signs.is_page or self._signs.role(finding) != meanings.AMOUNT:
+            return False
+
+        def is_a_card(node: int) -> bool:
+            element = forest.elements[node]
+            is_linked = any(link.get("href", "#")[:1] != "#" for link in element.iter("a"))
+            return is_linked and element.find(".//h1") is None
+
+        for box in forest.ancestors(finding.seed, _CARD_DEPTH):
+            twins = (
+                one for one in (int(forest.previous[box]), forest.ends[box]) if _are_twins(forest, box, one)
+            )
+            if any(map(is_a_card, twins)) and is_a_card(box):
+                return True
+        return False
 
     def _is_headed_otherwise(self, finding: FoundColumn, name: str) -> bool:
         """A table's own heading is the truer name. But what links to a record is its title."""
@@ -179,6 +204,11 @@ class Claims:
         return meaning.pattern is not None and 2 * sum(bool(meaning.pattern.search(t)) for t in texts) >= len(
             texts
         )
+
+
+def _are_twins(forest: Forest, node: int, other: int) -> bool:
+    is_sibling = 0 <= other < len(forest.parents) and forest.parents[other] == forest.parents[node]
+    return is_sibling and forest.kind(other) == forest.kind(node) and Likeness(forest, [node]).of(other) > 0.8
 
 
 def ratio_of(amounts: FoundColumn, other: FoundColumn) -> float:

@@ -173,7 +173,9 @@ class Survey:
                 if self.study.in_record
                 else (("a", "li", "span", "p", "div", "tr"), 12)
             )
-            is_short = self.forest.tags[child.members[0]] in tags and all(
+            first = self.forest.elements[child.members[0]]
+            is_item = first.tag == JSON and not first.get("class")
+            is_short = (first.tag in tags or is_item) and all(
                 self.forest.ends[node] - node <= size for node in entries.members[:20]
             )
             is_long = (
@@ -292,7 +294,9 @@ class Survey:
             yield Reading(hidden=True)  # A former price, struck out.
             return
         own_text = self._own_text_share(slot)
-        has_parts = sum(len(text.pieces_in(node)) > 1 for node in some) > len(some) / 5
+        in_parts = [node for node in some if len(text.pieces_in(node)) > 1]
+        # A few prices are on sale, in markup of their own, and only their box gives them all.
+        has_parts = len(in_parts) > len(some) / 5 or any(map(self._is_reduced, in_parts))
         is_line = not any(
             forest.tags[inner] in BLOCKS
             for node in some[:3]
@@ -323,6 +327,13 @@ class Survey:
             yield Reading("@datetime")
         if not text.length(first):
             yield from (Reading(f"@{name}") for name in ("title", "alt", "aria-label") if element.get(name))
+
+    def _is_reduced(self, node: int) -> bool:
+        forest = self.forest
+        unseen = forest.page_of(node).unseen
+        return forest.text.length(node) < LONGEST_PRICE and any(
+            forest.original(child) in unseen for child in forest.children(node)
+        )
 
     def _is_clipped(self, node: int) -> bool:
         element = self.forest.elements[node]

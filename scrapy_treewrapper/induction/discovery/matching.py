@@ -15,9 +15,9 @@ from ...health.profile import Profile
 from ...judgement import Features
 from ...values.base import Value
 from ...values.links import Link
-from ...values.numbers import Number
 from ...wrappers.extraction import Extraction
 from ...wrappers.model import PAGE, Field, Group, Layout
+from ...wrappers.paths import JSON
 from ...wrappers.reading import Reading
 from ..binding.columns import Column
 from ..study import Study
@@ -28,6 +28,7 @@ from .main_list import RankedLists
 from .overlaps import is_within
 from .proposals import Table
 from .resemblance import Resemblance, SoughtField
+from .retyping import retyped
 from .suggestion import tables_of
 
 KEPT, MOVED, LOST = "kept", "moved", "lost"
@@ -316,20 +317,14 @@ def _as_the_field(finding: FoundColumn, sought: SoughtField, survey: Survey) -> 
             )
         return
     is_first_entry = finding.whole is not None and finding.whole.is_list
-    if (finding.is_list and not is_list) or (is_first_entry and is_list):
+    is_one_entry = is_first_entry or (not finding.is_list and _is_an_item(finding, survey))
+    if (finding.is_list and not is_list) or (is_one_entry and is_list):
         return
     if old.source == "html":
         yield from filter(None, [reading == Reading() and survey.reread(finding, Reading("html"))])
         return
-    kind = old.type
-    if isinstance(kind, Number):  # The new pages may write their numbers in another way.
-        kind = replace(
-            kind,
-            decimal_mark=Number.fitted(
-                [], list(map(str, finding.firsts[:30])), survey.forest.page_of(finding.seed)
-            ).decimal_mark
-            or kind.decimal_mark,
-        )
+    if (kind := retyped(sought, finding, survey)) is None:
+        return
     takes = tuple(cut for cut in old.cuts if cut[0] == "take")
     is_bare_number = sought.seen is not None and sought.seen.shapes == ("number",)
     if not takes and is_bare_number and kind.name == "text" and all(map(_BARE_NUMBER, sought.samples)):
@@ -350,6 +345,12 @@ def _as_the_field(finding: FoundColumn, sought: SoughtField, survey: Survey) -> 
         )
         if other and (other is finding or not cuts or other.firsts != finding.firsts):
             yield other
+
+
+def _is_an_item(finding: FoundColumn, survey: Survey) -> bool:
+    """Of an array, which has a slot for each item if its length never varies."""
+    element = survey.forest.elements[finding.seed]
+    return element.tag == JSON and not element.get("class")
 
 
 def _is_spent(finding: FoundColumn, taken: FoundColumn) -> bool:

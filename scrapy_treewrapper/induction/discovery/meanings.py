@@ -41,6 +41,7 @@ _PROSE = 70
 _PICTURE = re.compile(r"\.(jpe?g|png|webp|gif|avif)\b", re.IGNORECASE)
 #: Its letters may happen to be those of a currency.
 _CODE = re.compile(r"[A-Z]-\d+-\w").search
+_CENTS = frozenset(("cent", "cents", "pence", "minor"))
 _COUNTED = re.compile(r"\(?9\)? ?(a\.?|%)?").fullmatch
 
 
@@ -109,7 +110,8 @@ def typed(finding: FoundColumn, role: str, survey: Survey) -> FoundColumn | None
         is_data = reading.source == "@content" or survey.forest.tags[finding.seed] == JSON
         number = Number.fitted([], texts, page)
         mark = number.decimal_mark or ("." if is_data else "")
-        reading = reading._replace(type=replace(number, decimal_mark=mark, currency=role == AMOUNT))
+        per = 100 if role == AMOUNT and is_in_cents(finding, survey) else 1
+        reading = reading._replace(type=replace(number, decimal_mark=mark, currency=role == AMOUNT, per=per))
     else:
         return None
     other = survey.reread(finding, reading)
@@ -119,6 +121,12 @@ def typed(finding: FoundColumn, role: str, survey: Survey) -> FoundColumn | None
         if other and len(other.values) >= (_MOST if role == AMOUNT else 0.95) * len(finding.values)
         else None
     )
+
+
+def is_in_cents(finding: FoundColumn, survey: Survey) -> bool:
+    """Whether it holds whole numbers under a key such as `priceCents`."""
+    is_named_so = not _CENTS.isdisjoint(words_of(caption_of(finding, survey)))
+    return is_named_so and all(map(str.isdecimal, finding.texts))
 
 
 def _needs_no_unit(finding: FoundColumn, units: set[str], survey: Survey) -> bool:

@@ -25,13 +25,14 @@ from ...wrappers.paths import OPEN, WORD_TESTS, tests_in
 from ...wrappers.reading import Reading
 from .choosing import features_of
 from .findings import FoundColumn
-from .meanings import AMOUNT
+from .meanings import AMOUNT, caption_of
 from .naming import Naming
-from .vocabulary import HEADINGS, MEANINGS, OLD_PRICE, PRICE, meaning_of
+from .vocabulary import AVAILABILITY, HEADINGS, MEANINGS, OLD_PRICE, PRICE, in_stock_if_true, meaning_of
 
 _SAMPLE = 20
 _NEAR = 0.05
 _LONGEST_AMOUNT = 40
+_OF_AN_ID = frozenset("id key code number no nr ref sku".split())
 _FORMER = MEANINGS[OLD_PRICE].words
 
 
@@ -64,7 +65,10 @@ class SoughtField:
             for name in (test.texts or (test.name,))
             if quality_of(stem_of(name) or name) is not Quality.HASHED
         )
-        self.meaning = meaning_of(field.name)
+        is_of_stock = in_stock_if_true(field.name) is not None
+        self.meaning = MEANINGS[AVAILABILITY] if is_of_stock else meaning_of(field.name)
+        said = words_of(" ".join([field.name, *(test.name for test in tests)]))
+        self.may_be_an_id = self.reading.type.name != "number" or not _OF_AN_ID.isdisjoint(said)
         self.own_name = stems([field.name])
         self.tags = {step.tag for rule in field.rules[:1] for step in rule.path[-2:]}
         opens = any(step.axis == OPEN for rule in field.rules[:1] for step in rule.path)
@@ -105,6 +109,10 @@ class Resemblance:
 
     def may_be(self, sought: SoughtField, finding: FoundColumn) -> bool:
         seen, values = sought.seen, spread(finding.firsts, _SAMPLE)
+        # Any count looks like an id.
+        is_an_id = words_of(caption_of(finding.untyped, self._survey))[-1:] == ["id"]
+        if is_an_id and not sought.may_be_an_id and not any(map(sought.is_known, values)):
+            return False
         return not (seen and seen.shapes) or mean(_shape_fit(shape_of(v), seen.shapes) for v in values) >= 0.4
 
     def is_called_so(self, sought: SoughtField, finding: FoundColumn) -> bool:

@@ -27,7 +27,7 @@ from .findings import FoundColumn
 from .main_list import RankedLists
 from .pager import find_next_link
 from .proposals import Table, table_of
-from .vocabulary import TITLE
+from .vocabulary import TITLE, URL
 
 _MAX_LISTS = 3
 #: A further list is offered if it has this share of the main one's weight.
@@ -134,42 +134,39 @@ def tables_of(
             yield table
 
 
-def _has_blanks(columns: Mapping[str, FoundColumn], scopes: Sequence[int]) -> bool:
-    """Whether some entries have no title and little else, and so are no records."""
+def _blanks(columns: Mapping[str, FoundColumn], scopes: Sequence[int]) -> frozenset[int]:
+    """The entries that have no title, if they have little else. Those are no records."""
+    if TITLE not in columns:
+        return frozenset()
     blank = [scope for scope in scopes if scope not in columns[TITLE].values]
     usual = [one for one in columns.values() if one.values.keys() >= columns[TITLE].values.keys()]
-    return bool(blank) and mean(scope in one.values for scope in blank for one in usual) < 0.6
+    are_bare = blank and mean(scope in one.values for scope in blank for one in usual) < 0.6
+    return frozenset(blank if are_bare else ())
 
 
 @collector_paused
 def group_of(table: Table, is_main: bool = True) -> Group | None:
     if table.survey is None:
         return None
-    most = _OF_A_PAGE if not table.layout.paths else _OF_A_LIST if is_main else _OF_ANOTHER_LIST
-    columns = chosen_columns(table.naming, most)
+    is_list = bool(table.layout.paths)
+    most = _OF_A_PAGE if not is_list else _OF_A_LIST if is_main else _OF_ANOTHER_LIST
+    columns, scopes = chosen_columns(table.naming, most), range(len(table.survey.forest.ranges))
+    blanks = _blanks(columns, scopes) if is_list else frozenset()
+    # Such as rows of headings, whose cells would take the place of the records' own.
+    if any(one.values.keys() <= blanks for one in columns.values()) and not table.left_out:
+        return group_of(replace(table, left_out=blanks), is_main)
     plain = [finding for finding in columns.values() if finding.whole is None]
     learned = [one for name, finding in columns.items() if (one := table.describe(name, finding, plain))]
-    if not learned:
+    names = [one.field.name for one in learned]
+    if not names:
         return None
-    scopes = range(len(table.survey.forest.ranges))
-    usual = [
-        one.field.name
-        for one in learned
-        if len(columns[one.field.name].values) >= math.ceil(0.9 * len(scopes))
-    ]
-    layout = (
-        replace(
+    usual = [name for name in names if len(columns[name].values) >= math.ceil(0.9 * len(scopes))]
+    if is_list:
+        layout = replace(
             table.layout,
-            required=(
-                (TITLE,)
-                if any(one.field.name == TITLE and _has_blanks(columns, scopes) for one in learned)
-                else ()
-            ),
-            usual=tuple(
-                [one.field.name for one in learned[:2] if one.field.name in ("title", "url")] or usual[:2]
-            ),
+            required=(TITLE,) if TITLE in names and (blanks or table.left_out) else (),
+            usual=tuple([name for name in names[:2] if name in (TITLE, URL)] or usual[:2]),
         )
-        if table.layout.paths
-        else page_layout(table.outer, learned[:8], usual, scopes)
-    )
+    else:
+        layout = page_layout(table.outer, learned[:8], usual, scopes)
     return Group(layout, tuple(one.field for one in learned))

@@ -47,7 +47,7 @@ _FORMER = (
 _OTHER_AMOUNTS = (
     "shipping delivery postage versand livraison envio spedizione month monthly mo monat mtl mois mes "
     "instalment installment instalments installments finance financing cuotas parcelas unit per ppu "
-    "kg grundpreis save saving savings off coupon deposit fee points"
+    "year annum hour week salary kg grundpreis save saving savings off coupon deposit fee points"
 )
 _PRICES = "price prices preis prix precio prezzo preço prijs pris cena cost цена 价格 価格"
 
@@ -137,3 +137,11 @@ def meaning_of(field: str) -> Meaning | None:
         return MEANINGS[OLD_PRICE]
     own = words[1:] if words[:1] in (["product"], ["item"], ["job"], ["article"]) else words
     return next((one for one in MEANINGS.values() if "".join(own) in one.keys | one.words - {"time"}), None)
+
+
+def in_stock_if_true(flag: str) -> bool | None:
+    """For the name of a boolean, such as `isSoldOut`. None if it is about something else."""
+    name = "".join(word for word in words_of(flag) if word != "is")
+    if name in ("available", "availability", "instock"):
+        return True
+    return False if name in ("unavailable", "notavailable", "outofstock", "soldout") else None

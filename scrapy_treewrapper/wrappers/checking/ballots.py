@@ -61,13 +61,13 @@ def _differ(one: Sequence[Found], other: Sequence[Found]) -> bool:
     return not is_equal and key_of(one) != key_of(other)
 
 
-def _has_twin(element: Element) -> bool:
-    """Whether one of its next siblings has its tag and its class."""
+def _has_twin(element: Element, by_class: bool) -> bool:
+    """Whether one of its next siblings has its tag, and perhaps its class."""
     sibling, tag = element.getnext(), element.tag
     for _ in range(_NEAR):
         if sibling is None:
             break
-        if sibling.tag == tag and (classes := sibling.get("class")) and classes == element.get("class"):
+        if sibling.tag == tag and (not by_class or sibling.get("class", "") == element.get("class")):
             return True
         sibling = sibling.getnext()
     return False
@@ -159,12 +159,17 @@ class Poll:
     def _most_telling(self) -> list[Rule]:
         """The spare rules that check the values of a list. It is too dear to hear them all on every page."""
         own = [step.tag for step in self._field.rules[0].path[-1:]]
-        unweighed = [rule for rule in self._field.rivals if not rule.weight]
+        always = [rule for rule in self._field.rivals if not rule.weight or self._counts_back(rule)]
         for rule in self._field.heaviest_spares:
             # A rule that only asks for less than the field's own has nothing to say against it.
             if rule.weight >= _HEARD and (rule.is_named or [step.tag for step in rule.path[-1:]] != own):
-                return [rule, *unweighed]
-        return unweighed
+                return list(dict.fromkeys([rule, *always]))
+        return always
+
+    def _counts_back(self, rule: Rule) -> bool:
+        """Where it differs from the field's own rule, the row has gained or lost an element."""
+        own = self._field.rules[0]
+        return rule.direction * own.direction < 0 and rule.path[-1].tag == own.path[-1].tag != "td"
 
     def _column(self, rule: Rule, asked: Sequence[int]) -> Column:
         key = id(rule), *asked  # A rule is dear to hash.
@@ -279,6 +284,7 @@ class Poll:
             ),
             "by an unweighed rival": is_plausible
             and any(not rule.weight and rule not in field.stand_ins for rule in rules),
+            "counted from the other end": is_plausible and not is_gap and any(map(self._counts_back, rules)),
             "by another source": any(
                 step.axis == OPEN or step.tag == "meta" for rule in rules for step in rule.path
             ),
@@ -314,11 +320,11 @@ class Poll:
         """Another value that the rule finds right beside its first, where in training it never did."""
         if not self._seen.once:
             return {}
-        seconds = {}
+        seconds, by_class = {}, any(step.tests for step in self._field.rules[0].path[-1:])
         for number in asked:
             ours = self._own[number]
             element = ours[0][0]
-            if _has_twin(element):
+            if _has_twin(element, by_class):
                 more = self._extraction.apply(self._field.rules[0], self._findings[number].scope, 2)[1:]
                 if more and more[0][0].getparent() is element.getparent() and _differ(ours, more):
                     seconds[number] = more
