@@ -148,7 +148,8 @@ def _run_among(forest: Forest, parent: int, groups: Sequence[list[int]]) -> tupl
 
     # The wordiest may come several times in each record, as tags do.
     wordiest = nlargest(2, worded, key=lambda group: sum(map(text.length, group)))
-    if not (main := next(filter(is_parted, wordiest), [])):
+    main = next(filter(is_parted, wordiest), [])
+    if not main or (main is not wordiest[0] and _are_headings_of(forest, main, wordiest[0])):
         return None
 
     def takes_turns(group: list[int]) -> bool:
@@ -168,6 +169,14 @@ def _run_among(forest: Forest, parent: int, groups: Sequence[list[int]]) -> tupl
         > len(opener) / 2
     )
     return (BETWEEN, breaks) if breaks and is_preceded else (RUN, opener)
+
+
+def _are_headings_of(forest: Forest, headings: list[int], entries: list[int]) -> bool:
+    """As days are in a list of events: a bare text each, over entries that have parts of their own."""
+    pieces = forest.text.pieces_in
+    are_bare = all(len(pieces(node)) == 1 and forest.elements[node].find(".//a") is None for node in headings)
+    in_parts = sum(len(pieces(node)) >= 3 and forest.tags[node] != "p" for node in entries)
+    return are_bare and 2 * in_parts > len(entries)
 
 
 class OwnText:

@@ -329,3 +329,27 @@ def test_rows_of_headings_lend_a_short_table_no_columns():
     pages = [table(TEAS[:5]), table(TEAS[5:])]
     record = first_record(*pages)
     assert (record["time"], record["venue"]) == ("12:30", "Hall Assam") and all(record.values())
+
+
+@pytest.mark.parametrize(
+    ("day", "event"),
+    [
+        ('<tr class="day"><td colspan="3">{}</td></tr>', "<tr><td>{}</td><td>{}</td><td>{}</td></tr>"),
+        ("<h2>{}</h2>", '<div class="event"><time>{}</time> {} <span>{}</span></div>'),
+    ],
+)
+def test_a_day_that_heads_several_events_is_no_record(day, event):
+    def programme(teas, first_day):
+        parts = [
+            event.format(f"1{n}:30", f'<a href="/e/{tea}">{tea} tasting</a>', f"{n + 4},50 €")
+            for n, tea in enumerate(teas)
+        ]
+        for number, place in enumerate((5, 2, 0)):
+            parts.insert(place, day.format(f"{first_day - number} March 2024"))
+        return "<h1>What is on</h1>" + ("<table>{}</table>" if "tr" in day else "<div>{}</div>").format(
+            "".join(parts)
+        )
+
+    pages = [programme(TEAS[:6], 16), programme(TEAS[4:], 19)]
+    titles = [record["title"] for record in tw.suggest(pages)[0].extract(pages[0])]
+    assert titles == [f"{tea} tasting" for tea in TEAS[:6]]

@@ -38,8 +38,6 @@ class Table:
 
     outer: Study
     layout: Layout
-    #: The numbers of those of its entries that have turned out to be no records.
-    left_out: frozenset[int] = frozenset()
 
     @cached_property
     def survey(self) -> Survey | None:
@@ -51,10 +49,11 @@ class Table:
             for page, around in self.outer.forest.regions
             for scope in record_scopes(self.layout, roots_of(around), page)
         ]
-        kept = [
-            one for number, one in enumerate(spread(regions, _MAX_RECORDS)) if number not in self.left_out
-        ]
-        return Survey(Study(kept, self.outer.forest.embedded_trees, in_record=True)) if kept else None
+        return (
+            Survey(Study(spread(regions, _MAX_RECORDS), self.outer.forest.embedded_trees, in_record=True))
+            if regions
+            else None
+        )
 
     @cached_property
     def findings(self) -> list[FoundColumn]:

@@ -25,8 +25,10 @@ from ..url_patterns import learn_url_patterns
 from .choosing import chosen_columns
 from .findings import FoundColumn
 from .main_list import RankedLists
+from .naming import Naming
 from .pager import find_next_link
 from .proposals import Table, table_of
+from .signs import Signs
 from .vocabulary import TITLE, URL
 
 _MAX_LISTS = 3
@@ -153,8 +155,9 @@ def group_of(table: Table, is_main: bool = True) -> Group | None:
     columns, scopes = chosen_columns(table.naming, most), range(len(table.survey.forest.ranges))
     blanks = _blanks(columns, scopes) if is_list else frozenset()
     # Such as rows of headings, whose cells would take the place of the records' own.
-    if any(one.values.keys() <= blanks for one in columns.values()) and not table.left_out:
-        return group_of(replace(table, left_out=blanks), is_main)
+    if any(one.values.keys() <= blanks for one in columns.values()):
+        of_records = [one for one in table.findings if not one.values.keys() <= blanks]
+        columns = chosen_columns(Naming(Signs(table.survey, of_records)), most)
     plain = [finding for finding in columns.values() if finding.whole is None]
     learned = [one for name, finding in columns.items() if (one := table.describe(name, finding, plain))]
     names = [one.field.name for one in learned]
@@ -164,7 +167,7 @@ def group_of(table: Table, is_main: bool = True) -> Group | None:
     if is_list:
         layout = replace(
             table.layout,
-            required=(TITLE,) if TITLE in names and (blanks or table.left_out) else (),
+            required=(TITLE,) if TITLE in names and blanks else (),
             usual=tuple([name for name in names[:2] if name in (TITLE, URL)] or usual[:2]),
         )
     else:
