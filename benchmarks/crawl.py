@@ -108,6 +108,15 @@ class ParseOnly(Measured):
         yield from map(dict, self.known[int(response.url.rpartition("/")[2]) % len(self.known)])
 
 
+class NoExtraction(ParseOnly):
+    """What any spider pays: it parses the page, gives as many records and asks for the next page."""
+
+    def parse(self, response):
+        yield from super().parse(response)
+        if (following := int(response.url.rpartition("/")[2]) + LISTS) < self.pages:
+            yield response.follow(f"/page/{following}")
+
+
 class DropAll:
     def process_item(self, item):
         raise DropItem("unwanted", log_level="DEBUG")
@@ -180,6 +189,8 @@ def compare(name, baseline, addon, arguments, scratch, runs):
         "add-on, vectors off": (Measured, addon | {"TREEWRAPPER_KEYWORDS": 0}),
         "add-on, vectors on": (Measured, addon),
     }
+    if baseline is HandWritten:
+        spiders["no extraction at all"] = NoExtraction, {}
     best, feeds = dict.fromkeys(spiders, float("inf")), {}
     for _ in range(runs):
         for label, (spider, settings) in spiders.items():
@@ -200,6 +211,7 @@ def speed(options, scratch):
     pages = options.pages or 500
     if options.folder is None:
         wrapper, arguments = generated_site(pages, RECORDS_ON_A_PAGE["speed"])
+        arguments["known"] = [records_of(0, RECORDS_ON_A_PAGE["speed"])]
         compare("generated", HandWritten, with_addon(wrapper, scratch), arguments, scratch, options.runs)
         return
     for site in saved_sites(options.folder):

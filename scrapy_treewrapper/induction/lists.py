@@ -187,10 +187,14 @@ class _ListLearner:
         if not candidates.rejected:
             return []
         taken = {node for path in layout.paths for node in self.study.matches(path)}
-        lost = reader.records(sorted(candidates.likely - taken))
+        rejected = list(reader.records(sorted(candidates.rejected)).values())
+        # An advert is often on every page, and the user need not hear of its copies.
+        lost = [
+            one for one in reader.records(sorted(candidates.likely - taken)).values() if one not in rejected
+        ]
         if not lost:
             return []
-        such = ", ".join(shown(record) for record in list(lost.values())[:3])
+        such = ", ".join(map(shown, lost[:3]))
         paths = " or ".join(f"`{write_path(path)}`" for path in layout.paths)
         return [
             f"The path of the records, {paths}, also leaves out {len(lost)} that you did not reject, "
