@@ -33,7 +33,7 @@ def number_text(element: Element) -> str:
         re.search(rf"\d{re.escape((one.text or '').strip()[:2])}(?![\d.,])", text) for one in digits
     ):
         return text
-    without = hidden_parts(element) | set(filter(_is_footnote, raised))
+    without = hidden_parts(element) | set(filter(is_footnote, raised))
     if _MONEY(text) and (amount := amount_of(element, without)) != text_of(element, without):
         return amount
     pieces = [element.text or ""]
@@ -46,7 +46,7 @@ def number_text(element: Element) -> str:
     return collapse("".join(pieces))
 
 
-def _is_footnote(raised: Element) -> bool:
+def is_footnote(raised: Element) -> bool:
     link = next(raised.iterancestors("a"), None)
     is_link = raised.find(".//a") is not None or (link is not None and text_of(link) == text_of(raised))
     return is_link or text_of(raised).startswith(("[", "(", "*"))

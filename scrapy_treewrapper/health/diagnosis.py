@@ -12,7 +12,7 @@ from ..documents.parser import parse_html
 from ..documents.text import text_of
 from ..paging.fragments import markup_in
 from ..paging.json_facts import JsonFacts
-from .notices import gate_in, says_no_more, says_nothing_found, visible_text, why_refused
+from .notices import breakdown_in, gate_in, says_no_more, says_nothing_found, visible_text, why_refused
 from .problems import FIELD_MISSING, Dispute, Problem, problem_of
 from .profile import FieldProfile, Mark, Profile
 from .shapes import SHAPES, shape_of
@@ -26,6 +26,7 @@ _INTACT = 0.7
 #: A field that would be missing from a whole list less often than this has vanished.
 _CHANCE = 0.004
 _SAMPLE = 20
+_OR_NARROW = 'If this is another kind of page, narrow the wrapper\'s "urls".'
 
 
 #: What UTF-8 looks like when it is read as Latin-1 or Windows-1252, and what stands for undecodable bytes.
@@ -81,14 +82,17 @@ def _page_problems(
         return [Problem("block_page", message)]
     if not records and _is_truly_empty(profile, page, text, is_foreign):
         return []
+    if words := breakdown_in(text):
+        return [Problem("block_page", f'The site reports a fault: the page says "{words}". Try again later.')]
     if is_foreign:
         message = (
-            "The page is not of the template that was learned. If the site has changed, repair the wrapper."
+            "The page is not of the template that was learned. If the site has changed, repair the wrapper. "
+            + _OR_NARROW
         )
         return [Problem("foreign_template", message)]
     message = (
         "The page gave no records, and does not say that it has none. "
-        "If the site has changed, repair the wrapper."
+        "If the site has changed, repair the wrapper. " + _OR_NARROW
     )
     return [Problem("no_records", message)]
 

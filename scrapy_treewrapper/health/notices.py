@@ -29,10 +29,12 @@ _CONSENT = re.compile(
 )
 _AGREEING = re.compile(r"accept|agree|allow|zustimm|akzept|acept|accett")
 _LONGEST_ERROR = 600
+_BREAKDOWN = re.compile(
+    r"error 50\d|(internal|server|unexpected|database) error|service (temporarily )?unavailable|bad gateway"
+    r"|gateway time-?out|timed out|something went wrong|(down for|under) maintenance|try again later"
+)
 _ERROR = re.compile(
-    r"(page|file|product|item) (was |is )?not found|404 (not found|error)|error (40|50)\d"
-    r"|internal server error|service (temporarily )?unavailable|bad gateway|gateway time-?out"
-    r"|something went wrong|(down for|under) maintenance"
+    rf"{_BREAKDOWN.pattern}|(page|file|product|item) (was |is )?not found|404 (not found|error)|error 40\d"
     r"|seite nicht gefunden|page introuvable|página no encontrada|страница не найдена"
 )
 _NOTHING_FOUND = re.compile(
@@ -95,6 +97,12 @@ def why_shut(page: Page) -> str | None:
     text = visible_text(page)
     error = error_in(page, text)
     return why_refused(page, text) or gate_in(page, anywhere=True) or (error and f'says "{error}"')
+
+
+def breakdown_in(text: str) -> str | None:
+    """Unlike "not found", these words never mean that a list has ended."""
+    found = _BREAKDOWN.search(text) if len(text) <= _LONGEST_ERROR else None
+    return found.group() if found else None
 
 
 def error_in(page: Page, text: str) -> str | None:

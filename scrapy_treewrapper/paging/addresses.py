@@ -77,6 +77,14 @@ def without_position(url: str) -> str:
     return _PAGE_IN_PATH.sub("", path).rstrip("/") + repr(kept)
 
 
+def without_page_one(url: str) -> str:
+    """The same for `/list`, `/list?page=1` and `/list/page/1`."""
+    path, query = _parts(url)
+    kept = sorted((key, value) for key, value in query.items() if value != "1" or not _PAGE_KEY.search(key))
+    path = _PAGE_IN_PATH.sub(lambda found: "" if found[1] == "1" else found[0], path)
+    return "/".join(url.split("/", 3)[:3]).partition("?")[0] + path.rstrip("/") + repr(kept)
+
+
 def turns_a_page(url: str, link: str) -> bool:
     """Whether `link` differs from `url` in a page number, an offset or a cursor."""
     if page_number(link) not in (None, page_number(url)):

@@ -56,8 +56,10 @@ class Control:
     @property
     def number(self) -> int:
         found = _PAGE_NUMBER.fullmatch(self.wording)
-        if self.wording in ("...", "…"):  # ASP.NET's way to the next ten pages.
+        if self.wording in ("...", "…"):  # The way to the next ten pages. ASP.NET names it in a script.
             found = re.search(r"Page\$(\d{1,4})\b", self.element.get("href", ""))
+            if not found and self.address:
+                return addresses.page_number(self.address) or 0
         return int(found[1]) if found else 0
 
     @property

@@ -16,7 +16,7 @@ from ..documents.exchange import Call
 from ..documents.page import Element, Page
 from ..documents.text import collapse
 from ..values.links import joined
-from . import addresses
+from . import addresses, drop_down
 from .continuing import facts_of
 from .controls import WORDED, Control, names_of, words_before
 
@@ -65,7 +65,7 @@ class Pager:
 
     @cached_property
     def onward(self) -> Onward | None:
-        shown = None if self._page.is_json else self._by_control()
+        shown = None if self._page.is_json else self._by_control() or self._by_drop_down()
         return shown if shown and shown.call else _beside_the_markup(self._page) or shown
 
     def by_wording(self, wording: str) -> Onward | None:
@@ -89,6 +89,13 @@ class Pager:
             return Onward(None, best.wording)
         links = [one.element for one in worded if one.link and one.link == best.link]
         return Onward(best.call, best.wording, links, best.is_idle and number is None, not best.call)
+
+    def _by_drop_down(self) -> Onward | None:
+        option = drop_down.next_option(self._page)
+        if option is None or not set(self._records).isdisjoint(option.iterancestors()):
+            return None
+        call = drop_down.call_for(self._page, option)
+        return Onward(call, collapse(option.text), needs_script=not call)
 
     @property
     def pages_ahead(self) -> int:

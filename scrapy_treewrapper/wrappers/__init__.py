@@ -12,7 +12,7 @@ from .lr import LRWrapper
 from .migrations import from_version
 from .next_link import NextLink
 from .tree import TreeWrapper
-from .tree_file import group_from_json
+from .tree_file import GROUP_KEYS, group_from_json
 
 __all__ = ["METHODS", "Problem", "Wrapper", "load", "loads"]
 
@@ -28,6 +28,8 @@ def load(path: PathLike) -> Wrapper:
 def loads(data: bytes, origin: str) -> Wrapper:
     version, content = WRAPPER_FILE.parse_with_version(data, origin)
     from_version(content, version)
+    if content.get("method") != "lr":
+        Section(content, origin, (*GROUP_KEYS, *_COMMON_KEYS))
     common = {key: content.pop(key) for key in _COMMON_KEYS if key in content}
     section = Section(common, origin, common)
     method = section.choice("method", METHODS, "tree")

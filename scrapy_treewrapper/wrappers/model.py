@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -95,6 +95,18 @@ class Field:
     rivals: tuple[Rule, ...] = ()
     #: The less trusted rivals of a file of version 2, which has no weights.
     lookouts: tuple[Rule, ...] = ()
+
+    @property
+    def is_bare(self) -> bool:
+        return any(rule.reading.bare for rule in self.rules)
+
+    def bared(self) -> Field:
+        """All its rules read alike, so that they do not disagree about a badge."""
+        rules, stand_ins, rivals, lookouts = (
+            tuple(Rule(rule.path, rule.reading.bared, rule.weight) for rule in some)
+            for some in (self.rules, self.stand_ins, self.rivals, self.lookouts)
+        )
+        return replace(self, rules=rules, stand_ins=stand_ins, rivals=rivals, lookouts=lookouts)
 
     @cached_property
     def votes(self) -> bool:

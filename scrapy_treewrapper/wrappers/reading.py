@@ -7,7 +7,7 @@ from collections.abc import Callable, Container
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
-from ..documents import text
+from ..documents import extras, text
 from ..documents.amounts import amount_of, number_text
 from ..documents.page import Element, Page
 from ..documents.text import collapse
@@ -50,6 +50,7 @@ MARKUP: dict[str, Callable[[Element, Page], str]] = {
     ),
     "time under its day": time_under_its_day,
 }
+_LONGEST_PRICE = 16
 #: The sources that read what follows their element.
 BESIDE = ("text after", "section", "section paragraphs")
 
@@ -67,6 +68,14 @@ class Reading(NamedTuple):
     type: ValueType = Text()
     #: Values that the user rejected, and that nothing in the markup tells from the others.
     excepted: tuple[Value, ...] = ()
+    #: Pass over a price that is classed as the former one, and leave out badges and the marks of footnotes.
+    bare: bool = False
+
+    @property
+    def bared(self) -> Reading:
+        """Only the whole text of an element has a bare form."""
+        is_whole = self.source in ("text", "unclipped text", "amount") and not (self.without or self.hidden)
+        return self._replace(bare=is_whole)
 
     @property
     def raw(self) -> Reading:
@@ -92,6 +101,8 @@ def picked(number: int) -> slice:
 @lru_cache(maxsize=4096)
 def reader(reading: Reading, keeps_unclear: bool = False) -> Read:
     """The function that gives an element's values. Empty texts are no values."""
+    if reading.bare:
+        return _bare(reader(reading._replace(bare=False), keeps_unclear))
     if reading == Reading(hidden=reading.hidden):  # Plain texts and links are most values.
         text_of = text.text_of if reading.hidden else text.seen_text
         return lambda element, _: [found] if (found := text_of(element)) else []
@@ -114,6 +125,23 @@ def reader(reading: Reading, keeps_unclear: bool = False) -> Read:
             texts = [part.strip() for one in texts for part in split(one)]
         values = [value for one in texts if one and (value := convert(one, page)) is not None]
         return [value for value in values if value_key(value) not in excepted] if excepted else values
+
+    return read
+
+
+def _bare(whole: Read) -> Read:
+    def read(element: Element, page: Page) -> list[Value]:
+        shown = element
+        if len(element):
+            if former := extras.former_prices_in(element):
+                shown = extras.without(element, former)
+            # A badge may be all that there is to read.
+            values = whole(extras.without(shown, marks), page) if (marks := extras.marks_in(shown)) else []
+            if values and any(map(str.isalnum, str(values[0]))):
+                return values
+        values = whole(shown, page)
+        may_be_a_price = values and (not isinstance(values[0], str) or len(values[0]) < _LONGEST_PRICE)
+        return [] if may_be_a_price and extras.is_former_price(element) else values
 
     return read
 

@@ -21,7 +21,7 @@ MAX_CUT_LENGTH = 200
 MAX_NESTING = 32
 
 _SPARES = ("stand_ins", "rivals", "lookouts")
-_GROUP_KEYS = ("records", "fields")
+GROUP_KEYS = ("records", "fields")
 _RULE_KEYS = (
     "path",
     "read",
@@ -53,7 +53,9 @@ def group_to_json(group: Group) -> dict[str, Any]:
 
 
 def field_to_json(field: Field) -> dict[str, Any]:
-    kind = _filled({"list": field.is_list, "shared": field.is_shared, "gives": field.tally})
+    kind = _filled(
+        {"list": field.is_list, "shared": field.is_shared, "gives": field.tally, "bare": field.is_bare}
+    )
     if field.group is not None:
         return kind | group_to_json(field.group)
     spares = _filled({key: [_rule_to_json(rule) for rule in getattr(field, key)] for key in _SPARES})
@@ -81,7 +83,7 @@ def _filled(content: dict[str, Any]) -> dict[str, Any]:
 
 
 def group_from_json(content: dict[str, Any], origin: str) -> Group:
-    top = Section(content, origin, _GROUP_KEYS)
+    top = Section(content, origin, GROUP_KEYS)
     group = _group(top, depth=0)
     if sum(1 + len(step.tests) for path in group.all_paths() for step in path) > MAX_PARTS:
         top.fail("fields", f"is past the limit of {MAX_PARTS:,} steps and tests in all. Split the wrapper.")
@@ -134,9 +136,9 @@ def _layout(content: object, names: list[str], origin: str) -> Layout:
 
 def field_from_json(name: str, content: object, place: str, depth: int = 0) -> Field:
     if isinstance(content, dict) and "fields" in content:
-        section = Section(content, place, ("list", *_GROUP_KEYS))
+        section = Section(content, place, ("list", *GROUP_KEYS))
         return Field(name, is_list=section.get("list", False), group=_group(section, depth + 1))
-    section = Section(content, place, ("rules", "list", "shared", "gives", *_SPARES))
+    section = Section(content, place, ("rules", "list", "shared", "gives", "bare", *_SPARES))
     rules, spares = _rules(section, "rules"), {key: _rules(section, key) for key in _SPARES}
     # An empty list is how a repair leaves a field that it could not place.
     if len(rules) > MAX_RULES or "rules" not in section.content:
@@ -147,7 +149,8 @@ def field_from_json(name: str, content: object, place: str, depth: int = 0) -> F
     is_list, is_shared = section.get("list", False), section.get("shared", False)
     if tally and (is_list or is_shared):
         section.fail("gives", 'cannot go with "list" or "shared".')
-    return Field(name, rules, is_list, is_shared, tally, None, *spares.values())
+    field = Field(name, rules, is_list, is_shared, tally, None, *spares.values())
+    return field.bared() if section.get("bare", False) else field
 
 
 def _rules(section: Section, key: str) -> tuple[Rule, ...]:

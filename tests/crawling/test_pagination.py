@@ -1,3 +1,5 @@
+import re
+
 import pytest
 import scrapy
 
@@ -94,3 +96,32 @@ def test_a_next_link_that_is_no_address_is_a_problem(site, paged, link):
     assert result.column("title") == titles(3)
     assert result.stats["treewrapper/paged/problems/bad_next_link"] == 1
     assert link in result.warnings[0]
+
+
+def with_books(numbers, next_link=None):
+    books = [
+        re.findall(r"<div class='book'>.*?</div>", list_page((n + 2) // 3))[(n - 1) % 3] for n in numbers
+    ]
+    return re.sub(r"(<div class='book'>.*?</div>)+", "".join(books), list_page(1, next_link))
+
+
+def test_a_last_page_that_is_mostly_featured_records_keeps_its_own(site, paged):
+    featured = [91, 92, 93, 94]
+    site.pages = {
+        "/list/1": with_books([*featured, 1, 2, 3], "/list/2"),
+        "/list/2": with_books([*featured, 4]),
+    }
+    assert crawl(urls=[site.url("/list/1")], wrappers=paged).column("title")[-1] == titles(4)[-1]
+
+
+def test_a_list_that_grows_with_each_page_gives_each_record_once(site, paged):
+    for page in range(1, 9):
+        site.pages[f"/list/{page}"] = with_books(range(1, 3 * page + 1), page < 8 and f"/list/{page + 1}")
+    result = crawl(urls=[site.url("/list/1")], wrappers=paged)
+    assert (result.column("title"), result.stats["treewrapper/verdict"]) == (titles(24), "whole")
+
+
+@pytest.mark.parametrize(("other", "times"), [("?page=1", 1), ("?s=1", 2)])
+def test_a_first_page_with_and_without_its_number_is_one_page(site, paged, other, times):
+    site.pages = {"/list/all": list_page(1), f"/list/all{other}": list_page(1)}
+    assert crawl(urls=list(map(site.url, site.pages)), wrappers=paged).column("title") == times * titles(3)

@@ -63,6 +63,13 @@ THIRD_PAGES_THAT_STOP = {
     "rate limit": (as_json({"error": "rate limit"}), 6, "rate limit"),
     "error": (Reply(status=503), 6, "status 503"),
     "gone": (Reply(status=404), 6, "status 404"),
+    "blank": ("", 6, "it is empty"),
+    "breakdown": (frame("Catalogue", "Something went wrong."), 6, "reports a fault"),
+    "drop-down": (
+        page(3, "<select><option>1<option>2<option selected>3<option>4</select>"),
+        9,
+        'offers more with "4"',
+    ),
     "to itself": (redirect("/list/3"), 6, "given already"),
     "to the first": (redirect("/list/1"), 6, "given already"),
     "cut": (list_page(3, "/list/4").partition("<nav")[0], 9, "cut short"),
@@ -85,6 +92,8 @@ def test_a_list_that_stops_for_no_known_reason(site, paged, kind):
 LAST_PAGES = {
     "plain": page(3),
     "idle link": page(3, "<a class='next' href='#'>Next</a>"),
+    "drop-down": page(3, "<select name='page'><option>1<option>2<option selected>3</select>"),
+    "page sizes": page(3, "<select name='size'><option>3<option>6<option>9</select>"),
     "disabled button": page(3, "<button disabled>Next</button>"),
     "button, but all are read": page(3, "<button>Next</button>", "7-9 of 9"),
     "gone, but all are read": page(3, onward(4), "9 results"),
@@ -286,6 +295,8 @@ def serve_offsets(site, folder, count, past_the_end, **about):
         (as_json({"books": []}), {"total": 47}, "incomplete"),
         (as_json({"books": [], "error": "quota used up"}), {}, "incomplete"),
         (as_json({"message": "rate limit"}), {}, "incomplete"),
+        (as_json({"message": "Internal server error"}), {}, "incomplete"),
+        (Reply("<html><h1>We will be back soon</h1></html>"), {}, "incomplete"),
     ],
 )
 def test_an_api_that_counts_from_one(site, tmp_path, past_the_end, about, expected):

@@ -32,6 +32,11 @@ def link(number, text, attributes=""):
         link(3, "", "class='pagerNext'"),
         link(3, "›") + link(9, "»"),
         link(3, "»"),
+        link(1, 1) + "<b>2</b>" + link(3, "..."),
+        "<select name='page'><option>1<option selected>2<option>3</select>",
+        "<select class='pager'>"
+        + "".join(f"<option value='?q=tea&amp;page={n}'>Page {n}" for n in (1, 2, 3))
+        + "</select>",
         link(1, 1) + "<b>2</b>" + link(3, 3) + link(4, 4) + link(9, "»"),
         link(1, 1) + link(2, 2) + link(3, 3) + link(11, "Next 10"),
         link(3, "Next") + "<div class='calendar'><a href='?month=2025-02'>Next</a></div>",

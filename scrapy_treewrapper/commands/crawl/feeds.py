@@ -28,9 +28,16 @@ def named_feeds(options: argparse.Namespace, settings: Settings) -> dict[str, An
     """Only the feeds that are asked for here: the project's own must not be overwritten."""
     output = options.output or ([] if options.overwrite_output else ["-:jsonlines"])
     formats = Settings({"FEED_EXPORTERS": EXPORTERS | settings.getdict("FEED_EXPORTERS")})
-    feeds = feed_process_params_from_cli(formats, output, overwrite_output=options.overwrite_output)
+    replaced = [_with_format(one) for one in options.overwrite_output or ()]
+    feeds = feed_process_params_from_cli(formats, list(map(_with_format, output)), overwrite_output=replaced)
     configured = {str(uri): feed for uri, feed in settings.getdict("FEEDS").items()}
     return {uri: {**configured.get(uri, {}), **feed} for uri, feed in feeds.items()}
+
+
+def _with_format(feed: str) -> str:
+    """Scrapy knows a format by its ending in lower case only."""
+    ending = re.search(r"\.([A-Za-z]+)$", feed)
+    return f"{feed}:{ending[1].lower()}" if ending and not ending[1].islower() else feed
 
 
 class Drafts:
@@ -47,6 +54,8 @@ class Drafts:
         for uri, options in settings.getdict("FEEDS").items():
             if options.get("format") == "parquet":
                 check_pyarrow()
+            if job and not job.is_resumed and options.get("format") in CLOSED_FORMATS:
+                report(f"If you pause this job, it can't add to {uri} later. A .jsonl or .csv file can grow.")
             if upload := Upload.replacing(str(uri), options, settings):
                 _check_can_grow(upload.draft, options.get("format"), self.is_resumed)
                 self._uploads.append(upload)

@@ -9,8 +9,16 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import TextResponse
 
+from ...crawling.following.repeats import keep_only_additions, repeats
+from ...documents.page import Page
 from ...health.problems import RECORD_MISSED
-from ...paging.addresses import is_first_page, names_a_later_page, position_of, without_position
+from ...paging.addresses import (
+    is_first_page,
+    names_a_later_page,
+    position_of,
+    without_page_one,
+    without_position,
+)
 from ...paging.continuing import facts_of
 from ...paging.counts import Count, count_on
 from ...paging.fragments import frame_of
@@ -20,7 +28,7 @@ from ...wrappers import Wrapper
 from ...wrappers.base import count_entries, elements_in
 from ...wrappers.next_link import NEXT_LINK_MISSED
 from ..notices import Notices
-from ..reading.outcomes import BAD_NEXT_LINK, CUT_SHORT, Outcome, is_failure
+from ..reading.outcomes import BAD_NEXT_LINK, CUT_SHORT, Outcome, cut_short, is_failure
 from ..settings.options import Options
 from ..verdict.account import CONTINUED, LIMIT, STOPPED, Gap, ListAccount
 from ..verdict.auditor import Auditor
@@ -32,6 +40,7 @@ from .progress import PROGRESS, Progress, after_page, before_first_page, digest_
 _REMEMBERED = 50
 #: Some sites offer a next page for ever. So many in a row with no records are taken for the end.
 _MOST_EMPTY = 5
+_DOCUMENT, _FRAGMENT, _DATA = "document", "fragment", "data"
 
 
 @dataclass
@@ -61,6 +70,8 @@ class Lists:
         self._texts: dict[str, set[int]] = {}
         #: For lists whose pages the spider names itself, the highest page number or offset that was read.
         self._positions: dict[str, int] = {}
+        #: For each list and the records of its first page, a hash of the address that it was read at.
+        self._first_pages: dict[tuple[int, bytes], int] = {}
         crawler.signals.connect(self._dropped, signals.request_dropped)
 
     def note(self, request: Request) -> None:
@@ -84,23 +95,32 @@ class Lists:
             self._note_position(name, response.url)
         written = [repr(record).encode(errors="replace") for record in records]
         turn, digest, digests = Turn(before), digest_of(written), list(map(crc32, written))
-        repeats_the_last = digest in before["seen"][-1:] or _are_mostly_among(digests, before["latest"])
+        repeats_the_last = digest in before["seen"][-1:] or repeats(digests, before["latest"])
         if records and (repeats_the_last or digest in before["seen"]):
             self._notices.count(f"{name}/repeated_pages")
             turn.is_repeat = True
             self._end(before, key, Evidence(wrapper, before).on_a_repeat(response.url, repeats_the_last))
             return turn
+        if records and not before["pages"] and self._was_read_as(name, response, digest):
+            self._notices.count(f"{name}/repeated_pages")
+            turn.is_repeat = True
+            return turn
+        keep_only_additions(outcome, digests, before["latest"])
         progress, count = self._advanced(before, response, outcome)
         progress["latest"] = digests
+        progress["form"] = form = _form_of(outcome.page)
         progress["seen"] = [*before["seen"], self._fingerprint(response.request), digest]
         del progress["seen"][2:-_REMEMBERED]
         evidence = Evidence(wrapper, progress, count)
         is_at_limit = self._options.is_page_limit_chosen and 0 < self._options.max_pages <= progress["pages"]
         excused = {NEXT_LINK_MISSED} if is_at_limit or evidence.has_all else set()
         # Past a guessed end, a fragment is empty. One with text may have records in another form.
-        if not records and (evidence.looks_finished or (before["is_guess"] and not outcome.page.answer)):
+        is_like_the_others = form != _FRAGMENT and before["form"] in (form, "")
+        if not records and (evidence.looks_finished or (before["is_guess"] and is_like_the_others)):
             excused |= {"no_records", *(("foreign_template", "block_page") if evidence.has_all else ())}
         outcome.problems = [problem for problem in outcome.problems if problem.kind not in excused]
+        if not evidence.has_all and _is_blank_in_error(response, outcome, before):
+            outcome.problems.append(cut_short("it is empty"))
         has_failed = any(
             is_failure(problem)
             and (not records or problem.kind in (CUT_SHORT, BAD_NEXT_LINK, NEXT_LINK_MISSED))
@@ -120,6 +140,14 @@ class Lists:
             )
             turn.open_end = self._end_openly(response, progress, ending)
         return turn
+
+    def _was_read_as(self, name: str, response: TextResponse, digest: bytes) -> bool:
+        """Whether this first page was read under its other address: `/list?page=1` is `/list`."""
+        meta, url = response.meta, response.url
+        if response.request is None or response.request.body:
+            return False
+        key = hash((name, without_page_one(url), repr(meta.get(CONSTANTS)), meta.get(SESSION)))
+        return self._first_pages.setdefault((key, digest), hash(url)) != hash(url)
 
     def _advanced(
         self, before: Progress, response: TextResponse, outcome: Outcome
@@ -306,10 +334,17 @@ def _account_of(progress: Progress) -> ListAccount:
     return ListAccount(progress["start"], progress["pages"], progress["records"], total=total)
 
 
-def _are_mostly_among(digests: list[int], earlier: list[int]) -> bool:
-    """A repeated page may have another advert. Records that are equal by chance show it within a page."""
-    distinct = set(digests)
-    return len(distinct) == len(digests) >= 5 and 5 * len(distinct.intersection(earlier)) >= 4 * len(distinct)
+def _form_of(page: Page) -> str:
+    return _FRAGMENT if page.answer else _DATA if page.is_json else _DOCUMENT
+
+
+def _is_blank_in_error(response: TextResponse, outcome: Outcome, before: Progress) -> bool:
+    """An empty answer is how "Load more" says that there is no more. A link to a whole page does not."""
+    answer, headers = outcome.page.answer, response.request.headers if response.request else {}
+    if answer is None or answer.source.strip() or before["is_guess"] or before["is_short"]:
+        return False
+    is_by_script = "X-Requested-With" in headers or "HX-Request" in headers
+    return before["form"] == _DOCUMENT and (before["pages"] > 1 or not is_by_script)
 
 
 def _count_of(response: TextResponse, outcome: Outcome, entries: int, pager: Pager | None) -> Count | None:

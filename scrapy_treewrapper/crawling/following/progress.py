@@ -38,6 +38,8 @@ class Progress(TypedDict):
     is_guess: bool
     #: What stood around the list on its first page, for pages that come as fragments.
     frame: Frame
+    #: Whether the latest page came as a document, a fragment or data.
+    form: str
     #: A digest of each record of the latest page.
     latest: list[int]
     #: Digests of the addresses and of the records of the pages so far.
@@ -60,6 +62,7 @@ def before_first_page(name: str, key: str, url: str) -> Progress:
         promised=0,
         is_guess=False,
         frame=[],
+        form="",
         latest=[],
         seen=[],
     )

@@ -69,13 +69,13 @@ def outcome_of(wrapper: Wrapper, response: TextResponse, for_a_join: bool, trust
     if not for_a_join and not next_page:
         problems += wrapper.pager_problems(page, matches)
     if cut:
-        problems = [_cut_short(cut), *problems]
+        problems = [cut_short(cut), *problems]
     if next_page and next_page.call and address_of(next_page.call.url, response.url) is None:
         problems = [*problems, _bad_next_link(next_page.call.url)]
     return Outcome(page, matches, next_page, problems)
 
 
-def _cut_short(reason: str) -> Problem:
+def cut_short(reason: str) -> Problem:
     return Problem(
         CUT_SHORT,
         f"The page was cut short: {reason}. Its last record may lack values, and later records and pages "

@@ -107,7 +107,8 @@ class _Trial:
             return Proof(None, call, failure=str(error))
         new = [one for one in self._records_on(page) if one not in self._known]
         # Adverts can make a part of the same page new.
-        is_another = 2 * len(new) > len(self._wrapper.matches(page))
+        size = len(self._wrapper.matches(page))
+        is_another = 2 * len(new) > size or size >= 1.5 * len(self._known)  # Or it has all records so far.
         return Proof(None, call, page, len(new) if is_another else 0)
 
     async def of_guess(self, link: NextLink) -> Proof | None:

@@ -1,0 +1,83 @@
+"""What stands in or beside a short value and is no part of it: a former price, a badge, a footnote's mark."""
+
+from __future__ import annotations
+
+import re
+from copy import deepcopy
+from functools import lru_cache
+from itertools import islice
+
+from lxml import etree
+
+from .amounts import is_footnote
+from .names import words_of
+from .parser import Element
+from .text import text_of
+
+_FORMER = frozenset(
+    "through strike strikethrough struck crossed was old former compare msrp rrp uvp statt".split()
+)
+_BADGES = frozenset(("badge", "pill", "ribbon"))
+#: `has-old-price` names the box around both prices, or the new one.
+_ABOUT_OTHERS = frozenset(("has", "with", "no", "not"))
+_ONE_AMOUNT = re.compile(r"\D{0,25}\d[\d\s.,'’]{0,15}\D{0,12}").fullmatch
+#: In a longer text, such parts are not told from the rest.
+LONGEST_BARE = 150
+_LEVELS = 3
+_MOST_PARTS = 30
+_FORMER_PRICE, _BADGE = "former price", "badge"
+
+
+def is_former_price(element: Element) -> bool:
+    """Whether the element, or a box that holds only its amount, is classed as the price before."""
+    for _ in range(_LEVELS + 1):
+        if (classes := element.get("class")) and _kind_of(classes) is _FORMER_PRICE:
+            return _is_one_amount(element)
+        if (parent := element.getparent()) is None or len(parent) > 2:
+            break
+        element = parent
+    return False
+
+
+def former_prices_in(element: Element) -> list[Element]:
+    return [part for part in _parts_of(element) if _is_classed(part, _FORMER_PRICE) and _is_one_amount(part)]
+
+
+def marks_in(element: Element) -> list[Element]:
+    return [
+        part
+        for part in _parts_of(element)
+        if _is_classed(part, _BADGE) or (part.tag == "sup" and is_footnote(part))
+    ]
+
+
+def without(element: Element, parts: list[Element]) -> Element:
+    """A copy, in which the parts are empty."""
+    copy = deepcopy(element)
+    for own, copied in list(zip(element.iter(), copy.iter(), strict=True)):
+        if own in parts:
+            copied.text, copied[:] = None, []
+    return copy
+
+
+def _parts_of(element: Element) -> list[Element]:
+    parts = list(islice(element.iterdescendants(etree.Element), _MOST_PARTS + 1))
+    return parts if len(parts) <= _MOST_PARTS else []
+
+
+def _is_one_amount(element: Element) -> bool:
+    return len(element) < 5 and _ONE_AMOUNT(text_of(element)) is not None
+
+
+def _is_classed(element: Element, kind: str) -> bool:
+    return _kind_of(element.get("class", "")) is kind
+
+
+@lru_cache(maxsize=4096)
+def _kind_of(classes: str) -> str | None:
+    # A name with a colon, as in `hover:line-through`, holds only in some state.
+    names = (set(words_of(name)) for name in classes[:300].split() if ":" not in name)
+    words = {word for name in names if name.isdisjoint(_ABOUT_OTHERS) for word in name}
+    if words & _FORMER:
+        return _FORMER_PRICE
+    return _BADGE if words & _BADGES or "rounded-full" in classes else None  # That is Tailwind's pill.
