@@ -24,7 +24,7 @@ from ..privacy.hashes import HashedText
 from ..privacy.masking import redacted
 from ..template.names import Quality, quality_of
 from ..values.base import Value
-from ..values.links import absolute
+from ..values.links import Link, absolute
 from ..values.texts import value_key
 from ..wrappers import Wrapper
 from ..wrappers.base import Match
@@ -132,12 +132,15 @@ def _fields(
         taught = [one for one in having if one[0] in labelled] or having
         findings = [match.finding for _, match in spread(taught, _FOR_TRAITS) if match.finding]
         lengths = [len(str(value)) for value in values] or [0]
+        shapes = set(map(shape_of, values))
+        if values and any(rule.reading.type == Link() for rule in field.rules[:1]):
+            shapes.add("link")  # A page that came with no address has left its links relative.
         yield (
             prefix + name,
             FieldProfile(
                 filled=len(having),
                 distinct=len({one[0] for one in lists}),
-                shapes=tuple(sorted(set(map(shape_of, values)))),
+                shapes=tuple(sorted(shapes)),
                 longest=max(lengths),
                 among=among,
                 forms=_forms(values),

@@ -19,7 +19,7 @@ from .xpath import attribute_xpath, to_xpath
 
 _SOURCES = ("text", "unclipped text", "own text", "text after", "html", "lines", "text nodes", "picture")
 _PLAINER = (
-    "# Unlike the wrapper, plain XPath also reads hidden text, struck-out prices and the placeholders of\n"
+    "# Unlike the wrapper, plain XPath also reads hidden text, former prices, badges and placeholders of\n"
     "# lazy pictures. It takes the first number for a price, and knows only its usual spellings: not\n"
     "# (3,150), 12€34 or -R$ 5. It does not clean links, follows neither respelled captions nor merged\n"
     "# table cells, and has no spare rules.\n"

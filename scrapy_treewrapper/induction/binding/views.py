@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ...documents.text import BLOCKS, HIGHLIGHTS, hidden_parts, lines_of, text_nodes_of
+from ...documents.text import BLOCKS, HIGHLIGHTS, hidden_parts, lines_of, seen_text, text_nodes_of
 from ...template.forest import NONE, Forest
 from ...template.names import Quality, is_highlight, quality_of
 from ...values.days_above import is_bare_time
 from ...values.texts import folded
+from ...values.units import unit_at
 from ...wrappers.notation import can_be_tested
 from ...wrappers.paths import CHILD, INSIDE, JSON, Path, Step, Test
 from ...wrappers.reading import Reading
@@ -18,6 +19,7 @@ from ..costs import LARGE, MEDIUM, SLIGHT, SMALL, TIE, cost_of_counting
 from .spots import Spot, Wanted, holds_link
 
 LONGEST_CONTEXT = 600
+_LONGEST_MEASURE = 30
 _WHOLE_SPOTS = 12
 _PARTIAL_SPOTS = 8
 _MAX_CHILDREN = 200
@@ -116,6 +118,10 @@ def _text_views(forest: Forest, spot: Spot, one: Wanted) -> Iterator[View]:
     # To cut at words is poor where tags already set the value apart.
     cost = MEDIUM * (spot.is_whole and not is_all and not spot.gaps and isinstance(one.label, str))
     cost += MEDIUM * (forest.tags[spot.node] == "title")
+    if not isinstance(one.label, str) and (measure := _measure_around(forest, spot.node)) is not None:
+        # Another page may say "1 hr 30 mins", where the number's own element has only a part.
+        yield _view(measure, "text", cost)
+        cost += LARGE
     while True:
         node, outer = wrappers[-1], forest.parents[wrappers[-1]]
         is_wrapped = outer != NONE and text.length(outer) == text.length(node) and node not in forest.openings
@@ -142,6 +148,17 @@ def _text_views(forest: Forest, spot: Spot, one: Wanted) -> Iterator[View]:
         yield from _part_views(forest, holder, spot, LARGE * is_all)
     if holder != NONE and spot.is_whole:
         yield from _section_views(forest, holder, spot, LARGE * is_all)
+
+
+def _measure_around(forest: Forest, node: int) -> int | None:
+    """The element that has a bare number and, apart from it, its unit."""
+    outer = forest.parents[node]
+    if outer == NONE or forest.text.length(outer) > _LONGEST_MEASURE:
+        return None
+    number, text = seen_text(forest.elements[node]), seen_text(forest.elements[outer])
+    if not (number.isdecimal() and text.startswith(number) and len(text.split()) <= 2):
+        return None
+    return outer if unit_at(text, len(number), forest.page_of(node).language) else None
 
 
 def _may_fill(forest: Forest, outer: int, inner: int) -> bool:

@@ -7,13 +7,14 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from ...documents.extras import LONGEST_BARE
 from ...judgement.sampling import spread
 from ...template.forest import NONE
 from ...values.currencies import currency_after
 from ...values.numbers import Number
 from ...values.texts import value_key
 from ...wrappers.model import Field, Rule
-from ...wrappers.paths import NEXT
+from ...wrappers.paths import CHILD, NEXT, Step
 from ...wrappers.reading import BESIDE, SEVERAL_TEXTS, Reading
 from ..binding.columns import Column, columns_for
 from ..binding.targets import Target
@@ -29,6 +30,7 @@ from .spares import can_take_over, fallback_of, spares_of
 MAX_RULES = 6
 _SEEDS = 3
 _WRAPPINGS = 3
+_MOST_CHECKED = 200
 _OF_SEVERAL = ("td", "dd", "ul", "ol")
 
 
@@ -113,13 +115,17 @@ class FieldLearner:
             chosen, misfits = better, left
         own = [option for option in (*chosen, fallback_of(options), self._in_its_box(options[0])) if option]
         rules = tuple(dict.fromkeys(self._final(option.rule) for option in own))
+        rules = tuple(dict.fromkeys([*rules, *_in_or_out_of_an_array(rules[0])]))
         # Where it takes several rules to make a list, no single one can speak for all of it.
         has_spares = not self.as_html and not (target.is_list and chosen[1:])
         stand_ins, rivals = spares_of(options, own) if has_spares else ((), ())
         best = options[0].found
         cheapest = min(one.found.score for one in options if one.given == options[0].given)
+        field = Field(target.name, rules, target.is_list, stand_ins=stand_ins, rivals=rivals)
         return LearnedField(
-            Field(target.name, rules, target.is_list, stand_ins=stand_ins, rivals=rivals),
+            field.bared()
+            if self._may_be_bare(chosen) and any(one.reading.bared.bare for one in rules)
+            else field,
             cheapest - best.verdict.on_labels + (len(chosen) - 1) * GOOD_RULE,
             best.risk,
             misfits,
@@ -127,6 +133,17 @@ class FieldLearner:
             len(chosen) > 1,
             options,
         )
+
+    def _may_be_bare(self, chosen: Sequence[Option]) -> bool:
+        """Whether the labels are short, and none of them has a badge in it or is a former price."""
+        values, scope_of = self.study.values, self.study.forest.scope_of
+        for option in chosen:
+            nodes = [node for node in option.sources if scope_of(node) in self.target.wanted][:_MOST_CHECKED]
+            whole = values.of(nodes, option.rule.reading)
+            is_long = any(len(str(value)) > LONGEST_BARE for found in whole for value in found)
+            if is_long or whole != values.of(nodes, option.rule.reading.bared):
+                return False
+        return True
 
     def _in_its_box(self, best: Option) -> Option | None:
         """A rule for the named element that only wraps a price. A reduced one is often marked up anew."""
@@ -205,6 +222,18 @@ class FieldLearner:
         if options[0].found.verdict.on_labels > options[0].found.verdict.floor and target.is_list:
             return None
         return [options[0], *chosen] if goes_first else [*chosen, options[0]]
+
+
+def _in_or_out_of_an_array(rule: Rule) -> list[Rule]:
+    """In JSON-LD, `"author": {...}` and `"author": [{...}]` say the same, and a site may write both."""
+    path, entry = rule.path, Step(axis=CHILD)
+    if len(path) < 4 or not any("application/ld+json" in test.texts for test in path[0].tests):
+        return []
+    if path[-1].axis != CHILD or not path[-1].tests:
+        return []
+    if path[-2].tests:
+        return [Rule((*path[:-1], entry, path[-1]), rule.reading)]
+    return [Rule((*path[:-2], path[-1]), rule.reading)] if path[-2] == entry and path[-3].tests else []
 
 
 def _repriced(condition: Condition, judge: FieldJudge) -> Condition:

@@ -11,7 +11,8 @@ from itertools import islice
 from statistics import median_low
 
 from ...documents.captions import caption_before
-from ...documents.page import XML
+from ...documents.extras import LONGEST_BARE, former_prices_in, is_former_price, marks_in
+from ...documents.page import XML, Page
 from ...documents.text import BLOCKS, ELLIPSES, HIGHLIGHTS, UNSEEN, seen_text, title_for
 from ...health.shapes import form_of
 from ...template.builds import Likeness
@@ -21,6 +22,7 @@ from ...template.names import is_highlight
 from ...template.slots import Slot
 from ...values.base import Value
 from ...values.currencies import Currency
+from ...values.dates import Date
 from ...values.links import Link
 from ...values.texts import value_key
 from ...wrappers.cuts import Cut
@@ -256,7 +258,7 @@ class Survey:
                     and sum(map(self._is_dead, slot.members[:9])) > min(len(slot.members), 9) / 2
                 )
                 finding.is_composite = (
-                    reading == Reading()
+                    reading == Reading(bare=reading.bare)
                     and self.forest.tags[finding.seed] != JSON
                     and self._own_text_share(slot) <= 0.2
                 )
@@ -310,7 +312,8 @@ class Survey:
             if tag != "record" and (
                 own_text > 0.2 or (has_parts and (is_prose or (is_few and (is_line or tag in _WHOLES))))
             ):
-                yield Reading("unclipped text" if any(map(self._is_clipped, some)) else "text")
+                source = "unclipped text" if any(map(self._is_clipped, some)) else "text"
+                yield Reading(source, bare=self._has_extras(some))
             if own_text > 0.2 and (has_parts or tag == "record"):
                 yield Reading("own text")
                 if not is_line:
@@ -331,9 +334,19 @@ class Survey:
     def _is_reduced(self, node: int) -> bool:
         forest = self.forest
         unseen = forest.page_of(node).unseen
-        return forest.text.length(node) < LONGEST_PRICE and any(
-            forest.original(child) in unseen for child in forest.children(node)
+        return forest.text.length(node) < LONGEST_PRICE and (
+            any(forest.original(child) in unseen for child in forest.children(node))
+            or bool(former_prices_in(forest.elements[node]))
         )
+
+    def _has_extras(self, nodes: Sequence[int]) -> bool:
+        """Whether a few of a slot's short texts have a badge or a former price, or are such a price."""
+        if max(map(self.forest.text.length, nodes)) > LONGEST_BARE:
+            return False
+        elements = [self.forest.elements[node] for node in nodes]
+        former = sum(map(is_former_price, elements))
+        marked = sum(bool(len(one) and (former_prices_in(one) or marks_in(one))) for one in elements)
+        return 0 < former < len(nodes) or (not former and 0 < marked < len(nodes))
 
     def _is_clipped(self, node: int) -> bool:
         element = self.forest.elements[node]
@@ -360,7 +373,8 @@ class Survey:
         caption = None if "://" in texts[0][:8] else _CAPTION.match(texts[0])
         caption = caption if caption and all(text.startswith(caption.group()) for text in texts) else None
         is_keyed = self.forest.tags[finding.seed] == JSON
-        opening = caption.group() if caption else "" if is_keyed else _common_opening(texts)
+        page = self.forest.page_of(finding.seed)
+        opening = caption.group() if caption else "" if is_keyed else _common_opening(texts, page)
         options: list[tuple[Cut, ...]] = [(("after", opening),)] if opening else []
         if all(text[0] + text[-1] in ("()", "[]") for text in texts):
             options.append((("drop_prefix", texts[0][0]), ("drop_suffix", texts[0][-1])))
@@ -399,14 +413,13 @@ class Survey:
                 yield replace(part, caption=opening) if opening and cuts == options[0] else part
 
 
-def _common_opening(texts: Sequence[str]) -> str:
+def _common_opening(texts: Sequence[str], page: Page) -> str:
     """One or two words that every text starts with, such as "by"."""
     found = _OPENING.match(texts[0])
-    return (
-        found.group()
-        if found and len(texts) > 4 and all(text.startswith(found.group()) for text in texts)
-        else ""
-    )
+    if not found or len(texts) <= 4 or not all(text.startswith(found.group()) for text in texts):
+        return ""
+    is_a_month = any(start == 0 for _, start, _, _ in Date.occurrences(texts[0], page))
+    return "" if is_a_month else found.group()
 
 
 def _merged(forest: Forest, findings: Sequence[FoundColumn], in_record: bool) -> list[FoundColumn]:
@@ -421,7 +434,8 @@ def _merged(forest: Forest, findings: Sequence[FoundColumn], in_record: bool) ->
             else ""
         )
         is_told = bool(names) or tag in _TELLING_TAGS or outer in _TELLING_TAGS
-        key: Hashable = tag, names, outer, finding.reading, finding.is_list
+        key: Hashable = tag, names, outer, finding.reading._replace(bare=False), finding.is_list
+        key = key, is_former_price(forest.elements[finding.seed])
         if finding.is_list and not is_told:  # Bare entries are known by their list.
             list_kind = forest.kind(max(forest.parents[finding.seed], 0))
             key, is_told = (key, list_kind), bool(list_kind[1])

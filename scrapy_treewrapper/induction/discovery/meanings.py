@@ -56,6 +56,10 @@ def role_of(finding: FoundColumn, survey: Survey) -> str:
         return PICTURE
     if finding.reading.source == "@href" or most(shape_of(text) == "link" for text in texts):
         return PICTURE if finding.reading.source != "@href" and most(map(_PICTURE.search, texts)) else LINK
+    figures = [text for text in texts if any(map(str.isdigit, text))]
+    is_priced = all(len(text) <= _LONGEST_AMOUNT and Currency().read(text, page) for text in figures)
+    if len(figures) > max(2, len(texts) / 2) and is_priced:
+        texts = figures  # The others say "Sold out" or "Ask us".
     if not most(any(map(str.isdigit, text)) for text in texts) or finding.length > _LONGEST_DATE:
         return (
             PROSE
@@ -116,11 +120,9 @@ def typed(finding: FoundColumn, role: str, survey: Survey) -> FoundColumn | None
         return None
     other = survey.reread(finding, reading)
     # Some records say "Free" or "Ask us" in place of a price.
-    return (
-        other
-        if other and len(other.values) >= (_MOST if role == AMOUNT else 0.95) * len(finding.values)
-        else None
-    )
+    figures = sum(any(map(str.isdigit, text)) for text in finding.texts)
+    least = _MOST * figures if role == AMOUNT else 0.95 * len(finding.values)
+    return other if other and len(other.values) >= least else None
 
 
 def is_in_cents(finding: FoundColumn, survey: Survey) -> bool:

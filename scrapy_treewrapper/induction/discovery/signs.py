@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
 from heapq import nlargest
+from itertools import takewhile
 from typing import NamedTuple
 
 from ...documents.names import words_of
@@ -103,7 +104,7 @@ class Signs:
                     word
                     for node in nodes
                     for name in ("class", "id", "data-testid", "data-test", "rel")
-                    for word in words_of(forest.elements[node].get(name, "")[:200])
+                    for word in _words_in(forest.elements[node].get(name, "")[:200])
                 )
                 for nodes in (line, forest.ancestors(line[-1], 2))
             )
@@ -280,3 +281,9 @@ class Signs:
 
 def _have_in_common(texts: Sequence[str]) -> bool:
     return len(texts) > 1 and Counter(texts).most_common(1)[0][1] >= max(0.8 * len(texts), 2)
+
+
+def _words_in(names: str) -> Iterator[str]:
+    """A box that is named `price-and-shipping` holds a price as much as one named `price` does."""
+    for name in names.split():
+        yield from takewhile("and".__ne__, words_of(name))

@@ -41,8 +41,8 @@ def _meaning(
 
 
 _FORMER = (
-    "old was former original regular previous before strike strikethrough struck crossed compare rrp msrp "
-    "uvp statt list listino antes avant barre"
+    "old was former original regular previous before strike strikethrough through struck crossed "
+    "compare rrp msrp uvp statt list listino antes avant barre"
 )
 _OTHER_AMOUNTS = (
     "shipping delivery postage versand livraison envio spedizione month monthly mo monat mtl mois mes "

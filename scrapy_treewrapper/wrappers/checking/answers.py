@@ -16,7 +16,7 @@ from ...judgement import Features
 from ...privacy.hashes import hash_of, outline_of
 from ..grouping import Found
 
-_NO_VALUE = frozenset(("unknown", "none", "n/a", "not available", "tba", "tbd", "-", "–", "—", "?"))
+NO_VALUE = frozenset(("unknown", "none", "n/a", "not available", "tba", "tbd", "-", "–", "—", "?"))
 _MOST_ENTRIES = 40
 SEVERAL = 3
 
@@ -37,7 +37,7 @@ def of_value(found: Sequence[Found], seen: FieldProfile) -> Features:
         "as in training, constant": is_repeat and seen.distinct == 1 and seen.filled > 1,
         "in a frame": is_in_frame(element),
         "shortened": text.endswith(ELLIPSES),
-        "says none": text.lower() in _NO_VALUE,
+        "says none": text.lower() in NO_VALUE,
     }
 
 

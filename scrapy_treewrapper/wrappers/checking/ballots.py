@@ -9,9 +9,11 @@ from typing import NamedTuple
 
 from ... import judgement
 from ...documents.page import Element
+from ...documents.text import seen_text
 from ...health.profile import FieldProfile, Profile
 from ...judgement import Features
-from ...values.texts import value_key
+from ...values.texts import Text, value_key
+from ...wrappers.paths import LATER, NEXT
 from ..extraction import Column, Extraction, Finding
 from ..grouping import Found
 from ..model import Field, Rule
@@ -154,7 +156,10 @@ class Poll:
             return True
         own = self._own
         sample = list({(len(own[n]), look_of(*own[n][0])): n for n in self._filled}.values())
-        return not any(self._differing(rule, sample) for rule in rules)
+        # A row that has gained an element looks as usual.
+        return not any(
+            self._differing(rule, self._filled if self._counts_back(rule) else sample) for rule in rules
+        )
 
     def _most_telling(self) -> list[Rule]:
         """The spare rules that check the values of a list. It is too dear to hear them all on every page."""
@@ -234,6 +239,7 @@ class Poll:
             else:
                 features |= answers.of_absence(self._seen, self._share_filled, self._field.is_list)
                 features["absent, though found"] = bool(ours)
+                features["its caption has a text"] = not ours and self._is_in_other_markup(finding)
                 if not ours and self._boxes(finding):
                     features["absent, from its box"] = 1
                 elif not ours:
@@ -284,7 +290,9 @@ class Poll:
             ),
             "by an unweighed rival": is_plausible
             and any(not rule.weight and rule not in field.stand_ins for rule in rules),
-            "counted from the other end": is_plausible and not is_gap and any(map(self._counts_back, rules)),
+            "counted from the other end": known["suits"]
+            and not is_gap
+            and any(map(self._counts_back, rules)),
             "by another source": any(
                 step.axis == OPEN or step.tag == "meta" for rule in rules for step in rule.path
             ),
@@ -308,6 +316,21 @@ class Poll:
         """What the first rule names before its last step, such as the value's holder or its caption."""
         box = self._field.rules[0].path[:-1]
         return matched([box], roots_of(finding.scope), self._extraction.page) if box and box[-1].tests else []
+
+    def _is_in_other_markup(self, finding: Finding) -> bool:
+        """Whether the cell beside the caption has words, but not the link or list that the rule looks for."""
+        path, reading, _ = self._field.rules[0]
+        if (
+            self._share_filled < 1
+            or reading.type != Text()
+            or reading.source not in ("text", "unclipped text")
+        ):
+            return False
+        cell = next((n for n, step in enumerate(path[:-1]) if n and step.axis in (NEXT, LATER)), None)
+        if cell is None or not Rule(path[:cell]).is_worded:
+            return False
+        cells = matched([path[: cell + 1]], roots_of(finding.scope), self._extraction.page)
+        return any(text.lower() not in answers.NO_VALUE for one in cells[:1] if (text := seen_text(one)))
 
     def _is_a_namesake(self, rule: Rule, element: Element, finding: Finding) -> bool:
         """Whether it finds the value's like outside the value's box, as the price of a related product is."""

@@ -22,7 +22,7 @@ from .trust import Trust, Trusts, looks_of_records, looks_of_values
 
 # These signs are too rare on real sites to be fitted, and too grave to go untold.
 _IN_A_RECORD = ("marked as an advert", "lacks most fields")
-_IN_OUR_VALUE = ("lacks its figure", "an unsuited guess")
+_IN_OUR_VALUE = ("lacks its figure", "an unsuited guess", "its caption has a text")
 _IN_ANOTHER_VALUE = ("second match", "by an unweighed rival", "counted from the other end")
 _CONCEIVABLE = 0.05
 _OF_ENTRIES = (model.ELEMENT, model.RUN)
