@@ -5,9 +5,6 @@ from __future__ import annotations
 import re
 from copy import deepcopy
 from functools import lru_cache
-from itertools import islice
-
-from lxml import etree
 
 from .amounts import is_footnote
 from .names import words_of
@@ -39,16 +36,18 @@ def is_former_price(element: Element) -> bool:
     return False
 
 
-def former_prices_in(element: Element) -> list[Element]:
-    return [part for part in _parts_of(element) if _is_classed(part, _FORMER_PRICE) and _is_one_amount(part)]
-
-
-def marks_in(element: Element) -> list[Element]:
-    return [
-        part
-        for part in _parts_of(element)
-        if _is_classed(part, _BADGE) or (part.tag == "sup" and is_footnote(part))
-    ]
+def extras_in(element: Element) -> tuple[list[Element], list[Element]]:
+    """The former prices in an element, and its badges and marks. An element of many parts has none."""
+    former, marks = [], []
+    for number, part in enumerate(element.iterdescendants("*")):
+        if number == _MOST_PARTS:
+            return [], []
+        kind = (classes := part.get("class")) and _kind_of(classes)
+        if kind is _FORMER_PRICE and _is_one_amount(part):
+            former.append(part)
+        elif kind is _BADGE or (part.tag == "sup" and is_footnote(part)):
+            marks.append(part)
+    return former, marks
 
 
 def without(element: Element, parts: list[Element]) -> Element:
@@ -60,17 +59,8 @@ def without(element: Element, parts: list[Element]) -> Element:
     return copy
 
 
-def _parts_of(element: Element) -> list[Element]:
-    parts = list(islice(element.iterdescendants(etree.Element), _MOST_PARTS + 1))
-    return parts if len(parts) <= _MOST_PARTS else []
-
-
 def _is_one_amount(element: Element) -> bool:
     return len(element) < 5 and _ONE_AMOUNT(text_of(element)) is not None
-
-
-def _is_classed(element: Element, kind: str) -> bool:
-    return _kind_of(element.get("class", "")) is kind
 
 
 @lru_cache(maxsize=4096)

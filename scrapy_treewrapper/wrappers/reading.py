@@ -131,15 +131,10 @@ def reader(reading: Reading, keeps_unclear: bool = False) -> Read:
 
 def _bare(whole: Read) -> Read:
     def read(element: Element, page: Page) -> list[Value]:
-        shown = element
-        if len(element):
-            if former := extras.former_prices_in(element):
-                shown = extras.without(element, former)
-            # A badge may be all that there is to read.
-            values = whole(extras.without(shown, marks), page) if (marks := extras.marks_in(shown)) else []
-            if values and any(map(str.isalnum, str(values[0]))):
-                return values
-        values = whole(shown, page)
+        former, marks = extras.extras_in(element) if len(element) else ([], [])
+        values = whole(extras.without(element, former + marks), page) if marks else []
+        if not (values and any(map(str.isalnum, str(values[0])))):  # A badge may be all that there is.
+            values = whole(extras.without(element, former) if former else element, page)
         may_be_a_price = values and (not isinstance(values[0], str) or len(values[0]) < _LONGEST_PRICE)
         return [] if may_be_a_price and extras.is_former_price(element) else values
 

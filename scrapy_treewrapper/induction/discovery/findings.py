@@ -11,7 +11,7 @@ from itertools import islice
 from statistics import median_low
 
 from ...documents.captions import caption_before
-from ...documents.extras import LONGEST_BARE, former_prices_in, is_former_price, marks_in
+from ...documents.extras import LONGEST_BARE, extras_in, is_former_price
 from ...documents.page import XML, Page
 from ...documents.text import BLOCKS, ELLIPSES, HIGHLIGHTS, UNSEEN, seen_text, title_for
 from ...health.shapes import form_of
@@ -336,7 +336,7 @@ class Survey:
         unseen = forest.page_of(node).unseen
         return forest.text.length(node) < LONGEST_PRICE and (
             any(forest.original(child) in unseen for child in forest.children(node))
-            or bool(former_prices_in(forest.elements[node]))
+            or bool(extras_in(forest.elements[node])[0])
         )
 
     def _has_extras(self, nodes: Sequence[int]) -> bool:
@@ -345,7 +345,7 @@ class Survey:
             return False
         elements = [self.forest.elements[node] for node in nodes]
         former = sum(map(is_former_price, elements))
-        marked = sum(bool(len(one) and (former_prices_in(one) or marks_in(one))) for one in elements)
+        marked = sum(any(extras_in(one)) for one in elements)
         return 0 < former < len(nodes) or (not former and 0 < marked < len(nodes))
 
     def _is_clipped(self, node: int) -> bool:
