@@ -6,6 +6,8 @@ import re
 from copy import deepcopy
 from functools import lru_cache
 
+from ..documents.text import collapse, flow
+from ..documents.visibility import HIDING_TAGS, is_hidden
 from .amounts import is_footnote
 from .names import words_of
 from .parser import Element
@@ -20,6 +22,7 @@ _ABOUT_OTHERS = frozenset(("has", "with", "no", "not"))
 _ONE_AMOUNT = re.compile(r"\D{0,25}\d[\d\s.,'’]{0,15}\D{0,12}").fullmatch
 #: In a longer text, such parts are not told from the rest.
 LONGEST_BARE = 150
+_TELLING_TAGS = HIDING_TAGS | {"rt", "rp", "sup"}
 _LEVELS = 3
 _MOST_PARTS = 30
 _FORMER_PRICE, _BADGE = "former price", "badge"
@@ -48,6 +51,27 @@ def extras_in(element: Element) -> tuple[list[Element], list[Element]]:
         elif kind is _BADGE or (part.tag == "sup" and is_footnote(part)):
             marks.append(part)
     return former, marks
+
+
+def text_if_plain(element: Element) -> str:
+    """What a visitor sees of an element. Empty if one of its parts may be an extra."""
+    try:
+        return collapse(flow(element.text, element, " ", _is_hidden_and_plain))
+    except _MayBeExtra:
+        return ""
+
+
+class _MayBeExtra(Exception):
+    pass
+
+
+def _is_hidden_and_plain(part: Element) -> bool:
+    tag = part.tag
+    if not (names := part.keys()) and tag not in _TELLING_TAGS:
+        return False
+    if tag == "sup" or ("class" in names and _kind_of(part.get("class", ""))):
+        raise _MayBeExtra
+    return is_hidden(part)
 
 
 def without(element: Element, parts: list[Element]) -> Element:

@@ -56,7 +56,7 @@ def text_of(element: Element, without: Container[Element] = ()) -> str:
     """All of an element's text. Line breaks and the edges of blocks count as spaces."""
     if not len(element):
         return collapse(element.text)
-    return collapse(_flow(element.text, element, " ", without.__contains__))
+    return collapse(flow(element.text, element, " ", without.__contains__))
 
 
 def hidden_parts(element: Element) -> set[Element]:
@@ -82,7 +82,7 @@ def seen_text(element: Element) -> str:
     """An element's text without its `hidden_parts`."""
     if not len(element):
         return collapse(element.text)
-    return collapse(_flow(element.text, element, " ", is_hidden)) or text_of(element)
+    return collapse(flow(element.text, element, " ", is_hidden)) or text_of(element)
 
 
 def unclipped_text_of(element: Element, without: Container[Element] = ()) -> str:
@@ -103,7 +103,7 @@ def title_for(element: Element, text: str) -> str:
 
 
 def lines_of(element: Element, without: Container[Element] = ()) -> list[str]:
-    return _filled(_flow(element.text, element, _LINE_BREAK, without.__contains__).split(_LINE_BREAK))
+    return _filled(flow(element.text, element, _LINE_BREAK, without.__contains__).split(_LINE_BREAK))
 
 
 def text_nodes_of(element: Element, without: Container[Element] = ()) -> list[str]:
@@ -131,7 +131,7 @@ def text_after(element: Element, without: Container[Element] = ()) -> str:
         if sibling.tag in BLOCKS or (sibling.tag == element.tag and sibling.attrib == element.attrib):
             break
         inline.append(sibling)
-    return collapse(_flow(element.tail, inline, " ", without.__contains__))
+    return collapse(flow(element.tail, inline, " ", without.__contains__))
 
 
 def paragraphs_of(element: Element, without: Container[Element] = ()) -> str:
@@ -151,7 +151,7 @@ def section_after(heading: Element, without: Container[Element] = (), paragraphs
         siblings.append(sibling)
     if paragraphs:
         return _paragraphs(start.tail, siblings, without)
-    return collapse(_flow(start.tail, siblings, " ", without.__contains__))
+    return collapse(flow(start.tail, siblings, " ", without.__contains__))
 
 
 def inner_html(element: Element) -> str:
@@ -163,7 +163,7 @@ def _filled(texts: Iterable[str | None]) -> list[str]:
     return [text for text in map(collapse, texts) if text]
 
 
-def _flow(start: str | None, elements: Iterable[Element], edge: str, skips: Callable[[Element], bool]) -> str:
+def flow(start: str | None, elements: Iterable[Element], edge: str, skips: Callable[[Element], bool]) -> str:
     """The text of `elements` and their tails, with `edge` around each block. Trees outgrow recursion."""
     pieces, siblings = [start or ""], iter(elements)
     above: list[tuple[Iterator[Element], str]] = []

@@ -51,6 +51,7 @@ MARKUP: dict[str, Callable[[Element, Page], str]] = {
     "time under its day": time_under_its_day,
 }
 _LONGEST_PRICE = 16
+_DIGIT = re.compile(r"\d").search
 #: The sources that read what follows their element.
 BESIDE = ("text after", "section", "section paragraphs")
 
@@ -101,6 +102,8 @@ def picked(number: int) -> slice:
 @lru_cache(maxsize=4096)
 def reader(reading: Reading, keeps_unclear: bool = False) -> Read:
     """The function that gives an element's values. Empty texts are no values."""
+    if reading == Reading(bare=True):
+        return _bare_text(_bare(reader(Reading())))
     if reading.bare:
         return _bare(reader(reading._replace(bare=False), keeps_unclear))
     if reading == Reading(hidden=reading.hidden):  # Plain texts and links are most values.
@@ -125,6 +128,20 @@ def reader(reading: Reading, keeps_unclear: bool = False) -> Read:
             texts = [part.strip() for one in texts for part in split(one)]
         values = [value for one in texts if one and (value := convert(one, page)) is not None]
         return [value for value in values if value_key(value) not in excepted] if excepted else values
+
+    return read
+
+
+def _bare_text(carefully: Read) -> Read:
+    """Most values are plain texts with no extras, which one walk shows."""
+
+    def read(element: Element, page: Page) -> list[Value]:
+        found = extras.text_if_plain(element) if len(element) else collapse(element.text)
+        if found and (
+            len(found) >= _LONGEST_PRICE or not _DIGIT(found) or not extras.is_former_price(element)
+        ):
+            return [found]
+        return carefully(element, page)
 
     return read
 
