@@ -5,23 +5,25 @@ from __future__ import annotations
 import re
 from typing import Any, cast
 
+import lxml.html
 from lxml import etree
 
-from .parser import READS_HTML5, Element, check_depth, is_too_deep, parse_html
+from .parser import READS_HTML5, Element, check_depth, errors_of_parser, is_too_deep, parse_html
 
 #: libxml2 ignores the end of these while a `div` is open in them, and puts their next siblings inside.
 _IGNORED_END = re.compile(r"mismatch: (li|ul|ol|dd|dt|dl|article|section) and (div|li|dd)").search
-_MOST_ERRORS_LOGGED = 100
 #: For each of those, the tags of which the nearest above it tells whether it stands in one of its own.
 _HOLDERS = {"li": ("li", "ul", "ol"), "dd": ("dd", "dl"), "article": ("article",), "section": ("section",)}
 #: React sends them after the page's shell, which is the body or the application's element in it.
 _HAS_LATE_BLOCK = etree.XPath("boolean(body/*/@hidden | body/*/*/@hidden)", regexp=False)
 _SWAP = re.compile(r"""\$R([CS])\("([^"]{1,80})", ?"([^"]{1,80})"|\$RR\("([^"]{1,80})", ?"([^"]{1,80})""")
+#: Keeps the text that follows the element.
+_drop = cast(Any, lxml.html.HtmlMixin).drop_tree
 
 
 def as_in_a_browser(root: Element, text: str, url: str) -> Element:
     """`root` is libxml2's tree of `text`. It is never changed, and mostly is the answer."""
-    own, said = root, _errors_of_parser(root)
+    own, said = root, errors_of_parser(root)
     if (said is None or "depth" in said or not READS_HTML5) and is_too_deep(root):
         check_depth(own := _by_html5(text), url)
     elif (said is None or _IGNORED_END(said)) and (swallowed := _count_swallowed(root)):
@@ -35,12 +37,6 @@ def as_in_a_browser(root: Element, text: str, url: str) -> Element:
         own = parse_html(text) if own is root else own
         _put_streamed_blocks_in_place(own, text)
     return own
-
-
-def _errors_of_parser(root: Element) -> str | None:
-    """None if it may not have told them all."""
-    errors = cast(Any, root.getroottree().parser).error_log
-    return "".join([one.message for one in errors]) if len(errors) < _MOST_ERRORS_LOGGED else None
 
 
 def _count_swallowed(root: Element) -> int:
@@ -78,9 +74,9 @@ def _put_streamed_blocks_in_place(root: Element, text: str) -> None:
         parent[start + 1 : start + 1] = moved = list(block)
         last = moved[-1] if moved else marker
         last.tail = (last.tail or "") + rest
-        cast(Any, marker).drop_tree()
+        _drop(marker)
         if block.getparent() is holder:
-            cast(Any, block).drop_tree()
+            _drop(block)
 
 
 def _remove_fallback(marker: Element, parent: Element) -> None:

@@ -6,12 +6,11 @@ import re
 from copy import deepcopy
 from functools import lru_cache
 
-from ..documents.text import collapse, flow
-from ..documents.visibility import HIDING_TAGS, is_hidden
 from .amounts import is_footnote
 from .names import words_of
 from .parser import Element
 from .text import text_of
+from .visibility import is_for_screen_readers
 
 _FORMER = frozenset(
     "through strike strikethrough struck crossed was old former compare msrp rrp uvp statt".split()
@@ -22,7 +21,6 @@ _ABOUT_OTHERS = frozenset(("has", "with", "no", "not"))
 _ONE_AMOUNT = re.compile(r"\D{0,25}\d[\d\s.,'’]{0,15}\D{0,12}").fullmatch
 #: In a longer text, such parts are not told from the rest.
 LONGEST_BARE = 150
-_TELLING_TAGS = HIDING_TAGS | {"rt", "rp", "sup"}
 _LEVELS = 3
 _MOST_PARTS = 30
 _FORMER_PRICE, _BADGE = "former price", "badge"
@@ -33,7 +31,9 @@ def is_former_price(element: Element) -> bool:
     for _ in range(_LEVELS + 1):
         if (classes := element.get("class")) and _kind_of(classes) is _FORMER_PRICE:
             return _is_one_amount(element)
-        if (parent := element.getparent()) is None or len(parent) > 2:
+        # To count a parent's children takes as long as a list is.
+        is_between = element.getnext() is not None and element.getprevious() is not None
+        if is_between or (parent := element.getparent()) is None or len(parent) > 2:
             break
         element = parent
     return False
@@ -53,25 +53,9 @@ def extras_in(element: Element) -> tuple[list[Element], list[Element]]:
     return former, marks
 
 
-def text_if_plain(element: Element) -> str:
-    """What a visitor sees of an element. Empty if one of its parts may be an extra."""
-    try:
-        return collapse(flow(element.text, element, " ", _is_hidden_and_plain))
-    except _MayBeExtra:
-        return ""
-
-
-class _MayBeExtra(Exception):
-    pass
-
-
-def _is_hidden_and_plain(part: Element) -> bool:
-    tag = part.tag
-    if not (names := part.keys()) and tag not in _TELLING_TAGS:
-        return False
-    if tag == "sup" or ("class" in names and _kind_of(part.get("class", ""))):
-        raise _MayBeExtra
-    return is_hidden(part)
+@lru_cache(maxsize=4096)
+def may_be_left_out(classes: str) -> bool:
+    return bool(_kind_of(classes)) or is_for_screen_readers(classes)
 
 
 def without(element: Element, parts: list[Element]) -> Element:

@@ -11,7 +11,8 @@ from datetime import datetime, timezone
 from functools import cached_property
 from html import escape
 from os import PathLike
-from typing import TYPE_CHECKING, Any, TypeAlias, cast
+from traceback import clear_frames
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, cast
 from urllib.parse import urljoin
 
 from lxml import etree
@@ -24,9 +25,9 @@ from .browser import as_in_a_browser
 from .exchange import Call, Exchange
 from .json_trees import BrokenJson, JsonPastLimit
 from .mhtml import saved_in
+from .parser import HTML_CLASSES, PLAIN_CLASSES, check_depth, for_this_parser, parse_html, with_elements
 from .parser import MAX_DEPTH as MAX_DEPTH
 from .parser import Element as Element
-from .parser import check_depth, for_this_parser, parse_html, with_quick_elements
 from .tables import MAX_SLOTS, Grid
 from .visibility import HIDING_TAGS, UnseenByAncestors, unseen_in
 from .walks import Walks
@@ -36,6 +37,8 @@ if TYPE_CHECKING:
     from scrapy.http import Response
 
 PageLike: TypeAlias = "Page | Response | Selector | str | bytes"
+
+T = TypeVar("T")
 
 MAX_PAGE_BYTES = 64 * 2**20
 
@@ -318,6 +321,22 @@ def as_page(page: PageLike, url: str | None = None) -> Page:
     )
 
 
+def read_once(read: Callable[[Page], T], page: PageLike, url: str | None) -> T:
+    """For a `read` that keeps no element. It gets quicker ones, which are gone when a spider looks again."""
+    view = as_page(page, url)
+    if isinstance(page, Page) or view.kind != HTML or not view.keeps_source:
+        return read(view)
+    root = with_elements(view.root, PLAIN_CLASSES)
+    try:
+        return read(view)
+    except PageError as error:
+        clear_frames(error.__traceback__)
+        raise
+    finally:
+        del view
+        with_elements(root, HTML_CLASSES)
+
+
 def page_of_text(text: str, url: str, exchange: Exchange = _UNKNOWN) -> Page:
     check_size(len(text), url)
     return _data_page(text, url, exchange) or _html_page(text, url, exchange)
@@ -429,6 +448,6 @@ def _from_response(response: Any, url: str) -> Page:
         except ValueError:  # A malformed <base>, with the last w3lib that Python 3.10 can have.
             return _html_page(text, url, exchange)
         if selector.type == "html" and isinstance(selector.root, Element):
-            root = as_in_a_browser(with_quick_elements(selector.root), text, url)
+            root = as_in_a_browser(with_elements(selector.root, HTML_CLASSES), text, url)
             return Page(root, url, lambda: text, exchange)
     return _html_page(text, url, exchange)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 from html.entities import html5, name2codepoint
-from typing import TypeAlias
+from typing import Any, TypeAlias, cast
 
 import lxml.html
 from lxml import etree
@@ -19,9 +20,13 @@ MAX_DEPTH = 2048
 #: entities.
 READS_HTML5 = etree.LIBXML_VERSION >= (2, 14)
 
+_MOST_ERRORS_LOGGED = 100
 _ENTITY = re.compile(r"<(script|style)\b.*?(?:</\1|\Z)|&([a-z][a-z0-9]{1,31};)", re.DOTALL | re.IGNORECASE)
 
-_HTML_CLASSES = etree.ElementNamespaceClassLookup(
+#: An element of lxml's own class takes half as long to touch as one of lxml.html.
+PLAIN_CLASSES = etree.ElementDefaultClassLookup()
+#: For a tree that a spider shares. lxml.html calls Python to choose among the same classes.
+HTML_CLASSES = etree.ElementNamespaceClassLookup(
     etree.ElementDefaultClassLookup(
         lxml.html.HtmlElement,
         lxml.html.HtmlComment,
@@ -29,7 +34,7 @@ _HTML_CLASSES = etree.ElementNamespaceClassLookup(
         lxml.html.HtmlEntity,
     )
 )
-_HTML_CLASSES.get_namespace(None).update(
+HTML_CLASSES.get_namespace(None).update(
     {
         "form": lxml.html.FormElement,
         "input": lxml.html.InputElement,
@@ -44,15 +49,14 @@ def parse_html(html: str) -> Element:
     # Strings read from JSON can hold half of a surrogate pair.
     body = for_this_parser(html).encode(errors="replace")
     root: Element = Selector(body=body or b" ", type="html").root
-    return with_quick_elements(root)
+    return with_elements(root, PLAIN_CLASSES)
 
 
-def with_quick_elements(root: Element) -> Element:
-    """lxml.html calls Python to choose the class of each element that is touched. This has the same classes
-    chosen in C, so a spider that shares the tree sees no change."""
+def with_elements(root: Element, classes: etree.ElementClassLookup) -> Element:
+    """Choose the classes of the elements that are touched from now on."""
     parser = root.getroottree().parser
     if type(parser) is lxml.html.HTMLParser:
-        parser.set_element_class_lookup(_HTML_CLASSES)
+        parser.set_element_class_lookup(classes)
     return root
 
 
@@ -75,6 +79,23 @@ def parser_caveat(root: Element) -> str | None:
         f"This lxml comes with libxml2 {version}, which left HTML5 entities such as {entity} undecoded in "
         "the selector. Pass the response or its text, or install an lxml built on libxml2 2.14 or later."
     )
+
+
+def errors_of_parser(root: Element) -> str | None:
+    """None if it may not have told them all."""
+    errors = cast(Any, root.getroottree().parser).error_log
+    return "".join([one.message for one in errors]) if len(errors) < _MOST_ERRORS_LOGGED else None
+
+
+def may_repeat_id(root: Element, name: str) -> bool:
+    """Whether several elements may have this id. The parser complains of each that it meets again."""
+    said = errors_of_parser(root) if _tells_repeated_ids() else None
+    return said is None or f"ID {name} " in said
+
+
+@cache
+def _tells_repeated_ids() -> bool:
+    return "ID twice " in (errors_of_parser(parse_html("<p id=twice><p id=twice>")) or "")
 
 
 def is_too_deep(root: Element) -> bool:

@@ -10,7 +10,7 @@ from itertools import islice
 from lxml import etree
 
 from .parser import Element
-from .visibility import Hidden, is_hidden
+from .visibility import HIDING_TAGS, NO_TEXT, Hidden, is_for_screen_readers, is_hidden
 
 ELLIPSES = ("...", "…")
 #: Elements that a browser sets apart from the text around them, and the nodes of JSON.
@@ -27,6 +27,7 @@ HIGHLIGHTS = frozenset(("b", "em", "i", "mark", "strong", "u", "wbr"))
 _EMOJI = re.compile(
     "[#*0-9]?[©®\u200d\u203c-\u2bff\u3030\ufe0f\U0001f000-\U0001faff\U000e0020-\U000e007f]{1,16}"
 ).fullmatch
+_NOT_PLAIN = BLOCKS | UNSEEN | HIDING_TAGS | NO_TEXT | {"img", "sup", etree.Entity}
 _LINE_BREAK = "\0"  # The parser removes this character from pages.
 _RANKS = {f"h{rank}": rank for rank in range(1, 7)}
 _LINES = frozenset("br dd dt li option tr".split())
@@ -48,7 +49,8 @@ def emoji_in(image: Element) -> str:
     alt = image.get("alt", "")
     if alt.isascii() or not _EMOJI(alt):
         return ""
-    is_named = re.search(f"moji|emot|smil|{ord(alt[0]):x}", f"{image.get('class')} {image.get('src')}")
+    names = f"{image.get('class')} {image.get('src')}"
+    is_named = any(word in names for word in ("moji", "emot", "smil", f"{ord(alt[0]):x}"))
     return alt if is_named or (max(alt) > "\ufe00" and not image.get("class")) else ""
 
 
@@ -82,12 +84,33 @@ def seen_text(element: Element) -> str:
     """An element's text without its `hidden_parts`."""
     if not len(element):
         return collapse(element.text)
+    if (text := plain_text(element)) is not None:
+        return text
     return collapse(flow(element.text, element, " ", is_hidden)) or text_of(element)
+
+
+def plain_text(element: Element, is_special: Callable[[str], object] = is_for_screen_readers) -> str | None:
+    """The text of an element whose parts just run on, which lets lxml gather it. None for any other.
+
+    `is_special` names the classes that make a part more than its text.
+    """
+    for part in element.iterdescendants():
+        if (
+            part.tag in _NOT_PLAIN
+            or ((classes := part.get(b"class")) and is_special(classes))
+            or part.get(b"style")
+            or part.get(b"hidden") is not None
+        ):
+            return None
+    return collapse(etree.tostring(element, method="text", encoding="unicode", with_tail=False))
 
 
 def unclipped_text_of(element: Element, without: Container[Element] = ()) -> str:
     """Where the site has cut the text short and a `title` has it whole, that."""
-    text = text_of(element, without)
+    return unclipped(element, text_of(element, without))
+
+
+def unclipped(element: Element, text: str) -> str:
     return (text.endswith(ELLIPSES) and title_for(element, text)) or text
 
 

@@ -13,7 +13,7 @@ from .parser import Element
 
 _NEVER_SHOWN = frozenset(("template", "noscript"))
 #: A ruby's reading stands above its word, and is no part of the line.
-_NO_TEXT = _NEVER_SHOWN | {"rt", "rp"}
+NO_TEXT = _NEVER_SHOWN | {"rt", "rp"}
 _STRUCK = frozenset(("del", "s", "strike"))
 #: The tags that can keep all that they hold from a visitor.
 HIDING_TAGS = _NEVER_SHOWN | _STRUCK
@@ -32,18 +32,14 @@ _LONGEST_AMOUNT = 40
 def is_hidden(element: Element) -> bool:
     """Whether an element's own tag or attributes keep it from a visitor, or strike out its amount."""
     tag = element.tag
-    if tag in _NO_TEXT or (tag in _STRUCK and _is_amount(element)):
+    if tag in NO_TEXT or (tag in _STRUCK and _is_amount(element)):
         return True
-    for name, value in cast("list[tuple[str, str]]", element.items()):
-        if name == "class":
-            if _is_for_screen_readers(value):
-                return True
-        elif name == "style":
-            if _HIDING_STYLE(value) or ("line-through" in value and _is_amount(element)):
-                return True
-        elif name == "hidden" and value != "until-found":
-            return True
-    return False
+    if (classes := element.get(b"class")) and is_for_screen_readers(classes):
+        return True
+    style = element.get(b"style")
+    if style and (_HIDING_STYLE(style) or ("line-through" in style and _is_amount(element))):
+        return True
+    return element.get(b"hidden", "until-found") != "until-found"
 
 
 class Hidden:
@@ -106,7 +102,7 @@ def _may_strike_inline(source: str) -> bool:
 
 
 @lru_cache(maxsize=2048)
-def _is_for_screen_readers(classes: str) -> bool:
+def is_for_screen_readers(classes: str) -> bool:
     return _FOR_SCREEN_READERS(classes) is not None and "not-sr-only" not in classes
 
 

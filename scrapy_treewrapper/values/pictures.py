@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from copy import deepcopy
+from typing import cast
 
 from ..documents.page import Element, Page
 from ..documents.text import inner_html
@@ -61,27 +63,22 @@ def picture_address(element: Element, page: Page | None = None) -> str:
 
 def _awaited_by(image: Element, shown: str, page: Page | None) -> str:
     """An address that waits for several pictures is none of them, nor is a GIF that waits for a photo."""
-    if "data-" not in "".join(map(str, image.keys())):
+    if "data-" not in "".join(cast("list[str]", image.keys())):
         return ""
     if _IS_DRAWING(shown) and _IS_PHOTO(lazy := _lazy_address(image)):
         return lazy
-    if page is None:
-        return ""
-    if "placeholders" not in page.notes:
-        page.notes["placeholders"] = _placeholders_on(page)
-    return _lazy_address(image) if shown in page.notes["placeholders"] else ""
+    return _lazy_address(image) if page and _waits_for_several(shown, page) else ""
 
 
-def _placeholders_on(page: Page) -> set[str]:
-    """Each `src` of pictures with different lazy addresses. A product may just be listed twice."""
-    sharing: dict[str, list[Element]] = {}
-    for image in page.walks.elements("img"):
-        sharing.setdefault(image.get("src", "").strip(), []).append(image)
-    return {
-        src
-        for src, ones in sharing.items()
-        if ones[1:] and len(set(filter(None, map(_lazy_address, ones)))) > 1
-    }
+def _waits_for_several(src: str, page: Page) -> bool:
+    """Whether the pictures with this `src` have different lazy addresses. A product may be listed twice."""
+    if "pictures" not in page.notes:
+        page.notes["pictures"], page.notes["placeholders"] = defaultdict(list), {}
+        for image in page.walks.elements("img"):
+            page.notes["pictures"][image.get(b"src", "").strip()].append(image)
+    if (sharing := page.notes["pictures"][src])[1:2] and src not in page.notes["placeholders"]:
+        page.notes["placeholders"][src] = len(set(filter(None, map(_lazy_address, sharing)))) > 1
+    return bool(page.notes["placeholders"].get(src))
 
 
 def _lazy_address(element: Element) -> str:
@@ -102,7 +99,7 @@ def _is_address(text: str) -> bool:
 def _lazy_addresses(element: Element) -> Iterator[str]:
     for name in (*_LAZY, *_LAZY_BACKGROUNDS):
         value = element.get(name, "").strip()
-        if value not in ("true", "false", "1", "0"):
+        if value not in ("", "true", "false", "1", "0"):
             yield _background(f"background:{value}") or value
     for name in _SRCSETS:
         yield largest_in_srcset(element.get(name, ""))

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ..documents.effort import collector_paused
-from ..documents.page import HTML, Element, Page, PageLike, as_page
+from ..documents.page import HTML, Element, Page, PageLike, as_page, read_once
 from ..documents.parser import parser_caveat
 from ..health.diagnosis import find_problems
 from ..health.problems import Dispute, Problem
@@ -105,7 +105,9 @@ class Wrapper(ABC):
     @collector_paused
     def diagnose(self, page: PageLike, url: str | None = None) -> list[Problem]:
         """What looks broken on this page; nothing if it is healthy."""
-        page = as_page(page, url)
+        return read_once(self._diagnosis, page, url)
+
+    def _diagnosis(self, page: Page) -> list[Problem]:
         matches = self.matches(page)
         is_last = self.onward_from(page, matches) is None
         return self.problems(page, matches) + (self.pager_problems(page, matches) if is_last else [])

@@ -154,10 +154,7 @@ def _check(test: Test, tag: str) -> Check:
             attribute, fits = "class" if kind == "class" else name, value_check(test)
             return lambda element, _: (value := element.get(attribute)) is not None and fits(value)
         case "position":
-            count, from_start = abs(test.number), test.number > 0
-            return lambda element, _: (
-                len([*islice(element.itersiblings(tag, preceding=from_start), count)]) == count - 1
-            )
+            return _in_place(test.number, tag)
         case "starts":
             return _starting_with(texts)
         case "after-text":
@@ -173,6 +170,20 @@ def _check(test: Test, tag: str) -> Check:
             return lambda element, page: cell_in(element.getparent(), page) is element
     assert kind in SAYING, kind
     return _saying(test)
+
+
+def _in_place(number: int, tag: str) -> Check:
+    beside = Element.getprevious if number > 0 else Element.getnext
+
+    def is_in_place(element: Element, _: Page) -> bool:
+        left, sibling = abs(number), beside(element)
+        while left and sibling is not None:
+            if sibling.tag == tag or (tag == "*" and type(sibling.tag) is str):
+                left -= 1
+            sibling = beside(sibling)
+        return left == 1
+
+    return is_in_place
 
 
 def _of_relatives(relatives: Callable[[Element, str], Iterable[Element]], step: Step) -> Check:

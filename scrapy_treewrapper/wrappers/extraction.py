@@ -26,6 +26,7 @@ _Leads: TypeAlias = Sequence[list[Element] | None]
 MAX_SHARED_VALUES = 5_000_000
 #: Looking above one record's values for what is unseen costs as much as searching this much of a page.
 _CHARACTERS_PER_RECORD = 8000
+_RECORDS_PER_CHECK = 8
 
 
 class Finding(NamedTuple):
@@ -150,13 +151,14 @@ class Extraction:
             return [self._search(rule, scope, read, unseen, most) for scope in scopes]
         column: Column = []
         for scope, found in zip(scopes, self._leads(rule, scopes), strict=True):
-            page.check_effort()
+            if not len(column) % _RECORDS_PER_CHECK:
+                page.check_effort()
             if found and most == 1 and (match := found[0]) not in unseen and (values := read(match, page)):
                 column.append([(match, values[0])])
             elif found and isinstance(scope, Run):
                 column.append(self._read_each(found[1:] if most == 1 else found, read, unseen, most))
             else:
-                column.append([] if found == [] else self._search(rule, scope, read, unseen, most))
+                column.append([] if found == [] else self._search(rule, scope, read, unseen, most, found))
         return column
 
     def _leads(self, rule: Rule, scopes: Sequence[Scope]) -> _Leads:
@@ -179,11 +181,20 @@ class Extraction:
         return [found or (None if roots[1:] else []) for roots, found in zip(places, firsts, strict=True)]
 
     def _search(
-        self, rule: Rule, scope: Scope, read: Read, unseen: Container[Element], most: int
+        self,
+        rule: Rule,
+        scope: Scope,
+        read: Read,
+        unseen: Container[Element],
+        most: int,
+        tried: list[Element] | None = None,
     ) -> list[Found]:
+        """The first of `tried` is known to give no value."""
         matches = []
         for root in roots_of(scope):
             matches += rule.selection.all(root, self.page)
+        if tried and matches[:1] == tried[:1]:
+            del matches[0]
         if not isinstance(scope, Run):
             return self._read_each(matches, read, unseen, most)
         seen = {match: original for match in matches if (original := scope.original(match)) not in unseen}

@@ -102,10 +102,10 @@ def picked(number: int) -> slice:
 @lru_cache(maxsize=4096)
 def reader(reading: Reading, keeps_unclear: bool = False) -> Read:
     """The function that gives an element's values. Empty texts are no values."""
-    if reading == Reading(bare=True):
-        return _bare_text(_bare(reader(Reading())))
     if reading.bare:
-        return _bare(reader(reading._replace(bare=False), keeps_unclear))
+        carefully = _bare(reader(reading._replace(bare=False), keeps_unclear))
+        is_text = reading in (Reading(bare=True), Reading("unclipped text", bare=True))
+        return _bare_text(carefully) if is_text else carefully
     if reading == Reading(hidden=reading.hidden):  # Plain texts and links are most values.
         text_of = text.text_of if reading.hidden else text.seen_text
         return lambda element, _: [found] if (found := text_of(element)) else []
@@ -121,12 +121,12 @@ def reader(reading: Reading, keeps_unclear: bool = False) -> Read:
     excepted = set(map(value_key, reading.excepted))
 
     def read(element: Element, page: Page) -> list[Value]:
-        texts = texts_of(element, page)
-        if cuts:
-            texts = [apply_cuts(one, cuts) for one in texts]
-        if split:
-            texts = [part.strip() for one in texts for part in split(one)]
-        values = [value for one in texts if one and (value := convert(one, page)) is not None]
+        values = []
+        for whole in texts_of(element, page):
+            kept = apply_cuts(whole, cuts) if cuts else whole
+            for one in map(str.strip, split(kept)) if split else (kept,):
+                if one and (value := convert(one, page)) is not None:
+                    values.append(value)
         return [value for value in values if value_key(value) not in excepted] if excepted else values
 
     return read
@@ -136,12 +136,11 @@ def _bare_text(carefully: Read) -> Read:
     """Most values are plain texts with no extras, which one walk shows."""
 
     def read(element: Element, page: Page) -> list[Value]:
-        found = extras.text_if_plain(element) if len(element) else collapse(element.text)
-        if found and (
-            len(found) >= _LONGEST_PRICE or not _DIGIT(found) or not extras.is_former_price(element)
-        ):
-            return [found]
-        return carefully(element, page)
+        found = text.plain_text(element, extras.may_be_left_out) if len(element) else collapse(element.text)
+        if found is None or found.endswith(text.ELLIPSES):
+            return carefully(element, page)
+        may_be_a_price = len(found) < _LONGEST_PRICE and _DIGIT(found)
+        return [] if not found or (may_be_a_price and extras.is_former_price(element)) else [found]
 
     return read
 
@@ -168,6 +167,8 @@ def _source(reading: Reading) -> Callable[[Element, Page], list[str]]:
         is_number = isinstance(reading.type, Number) and not reading.cuts
         whole = number_text if is_number else text.seen_text
         return lambda element, _: [whole(element)]
+    if reading.raw == Reading("unclipped text"):
+        return lambda element, _: [text.unclipped(element, text.seen_text(element))]
     selects = [compiled(path).all for path in reading.without]
 
     def left_out(element: Element, page: Page) -> _Without:

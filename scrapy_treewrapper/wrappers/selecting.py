@@ -6,16 +6,18 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import compress, islice, repeat, takewhile
 from operator import contains
-from typing import NamedTuple, TypeAlias, cast
+from typing import Any, NamedTuple, TypeAlias, cast
 
 from lxml import etree
 
 from ..documents.json_trees import source_of
-from ..documents.page import Element, Page
+from ..documents.page import HTML, Element, Page
+from ..documents.parser import may_repeat_id
 from .checks import (
     IN_PARENT,
     OF_VALUES,
     SAYING,
+    Check,
     cell_finder,
     check_of,
     initial_of,
@@ -24,6 +26,7 @@ from .checks import (
     value_check,
 )
 from .paths import CHILD, INSIDE, JSON, LATER, NEXT, OPEN, PLAIN_NAME, SELF, Path, Step, Test, is_counted
+from .xpath import to_xpath
 
 #: From an element to those that one step leads to. If the last argument is true, the first is enough.
 _Move: TypeAlias = Callable[[Element, Page, bool], list[Element]]
@@ -33,7 +36,7 @@ _Search: TypeAlias = Callable[[Page], Iterator[Element]]
 _NESTING = frozenset(("*", "div", "span", "ul", "li", "table", "tr", "td", "section"))
 _COMMON = frozenset(("*", "div", "span", "a", "li", "tr", "td"))
 #: The parser's table has the first element with each id, even one that a spider took off the tree.
-_BY_ID = etree.XPath("id($id)[count(ancestor-or-self::*[last()] | /*) = count(/*)]", regexp=False)
+_BY_ID = etree.XPath("id($id)[count(ancestor-or-self::*[last()] | $top) = 1]", regexp=False)
 
 
 class Selection:
@@ -74,10 +77,11 @@ class Selection:
             column = [found and move(found[0], page, True) for found in column]
         if all(column):
             return column
-        return [
-            found or page.check_effort() or (self.all(start, page) if has_begun or self._loose else [])
-            for start, has_begun, found in zip(starts, begun, column, strict=True)
-        ]
+        for number, (start, has_begun) in enumerate(zip(starts, begun, strict=True)):
+            if not column[number] and (again := self if has_begun else self._loose):
+                page.check_effort()
+                column[number] = again.all(start, page)
+        return column
 
 
 compiled = lru_cache(maxsize=4096)(Selection)
@@ -258,24 +262,41 @@ def _from_a_row(move: _Move, step: Step) -> _Move:
 @lru_cache(maxsize=4096)
 def _from_the_top(step: Step) -> _Move:
     """Many rules start with the same step, so a page remembers what it has led to."""
-    passes, search, ids = check_of(step), _on_the_page(step), _ids_of(step)
+    passes, search = check_of(step), _on_the_page(step)
+    sieve, passes_rest = _sieve_in_lxml(step)
+    name = next(filter(PLAIN_NAME.fullmatch, _ids_of(step)), None)
 
-    def first(start: Element, page: Page) -> list[Element]:
-        if ids:
-            known = cast("list[Element]", _BY_ID(start, id=ids[0]))
-            if known and _itself(known[0], step.tag) and passes(known[0], page):
-                return known[:1]
-            if not known and page.keeps_source and PLAIN_NAME.fullmatch(ids[0]) and ids[0] not in page.source:
-                return []
-        return list(islice(search(page), 1))
+    def matches(start: Element, page: Page, is_one_enough: bool) -> list[Element]:
+        if name:
+            known = cast("list[Element]", _BY_ID(start, id=name, top=cast(Any, start)))
+            found = [one for one in known if _itself(one, step.tag) and passes(one, page)]
+            is_parsed_here = page.keeps_source and page.kind == HTML
+            if (found and is_one_enough) or (is_parsed_here and not may_repeat_id(start, name)):
+                return found
+        # A walk in Python pays when later searches share it, which on a list they seldom do.
+        if sieve and not is_one_enough and not page.walks.matches:
+            return [one for one in cast("list[Element]", sieve(start)) if passes_rest(one, page)]
+        return list(islice(search(page), 1 if is_one_enough else None))
 
     def from_the_top(start: Element, page: Page, is_one_enough: bool) -> list[Element]:
         known, key = page.walks.matches, (search, is_one_enough)
         if key not in known:
-            known[key] = first(start, page) if is_one_enough else list(search(page))
+            known[key] = matches(start, page, is_one_enough)
         return known[key].copy()
 
     return from_the_top
+
+
+def _sieve_in_lxml(step: Step) -> tuple[etree.XPath | None, Check]:
+    """A search that turns most elements away, if the step allows one, and the check of what it finds."""
+    name, part, _, _ = _attribute_sieve(step)
+    place = next((test for test in step.tests if test.kind == "position" and not test.negated), None)
+    tests = [Test("contains", name.decode(), (part,))] if part and part.isprintable() else []
+    if place:
+        tests, step = [*tests, place], _without(place, step)
+    if not tests or not (step.tag == "*" or PLAIN_NAME.fullmatch(step.tag)):
+        return None, check_of(step)
+    return etree.XPath(to_xpath((Step(step.tag, tuple(tests)),)), regexp=False), check_of(step)
 
 
 def _on_the_page(step: Step) -> _Search:

@@ -7,7 +7,7 @@ from typing import Any
 
 from .. import judgement
 from ..documents.effort import Effort, collector_paused
-from ..documents.page import Page, PageLike, as_page
+from ..documents.page import Page, PageLike, read_once
 from ..health.problems import Dispute, worth_telling
 from .as_parsel import parsel_code
 from .base import NO_SETTING, Match, Record, Setting, Wrapper
@@ -35,7 +35,10 @@ class TreeWrapper(Wrapper):
 
     @collector_paused
     def extract(self, page: PageLike, url: str | None = None) -> list[Record]:
-        return [record_of(self.group, finding) for finding in self.findings(as_page(page, url))]
+        return read_once(self._records, page, url)
+
+    def _records(self, page: Page) -> list[Record]:
+        return [record_of(self.group, finding) for finding in self.findings(page)]
 
     @property
     def reads_lists(self) -> bool:

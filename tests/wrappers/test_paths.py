@@ -1,5 +1,7 @@
 """What paths match, and that the quick ways to a match agree with the plain one."""
 
+import gc
+
 import lxml.html
 import pytest
 from hypothesis import given
@@ -38,6 +40,15 @@ TABLE = """<table><tr><th>Tea</th><th>Price:</th></tr><tr><td rowspan="2">Assam<
         ("p::comment b", "<p><!-- <b>in</b> --><b>out</b></p>", ["in"]),
         ("p::comment script::json .id", "<p><!-- <script>x = {id: 3}</script> --></p>", ["3"]),
         ("b#x", "<a name='x'></a><i id='x'>0</i><b id='x'>1</b><b id='x'>2</b>", ["1", "2"]),
+        ("b#x", "<b id='x'>1</b><b id='y'>0</b><b id='y'>0</b>", ["1"]),
+        ("b#x", "<i id='y'></i>" * 150 + "<b id='x'>1</b><b id='x'>2</b>", ["1", "2"]),
+        ("b#x", "<b>0</b></body></html><b id='x'>1</b>", ["1"]),
+        ("b#x", "<a name='x'></a><b>0</b>", []),
+        (
+            "b:nth-of-type(2).x",
+            "<p><b class='x'>0</b><!-- --><i></i><b class='x'>1</b><b class='x'>2</b>",
+            ["1"],
+        ),
         ("p#x > b", "<p id='x'></p><p id='x'><b>2</b></p>", ["2"]),
         ("b.x", "<b class='xy'>0</b><b class='x'></b><b class='y\tx'>1</b>", ["1"]),
         ("b", "<template><b>0</b></template><s><b>$9</b></s><p style='color:red'><b>1</b></p>", ["1"]),
@@ -67,6 +78,19 @@ def test_an_element_that_the_spider_removed_is_not_found_by_its_id():
     removed = page.css("div")
     removed.drop()
     assert written({"value": "b#x"}).extract(page) == [{"value": "new"}]
+
+
+@pytest.mark.parametrize("job", ["extract", "diagnose"])
+@pytest.mark.parametrize("layout", [("element", "li"), ("run", "li"), ("page",)])
+def test_a_spider_finds_no_plain_element_in_a_page_that_was_read(job, layout):
+    page = response(document("<form><ul>" + "<li class='x'><b>Tea:</b><i>1</i></li>" * 5 + "</ul></form>"))
+    gc.disable()
+    try:
+        getattr(written({"tea": "b:caption('Tea:') + i", "all": "li.x"}, *layout), job)(page)
+        assert all(isinstance(element, lxml.html.HtmlElement) for element in page.selector.root.iter())
+    finally:
+        gc.enable()
+    assert page.css("form")[0].root.method == "GET"
 
 
 def test_a_shared_tree_keeps_the_classes_of_its_elements():
