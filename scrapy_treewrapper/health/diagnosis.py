@@ -12,8 +12,8 @@ from ..documents.parser import parse_html
 from ..documents.text import text_of
 from ..paging.fragments import markup_in
 from ..paging.json_facts import JsonFacts
-from .notices import breakdown_in, gate_in, says_no_more, says_nothing_found, visible_text, why_refused
-from .problems import FIELD_MISSING, Dispute, Problem, problem_of
+from .notices import breakdown_in, gate_in, notices_of_emptiness, says_no_more, visible_text, why_refused
+from .problems import FIELD_MISSING, RECORD_MISSED, Dispute, Problem, problem_of
 from .profile import FieldProfile, Mark, Profile
 from .shapes import SHAPES, shape_of
 
@@ -65,6 +65,10 @@ def find_problems(
         problems = [
             replace(p, records=everything) for p in _page_problems(profile, page, records, is_foreign)
         ]
+        # A page may say that it has none, and mean something else.
+        if not (problems or _is_labelled_empty(profile, page)):
+            missed = [one for one in disputes() if one.kind == RECORD_MISSED]
+            problems = [problem_of(missed)] if missed else []
     return [*problems, *faults]
 
 
@@ -80,7 +84,7 @@ def _page_problems(
         advice = "Give a browser's session with --curl" if "asks for" in reason else "Slow down"
         message = f"The site seems to refuse the crawler: the page {reason}. {advice}, or check its terms."
         return [Problem("block_page", message)]
-    if not records and _is_truly_empty(profile, page, text, is_foreign):
+    if not records and _is_truly_empty(profile, page, is_foreign):
         return []
     if words := breakdown_in(text):
         return [Problem("block_page", f'The site reports a fault: the page says "{words}". Try again later.')]
@@ -97,16 +101,24 @@ def _page_problems(
     return [Problem("no_records", message)]
 
 
-def _is_truly_empty(profile: Profile, page: Page, text: str, is_foreign: bool) -> bool:
+def _is_labelled_empty(profile: Profile, page: Page) -> bool:
+    return bool(profile.empty_marks) and _has_marks(page, profile.empty_marks, _INTACT)
+
+
+def _is_truly_empty(profile: Profile, page: Page, is_foreign: bool) -> bool:
     if page.answer:
         return says_no_more(text_of(parse_html(markup_in(page.answer))).lower())
-    if profile.empty_marks and _has_marks(page, profile.empty_marks, _INTACT):
+    if _is_labelled_empty(profile, page):
         return True
     # The marks of JSON are mostly the keys of its records, which an empty answer lacks.
     if page.is_json and "[]" in "".join(page.source.split()):
         return profile.is_list and not (is_foreign and JsonFacts(page).has_records)
     # Most marks may be those of the records, which such a page lacks.
-    return profile.is_list and _has_marks(page, profile.marks, _KNOWN) and says_nothing_found(text)
+    return profile.is_list and _has_marks(page, profile.marks, _KNOWN) and says_it_is_empty(page, profile)
+
+
+def says_it_is_empty(page: Page, profile: Profile | None) -> bool:
+    return not notices_of_emptiness(page).issubset(profile.idle_notices if profile else ())
 
 
 def _has_marks(page: Page, marks: Sequence[Mark], share: float) -> bool:

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from itertools import islice
 
 from ..documents.page import Page
 from ..documents.text import text_of
+from ..documents.visibility import Hidden
 from ..paging.json_facts import JsonFacts
+from ..privacy.hashes import hashes_of
 
 #: A refusal is short. A longer page that uses these words is about them.
 _LONGEST_REFUSAL = 4000
@@ -48,6 +51,13 @@ _NOTHING_FOUND = re.compile(
     r"|brak wyników|inga resultat|ничего не найдено|нет результатов|sonuç bulunamadı"
     r"|没有找到|未找到|找不到|沒有找到|見つかりません|검색 ?결과가 없|لا توجد نتائج"
 )
+_BASKET = re.compile(r"\b(cart|basket|bag|wish ?list|saved)\b")
+#: What follows those words in "No items in your cart", and in "Can't find what you need?".
+_NOT_OF_A_SEARCH = re.compile(
+    rf" (in (your|the|my) (shopping )?{_BASKET.pattern}|to compare)|(?<=what)[^.!?]{{0,30}}\?"
+).match
+#: So many characters after the words tell one notice from another.
+_FOLLOWING = 10
 
 
 def visible_text(page: Page) -> str:
@@ -113,7 +123,20 @@ def error_in(page: Page, text: str) -> str | None:
 
 
 def says_nothing_found(text: str) -> bool:
-    return bool(_NOTHING_FOUND.search(text[:50_000]))
+    return any(_notices_in(text))
+
+
+def notices_of_emptiness(page: Page) -> set[str]:
+    """A hash for each place where the page seems to say that nothing was found. Some say so on every page."""
+    return hashes_of(_notices_in(" ".join(text_of(root, Hidden()) for root in page.roots()).lower()))
+
+
+def _notices_in(text: str) -> Iterator[str]:
+    for found in _NOTHING_FOUND.finditer(text[:50_000]):
+        start, end = found.span()
+        is_a_count = found[0].startswith("0 item") and _BASKET.search(text[max(start - 25, 0) : start])
+        if not (is_a_count or _NOT_OF_A_SEARCH(text, end)):
+            yield text[start : end + _FOLLOWING]
 
 
 def says_no_more(text: str) -> bool:

@@ -79,6 +79,8 @@ class Profile:
     empty_marks: tuple[Mark, ...] = ()
     #: The words for adverts and totals that labelled records had, and that so mean no harm here.
     accepted: tuple[str, ...] = ()
+    #: The `notices_of_emptiness` that pages with records had too, and that so mean nothing.
+    idle_notices: tuple[str, ...] = ()
 
     @property
     def is_list(self) -> bool:

@@ -16,6 +16,7 @@ from ..documents.page import Element, Page
 from ..documents.text import UNSEEN
 from ..examples.example import Example, dotted_labels
 from ..health.intruders import intruder_marks
+from ..health.notices import notices_of_emptiness
 from ..health.profile import LONGEST_SAMPLE, FieldProfile, Mark, Profile
 from ..health.shapes import form_of, shape_of
 from ..health.traits import traits_of
@@ -37,6 +38,7 @@ _MARKS = 16
 _ENOUGH_MARKS = 4
 _MAX_ELEMENTS = 5000
 _MAX_PAGES = 10
+_FOR_NOTICES = 2
 _SAMPLES = 4
 _FOR_TRAITS = 40
 #: Forms are kept if there were this many values, and each form had at least two of them.
@@ -67,7 +69,9 @@ def profile_of(
     empty_marks: tuple[Mark, ...] = tuple(names[:4]) or tuple(map(HashedText.of, texts[:4]))
     seen = dict(_fields(fields, seated, "", labelled))
     listed = [one for _, match in seated for one in match.elements] if wrapper.reads_lists else []
-    return Profile(len(pages), len(seated), seen, marks_of(pages, listed), empty_marks).concealed()
+    idle = {one for page in pages[:_FOR_NOTICES] for one in notices_of_emptiness(page)} if listed else ()
+    marks = marks_of(pages, listed)
+    return Profile(len(pages), len(seated), seen, marks, empty_marks, (), tuple(sorted(idle))).concealed()
 
 
 def with_samples(profile: Profile, read: Iterable[tuple[Example, list[Match]]]) -> Profile:

@@ -11,7 +11,8 @@ from typing import Any
 from ..documents.page import Page, PageLike, kind_of
 from ..errors import TreeWrapperError
 from ..examples.example import dotted_labels
-from ..health.notices import error_in, says_nothing_found, visible_text, why_refused
+from ..health.diagnosis import says_it_is_empty
+from ..health.notices import error_in, visible_text, why_refused
 from ..health.profile import FieldProfile, Profile
 from ..paging.pager import Pager
 from ..values.base import Value
@@ -120,7 +121,9 @@ def _usable(wrapper: TreeWrapper, pages: Sequence[Page]) -> list[Page]:
             reasons.append(f"refuses the visitor: it {reason}")
         elif words := error_in(page, text):
             reasons.append(f'is an error page: it says "{words}"')
-        elif wrapper.group.layout.paths and says_nothing_found(text) and not has_records:
+        elif (
+            wrapper.group.layout.paths and not has_records and says_it_is_empty(page, wrapper.setting.profile)
+        ):
             reasons.append("says that nothing was found")
         else:
             usable.append(page)

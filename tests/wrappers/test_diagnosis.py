@@ -1,9 +1,11 @@
+import json
 import re
 
 import pytest
 
 import scrapy_treewrapper as tw
 from scrapy_treewrapper.health.problems import Dispute, worth_telling
+from scrapy_treewrapper.wrappers import loads
 from tests.support.learning import example
 
 FRAME = (
@@ -71,6 +73,13 @@ def problems(wrapper, page):
         (listing().replace("A tea", "Mat\ufffd"), [("garbled_text", "name")]),
         (FRAME.format('<div id="app"></div>'), [("no_records", None)]),
         (FRAME.format("<p hidden>No results</p><p>1,250 results</p><table></table>"), [("no_records", None)]),
+        (FRAME.format("<a>Your basket (0 items)</a><div id='app'></div>"), [("no_records", None)]),
+        (FRAME.format("<p>You have no items in your shopping cart.</p>"), [("no_records", None)]),
+        (FRAME.format("<p>Can't find what you are looking for? Ask us.</p>"), [("no_records", None)]),
+        (FRAME.format("<p style='display: none'>No results</p><div id='app'></div>"), [("no_records", None)]),
+        (FRAME.format("<p>It seems we can't find what you are looking for.</p>"), []),
+        (FRAME.format("<p>There are no products in this category.</p>"), []),
+        (FRAME.format("<a>Your basket (0 items)</a><p>No results for bag</p>"), []),
         ("<h1>Access denied</h1>", [("block_page", None)]),
         (FRAME.format("<p>Please solve the CAPTCHA.</p>"), [("block_page", None)]),
         ("<h1>Garden tools</h1><p>No results.</p>", [("foreign_template", None)]),
@@ -128,3 +137,21 @@ def test_small_doubts_add_up_but_not_without_end(chances, told):
 
 def test_small_doubts_about_one_field_count_once():
     assert worth_telling([Dispute("value_unusual", "name", n, 0.4, {}, ()) for n in range(9)], 0.5) == []
+
+
+def test_a_notice_that_stood_beside_the_records_does_not_excuse_a_page_without_them(tmp_path):
+    idle = "<aside>No matches among the brands you follow.</aside>"
+    tw.learn([example(idle + listing(), *TEAS[:3])]).save(tmp_path / "teas.json")
+    wrapper = tw.load(tmp_path / "teas.json")
+    assert "brands" not in (tmp_path / "teas.json").read_text()
+    assert problems(wrapper, idle + FRAME.format("<div id='app'></div>")) == [("no_records", None)]
+    assert problems(wrapper, idle + FRAME.format("<p>No matches for cocoa.</p>")) == []
+
+
+def test_a_page_is_not_believed_to_be_empty_where_a_spare_rule_finds_records():
+    content = tw.learn([example(listing(), *TEAS[:3])]).as_file()
+    content["records"] = {**content["records"], "paths": ["ul > li.tea"], "rivals": ["li.tea"]}
+    wrapper = loads(json.dumps(content).encode(), "teas.json")
+    page = "<p>No results in the shop near you.</p>" + listing().replace("ul>", "ol>")
+    assert wrapper.extract(page) == []
+    assert problems(wrapper, page) == [("record_missed", None)]
