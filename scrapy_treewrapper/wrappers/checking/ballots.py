@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable, Iterator, Sequence
+from itertools import islice
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -19,7 +20,7 @@ from ..grouping import Found
 from ..model import Field, Rule
 from ..paths import OPEN
 from ..reading import Read
-from ..scopes import matched, roots_of
+from ..scopes import elements_of, matched, roots_of
 from . import answers
 from .trust import look_of
 
@@ -69,10 +70,14 @@ def _has_twin(element: Element, by_class: bool) -> bool:
     for _ in range(_NEAR):
         if sibling is None:
             break
-        if sibling.tag == tag and (not by_class or sibling.get("class", "") == element.get("class")):
+        if sibling.tag == tag and (not by_class or sibling.get("class") == element.get("class")):
             return True
         sibling = sibling.getnext()
     return False
+
+
+def _above(element: Element, levels: int) -> Element | None:
+    return next(islice(element.iterancestors(), levels - 1, None), None) if levels else element
 
 
 def _adds_words(found: Sequence[Found], to: Sequence[Found]) -> bool:
@@ -345,12 +350,17 @@ class Poll:
             return {}
         seconds, by_class = {}, any(step.tests for step in self._field.rules[0].path[-1:])
         for number in asked:
-            ours = self._own[number]
+            ours, scope = self._own[number], self._findings[number].scope
             element = ours[0][0]
-            if _has_twin(element, by_class):
-                more = self._extraction.apply(self._field.rules[0], self._findings[number].scope, 2)[1:]
-                if more and more[0][0].getparent() is element.getparent() and _differ(ours, more):
+            for level in (0, 1):  # The value itself may come twice, or what holds it.
+                holder = _above(element, level)
+                if holder is None or holder in elements_of(scope) or not _has_twin(holder, by_class or level > 0):
+                    continue
+                found = (self._extraction.apply(rule, scope, 2) for rule in self._field.rules)
+                more = next(filter(None, found), [])[1:]
+                if more and _above(more[0][0], level + 1) is holder.getparent() and _differ(ours, more):
                     seconds[number] = more
+                    break
         return seconds
 
     def _reusing(self, spare: Rule) -> Read | None:
