@@ -30,6 +30,7 @@ _EMOJI = re.compile(
 _NOT_PLAIN = BLOCKS | UNSEEN | HIDING_TAGS | NO_TEXT | {"img", "sup", etree.Entity}
 _LINE_BREAK = "\0"  # The parser removes this character from pages.
 _RANKS = {f"h{rank}": rank for rank in range(1, 7)}
+HEADINGS = frozenset(_RANKS)
 _LINES = frozenset("br dd dt li option tr".split())
 _CELLS = frozenset(("td", "th"))
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from ...documents.page import XML
 from ...documents.text import ELLIPSES, title_for
 from ...judgement.sampling import spread
+from ...template.boilerplate import Boilerplate
 from ...template.forest import NONE, Forest
 from ...template.slots import Slot, Template
 from ...values.base import Value
@@ -63,7 +64,7 @@ class Values:
 
 
 def columns_for(
-    target: Target, template: Template, values: Values, data_words: Collection[str]
+    target: Target, template: Template, values: Values, data_words: Collection[str], boilerplate: Boilerplate
 ) -> list[Column]:
     """The most promising first."""
     forest, scopes = template.forest, target.open
@@ -72,7 +73,7 @@ def columns_for(
     for scope in seeds:
         wanted = target.wanted[scope]
         for one in wanted[:1] if len(wanted) < 3 else (wanted[0], wanted[-1]):
-            for node, raw, cost in views_of(forest, one):
+            for node, raw, cost in views_of(forest, one, lambda node: boilerplate.weight_of(node) == 1):
                 slot = template.slot_of(node, _entries(forest, node, one, wanted) if target.is_list else ())
                 if (
                     target.is_list
@@ -127,6 +128,9 @@ def columns_for(
     if any(_is_plain_sight(column, forest) for column in columns):
         # People label what they see, and a page's metadata agrees with that only some of the time.
         columns = [replace(c, cost=c.cost + _price_of_a_copy(c, forest, target)) for c in columns]
+    columns = [
+        replace(c, cost=c.cost + LARGE) if _is_a_link_by_chance(c, target, values) else c for c in columns
+    ]
     kept = sorted(columns, key=lambda column: column.cost + _shortfall(column.support))[:_MAX_COLUMNS]
     return [_unclipped(column, target, values) for column in kept]
 
@@ -261,6 +265,15 @@ def _price_of_a_copy(column: Column, forest: Forest, target: Target) -> float:
     if isinstance(column.reading.type, Link) and not label.startswith(("/", "http")):
         return LARGE  # Words that happen to be the link's relative address too.
     return SMALL + SLIGHT if _is_metadata(column, forest) else 0.0
+
+
+def _is_a_link_by_chance(column: Column, target: Target, values: Values) -> bool:
+    """A product's number may end the page's address, and then also leads there."""
+    label = str(target.wanted[target.open[0]][0].label)
+    if not isinstance(column.reading.type, Link) or any(mark in label for mark in "/?.#"):
+        return False
+    is_as_written = label in _texts(values, [column.seed], column.reading.raw)
+    return not (is_as_written and column.reading.source in ("@href", "@src", "picture"))
 
 
 def _is_metadata(column: Column, forest: Forest) -> bool:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from ...documents.text import BLOCKS, HIGHLIGHTS, hidden_parts, lines_of, seen_text, text_nodes_of
+from ...documents.text import BLOCKS, HEADINGS, HIGHLIGHTS, hidden_parts, lines_of, seen_text, text_nodes_of
 from ...template.forest import NONE, Forest
 from ...template.names import Quality, is_highlight, quality_of
 from ...values.days_above import is_bare_time
@@ -23,7 +23,7 @@ _LONGEST_MEASURE = 30
 _WHOLE_SPOTS = 12
 _PARTIAL_SPOTS = 8
 _MAX_CHILDREN = 200
-_HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6", "dt"))
+_HEADINGS = HEADINGS | {"dt"}
 _BOXES = frozenset(("div", "section", "header", "tr", "ul", "table", "tbody", "record"))
 _CAPTIONED_LINE = re.compile(r"[^\W\d][^:]{1,30}:").match
 _SOURCE_COSTS = {
@@ -64,17 +64,19 @@ def nodes_around(forest: Forest, spot: Spot) -> list[int]:
     return [node for node in dict.fromkeys([*line, *near]) if node != NONE]
 
 
-def views_of(forest: Forest, one: Wanted) -> Iterator[View]:
+def views_of(forest: Forest, one: Wanted, is_content: Callable[[int], bool]) -> Iterator[View]:
     spots = likeliest_spots(forest, one)
     shown = [
         s for s in spots if s.is_whole and not s.attribute and forest.tags[s.node] not in ("title", JSON)
     ]
+    # A value is first shown in its own place, and later only mentioned. A menu only ever mentions it.
+    first = next((spot for spot in shown if is_content(spot.node)), shown[0] if shown else None)
     for spot in spots:
         page = forest.page_of(spot.node)
         is_unseen = bool(page.unseen) and forest.original(spot.node) in page.unseen
         extra = (MEDIUM + SMALL) * (forest.embedded_root_of(spot.node) != NONE)
-        # A value is first shown in its own place, and later only mentioned.
-        extra += SLIGHT * (spot in shown[1:])
+        if spot is not first and spot in shown:
+            extra += SLIGHT
         for node, raw, cost in (
             _attribute_views(forest, spot) if spot.attribute else _text_views(forest, spot, one)
         ):
@@ -126,8 +128,8 @@ def _text_views(forest: Forest, spot: Spot, one: Wanted) -> Iterator[View]:
         node, outer = wrappers[-1], forest.parents[wrappers[-1]]
         is_wrapped = outer != NONE and text.length(outer) == text.length(node) and node not in forest.openings
         is_alone = is_wrapped and forest.ends[outer] - outer == forest.ends[node] - node + 1
-        is_highlighted = is_alone and not forest.kind(node)[1] and is_highlight(forest.elements[node])
-        own = cost + MEDIUM * is_highlighted
+        is_styling = is_alone and _only_styles(forest, node)
+        own = cost + MEDIUM * is_styling
         yield _view(node, "text", own)
         if isinstance(one.label, str) and len(one.label) > 10 and is_bare_time(text.of(node)):
             yield _view(node, "time under its day", own)
@@ -137,8 +139,8 @@ def _text_views(forest: Forest, spot: Spot, one: Wanted) -> Iterator[View]:
             break
         if not is_alone and _may_fill(forest, outer, node):
             cost += MEDIUM
-        cost += SMALL * (forest.tags[outer] in _BOXES and not is_highlighted)
-        if node == one.clicked and not is_highlighted:
+        cost += SMALL * (forest.tags[outer] in _BOXES and not is_styling)
+        if node == one.clicked and not is_styling:
             cost += LARGE
         wrappers.append(outer)
     # Other records may have the value bare, in a link or in several elements: the holder has them all.
@@ -148,6 +150,14 @@ def _text_views(forest: Forest, spot: Spot, one: Wanted) -> Iterator[View]:
         yield from _part_views(forest, holder, spot, LARGE * is_all)
     if holder != NONE and spot.is_whole:
         yield from _section_views(forest, holder, spot, LARGE * is_all)
+
+
+def _only_styles(forest: Forest, node: int) -> bool:
+    """A search adds its highlights, and a text editor its spans, to some values and not to others."""
+    element = forest.elements[node]
+    is_unnamed_span = element.tag == "span" and not (element.get("id") or element.get("itemprop"))
+    is_in_a_named_box = bool(forest.kind(forest.parents[node])[1])
+    return not forest.kind(node)[1] and (is_highlight(element) or (is_unnamed_span and is_in_a_named_box))
 
 
 def _measure_around(forest: Forest, node: int) -> int | None:

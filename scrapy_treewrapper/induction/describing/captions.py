@@ -16,8 +16,10 @@ from ..costs import SLIGHT, TIE, Grade
 from .graded import Feature, graded
 
 _LONGEST = 50
-# Words up to a colon, words before a number, or the first word.
-_OPENING = re.compile(r"[^:：]{2,30}[:：]|[^\W\d]{2,}(?: [^\W\d]+){0,2}(?= ?\(?\d)|[^\W\d]{2,}(?= |$)")
+# Words up to a colon that is not a clock's, words before a number, or the first word.
+_OPENING = re.compile(
+    r"[^:：]{2,30}[:：](?!(?<=\d.)\d)|[^\W\d]{2,}(?: [^\W\d]+){0,2}(?= ?\(?\d)|[^\W\d]{2,}(?= |$)"
+)
 _MEASURE = re.compile(r"\d[\d.,½]*\+?\s?([^\W\d][^\d]{0,19})")
 _NEAR = 12
 _CAPTION_WORDS = frozenset(("label", "key", "caption", "term", "heading"))
@@ -103,7 +105,9 @@ def _column(forest: Forest, node: int) -> Iterator[Feature]:
             re.search(r"\d|[:：]$", "".join(stack)) for stack in grid.headings
         )
         if is_marked or is_worded:
-            yield graded(Test("column", texts=(name,)), Grade.KEY if is_marked else Grade.NAME)
+            # Two columns are mostly captions and values, and then the first value heads nothing.
+            unmarked = Grade.HINT if len(grid.headings) == 2 else Grade.NAME
+            yield graded(Test("column", texts=(name,)), Grade.KEY if is_marked else unmarked)
     if grid.has_spans and len(grid.headings) > 2:
         yield graded(Test("column", number=column + 1), Grade.HINT).plus(-TIE)
 

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ...documents.extras import LONGEST_BARE
+from ...documents.text import HEADINGS
 from ...judgement.sampling import spread
 from ...template.forest import NONE
 from ...values.currencies import currency_after
@@ -60,7 +61,7 @@ class FieldLearner:
         study, options = self.study, list[Option]()
         margin = LARGE if study.in_record else HUGE  # A page may show its value in embedded data too.
         if columns is None:
-            columns = columns_for(target, study.template, study.values, self.data.words)
+            columns = columns_for(target, study.template, study.values, self.data.words, study.boilerplate)
         for column in columns:
             if self.as_html and column.reading.raw._replace(hidden=False) != type(column.reading)():
                 continue
@@ -264,9 +265,13 @@ def _repriced(condition: Condition, judge: FieldJudge) -> Condition:
         and not reading.split
         and (constraint.axis == NEXT or kind in ("after-text", "position"))
     ):
-        # A second entry of the list would not be the one right after the caption.
+        # A second entry of the list would not be the one right after the caption. Under a heading, a list may
+        # come in parts, each with a subheading.
         node = [seed, *forest.ancestors(seed, constraint.level)][-1]
-        if forest.text.length(node) == forest.text.length(seed) and forest.tags[node] not in _OF_SEVERAL:
+        is_one_entry = (
+            forest.text.length(node) == forest.text.length(seed) and forest.tags[node] not in _OF_SEVERAL
+        )
+        if is_one_entry or (constraint.after and constraint.after.tag in HEADINGS):
             condition = condition._replace(cost=condition.cost + MEDIUM)
     return condition
 

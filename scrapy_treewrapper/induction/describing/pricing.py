@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from unicodedata import normalize
 
 from ...documents.names import words_of
 from ...documents.page import Page
@@ -18,6 +19,11 @@ from .graded import Feature, innermost, wording_of
 
 def _stems_of(text: str) -> set[str]:
     return {word[:5] for word in words_of(text) if len(word) > 2}
+
+
+def _slug_of(text: str) -> str:
+    """Equal for a value and a name that a site makes of it, as `#creme-brulee`."""
+    return "".join(filter(str.isalnum, normalize("NFKD", text.casefold())))
 
 
 def searched_in(pages: Iterable[Page]) -> frozenset[str]:
@@ -37,6 +43,7 @@ class PageValues:
         self.searched = searched
         texts = self.texts = [value for value in values if isinstance(value, str)]
         self.values = set(map(folded, texts))
+        self._slugs = [_slug_of(text) for text in texts[:200] if len(text) < 100]
         #: Words that cannot be delimiters: whole values, and the names in short ones.
         self.words = {
             word
@@ -63,6 +70,9 @@ class PageValues:
                     and any(folded(text).startswith(folded(said)) for text in self.texts[:200])
                 )
             )
+        is_named_in_words = test.kind in ("class", "equals") and len(words_of(said)) > 1
+        if is_named_in_words and (slug := _slug_of(said)) and any(slug in own for own in self._slugs):
+            return True
         spellings = folded(said), folded(said.strip(".,;!?()"))
         return test.kind not in ("attribute", "column", "form") and not self.values.isdisjoint(spellings)
 

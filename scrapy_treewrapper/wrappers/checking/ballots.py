@@ -354,7 +354,11 @@ class Poll:
             element = ours[0][0]
             for level in (0, 1):  # The value itself may come twice, or what holds it.
                 holder = _above(element, level)
-                if holder is None or holder in elements_of(scope) or not _has_twin(holder, by_class or level > 0):
+                if (
+                    holder is None
+                    or holder in elements_of(scope)
+                    or not _has_twin(holder, by_class or level > 0)
+                ):
                     continue
                 found = (self._extraction.apply(rule, scope, 2) for rule in self._field.rules)
                 more = next(filter(None, found), [])[1:]
