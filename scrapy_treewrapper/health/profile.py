@@ -81,6 +81,8 @@ class Profile:
     accepted: tuple[str, ...] = ()
     #: The `notices_of_emptiness` that pages with records had too, and that so mean nothing.
     idle_notices: tuple[str, ...] = ()
+    #: How many of its pages had no labels.
+    unlabelled: Count = 0
 
     @property
     def is_list(self) -> bool:
@@ -96,7 +98,11 @@ class Profile:
         )
 
     def to_json(self) -> dict[str, Any]:
-        content = {key: value for key, value in asdict(self).items() if value != ()}
+        content = {
+            key: value
+            for key, value in asdict(self).items()
+            if value != () and (value or key != "unlabelled")
+        }
         content["fields"] = {
             name: {
                 key: value

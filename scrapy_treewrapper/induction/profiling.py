@@ -71,7 +71,8 @@ def profile_of(
     listed = [one for _, match in seated for one in match.elements] if wrapper.reads_lists else []
     idle = {one for page in pages[:_FOR_NOTICES] for one in notices_of_emptiness(page)} if listed else ()
     marks = marks_of(pages, listed)
-    return Profile(len(pages), len(seated), seen, marks, empty_marks, (), tuple(sorted(idle))).concealed()
+    profile = Profile(len(pages), len(seated), seen, marks, empty_marks, idle_notices=tuple(sorted(idle)))
+    return replace(profile, unlabelled=sum(page not in labelled for page in pages)).concealed()
 
 
 def with_samples(profile: Profile, read: Iterable[tuple[Example, list[Match]]]) -> Profile:

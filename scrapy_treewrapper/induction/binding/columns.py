@@ -13,6 +13,7 @@ from ...template.forest import NONE, Forest
 from ...template.slots import Slot, Template
 from ...values.base import Value
 from ...values.links import Link
+from ...values.texts import value_key
 from ...wrappers.paths import JSON
 from ...wrappers.reading import BESIDE, Read, Reading, reader
 from ..costs import LABEL_MISSED, LARGE, MEDIUM, SLIGHT, SMALL
@@ -128,9 +129,7 @@ def columns_for(
     if any(_is_plain_sight(column, forest) for column in columns):
         # People label what they see, and a page's metadata agrees with that only some of the time.
         columns = [replace(c, cost=c.cost + _price_of_a_copy(c, forest, target)) for c in columns]
-    columns = [
-        replace(c, cost=c.cost + LARGE) if _is_a_link_by_chance(c, target, values) else c for c in columns
-    ]
+    columns = [replace(c, cost=c.cost + _price_of_chance(c, target, values)) for c in columns]
     kept = sorted(columns, key=lambda column: column.cost + _shortfall(column.support))[:_MAX_COLUMNS]
     return [_unclipped(column, target, values) for column in kept]
 
@@ -265,6 +264,21 @@ def _price_of_a_copy(column: Column, forest: Forest, target: Target) -> float:
     if isinstance(column.reading.type, Link) and not label.startswith(("/", "http")):
         return LARGE  # Words that happen to be the link's relative address too.
     return SMALL + SLIGHT if _is_metadata(column, forest) else 0.0
+
+
+def _price_of_chance(column: Column, target: Target, values: Values) -> float:
+    """For signs that a column has the labels, and yet is not where they were taken from."""
+    if _is_a_link_by_chance(column, target, values):
+        return LARGE
+    return MEDIUM if target.is_list and not target.is_across and _is_shuffled(column, target, values) else 0.0
+
+
+def _is_shuffled(column: Column, target: Target, values: Values) -> bool:
+    scope = target.open[0]
+    found = values.of(column.members.get(scope, [])[:200], column.reading)
+    keys = dict.fromkeys(value_key(value) for ones in found for value in ones)
+    labels = [key for key in dict.fromkeys(one.keys[0] for one in target.wanted[scope]) if key in keys]
+    return labels != [key for key in keys if key in labels]
 
 
 def _is_a_link_by_chance(column: Column, target: Target, values: Values) -> bool:

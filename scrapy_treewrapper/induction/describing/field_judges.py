@@ -19,6 +19,7 @@ from .judges import Judge, Losses
 from .pool import Pool
 
 _SAMPLE = 24
+_HIGHEST_TWINS = 3
 
 
 class FieldJudge(Judge):
@@ -41,9 +42,9 @@ class FieldJudge(Judge):
             for scope in sorted(self.unlabelled - target.omitted)
             if (fitting := [n for n in column.members.get(scope, ()) if n in pool and self._is_fitting(n)])
         }
-        if target.is_list and not target.is_across and self._lists_are_whole():
+        if target.is_list and not target.is_across and (height := self._height_of_whole_lists()):
             self.slot_nodes = {
-                scope: self._with_twins(nodes, pool) for scope, nodes in self.slot_nodes.items()
+                scope: self._with_twins(nodes, height, pool) for scope, nodes in self.slot_nodes.items()
             }
         skipped = self._set_apart() | self._constant() if target.is_list and not target.is_across else set()
         self.slot_nodes = {
@@ -105,27 +106,32 @@ class FieldJudge(Judge):
         """A text that holds several entries of a list is wanted for those that are not rejected."""
         return all(map(self.target.is_rejected, values if self.target.is_list else values[:1]))
 
-    def _twins(self, nodes: list[int]) -> set[int]:
-        """The nodes, and their siblings of the same kind."""
-        forest = self.forest
-        places = {(forest.parents[node], forest.kind(node)) for node in nodes}
-        return {
-            sibling
-            for parent, kind in places
-            if parent >= 0
-            for sibling in forest.children(parent)
-            if forest.kind(sibling) == kind
-        }
+    def _twins(self, nodes: list[int], height: int) -> set[int]:
+        """The nodes, and those that elements of the same kinds lead to from so many levels up."""
+        forest, twins = self.forest, set(nodes)
+        lines = ([node, *forest.ancestors(node, height)] for node in nodes)
+        entries = {forest.kind(node) for right in self.right_nodes.values() for node in right}
+        for top, kinds in {(line[-1], tuple(map(forest.kind, line[-2::-1]))) for line in lines}:
+            level = [top]
+            for depth, kind in enumerate(kinds, 1):
+                wanted = {kind, *entries} if depth == len(kinds) else {kind}
+                level = [
+                    child for one in level for child in forest.children(one) if forest.kind(child) in wanted
+                ]
+            twins.update(level)
+        return twins
 
-    def _lists_are_whole(self) -> bool:
-        """Whether the labels left no twin out. A list that they show with one entry may then have more."""
-        return bool(self.right_nodes) and all(
-            self._twins(nodes) <= set(nodes) for nodes in self.right_nodes.values()
-        )
+    def _height_of_whole_lists(self) -> int:
+        """Up to which the labels left no twin out. Elsewhere a list may have more entries, or more parts."""
+        labelled = self.right_nodes.values()
+        for height in range(_HIGHEST_TWINS if labelled else 0):
+            if not all(self._twins(nodes, height + 1) <= set(nodes) for nodes in labelled):
+                return height
+        return _HIGHEST_TWINS if labelled else 0
 
-    def _with_twins(self, nodes: list[int], pool: Pool) -> list[int]:
-        more = (node for node in self._twins(nodes) - set(nodes) if node in pool and self._is_fitting(node))
-        return sorted({*nodes, *more})
+    def _with_twins(self, nodes: list[int], height: int, pool: Pool) -> list[int]:
+        more = self._twins(nodes, height) - set(nodes)
+        return sorted({*nodes, *(node for node in more if node in pool and self._is_fitting(node))})
 
     def _constant(self) -> set[int]:
         """Entries that say the same in every sample and that none of them labels, such as "by" or "More"."""
