@@ -272,3 +272,8 @@ def _held_in(text: str) -> Any:
     with suppress(ValueError, RecursionError):
         return DECODER.decode(text)
     return None
+
+
+def is_item(element: Element) -> bool:
+    """Whether it is an item of an array, which has no key."""
+    return element.tag == TAG and not element.get("class")

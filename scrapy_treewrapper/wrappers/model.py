@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..values.dates import Date
 from ..values.numbers import Number
-from .paths import WORD_TESTS, Path, tests_in
+from .paths import CHILD, INSIDE, WORD_TESTS, Path, Step, is_counted, tests_in
 from .reading import Read, Reading, reader
 from .selecting import Selection, compiled
 
@@ -116,6 +116,19 @@ class Field:
     @cached_property
     def spares(self) -> tuple[Rule, ...]:
         return *self.stand_ins, *self.rivals, *self.lookouts
+
+    @cached_property
+    def loosened(self) -> tuple[Rule, ...]:
+        """The first rule, for a link that is set in bold, and for a name that has no page to link to."""
+        path, reading, _ = self.rules[0]
+        if not path or path[-1].tag != "a":
+            return ()
+        link, paths = path[-1], []
+        if link.axis == CHILD and not is_counted(link):
+            paths += [(*path[:-1], Step(tag, axis=CHILD), link) for tag in ("b", "strong", "i", "em")]
+        if reading.source[0] != "@" and (link.tests or link.axis != INSIDE):
+            paths.append((*path[:-1], link._replace(tag="span")))
+        return tuple(Rule(one, reading) for one in paths)
 
     @cached_property
     def heaviest_spares(self) -> list[Rule]:

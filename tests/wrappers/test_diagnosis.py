@@ -155,3 +155,40 @@ def test_a_page_is_not_believed_to_be_empty_where_a_spare_rule_finds_records():
     page = "<p>No results in the shop near you.</p>" + listing().replace("ul>", "ol>")
     assert wrapper.extract(page) == []
     assert problems(wrapper, page) == [("record_missed", None)]
+
+
+@pytest.mark.parametrize(
+    ("field", "cell", "doubt"),
+    [
+        ("grower", "<span class='user'>A guest</span>", [("value_missed", "grower")]),
+        ("link", "<b><a class='user' href='/u/x'>Grower X</a></b>", [("value_missed", "link")]),
+        ("link", "<span class='user'>A guest</span>", []),
+        ("grower", "", []),
+    ],
+)
+def test_a_link_that_is_set_in_bold_or_is_none_does_not_go_missing_unsaid(field, cell, doubt):
+    def page(cells):
+        rows = (
+            f"<li><h2>{tea['name']}</h2><p>by {one}</p></li>" for tea, one in zip(TEAS, cells, strict=True)
+        )
+        return FRAME.format(f"<ul>{''.join(rows)}</ul>")
+
+    cells = [f"<a class='user' href='/u/{n}'>Grower {n}</a>" for n in "ABCDEFGH"]
+    labels = [{"name": f"{n} tea", field: f"Grower {n}" if field == "grower" else f"/u/{n}"} for n in "ABC"]
+    content = tw.learn([example(page(cells), *labels)]).as_file()
+    reading = {"read": "@href", "type": "link"} if field == "link" else {}
+    content["fields"][field] = {"rules": [{"path": "p > a", **reading}]}
+    wrapper = loads(json.dumps(content).encode(), "teas.json")
+    assert problems(wrapper, page([*cells[:7], cell])) == doubt
+
+
+def test_a_value_whose_holder_comes_twice_is_doubted():
+    def page(name, *growers):
+        held = "".join(f"<li><b class='grower'>{one} Estate</b></li>" for one in growers)
+        return FRAME.format(f"<h1>{name}</h1><ul>{held}</ul>")
+
+    wrapper = tw.learn(
+        [example(page(f"{n} tea", n), {"name": f"{n} tea", "grower": f"{n} Estate"}) for n in "ABC"]
+    )
+    assert problems(wrapper, page("D tea", "D")) == []
+    assert problems(wrapper, page("D tea", "D", "E")) == [("value_disputed", "grower")]

@@ -9,7 +9,6 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import TextResponse
 
-from ...crawling.following.repeats import keep_only_additions, repeats
 from ...documents.page import Page
 from ...health.problems import RECORD_MISSED
 from ...paging.addresses import (
@@ -35,6 +34,7 @@ from ..verdict.auditor import Auditor
 from .endings import Ending, Evidence
 from .links import CONSTANTS, ENTRY, OURS, SESSION, TOO_DEEP, link_encoding, request_for, why_out_of_bounds
 from .progress import PROGRESS, Progress, after_page, before_first_page, digest_of
+from .repeats import keep_only_additions, repeats
 
 # Loops lead back to the start or to a recent page. Scrapy's duplicate filter knows the addresses between.
 _REMEMBERED = 50

@@ -268,9 +268,8 @@ def _price_of_a_copy(column: Column, forest: Forest, target: Target) -> float:
 
 def _price_of_chance(column: Column, target: Target, values: Values) -> float:
     """For signs that a column has the labels, and yet is not where they were taken from."""
-    if _is_a_link_by_chance(column, target, values):
-        return LARGE
-    return MEDIUM if target.is_list and not target.is_across and _is_shuffled(column, target, values) else 0.0
+    is_shuffled = target.is_list and not target.is_across and _is_shuffled(column, target, values)
+    return LARGE if is_shuffled or _is_a_link_by_chance(column, target, values) else 0.0
 
 
 def _is_shuffled(column: Column, target: Target, values: Values) -> bool:

@@ -15,9 +15,10 @@ from ...values.currencies import currency_after
 from ...values.numbers import Number
 from ...values.texts import value_key
 from ...wrappers.model import Field, Rule
-from ...wrappers.paths import CHILD, NEXT, Step
+from ...wrappers.paths import CHILD, NEXT, OPEN, Path, Step, Test
 from ...wrappers.reading import BESIDE, SEVERAL_TEXTS, Reading
 from ..binding.columns import Column, columns_for
+from ..binding.embedded import LINKED_DATA
 from ..binding.targets import Target
 from ..costs import GOOD_RULE, HUGE, LARGE, MEDIUM
 from ..study import Study
@@ -116,7 +117,7 @@ class FieldLearner:
             chosen, misfits = better, left
         own = [option for option in (*chosen, fallback_of(options), self._in_its_box(options[0])) if option]
         rules = tuple(dict.fromkeys(self._final(option.rule) for option in own))
-        rules = tuple(dict.fromkeys([*rules, *_in_or_out_of_an_array(rules[0])]))
+        rules = tuple(dict.fromkeys([*rules, *_in_or_out_of_an_array(rules[0]), *_in_sections(options[0])]))
         # Where it takes several rules to make a list, no single one can speak for all of it.
         has_spares = not self.as_html and not (target.is_list and chosen[1:])
         stand_ins, rivals = spares_of(options, own) if has_spares else ((), ())
@@ -125,7 +126,7 @@ class FieldLearner:
         field = Field(target.name, rules, target.is_list, stand_ins=stand_ins, rivals=rivals)
         return LearnedField(
             field.bared()
-            if self._may_be_bare(chosen) and any(one.reading.bared.bare for one in rules)
+            if any(one.reading.bared.bare for one in rules) and self._may_be_bare(chosen)
             else field,
             cheapest - best.verdict.on_labels + (len(chosen) - 1) * GOOD_RULE,
             best.risk,
@@ -228,13 +229,26 @@ class FieldLearner:
 def _in_or_out_of_an_array(rule: Rule) -> list[Rule]:
     """In JSON-LD, `"author": {...}` and `"author": [{...}]` say the same, and a site may write both."""
     path, entry = rule.path, Step(axis=CHILD)
-    if len(path) < 4 or not any("application/ld+json" in test.texts for test in path[0].tests):
-        return []
-    if path[-1].axis != CHILD or not path[-1].tests:
+    if not _is_linked_data(path) or path[-1].axis != CHILD or not path[-1].tests:
         return []
     if path[-2].tests:
         return [Rule((*path[:-1], entry, path[-1]), rule.reading)]
     return [Rule((*path[:-2], path[-1]), rule.reading)] if path[-2] == entry and path[-3].tests else []
+
+
+def _in_sections(best: Option) -> list[Rule]:
+    """In JSON-LD, the entries of a list may be grouped, as a recipe's steps are. They keep their type."""
+    forest, (path, reading, _) = best.judge.forest, best.rule
+    if not best.judge.target.is_list or not _is_linked_data(path) or path[-2] != Step(axis=CHILD):
+        return []
+    kind = forest.elements[forest.parents[best.judge.column.seed]].get("type")
+    if not (kind and path[-1].tests and path[-3].tests and path[-3].axis != OPEN):
+        return []
+    return [Rule((*path[:-1], Step(tests=(Test("equals", "type", (kind,)),)), path[-1]), reading)]
+
+
+def _is_linked_data(path: Path) -> bool:
+    return len(path) >= 4 and any(LINKED_DATA in test.texts for test in path[0].tests)
 
 
 def _repriced(condition: Condition, judge: FieldJudge) -> Condition:

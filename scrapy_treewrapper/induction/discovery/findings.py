@@ -12,6 +12,7 @@ from statistics import median_low
 
 from ...documents.captions import caption_before
 from ...documents.extras import LONGEST_BARE, extras_in, is_former_price
+from ...documents.json_trees import is_item
 from ...documents.page import XML, Page
 from ...documents.text import BLOCKS, ELLIPSES, HIGHLIGHTS, UNSEEN, seen_text, title_for
 from ...health.shapes import form_of
@@ -176,8 +177,7 @@ class Survey:
                 else (("a", "li", "span", "p", "div", "tr"), 12)
             )
             first = self.forest.elements[child.members[0]]
-            is_item = first.tag == JSON and not first.get("class")
-            is_short = (first.tag in tags or is_item) and all(
+            is_short = (first.tag in tags or is_item(first)) and all(
                 self.forest.ends[node] - node <= size for node in entries.members[:20]
             )
             is_long = (

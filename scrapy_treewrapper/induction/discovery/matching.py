@@ -10,6 +10,7 @@ from heapq import nlargest
 from typing import NamedTuple
 
 from ... import judgement
+from ...documents.json_trees import is_item
 from ...health.diagnosis import has_template
 from ...health.profile import Profile
 from ...judgement import Features
@@ -17,7 +18,6 @@ from ...values.base import Value
 from ...values.links import Link
 from ...wrappers.extraction import Extraction
 from ...wrappers.model import PAGE, Field, Group, Layout
-from ...wrappers.paths import JSON
 from ...wrappers.reading import Reading
 from ..binding.columns import Column
 from ..study import Study
@@ -317,7 +317,7 @@ def _as_the_field(finding: FoundColumn, sought: SoughtField, survey: Survey) -> 
             )
         return
     is_first_entry = finding.whole is not None and finding.whole.is_list
-    is_one_entry = is_first_entry or (not finding.is_list and _is_an_item(finding, survey))
+    is_one_entry = is_first_entry or (not finding.is_list and is_item(survey.forest.elements[finding.seed]))
     if (finding.is_list and not is_list) or (is_one_entry and is_list):
         return
     if old.source == "html":
@@ -345,12 +345,6 @@ def _as_the_field(finding: FoundColumn, sought: SoughtField, survey: Survey) -> 
         )
         if other and (other is finding or not cuts or other.firsts != finding.firsts):
             yield other
-
-
-def _is_an_item(finding: FoundColumn, survey: Survey) -> bool:
-    """Of an array, which has a slot for each item if its length never varies."""
-    element = survey.forest.elements[finding.seed]
-    return element.tag == JSON and not element.get("class")
 
 
 def _is_spent(finding: FoundColumn, taken: FoundColumn) -> bool:

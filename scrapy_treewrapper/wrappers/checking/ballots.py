@@ -125,12 +125,17 @@ class Poll:
     def ballots(self, is_thorough: bool) -> list[tuple[int, Ballot]]:
         """By the record's number, wherever there is something to weigh."""
         spares = self._field.spares
-        ballots = list(self._vote(self._gaps, spares)) if self._gaps else []
+        ballots = list(self._vote(self._gaps, [*spares, *self._loosened()])) if self._gaps else []
         if self._filled:
             heard = spares if is_thorough or self._setting == PAGE else self._most_telling()
             if is_thorough or not self._is_settled(heard):
                 ballots += self._vote(self._filled, heard)
         return sorted(ballots, key=itemgetter(0))
+
+    def _loosened(self) -> list[Rule]:
+        """Those that find something in a gap, where training never had one."""
+        rules = self._field.loosened if self._share_filled == 1 else ()
+        return [rule for rule in rules if any(self._column(rule, self._gaps))]
 
     def _is_settled(self, heard: Sequence[Rule]) -> bool:
         """Whether the values that were found need no vote, which most do not."""
