@@ -6,7 +6,7 @@ from scrapy_treewrapper import judgement
 PULL = {
     judgement.RECORD: 2.0,
     judgement.RULE: 150.0,
-    judgement.VALUE: 2.0,
+    judgement.VALUE: 4.0,
     judgement.ENTRY: 1.0,
     judgement.LIST: 1.3,
     judgement.NAME: 1.0,

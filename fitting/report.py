@@ -21,7 +21,7 @@ def threshold_for(notes: Notes) -> float | None:
     real = [(trial, evidence) for trial, evidence in notes if trial.protocol != AS_GIVEN and evidence.pages]
     if not real:
         return None
-    steps = (twentieths / 20 for twentieths in range(6, 20))
+    steps = (hundredths / 100 for hundredths in range(30, 95))
     return next((step for step in steps if mean_of_sites(real, "false alarms", step) <= FALSE_ALARMS), 0.95)
 
 

@@ -100,7 +100,9 @@ class Poll:
         self._extraction, self._field, self._findings, self._setting = extraction, field, findings, setting
         self._seen = profile.fields.get(prefix + field.name, _UNSEEN)
         self._among = max(self._seen.among or profile.records, 1)
-        self._has_one_label = setting == PAGE and profile.pages - profile.unlabelled == 1
+        self._has_one_label = self._among == 1 or (
+            setting == PAGE and profile.pages - profile.unlabelled == 1
+        )
         self._share_filled = self._seen.filled / self._among
         #: What the field's own rules find in each record.
         self._own: Column = [[] if field.name in one.guessed else one.values[field.name] for one in findings]
@@ -269,9 +271,8 @@ class Poll:
                 / len(finding.values),
             }
         )
-        # A wrapper from a single page errs in other ways, and more often.
-        lone = ["lone page"] if self._among == 1 else ["lone label"] if self._has_one_label else []
-        settings = (self._setting, *lone)
+        # A wrapper from a single labelled page errs in other ways, and more often.
+        settings = (self._setting, "lone page") if self._has_one_label else (self._setting,)
         return Ballot(
             [found for found, _ in camps.values()],
             [judgement.in_setting(one, *settings) for one in described],
