@@ -5,7 +5,7 @@ from scrapy_treewrapper import judgement
 #: How strongly each model's weights are drawn to where they start.
 PULL = {
     judgement.RECORD: 2.0,
-    judgement.RULE: 150.0,
+    judgement.RULE: 300.0,
     judgement.VALUE: 4.0,
     judgement.ENTRY: 1.0,
     judgement.LIST: 1.3,

@@ -15,7 +15,7 @@ from ...values.base import Value
 from ...values.links import Link
 from ...values.texts import value_key
 from ...wrappers.paths import JSON
-from ...wrappers.reading import BESIDE, Read, Reading, reader
+from ...wrappers.reading import BESIDE, SEVERAL_TEXTS, Read, Reading, reader
 from ..costs import LABEL_MISSED, LARGE, MEDIUM, SLIGHT, SMALL
 from .readings import Sample, readings_for
 from .spots import Spot, Wanted
@@ -75,6 +75,8 @@ def columns_for(
         wanted = target.wanted[scope]
         for one in wanted[:1] if len(wanted) < 3 else (wanted[0], wanted[-1]):
             for node, raw, cost in views_of(forest, one, lambda node: boilerplate.weight_of(node) == 1):
+                if target.is_across and forest.tags[node] == "tr" and raw.source in SEVERAL_TEXTS:
+                    continue  # Records that are a table's columns are told apart by their cells.
                 slot = template.slot_of(node, _entries(forest, node, one, wanted) if target.is_list else ())
                 if (
                     target.is_list

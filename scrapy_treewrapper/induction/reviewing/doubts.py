@@ -14,7 +14,7 @@ from ...documents.page import Element, Page
 from ...documents.text import HIGHLIGHTS, seen_text
 from ...examples.example import Example, dotted_labels, labels_in
 from ...examples.pairing import Extracted
-from ...health.problems import FIELD_MISSING, RECORD_DOUBTFUL, RECORD_MISSED, Dispute, shown
+from ...health.problems import FIELD_MISSING, RECORD_DOUBTFUL, RECORD_MISSED, VALUE_MISSED, Dispute, shown
 from ...template.names import lasting_names
 from ...values.links import Link, absolute
 from ...values.texts import folded
@@ -135,11 +135,17 @@ class _Inquiry:
 
     def doubts(self) -> Iterator[_Doubt]:
         for number, (page, matches) in enumerate(self.read):
+            offers = {}
             for dispute in self.wrapper.objections(page, matches, is_thorough=True):
                 if dispute.chance >= _WORTH_ASKING and dispute.kind != FIELD_MISSING:
-                    yield self._dispute(number, dispute)
+                    yield (doubt := self._dispute(number, dispute))
+                    if dispute.kind == VALUE_MISSED and dispute.values[1] not in (None, []):
+                        offers[dispute.number, dispute.field] = doubt
             for position, match in enumerate(matches):
                 for subject, weight, name, message in self._oddities(match):
+                    if name and (position, name) in offers:  # That question has an answer to choose.
+                        yield offers[position, name]._replace(weight=weight)
+                        continue
                     value, sources = (match.record[name], match.sources[name][:1]) if name else (None, [])
                     question = Question(
                         number, match.record, name, (value,) if name else (), message, match.elements, sources
