@@ -22,7 +22,8 @@ def threshold_for(notes: Notes) -> float | None:
     if not real:
         return None
     steps = (hundredths / 100 for hundredths in range(30, 95))
-    return next((step for step in steps if mean_of_sites(real, "false alarms", step) <= FALSE_ALARMS), 0.95)
+    shares = ((step, mean_of_sites(real, "false alarms", step)) for step in steps)
+    return next((step for step, share in shares if round(share, 3) <= FALSE_ALARMS), 0.95)
 
 
 def _figures_of(evidence: Evidence, threshold: float) -> dict[str, float]:
