@@ -21,6 +21,7 @@ BLOCKS = frozenset(
 )
 #: Elements whose content is not text of the page.
 UNSEEN = frozenset(("script", "style"))
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 #: What sites put around the words that were searched for.
 HIGHLIGHTS = frozenset(("b", "em", "i", "mark", "strong", "u", "wbr"))
 
@@ -29,8 +30,7 @@ _EMOJI = re.compile(
 ).fullmatch
 _NOT_PLAIN = BLOCKS | UNSEEN | HIDING_TAGS | NO_TEXT | {"img", "sup", etree.Entity}
 _LINE_BREAK = "\0"  # The parser removes this character from pages.
-_RANKS = {f"h{rank}": rank for rank in range(1, 7)}
-HEADINGS = frozenset(_RANKS)
+_RANKS = {tag: rank for rank, tag in enumerate(HEADINGS, 1)}
 _LINES = frozenset("br dd dt li option tr".split())
 _CELLS = frozenset(("td", "th"))
 
@@ -59,7 +59,7 @@ def text_of(element: Element, without: Container[Element] = ()) -> str:
     """All of an element's text. Line breaks and the edges of blocks count as spaces."""
     if not len(element):
         return collapse(element.text)
-    return collapse(flow(element.text, element, " ", without.__contains__))
+    return collapse(_flow(element.text, element, " ", without.__contains__))
 
 
 def hidden_parts(element: Element) -> set[Element]:
@@ -87,7 +87,7 @@ def seen_text(element: Element) -> str:
         return collapse(element.text)
     if (text := plain_text(element)) is not None:
         return text
-    return collapse(flow(element.text, element, " ", is_hidden)) or text_of(element)
+    return collapse(_flow(element.text, element, " ", is_hidden)) or text_of(element)
 
 
 def plain_text(element: Element, is_special: Callable[[str], object] = is_for_screen_readers) -> str | None:
@@ -127,7 +127,7 @@ def title_for(element: Element, text: str) -> str:
 
 
 def lines_of(element: Element, without: Container[Element] = ()) -> list[str]:
-    return _filled(flow(element.text, element, _LINE_BREAK, without.__contains__).split(_LINE_BREAK))
+    return _filled(_flow(element.text, element, _LINE_BREAK, without.__contains__).split(_LINE_BREAK))
 
 
 def text_nodes_of(element: Element, without: Container[Element] = ()) -> list[str]:
@@ -155,7 +155,7 @@ def text_after(element: Element, without: Container[Element] = ()) -> str:
         if sibling.tag in BLOCKS or (sibling.tag == element.tag and sibling.attrib == element.attrib):
             break
         inline.append(sibling)
-    return collapse(flow(element.tail, inline, " ", without.__contains__))
+    return collapse(_flow(element.tail, inline, " ", without.__contains__))
 
 
 def paragraphs_of(element: Element, without: Container[Element] = ()) -> str:
@@ -175,7 +175,7 @@ def section_after(heading: Element, without: Container[Element] = (), paragraphs
         siblings.append(sibling)
     if paragraphs:
         return _paragraphs(start.tail, siblings, without)
-    return collapse(flow(start.tail, siblings, " ", without.__contains__))
+    return collapse(_flow(start.tail, siblings, " ", without.__contains__))
 
 
 def inner_html(element: Element) -> str:
@@ -187,7 +187,7 @@ def _filled(texts: Iterable[str | None]) -> list[str]:
     return [text for text in map(collapse, texts) if text]
 
 
-def flow(start: str | None, elements: Iterable[Element], edge: str, skips: Callable[[Element], bool]) -> str:
+def _flow(start: str | None, elements: Iterable[Element], edge: str, skips: Callable[[Element], bool]) -> str:
     """The text of `elements` and their tails, with `edge` around each block. Trees outgrow recursion."""
     pieces, siblings = [start or ""], iter(elements)
     above: list[tuple[Iterator[Element], str]] = []

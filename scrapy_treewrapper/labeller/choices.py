@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ..documents import json_trees
 from ..documents.page import Element, attributes_of
-from ..documents.text import collapse, seen_text, text_of
+from ..documents.text import HEADINGS, collapse, seen_text, text_of
 from ..forms.searching import boxes_in
 from ..values.links import absolute
 from ..values.pictures import picture_address
@@ -25,7 +25,7 @@ _MAX_ATTRIBUTES = 12
 #: Fewer are no stars, and their title or label is likelier to hold the value.
 _ROW_OF_ICONS = 3
 _EMPHASIS = ("b", "em", "i", "mark", "strong", "u")
-_HEADLINES = ("a", "h1", "h2", "h3", "h4", "h5", "h6")
+_HEADLINES = ("a", *HEADINGS)
 _PARTS = ("Selection", "This line", "This part")
 _WHOLE_PAGE = ("html", "head", "body")
 _NAMES_AN_ADDRESS = re.compile(

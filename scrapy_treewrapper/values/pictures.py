@@ -76,9 +76,11 @@ def _waits_for_several(src: str, page: Page) -> bool:
         page.notes["pictures"], page.notes["placeholders"] = defaultdict(list), {}
         for image in page.walks.elements("img"):
             page.notes["pictures"][image.get(b"src", "").strip()].append(image)
-    if (sharing := page.notes["pictures"][src])[1:2] and src not in page.notes["placeholders"]:
-        page.notes["placeholders"][src] = len(set(filter(None, map(_lazy_address, sharing)))) > 1
-    return bool(page.notes["placeholders"].get(src))
+    sharing = page.notes["pictures"][src]
+    known: dict[str, bool] = page.notes["placeholders"]
+    if src not in known:
+        known[src] = len(sharing) > 1 and len(set(filter(None, map(_lazy_address, sharing)))) > 1
+    return known[src]
 
 
 def _lazy_address(element: Element) -> str:

@@ -278,8 +278,8 @@ def _is_shuffled(column: Column, target: Target, values: Values) -> bool:
     scope = target.open[0]
     found = values.of(column.members.get(scope, [])[:200], column.reading)
     keys = dict.fromkeys(value_key(value) for ones in found for value in ones)
-    labels = [key for key in dict.fromkeys(one.keys[0] for one in target.wanted[scope]) if key in keys]
-    return labels != [key for key in keys if key in labels]
+    labels = dict.fromkeys(one.keys[0] for one in target.wanted[scope])
+    return [key for key in labels if key in keys] != [key for key in keys if key in labels]
 
 
 def _is_a_link_by_chance(column: Column, target: Target, values: Values) -> bool:

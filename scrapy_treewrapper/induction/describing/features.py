@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from ...documents.page import Element, attributes_of
+from ...documents.text import HEADINGS
 from ...privacy.masking import is_private
 from ...template.forest import Forest
 from ...template.names import Quality, is_an_id, is_commonplace, quality_of, stem_of
@@ -24,7 +25,7 @@ _GRADES = {
     Quality.STYLING: Grade.LOOKS,
     Quality.STATE: Grade.STATE,
 }
-_HEADINGS = frozenset("h1 h2 h3 h4 h5 h6 title".split())
+_HEADINGS = frozenset((*HEADINGS, "title"))
 _TELLING_TAGS = frozenset("time cite address article main blockquote figcaption".split())
 _TAGS_WITH_A_ROLE = frozenset("img dd dt ol small code button a p li ul b strong em i table".split())
 _NAMING = re.compile(

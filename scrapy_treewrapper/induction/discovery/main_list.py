@@ -13,6 +13,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from ... import judgement
 from ...documents.names import words_of
+from ...documents.text import HEADINGS
 from ...health.intruders import intruder_marks
 from ...judgement import Features, banded
 from ...judgement.sampling import mean, spread
@@ -26,7 +27,7 @@ from ...values.texts import folded
 from ...wrappers.model import ELEMENT
 from ...wrappers.paths import JSON
 from ..study import Study
-from .vocabulary import HEADINGS, THINGS
+from .vocabulary import THINGS
 
 _SAMPLE = 12
 _SHORTLIST = 20

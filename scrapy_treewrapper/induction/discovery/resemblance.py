@@ -9,6 +9,7 @@ from statistics import median
 
 from ... import judgement
 from ...documents.names import words_of
+from ...documents.text import HEADINGS
 from ...health.intruders import stems
 from ...health.profile import LONGEST_SAMPLE, FieldProfile
 from ...health.shapes import form_of, shape_of
@@ -27,7 +28,7 @@ from .choosing import features_of
 from .findings import FoundColumn
 from .meanings import AMOUNT, caption_of
 from .naming import Naming
-from .vocabulary import AVAILABILITY, HEADINGS, MEANINGS, OLD_PRICE, PRICE, in_stock_if_true, meaning_of
+from .vocabulary import AVAILABILITY, MEANINGS, OLD_PRICE, PRICE, in_stock_if_true, meaning_of
 
 _SAMPLE = 20
 _NEAR = 0.05

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ...documents.names import words_of
 from ...documents.page import XML
-from ...documents.text import ELLIPSES
+from ...documents.text import ELLIPSES, HEADINGS
 from ...health.shapes import form_of
 from ...judgement import Features, banded
 from ...judgement.sampling import mean, spread
@@ -22,7 +22,7 @@ from ...wrappers.paths import JSON
 from .findings import FoundColumn, Survey
 from .meanings import caption_of, is_captioned, name_of, role_of
 from .overlaps import bare_forms
-from .vocabulary import HEADINGS, MEANINGS, THINGS
+from .vocabulary import MEANINGS, THINGS
 
 _SAMPLE = 8
 _CONSIDERED = 350

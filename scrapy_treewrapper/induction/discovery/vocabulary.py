@@ -11,7 +11,6 @@ TITLE, URL, PRICE, OLD_PRICE, CURRENCY, IMAGE = "title", "url", "price", "old_pr
 DESCRIPTION, DATE, AUTHOR, BRAND, SKU = "description", "date", "author", "brand", "sku"
 RATING, AVAILABILITY = "rating", "availability"
 
-HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 #: The types of schema.org that a page of one record is about.
 THINGS = frozenset(
     "Product ProductGroup Recipe Book Movie TVSeries Article NewsArticle BlogPosting JobPosting Event "
