@@ -75,6 +75,7 @@ class Page:
         answer: Page | None = None,
     ) -> None:
         self._root = root
+        self._roots: list[Element] = []
         self.url = url
         self.exchange = exchange
         #: For a page that was put together around a fragment: what the site sent.
@@ -90,6 +91,7 @@ class Page:
         self.comment_trees: dict[Element, Element | None] = {}
         self._grids: dict[Element, Grid] = {}
         self._grids_by_row: dict[Element, Grid | None] = {}
+        self.walks = Walks()
         #: What the readers of values have found out about the page, by a key of their own.
         self.notes: dict[str, Any] = {}
 
@@ -170,10 +172,6 @@ class Page:
         first, *later = self.roots()
         return [*first.iter("base", *HIDING_TAGS), *(e for root in later for e in root.iter(*HIDING_TAGS))]
 
-    @cached_property
-    def walks(self) -> Walks:
-        return Walks(self.root)
-
     def report(self, kind: str, message: str) -> None:
         """Note a fault in what was being read, for `diagnose` to tell."""
         if (kind, message) not in self._reported:
@@ -182,9 +180,11 @@ class Page:
 
     def roots(self) -> list[Element]:
         """The top elements: markup after `</html>` is parsed into siblings of the root."""
-        if self.root.getparent() is not None:
-            return [self.root]
-        return [self.root, *self.root.itersiblings(etree.Element)]
+        if not self._roots:
+            root = self.root
+            is_last = root.getnext() is None or root.getparent() is not None
+            self._roots = [root] if is_last else [root, *root.itersiblings(etree.Element)]
+        return self._roots
 
     def read_as(self, kind: str) -> Page:
         """The page as a wrapper for pages of this kind sees it."""

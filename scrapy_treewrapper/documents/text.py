@@ -6,11 +6,14 @@ import re
 from collections.abc import Callable, Container, Iterable, Iterator
 from html import escape
 from itertools import islice
+from typing import TypeVar
 
 from lxml import etree
 
 from .parser import Element
 from .visibility import HIDING_TAGS, NO_TEXT, Hidden, is_for_screen_readers, is_hidden
+
+T = TypeVar("T")
 
 ELLIPSES = ("...", "…")
 #: Elements that a browser sets apart from the text around them, and the nodes of JSON.
@@ -68,9 +71,15 @@ def hidden_parts(element: Element) -> set[Element]:
     return hidden if hidden and _shows_text(element) else set()
 
 
-def with_hidden_parts(element: Element, parts: Container[Element]) -> Container[Element]:
-    """`parts` and the element's `hidden_parts`, without a walk over all that it holds."""
-    return Hidden(parts) if len(element) and _shows_text(element) else parts
+def seen_by(
+    read: Callable[[Element, Container[Element]], T],
+    element: Element,
+    around: Element,
+    parts: Container[Element],
+) -> T:
+    """What `read` gives without `parts`, and without the `hidden_parts` of the element that it reads in."""
+    seen = read(element, Hidden(parts))
+    return seen if seen or _shows_text(around) else read(element, parts)
 
 
 def _shows_text(element: Element) -> bool:

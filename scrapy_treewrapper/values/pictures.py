@@ -74,7 +74,7 @@ def _waits_for_several(src: str, page: Page) -> bool:
     """Whether the pictures with this `src` have different lazy addresses. A product may be listed twice."""
     if "pictures" not in page.notes:
         page.notes["pictures"], page.notes["placeholders"] = defaultdict(list), {}
-        for image in page.walks.elements("img"):
+        for image in page.root.iter("img"):
             page.notes["pictures"][image.get(b"src", "").strip()].append(image)
     sharing = page.notes["pictures"][src]
     known: dict[str, bool] = page.notes["placeholders"]

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import islice, repeat
-from typing import TypeAlias, cast
+from typing import Any, TypeAlias
 
 from lxml import etree
 
@@ -79,22 +79,36 @@ def unit_of(text: str) -> str:
 
 def initial_of(element: Element) -> str | None:
     """The first two characters of its first piece of text, case folded, or None if that is dear to find."""
-    node, text, steps = element, element.text, 0
+    node: Any = element
+    text, steps = element.text, 0
     while not (text and (text := text.lstrip())):
         if (steps := steps + 1) > _MOST_STEPS:
             return None
         if len(node):
             node = node[0]
         else:
-            while node is not element and not (node.tail or "").strip() and node.getnext() is None:
-                node = cast(Element, node.getparent())
-            if node is element:
+            while node is not element:
+                if (text := node.tail) and not text.isspace():
+                    return str(text).lstrip()[:2].casefold()[:2]
+                if (following := node.getnext()) is not None:
+                    break
+                node = node.getparent()
+            else:
                 return ""
-            if (text := node.tail) and not text.isspace():
-                continue
-            node = cast(Element, node.getnext())
+            node = following
         text = node.text if type(node.tag) is str else None
     return text[:2].casefold()[:2]
+
+
+def with_initials(root: Element, tag: str) -> Iterator[tuple[Element, str | None]]:
+    """The elements of this tag with their `initial_of`, which most show in their own text."""
+    for element in root.iter(tag):
+        if (text := element.text) and (text := text.lstrip()):
+            yield element, text[:2].casefold()[:2]
+        elif len(element):
+            yield element, initial_of(element)
+        else:
+            yield element, ""
 
 
 def initials_of(test: Test) -> set[str | None]:

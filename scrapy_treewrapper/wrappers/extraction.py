@@ -149,6 +149,11 @@ class Extraction:
         unseen = () if rule.reading.hidden else self._unseen_for(len(scopes))
         if most != 1 and not (scopes and isinstance(scopes[0], Run)):
             return [self._search(rule, scope, read, unseen, most) for scope in scopes]
+        if len(scopes) == 1 and not isinstance(scope := scopes[0], Run) and len(scope) == 1:
+            leads = rule.selection.first(scope[0], page)
+            if leads and (match := leads[0]) not in unseen and (values := read(match, page)):
+                return [[(match, values[0])]]
+            return [self._search(rule, scope, read, unseen, most, leads) if leads else []]
         column: Column = []
         for scope, found in zip(scopes, self._leads(rule, scopes), strict=True):
             if not len(column) % _RECORDS_PER_CHECK:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Container
 from functools import lru_cache
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from ..documents import extras, text
 from ..documents.amounts import amount_of, number_text
@@ -21,6 +21,8 @@ from ..values.texts import Text, value_key
 from .cuts import Cut, apply_cuts, split_pattern
 from .paths import Path
 from .selecting import compiled
+
+T = TypeVar("T")
 
 Read: TypeAlias = Callable[[Element, Page], list[Value]]
 _Without: TypeAlias = Container[Element]
@@ -171,18 +173,18 @@ def _source(reading: Reading) -> Callable[[Element, Page], list[str]]:
         return lambda element, _: [text.unclipped(element, text.seen_text(element))]
     selects = [compiled(path).all for path in reading.without]
 
-    def left_out(element: Element, page: Page) -> _Without:
+    def texts(read: Callable[[Element, _Without], T], element: Element, page: Page) -> T:
         parts: set[Element] = set()
         for select in selects:
             page.check_effort()
             parts.update(select(element, page))
-        if reading.hidden:
-            return parts
         around = element.getparent() if source in BESIDE else element
-        return parts if around is None else text.with_hidden_parts(around, parts)
+        if reading.hidden or around is None:
+            return read(element, parts)
+        return text.seen_by(read, element, around, parts)
 
     if source in SEVERAL_TEXTS:
         several, part = SEVERAL_TEXTS[source], picked(reading.pick)
-        return lambda element, page: several(element, left_out(element, page))[part]
+        return lambda element, page: texts(several, element, page)[part]
     one = ONE_TEXT[source]
-    return lambda element, page: [one(element, left_out(element, page))]
+    return lambda element, page: [texts(one, element, page)]

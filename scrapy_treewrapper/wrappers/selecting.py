@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import compress, islice, repeat, takewhile
-from operator import contains
-from typing import Any, NamedTuple, TypeAlias, cast
+from itertools import islice, takewhile
+from typing import Any, NamedTuple, TypeAlias
 
 from lxml import etree
 
@@ -17,26 +16,22 @@ from .checks import (
     IN_PARENT,
     OF_VALUES,
     SAYING,
-    Check,
     cell_finder,
     check_of,
-    initial_of,
     initials_of,
     respelled,
     value_check,
+    with_initials,
 )
 from .paths import CHILD, INSIDE, JSON, LATER, NEXT, OPEN, PLAIN_NAME, SELF, Path, Step, Test, is_counted
-from .xpath import to_xpath
 
 #: From an element to those that one step leads to. If the last argument is true, the first is enough.
 _Move: TypeAlias = Callable[[Element, Page, bool], list[Element]]
 _Walk: TypeAlias = Callable[[Element, str], Iterable[Element]]
-_Search: TypeAlias = Callable[[Page], Iterator[Element]]
+_Search: TypeAlias = Callable[[Page], Iterable[Element]]
 
 _NESTING = frozenset(("*", "div", "span", "ul", "li", "table", "tr", "td", "section"))
 _COMMON = frozenset(("*", "div", "span", "a", "li", "tr", "td"))
-#: The parser's table has the first element with each id, even one that a spider took off the tree.
-_BY_ID = etree.XPath("id($id)[count(ancestor-or-self::*[last()] | $top) = 1]", regexp=False)
 
 
 class Selection:
@@ -63,14 +58,25 @@ class Selection:
                 return self._loose.all(start, page) if self._loose else []
         return found
 
-    def firsts(self, starts: list[Element], page: Page) -> list[list[Element]]:
-        """For each start, its first match and perhaps more.
+    def first(self, start: Element, page: Page) -> list[Element]:
+        """Its first match, and perhaps more.
 
         Following the first match of each step mostly leads there, and ends each search early.
         """
-        if self._may_nest or not self._moves:
-            return [page.check_effort() or self.all(start, page) for start in starts]
-        (_, move), *later = self._moves_on_page if starts == [page.top] else self._moves
+        if self._may_nest:
+            return self.all(start, page)
+        found = [start]
+        for number, (_, move) in enumerate(self._moves_on_page if start is page.top else self._moves):
+            if not (found := move(found[0], page, True)):
+                again = self if number else self._loose
+                return again.all(start, page) if again else []
+        return found
+
+    def firsts(self, starts: list[Element], page: Page) -> list[list[Element]]:
+        """The `first` of each. Most steps lead on from every start, and are quicker taken for all at once."""
+        if self._may_nest or not self._moves or len(starts) == 1:
+            return [page.check_effort() or self.first(start, page) for start in starts]
+        (_, move), *later = self._moves
         column = begun = [move(start, page, True) for start in starts]
         for _, move in later:
             page.check_effort()
@@ -263,19 +269,16 @@ def _from_a_row(move: _Move, step: Step) -> _Move:
 def _from_the_top(step: Step) -> _Move:
     """Many rules start with the same step, so a page remembers what it has led to."""
     passes, search = check_of(step), _on_the_page(step)
-    sieve, passes_rest = _sieve_in_lxml(step)
-    name = next(filter(PLAIN_NAME.fullmatch, _ids_of(step)), None)
+    name = next(filter(PLAIN_NAME.fullmatch, _ids_of(step)), "")
+    # The parser's table has the first element with each id, even one that a spider took off the tree.
+    by_id = etree.XPath(f"id('{name}')[count(ancestor-or-self::*[last()] | /*[1]) = 1]", regexp=False)
 
     def matches(start: Element, page: Page, is_one_enough: bool) -> list[Element]:
-        if name:
-            known = cast("list[Element]", _BY_ID(start, id=name, top=cast(Any, start)))
-            found = [one for one in known if _itself(one, step.tag) and passes(one, page)]
-            is_parsed_here = page.keeps_source and page.kind == HTML
-            if (found and is_one_enough) or (is_parsed_here and not may_repeat_id(start, name)):
+        if name and page.keeps_source and page.kind == HTML:
+            known: Any = by_id(start)
+            found = [one for one in known if step.tag in ("*", one.tag) and passes(one, page)]
+            if (found and is_one_enough) or not may_repeat_id(start, name):
                 return found
-        # A walk in Python pays when later searches share it, which on a list they seldom do.
-        if sieve and not is_one_enough and not page.walks.matches:
-            return [one for one in cast("list[Element]", sieve(start)) if passes_rest(one, page)]
         return list(islice(search(page), 1 if is_one_enough else None))
 
     def from_the_top(start: Element, page: Page, is_one_enough: bool) -> list[Element]:
@@ -287,22 +290,10 @@ def _from_the_top(step: Step) -> _Move:
     return from_the_top
 
 
-def _sieve_in_lxml(step: Step) -> tuple[etree.XPath | None, Check]:
-    """A search that turns most elements away, if the step allows one, and the check of what it finds."""
-    name, part, _, _ = _attribute_sieve(step)
-    place = next((test for test in step.tests if test.kind == "position" and not test.negated), None)
-    tests = [Test("contains", name.decode(), (part,))] if part and part.isprintable() else []
-    if place:
-        tests, step = [*tests, place], _without(place, step)
-    if not tests or not (step.tag == "*" or PLAIN_NAME.fullmatch(step.tag)):
-        return None, check_of(step)
-    return etree.XPath(to_xpath((Step(step.tag, tuple(tests)),)), regexp=False), check_of(step)
-
-
 def _on_the_page(step: Step) -> _Search:
-    """To walk a whole page is the dearest part of extraction, so all rules share what a walk has met.
+    """To walk a whole page is the dearest part of extraction.
 
-    A sieve turns most elements away with as little Python as can be, and the tests look at the rest.
+    So a sieve turns most elements away with as little Python as can be, and the tests look at the rest.
     """
     tag, (name, part, fits, rest) = step.tag, _attribute_sieve(step)
     wanted = [] if part else [test for test in step.tests if not test.negated]
@@ -312,15 +303,14 @@ def _on_the_page(step: Step) -> _Search:
     rest = _without(held, step) if held else rest
     passes = check_of(rest)
 
-    def search(page: Page) -> Iterator[Element]:
-        walks = page.walks
-        elements = _holders(inner(page), tag) if inner else walks.elements(tag)
+    def search(page: Page) -> Iterable[Element]:
+        if initials:
+            elements = page.walks.shared(with_initials, page.root, tag)
+            return (one for one, initial in elements if initial in initials and passes(one, page))
+        found = _holders(inner(page), tag) if inner else page.root.iter(tag)
         if part:
-            near = compress(elements, map(contains, walks.values(tag, name), repeat(part)))
-            elements = (element for element in near if fits(element.get(name, "")))
-        elif initials:
-            elements = compress(elements, map(initials.__contains__, walks.facts(tag, initial_of)))
-        return (element for element in elements if passes(element, page)) if rest.tests else elements
+            found = (one for one in found if (value := one.get(name)) and part in value and fits(value))
+        return (one for one in found if passes(one, page)) if rest.tests else found
 
     return search
 
