@@ -101,12 +101,16 @@ def initial_of(element: Element) -> str | None:
 
 
 def with_initials(root: Element, tag: str) -> Iterator[tuple[Element, str | None]]:
-    """The elements of this tag with their `initial_of`, which most show in their own text."""
+    """The elements of this tag, each with its `initial_of` if it has any text."""
+    first_child, initial = None, None
     for element in root.iter(tag):
         if (text := element.text) and (text := text.lstrip()):
             yield element, text[:2].casefold()[:2]
         elif len(element):
-            yield element, initial_of(element)
+            if element is not first_child:  # Otherwise it starts as its parent does.
+                initial = initial_of(element)
+            first_child = element[0]
+            yield element, initial
         else:
             yield element, ""
 

@@ -146,7 +146,9 @@ class Extraction:
         `read` replaces the rule's own reader, for a caller that knows a quicker one.
         """
         page, read = self.page, read or (rule.read_or_doubt if self._keeps_unclear else rule.read)
-        unseen = () if rule.reading.hidden else self._unseen_for(len(scopes))
+        if len(scopes) > 1:
+            self._expect(len(scopes))
+        unseen = () if rule.reading.hidden else page.unseen if self._has_many else page.unseen_by_ancestors
         if most != 1 and not (scopes and isinstance(scopes[0], Run)):
             return [self._search(rule, scope, read, unseen, most) for scope in scopes]
         if len(scopes) == 1 and not isinstance(scope := scopes[0], Run) and len(scope) == 1:
@@ -205,16 +207,9 @@ class Extraction:
         seen = {match: original for match in matches if (original := scope.original(match)) not in unseen}
         return [(seen[match], value) for match, value in self._read_each(seen, read, (), most)]
 
-    def _unseen_for(self, records: int) -> Container[Element]:
-        page = self.page
-        if (
-            not self._has_many
-            and records > 1
-            and page.keeps_source
-            and records * _CHARACTERS_PER_RECORD > len(page.source)
-        ):
+    def _expect(self, records: int) -> None:
+        if self.page.keeps_source and records * _CHARACTERS_PER_RECORD > len(self.page.source):
             self._has_many = True
-        return page.unseen if self._has_many else page.unseen_by_ancestors
 
     def _read_each(
         self, elements: Iterable[Element], read: Read, unseen: Container[Element], most: int

@@ -271,12 +271,15 @@ def _from_the_top(step: Step) -> _Move:
     passes, search = check_of(step), _on_the_page(step)
     name = next(filter(PLAIN_NAME.fullmatch, _ids_of(step)), "")
     # The parser's table has the first element with each id, even one that a spider took off the tree.
-    by_id = etree.XPath(f"id('{name}')[count(ancestor-or-self::*[last()] | /*[1]) = 1]", regexp=False)
+    by_id: Callable[[Element], Any] = etree.XPath(f"id('{name}')", regexp=False)
 
     def matches(start: Element, page: Page, is_one_enough: bool) -> list[Element]:
         if name and page.keeps_source and page.kind == HTML:
-            known: Any = by_id(start)
-            found = [one for one in known if step.tag in ("*", one.tag) and passes(one, page)]
+            if not (known := by_id(start)):
+                return []
+            one = known[0]
+            is_on_the_page = one is start or start in one.iterancestors(start.tag)
+            found = [one] if is_on_the_page and step.tag in ("*", one.tag) and passes(one, page) else []
             if (found and is_one_enough) or not may_repeat_id(start, name):
                 return found
         return list(islice(search(page), 1 if is_one_enough else None))
