@@ -2,7 +2,6 @@
 
 import argparse
 import doctest
-import json
 import re
 import shlex
 from importlib import import_module
@@ -13,7 +12,7 @@ import pytest
 from scrapy_treewrapper import load, read_labels
 from scrapy_treewrapper.commands import ACTIONS, SUBCOMMANDS
 from tests.support.cli import scrapy
-from tests.support.teashop import detail, listing, new_listing, tea, teas, write_lines, write_listings
+from tests.support.teashop import listing, new_listing, teas, write_lines, write_listings
 
 DOCS = Path(__file__).parents[1] / "docs"
 
@@ -28,6 +27,38 @@ class Old(scrapy.Spider):
         for row in response.css("li.tea"):
             yield {"title": row.css("h2::text").get(), "page_url": response.url}
         yield from response.follow_all(css="a.next")
+"""
+
+TWO_PAGES = """\
+page,page_url,title,price,tags,tags
+1.html,https://shop.example/list?page=1,Morning Sencha,$3.10,loose,
+1.html,https://shop.example/list?page=1,Morning Assam,$4.17,organic,bagged
+2.html,https://shop.example/list?page=2,Morning Keemun,$9.52,organic,
+"""
+
+REPORTS = """\
+$ scrapy treewrapper learn labels.csv -o shop.json
+Learned from 3 records on 2 pages. The wrapper finds 10 records there.
+
+  field  reproduced  left out  also found
+  title  3 of 3      1 of 1    7 more: "Morning Oolong", "Morning Rooibos"
+  price  3 of 3      1 of 1    7 more: "$5.24", "$6.31"
+  tags   4 of 4      1 of 1    15 more: "bagged", "mild"
+
+On 1 page left out of the learning in turn, F1 is 1.000 for values and 1.000 for whole records.
+...
+$ scrapy treewrapper extract shop.json 2.html
+{"title": "Morning Matcha", "price": "$8.45", "tags": ["loose", "organic", "bagged"]}
+...
+$ scrapy treewrapper check shop.json labels.csv --threshold 0.95 --report check.html
+field            labelled  right  missed  wrong  unlabelled     F1
+title                   3      3       0      0           7  1.000
+price                   3      3       0      0           7  1.000
+tags                    4      4       0      0          15  1.000
+(all values)           10     10       0      0          29  1.000
+(whole records)         3      3       0      0           7  1.000
+Wrote check.html.
+Passed: every labelled field has an F1 of at least 0.95.
 """
 
 
@@ -47,7 +78,6 @@ def run(commands, folder):
 @pytest.fixture
 def shop(tmp_path):
     write_listings(tmp_path)
-    (tmp_path / "tea-1.html").write_text(detail(tea(1)))
     (tmp_path / "labels.csv").write_text(blocks("labels", "csv")[0])
     (tmp_path / "labels.jsonl").write_text(next(b for b in blocks("labels", "json") if "next_page" in b))
     return tmp_path
@@ -60,24 +90,41 @@ def test_labels(shop):
         assert [record["title"] for record in records] == [record["title"] for record in teas(3)]
 
 
-def test_each_sheet_gives_the_record_below_it(tmp_path):
+@pytest.mark.parametrize(
+    ("sheet", "record"),
+    [
+        (
+            "page,title,price:=number,added,in_stock,why:=note\ntea.html,Morning Assam,4.17,3/4/2024,TRUE,ask the shop\n",
+            {"title": "Morning Assam", "price": 4.17, "added": "2024-03-04", "in_stock": True},
+        ),
+        (
+            "page,title,reviews.author,reviews.stars:=number,seller.name\ntea.html,Morning Assam,ant,5,Acme\n,,bee,4,\n",
+            {
+                "title": "Morning Assam",
+                "reviews": [{"author": "ant", "stars": 5}, {"author": "bee", "stars": 4}],
+                "seller": {"name": "Acme"},
+            },
+        ),
+    ],
+)
+def test_the_types_and_dots_in_a_sheets_columns(tmp_path, sheet, record):
     (tmp_path / "tea.html").write_text("<h1>Morning Assam</h1><p>Added on 4 March 2024</p>")
-    for sheet, record in zip(blocks("labels", "csv")[1:], blocks("labels", "json")[:2], strict=True):
-        (tmp_path / "labels.csv").write_text(sheet)
-        assert read_labels(tmp_path / "labels.csv")[0].records == [json.loads(record)]
+    (tmp_path / "labels.csv").write_text(sheet)
+    assert read_labels(tmp_path / "labels.csv")[0].records == [record]
 
 
 def test_each_entry_can_be_read(shop):
     counts = []
-    for entries in blocks("labels", "json")[2:]:
+    for entries in blocks("labels", "json"):
         (shop / "labels.jsonl").write_text(entries)
         counts.append(len(read_labels(shop / "labels.jsonl")[0].records))
-    assert counts == [2, 0, 2]
+    assert counts == [2, 0]
 
 
-def test_commands(shop):
-    for block in blocks("commands", "console"):
-        command, _, wanted = block.removeprefix("$ ").partition("\n")
+def test_the_reports_of_commands(shop):
+    (shop / "labels.csv").write_text(TWO_PAGES)
+    for block in re.split(r"^\$ ", REPORTS, flags=re.MULTILINE)[1:]:
+        command, _, wanted = block.partition("\n")
         printed = run(command, shop)
         assert doctest.OutputChecker().check_output(wanted, printed, doctest.ELLIPSIS), printed
 
@@ -89,7 +136,7 @@ def test_mending(tmp_path, site):
         'SPIDER_MODULES = ["old"]\nTELNETCONSOLE_ENABLED = REMOTE_CONTROL_ENABLED = False\n'
     )
     (tmp_path / "old.py").write_text(OLD_SPIDER % site.url("/1"))
-    *repairs, from_known_values, from_old_spider = blocks("mending", "sh")
+    repair, from_known_values, from_old_spider = blocks("mending", "sh")
     titles = [{"title": record["title"]} for record in teas(4)]
 
     run(from_old_spider, tmp_path)
@@ -99,12 +146,13 @@ def test_mending(tmp_path, site):
     write_lines(tmp_path / "labels.jsonl", [{"page": site.url("/1"), "records": teas(1)}])
     run("scrapy treewrapper learn labels.jsonl --next-page Next -o shop.json", tmp_path)
     site.pages |= {f"/{n}": new_listing(teas(n), f"/{n + 1}") for n in (1, 2, 3)}
-    for repair in repairs:
-        printed = run(repair.replace("https://shop.example/search?q=tea", site.url("/2")), tmp_path)
-        assert blocks("mending", "text")[0] in printed
-        assert load(tmp_path / "new.json").extract(new_listing(teas(4))) == teas(4)
+    printed = run(repair.replace("https://shop.example/search?q=tea", site.url("/2")), tmp_path)
+    assert "price: moved, in 5 of 5 records" in printed
+    assert load(tmp_path / "new.json").extract(new_listing(teas(4))) == teas(4)
 
     run(from_known_values, tmp_path)
+    run("scrapy treewrapper check shop.json mended.jsonl", tmp_path)
+    run("scrapy treewrapper learn --feed items.jsonl -o shop.json", tmp_path)
     assert load(tmp_path / "shop.json").extract(new_listing(teas(4))) == teas(4)
     assert load(tmp_path / "shop.json").next_page(new_listing(teas(4), site.url("/5"))) == site.url("/5")
 

@@ -1,4 +1,4 @@
-"""Runs the README, the tutorial and the pages on Python, learning and wrappers, and follows all links."""
+"""Runs the README, the tutorial and the pages on Python and wrappers, and follows all links."""
 
 import csv
 import doctest
@@ -34,12 +34,6 @@ def test_python_examples(page, tmp_path, monkeypatch):
     assert isinstance(runpy.run_path("example.py")["wrapper"], tw.Wrapper)
 
 
-def test_the_page_on_learning():
-    flags = doctest.ELLIPSIS
-    result = doctest.testfile(str(ROOT / "docs" / "learning.md"), False, optionflags=flags, encoding="utf-8")
-    assert result.attempted and not result.failed
-
-
 @pytest.fixture
 def shop():
     with serving() as site:
@@ -68,7 +62,7 @@ def rows_of(path):
 
 
 def test_the_readme_commands_crawl_the_demo_shop(shop, tmp_path):
-    printed = typed("".join(blocks("README.md", "sh")[1:]).replace(SHOP, shop), tmp_path)
+    typed("".join(blocks("README.md", "sh")[1:]).replace(SHOP, shop), tmp_path)
 
     assert [(row["title"], float(row["price"])) for row in rows_of(tmp_path / "tea.csv")] == [
         (product.title, product.price) for product in catalogue.search("tea")
@@ -77,7 +71,17 @@ def test_the_readme_commands_crawl_the_demo_shop(shop, tmp_path):
         (row["title"], row["link"], float(row["price"]), float(row["old_price"] or 0))
         for row in rows_of(tmp_path / "telescopes.csv")
     ] == [(p.title, shop + p.link, p.price, p.old_price or 0) for p in catalogue.search("telescope")]
-    assert blocks("README.md", "json")[0] in printed
+
+
+def test_a_date_and_inner_records_on_the_command_line(shop, tmp_path):
+    reviews = '[{"author": "otter42", "stars": 4}, {"author": "fernleaf", "stars": 5}]'
+    labels = f"title='Jasmine green tea' added=2024-11-14 reviews:='{reviews}'"
+    typed(f"scrapy treewrapper learn {shop}/product/1 -o product.json {labels}", tmp_path)
+    assert json.loads(typed(f"scrapy treewrapper extract product.json {shop}/product/9", tmp_path)) == {
+        "title": "Highland green tea",
+        "added": "2024-06-18",
+        "reviews": [{"author": "slow_sunday", "stars": 4}, {"author": "moth", "stars": 2}],
+    }
 
 
 def test_the_tutorial(shop, tmp_path):

@@ -13,6 +13,26 @@ from tests.wrappers.written import written
 
 TEXT = (Path(__file__).parents[2] / "docs" / "wrappers.md").read_text("utf-8")
 ROWS = re.findall(r"^\| `(.*)` \| `(.*)` \| `(\[.*\])` \|$", TEXT, re.MULTILINE)
+#: Parts of a file, with the keys that the page lists.
+PARTS = [
+    '"urls": ["shop.example/search*"]',
+    '"records": {"each": "run", "paths": ["dt"]}',
+    '"records": {"each": "element", "paths": ["tr"], "required": ["name"], "usual": ["name", "price", "link"]}',
+    '"name": {"rules": [{"path": "h3 > a"}, {"path": "h3"}]}',
+    '"tags": {"list": true, "rules": [{"path": "a.tag"}]}',
+    '"price": {"bare": true, "rules": [{"path": "span.price"}]}',
+    '"shelf": {"shared": true, "rules": [{"path": "h2"}]}',
+    '"stars": {"gives": "count", "rules": [{"path": "i.star"}]}',
+    """"price": {
+      "rules": [{"path": "span.price"}],
+      "stand_ins": [{"path": "b:caption('Price:') + span", "weight": 0.8}],
+      "rivals": [{"path": "span:form('$9')", "weight": 0.2}]
+    }""",
+    '"next_page": {"rules": [{"path": "div.pager a", "read": "@href", "type": "link"}]}',
+    '"next_page": {"rules": [{"path": "> .cursor"}], "parameter": "after"}',
+    '"next_page": {"parameter": "page", "step": 1, "start": 1}',
+    '"next_page": {"by_pager": true}',
+]
 
 
 def rule_of(cell):
@@ -33,7 +53,7 @@ def test_every_source_and_cut_has_an_example():
     assert shown >= {*ONE_TEXT, *SEVERAL_TEXTS, *MARKUP, *CUTS}
 
 
-@pytest.mark.parametrize("block", re.findall(r'```json\n(".*?)```', TEXT, re.DOTALL))
+@pytest.mark.parametrize("block", [*re.findall(r'```json\n(".*?)```', TEXT, re.DOTALL), *PARTS])
 def test_a_part_of_a_file_loads(block):
     ((key, value),) = json.loads(f"{{{block}}}").items()
     fields = dict.fromkeys(("name", "price", "link"), "b")
