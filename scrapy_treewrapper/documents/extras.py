@@ -10,7 +10,6 @@ from .amounts import is_footnote
 from .names import words_of
 from .parser import Element
 from .text import text_of
-from .visibility import is_for_screen_readers
 
 _FORMER = frozenset(
     "through strike strikethrough struck crossed was old former compare msrp rrp uvp statt".split()
@@ -51,11 +50,6 @@ def extras_in(element: Element) -> tuple[list[Element], list[Element]]:
         elif kind is _BADGE or (part.tag == "sup" and is_footnote(part)):
             marks.append(part)
     return former, marks
-
-
-@lru_cache(maxsize=4096)
-def may_be_left_out(classes: str) -> bool:
-    return bool(_kind_of(classes)) or is_for_screen_readers(classes)
 
 
 def without(element: Element, parts: list[Element]) -> Element:

@@ -11,7 +11,7 @@ from typing import TypeVar
 from lxml import etree
 
 from .parser import Element
-from .visibility import HIDING_TAGS, NO_TEXT, Hidden, is_for_screen_readers, is_hidden
+from .visibility import Hidden, is_hidden
 
 T = TypeVar("T")
 
@@ -31,7 +31,6 @@ HIGHLIGHTS = frozenset(("b", "em", "i", "mark", "strong", "u", "wbr"))
 _EMOJI = re.compile(
     "[#*0-9]?[©®\u200d\u203c-\u2bff\u3030\ufe0f\U0001f000-\U0001faff\U000e0020-\U000e007f]{1,16}"
 ).fullmatch
-_NOT_PLAIN = BLOCKS | UNSEEN | HIDING_TAGS | NO_TEXT | {"img", "sup", etree.Entity}
 _LINE_BREAK = "\0"  # The parser removes this character from pages.
 _RANKS = {tag: rank for rank, tag in enumerate(HEADINGS, 1)}
 _LINES = frozenset("br dd dt li option tr".split())
@@ -94,25 +93,7 @@ def seen_text(element: Element) -> str:
     """An element's text without its `hidden_parts`."""
     if not len(element):
         return collapse(element.text)
-    if (text := plain_text(element)) is not None:
-        return text
     return collapse(_flow(element.text, element, " ", is_hidden)) or text_of(element)
-
-
-def plain_text(element: Element, is_special: Callable[[str], object] = is_for_screen_readers) -> str | None:
-    """The text of an element whose parts just run on, which lets lxml gather it. None for any other.
-
-    `is_special` names the classes that make a part more than its text.
-    """
-    for part in element.iterdescendants():
-        if (
-            part.tag in _NOT_PLAIN
-            or ((classes := part.get(b"class")) and is_special(classes))
-            or part.get(b"style")
-            or part.get(b"hidden") is not None
-        ):
-            return None
-    return collapse(etree.tostring(element, method="text", encoding="unicode", with_tail=False))
 
 
 def unclipped_text_of(element: Element, without: Container[Element] = ()) -> str:

@@ -34,12 +34,17 @@ def is_hidden(element: Element) -> bool:
     tag = element.tag
     if tag in NO_TEXT or (tag in _STRUCK and _is_amount(element)):
         return True
-    if (classes := element.get(b"class")) and is_for_screen_readers(classes):
-        return True
-    style = element.get(b"style")
-    if style and (_HIDING_STYLE(style) or ("line-through" in style and _is_amount(element))):
-        return True
-    return element.get(b"hidden", "until-found") != "until-found"
+    for name in element.keys():  # noqa: SIM118  An element is no dict: iterating gives its children.
+        if name == "class":
+            if is_for_screen_readers(element.get(b"class", "")):
+                return True
+        elif name == "style":
+            style = element.get(b"style", "")
+            if _HIDING_STYLE(style) or ("line-through" in style and _is_amount(element)):
+                return True
+        elif name == "hidden" and element.get(name) != "until-found":
+            return True
+    return False
 
 
 class Hidden:

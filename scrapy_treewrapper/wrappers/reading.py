@@ -135,11 +135,16 @@ def reader(reading: Reading, keeps_unclear: bool = False) -> Read:
 
 
 def _bare_text(carefully: Read) -> Read:
-    """Most values are plain texts with no extras, which one walk shows."""
+    """Most values are plain texts with no extras."""
 
     def read(element: Element, page: Page) -> list[Value]:
-        found = text.plain_text(element, extras.may_be_left_out) if len(element) else collapse(element.text)
-        if found is None or found.endswith(text.ELLIPSES):
+        if not len(element):
+            found = collapse(element.text)
+        elif any(extras.extras_in(element)):
+            return carefully(element, page)
+        else:
+            found = text.seen_text(element)
+        if found.endswith(text.ELLIPSES):
             return carefully(element, page)
         may_be_a_price = len(found) < _LONGEST_PRICE and _DIGIT(found)
         return [] if not found or (may_be_a_price and extras.is_former_price(element)) else [found]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from copy import deepcopy
 from functools import cached_property
@@ -37,8 +36,10 @@ _CONTROLS = re.compile("[\x00-\x1f\ufffe\uffff]")
 class Siblings:
     """The children of one element, which runs divide among them."""
 
-    def __init__(self, parent: Element) -> None:
-        self.parent, self.children = parent, list(parent)
+    def __init__(self, parent: Element, children: list[Element], spans: Sequence[slice]) -> None:
+        self.parent, self.children, self.spans = parent, children, spans
+        #: For each child in a run, the number of that run.
+        self.numbers = {child: number for number, span in enumerate(spans) for child in children[span]}
 
     @cached_property
     def copies(self) -> list[Element]:
@@ -49,9 +50,9 @@ class Siblings:
 class Run:
     """Siblings that make one record, and the text before the first of them."""
 
-    def __init__(self, text: str | None, siblings: Siblings, span: slice) -> None:
-        self.text, self.siblings, self._span = text, siblings, span
-        self.members = members = siblings.children[span]
+    def __init__(self, text: str | None, siblings: Siblings, number: int) -> None:
+        self.text, self.siblings, self.number = text, siblings, number
+        self.members = members = siblings.children[siblings.spans[number]]
         #: The members that are not comments, with their tags.
         self.tags = {member: tag for member in members if type(tag := member.tag) is str}
 
@@ -61,7 +62,7 @@ class Run:
     @cached_property
     def copy(self) -> Element:
         """The members under one parent, so that a rule cannot reach into the next record."""
-        copies = self.siblings.copies[self._span]
+        copies = self.siblings.copies[self.siblings.spans[self.number]]
         record = copies[0].makeelement("record") if copies else etree.Element("record")
         record.extend(copies)
         if self.text:  # Pages can hold control characters, which lxml refuses to set.
@@ -139,17 +140,16 @@ def matches_in_place(
 
 def _from_parents(path: Path, runs: Sequence[Run], page: Page) -> list[list[Element]]:
     """One search for all runs of a parent. Each match goes to the run of the member that it stands in."""
-    column: list[list[Element]] = [[] for _ in runs]
-    by_parent: dict[Element, dict[Element, list[Element]]] = defaultdict(dict)
-    for run, found in zip(runs, column, strict=True):
-        by_parent[run.siblings.parent] |= dict.fromkeys(run.members, found)
     select = compiled((Step(axis=SELF), *path)).all
-    for parent, owners in by_parent.items():
+    found: dict[Siblings, list[list[Element]]] = {}
+    for siblings in {run.siblings for run in runs}:
         page.check_effort()
+        parent, numbers = siblings.parent, siblings.numbers
+        by_run = found[siblings] = [[] for _ in siblings.spans]
         for match in select(parent, page):
             node: Element | None = match
-            while node is not parent and node is not None and node not in owners:
+            while node not in numbers and node is not parent and node is not None:
                 node = node.getparent()
-            if node in owners:
-                owners[node].append(match)
-    return column
+            if node in numbers:
+                by_run[numbers[node]].append(match)
+    return [found[run.siblings][run.number] for run in runs]

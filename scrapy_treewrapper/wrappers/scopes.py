@@ -62,16 +62,15 @@ def _runs(layout: Layout, roots: Sequence[Element], page: Page) -> Iterator[Run]
 
 
 def split_children(parent: Element, ranks: dict[Element, int], kind: str) -> Iterator[Run]:
-    siblings = Siblings(parent)
-    children = siblings.children
+    children = list(parent)
     starts, last_rank = [-1] if kind == BETWEEN else [], 0
     for place, rank in enumerate(map(ranks.get, children)):
         if rank is not None:
             if not starts or kind == BETWEEN or rank <= last_rank:
                 starts.append(place)
             last_rank = rank
-    for start, end in pairwise([*starts, len(children)]):
-        if kind == BETWEEN:
-            yield Run(parent.text if start < 0 else children[start].tail, siblings, slice(start + 1, end))
-        else:
-            yield Run(None, siblings, slice(start, end))
+    spans = [slice(start + (kind == BETWEEN), end) for start, end in pairwise([*starts, len(children)])]
+    siblings = Siblings(parent, children, spans)
+    for number, start in enumerate(starts):
+        text = None if kind != BETWEEN else parent.text if start < 0 else children[start].tail
+        yield Run(text, siblings, number)
