@@ -84,4 +84,4 @@ GOOD_RULE = 3.2
 
 def cost_of_counting(position: int) -> float:
     """The farther a position is from its end, the more can come between. A list grows at its last one."""
-    return SLIGHT * (math.log2(abs(position)) + (position < 0))
+    return SLIGHT * (math.log2(abs(position)) + (1 if position < 0 else 0))

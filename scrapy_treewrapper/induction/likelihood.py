@@ -14,7 +14,7 @@ from ..documents.boilerplate import FRAME_TAGS
 from ..health.intruders import intruder_words
 from ..judgement import Features
 from ..judgement.sampling import spread
-from ..template.builds import build_of, like_parents
+from ..template.builds import build_of, like_parents, likeness_to
 from ..template.families import names_of
 from ..template.forest import NONE
 from ..template.names import Quality, quality_of
@@ -178,10 +178,7 @@ class Lookalikes:
         (shortest, longest), (fewest, most), address = models.lengths, models.links, models.address
         usual_length, spread_of_lengths = self._lengths
         return {
-            "likeness": max(
-                (len(built & model) + 1) / (len(model) + 1 + len(built - model) / 3)
-                for model in models.builds
-            ),
+            "likeness": likeness_to(models.builds, built),
             # A few labelled records often share words by chance, such as those that were searched for.
             "lacks common parts": len(_build(lacking)) / (len(_build(common)) + 1),
             "lacks a common part": bool(_build(lacking)),

@@ -11,7 +11,7 @@ from ..wrappers.paths import Path
 from ..wrappers.scopes import matched, roots_of
 from .binding.columns import Values
 from .binding.spots import Finder
-from .describing.features import ElementTests
+from .describing.element_tests import ElementTests
 from .describing.pool import Pool, PoolKey
 
 
@@ -24,7 +24,7 @@ class Study:
         self.template = Template(self.forest)
         self.boilerplate = Boilerplate(self.forest)
         self.finder = Finder(self.forest)
-        self.features = ElementTests(self.forest)
+        self.tests = ElementTests(self.forest)
         self.values = Values(self.forest)
         self._pools: dict[PoolKey, Pool] = {}
         self._matches: dict[Path, list[int]] = {}

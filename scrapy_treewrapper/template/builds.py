@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from typing import TypeAlias
 
 from ..documents.text import HIGHLIGHTS
-from ..judgement.sampling import spread
 from .families import names_of
 from .forest import Forest, Kind
 from .slots import Template
@@ -16,6 +15,7 @@ Build: TypeAlias = frozenset[tuple[str, str]]
 
 _LOOKED_AT = 150
 _MODELS = 12
+_TWINS = 0.8
 
 
 def build_of(forest: Forest, node: int, end: int | None = None) -> Build:
@@ -34,22 +34,17 @@ def _parts_of(parent_tag: str, kind: Kind) -> Build:
     return frozenset([(parent_tag, tag), *((tag, name) for name in sorted(names)[:3])])
 
 
-class Likeness:
-    """How much an element is built like the nearest of some models. Extra parts count less than missing
-    ones."""
+def likeness_to(models: Iterable[Build], build: Build) -> float:
+    """How much a build is like the nearest of some models. Extra parts count less than missing ones."""
+    return max((len(build & model) + 1) / (len(model) + 1 + len(build - model) / 3) for model in models)
 
-    def __init__(self, forest: Forest, models: Sequence[int]) -> None:
-        self.forest = forest
-        self.models = list(dict.fromkeys(build_of(forest, node) for node in spread(models, _MODELS)))
-        self._known: dict[int, float] = {}
 
-    def of(self, node: int) -> float:
-        if node not in self._known:
-            build = build_of(self.forest, node)
-            self._known[node] = max(
-                (len(build & model) + 1) / (len(model) + 1 + len(build - model) / 3) for model in self.models
-            )
-        return self._known[node]
+def built_like(forest: Forest, model: int, node: int) -> float:
+    return likeness_to([build_of(forest, model)], build_of(forest, node))
+
+
+def are_twins(forest: Forest, model: int, node: int) -> bool:
+    return forest.tags[model] == forest.tags[node] and built_like(forest, model, node) > _TWINS
 
 
 def like_parents(template: Template, parents: Collection[int]) -> set[int]:

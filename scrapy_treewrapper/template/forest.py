@@ -237,6 +237,13 @@ class Forest:
         previous[following[is_sibling]] = nodes[is_sibling]
         return previous
 
+    def neighbours(self, node: int) -> list[int]:
+        """Its siblings right before it and right after it, where it has them."""
+        return [one for one in (int(self.previous[node]), self.following(node)) if one != NONE]
+
+    def following(self, node: int) -> int:
+        return self.ends[node] if self.previous[self.ends[node]] == node else NONE
+
     def positions(self, tag: str) -> dict[int, tuple[int, int]]:
         """Each node's place among the siblings with its tag, counted from 1 and from -1."""
         if tag not in self._positions:

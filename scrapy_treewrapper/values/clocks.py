@@ -82,7 +82,7 @@ def _hour(found: re.Match[str], locale: str) -> int:
         return hour
     if half:  # In "11:00 - 1:00 PM", only the end is in the afternoon.
         spans_noon = bool(found["last"]) and hour % 12 > int(found["last"]) % 12
-        return hour % 12 + 12 * ((half in _AFTERNOON) != spans_noon)
+        return hour % 12 + (12 if (half in _AFTERNOON) != spans_noon else 0)
     period = _period_in(
         found.string[max(found.end(part) for part in ("hour", "minute", "second")) :][:30], locale
     )

@@ -176,7 +176,7 @@ def _check(test: Test, tag: str) -> Check:
         case "starts":
             return _starting_with(texts)
         case "after-text":
-            return lambda element, _: normalized(_text_before(element)) in texts
+            return lambda element, _: normalized(text_before(element)) in texts
         case "unit":
             return _measured_in(set(map(unit_of, texts)))
         case "form":
@@ -225,7 +225,7 @@ def _saying(test: Test) -> Check:
         if initial_of(element) not in initials or not (is_exact or _is_small(element)):
             return False
         page.check_effort()
-        return spell(_whole_text(element)) in texts
+        return spell(whole_text(element)) in texts
 
     return says
 
@@ -234,7 +234,7 @@ def _starting_with(texts: tuple[str, ...]) -> Check:
     initials = tuple(text[:1] for text in texts)
 
     def starts(element: Element, _: Page) -> bool:
-        text = (element.text or _first_tail(element)).lstrip(" \t\r\n")
+        text = first_text(element).lstrip(" \t\r\n")
         return text.startswith(initials) and normalized(text).startswith(texts)
 
     return starts
@@ -242,7 +242,7 @@ def _starting_with(texts: tuple[str, ...]) -> Check:
 
 def _measured_in(units: set[str]) -> Check:
     def is_measured(element: Element, _: Page) -> bool:
-        text = _whole_text(element) if _is_small(element) else ""
+        text = whole_text(element) if _is_small(element) else ""
         return any(digit in text for digit in "0123456789") and unit_of(text) in units
 
     return is_measured
@@ -252,17 +252,17 @@ def _is_small(element: Element) -> bool:
     return next(islice(element.iterdescendants("*"), LARGE - 1, None), None) is None
 
 
-def _whole_text(element: Element) -> str:
+def whole_text(element: Element) -> str:
     if not len(element):
         return element.text or ""
     return etree.tostring(element, method="text", encoding="unicode", with_tail=False)
 
 
-def _first_tail(element: Element) -> str:
-    return next((child.tail for child in element if child.tail), "")
+def first_text(element: Element) -> str:
+    return element.text or next((child.tail for child in element if child.tail), "")
 
 
-def _text_before(element: Element) -> str | None:
+def text_before(element: Element) -> str | None:
     if (before := element.getprevious()) is not None:
         return before.tail
     return None if (parent := element.getparent()) is None else parent.text

@@ -31,7 +31,7 @@ def cuts_for(text: str, start: int, stop: int) -> dict[tuple[Cut, ...], float]:
         for name in TAKES:
             end, shape = name.split()
             if apply_cuts(value, (("take", name),)) == value:
-                cost = _TAKE_COSTS.get(shape, MEDIUM) + TIE * (end == "last")
+                cost = _TAKE_COSTS.get(shape, MEDIUM) + (TIE if end == "last" else 0)
                 # A delimiter beside the shape is a guard: it keeps a neighbour's number out.
                 before, behind = (openings, closings) if end == "first" else (closings, openings)
                 has_rival = apply_cuts(f"{text[:start]} {text[stop:]}", (("take", name),)) and shape != "word"
@@ -78,7 +78,7 @@ def _openings(prefix: str, value: str) -> Iterator[Priced]:
     near = prefix[-_LONGEST_DELIMITER:]
     for token in list(_TOKEN.finditer(near))[:-5:-1]:
         for delimiter in dict.fromkeys((near[token.start() :], near[token.start() :].lstrip())):
-            cost = _delimiter_cost(delimiter) + TIE / 2 * (delimiter[0] != " ")
+            cost = _delimiter_cost(delimiter) + (TIE / 2 if delimiter[0] != " " else 0)
             # A word that follows another number is that one's unit, and goes when it goes.
             cost += MEDIUM * bool(
                 re.search(r"\d ?[^\W\d]+\W*$", prefix)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from ...examples.example import dotted_labels
 from ...examples.schema import Schema
-from ...template.builds import Likeness
+from ...template.builds import are_twins
 from ...template.forest import NONE, Forest
 from ...template.names import is_an_id
 from ...template.slots import Template
@@ -102,7 +102,6 @@ class _Shapes:
         """Whether a sibling of `node`, which holds `core`, holds the like of `core`."""
         forest = self.forest
         depth = len([outer for outer in forest.ancestors(core) if outer >= node])
-        likeness = Likeness(forest, [core])
         twins = [
             n
             for n in forest.children(forest.parents[node])
@@ -110,7 +109,7 @@ class _Shapes:
         ][:4]
         for _ in range(depth):
             twins = [child for twin in twins for child in forest.children(twin)][:40]
-        return any(forest.kind(twin) == forest.kind(core) and likeness.of(twin) > 0.8 for twin in twins)
+        return any(forest.kind(twin) == forest.kind(core) and are_twins(forest, core, twin) for twin in twins)
 
     def is_shared(self, name: str) -> bool:
         """Whether the field has fewer values than there are records, as headings do."""
@@ -202,6 +201,6 @@ class _Shapes:
             own_tag, own = forest.kind(line[height])
             in_common = len(own & names) / len(own | names) if own or names else 0.5
             is_level = first - height == depth
-            return (own_tag == tag) * (in_common + 0.4 * is_level), height
+            return in_common + (0.4 if is_level else 0) if own_tag == tag else 0, height
 
         return line[max(range(len(line)), key=likeness)]

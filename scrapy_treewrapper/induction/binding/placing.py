@@ -165,7 +165,7 @@ class _Placer:
     def _doubt(self, name: str, spot: Spot) -> float:
         agreement = max(self.votes[name, self.signature(spot)], 1) / self.having[name]
         is_embedded = self.forest.embedded_root_of(spot.node) != NONE
-        return spot.doubt + LARGE * (1 - agreement) + SLIGHT * is_embedded
+        return spot.doubt + LARGE * (1 - agreement) + (SLIGHT if is_embedded else 0)
 
     def _cost(self, name: str, spot: Spot, pivot: Spot) -> float:
         holder = self.forest.common_ancestor([spot.node, pivot.node])
@@ -181,9 +181,9 @@ class _Placer:
             last = binding[-1].pivot.tick if binding and binding[-1].scope == record.scope else NONE
             costs = [
                 placed.cost
-                + LARGE * (self.signature(placed.pivot) != signature)
-                + SLIGHT * (placed.pivot.tick < last)
-                + LABEL_WRONG.first * (placed.pivot in taken)
+                + (LARGE if self.signature(placed.pivot) != signature else 0)
+                + (SLIGHT if placed.pivot.tick < last else 0)
+                + (LABEL_WRONG.first if placed.pivot in taken else 0)
                 for placed in options[record]
             ]
             binding.append(options[record][costs.index(min(costs))])

@@ -90,7 +90,7 @@ def _kinds(raw: Reading, samples: Sequence[Sample], key: str) -> list[tuple[type
     labels = [one.label for sample in samples for one in sample.wanted]
     kinds = types_for(labels)
     if kinds != [Text]:
-        return [(kind, SLIGHT * (kind is Text)) for kind in kinds]
+        return [(kind, SLIGHT if kind is Text else 0) for kind in kinds]
     is_address = all("/" in str(label) for label in labels)
     if raw.source.endswith("picture") or (raw.source[0] == "@" and holds_link(raw.source[1:])):
         return [(Link, 0.0)] if raw.source.endswith("picture") else [(Link, 0.0), (Text, SLIGHT)]
@@ -133,9 +133,9 @@ class _Fitter:
         is_unpicked = raw.source in SEVERAL_TEXTS and not raw.pick and not is_list
         is_shown_address = raw.source[0] != "@" and "picture" not in raw.source and self._is_address()
         return (
-            SMALL * is_unpicked
-            + LARGE * is_shown_address  # Often shortened.
-            + MEDIUM * self._has_rival
+            (SMALL if is_unpicked else 0)
+            + (LARGE if is_shown_address else 0)  # Often shortened.
+            + (MEDIUM if self._has_rival else 0)
         )
 
     def _is_address(self) -> bool:
@@ -221,7 +221,7 @@ class _Fitter:
             if not any(word in self.data_words for word in words) and not (
                 is_unproven and re.search(r"\d", "".join(words))
             ):
-                edits.append((edit, cost + LARGE * is_private))
+                edits.append((edit, cost + (LARGE if is_private else 0)))
         bonus = {edit: LARGE * count / len(proposing) for edit, count in proposers.items()}
         return [
             *self._cheapest([one for one in edits if not one[0].split], bonus),

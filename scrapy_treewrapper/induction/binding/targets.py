@@ -48,9 +48,8 @@ class Sort:
         if self.has_currency and not any(map(str.isalpha, value)) and not _has_currency_sign(value):
             return False
         is_wordy = shape == "figure" and "words" in self.shapes and any(map(str.isalpha, value))
-        return (shape in self.shapes or is_wordy) and self.shortest * (not may_be_short) <= len(
-            value
-        ) <= self.longest
+        shortest = 0 if may_be_short else self.shortest
+        return (shape in self.shapes or is_wordy) and shortest <= len(value) <= self.longest
 
 
 def _has_currency_sign(value: Value) -> bool:

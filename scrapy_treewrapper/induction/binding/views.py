@@ -74,7 +74,7 @@ def views_of(forest: Forest, one: Wanted, is_content: Callable[[int], bool]) -> 
     for spot in spots:
         page = forest.page_of(spot.node)
         is_unseen = bool(page.unseen) and forest.original(spot.node) in page.unseen
-        extra = (MEDIUM + SMALL) * (forest.embedded_root_of(spot.node) != NONE)
+        extra = 0 if forest.embedded_root_of(spot.node) == NONE else MEDIUM + SMALL
         if spot is not first and spot in shown:
             extra += SLIGHT
         for node, raw, cost in (
@@ -98,7 +98,7 @@ def _attribute_views(forest: Forest, spot: Spot) -> Iterator[View]:
         cost = _SOURCE_COSTS.get(f"@{name}", SMALL if holds_link(name) else MEDIUM)
         if forest.tags[spot.node] == "img" and name.startswith("data-"):
             cost += MEDIUM  # Only the pictures far down a page have it, where "picture" suits them all.
-        yield View(spot.node, Reading(f"@{name}"), cost + MEDIUM * (not spot.is_whole))
+        yield View(spot.node, Reading(f"@{name}"), cost if spot.is_whole else cost + MEDIUM)
     if name.endswith("srcset"):
         yield _view(spot.node, "largest picture")
     if name == "style" or (forest.tags[spot.node] == "img" and (holds_link(name) or name.endswith("srcset"))):
@@ -118,8 +118,8 @@ def _text_views(forest: Forest, spot: Spot, one: Wanted) -> Iterator[View]:
     is_all = text.length(spot.node) == spot.stop - spot.start
     wrappers = [spot.node]
     # To cut at words is poor where tags already set the value apart.
-    cost = MEDIUM * (spot.is_whole and not is_all and not spot.gaps and isinstance(one.label, str))
-    cost += MEDIUM * (forest.tags[spot.node] == "title")
+    cost = MEDIUM if spot.is_whole and not is_all and not spot.gaps and isinstance(one.label, str) else 0
+    cost += MEDIUM if forest.tags[spot.node] == "title" else 0
     if not isinstance(one.label, str) and (measure := _measure_around(forest, spot.node)) is not None:
         # Another page may say "1 hr 30 mins", where the number's own element has only a part.
         yield _view(measure, "text", cost)
@@ -129,7 +129,7 @@ def _text_views(forest: Forest, spot: Spot, one: Wanted) -> Iterator[View]:
         is_wrapped = outer != NONE and text.length(outer) == text.length(node) and node not in forest.openings
         is_alone = is_wrapped and forest.ends[outer] - outer == forest.ends[node] - node + 1
         is_styling = is_alone and _only_styles(forest, node)
-        own = cost + MEDIUM * is_styling
+        own = cost + (MEDIUM if is_styling else 0)
         yield _view(node, "text", own)
         if isinstance(one.label, str) and len(one.label) > 10 and is_bare_time(text.of(node)):
             yield _view(node, "time under its day", own)
@@ -139,7 +139,7 @@ def _text_views(forest: Forest, spot: Spot, one: Wanted) -> Iterator[View]:
             break
         if not is_alone and _may_fill(forest, outer, node):
             cost += MEDIUM
-        cost += SMALL * (forest.tags[outer] in _BOXES and not is_styling)
+        cost += SMALL if forest.tags[outer] in _BOXES and not is_styling else 0
         if node == one.clicked and not is_styling:
             cost += LARGE
         wrappers.append(outer)
@@ -147,9 +147,9 @@ def _text_views(forest: Forest, spot: Spot, one: Wanted) -> Iterator[View]:
     holder = spot.node if not is_all else forest.parents[wrappers[-1]]
     # But to carve a value out of it is dear where the value has an element of its own.
     if holder != NONE and (not is_all or text.length(holder) < spot.stop - spot.start + LONGEST_CONTEXT):
-        yield from _part_views(forest, holder, spot, LARGE * is_all)
+        yield from _part_views(forest, holder, spot, LARGE if is_all else 0)
     if holder != NONE and spot.is_whole:
-        yield from _section_views(forest, holder, spot, LARGE * is_all)
+        yield from _section_views(forest, holder, spot, LARGE if is_all else 0)
 
 
 def _only_styles(forest: Forest, node: int) -> bool:
@@ -196,7 +196,7 @@ def _part_views(forest: Forest, node: int, spot: Spot, extra: float) -> Iterator
     for child in before[-2:]:
         if child == before[-1] or not text.length(before[-1]):
             is_caption = forest.tags[child] not in BLOCKS
-            cost = (extra / 6 if is_caption else extra) + SMALL * (forest.tags[child] == "br")
+            cost = (extra / 6 if is_caption else extra) + (SMALL if forest.tags[child] == "br" else 0)
             yield _view(child, "text after", cost)
     if len(children) > _MAX_CHILDREN:
         return
@@ -216,9 +216,7 @@ def _part_views(forest: Forest, node: int, spot: Spot, extra: float) -> Iterator
         ("text nodes", text_nodes_of(element)),
     ):
         for number in [number for number, part in enumerate(texts, 1) if label in folded(part)][:1]:
-            cost = (
-                SMALL + SLIGHT if source == "lines" and has_breaks else MEDIUM + SMALL * (source == "lines")
-            )
+            cost = MEDIUM if source != "lines" else SMALL + SLIGHT if has_breaks else MEDIUM + SMALL
             # A line that starts with a caption is the value's own place, whatever marks up the value.
             is_captioned = source == "lines" and has_breaks and _CAPTIONED_LINE(texts[number - 1])
             yield View(node, Reading(source), cost + (extra / 6 if is_captioned else extra))

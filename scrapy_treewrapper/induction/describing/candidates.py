@@ -107,10 +107,8 @@ def _weigh(options: Sequence[Option], study: Study, others: Sequence[Option]) ->
             shared = sum((node, option.judge.column.reading) in taken for node in option.sources)
             behaviour = {name: value * trust for name, value in _on_unlabelled(option, votes).items()}
             behaviour["reads another field"] = shared / max(len(option.sources), 1)
-            behaviour["in a menu"] = _in_a_menu(option, study)
-            behaviour["in a menu, repeats a label"] = behaviour["in a menu"] * behaviour.get(
-                "repeats a label", 0
-            )
+            behaviour["in a menu"] = in_a_menu = _in_a_menu(option, study)
+            behaviour["in a menu, repeats a label"] = in_a_menu * behaviour.get("repeats a label", 0)
             behaviours[key] = {
                 f"{setting}: {name}": float(value) for name, value in behaviour.items() if value
             }
@@ -178,7 +176,7 @@ def _on_unlabelled(option: Option, votes: Counter[tuple[int, tuple[Value, ...]]]
         "repeats itself": 1 - distinct / len(given),
         "other length": mean(min(abs(math.log((len(str(v)) + 3) / (length + 3))), 2) for v in firsts),
         "other sort": mean(not judge.sort.has(value) for value in firsts),
-        "other form": mean(form_of(str(value)) not in forms for value in firsts) * bool(judge.sort.forms),
+        "other form": bool(judge.sort.forms) and mean(form_of(str(value)) not in forms for value in firsts),
         "shortened": mean(judge.sort.is_shortened(value) for value in firsts),
         "fewer entries": mean(max(math.log(size / len(values)), 0) for values in given.values()),
         "more entries": mean(max(math.log(len(values) / size), 0) for values in given.values()),

@@ -10,10 +10,10 @@ from ...documents.names import words_of
 from ...documents.page import Element
 from ...template.forest import NONE, Forest
 from ...template.names import Quality, is_commonplace, quality_of
-from ...wrappers.checks import normalized
+from ...wrappers.checks import first_text, normalized, text_before, whole_text
 from ...wrappers.paths import JSON, Test
 from ..costs import SLIGHT, TIE, Grade
-from .graded import Feature, graded
+from .graded import GradedTest, graded
 
 _LONGEST = 50
 # Words up to a colon that is not a clock's, words before a number, or the first word.
@@ -26,19 +26,15 @@ _CAPTION_WORDS = frozenset(("label", "key", "caption", "term", "heading"))
 _HEADINGS = frozenset(("h2", "h3", "h4", "h5", "h6", "b", "strong"))
 
 
-def caption_tests(forest: Forest, node: int) -> Iterator[Feature]:
+def caption_tests(forest: Forest, node: int) -> Iterator[GradedTest]:
     element, text = forest.elements[node], forest.text
     length, is_json = text.length(node), forest.tags[node] == JSON
     is_short = 0 < length <= _LONGEST and forest.ends[node] - node <= (1 if is_json else 5)
     if is_short and sum(any(map(str.isalnum, text.pieces[piece])) for piece in text.pieces_in(node)) <= 1:
-        yield from _graded("caption", normalized("".join(map(str, element.itertext()))), element)
+        yield from _graded("caption", normalized(whole_text(element)), element)
     if is_json:
         return
-    first = (
-        normalized(element.text or next((child.tail for child in element if child.tail), ""))
-        if length
-        else ""
-    )
+    first = normalized(first_text(element)) if length else ""
     # The first of several captions in one box says nothing of the values after the others.
     if (
         first
@@ -52,16 +48,15 @@ def caption_tests(forest: Forest, node: int) -> Iterator[Feature]:
         yield graded(Test("starts", texts=(first[0],)), Grade.HINT)
     if is_short and (unit := _unit_of(element)) and _has_twin_with_another_unit(forest, node, unit):
         yield graded(with_plural(Test("unit", texts=(unit,))), Grade.NAME)
-    if forest.parents[node] != NONE and (parent := element.getparent()) is not None:
-        before = element.getprevious()
-        for one in _graded("after-text", normalized(parent.text if before is None else before.tail), None):
+    if forest.parents[node] != NONE:
+        for one in _graded("after-text", normalized(text_before(element)), None):
             yield one.plus(SLIGHT)
     if element.tag in ("td", "th"):
         yield from _column(forest, node)
 
 
 def _unit_of(element: Element) -> str:
-    found = _MEASURE.fullmatch(normalized("".join(map(str, element.itertext()))))
+    found = _MEASURE.fullmatch(normalized(whole_text(element)))
     return found[1] if found else ""
 
 
@@ -85,7 +80,7 @@ def with_plural(test: Test) -> Test:
     return test._replace(texts=texts) if test.texts[0] in texts else test
 
 
-def _column(forest: Forest, node: int) -> Iterator[Feature]:
+def _column(forest: Forest, node: int) -> Iterator[GradedTest]:
     cell = forest.elements[node]
     if (table := next(cell.iterancestors("table"), None)) is None:
         return
@@ -112,7 +107,7 @@ def _column(forest: Forest, node: int) -> Iterator[Feature]:
         yield graded(Test("column", number=column + 1), Grade.HINT).plus(-TIE)
 
 
-def _graded(kind: str, text: str, element: Element | None) -> Iterator[Feature]:
+def _graded(kind: str, text: str, element: Element | None) -> Iterator[GradedTest]:
     if not text or len(text) > _LONGEST:
         return
     test = Test(kind, texts=(text,))

@@ -13,8 +13,8 @@ from ...wrappers.notation import can_be_tested
 from ...wrappers.paths import CHILD, INSIDE, JSON, LATER, NEXT, WORD_TESTS, Path, Step, Test
 from ..binding.embedded import LINKED_DATA
 from ..costs import APART, AROUND, CLOSE, LARGE, MEDIUM, SLIGHT, SMALL, TIE, Grade, Price
-from .features import ElementTests, tag_factor
-from .graded import Feature, graded, innermost, wording_of
+from .element_tests import ElementTests, tag_factor
+from .graded import GradedTest, graded, innermost, wording_of
 from .pool import Pool
 
 # How the element that a condition is about stands to the last one.
@@ -37,9 +37,9 @@ _WORDED = ("alt", "title", "aria-label")
 _SMALL_PAGE = 100
 _WORDS_BESIDE = 2
 
-#: Gives the prices of a feature for one search, or none to rule it out. It is told if it is on the last
+#: Gives the prices of a test for one search, or none to rule it out. It is told if it is on the last
 #: element.
-Pricer: TypeAlias = Callable[[Feature, bool], Iterable[Feature]]
+Pricer: TypeAlias = Callable[[GradedTest, bool], Iterable[GradedTest]]
 
 
 class Constraint(NamedTuple):
@@ -77,10 +77,10 @@ class Conditions:
     """`in_record` says that the forest's roots are records, which a path can start from."""
 
     def __init__(
-        self, features: ElementTests, pool: Pool, pricer: Pricer, in_record: bool, for_records: bool = False
+        self, tests: ElementTests, pool: Pool, pricer: Pricer, in_record: bool, for_records: bool = False
     ) -> None:
-        self.features = features
-        self.forest = features.forest
+        self.tests = tests
+        self.forest = tests.forest
         self.pool = pool
         self.pricer = pricer
         self.in_record = in_record
@@ -156,15 +156,15 @@ class Conditions:
 
     def against(self, stray: int) -> list[Condition]:
         """What an unwanted node fails."""
-        features, line = self.features, self._line(stray)
+        tests, line = self.tests, self._line(stray)
         # A state such as `disabled` is a poor name for an element, and a fine reason to leave one out.
         own = [
-            *map(_as_reason, features.names(stray)),
-            *features.words(stray),
+            *map(_as_reason, tests.names(stray)),
+            *tests.words(stray),
             *self._form(stray),
-            *features.contents(stray),
+            *tests.contents(stray),
         ]
-        own += [f for f in features.position(stray) if abs(f.test.number) == 1 and not self.for_records]
+        own += [f for f in tests.position(stray) if abs(f.test.number) == 1 and not self.for_records]
         offers = [
             (Constraint(AT, 0, self._step(stray, f)), f.price.cost)
             for f in self._priced(own, True)
@@ -172,7 +172,7 @@ class Conditions:
         ]
         for level, node in enumerate(line[1:9], 1):
             place, cost = (AT, SLIGHT) if level == 1 else (ABOVE, SMALL)
-            telling = [f for f in features.names(node) if f.is_telling or level == 1]
+            telling = [f for f in tests.names(node) if f.is_telling or level == 1]
             offers += [
                 (Constraint(place, level, self._step(node, f)), f.price.cost + cost)
                 for f in self._priced(telling, False)
@@ -184,31 +184,31 @@ class Conditions:
             for constraint, cost in offers
         ]
 
-    def _may_exclude(self, stray: int, feature: Feature) -> bool:
+    def _may_exclude(self, stray: int, offer: GradedTest) -> bool:
         """Words or an attribute value that only this one element has are its data, which a rule never
         learns."""
-        step = feature.test.step or self._step(stray, feature)
+        step = offer.test.step or self._step(stray, offer)
         if self._is_serial(stray, step):
             return False
         if not step.tests or step.tests[0].kind not in (*WORD_TESTS, "equals", "contains"):
             return True
-        is_mark = feature.grade is Grade.CAPTION or bool(intruder_words(wording_of(step.tests[0])))
-        return is_mark or step.tests[0].name in ("id", "colspan") or not self.features.is_lone(step)
+        is_mark = offer.grade is Grade.CAPTION or bool(intruder_words(wording_of(step.tests[0])))
+        return is_mark or step.tests[0].name in ("id", "colspan") or not self.tests.is_lone(step)
 
     def _is_serial(self, stray: int, step: Step) -> bool:
         """Whether it tests a number or a hash in a name, of which the elements around have their own."""
 
         def is_own(step: Step) -> bool:
-            return bool(
-                generated_names((step,), (Quality.HASHED, Quality.NUMBERED))
-            ) and self.features.is_lone(step)
+            return bool(generated_names((step,), (Quality.HASHED, Quality.NUMBERED))) and self.tests.is_lone(
+                step
+            )
 
         forest, parent = self.forest, self.forest.parents[stray]
         if parent == NONE or not is_own(step):
             return False
         siblings = [n for n in forest.children(parent) if n != stray and forest.tags[n] == forest.tags[stray]]
         serials = [
-            any(is_own(self._step(node, f)) for f in self.features.names(node))
+            any(is_own(self._step(node, f)) for f in self.tests.names(node))
             for node in siblings[:_EARLIER_SIBLINGS]
         ]
         return 2 * sum(serials) > len(serials)
@@ -219,38 +219,34 @@ class Conditions:
         is_known = self.forest.parents[line[-1]] == NONE and len(line) > 1
         return line[: -1 if is_known else None]
 
-    def _step(self, node: int, feature: Feature | None = None) -> Step:
-        return Step(self.forest.tags[node], (feature.test,) if feature else ())
+    def _step(self, node: int, offer: GradedTest | None = None) -> Step:
+        return Step(self.forest.tags[node], (offer.test,) if offer else ())
 
-    def _priced(self, features: Iterable[Feature], on_target: bool) -> list[Feature]:
-        return [priced for feature in features for priced in self.pricer(feature, on_target)]
+    def _priced(self, offers: Iterable[GradedTest], on_target: bool) -> list[GradedTest]:
+        return [priced for offer in offers for priced in self.pricer(offer, on_target)]
 
-    def _form(self, node: int) -> list[Feature]:
+    def _form(self, node: int) -> list[GradedTest]:
         """Only like siblings need their form to tell them apart."""
         forest, parent = self.forest, self.forest.parents[node]
         if (
             parent == NONE
             or forest.tags[node] in ("td", "th", JSON)
-            or "9" not in (form := self.features.matcher.form(node))
+            or "9" not in (form := self.tests.matcher.form(node))
         ):
             return []
-        neighbours = (
-            int(forest.previous[node]),
-            forest.ends[node] if forest.ends[node] < forest.ends[parent] else NONE,
-        )
-        has_twin = any(other != NONE and forest.kind(other) == forest.kind(node) for other in neighbours)
+        has_twin = any(forest.kind(other) == forest.kind(node) for other in forest.neighbours(node))
         return [graded(Test("form", texts=(form,)), Grade.LOOKS)] if has_twin and form.isprintable() else []
 
     def _offers(self, seed: int, by_contents: bool) -> Iterator[tuple[Constraint, Price]]:
-        forest, features, line = self.forest, self.features, self._line(seed)
+        forest, tests, line = self.forest, self.tests, self._line(seed)
         embedded_root = forest.embedded_root_of(seed)
-        own = [*features.of(seed), *self._form(seed), *(features.contents(seed) if by_contents else ())]
+        own = [*tests.of(seed), *self._form(seed), *(tests.contents(seed) if by_contents else ())]
         yield from ((Constraint(AT, 0, self._step(seed, f)), f.price) for f in self._priced(own, True))
         yield from self._from_root(seed, embedded_root)
         for level, node in enumerate(line):
             if node == embedded_root:
                 host = forest.parents[embedded_root]
-                for f in self._priced(features.names(host), False):
+                for f in self._priced(tests.names(host), False):
                     yield Constraint(HOST, 0, self._step(host, f)), f.price.plus(*AROUND)
             elif embedded_root == NONE or node > embedded_root:
                 if level:
@@ -271,20 +267,20 @@ class Conditions:
             yield Constraint(ROOT, len(above)), Price(SLIGHT * (len(above) + 1), Grade.LOOKS.value.factor)
 
     def _holder(self, seed: int, node: int, level: int) -> Iterator[tuple[Constraint, Price]]:
-        forest, features = self.forest, self.features
+        forest, tests = self.forest, self.tests
         tag, size = forest.tags[node], forest.ends[node] - node
-        share = size / max(len(forest.ranges[forest.scope_of(node)]), _SMALL_PAGE) * (not self.in_record)
+        share = 0 if self.in_record else size / max(len(forest.ranges[forest.scope_of(node)]), _SMALL_PAGE)
         # A browser puts a tbody between a table and its rows, and the parser does not.
         is_rigid = tag not in ("table", "tbody")
         is_wrapping = forest.text.length(node) == forest.text.length(seed) > 0 and tag != JSON
         near = CLOSE if is_wrapping else AROUND
         # The more an element holds besides the value, the less it narrows down.
         wide = 0.4 * share + 0.05 * (level - 1)
-        named = [*features.names(node), *(features.words(node) if level <= _FARTHEST_CAPTION else ())]
+        named = [*tests.names(node), *(tests.words(node) if level <= _FARTHEST_CAPTION else ())]
         if size <= _SMALL_HOLDER and level <= 2:
-            named += [f for f in features.contents(node) if self._is_beside(f, seed)]
+            named += [f for f in tests.contents(node) if self._is_beside(f, seed)]
         elif tag == "tr" and not forest.holds(node + 1, seed):  # A long row still has its caption first.
-            named += [f for f in features.contents(node + 1) if self._is_beside(f, seed)]
+            named += [f for f in tests.contents(node + 1) if self._is_beside(f, seed)]
         for f in self._priced(named if tag != "body" else (), False):
             cost, factor = f.price.plus(*near)
             if level == 1 or (tag == JSON and level <= _FARTHEST_CHAIN):
@@ -298,23 +294,23 @@ class Conditions:
             yield Constraint(ABOVE, level, self._step(node)), price
             if level <= 2:
                 yield Constraint(AT, level, self._step(node)), price.plus(SLIGHT * (level - 1))
-        for f in self._priced(features.position(node) if level <= _FARTHEST_CHAIN else (), False):
+        for f in self._priced(tests.position(node) if level <= _FARTHEST_CHAIN else (), False):
             cost, factor = f.price.plus(*CLOSE)
             yield Constraint(AT, level, self._step(node, f)), Price(cost + SLIGHT * (level - 1), factor)
             if tag in ("td", "th"):
                 yield Constraint(ABOVE, level, self._step(node, f)), Price(cost + TIE, factor)
 
-    def _is_beside(self, feature: Feature, seed: int) -> bool:
+    def _is_beside(self, offer: GradedTest, seed: int) -> bool:
         """Whether a holder's contents test is for something other than the value: a caption or an icon."""
-        step = feature.test.step
+        step = offer.test.step
         if step is None or not step.tests:
             return False
-        nodes = self.features.matcher.nodes(step)
+        nodes = self.tests.matcher.nodes(step)
         at = int(nodes.searchsorted(seed))
         return at == len(nodes) or nodes[at] >= self.forest.ends[seed]
 
     def _siblings(self, node: int, level: int) -> Iterator[tuple[Constraint, Price]]:
-        forest, features = self.forest, self.features
+        forest, tests = self.forest, self.tests
         if forest.tags[node] == JSON:
             return
         places = ([AT] if level <= 1 else []) + ([ABOVE] if level > 0 else [])
@@ -325,14 +321,14 @@ class Conditions:
             is_nearest_of_tag = forest.tags[before] not in tags
             tags.add(forest.tags[before])
             words = (
-                [f for f in features.words(before) if f.test.kind in ("caption", "starts")]
+                [f for f in tests.words(before) if f.test.kind in ("caption", "starts")]
                 if is_nearest_of_tag
                 else []
             )
             if is_nearest_of_tag and not words and forest.ends[before] - before <= _SMALL_HOLDER:
                 words = [
                     f
-                    for f in features.contents(before)
+                    for f in tests.contents(before)
                     if f.test.step and f.test.step.tests and f.test.step.tests[0].kind == "caption"
                 ][:1]
             captions += bool(words)
@@ -341,16 +337,16 @@ class Conditions:
                 yield Constraint(AT, level, self._step(node), self._step(before), NEXT), Price(LARGE, 0.8)
                 offers += [
                     (f, NEXT, CLOSE if f.test.name in _WORDED and f.test.texts else APART)
-                    for f in features.names(before)
+                    for f in tests.names(before)
                 ]
-            for feature, axis, where in offers:
-                for f in self._priced([feature], False):
+            for offer, axis, where in offers:
+                for f in self._priced([offer], False):
                     price = f.price.plus(*where).plus(2 * TIE * (level + (axis == LATER)), 1 + level / 2)
                     for place in places:
                         yield Constraint(place, level, self._step(node), self._step(before, f), axis), price
 
     def _bits(self, constraint: Constraint) -> int:
-        pool, forest, matcher = self.pool, self.forest, self.features.matcher
+        pool, forest, matcher = self.pool, self.forest, self.tests.matcher
         if constraint.place == ROOT:
             above = pool.up(constraint.level)
             return pool.where(
@@ -367,11 +363,9 @@ class Conditions:
         return pool.among(pool.up(constraint.level), nodes) if constraint.place == AT else pool.inside(nodes)
 
 
-def _as_reason(feature: Feature) -> Feature:
-    is_state = (
-        feature.grade is Grade.STATE and feature.test.kind == "class" and not is_zebra(feature.test.name)
-    )
-    return graded(feature.test, Grade.LOOKS) if is_state else feature
+def _as_reason(offer: GradedTest) -> GradedTest:
+    is_state = offer.grade is Grade.STATE and offer.test.kind == "class" and not is_zebra(offer.test.name)
+    return graded(offer.test, Grade.LOOKS) if is_state else offer
 
 
 def go_together(constraints: Sequence[Constraint], more: Constraint) -> bool:

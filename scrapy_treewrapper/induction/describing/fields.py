@@ -85,7 +85,7 @@ class FieldLearner:
             found = study.values.of(spread(members, 100), reading)
             data = PageValues([*data.texts, *(value for values in found for value in values)], data.searched)
         pricer = FieldPricer(target.name, data, target.is_list, reads_own_words, bool(reading.cuts))
-        conditions = Conditions(study.features, pool, pricer, study.in_record, target.is_across)
+        conditions = Conditions(study.tests, pool, pricer, study.in_record, target.is_across)
         offered = conditions.of(
             self._seeds(judge),
             by_contents=reading.source[0] == "@"

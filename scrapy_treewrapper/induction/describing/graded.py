@@ -8,7 +8,7 @@ from ...wrappers.paths import Test
 from ..costs import Grade, Price
 
 
-class Feature(NamedTuple):
+class GradedTest(NamedTuple):
     test: Test
     grade: Grade
     #: Its grade's, and more if something speaks against it.
@@ -18,12 +18,12 @@ class Feature(NamedTuple):
     def is_telling(self) -> bool:
         return self.price.factor <= Grade.HINT.value.factor
 
-    def plus(self, cost: float, factor: float = 1.0) -> Feature:
-        return Feature(self.test, self.grade, self.price.plus(cost, factor))
+    def plus(self, cost: float, factor: float = 1.0) -> GradedTest:
+        return GradedTest(self.test, self.grade, self.price.plus(cost, factor))
 
 
-def graded(test: Test, grade: Grade) -> Feature:
-    return Feature(test, grade, grade.value)
+def graded(test: Test, grade: Grade) -> GradedTest:
+    return GradedTest(test, grade, grade.value)
 
 
 def wording_of(test: Test) -> str:

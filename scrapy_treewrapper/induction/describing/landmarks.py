@@ -30,12 +30,12 @@ def find_landmarks(
         if (node in frame and steps) or len(steps) == _MOST:
             break
         tag = forest.tags[node]
-        named = [f for f in study.features.names(node) if f.grade in (Grade.KEY, Grade.NAME) and f.is_telling]
+        named = [f for f in study.tests.names(node) if f.grade in (Grade.KEY, Grade.NAME) and f.is_telling]
         whole = (f for f in named if f.test.kind in ("class", "equals"))
         options = [Step(tag, (f.test,)) for f in sorted(whole, key=lambda f: sum(f.price))]
         if tag not in ("html", "body"):
             for step in [*options, *([Step(tag)] if tag in _STRUCTURES else [])]:
-                having = set(map(forest.scope_of, study.features.matcher.nodes(step).tolist()))
+                having = set(map(forest.scope_of, study.tests.matcher.nodes(step).tolist()))
                 if having.issuperset(pages) and having.isdisjoint(empty):
                     steps[step] = None
                     break

@@ -21,7 +21,7 @@ from ...wrappers.reading import Reading
 from ..costs import HUGE, LABEL_MISSED, LABEL_WRONG, LARGE, TIE, Grade
 from ..study import Study
 from .conditions import Conditions
-from .graded import Feature, graded, innermost, wording_of
+from .graded import GradedTest, graded, innermost, wording_of
 from .judges import Judge, Losses
 from .pool import Pool
 from .search import Search
@@ -94,7 +94,7 @@ def _rules(study: Study, targets: Mapping[int, Sequence[int]], reading: Reading)
         options = []
         for seed in list(next(iter(targets.values())))[:4]:
             pool = study.pool_of(seed)
-            conditions = Conditions(study.features, pool, _price, in_record=False)
+            conditions = Conditions(study.tests, pool, _price, in_record=False)
             judge = _NextJudge(pool, targets, reading)
             offered = conditions.of([seed], by_contents=True)
             search = Search(conditions, judge, offered, study.matches)
@@ -190,18 +190,18 @@ class _NextJudge(Judge):
         return Losses(floor + LABEL_WRONG.of(wrong, 10 * self.pages), floor, self._impurity(wrong))
 
 
-def _price(feature: Feature, on_target: bool) -> Iterator[Feature]:
-    test = innermost(feature.test)
+def _price(offer: GradedTest, on_target: bool) -> Iterator[GradedTest]:
+    test = innermost(offer.test)
     said = wording_of(test)
     words = set(words_of(said)) | set(words_of(test.name))
     if test.kind in (*WORD_TESTS, "equals", "contains", "form") and any(map(str.isdigit, said)):
         return  # The page's own number.
     if words & ONWARD and (on_target or "right" not in words) and test.name != "href":
-        is_indirect = test.kind == "caption" or test is not feature.test
-        yield graded(feature.test, Grade.CAPTION).plus(0 if is_indirect else -TIE, 0.5)
+        is_indirect = test.kind == "caption" or test is not offer.test
+        yield graded(offer.test, Grade.CAPTION).plus(0 if is_indirect else -TIE, 0.5)
     elif words & _HERE and not on_target:
-        yield graded(feature.test, Grade.CAPTION)
+        yield graded(offer.test, Grade.CAPTION)
     elif test.kind in ("text", "caption") and on_target:
-        yield graded(feature.test, Grade.KEY)
+        yield graded(offer.test, Grade.KEY)
     else:  # Later pages gain a link back and lose the one onward: position and wrappers then point at others.
-        yield feature.plus(HUGE if test.kind == "position" else LARGE if test.name == "href" else 0, 2)
+        yield offer.plus(HUGE if test.kind == "position" else LARGE if test.name == "href" else 0, 2)

@@ -14,7 +14,7 @@ from ...values.texts import folded
 from ...wrappers.paths import WORD_TESTS
 from ..costs import MEDIUM, Price
 from .captions import with_plural
-from .graded import Feature, innermost, wording_of
+from .graded import GradedTest, innermost, wording_of
 
 
 def _stems_of(text: str) -> set[str]:
@@ -53,8 +53,8 @@ class PageValues:
             if word.istitle() or word == text
         } | {text for text in texts if len(text) < 3 and text.isalpha()}
 
-    def has(self, feature: Feature) -> bool:
-        test = innermost(feature.test)
+    def has(self, offer: GradedTest) -> bool:
+        test = innermost(offer.test)
         said = test.texts[0] if test.texts else test.name
         is_plain = test.kind in WORD_TESTS and test.kind != "column" and not said.endswith((":", "："))
         if is_plain and not self.searched.isdisjoint(_stems_of(said)):
@@ -97,22 +97,20 @@ class FieldPricer:
         self.reads_own_words = reads_own_words and not is_cut
         self.own_tests = ("text", "caption", *(["starts"] if not is_cut else [])) if reads_own_words else ()
 
-    def __call__(self, feature: Feature, on_target: bool) -> Iterator[Feature]:
-        test = innermost(feature.test)
+    def __call__(self, offer: GradedTest, on_target: bool) -> Iterator[GradedTest]:
+        test = innermost(offer.test)
         said = wording_of(test)
         is_namesake = not self.stems.isdisjoint(word[:5] for word in words_of(said))
-        if self.data.has(feature) and not (is_namesake and not test.texts):
+        if self.data.has(offer) and not (is_namesake and not test.texts):
             return
         is_own_words = on_target and test.kind in self.own_tests
         if is_own_words and (test.kind != "starts" or said[0].isalpha()) and not said.endswith((":", "：")):
             return
         if is_namesake or (test.kind != "position" and intruder_words(said)):
-            cost, factor = feature.price
-            feature = feature._replace(
-                price=Price(cost / 2, factor / 2 if test.kind in WORD_TESTS else factor)
-            )
+            cost, factor = offer.price
+            offer = offer._replace(price=Price(cost / 2, factor / 2 if test.kind in WORD_TESTS else factor))
         if on_target and test.name == "href" and test.kind == "contains" and not self.reads_own_words:
-            feature = feature.plus(MEDIUM)  # A part of the very address that is read.
-        if self.is_list and feature.test.kind in WORD_TESTS and len(feature.test.texts) == 1:
-            feature = feature._replace(test=with_plural(feature.test))
-        yield feature
+            offer = offer.plus(MEDIUM)  # A part of the very address that is read.
+        if self.is_list and offer.test.kind in WORD_TESTS and len(offer.test.texts) == 1:
+            offer = offer._replace(test=with_plural(offer.test))
+        yield offer

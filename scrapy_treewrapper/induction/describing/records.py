@@ -176,7 +176,7 @@ def _search(
         (forest.kind(node), forest.kind(max(forest.parents[node], 0))): node for node in reversed(labelled)
     }
     seeds = sorted(by_kind.values())[:_SEEDS]
-    conditions = Conditions(study.features, pool, pricer, study.in_record, for_records=True)
+    conditions = Conditions(study.tests, pool, pricer, study.in_record, for_records=True)
     offered = [
         c
         for c in conditions.of(seeds, by_contents=True)
@@ -220,7 +220,7 @@ def _quotes_one(condition: Condition, study: Study) -> bool:
     test = condition.constraint.test
     if test is None or test.step is None or innermost(test).kind not in WORD_TESTS:
         return False
-    return not condition.constraint.level and study.features.is_lone(test.step)
+    return not condition.constraint.level and study.tests.is_lone(test.step)
 
 
 def _suits_records(condition: Condition) -> bool:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ...wrappers.paths import WORD_TESTS, Path, Test
 from ..costs import RISK_IN_PAGE, RISK_IN_RECORD, RISK_OF_RECORDS
 from .conditions import Condition, Conditions, Constraint, go_together, path_of
-from .features import tag_factor
+from .element_tests import tag_factor
 from .graded import innermost
 from .judges import Judge, Losses
 

@@ -23,7 +23,7 @@ from ..costs import LABEL_MISSED, LABEL_WRONG, MEDIUM, SLIGHT, SMALL, Grade, Pri
 from ..study import Study
 from .conditions import Conditions
 from .fields import LearnedField
-from .graded import Feature
+from .graded import GradedTest
 from .judges import Judge, Losses
 from .pool import Pool
 from .pricing import FieldPricer, PageValues
@@ -71,11 +71,11 @@ def _tally(
     best: LearnedField | None = None
     pricer = FieldPricer(target.name, data)
 
-    def price(feature: Feature, on_target: bool) -> Iterator[Feature]:
+    def price(offer: GradedTest, on_target: bool) -> Iterator[GradedTest]:
         """The classes that say a state elsewhere are the very thing that is wanted here."""
-        if feature.grade is Grade.STATE and feature.test.kind == "class":
-            feature = feature._replace(price=Price(SMALL, feature.price.factor))
-        return pricer(feature, on_target)
+        if offer.grade is Grade.STATE and offer.test.kind == "class":
+            offer = offer._replace(price=Price(SMALL, offer.price.factor))
+        return pricer(offer, on_target)
 
     clicked = [
         ones[0].clicked for scope, ones in target.wanted.items() if counts[scope] and ones[0].clicked >= 0
@@ -87,7 +87,7 @@ def _tally(
         step = None if kind == COUNT else _by_its_word(study, seed, seed in clicked)
         if step and not judge.verdict(pool.bits_of(study.matches((step,)))).loss:
             return LearnedField(Field(target.name, (Rule((step,)),), tally=kind), MEDIUM)
-        conditions = Conditions(study.features, pool, price, study.in_record)
+        conditions = Conditions(study.tests, pool, price, study.in_record)
         search = Search(conditions, judge, conditions.of([seed]), study.matches)
         found = search.best(MEDIUM, best.score if best else LABEL_WRONG.share)
         if found and not found.verdict.loss:

@@ -10,8 +10,7 @@ from statistics import median
 from ...documents.names import words_of
 from ...documents.text import ELLIPSES
 from ...judgement.sampling import spread
-from ...template.builds import Likeness
-from ...template.forest import Forest
+from ...template.builds import are_twins
 from ...values.currencies import is_currency
 from . import meanings
 from .findings import FoundColumn
@@ -121,9 +120,8 @@ class Claims:
             return is_linked and element.find(".//h1") is None
 
         for box in forest.ancestors(finding.seed, _CARD_DEPTH):
-            twins = (
-                one for one in (int(forest.previous[box]), forest.ends[box]) if _are_twins(forest, box, one)
-            )
+            kin = (one for one in forest.neighbours(box) if forest.kind(one) == forest.kind(box))
+            twins = (one for one in kin if are_twins(forest, box, one))
             if any(map(is_a_card, twins)) and is_a_card(box):
                 return True
         return False
@@ -204,11 +202,6 @@ class Claims:
         return meaning.pattern is not None and 2 * sum(bool(meaning.pattern.search(t)) for t in texts) >= len(
             texts
         )
-
-
-def _are_twins(forest: Forest, node: int, other: int) -> bool:
-    is_sibling = 0 <= other < len(forest.parents) and forest.parents[other] == forest.parents[node]
-    return is_sibling and forest.kind(other) == forest.kind(node) and Likeness(forest, [node]).of(other) > 0.8
 
 
 def ratio_of(amounts: FoundColumn, other: FoundColumn) -> float:

@@ -16,7 +16,7 @@ from ...documents.json_trees import is_item
 from ...documents.page import XML, Page
 from ...documents.text import BLOCKS, ELLIPSES, HIGHLIGHTS, UNSEEN, seen_text, title_for
 from ...health.shapes import form_of
-from ...template.builds import Likeness
+from ...template.builds import are_twins
 from ...template.families import names_of
 from ...template.forest import Forest
 from ...template.names import is_highlight
@@ -193,11 +193,9 @@ class Survey:
 
     def _are_records(self, entries: Slot) -> bool:
         """Whether siblings are a list that merely has the same length on each page."""
-        nodes = entries.members[:4]
-        likeness = Likeness(self.forest, nodes[:1])
-        return (
-            all(self.forest.ends[node] - node > 3 and likeness.of(node) > 0.8 for node in nodes)
-            and self.forest.tags[nodes[0]] != "td"
+        forest, nodes = self.forest, entries.members[:4]
+        return forest.tags[nodes[0]] != "td" and all(
+            forest.ends[node] - node > 3 and are_twins(forest, nodes[0], node) for node in nodes
         )
 
     def read(

@@ -19,7 +19,8 @@ from ...judgement import Features, banded
 from ...judgement.sampling import mean, spread
 from ...paging.json_facts import JsonFacts
 from ...paging.pager import Pager
-from ...template.builds import Likeness
+from ...template.builds import are_twins, built_like
+from ...template.forest import NONE
 from ...template.repeats import OwnText, Repeat, repeats_in
 from ...values.currencies import SIGNS
 from ...values.links import absolute
@@ -130,10 +131,10 @@ class RankedLists:
         is_json = forest.tags[nodes[0]] == JSON
         # Neighbours, since every second member may be of another kind.
         pairs = spread(list(pairwise(repeat.nodes)), _SAMPLE)
-        likenesses = [min(Likeness(forest, [a]).of(b), Likeness(forest, [b]).of(a)) for a, b in pairs]
+        likenesses = [min(built_like(forest, a, b), built_like(forest, b, a)) for a, b in pairs]
         return {
-            "alike": mean(likenesses) * (repeat.kind == ELEMENT),
-            "least alike": min(likenesses) * (repeat.kind == ELEMENT),
+            "alike": repeat.kind == ELEMENT and mean(likenesses),
+            "least alike": repeat.kind == ELEMENT and min(likenesses),
             "a run of like ones": repeat.kind != ELEMENT and mean(map(self._is_like_the_next, nodes)),
             "linked": is_json or mean(map(bool, links)),
             "own links": is_json or len(addresses) / len(spans),
@@ -165,13 +166,8 @@ class RankedLists:
         return bool(page.url) and _outline_of(address) == _outline_of(page.url)
 
     def _is_like_the_next(self, node: int) -> bool:
-        forest, following = self._forest, self._forest.ends[node]
-        is_sibling = following < len(forest.parents) and forest.parents[following] == forest.parents[node]
-        return (
-            is_sibling
-            and forest.tags[following] == forest.tags[node]
-            and Likeness(forest, [node]).of(following) > 0.8
-        )
+        following = self._forest.following(node)
+        return following != NONE and are_twins(self._forest, node, following)
 
     def _of_place(self, repeat: Repeat) -> Features:
         forest, first = self._forest, repeat.nodes[0]
@@ -286,4 +282,4 @@ def _share_within(inner: Repeat, outer: Repeat, times: float) -> float:
         return 0.0
     sample = spread(inner.spans, 3)
     is_within = all(any(a <= start and stop <= b for a, b in outer.spans) for start, stop in sample)
-    return min(inner.weight / outer.weight, 1.5) * is_within
+    return min(inner.weight / outer.weight, 1.5) if is_within else 0.0

@@ -182,7 +182,7 @@ def heading_of(finding: FoundColumn, survey: Survey) -> str:
     """The heading of the table's column that a finding fills."""
     forest = survey.forest
     for node in (finding.seed, *forest.ancestors(finding.seed, 2)):
-        tests = (feature.test for feature in survey.study.features.words(node))
+        tests = (feature.test for feature in survey.study.tests.words(node))
         headings = [test.texts[0] for test in tests if test.kind == "column" and test.texts]
         if headings and forest.text.length(node) <= 2 * forest.text.length(finding.seed):
             return headings[0]

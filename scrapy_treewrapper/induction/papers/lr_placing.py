@@ -96,7 +96,7 @@ class Placer:
             default=0.0,
         )
         before, after = self._context(first.source, span)
-        return support + 0.3 * (before[:1] in ">\"'") + 0.3 * (after[:1] in "<\"'")
+        return support + (0.3 if before[:1] in ">\"'" else 0) + (0.3 if after[:1] in "<\"'" else 0)
 
     def _likeness(self, model: Span, row: PlacedRecord, span: Span) -> float:
         one, other = self._context(self._rows[0].source, model), self._context(row.source, span)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from ...examples.example import Example, labels_in
 from ...examples.scoring import Score
-from ...template.builds import Likeness
+from ...template.builds import built_like
 from ...template.names import generated_names
 from ...wrappers import Wrapper
 from ...wrappers.notation import write_path
@@ -47,11 +47,11 @@ def list_like_pages(task: Task) -> Iterator[str]:
         core = forest.common_ancestor(nodes)
         if not task.lessons[placed.scope].complete:
             for node in (core, *forest.ancestors(core, 3)):
-                slot, likeness = task.study.template.slot_of(node, [node]), Likeness(forest, [node])
+                slot = task.study.template.slot_of(node, [node])
                 twins = [
                     other
                     for other in slot.by_scope[placed.scope][:20]
-                    if other != node and likeness.of(other) > _TWIN
+                    if other != node and built_like(forest, node, other) > _TWIN
                 ]
                 # A lone value needs more than one neighbour to make a list, as a pair of cells is none.
                 if len(twins) > (len(nodes) == 1) and task.study.template.slot_of(node).repeats:

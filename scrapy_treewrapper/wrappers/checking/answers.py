@@ -46,7 +46,7 @@ def of_own_value(found: Sequence[Found], seen: FieldProfile) -> Features:
     new = new_in(found, seen)
     features: Features = {f"new {name}": 1 for name in new} or {"nothing new": 1}
     # After a single example, much is new.
-    return features | {f"new {name}, several": 2 * (seen.filled >= SEVERAL) for name in new}
+    return features | {f"new {name}, several": 2 if seen.filled >= SEVERAL else 0 for name in new}
 
 
 def new_in(found: Sequence[Found], seen: FieldProfile) -> set[str]:

@@ -14,11 +14,10 @@ from ...documents.text import seen_text
 from ...health.profile import FieldProfile, Profile
 from ...judgement import Features
 from ...values.texts import Text, value_key
-from ...wrappers.paths import LATER, NEXT
 from ..extraction import Column, Extraction, Finding
 from ..grouping import Found
 from ..model import Field, Rule
-from ..paths import OPEN
+from ..paths import LATER, NEXT, OPEN
 from ..reading import Read
 from ..scopes import elements_of, matched, roots_of
 from . import answers

@@ -15,7 +15,7 @@ from ...wrappers.notation import can_be_tested
 from ...wrappers.paths import JSON, WORD_TESTS, Step, Test
 from ..costs import APART, AROUND, MEDIUM, SLIGHT, SMALL, TIE, Grade, cost_of_counting
 from .captions import caption_tests
-from .graded import Feature, graded, wording_of
+from .graded import GradedTest, graded, wording_of
 from .matching import Matcher
 
 _GRADES = {
@@ -57,14 +57,14 @@ class ElementTests:
     def __init__(self, forest: Forest) -> None:
         self.forest = forest
         self.matcher = Matcher(forest)
-        self._named: dict[int, list[Feature]] = {}
-        self._words: dict[int, list[Feature]] = {}
-        self._contents: dict[int, list[Feature]] = {}
+        self._named: dict[int, list[GradedTest]] = {}
+        self._words: dict[int, list[GradedTest]] = {}
+        self._contents: dict[int, list[GradedTest]] = {}
 
-    def of(self, node: int) -> list[Feature]:
+    def of(self, node: int) -> list[GradedTest]:
         return [*self.names(node), *self.words(node), *self.position(node)]
 
-    def names(self, node: int) -> list[Feature]:
+    def names(self, node: int) -> list[GradedTest]:
         """Tests of an element's classes, id and other attributes."""
         if node not in self._named:
             tag = self.forest.tags[node]
@@ -72,13 +72,13 @@ class ElementTests:
             self._named[node] = [one for one in offered if _can_be_written(one.test)]
         return self._named[node]
 
-    def words(self, node: int) -> list[Feature]:
+    def words(self, node: int) -> list[GradedTest]:
         """Tests of the template's own words, in and before an element."""
         if node not in self._words:
             self._words[node] = list(self._worded(node))
         return self._words[node]
 
-    def _worded(self, node: int) -> Iterator[Feature]:
+    def _worded(self, node: int) -> Iterator[GradedTest]:
         tag, element = self.forest.tags[node], self.forest.elements[node]
         if tag in ("h1", "title", "head"):
             return
@@ -94,7 +94,7 @@ class ElementTests:
     def is_lone(self, step: Step) -> bool:
         return len(self.matcher.nodes(step)) < 2
 
-    def position(self, node: int) -> Iterator[Feature]:
+    def position(self, node: int) -> Iterator[GradedTest]:
         tag = self.forest.tags[node]
         if tag == JSON and self.forest.elements[node].get("class"):  # Keys come in any order.
             return
@@ -108,14 +108,14 @@ class ElementTests:
             if 0 < abs(number) <= _FARTHEST_POSITION:
                 yield graded(Test("position", number=number), Grade.ACCIDENT).plus(cost_of_counting(number))
 
-    def contents(self, node: int) -> list[Feature]:
+    def contents(self, node: int) -> list[GradedTest]:
         """Tests for what an element holds."""
         if node not in self._contents:
             self._contents[node] = self._held_by(node)
         return self._contents[node]
 
-    def _held_by(self, node: int) -> list[Feature]:
-        forest, found = self.forest, dict[Test, Feature]()
+    def _held_by(self, node: int) -> list[GradedTest]:
+        forest, found = self.forest, dict[Test, GradedTest]()
         # Plain words in a small box with an e-mail address or a key may well be their owner's name.
         is_personal = forest.text.length(node) < _SMALL_BOX and is_private(forest.text.of(node))
         for inner in range(node + 1, min(forest.ends[node], node + 1 + _LOOKED_AT)):
@@ -137,7 +137,7 @@ class ElementTests:
                 found.setdefault(test, one._replace(test=test))
         return [one._replace(price=one.price.capped()) for one in found.values()]
 
-    def _keys(self, node: int) -> Iterator[Feature]:
+    def _keys(self, node: int) -> Iterator[GradedTest]:
         element = self.forest.elements[node]
         if (key := element.get("class")) and not is_an_id(key):
             # One key can stand at many depths.
@@ -149,7 +149,7 @@ class ElementTests:
         if kind := element.get("type"):
             yield graded(Test("equals", "type", (kind,)), Grade.NAME)
 
-    def _attributes(self, node: int) -> Iterator[Feature]:
+    def _attributes(self, node: int) -> Iterator[GradedTest]:
         element, tag = self.forest.elements[node], self.forest.tags[node]
         for token in re.split(r"[ \t\r\n]+", element.get("class", ""))[:_MAX_CLASSES]:
             if token and token.isprintable():
@@ -169,7 +169,7 @@ class ElementTests:
         for name, value in attributes_of(element)[:_MAX_ATTRIBUTES]:
             yield from self._attribute(tag, name, value)
 
-    def _attribute(self, tag: str, name: str, value: str) -> Iterator[Feature]:
+    def _attribute(self, tag: str, name: str, value: str) -> Iterator[GradedTest]:
         if name != "class":
             is_telling = name.startswith("data-") and tag != "img" and quality_of(name) is Quality.MEANINGFUL
             yield graded(Test("attribute", name), Grade.LOOKS if is_telling else Grade.ACCIDENT)
@@ -204,24 +204,22 @@ class ElementTests:
         return tags
 
 
-def _of_name(test: Test, name: str) -> Feature:
-    feature = graded(test, _GRADES[quality_of(name)])
-    if feature.grade is Grade.NAME and "--" in name:  # By a wide custom, that marks one variant of a thing.
+def _of_name(test: Test, name: str) -> GradedTest:
+    offer = graded(test, _GRADES[quality_of(name)])
+    if offer.grade is Grade.NAME and "--" in name:  # By a wide custom, that marks one variant of a thing.
         return graded(test, Grade.HINT)
-    if feature.grade is Grade.HINT:
-        return feature.plus(SLIGHT)  # It may change with the site's next build.
-    return feature.plus(0, 2) if feature.grade is Grade.NAME and is_commonplace(name) else feature
+    if offer.grade is Grade.HINT:
+        return offer.plus(SLIGHT)  # It may change with the site's next build.
+    return offer.plus(0, 2) if offer.grade is Grade.NAME and is_commonplace(name) else offer
 
 
-def _of_stem(test: Test) -> Feature:
+def _of_stem(test: Test) -> GradedTest:
     """For what stays of a generated name."""
     return graded(test, Grade.NAME).plus(SLIGHT, 1.25)
 
 
-def _best_two(features: list[Feature]) -> list[Feature]:
-    return sorted((f for f in features if f.is_telling and f.test.kind != "column"), key=lambda f: f.price)[
-        :2
-    ]
+def _best_two(offers: list[GradedTest]) -> list[GradedTest]:
+    return sorted((f for f in offers if f.is_telling and f.test.kind != "column"), key=lambda f: f.price)[:2]
 
 
 def _can_be_written(test: Test) -> bool:
