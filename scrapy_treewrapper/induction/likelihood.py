@@ -11,6 +11,7 @@ from operator import eq, itemgetter
 from typing import NamedTuple, TypeAlias
 
 from ..documents.boilerplate import FRAME_TAGS
+from ..documents.page import Element
 from ..health.intruders import intruder_words
 from ..judgement import Features
 from ..judgement.sampling import spread
@@ -215,9 +216,7 @@ class Lookalikes:
             end = self._end_of(node)
             is_small = end - node < _SMALL and not self._are_nested
             neighbours = (element.getprevious(), element.getnext()) if is_small else ()
-            beside = {
-                (_BESIDE, f"{side} {one is not None and one.tag!s}") for side, one in enumerate(neighbours)
-            }
+            beside = {(_BESIDE, f"{side} {_name_of(one)}") for side, one in enumerate(neighbours)}
             start = forest.text.starts[node]
             stop = forest.text.starts[end] if end < forest.ends[node] else forest.text.stops[node]
             pieces = (forest.text.pieces[piece] for piece in forest.text.pieces_between(start, stop)[:40])
@@ -355,6 +354,13 @@ class Lookalikes:
             if named or build:
                 signs.append((named, 1) if named else (build, len(build) / 2))
         return signs
+
+
+def _name_of(neighbour: Element | None) -> str:
+    """A comment's tag is a function, whose address in memory may spell a word such as "ad"."""
+    if neighbour is None:
+        return "#nothing"
+    return neighbour.tag if isinstance(neighbour.tag, str) else "#comment"
 
 
 @lru_cache(maxsize=256)

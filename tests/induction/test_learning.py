@@ -1,6 +1,7 @@
 """What `learn` says about labels that are wrong or weak."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -10,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import scrapy_treewrapper as tw
-from scrapy_treewrapper.induction import induce
+from scrapy_treewrapper.induction import induce, likelihood
 from tests.support.learning import document, example, extract
 
 TEAS = [
@@ -177,6 +178,15 @@ for seed in range(12):
     tw.learn([tw.Example(page.html, page.records[:3], url=page.url) for page in pages]).save(sys.argv[1])
     print(pathlib.Path(sys.argv[1]).read_text())
 """
+
+
+def test_no_address_in_memory_is_taken_for_a_name_of_the_page(monkeypatch):
+    names = []
+    monkeypatch.setattr(likelihood, "intruder_words", lambda name: names.append(name) or frozenset())
+    page = "<ul><li>Kettle</li><li>Whisk</li><li>Oven</li><!-- more --><li>Lid</li></ul>"
+    tw.learn([tw.Example(page, [{"name": "Kettle"}, {"name": "Whisk"}])])
+    assert any("comment" in name.lower() for name in names)
+    assert not any(re.search("0x[0-9a-f]{6}", name) for name in names)
 
 
 def test_learning_is_deterministic(tmp_path):
