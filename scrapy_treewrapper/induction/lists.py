@@ -25,8 +25,8 @@ from .describing.fields import FieldLearner, LearnedField
 from .describing.pricing import PageValues
 from .describing.records import RecordCandidates, RecordPaths, record_paths
 from .lessons import Taught
-from .levels import best_level
-from .record_candidates import candidates_of, share_chances
+from .recognising.candidates import candidates_of, share_chances
+from .recognising.levels import best_level
 from .records import Draft, RecordChoice, Task, learn_record
 from .reviewing.fit import misfit_share
 from .study import Study

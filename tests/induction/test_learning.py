@@ -11,7 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import scrapy_treewrapper as tw
-from scrapy_treewrapper.induction import induce, likelihood
+from scrapy_treewrapper.induction import induce
+from scrapy_treewrapper.induction.recognising import lookalikes
 from tests.support.learning import document, example, extract
 
 TEAS = [
@@ -182,7 +183,7 @@ for seed in range(12):
 
 def test_no_address_in_memory_is_taken_for_a_name_of_the_page(monkeypatch):
     names = []
-    monkeypatch.setattr(likelihood, "intruder_words", lambda name: names.append(name) or frozenset())
+    monkeypatch.setattr(lookalikes, "intruder_words", lambda name: names.append(name) or frozenset())
     page = "<ul><li>Kettle</li><li>Whisk</li><li>Oven</li><!-- more --><li>Lid</li></ul>"
     tw.learn([tw.Example(page, [{"name": "Kettle"}, {"name": "Whisk"}])])
     assert any("comment" in name.lower() for name in names)

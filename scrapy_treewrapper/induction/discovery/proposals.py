@@ -22,7 +22,7 @@ from ..binding.targets import Target
 from ..describing.fields import FieldLearner, LearnedField
 from ..describing.pricing import PageValues
 from ..describing.records import RecordCandidates, record_paths
-from ..likelihood import Lookalikes
+from ..recognising.lookalikes import Lookalikes
 from ..study import Study
 from .findings import MOST_ENTRIES, FoundColumn, Survey
 from .naming import Naming

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from itertools import pairwise
 
-from .. import judgement
-from ..examples.example import dotted_labels
-from ..template.forest import NONE, Forest
-from .describing.records import RecordCandidates
-from .lessons import Lesson, Rejection
-from .likelihood import Lookalikes
-from .study import Study
+from ... import judgement
+from ...examples.example import dotted_labels
+from ...template.forest import NONE, Forest
+from ..describing.records import RecordCandidates
+from ..lessons import Lesson, Rejection
+from ..study import Study
+from .lookalikes import Lookalikes
 
 _NEAR = 4
 

@@ -10,16 +10,16 @@ from functools import cached_property, lru_cache
 from operator import eq, itemgetter
 from typing import NamedTuple, TypeAlias
 
-from ..documents.boilerplate import FRAME_TAGS
-from ..documents.page import Element
-from ..health.intruders import intruder_words
-from ..judgement import Features
-from ..judgement.sampling import spread
-from ..template.builds import build_of, like_parents, likeness_to
-from ..template.families import names_of
-from ..template.forest import NONE
-from ..template.names import Quality, quality_of
-from ..template.slots import Template
+from ...documents.boilerplate import FRAME_TAGS
+from ...documents.page import Element
+from ...health.intruders import intruder_words
+from ...judgement import Features
+from ...judgement.sampling import spread
+from ...template.builds import build_of, like_parents, likeness_to
+from ...template.families import names_of
+from ...template.forest import NONE
+from ...template.names import Quality, quality_of
+from ...template.slots import Template
 
 #: A part of an element's build as a pair of tags or a tag and a class, one of its own names, or a short text.
 _Part: TypeAlias = tuple[str, str]

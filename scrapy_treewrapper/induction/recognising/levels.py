@@ -7,11 +7,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from .costs import LABEL_WRONG, LARGE, LIKELY_ERROR, MEDIUM, SLIGHT, SMALL
-from .describing.pricing import PageValues
-from .describing.records import RecordCandidates, record_paths
-from .lessons import Lesson
-from .study import Study
+from ..costs import LABEL_WRONG, LARGE, LIKELY_ERROR, MEDIUM, SLIGHT, SMALL
+from ..describing.pricing import PageValues
+from ..describing.records import RecordCandidates, record_paths
+from ..lessons import Lesson
+from ..study import Study
 
 
 def best_level(

@@ -1,0 +1,1 @@
+"""Which elements are records, given some that are."""
