@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias, cast
@@ -191,12 +191,6 @@ class Forest:
             found.append(child)
             child = ends[child]
         return found
-
-    def roots(self, scope: int) -> Iterator[int]:
-        node = self.ranges[scope].start
-        while node < self.ranges[scope].stop:
-            yield node
-            node = self.ends[node]
 
     def common_ancestor(self, nodes: Iterable[int]) -> int:
         nodes = list(nodes)

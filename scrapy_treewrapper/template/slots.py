@@ -5,7 +5,7 @@ Slots are opened from the top and only on demand, so a question about one field 
 
 from __future__ import annotations
 
-from collections.abc import Container, Hashable, Iterator
+from collections.abc import Container, Hashable
 from functools import cached_property
 
 from .families import Family, families_of
@@ -79,10 +79,3 @@ class Template:
         for inner in reversed([node, *self.forest.ancestors(node)][:-1]):
             slot = slot.slot_of(inner, inner in entries)
         return slot
-
-    def slots(self) -> Iterator[Slot]:
-        """All of them, each before those inside it."""
-        pending = [self.root]
-        while pending:
-            yield (slot := pending.pop())
-            pending += reversed(slot.children())

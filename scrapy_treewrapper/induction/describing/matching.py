@@ -10,7 +10,7 @@ import numpy as np
 from ...documents.page import attributes_of
 from ...documents.text import seen_text
 from ...health.shapes import form_of
-from ...template.forest import NONE, Forest, Mask, Nodes
+from ...template.forest import NONE, Forest, Nodes
 from ...values.texts import folded, offsets_of
 from ...wrappers.checks import cell_finder, check_of, respelled
 from ...wrappers.paths import Step, Test
@@ -24,7 +24,6 @@ class Matcher:
         self._nodes: dict[Step, Nodes] = {}
         self._attributes: dict[str, dict[tuple[str, ...], list[int]]] = {}
         self._forms: dict[int, str] = {}
-        self._under: dict[str, Nodes] = {}
 
     def nodes(self, step: Step) -> Nodes:
         """In page order, for a step of at most one test, which is not negated."""
@@ -32,11 +31,6 @@ class Matcher:
             found = self._passing(step.tag, step.tests[0]) if step.tests else self.forest.with_tag(step.tag)
             self._nodes[step] = np.asarray(found, dtype=np.intp)
         return self._nodes[step]
-
-    def mask(self, step: Step) -> Mask:
-        mask = np.zeros(len(self.forest.elements) + 1, dtype=bool)
-        mask[self.nodes(step)] = True
-        return mask
 
     def form(self, node: int) -> str:
         if node not in self._forms:
