@@ -31,7 +31,7 @@ def unfinished(encoding, data):
 
 
 def finished(encoding, data):
-    zstd = _first_installed("compression.zstd", "backports.zstd", "zstandard")
+    zstd = _first_installed("compression.zstd", "backports.zstd")
     return {"gzip": gzip, "deflate": zlib, "br": brotli, "zstd": zstd}[encoding].compress(data)
 
 

@@ -26,7 +26,6 @@ from ..crawling.fetching.pagefiles import is_saved_page, is_url, read_page
 from ..errors import LabelError, PageError, StoredFileError
 from ..labeller.api import Api
 from ..labeller.examples import marks_from
-from ..labeller.fetching import save_page
 from ..labeller.resuming import State
 from ..labeller.server import LabelServer
 from ..labeller.sheet import Sheet
@@ -38,7 +37,8 @@ from ..wrappers.base import WRAPPER_FILE
 from ..wrappers.urls import UrlPatterns
 from .arguments.curl import address_in_curl
 from .arguments.outputs import check_output
-from .arguments.pages import Downloader, add_url_pattern_argument, download_missing, page_names
+from .arguments.pages import Downloader, add_url_pattern_argument, download_missing, page_names, save_page
+from .new_process import in_new_process
 from .reports.fit import settings_lines
 from .reports.terminal import progress, report
 
@@ -168,7 +168,7 @@ def _fetched(folder: Path, settings: Settings, url: str) -> Sheet:
         raise PageError(f"Cannot download {url}: an address must start with http:// or https://.")
     entry = LabelEntry(url, origin=url)
     if not os.path.exists(entry.path(folder)):
-        save_page(url, folder / SAVED_PAGES, settings)
+        in_new_process(save_page, settings, url, folder / SAVED_PAGES)
     return Sheet(_keyless_name(entry, folder), entry.read_page(folder))
 
 

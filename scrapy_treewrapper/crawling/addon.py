@@ -2,50 +2,64 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
 from .exporters.formats import EXPORTERS
-from .middlewares.downloads import BOUNDS_PRIORITY, SECRETS_PRIORITY, SENT_BODY_PRIORITY
 from .sessions.curl import CURL_FILE
-from .sessions.middlewares import EXPIRY_PRIORITY, LENDING_PRIORITY
 from .settings.options import check_names
 from .tracebacks import hide_tracebacks_of_bad_input
 
+_SPIDER, _DOWNLOADER, _PIPELINE = "SPIDER_MIDDLEWARES", "DOWNLOADER_MIDDLEWARES", "ITEM_PIPELINES"
 _WITH_WRAPPERS = ("TREEWRAPPER_WRAPPERS",)
-# Each component: its list, its class, its priority, and the settings that enable it (none: always on).
-_COMPONENTS: tuple[tuple[str, str, int, tuple[str, ...]], ...] = (
+_WITH_A_TOPIC = tuple(
+    f"TREEWRAPPER_TOPIC{end}" for end in ("", "_CLASS", "_THRESHOLD", "_MATCH_FIELD", "_QUERY_FIELD")
+)
+
+
+class _Part(NamedTuple):
+    #: The setting that lists it.
+    kind: str
+    path: str
+    priority: int
+    #: The settings that enable it. With none, it is always on.
+    switches: tuple[str, ...] = ()
+
+    def enable(self, settings: BaseSettings) -> None:
+        component = load_object(f"{__package__}.{self.path}")
+        settings.setdefault_in_component_priority_dict(self.kind, component, self.priority)
+
+
+#: The downloads of the commands have these too.
+DOWNLOAD_PARTS = (
+    # After Scrapy's check of allowed_domains, and before that of robots.txt.
+    _Part(_DOWNLOADER, "middlewares.downloads.BoundsMiddleware", 55, _WITH_WRAPPERS),
+    # After the default headers are added, and before the cookies of the request's own host are.
+    _Part(_DOWNLOADER, "middlewares.downloads.SecretsMiddleware", 510, _WITH_WRAPPERS),
+    # Before decompression, on a response's way to the spider.
+    _Part(_DOWNLOADER, "middlewares.downloads.SentBodyMiddleware", 595, _WITH_WRAPPERS),
+    # After Scrapy's cookies. On the way back that is before redirects and retries copy a request.
+    _Part(_DOWNLOADER, "sessions.middlewares.LendingMiddleware", 710, (CURL_FILE,)),
+    # After redirects and decompression, on a response's way to the spider.
+    _Part(_DOWNLOADER, "sessions.middlewares.ExpiryMiddleware", 560, (CURL_FILE,)),
+)
+_CRAWL_PARTS = (
     # Nearer to the spider than Scrapy's own, so that our requests get their depth and Referer.
-    ("SPIDER_MIDDLEWARES", "middlewares.extract.ExtractMiddleware", 950, ()),
-    ("DOWNLOADER_MIDDLEWARES", "middlewares.downloads.BoundsMiddleware", BOUNDS_PRIORITY, _WITH_WRAPPERS),
-    ("DOWNLOADER_MIDDLEWARES", "middlewares.downloads.SecretsMiddleware", SECRETS_PRIORITY, _WITH_WRAPPERS),
-    (
-        "DOWNLOADER_MIDDLEWARES",
-        "middlewares.downloads.SentBodyMiddleware",
-        SENT_BODY_PRIORITY,
-        _WITH_WRAPPERS,
-    ),
-    ("DOWNLOADER_MIDDLEWARES", "sessions.middlewares.LendingMiddleware", LENDING_PRIORITY, (CURL_FILE,)),
-    ("DOWNLOADER_MIDDLEWARES", "sessions.middlewares.ExpiryMiddleware", EXPIRY_PRIORITY, (CURL_FILE,)),
-    # After retries, redirects and decompression.
-    ("DOWNLOADER_MIDDLEWARES", "middlewares.sample.SampleMiddleware", 540, ("TREEWRAPPER_SAMPLE_DIR",)),
-    # Last of all, to see a response as the spider will.
-    ("DOWNLOADER_MIDDLEWARES", "middlewares.repair.RepairMiddleware", 10, ("TREEWRAPPER_REPAIR",)),
-    ("DOWNLOADER_MIDDLEWARES", "middlewares.failures.FailureMiddleware", 5, _WITH_WRAPPERS),
-    ("SPIDER_MIDDLEWARES", "middlewares.focus.FocusMiddleware", 940, ("TREEWRAPPER_FOCUS",)),
+    _Part(_SPIDER, "middlewares.extract.ExtractMiddleware", 950),
+    _Part(_SPIDER, "middlewares.focus.FocusMiddleware", 940, ("TREEWRAPPER_FOCUS",)),
     # Far from the spider, to see items as the user's own middlewares leave them.
-    ("SPIDER_MIDDLEWARES", "middlewares.classify.ClassifyMiddleware", 60, ("TREEWRAPPER_CLASSIFIER",)),
+    _Part(_SPIDER, "middlewares.classify.ClassifyMiddleware", 60, ("TREEWRAPPER_CLASSIFIER",)),
+    # After retries, redirects and decompression.
+    _Part(_DOWNLOADER, "middlewares.sample.SampleMiddleware", 540, ("TREEWRAPPER_SAMPLE_DIR",)),
+    # Last of all, to see a response as the spider will.
+    _Part(_DOWNLOADER, "middlewares.repair.RepairMiddleware", 10, ("TREEWRAPPER_REPAIR",)),
+    _Part(_DOWNLOADER, "middlewares.failures.FailureMiddleware", 5, _WITH_WRAPPERS),
     # Before any pipeline that may copy an item, since its page is looked up by identity.
-    ("ITEM_PIPELINES", "pipelines.classify.ClassifyPipeline", 20, ("TREEWRAPPER_CLASSIFIER",)),
-    (
-        "ITEM_PIPELINES",
-        "pipelines.topic.TopicPipeline",
-        30,
-        tuple(
-            f"TREEWRAPPER_TOPIC{end}" for end in ("", "_CLASS", "_THRESHOLD", "_MATCH_FIELD", "_QUERY_FIELD")
-        ),
-    ),
-    ("ITEM_PIPELINES", "pipelines.rewrite.RewritePipeline", 40, ("TREEWRAPPER_REWRITE",)),
+    _Part(_PIPELINE, "pipelines.classify.ClassifyPipeline", 20, ("TREEWRAPPER_CLASSIFIER",)),
+    _Part(_PIPELINE, "pipelines.topic.TopicPipeline", 30, _WITH_A_TOPIC),
+    _Part(_PIPELINE, "pipelines.rewrite.RewritePipeline", 40, ("TREEWRAPPER_REWRITE",)),
 )
 
 
@@ -55,10 +69,9 @@ class Addon:
     def update_settings(self, settings: BaseSettings) -> None:
         hide_tracebacks_of_bad_input()
         check_names(settings)
-        for components, path, priority, switches in _COMPONENTS:
-            if not switches or any(settings.get(switch) for switch in switches):
-                component = load_object(f"{__package__}.{path}")
-                settings.setdefault_in_component_priority_dict(components, component, priority)
+        for part in (*DOWNLOAD_PARTS, *_CRAWL_PARTS):
+            if not part.switches or any(map(settings.get, part.switches)):
+                part.enable(settings)
         for feed_format, path in EXPORTERS.items():
             if feed_format not in settings["FEED_EXPORTERS"]:
                 settings["FEED_EXPORTERS"][feed_format] = path

@@ -6,12 +6,12 @@ import json
 import os
 import secrets
 import shutil
-from collections.abc import Callable, Container
-from contextlib import suppress
+from collections.abc import Callable, Container, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import IO, Any, TypeAlias
 
 from ..errors import StoredFileError
 
@@ -112,26 +112,33 @@ def _flat(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, allow_nan=False)
 
 
-def write_atomically(path: PathLike, data: bytes) -> None:
-    """Write all of `data` or nothing: a failure or Ctrl-C leaves an existing file as it was."""
-    target = Path(os.path.realpath(path))
-    if target.exists() and not target.is_file():
-        raise StoredFileError(f"Cannot write {path}: it is not a regular file. Give a file name.")
+@contextmanager
+def replacing(target: Path) -> Iterator[IO[bytes]]:
+    """A file that takes the place of `target` once it is whole. A failure or Ctrl-C leaves that as it was."""
     draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
         with open(draft, "xb") as file:
-            file.write(data)
+            if target.exists():
+                shutil.copymode(target, draft)
+            yield file
             file.flush()
             os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
         os.replace(draft, target)
-    except OSError as error:
-        raise StoredFileError(f"Cannot write {path}: {error.strerror}.") from None
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def write_atomically(path: PathLike, data: bytes) -> None:
+    target = Path(os.path.realpath(path))
+    if target.exists() and not target.is_file():
+        raise StoredFileError(f"Cannot write {path}: it is not a regular file. Give a file name.")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(target) as file:
+            file.write(data)
+    except OSError as error:
+        raise StoredFileError(f"Cannot write {path}: {error.strerror}.") from None
 
 
 def save_with_backup(write: Callable[[PathLike], None], path: PathLike) -> Path | None:

@@ -145,6 +145,12 @@ def download_missing(entries: Sequence[LabelEntry], folder: Path, downloader: Do
         raise PageError("\n".join(failures))
 
 
+def save_page(settings: Settings, url: str, folder: Path) -> None:
+    if isinstance(response := fetch([url], settings)[url], PageError):
+        raise response
+    save_response(response, folder, url)
+
+
 def bypass_cache(settings: Settings) -> None:
     """For mending: the project's HTTP cache would serve the old design."""
     if not given_on_command_line(settings, "HTTPCACHE_ENABLED"):

@@ -25,8 +25,8 @@ from ..arguments.starts import Start
 from ..first_look.downloads import FirstLook, SiteSeen
 from ..first_look.next_page import proof_lines
 from ..first_look.suggesting import Suggestion, as_seen, checked, chosen, suggestions
+from ..new_process import in_new_process
 from ..reports.terminal import counted, report
-from .new_process import in_new_process
 from .sites import SITE_FIELD, by_site
 
 #: They are downloaded twice: to find the records, and again in the crawl.

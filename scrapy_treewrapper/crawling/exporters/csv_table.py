@@ -5,13 +5,13 @@ from __future__ import annotations
 import codecs
 import io
 import os
-import shutil
-import tempfile
 from collections import deque
-from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing, suppress
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from pathlib import Path
 from typing import IO, Any
 
+from ...storage.files import replacing
 from ..notices import logger
 from .csv_text import Dialect, Line, widen
 from .storage import has_failed
@@ -27,11 +27,8 @@ class CsvTable:
         self, file: IO[bytes], stream: io.TextIOWrapper, has_header: bool, options: dict[str, Any]
     ) -> None:
         self._file, self._stream, self._path = file, stream, path_of(file)
-        self._has_header, self._encoding, self._errors = (
-            has_header,
-            stream.encoding,
-            stream.errors or "strict",
-        )
+        self._has_header = has_header
+        self._encoding, self._errors = stream.encoding, stream.errors or "strict"
         self.dialect = Dialect(options)
         self.titles: list[str] = []
         #: How many of the titles the file's header has.
@@ -128,30 +125,20 @@ class CsvTable:
             return next((line.cells for line in lines if line.cells), [])
 
     def _replace_with_widened(self, path: str, missing: str) -> None:
-        """Until the copy is whole and on the disk, the file itself is not touched."""
         try:
-            folder, name = os.path.split(path)
-            descriptor, draft = tempfile.mkstemp(".tmp", f".{name[:40]}.", folder)
-            try:
-                with open(descriptor, "wb") as file:
-                    self._write_widened(self._lines(), file)
-                    os.fsync(descriptor)
-                shutil.copymode(path, draft)
+            with replacing(Path(path)) as file:
+                self._write_widened(file)
                 self._file.close()  # Windows does not replace an open file.
-                os.replace(draft, path)
-            finally:
-                with suppress(OSError):
-                    os.unlink(draft)
         except (OSError, UnicodeError) as error:
             reason = getattr(error, "strerror", None) or error
             raise OSError(
                 f"{reason}. Its rows are kept, but its header lacks the last columns: {missing}"
             ) from None
 
-    def _write_widened(self, lines: Iterator[Line], file: IO[bytes]) -> None:
+    def _write_widened(self, file: IO[bytes]) -> None:
         stream = self._as_text(file)
         try:
-            stream.writelines(widen(lines, self.titles, self.dialect))
+            stream.writelines(widen(self._lines(), self.titles, self.dialect))
         finally:
             stream.detach()
 

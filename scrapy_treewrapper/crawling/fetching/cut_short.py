@@ -109,21 +109,17 @@ def _unpacked(encoding: str, data: bytes) -> bytes | None:
             with suppress(zlib.error):
                 return zlib.decompress(data)
             return zlib.decompress(data, -zlib.MAX_WBITS)
-        if encoding == "br" and (brotli := _first_installed("brotli", "brotlicffi")):
-            return bytes(brotli.decompress(data))
-        if encoding == "zstd" and (zstd := _first_installed("compression.zstd", "backports.zstd")):
-            return bytes(zstd.decompress(data))
-        if encoding == "zstd" and (zstd := _first_installed("zstandard")):
-            stream = zstd.ZstdDecompressor().decompressobj()
-            data = stream.decompress(data)
-            return data if stream.eof else None
+        if encoding == "br":
+            return bytes(_first_installed("brotli", "brotlicffi").decompress(data))
+        if encoding == "zstd":
+            return bytes(_first_installed("compression.zstd", "backports.zstd").decompress(data))
     except Exception:  # Each compression library has errors of its own.
         return None
     return data
 
 
 def _first_installed(*names: str) -> Any:
-    """Which library Scrapy has brought along depends on its version and on Python's."""
+    """Scrapy needs one of them. Which one depends on the Python that it runs on."""
     for name in names:
         with suppress(ImportError):
             return import_module(name)

@@ -13,17 +13,9 @@ from twisted.python.failure import Failure
 
 from ...documents.page import MAX_PAGE_BYTES
 from ...errors import PageError
+from ..addon import DOWNLOAD_PARTS
 from ..following.links import OURS, as_call
-from ..middlewares.downloads import (
-    BOUNDS_PRIORITY,
-    SECRETS_PRIORITY,
-    SENT_BODY_PRIORITY,
-    BoundsMiddleware,
-    SecretsMiddleware,
-    SentBodyMiddleware,
-)
 from ..sessions.curl import CURL_FILE, call_to
-from ..sessions.middlewares import EXPIRY_PRIORITY, LENDING_PRIORITY, ExpiryMiddleware, LendingMiddleware
 from .cut_short import why_cut_short
 from .pagefiles import is_url
 from .responses import (
@@ -82,7 +74,7 @@ def download(
             results[url] = error
     if requests:
         crawler = run_spider(
-            _Downloader,
+            _DownloadSpider,
             _for_downloading(settings),
             lambda crawler: watch(crawler, len(results)),
             requests=requests,
@@ -93,8 +85,8 @@ def download(
         )
         if was_interrupted(crawler):
             raise KeyboardInterrupt
-    for fault in errors:
-        raise fault
+    if errors:
+        raise errors[0]
     dropped = "a component of the project dropped the request. Add -L DEBUG to see which."
     return {url: _error(url, dropped) for url in wanted} | results
 
@@ -112,7 +104,7 @@ def _error(url: str, reason: str) -> PageError:
     return PageError(f"Cannot download {url}: {reason}")
 
 
-class _Downloader(Spider):
+class _DownloadSpider(Spider):
     name = "treewrapper"
     any_text: bool
     follow: Follower | None
@@ -172,14 +164,8 @@ class _DownloadOnly:
                 "scrapy.extensions.closespider.CloseSpider": None,
             }
         )
-        for middleware, priority in (
-            (BoundsMiddleware, BOUNDS_PRIORITY),
-            (SecretsMiddleware, SECRETS_PRIORITY),
-            (SentBodyMiddleware, SENT_BODY_PRIORITY),
-            (LendingMiddleware, LENDING_PRIORITY),
-            (ExpiryMiddleware, EXPIRY_PRIORITY),
-        ):
-            settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", middleware, priority)
+        for part in DOWNLOAD_PARTS:
+            part.enable(settings)
         limit = min(settings.getint("DOWNLOAD_MAXSIZE") or MAX_PAGE_BYTES, MAX_PAGE_BYTES)
         settings.set("DOWNLOAD_MAXSIZE", limit, _ABOVE_ALL)
 

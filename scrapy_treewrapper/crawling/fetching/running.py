@@ -56,7 +56,7 @@ def run_spider(
             task = reactorless.crawl(crawler, **arguments)
             reactorless.start(install_signal_handlers=handle_signals)
             errors.append(KeyboardInterrupt() if task.cancelled() else task.exception())
-    for error in filter(None, errors):
+    if error := next(filter(None, errors), None):
         raise error
     return crawler
 

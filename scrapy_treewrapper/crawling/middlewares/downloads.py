@@ -23,13 +23,6 @@ from ..following.links import (
     site_of,
 )
 
-#: After Scrapy's check of allowed_domains, and before that of robots.txt.
-BOUNDS_PRIORITY = 55
-#: After the default headers are added, and before the cookies of the request's own host are.
-SECRETS_PRIORITY = 510
-#: Before decompression, on a response's way to the spider.
-SENT_BODY_PRIORITY = 595
-
 
 class BoundsMiddleware(Component):
     """Keeps the requests that we make within allowed_domains and robots.txt."""

@@ -21,11 +21,6 @@ from ..fetching.responses import SIGNED_OUT
 from ..following.links import is_same_site
 from .curl import saved_request
 
-#: After Scrapy's cookies. On the way back that is before redirects and retries copy a request.
-LENDING_PRIORITY = 710
-#: After redirects and decompression, on a response's way to the spider.
-EXPIRY_PRIORITY = 560
-
 _OWN_HEADERS = "_treewrapper_own_headers"
 #: These describe the saved request, and would be wrong for another kind of page.
 _OF_ONE_KIND = re.compile(r"accept|referer|x-requested-with|sec-fetch-.*")
@@ -81,9 +76,7 @@ class ExpiryMiddleware(_WithSession):
             return response
         if response.status in _REFUSALS:
             return response.replace(flags=[*response.flags, SIGNED_OUT])
-        is_sent_to_sign_in = bool(_SIGN_IN_ADDRESS.search(response.url)) and not _SIGN_IN_ADDRESS.search(
-            asked
-        )
+        is_sent_to_sign_in = _SIGN_IN_ADDRESS.search(response.url) and not _SIGN_IN_ADDRESS.search(asked)
         if is_sent_to_sign_in or (isinstance(response, TextResponse) and _asks_for_a_login(response)):
             return response.replace(status=401, flags=[*response.flags, SIGNED_OUT])
         return response

@@ -1,4 +1,4 @@
-"""Scrapy can run only once in a process, so a command that downloads and then crawls needs a second one."""
+"""Scrapy can run only once in a process, so each download after the first needs a new one."""
 
 from __future__ import annotations
 
@@ -11,14 +11,14 @@ from typing import Any, TypeVar, cast
 from scrapy.settings import BaseSettings
 from scrapy.utils.project import get_project_settings
 
-from ...crawling.fetching.running import given_on_command_line
-from ...errors import PageError, TreeWrapperError
+from ..crawling.fetching.running import given_on_command_line
+from ..errors import PageError, TreeWrapperError
 
 T = TypeVar("T")
 
 
 def in_new_process(job: Callable[..., T], settings: BaseSettings, *arguments: Any) -> T:
-    """What `job(settings, *arguments)` returns. Ctrl-C ends it at once, so it must write no file."""
+    """What `job(settings, *arguments)` returns. Ctrl-C ends it at once, so it must write atomically."""
     # A project's settings can hold anything, so that process reads them itself.
     overrides = {str(name): settings[name] for name in settings if given_on_command_line(settings, str(name))}
     context = multiprocessing.get_context("spawn")
