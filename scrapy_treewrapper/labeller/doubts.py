@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..errors import TreeWrapperError
 from ..examples.example import dotted_labels
-from ..health.notices import says_nothing_found, visible_text
+from ..health.diagnosis import says_it_is_empty
 from ..health.problems import RECORD_DOUBTFUL, RECORD_MISSED, VALUE_DISPUTED, VALUE_MISSED, VALUE_UNUSUAL
 from ..wrappers import Wrapper
 from ..wrappers.base import Record
@@ -102,7 +102,7 @@ def _contradictions(preview: Preview, index: int) -> Iterator[Doubt]:
 
 def _suspicions(preview: Preview, wrapper: Wrapper, index: int) -> Iterator[Doubt]:
     records = [match.record for match in preview.matches(index)]
-    if not records and says_nothing_found(visible_text(preview.sheets[index].page)):
+    if not records and says_it_is_empty(preview.sheets[index].page, wrapper.setting.profile):
         return
     names = {dotted(name): name for name in preview.marks.fields}
     # The wrapper's own check of empty fields relaxes as soon as an example lacks one, so it is made here.

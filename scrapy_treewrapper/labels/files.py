@@ -15,6 +15,7 @@ from scrapy.http import HtmlResponse
 from ..crawling.fetching.pagefiles import save_response
 from ..errors import LabelError
 from ..examples.example import Example
+from ..examples.stored_places import as_list
 from ..privacy.masking import masked
 from ..storage.files import PathLike, to_json, write_atomically
 from .cell_types import Rows
@@ -137,6 +138,4 @@ def _merge(entry: LabelEntry, first: LabelEntry) -> None:
     first.complete |= entry.complete
     first.rejected_records += entry.rejected_records
     for name, values in entry.rejected_values.items():
-        known = first.rejected_values.get(name)
-        both_lists = isinstance(known, list) and isinstance(values, list)
-        first.rejected_values[name] = [*(known or []), *values] if both_lists else values
+        first.rejected_values[name] = [*as_list(first.rejected_values.get(name)), *as_list(values)]

@@ -95,3 +95,9 @@ def test_closing_a_page_can_be_undone_and_keeps_labels(desk):
         desk.do("close_page")
     assert (desk.on(1).do("close_page").amber, desk.ask("state")["page"]) == ([], 0)
     assert (desk.ask("undo")["page"], desk.amber) == (1, [1])
+
+
+def test_a_notice_that_every_page_has_does_not_excuse_a_page_without_records(desk):
+    notice = "<footer>No results? Ask us.</footer>"
+    desk = desk(shop() + notice, shop([]) + notice, shop([], "<p>We found no products.</p>") + notice)
+    assert desk.with_titles().amber == [1]

@@ -235,3 +235,10 @@ VALUES = st.recursive(
 @given(st.lists(st.dictionaries(KEYS, VALUES, max_size=2), min_size=1, max_size=2))
 def test_any_values_for_the_keys(folder, entries):
     gives_examples_or_our_error(folder, json.dumps([{"page": "a.html", "records": [], **e} for e in entries]))
+
+
+@pytest.mark.parametrize(("first", "second"), [("Ad", "Spam"), (["Ad"], "Spam"), ("Ad", ["Spam"])])
+def test_a_later_entry_adds_to_the_rejected_values_of_its_page(folder, first, second):
+    entries = [{"page": "a.html", "rejected_values": {"title": values}} for values in (first, second)]
+    [example] = read(folder, json.dumps(entries))
+    assert example.rejected_values == {"title": ["Ad", "Spam"]}

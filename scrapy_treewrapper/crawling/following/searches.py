@@ -12,7 +12,7 @@ from scrapy.http import Response
 from ...documents.page import Page, as_page
 from ...errors import TreeWrapperError
 from ...forms.searching import search_on
-from ...health.notices import says_nothing_found, visible_text
+from ...health.notices import notices_of_emptiness, visible_text
 from ..reading.catalogue import CHOICE
 from .links import CONSTANTS, SEARCH, link_encoding, request_for
 from .progress import PROGRESS
@@ -46,7 +46,8 @@ def search_request(
     for key in (CHOICE, PROGRESS):  # These were for the form's own page.
         request.meta.pop(key, None)
     mentions = _mentions(page, query) if search.may_need_script else -1
-    request.meta[SEARCH] = () if search.is_shown else (query, _digest_of(page), mentions)
+    of_the_form = (query, _digest_of(page), mentions, sorted(notices_of_emptiness(page)))
+    request.meta[SEARCH] = () if search.is_shown else of_the_form
     request.meta[CONSTANTS] = {QUERY_FIELD: query}
     request.meta.update(meta or {})
     request.headers.update(headers or {})
@@ -57,10 +58,11 @@ def why_unheeded(response: Response) -> str | None:
     """Where a script does the searching, the form leads to its own page again, whose list is no result."""
     if not response.meta.get(SEARCH):
         return None
-    (query, digest, mentions), page = response.meta[SEARCH], as_page(response)
-    # An advert can change the page's text, so a doubtful form must show its words, or lead elsewhere.
+    (query, digest, mentions, idle_notices), page = response.meta[SEARCH], as_page(response)
+    # An advert can change the page's text, so a doubtful form must show its words, lead elsewhere, or say
+    # that nothing was found. A notice that the form's own page had says nothing about this search.
     is_no_echo = _mentions(page, query) == mentions and "redirect_urls" not in response.meta
-    if digest != _digest_of(page) and (not is_no_echo or says_nothing_found(visible_text(page))):
+    if digest != _digest_of(page) and (not is_no_echo or notices_of_emptiness(page).difference(idle_notices)):
         return None
     return (
         f'The search for "{query}" gave the page with the form again, so it seems to need JavaScript. Search '
