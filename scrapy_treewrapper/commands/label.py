@@ -31,7 +31,7 @@ from ..labeller.server import LabelServer
 from ..labeller.sheet import Sheet
 from ..labeller.workspace import Workspace
 from ..labels.entry import SAVED_PAGES, LabelEntry
-from ..labels.files import JSON_SUFFIXES, read_entries
+from ..labels.files import JSON_SUFFIXES, SPREADSHEET_SUFFIXES, read_entries
 from ..privacy.masking import masked
 from ..wrappers.base import WRAPPER_FILE
 from ..wrappers.urls import UrlPatterns
@@ -50,7 +50,6 @@ scrapy treewrapper label shop.jsonl -o wrappers/shop.json
 
 DEFAULT_LABELS = Path("labels.jsonl")
 MAX_UNLABELLED = 100
-_SPREADSHEETS = (".csv", ".tsv")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -179,14 +178,14 @@ def _keyless_name(entry: LabelEntry, folder: Path) -> str:
 
 
 def _is_label_file(name: str) -> bool:
-    return not is_url(name) and name.lower().endswith((*JSON_SUFFIXES, *_SPREADSHEETS))
+    return not is_url(name) and name.lower().endswith((*JSON_SUFFIXES, *SPREADSHEET_SUFFIXES))
 
 
 def _writable(source: Path) -> Path:
     """Where the labels go. A spreadsheet cannot hold counter-examples, so it is continued as JSON Lines."""
     if not _is_label_file(source.name):
         raise UsageError(f"a label file's name ends in .jsonl, .json or .csv, and {source} does not")
-    if source.suffix.lower() not in _SPREADSHEETS:
+    if source.suffix.lower() not in SPREADSHEET_SUFFIXES:
         return source
     continued = source.with_suffix(".jsonl")
     if continued.exists():

@@ -18,7 +18,7 @@ from ..crawling.settings.relevance import topic_fields
 from ..errors import PageError, TreeWrapperError
 from ..labels.feed import MAX_FEED_BYTES
 from ..labels.json_objects import json_objects, looks_like_json
-from ..labels.text import decoded, read_bytes
+from ..labels.text import read_text
 from ..relevance.items import item_vector
 from ..relevance.options import text_list
 from ..relevance.topics import Topic, topic_of_query
@@ -86,7 +86,7 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
 
 
 def _items(path: str) -> list[_Line]:
-    text = decoded(read_bytes(path, "feed", MAX_FEED_BYTES), path)
+    text = read_text(path, "feed", MAX_FEED_BYTES)
     if text.strip() and not looks_like_json(text):
         raise TreeWrapperError(f"{path} is not JSON or JSON Lines. Crawl with -O items.jsonl to rank later.")
     try:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from typing import Any, TypeAlias
 
@@ -100,6 +100,16 @@ def dotted_labels(record: LabelledRecord, prefix: str = "") -> Iterator[tuple[st
             yield prefix + name, label
         for inner in records_in(value):
             yield from dotted_labels(inner, f"{prefix}{name}.")
+
+
+def labels_of(examples: Iterable[Example]) -> Iterator[tuple[str, Label]]:
+    """The `dotted_labels` of all their records."""
+    return (pair for example in examples for record in example.records for pair in dotted_labels(record))
+
+
+def labelled_fields(examples: Iterable[Example]) -> list[str]:
+    """The dotted names of the fields that have a label."""
+    return list(dict(labels_of(examples)))
 
 
 def changed(

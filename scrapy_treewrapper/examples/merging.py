@@ -40,11 +40,11 @@ def merged(examples: Sequence[Example]) -> list[Example]:
 
 def joined(example: Example, starts: list[int]) -> Example:
     """`example`, whose records were written in parts that begin at `starts`, without those said twice."""
-    written = _records_of(example, example.places)
+    placed = _records_of(example, example.places)
     merger = _Merger(example.page, refuses=False)
-    records = written[: starts[0]]
-    for start, stop in zip(starts, [*starts[1:], len(written)], strict=True):
-        records = merger.lists(records, written[start:stop])
+    records = placed[: starts[0]]
+    for start, stop in zip(starts, [*starts[1:], len(placed)], strict=True):
+        records = merger.lists(records, placed[start:stop])
     return _with_records(example, records)
 
 
@@ -54,7 +54,7 @@ def contradiction(cause: str, *records: LabelledRecord) -> LabelError:
 
 
 @dataclass
-class _Written:
+class _PlacedRecord:
     """A record at any level, with where it was written and where its labels were pointed out."""
 
     record: LabelledRecord
@@ -70,31 +70,33 @@ class _Written:
     def claims(self) -> set[_Claim]:
         return self.values | {(name, None) for name, value in self.record.items() if value in (None, [])}
 
-    def inner(self, name: str) -> list[_Written]:
+    def inner(self, name: str) -> list[_PlacedRecord]:
         records = records_in(self.record.get(name))
         places = {key[1:]: found for key, found in self.places.items() if key[0] == name and len(key) > 1}
-        return _written(records, [self.origin] * len(records), places)
+        return _placed_records(records, [self.origin] * len(records), places)
 
 
-def _written(records: list[LabelledRecord], origins: list[str], places: _Places) -> list[_Written]:
-    written = [_Written(record, origin, {}) for record, origin in zip(records, origins, strict=True)]
+def _placed_records(
+    records: list[LabelledRecord], origins: list[str], places: _Places
+) -> list[_PlacedRecord]:
+    placed = [_PlacedRecord(record, origin, {}) for record, origin in zip(records, origins, strict=True)]
     for (number, *key), found in places.items():
-        if isinstance(number, int) and number < len(written):
-            written[number].places[tuple(key)] = found
-    return written
+        if isinstance(number, int) and number < len(placed):
+            placed[number].places[tuple(key)] = found
+    return placed
 
 
-def _records_of(example: Example, places: Places) -> list[_Written]:
+def _records_of(example: Example, places: Places) -> list[_PlacedRecord]:
     origins = [example.origin_of(number) for number in range(len(example.records))]
-    return _written(example.records, origins, places.labels)
+    return _placed_records(example.records, origins, places.labels)
 
 
-def _with_records(example: Example, records: list[_Written]) -> Example:
+def _with_records(example: Example, records: list[_PlacedRecord]) -> Example:
     changed = copy(example)
-    changed.records = [written.record for written in records]
-    changed.record_origins = [written.origin for written in records]
+    changed.records = [placed.record for placed in records]
+    changed.record_origins = [placed.origin for placed in records]
     changed.places = Places(
-        {(n, *key): found for n, written in enumerate(records) for key, found in written.places.items()},
+        {(n, *key): found for n, placed in enumerate(records) for key, found in placed.places.items()},
         dict(example.places.rejected_records),
         dict(example.places.rejected_values),
     )
@@ -117,7 +119,7 @@ class _Merger:
                 raise contradiction(
                     f'{whole.origin} is "complete", but {extra[0].origin if extra else part.origin} '
                     "gives the same page another record",
-                    *(written.record for written in extra[:1]),
+                    *(placed.record for placed in extra[:1]),
                 )
         both = _with_records(one, records)
         both.complete, both.next_page = one.complete or other.complete, one.next_page or other.next_page
@@ -132,29 +134,31 @@ class _Merger:
             both.places.rejected_values[name, len(one.rejected_values.get(name, ())) + number] = element
         return both
 
-    def lists(self, old: list[_Written], new: list[_Written], is_closed: bool = False) -> list[_Written]:
+    def lists(
+        self, old: list[_PlacedRecord], new: list[_PlacedRecord], is_closed: bool = False
+    ) -> list[_PlacedRecord]:
         """`old` with the records of `new` merged in. With `is_closed`, one of them lists every record."""
         holders: dict[_Claim, list[int]] = defaultdict(list)
-        for number, written in enumerate(old):
-            for value in written.values:
+        for number, placed in enumerate(old):
+            for value in placed.values:
                 holders[value].append(number)
         result = list(old)
         taken: set[int] = set()
         is_only_pair = len(old) == len(new) == 1
-        for written in new:
-            shared = Counter(n for value in written.values for n in _first_free(holders[value], taken))
+        for placed in new:
+            shared = Counter(n for value in placed.values for n in _first_free(holders[value], taken))
             candidates = sorted(shared, key=lambda number: (-shared[number], number))
-            if is_only_pair and (is_closed or not written.values or not old[0].values):
+            if is_only_pair and (is_closed or not placed.values or not old[0].values):
                 candidates = [0]
-            twins = (n for n in candidates if self._are_one(old[n], written, is_closed, is_only_pair))
+            twins = (n for n in candidates if self._are_one(old[n], placed, is_closed, is_only_pair))
             if (twin := next(twins, None)) is None:
-                result.append(written)
+                result.append(placed)
             else:
-                result[twin] = self._records(old[twin], written)
+                result[twin] = self._records(old[twin], placed)
                 taken.add(twin)
         return result
 
-    def _are_one(self, one: _Written, other: _Written, is_closed: bool, is_only_pair: bool) -> bool:
+    def _are_one(self, one: _PlacedRecord, other: _PlacedRecord, is_closed: bool, is_only_pair: bool) -> bool:
         """Whether two labels are of one record. Sharing a brand or a price does not make them so."""
         agree = _agree(one.record, other.record)
         if not agree and not (self._refuses and is_only_pair):
@@ -175,8 +179,8 @@ class _Merger:
             )
         return False
 
-    def _records(self, one: _Written, other: _Written) -> _Written:
-        record = {**one.record, **other.record, **one.record}
+    def _records(self, one: _PlacedRecord, other: _PlacedRecord) -> _PlacedRecord:
+        record = one.record | {name: value for name, value in other.record.items() if name not in one.record}
         places: _Places = {key: found for key, found in (other.places | one.places).items() if len(key) == 1}
         for name in record:
             mine, theirs = one.record.get(name), other.record.get(name)
@@ -184,15 +188,15 @@ class _Merger:
             old, new = one.inner(name), other.inner(name)
             if old or new:
                 inner = self.lists(old, new, is_closed=not is_list)
-                record[name] = [written.record for written in inner] if is_list else inner[0].record
-                for number, written in enumerate(inner):
-                    places.update({(name, number, *key): found for key, found in written.places.items()})
+                record[name] = [placed.record for placed in inner] if is_list else inner[0].record
+                for number, placed in enumerate(inner):
+                    places.update({(name, number, *key): found for key, found in placed.places.items()})
             elif is_list:
                 known = set(map(value_key, labels_in(mine)))
                 record[name] = labels_in(mine) + [v for v in labels_in(theirs) if value_key(v) not in known]
                 if found := [*one.places.get((name,), ()), *other.places.get((name,), ())]:
                     places[name,] = list(dict.fromkeys(found))
-        return _Written(record, one.origin, places)
+        return _PlacedRecord(record, one.origin, places)
 
 
 def _first_free(numbers: list[int], taken: set[int]) -> list[int]:

@@ -50,6 +50,12 @@ class Tally:
     def f1(self) -> float:
         return 2 * self.right / (2 * self.right + self.missed + self.wrong) if self.is_judged else 1.0
 
+    def add(self, more: Tally) -> None:
+        self.right += more.right
+        self.missed += more.missed
+        self.wrong += more.wrong
+        self.unlabelled += more.unlabelled
+
 
 class Cause(Enum):
     """Why the labels and the wrapper differ, as a report words it."""
@@ -103,7 +109,7 @@ class Score:
     def values(self) -> Tally:
         total = Tally()
         for tally in self.fields.values():
-            _add(total, tally)
+            total.add(tally)
         return total
 
     def fields_under(self, threshold: float) -> list[str]:
@@ -111,10 +117,10 @@ class Score:
 
     def add(self, other: Score) -> None:
         for name, tally in other.fields.items():
-            _add(self.tally(name), tally)
+            self.tally(name).add(tally)
         for name, values in other.also_found.items():
             self.note_also_found(name, values)
-        _add(self.records, other.records)
+        self.records.add(other.records)
         self.misses += other.misses
         self.pages += other.pages
 
@@ -142,7 +148,7 @@ def score(wrapper: Wrapper, examples: Iterable[Example]) -> Score:
 
 
 @dataclass(frozen=True)
-class _Site:
+class _Whereabouts:
     """Where a record is, for its misses and for the rejections that can reach it."""
 
     place: str
@@ -165,8 +171,8 @@ class _PageScorer:
 
     def score(self) -> Score:
         example, records = self.example, self.result.records
-        site = _Site(example.origin, unwanted=Cause.EXTRA_RECORD if example.complete else None)
-        for is_labelled, is_found, is_right in self._lists(example.records, self.rejections.records, site):
+        where = _Whereabouts(example.origin, unwanted=Cause.EXTRA_RECORD if example.complete else None)
+        for is_labelled, is_found, is_right in self._lists(example.records, self.rejections.records, where):
             records.right += is_labelled and is_right
             records.missed += is_labelled and not is_right
             records.wrong += is_found and not is_right
@@ -175,75 +181,79 @@ class _PageScorer:
         return self.result
 
     def _lists(
-        self, labelled: list[LabelledRecord], found: list[Record], site: _Site, prefix: str = ""
+        self, labelled: list[LabelledRecord], found: list[Record], where: _Whereabouts, prefix: str = ""
     ) -> list[tuple[bool, bool, bool]]:
         """Count a list of records. For each: whether it is labelled, is extracted, and has no miss."""
         extracted = Extracted(found, self.example.page, self.wrapper.html_fields, prefix)
-        pointed_at = self.rejections.pointed_at(prefix, site.positions)
+        pointed_at = self.rejections.pointed_at(prefix, where.positions)
         partners = extracted.pair(labelled, self.example.complete, without=pointed_at)
         of_labelled = Cause.NOT_LABELLED if self.example.complete else None
         outcomes = []
         for number, record in enumerate(labelled):
             position = partners.get(number)
-            positions = () if position is None else (*site.positions, position)
+            positions = () if position is None else (*where.positions, position)
             if prefix:
-                place = f'{site.place}, record {number + 1} of "{prefix[:-1]}"'
-                own = replace(site, place=place, positions=positions, unwanted=of_labelled)
+                place = f'{where.place}, record {number + 1} of "{prefix[:-1]}"'
+                own = replace(where, place=place, positions=positions, unwanted=of_labelled)
             else:
-                own = _Site(self.example.origin_of(number), number, positions, of_labelled)
+                own = _Whereabouts(self.example.origin_of(number), number, positions, of_labelled)
             partner = None if position is None else found[position]
             outcomes.append((True, partner is not None, self._compare(record, partner, extracted, own)))
         rejected = pointed_at | self.rejections.described_in(extracted)
         for position in sorted(set(range(len(found))) - set(partners.values())):
-            unwanted = Cause.REJECTED_RECORD if position in rejected else site.unwanted
-            place = f"{site.place}, extracted record {position + 1}" + (prefix and f' of "{prefix[:-1]}"')
-            own = replace(site, place=place, positions=(*site.positions, position), unwanted=unwanted)
+            unwanted = Cause.REJECTED_RECORD if position in rejected else where.unwanted
+            place = f"{where.place}, extracted record {position + 1}" + (prefix and f' of "{prefix[:-1]}"')
+            own = replace(where, place=place, positions=(*where.positions, position), unwanted=unwanted)
             outcomes.append((False, True, self._compare({}, found[position], extracted, own)))
         return outcomes
 
-    def _compare(self, labelled: LabelledRecord, found: Record | None, among: Extracted, site: _Site) -> bool:
+    def _compare(
+        self, labelled: LabelledRecord, found: Record | None, among: Extracted, where: _Whereabouts
+    ) -> bool:
         """Count one record's values, and tell whether it has no miss."""
         misses_before = len(self.result.misses)
         for name in {**(found or {}), **labelled}:
             label, value = labelled.get(name), (found or {}).get(name)
             if labels_in(label) or labels_in(value) or not (records_in(label) or records_in(value)):
-                self._compare_values(name, labelled, found, among, site)
+                self._compare_values(name, labelled, found, among, where)
             if records_in(label) or records_in(value):
-                unwanted = Cause.EXTRA_RECORD if site.unwanted is Cause.NOT_LABELLED else site.unwanted
+                unwanted = Cause.EXTRA_RECORD if where.unwanted is Cause.NOT_LABELLED else where.unwanted
                 if unwanted is None and name in labelled and not records_in(label):
                     unwanted = Cause.ABSENT_RECORD
                 first = islice(dotted_labels(_plain_values(labelled, found), among.prefix), 1)
-                inner = replace(site, unwanted=unwanted, within=(*site.within, *first))
+                inner = replace(where, unwanted=unwanted, within=(*where.within, *first))
                 self._lists(records_in(label), records_in(value), inner, f"{among.prefix}{name}.")
         return len(self.result.misses) == misses_before
 
     def _compare_values(
-        self, name: str, labelled: LabelledRecord, found: Record | None, among: Extracted, site: _Site
+        self, name: str, labelled: LabelledRecord, found: Record | None, among: Extracted, where: _Whereabouts
     ) -> None:
         dotted = among.prefix + name
         wanted, values = labels_in(labelled.get(name)), labels_in((found or {}).get(name))
         missed, extra = among.differences(dotted, wanted, values)
-        rejected = self.rejections.among(extra, dotted, among, site.positions)
+        rejected = self.rejections.among(extra, dotted, among, where.positions)
         # The labels of a list, like the records of a page, may be a sample of it.
         is_sample = name not in labelled or (isinstance(labelled[name], list) and wanted and not missed)
-        wrong = rejected if is_sample and site.unwanted is None else extra
+        wrong = rejected if is_sample and where.unwanted is None else extra
         unlabelled = list((Counter(extra) - Counter(wrong)).elements())
         counts = Tally(len(wanted) - len(missed), len(missed), len(wrong), len(unlabelled))
-        _add(self.result.tally(dotted), counts)
+        self.result.tally(dotted).add(counts)
         self.result.note_also_found(dotted, unlabelled)
         if not missed and not wrong:
             return
         if missed:
             cause = self._cause_of_missed(name, found, among.prefix, bool(wrong))
-        elif not labelled and site.unwanted:
-            cause = site.unwanted
+        elif not labelled and where.unwanted:
+            cause = where.unwanted
         elif rejected:
             cause = Cause.REJECTED_VALUE
             wanted, values = ([], wrong) if is_sample else (wanted, values)  # The list's others are right.
         else:
             cause = Cause.NOT_LABELLED if is_sample else Cause.OTHER_VALUE if wanted else Cause.ABSENT
-        context = dict(site.within) | {among.prefix + n: v for n, v in _plain_values(labelled, found).items()}
-        self._note(Miss(site.place, dotted, wanted, values, site.number, cause, context=context), counts)
+        context = dict(where.within) | {
+            among.prefix + n: v for n, v in _plain_values(labelled, found).items()
+        }
+        self._note(Miss(where.place, dotted, wanted, values, where.number, cause, context=context), counts)
 
     def _cause_of_missed(self, name: str, found: Record | None, prefix: str, has_other: bool) -> Cause:
         if not any(f"{prefix}{name}.".startswith(f"{known}.") for known in self.wrapper.fields):
@@ -262,7 +272,7 @@ class _PageScorer:
             self.result.tally(NEXT_PAGE).right += 1
             return
         counts = Tally(missed=1, wrong=int(found is not None))
-        _add(self.result.tally(NEXT_PAGE), counts)
+        self.result.tally(NEXT_PAGE).add(counts)
         self._note(
             Miss(self.example.origin, NEXT_PAGE, [label], labels_in(found), None, Cause.OTHER_LINK), counts
         )
@@ -276,13 +286,6 @@ def _plain_values(labelled: LabelledRecord, found: Record | None) -> Record:
     """As labelled, or else as extracted."""
     sides = ({n: v for n, v in side.items() if labels_in(v)} for side in (labelled, found or {}))
     return next(filter(None, sides), {})
-
-
-def _add(total: Tally, more: Tally) -> None:
-    total.right += more.right
-    total.missed += more.missed
-    total.wrong += more.wrong
-    total.unlabelled += more.unlabelled
 
 
 def _is_the_labelled_way(call: Call, label: str, page: Page) -> bool:

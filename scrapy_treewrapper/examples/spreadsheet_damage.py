@@ -30,7 +30,8 @@ def spreadsheet_damage(label: str, texts: list[str]) -> str | None:
     """A sentence on what a spreadsheet did to `label`, if that explains why the page's `texts` lack it."""
     if _FORMULA_ERROR.fullmatch(label):
         return f"That is a spreadsheet's error: it took a value starting with =, + or - for a formula. {_FIX}"
-    for what, original in _originals(label, "\n".join(texts)):
+    if found := next(_originals(label, "\n".join(texts)), None):
+        what, original = found
         return f'The page has "{original}": a spreadsheet may have {what}. {_FIX}'
     if _SCIENTIFIC.fullmatch(label):
         return f"A spreadsheet may have put a long number in scientific notation. {_FIX}"

@@ -13,13 +13,13 @@ from itertools import islice, takewhile
 from typing import Any
 
 from ..documents.page import Element, Page, attributes_of
+from ..values.dates import is_iso_date
 from ..values.texts import folded, label_keys
-from .example import Example, Label, LabelledRecord, dotted_labels, labels_in, records_in
+from .example import Example, Label, LabelledRecord, dotted_labels, labels_in, labels_of, records_in
 from .places import Place, Places
 
 _PATH = re.compile(r"(?P<steps>(?:/[^/@\s]+)+)(?:/@(?P<attribute>\S+))?(?: #(?P<count>[1-9][0-9]{0,8}))?")
 _STEP = re.compile(r"(\*|[\w:-]+)(?:\[([1-9][0-9]{0,8})\])?")
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(T.*)?")
 _LONGEST_RUN = 20
 
 
@@ -151,17 +151,16 @@ def places_from_json(content: dict[str, Any], example: Example) -> Places:
         found = (place_from_json(path, page) for path in as_list(paths))
         if fitting := [place for place in found if place and _holds(_texts_at(place), labels, page)]:
             places.labels[key] = fitting
-    wanted = {label for record in example.records for _, label in dotted_labels(record)}
+    wanted = {label for _, label in labels_of([example])}
     for number, record, place in _placed(example.rejected_records, content.get("rejected_records"), page):
         labels = [label for _, label in dotted_labels(record)]
         # A brand that real products have too does not show that the advert is still here.
         telling = [label for label in labels if label not in wanted] or labels
         if _holds(_texts_in(_run_from(place.element)), telling, page):
             places.rejected_records[number] = place.element
-    by_name = content.get("rejected_values")
-    if isinstance(by_name, dict):
+    if isinstance(by_name := content.get("rejected_values"), dict):
         for name, labels in example.rejected_values.items():
-            for number, label, place in _placed(labels, content["rejected_values"].get(name), page):
+            for number, label, place in _placed(labels, by_name.get(name), page):
                 if _holds(_texts_in([place.element]), [label], page):
                     places.rejected_values[name, number] = place.element
     return places
@@ -209,7 +208,7 @@ def _texts_in(elements: list[Element]) -> list[str]:
 
 def _holds(texts: list[str], labels: list[Label], page: Page) -> bool:
     """Whether one of the labels may be read here. Only texts are tried: other types have many spellings."""
-    spelled = [label for label in labels if isinstance(label, str) and not _ISO_DATE.fullmatch(label)]
+    spelled = [label for label in labels if isinstance(label, str) and not is_iso_date(label)]
     whole = folded("".join(texts))
     if not spelled or any(all(folded(word) in whole for word in label.split()) for label in spelled):
         return True

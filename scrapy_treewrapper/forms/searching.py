@@ -70,9 +70,9 @@ def search_on(
         raise TreeWrapperError(f"{place} {_why_none(page, forms, bool(form or named))}")
     box = boxes[chances.index(max(chances))]
     known = list(dict.fromkeys(filter(None, (one.get("name") for one in fields_of(box.form)))))
-    for name in values.keys() - known:
+    if unknown := [name for name in values if name not in known]:
         raise TreeWrapperError(
-            f'The search form of {place} has no field "{name}". It has: {", ".join(known)}.'
+            f'The search form of {place} has no field "{unknown[0]}". It has: {", ".join(known)}.'
         )
     filled = {name: value.replace(PLACEHOLDER, query) for name, value in values.items()}
     call = submission(page, box.form, {box.field.get("name", ""): query} | filled, box.button)

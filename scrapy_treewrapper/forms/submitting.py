@@ -114,15 +114,14 @@ def submission(page: Page, form: Element, values: Mapping[str, str], button: Ele
 
 
 def _sent_by(button: Element | None) -> dict[str, str]:
-    if button is None or not submits(button):
-        return {} if button is None else postback_of(button)
-    if not (name := button.get("name")):
+    if button is None:
         return {}
-    return (
-        {f"{name}.x": "1", f"{name}.y": "1"}
-        if kind_of(button) == "image"
-        else {name: button.get("value", "")}
-    )
+    if not submits(button):
+        return postback_of(button)
+    name = button.get("name")
+    if name and kind_of(button) == "image":
+        return {f"{name}.x": "1", f"{name}.y": "1"}
+    return {name: button.get("value", "")} if name else {}
 
 
 def _plain_copy(form: Element) -> Any:

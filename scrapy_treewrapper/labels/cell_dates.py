@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timezone
+from functools import cached_property
 
 from ..examples.page_texts import PageTexts
 from ..examples.spreadsheet_damage import day_of_serial
@@ -18,7 +19,7 @@ _LONG_AGO = datetime(2001, 6, 15, tzinfo=timezone.utc)
 
 
 @dataclass
-class _Cell:
+class _CellContext:
     """What reading a cell depends on."""
 
     locale: str
@@ -29,7 +30,7 @@ class _Cell:
 def looks_like_date(cell: str, page: PageTexts) -> bool:
     if len(cell) > _LONGEST_DATE or not re.search(r"\d", cell):
         return False
-    found = Date.occurrences(cell, _Cell(page.page.locale))
+    found = Date.occurrences(cell, _CellContext(page.page.locale))
     return bool(day_of_serial(cell)) or any(2 * (one.stop - one.start) > len(cell) for one in found)
 
 
@@ -42,33 +43,33 @@ class DateColumn:
             _on_page(cell, order, page) for cell, page in respelled for order in _ORDERS
         )
         self._cells = cells
-        self._orders: list[str] = []
 
     def read(self, cell: str, page: PageTexts) -> list[str]:
-        orders = self._best_orders()
+        orders = self._best_orders
         found = [date for order in orders for date in _on_page(cell, order, page)]
-        anyway = (date for order in orders for date in _readings(cell, order, _Cell(page.page.locale))[:1])
+        anyway = (
+            date for order in orders for date in _readings(cell, order, _CellContext(page.page.locale))[:1]
+        )
         return list(dict.fromkeys(found or anyway))
 
+    @cached_property
     def _best_orders(self) -> list[str]:
         """A spreadsheet writes all its dates in one order: the one that puts most on their pages."""
-        if not self._orders:
-            found = {o: sum(bool(_on_page(cell, o, page)) for cell, page in self._cells) for o in _ORDERS}
-            self._orders = [order for order in _ORDERS if found[order] == max(found.values())]
-        return self._orders
+        found = {o: sum(bool(_on_page(cell, o, page)) for cell, page in self._cells) for o in _ORDERS}
+        return [order for order in _ORDERS if found[order] == max(found.values())]
 
 
 def _on_page(cell: str, order: str, page: PageTexts) -> list[str]:
-    readings = _readings(cell, order, _Cell(page.page.locale, page.page.date))
+    readings = _readings(cell, order, _CellContext(page.page.locale, page.page.date))
     if found := [date for date in readings if date in page.dates]:
         return found[:1]
-    if readings and readings != _readings(cell, order, _Cell(page.page.locale, _LONG_AGO)):
+    if readings and readings != _readings(cell, order, _CellContext(page.page.locale, _LONG_AGO)):
         # The spreadsheet hides the year, as in "4-Mar".
         return sorted(date for date in page.dates if date[4:] == readings[0][4:])
     return []
 
 
-def _readings(cell: str, order: str, context: _Cell) -> list[str]:
+def _readings(cell: str, order: str, context: _CellContext) -> list[str]:
     """With its time, if it has one; and without, if that is the midnight that a spreadsheet adds."""
     if is_iso_date(cell):
         return [cell]

@@ -22,7 +22,7 @@ from ..values.numbers import to_number
 from .cell_dates import DateColumn, looks_like_date
 
 #: From a cell and its page, every value that it may mean: none, one, or several if it is ambiguous.
-Reader: TypeAlias = Callable[[str, PageTexts], Sequence[Label]]
+CellReader: TypeAlias = Callable[[str, PageTexts], Sequence[Label]]
 
 _PAGES_TO_DECIDE = 30
 # As spreadsheets write them in English, German, French, Spanish, Portuguese, Italian, Dutch and Russian.
@@ -40,7 +40,7 @@ _FIXES = {
 }
 
 
-class Rows(NamedTuple):
+class PageRecords(NamedTuple):
     """The records of one page, and a way to read that page."""
 
     records: list[LabelledRecord]
@@ -48,15 +48,14 @@ class Rows(NamedTuple):
 
 
 class CellTypes:
-    """`asked` has the type that each heading asks for. `rows` is filled as the file is read."""
+    """`asked` has the type that each heading asks for."""
 
-    def __init__(self, asked: dict[str, str]) -> None:
-        self._asked = asked
-        self.rows: list[Rows] = []
-        self._readers: dict[str, tuple[str, Reader]] | None = None
+    def __init__(self, asked: dict[str, str], pages: Sequence[PageRecords]) -> None:
+        self._asked, self._pages = asked, pages
+        self._readers: dict[str, tuple[str, CellReader]] | None = None
 
     def typed(self, records: list[LabelledRecord], origins: list[str], page: Page) -> list[LabelledRecord]:
-        """The `records` of one of `rows`, on their page."""
+        """The `records` of one of the pages, with their cells read."""
         texts = PageTexts(page)
         if self._readers is None:  # Not before now, since the pages may have had to be downloaded.
             self._readers = self._decided(records, texts)
@@ -72,7 +71,9 @@ class CellTypes:
 
         return [changed(one, partial(read, origin)) for one, origin in zip(records, origins, strict=True)]
 
-    def _value(self, cell: str, name: str, origin: str, kind: str, read: Reader, page: PageTexts) -> Label:
+    def _value(
+        self, cell: str, name: str, origin: str, kind: str, read: CellReader, page: PageTexts
+    ) -> Label:
         values = read(cell, page)
         if len(values) == 1:
             return values[0]
@@ -80,21 +81,21 @@ class CellTypes:
         fix = _FIXES[kind] if values or kind != "number" else "Write digits, as in 1299.5."
         raise LabelError(f'{origin}, column "{name}": "{cell}" {problem}. {fix}')
 
-    def _decided(self, at_hand: list[LabelledRecord], texts: PageTexts) -> dict[str, tuple[str, Reader]]:
+    def _decided(self, at_hand: list[LabelledRecord], texts: PageTexts) -> dict[str, tuple[str, CellReader]]:
         columns: dict[str, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
-        for number, rows in enumerate(self.rows):
-            for name, cell in (pair for record in rows.records for pair in dotted_labels(record)):
+        for number, (records, _) in enumerate(self._pages):
+            for name, cell in (pair for record in records for pair in dotted_labels(record)):
                 columns[name][number].append(str(cell))
 
         @cache
         def texts_of(number: int) -> PageTexts | None:
-            if self.rows[number].records is at_hand:
+            if self._pages[number].records is at_hand:
                 return texts
             with suppress(LabelError):  # It is reported when that page's own turn comes.
-                return PageTexts(self.rows[number].read_page())
+                return PageTexts(self._pages[number].read_page())
             return None
 
-        readers: dict[str, tuple[str, Reader]] = {}
+        readers: dict[str, tuple[str, CellReader]] = {}
         for name, column in columns.items():
             asked, cells = self._asked.get(name), {cell for some in column.values() for cell in some}
             first = list(column)[:_PAGES_TO_DECIDE]

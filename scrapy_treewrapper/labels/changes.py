@@ -7,7 +7,7 @@ values that remain are also put to a vote.
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
 
@@ -20,14 +20,16 @@ from ..examples.example import (
     LabelledValue,
     changed,
     dotted_labels,
+    labelled_fields,
     labels_in,
+    labels_of,
 )
 from ..examples.left_out import Learner
 from ..examples.scoring import Score, score
 from ..induction.labelled import occurs_on
 from ..judgement.sampling import spread
 from .entry import revised, with_records
-from .vote import Vote
+from .vote import LabelVote, RecordIndex
 
 _PAGES_TO_TRY_A_FIELD = 10
 _TELLING_LENGTH = 8
@@ -55,10 +57,10 @@ class Survivors:
 def survivors(examples: Sequence[Example], learn: Learner, pages_are_newer: bool) -> Survivors:
     """What can still be learned from. Unless `pages_are_newer`, a field with no gaps is taken on trust."""
     result = Survivors()
-    fields = _fields(examples)
+    fields = labelled_fields(examples)
     _drop_absent(examples, result)
     doubted = set(fields) if pages_are_newer else {change.field for change in result.changes}
-    if doubted := doubted & set(_fields(result.examples)):
+    if doubted := doubted & set(labelled_fields(result.examples)):
         _drop_outvoted(result, doubted, learn)
     return _with_losses(result, fields)
 
@@ -66,7 +68,7 @@ def survivors(examples: Sequence[Example], learn: Learner, pages_are_newer: bool
 def learnable_part(examples: Sequence[Example], learn: Learner) -> Survivors:
     """For values that are all on their pages, and still contradict each other."""
     result = Survivors(list(examples))
-    fields = _fields(examples)
+    fields = labelled_fields(examples)
     _drop_outvoted(result, fields, learn)
     if not result.changes or not _fit(result.examples, learn):
         result.examples = _without_unlearnable_fields(result.examples, learn)
@@ -75,7 +77,9 @@ def learnable_part(examples: Sequence[Example], learn: Learner) -> Survivors:
 
 def are_there_by_chance(result: Survivors, fields: Collection[str]) -> bool:
     """Whether too little is left of the `fields` to tell records apart: new ones have the same tags."""
-    lost, left = (set(names) & set(fields) for names in (result.lost_fields, _fields(result.examples)))
+    lost, left = (
+        set(names) & set(fields) for names in (result.lost_fields, labelled_fields(result.examples))
+    )
     records = [record for example in result.examples for record in example.records]
     texts = Counter(value for record in records for value in record.values() if isinstance(value, str))
     has_own = any(count == 1 and len(text) >= _TELLING_LENGTH for text, count in texts.items())
@@ -83,7 +87,7 @@ def are_there_by_chance(result: Survivors, fields: Collection[str]) -> bool:
 
 
 def _with_losses(result: Survivors, fields: list[str]) -> Survivors:
-    left = _fields(result.examples)
+    left = labelled_fields(result.examples)
     result.lost_fields = [name for name in fields if name not in left]
     result.changes = [change for change in result.changes if change.field in left]
     return result
@@ -121,8 +125,7 @@ def _drop_absent(examples: Sequence[Example], result: Survivors) -> None:
 
 def _shown_parts(example: Example) -> list[LabelledRecord]:
     """Each record with only the fields whose every value is on the page."""
-    labels = (label for record in example.records for _, label in dotted_labels(record))
-    shown = shown_on(example.page, labels)
+    shown = shown_on(example.page, (label for _, label in labels_of([example])))
 
     def if_shown(_: str, value: LabelledValue) -> LabelledValue:
         return value if all(isinstance(one, bool) or one in shown for one in labels_in(value)) else None
@@ -141,9 +144,9 @@ def _is_still_there(known: dict[str, list[Label]], found: Collection[str], count
 
 
 def _drop_outvoted(result: Survivors, doubted: Collection[str], learn: Learner) -> None:
-    vote = Vote(result.examples, learn)
-    dropped: dict[tuple[int, int], set[str]] = defaultdict(set)
-    for name in (name for name in _fields(result.examples) if name in doubted):
+    vote = LabelVote(result.examples, learn)
+    dropped: dict[RecordIndex, set[str]] = defaultdict(set)
+    for name in (name for name in labelled_fields(result.examples) if name in doubted):
         holders = vote.labelled(name)
         gaps = sum(change.field == name for change in result.changes)
         if gaps > len(holders) and not vote.has_majority(name):  # The few that were found are chance.
@@ -152,11 +155,7 @@ def _drop_outvoted(result: Survivors, doubted: Collection[str], learn: Learner) 
         for place, miss in vote.outvoted(name).items():
             result.changes.append(Change(miss.place, name, miss.wanted))
             dropped[place].add(name)
-    left = (
-        _keeping(example, {n: _without(record, dropped[page, n]) for n, record in enumerate(example.records)})
-        for page, example in enumerate(result.examples)
-    )
-    result.examples = [example for example in left if example.records]
+    result.examples = _without(result.examples, dropped.__getitem__)
 
 
 def _without_unlearnable_fields(examples: list[Example], learn: Learner) -> list[Example]:
@@ -174,9 +173,8 @@ def _without_unlearnable_fields(examples: list[Example], learn: Learner) -> list
 
 def without_unreadable_booleans(examples: list[Example], learn: Learner) -> Survivors:
     """A spider's booleans are often its own, such as `is_new`. Only learning tells if a page shows them."""
-    fields = _fields(examples)
-    labels = (pair for example in examples for record in example.records for pair in dotted_labels(record))
-    seen = {(name, label) for name, label in labels if isinstance(label, bool)}
+    fields = labelled_fields(examples)
+    seen = {(name, label) for name, label in labels_of(examples) if isinstance(label, bool)}
     others = [name for name in fields if not {(name, True), (name, False)} & seen]
     kept = list(others)
     for name in (name for name in fields if {(name, True), (name, False)} <= seen):
@@ -187,13 +185,21 @@ def without_unreadable_booleans(examples: list[Example], learn: Learner) -> Surv
 
 
 def _with_fields(examples: list[Example], names: list[str]) -> list[Example]:
-    others = set(_fields(examples)) - set(names)
-    cut = (_keeping(e, {n: _without(record, others) for n, record in enumerate(e.records)}) for e in examples)
+    others = set(labelled_fields(examples)) - set(names)
+    return _without(examples, lambda _: others)
+
+
+def _without(examples: list[Example], dropped: Callable[[RecordIndex], Collection[str]]) -> list[Example]:
+    """Without the fields that are `dropped` from each record, and without the pages that this empties."""
+
+    def rest(record: LabelledRecord, names: Collection[str]) -> LabelledRecord:
+        return changed(record, lambda name, value: None if name in names else value)
+
+    cut = (
+        _keeping(example, {n: rest(record, dropped((page, n))) for n, record in enumerate(example.records)})
+        for page, example in enumerate(examples)
+    )
     return [example for example in cut if example.records]
-
-
-def _without(record: LabelledRecord, names: Collection[str]) -> LabelledRecord:
-    return changed(record, lambda name, value: None if name in names else value)
 
 
 def _keeping(example: Example, kept: dict[int, LabelledRecord]) -> Example:
@@ -215,8 +221,3 @@ def _flat(record: LabelledRecord) -> dict[str, list[Label]]:
     for name, label in dotted_labels(record):
         flat[name].append(label)
     return dict(flat)
-
-
-def _fields(examples: Sequence[Example]) -> list[str]:
-    records = (record for example in examples for record in example.records)
-    return list(dict.fromkeys(name for record in records for name, _ in dotted_labels(record)))

@@ -9,10 +9,10 @@ from typing import Any
 from ..crawling.fetching.pagefiles import page_files
 from ..errors import LabelError
 from .entry import LabelEntry, plain_name
-from .files import MAX_LABEL_BYTES
-from .json_objects import json_objects, looks_like_json
+from .files import MAX_LABEL_BYTES, is_json
+from .json_objects import json_objects
 from .table import read_table
-from .text import decoded, read_bytes
+from .text import read_text
 
 _SAMPLE = '{"page": "pages/1.html", "class": "recipe"}'
 
@@ -45,11 +45,8 @@ def _from_file(path: Path) -> list[tuple[LabelEntry, str | int]]:
     by_page: dict[str, tuple[LabelEntry, str | int]] = {}
     spellings: dict[str, str | int] = {}
     for origin, row in _rows(path):
-        page, url, name = (
-            row.get("page") or row.get("url"),
-            row.get("url") or row.get("page_url"),
-            row.get("class"),
-        )
+        page, url = row.get("page") or row.get("url"), row.get("url") or row.get("page_url")
+        name = row.get("class")
         if not isinstance(page, str) or not isinstance(url, str | None):
             raise LabelError(f'{origin}: "page" must be a file name or a URL, as in {_SAMPLE}')
         if not isinstance(name, str | int) or name == "":
@@ -67,8 +64,8 @@ def _from_file(path: Path) -> list[tuple[LabelEntry, str | int]]:
 
 
 def _rows(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    text = decoded(read_bytes(path, "label file", MAX_LABEL_BYTES), str(path))
-    if looks_like_json(text) or path.suffix.lower() in (".json", ".jsonl"):
+    text = read_text(path, "label file", MAX_LABEL_BYTES)
+    if is_json(text, path):
         for entry in json_objects(text, str(path)):
             row = {
                 plain_name(key): value.strip() if isinstance(value, str) else value

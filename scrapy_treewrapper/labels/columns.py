@@ -31,11 +31,11 @@ def split_type(heading: str, origin: str) -> tuple[str, str]:
 
 
 @dataclass
-class _Node:
+class _OpenRecord:
     """A record while its rows are read."""
 
     own: dict[str, Any]
-    inner: dict[str, list[_Node]] = field(default_factory=dict)
+    inner: dict[str, list[_OpenRecord]] = field(default_factory=dict)
 
 
 class ColumnRoles:
@@ -51,7 +51,7 @@ class ColumnRoles:
         if not is_marked and not self._has_continuing_row(rows):
             self._names = [(heading,) for heading in headings]
         self._repeated = {names for names, count in Counter(self._names).items() if count > 1}
-        self._last: dict[str, _Node] = {}
+        self._last: dict[str, _OpenRecord] = {}
         nodes = [self._add(page, cells) for page, cells in rows]
         #: For each row, the record that it starts; None if it is empty or continues one.
         self.records = [self._record(node, ()) if node else None for node in nodes]
@@ -79,15 +79,15 @@ class ColumnRoles:
                 return True
         return False
 
-    def _add(self, page: str, cells: list[str]) -> _Node | None:
+    def _add(self, page: str, cells: list[str]) -> _OpenRecord | None:
         if not any(cells):
             return None
-        row = _Node({})
+        row = _OpenRecord({})
         for names, cell in zip(self._names, cells, strict=True):
             if cell:
                 node = row
                 for name in names[:-1]:
-                    node = node.inner.setdefault(name, [_Node({})])[0]
+                    node = node.inner.setdefault(name, [_OpenRecord({})])[0]
                 is_list = names in self._repeated
                 node.own[names[-1]] = [*node.own.get(names[-1], ()), cell] if is_list else cell
         if page in self._last and self._continues(self._last[page], row, ()):
@@ -95,7 +95,7 @@ class ColumnRoles:
         self._last[page] = row
         return row
 
-    def _continues(self, above: _Node, row: _Node, names: Names) -> bool:
+    def _continues(self, above: _OpenRecord, row: _OpenRecord, names: Names) -> bool:
         """Add `row` to the record `above`, if its own cells are empty or only say that record's again."""
         if row.own and not (row.inner and row.own.items() <= above.own.items()):
             return False
@@ -110,7 +110,7 @@ class ColumnRoles:
         self._lists.update((*names, name) for name in row.inner if len(above.inner[name]) > 1)
         return True
 
-    def _record(self, node: _Node, names: Names) -> dict[str, Any]:
+    def _record(self, node: _OpenRecord, names: Names) -> dict[str, Any]:
         record = {}
         for name in dict.fromkeys(n[len(names)] for n in self._names if n[: len(names)] == names):
             if name in node.own:

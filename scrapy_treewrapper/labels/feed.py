@@ -41,10 +41,6 @@ class Feed:
     #: CSV and XML hold only text, so lists and numbers have to be recognised.
     is_text_only: bool
 
-    @property
-    def fields(self) -> list[str]:
-        return list(dict.fromkeys(name for item in self.items for name in item.values))
-
 
 def read_feed(path: PathLike) -> Feed:
     name = str(path)
@@ -73,9 +69,10 @@ def _json_items(text: str, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
 
 def _csv_items(text: str, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
     csv.field_size_limit(MAX_FEED_BYTES)  # An item may hold a whole article.
-    header, rows = read_table(text, name, is_header=bool) or (None, [])
-    for row in rows:
-        yield row.line, dict(zip(header.cells if header else (), map(_cell_value, row.cells), strict=True))
+    if table := read_table(text, name, is_header=bool):
+        header, rows = table
+        for row in rows:
+            yield row.line, dict(zip(header.cells, map(_cell_value, row.cells), strict=True))
 
 
 def _cell_value(cell: str) -> Any:

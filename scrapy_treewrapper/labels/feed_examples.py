@@ -17,7 +17,9 @@ from ..examples.example import (
     LabelledValue,
     changed,
     dotted_labels,
+    labelled_fields,
     labels_in,
+    labels_of,
 )
 from ..examples.page_texts import PageTexts
 from ..examples.pairing import text_of_html
@@ -27,7 +29,7 @@ from .changes import shown_on
 from .entry import revised
 from .feed import Item
 
-Reading: TypeAlias = Callable[[str], "Label | list[Label]"]
+Decoding: TypeAlias = Callable[[str], "Label | list[Label]"]
 
 MAX_RECORDS_ON_A_PAGE = 50
 _RECORDS_TRIED = 20
@@ -71,11 +73,8 @@ def _count_from(items: Sequence[Item], name: str) -> int | None:
     if len(written) < 2 or not all(re.fullmatch(r"[0-9]{1,9}", number) for number in written):
         return None
     numbers = sorted(map(int, written))
-    return (
-        numbers[0]
-        if numbers[-1] - numbers[0] == len(numbers) - 1 and 2 * len(numbers) >= len(items)
-        else None
-    )
+    are_consecutive = numbers[-1] - numbers[0] == len(numbers) - 1
+    return numbers[0] if are_consecutive and 2 * len(numbers) >= len(items) else None
 
 
 def flattened(record: LabelledRecord, keep: Collection[str] = (), prefix: str = "") -> LabelledRecord:
@@ -90,11 +89,11 @@ def flattened(record: LabelledRecord, keep: Collection[str] = (), prefix: str = 
 
 
 def as_pages_show_them(examples: Sequence[Example], is_text_only: bool) -> list[Example]:
-    """Undo what the feed did to each field, by the reading that puts most of its values on their pages."""
-    readings: list[Reading] = [str, _without_markup, _iso_day]
+    """Undo what the feed did to each field, by the decoding that puts most of its values on their pages."""
+    decodings: list[Decoding] = [str, _without_markup, _iso_day]
     if is_text_only:
-        readings += [_without_formula_guard, _number, _json_list, _split_at_bars, _split_at_commas]
-    chosen = _best_readings(examples, readings)
+        decodings += [_without_formula_guard, _number, _json_list, _split_at_bars, _split_at_commas]
+    chosen = _best_decodings(examples, decodings)
     if is_text_only:
         chosen |= dict.fromkeys(_boolean_fields(examples), _boolean)
     lists = set()
@@ -120,40 +119,41 @@ def with_lists_split(record: LabelledRecord, lists: Collection[str]) -> Labelled
     def read(name: str, value: LabelledValue) -> LabelledValue:
         if name not in lists or not isinstance(value, str):
             return _read(value, _without_formula_guard)
-        readings = (reading(value) for reading in (_json_list, _split_at_bars, _split_at_commas))
-        return next((split for split in readings if isinstance(split, list)), _without_formula_guard(value))
+        decodings = (decoding(value) for decoding in (_json_list, _split_at_bars, _split_at_commas))
+        return next((split for split in decodings if isinstance(split, list)), _without_formula_guard(value))
 
     return changed(record, read)
 
 
-def _best_readings(examples: Sequence[Example], readings: list[Reading]) -> dict[str, Reading]:
-    found: Counter[tuple[str, Reading]] = Counter()
+def _best_decodings(examples: Sequence[Example], decodings: list[Decoding]) -> dict[str, Decoding]:
+    found: Counter[tuple[str, Decoding]] = Counter()
     for example in examples:
         tried = [
-            (name, reading, labels_in(_read(label, reading)))
+            (name, decoding, labels_in(_read(label, decoding)))
             for record in spread(example.records, _RECORDS_TRIED)
             for name, label in dotted_labels(record)
-            for reading in readings
+            for decoding in decodings
         ]
         shown = shown_on(example.page, (label for *_, labels in tried for label in labels))
-        for name, reading, labels in tried:
-            found[name, reading] += bool(labels) and shown.issuperset(labels)
-    fields = {name for example in examples for record in example.records for name, _ in dotted_labels(record)}
-    # On a tie, the first and plainest reading wins.
-    return {name: max(readings, key=lambda reading: found[name, reading]) for name in fields}
+        for name, decoding, labels in tried:
+            found[name, decoding] += bool(labels) and shown.issuperset(labels)
+    # On a tie, the first and plainest decoding wins.
+    return {
+        name: max(decodings, key=lambda decoding: found[name, decoding]) for name in labelled_fields(examples)
+    }
 
 
 def _boolean_fields(examples: Sequence[Example]) -> list[str]:
     cells: dict[str, list[tuple[str, PageTexts]]] = defaultdict(list)
     for example in examples:
         texts = PageTexts(example.page)
-        for name, label in (pair for record in example.records for pair in dotted_labels(record)):
+        for name, label in labels_of([example]):
             cells[name].append((str(label), texts))
     return [name for name, column in cells.items() if are_booleans(column)]
 
 
-def _read(value: LabelledValue, reading: Reading) -> Label | list[Label]:
-    read = [reading(label) if isinstance(label, str) else label for label in labels_in(value)]
+def _read(value: LabelledValue, decoding: Decoding) -> Label | list[Label]:
+    read = [decoding(label) if isinstance(label, str) else label for label in labels_in(value)]
     return [label for one in read for label in labels_in(one)] if isinstance(value, list) else read[0]
 
 

@@ -18,42 +18,49 @@ from ..examples.example import Example
 from ..examples.stored_places import as_list
 from ..privacy.masking import masked
 from ..storage.files import PathLike, to_json, write_atomically
-from .cell_types import Rows
+from .cell_types import CellTypes, PageRecords
 from .entry import LabelEntry
 from .json_objects import json_objects, looks_like_json
 from .spreadsheet import spreadsheet_entries
-from .text import decoded, read_bytes
+from .text import read_text
 
 MAX_LABEL_BYTES = 16 * 2**20
 MAX_PAGES = 5000
 _CODE_FENCE = re.compile(r"```\w*(\n.*\n)```", re.DOTALL)
 JSON_SUFFIXES = (".jsonl", ".jl", ".ndjson", ".jsonlines", ".json")
+SPREADSHEET_SUFFIXES = (".csv", ".tsv")
 
 
 def read_entries(path: PathLike, *, may_be_empty: bool = False) -> list[LabelEntry]:
     """One entry for each page that the file names, in its order."""
     name = str(path)
-    text = decoded(read_bytes(path, "label file", MAX_LABEL_BYTES), name)
+    text = read_text(path, "label file", MAX_LABEL_BYTES)
     if fenced := _CODE_FENCE.fullmatch(text.rstrip()):  # As pasted from a chat or a README.
         text = fenced[1]
     if not text.strip():
         entries = []
-    elif looks_like_json(text) or Path(path).suffix.lower() in JSON_SUFFIXES:
+    elif is_json(text, path):
         entries = _merged(
             (LabelEntry.from_json(one, name) for one in json_objects(text, name)), may_repeat=True
         )
     else:
-        entries = _merged(spreadsheet_entries(text, name), may_repeat=False)
+        rows, asked_types = spreadsheet_entries(text, name)
+        entries = _merged(rows, may_repeat=False)
+        pages = [PageRecords(one.records, partial(one.read_page, Path(path).parent)) for one in entries]
+        cell_types = CellTypes(asked_types, pages)
+        for entry in entries:
+            entry.cell_types = cell_types
     if not entries and not may_be_empty:
         raise LabelError(f"{name} holds no labels. Add a page and at least one of its records.")
     if len(entries) > MAX_PAGES:
         raise LabelError(
             f"{name} labels {len(entries)} pages, past the limit of {MAX_PAGES} for one file. Split it."
         )
-    for entry in entries:
-        if entry.cell_types:
-            entry.cell_types.rows.append(Rows(entry.records, partial(entry.read_page, Path(path).parent)))
     return entries
+
+
+def is_json(text: str, path: PathLike) -> bool:
+    return looks_like_json(text) or Path(path).suffix.lower() in JSON_SUFFIXES
 
 
 def write_entries(path: PathLike, entries: Sequence[LabelEntry]) -> None:
@@ -107,7 +114,7 @@ def _checksum(labels: Path) -> bytes:
 
 
 def check_writable(path: PathLike) -> None:
-    if Path(path).suffix.lower() in (".csv", ".tsv"):
+    if Path(path).suffix.lower() in SPREADSHEET_SUFFIXES:
         raise LabelError(f"Cannot write {path}: CSV cannot hold every kind of label. Name a .jsonl file.")
 
 

@@ -35,13 +35,9 @@ def as_the_wrapper_gives(record: LabelledRecord, wrapper: Wrapper) -> LabelledRe
 def _typed(value: LabelledValue, name: str, fields: Mapping[str, Field | None]) -> LabelledValue:
     if (field := fields.get(name)) is None or not field.rules:
         return value
-    kind = (
-        "number"
-        if field.tally in (COUNT, COUNT_IF_ANY)
-        else "boolean"
-        if field.tally
-        else field.rules[0].reading.type.name
-    )
+    kind = field.rules[0].reading.type.name
+    if field.tally:
+        kind = "number" if field.tally in (COUNT, COUNT_IF_ANY) else "boolean"
     labels = [_as(kind, label) for label in labels_in(value)]
     return labels if field.is_list or len(labels) > 1 else labels[0]
 

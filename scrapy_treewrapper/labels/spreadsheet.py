@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..crawling.fetching.pagefiles import is_url
 from ..errors import LabelError
-from .cell_types import NO, YES, CellTypes
+from .cell_types import NO, YES
 from .columns import NOTE, ColumnRoles, split_type
 from .entry import LabelEntry, plain_name
 from .table import read_table
@@ -12,8 +12,8 @@ from .table import read_table
 _ABOUT_THE_PAGE = ("page", "page_url", "next_page", "page_complete")
 
 
-def spreadsheet_entries(text: str, name: str) -> list[LabelEntry]:
-    """An entry for each row."""
+def spreadsheet_entries(text: str, name: str) -> tuple[list[LabelEntry], dict[str, str]]:
+    """An entry for each row, and the type that each field's heading asks for."""
     table = read_table(text, name, _is_header)
     if table is None:
         raise LabelError(
@@ -41,13 +41,11 @@ def spreadsheet_entries(text: str, name: str) -> list[LabelEntry]:
         [(entry.page, [row.cells[n] for n in headings]) for entry, row in zip(entries, rows, strict=True)],
         origin,
     )
-    asked = zip(layout.fields, headings.values(), strict=True)
-    cell_types = CellTypes({field: kind for field, (_, kind) in asked if kind})
     for entry, record in zip(entries, layout.records, strict=True):
-        entry.cell_types = cell_types
         if record:
             entry.records, entry.record_origins = [record], [entry.origin]
-    return entries
+    asked = zip(layout.fields, headings.values(), strict=True)
+    return entries, {field: kind for field, (_, kind) in asked if kind}
 
 
 def _is_header(cells: list[str]) -> bool:

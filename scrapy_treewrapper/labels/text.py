@@ -10,6 +10,10 @@ from ..storage.files import PathLike
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .ods; .xls
 
 
+def read_text(path: PathLike, noun: str, max_bytes: int) -> str:
+    return decoded(read_bytes(path, noun, max_bytes), str(path))
+
+
 def read_bytes(path: PathLike, noun: str, max_bytes: int) -> bytes:
     try:
         with open(path, "rb") as file:

@@ -20,7 +20,7 @@ from ..values.texts import folded
 from .entry import with_records
 
 #: The index of an example, and of one of its records.
-Place: TypeAlias = tuple[int, int]
+RecordIndex: TypeAlias = tuple[int, int]
 
 _VOTERS = 6
 _RECORDS_FOR_A_VOTER = 3
@@ -28,11 +28,11 @@ _RECORDS_FOR_A_VOTER = 3
 
 @dataclass
 class _Voter:
-    learned_from: set[Place]
-    misses: dict[tuple[Place, str], Miss]
+    learned_from: set[RecordIndex]
+    misses: dict[tuple[RecordIndex, str], Miss]
 
 
-class Vote:
+class LabelVote:
     def __init__(self, examples: Sequence[Example], learn: Learner) -> None:
         self._examples = examples
         self._voters: list[_Voter] = []
@@ -52,7 +52,7 @@ class Vote:
         """Whether some wrapper explains most of the field's labels."""
         return bool(self._reliable(name))
 
-    def outvoted(self, name: str) -> dict[Place, Miss]:
+    def outvoted(self, name: str) -> dict[RecordIndex, Miss]:
         """The labels that no reliable wrapper reproduces, and for which one reads a different value."""
         voters = self._reliable(name)
         outvoted = {}
@@ -71,12 +71,12 @@ class Vote:
                 reliable.append(voter)
         return reliable
 
-    def labelled(self, name: str) -> list[Place]:
+    def labelled(self, name: str) -> list[RecordIndex]:
         return [
             (page, number)
             for page, example in enumerate(self._examples)
             for number, record in enumerate(example.records)
-            if any(name == dotted for dotted, _ in dotted_labels(record))
+            if name in dict(dotted_labels(record))
         ]
 
 

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from operator import attrgetter
 from typing import NamedTuple, TypeAlias
 
+from ..documents.text import collapse
 from .terms import TEXT, TOP, Term, is_element, is_layout, preorder, walk
 
 #: The `id` of a node, and one of its attributes or None for the node itself.
@@ -28,7 +30,7 @@ class Value(NamedTuple):
         return self.place[1] is None and (self.holder in ("dt", "th", "label") or self.text.endswith(":"))
 
 
-class _Span(NamedTuple):
+class _ValueRange(NamedTuple):
     """The values in a subtree that both sides have, numbered in their old order."""
 
     first: int
@@ -53,8 +55,8 @@ class Alignment:
         for parent in preorder(before, after):
             for left, right in pairwise(content(parent)):
                 self._following[id(left)], self._previous[id(right)] = right, left
-        self._spans: dict[int, _Span | None] = {}
-        self._content_spans: dict[int, _Span | None] = {}
+        self._spans: dict[int, _ValueRange | None] = {}
+        self._content_spans: dict[int, _ValueRange | None] = {}
         old_nests, new_nests = self._measure(before, numbers), self._measure(after, numbers)
         self._counterparts: dict[int, Term] = {}
         for span, nest in old_nests.items():
@@ -115,7 +117,7 @@ class Alignment:
             old = next(at for at, node in enumerate(before) if node is lead[-1])
         return [(list(before[:old]), list(after[:new])), (list(before[old:]), list(after[new:]))]
 
-    def _measure(self, tree: Term, numbers: dict[Place, int]) -> dict[_Span, list[Term]]:
+    def _measure(self, tree: Term, numbers: dict[Place, int]) -> dict[_ValueRange, list[Term]]:
         """Note each node's span. Returns the nodes that have each span, innermost first."""
         nests = defaultdict(list)
         for node, entering in walk(tree):
@@ -123,7 +125,9 @@ class Alignment:
                 continue
             inside = _joined([self._spans[id(child)] for child in node.children])
             own = (numbers.get((id(node), name)) for name in (None, *dict(node.attributes)))
-            span = _joined([inside, *(_Span(number, number, 1) for number in own if number is not None)])
+            span = _joined(
+                [inside, *(_ValueRange(number, number, 1) for number in own if number is not None)]
+            )
             self._content_spans[id(node)], self._spans[id(node)] = inside, span
             if span and is_element(node):
                 nests[span].append(node)
@@ -150,11 +154,11 @@ def is_one_text(nodes: Sequence[Term]) -> bool:
     return len(nodes) == 1 and nodes[0].label == TEXT
 
 
-def _joined(parts: list[_Span | None]) -> _Span | None:
+def _joined(parts: list[_ValueRange | None]) -> _ValueRange | None:
     spans = [span for span in parts if span]
     if len(spans) < 2:
         return spans[0] if spans else None
-    return _Span(min(s.first for s in spans), max(s.last for s in spans), sum(s.total for s in spans))
+    return _ValueRange(min(s.first for s in spans), max(s.last for s in spans), sum(s.total for s in spans))
 
 
 def _anchored(cuts: list[Block]) -> Iterator[Block]:
@@ -191,29 +195,25 @@ def _values(tree: Term, paths: dict[tuple[int, str], int]) -> list[Value]:
         parents.append((node.label, path))
         attributes = [(name, value) for name, value in node.attributes if name != "class"]
         values += [
-            Value((id(node), name), _collapsed(value), False, f"@{name}", path) for name, value in attributes
+            Value((id(node), name), collapse(value), False, f"@{name}", path) for name, value in attributes
         ]
         if node.label == TEXT and not is_layout(node):
-            values.append(Value((id(node), None), _collapsed(node.text), False, holder, path))
+            values.append(Value((id(node), None), collapse(node.text), False, holder, path))
         elif is_element(node) and not attributes and not content(node):
             values.append(Value((id(node), None), node.label, True, holder, path))
     return values
 
 
-def _collapsed(text: str) -> str:
-    return " ".join(text.split())
-
-
 def _destinations(old: list[Value], new: list[Value]) -> dict[Place, Place]:
     """Equal values are paired in order: first those that kept their path, then their tag, then the rest."""
     destinations: dict[Place, Place] = {}
-    for fields in (4, 3, 2):
+    for sameness in (("text", "is_tag", "holder", "path"), ("text", "is_tag", "holder"), ("text", "is_tag")):
         taken = set(destinations.values())
         groups: defaultdict[object, tuple[list[Place], list[Place]]] = defaultdict(lambda: ([], []))
         for side, values in enumerate((old, new)):
             for value in values:
                 if value.place not in destinations and value.place not in taken:
-                    groups[value[1 : 1 + fields]][side].append(value.place)
+                    groups[attrgetter(*sameness)(value)][side].append(value.place)
         for sources, targets in groups.values():
             destinations.update(zip(sources, targets, strict=False))
     return destinations

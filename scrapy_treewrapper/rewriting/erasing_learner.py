@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate, islice
 from typing import TypeAlias
 
 from .budget import Budget
 from .comparison import UnexplainedError, outline
 from .erasing import ANY_TAG, WORD_BREAKS, ErasingRules
 from .erasing_solver import solve
-from .terms import COMMENT, TOP, Term, is_element, preorder, visible_text, walk
+from .terms import COMMENT, TOP, Term, is_element, preorder, visible_text
 
 Pairs: TypeAlias = Sequence[tuple[Term, Term]]
 
@@ -29,7 +30,7 @@ def learn_erasing(pairs: Pairs, syntax: str, *, one_to_one: bool) -> ErasingRule
     filled = {node.label for node in preorder(before) if node.children}
     removed = gone & ({COMMENT} | (_CODE - filled if syntax == "html" else set()))
     reason = "text is moved, changed or only partly dropped"
-    for _, removal in zip(range(_MOST_REMOVALS_TRIED), _removals(before, after, gone), strict=False):
+    for removal in islice(_removals(before, after, gone), _MOST_REMOVALS_TRIED):
         rules = ErasingRules(remove=frozenset(removed | removal))
         remaining = [(rules.apply(source), goal) for source, goal in pairs]
         renaming = solve(remaining, one_to_one=one_to_one, rather_deleted=_MEANINGLESS)
@@ -58,9 +59,7 @@ def _removals(before: Term, after: Term, gone: set[str]) -> Iterator[frozenset[s
     wanted = "".join(map(visible_text, preorder(after)))
     nodes = list(preorder(before))
     texts = [visible_text(node) for node in nodes]
-    text_before = [0]
-    for text in texts:
-        text_before.append(text_before[-1] + len(text))
+    text_before = list(accumulate(map(len, texts), initial=0))
     budget = Budget(
         _REMOVAL_STEPS + 20 * len(nodes), "the search for the dropped elements stopped at {steps} steps"
     )
@@ -89,7 +88,7 @@ def _removals(before: Term, after: Term, gone: set[str]) -> Iterator[frozenset[s
 def _attribute_rules(kept: Term, after: Term) -> dict[str, dict[str, str | None]]:
     """`kept` has the same elements as `after`, under their old names."""
     fates: defaultdict[str, dict[str, str | None]] = defaultdict(dict)
-    elements = ([node for node, entering in walk(t) if entering and is_element(node)] for t in (kept, after))
+    elements = (filter(is_element, preorder(tree)) for tree in (kept, after))
     for old, new in zip(*elements, strict=True):
         for name, fate in _fates(old, new).items():
             if fates[name].setdefault(old.label, fate) != fate:

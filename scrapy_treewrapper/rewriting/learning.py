@@ -79,10 +79,11 @@ def _check_examples(pairs: Sequence[tuple[Term, Term]], sources: Sequence[tuple[
         for source in pair:
             if not source.markup.strip():
                 raise LabelError(f"{source.origin} is empty. Each example needs markup before and after.")
-    has_comments = [
+    had_comments, has_comments = (
         any(node.label == COMMENT for node in preorder(*side)) for side in zip(*pairs, strict=True)
-    ]
-    if has_comments != [True, False] and all(outline(before) == outline(after) for before, after in pairs):
+    )
+    drops_comments = had_comments and not has_comments
+    if not drops_comments and all(outline(before) == outline(after) for before, after in pairs):
         raise LabelError(
             "The markup is the same before and after, white space aside, so there is nothing to learn."
         )

@@ -19,24 +19,6 @@ SYNTAXES = ("html", "xml")
 MAX_DEPTH = 2048
 MAX_NODES = 2_000_000
 
-_VOID = frozenset(
-    {
-        "area",
-        "base",
-        "basefont",
-        "br",
-        "col",
-        "frame",
-        "hr",
-        "img",
-        "input",
-        "isindex",
-        "link",
-        "meta",
-        "param",
-    }
-    | {"embed", "source", "track", "wbr"}
-)
 _RAW_TEXT = frozenset({"script", "style", "xmp", "iframe", "noembed", "noframes"})
 _DOCUMENT_TAGS = frozenset({"html", "head", "body"})
 _FIRST_TAG = re.compile(r"<!--.*?(?:-->|\Z)|<(!doctype|\?xml|[^\W\d][^\s/>]*)", re.IGNORECASE | re.DOTALL)
@@ -83,7 +65,7 @@ def serialize(tree: Term, syntax: str) -> str:
             elif entering:
                 parts.append(f"<!--{node.text}-->" if tag == COMMENT else node.text)
             continue
-        is_empty = tag in _VOID if is_html else not node.children
+        is_empty = tag in defs.empty_tags if is_html else not node.children
         if entering:
             parents.append(tag)
             attributes = "".join([f' {name}="{_quoted(value, is_html)}"' for name, value in node.attributes])

@@ -92,8 +92,8 @@ def check(rule: RewriteRule) -> None:
         for name, count in Counter(name for name, _ in side).items():
             if count > 1:
                 raise ValueError(f"{name} stands twice on one side, and rules must be linear")
-    for name, _ in set(used) - set(bound):
-        raise ValueError(f"{name} is written out, but is not matched in the same role")
+    if unbound := set(used) - set(bound):
+        raise ValueError(f"{min(unbound)[0]} is written out, but is not matched in the same role")
     last = {id(node.children[-1]) for node in preorder(*rule.before) if node.children}
     for node in preorder(*rule.before):
         if node.is_variable and variable(node.label).takes_rest and id(node) not in last:

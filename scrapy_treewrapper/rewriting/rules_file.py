@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from ..errors import StoredFileError
@@ -62,31 +64,29 @@ def from_json(content: dict[str, Any], origin: str) -> tuple[ErasingRules | Tran
 
 
 def _erasing(section: Section, syntax: str) -> ErasingRules:
-    def entries(key: str, kind: type) -> Any:
-        value = section.content.get(key, kind())
-        if not isinstance(value, kind) or len(value) > MAX_LABELS:  # type: ignore[arg-type]
-            shape = "a list" if kind is list else "an object"
-            section.fail(key, f"must be {shape} of at most {MAX_LABELS:,} entries.")
-        return value
+    @contextmanager
+    def entries(key: str, empty: Any) -> Iterator[Any]:
+        try:
+            yield section.get(key, empty, MAX_LABELS)
+        except ValueError as error:
+            section.fail(key, f"is wrong: {error}.")
 
-    key = "rename"
-    try:
-        rename = {_old(tag, syntax): _new(name, _TAG) for tag, name in entries(key, dict).items()}
-        deletions: dict[str, frozenset[str]] = {}
-        for key in _DELETIONS:
-            tags = frozenset(_old(tag, syntax) for tag in entries(key, list))
-            for tag in sorted(tags & set(rename).union(*deletions.values())):
-                raise ValueError(f'"{tag}" already has a rule')
-            for tag in sorted(tags - ({COMMENT} if key == "remove" else set())):
-                if tag.startswith("#"):
+    with entries("rename", {}) as names:
+        rename = {_old(tag, syntax): _new(name, _TAG) for tag, name in names.items()}
+    if any(tag.startswith("#") for tag in rename):
+        section.fail("rename", "can only hold tags.")
+    deletions: dict[str, frozenset[str]] = {}
+    for key in _DELETIONS:
+        with entries(key, []) as written:
+            tags = frozenset(_old(tag, syntax) for tag in written)
+            for tag in sorted(tags):
+                if tag in rename or any(tag in earlier for earlier in deletions.values()):
+                    raise ValueError(f'"{tag}" already has a rule')
+                if tag.startswith("#") and (key, tag) != ("remove", COMMENT):
                     raise ValueError(f'"{tag}" is not a tag')
             deletions[key] = tags
-        key = "attributes"
-        attributes = {_old(tag, syntax): _fates(fates, syntax) for tag, fates in entries(key, dict).items()}
-        if any(tag.startswith("#") for tag in rename):
-            section.fail("rename", "can only hold tags.")
-    except ValueError as error:
-        section.fail(key, f"is wrong: {error}.")
+    with entries("attributes", {}) as by_tag:
+        attributes = {_old(tag, syntax): _fates(fates, syntax) for tag, fates in by_tag.items()}
     return ErasingRules(rename, attributes=attributes, **deletions)
 
 

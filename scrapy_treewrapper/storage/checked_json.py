@@ -44,13 +44,13 @@ class Section:
             if key not in keys:
                 self.fail(key, f"is not known. {did_you_mean(key, keys)}")
 
-    def get(self, key: str, default: T) -> T:
+    def get(self, key: str, default: T, most_entries: int = MAX_ENTRIES) -> T:
         """The value of `key`, which must have the type of `default`."""
         value: T = self.content.get(key, default)
         if type(value) is not type(default):
             self.fail(key, f"must be {_KINDS[type(default)]}.")
-        if isinstance(value, list | dict) and len(value) > MAX_ENTRIES:
-            self.fail(key, f"is past the limit of {MAX_ENTRIES} entries.")
+        if isinstance(value, list | dict) and len(value) > most_entries:
+            self.fail(key, f"is past the limit of {most_entries:,} entries.")
         return value
 
     def count(self, key: str) -> int:

@@ -21,7 +21,7 @@ from ...crawling.sessions.curl import call_to, saved_request
 from ...documents.exchange import Call
 from ...errors import TreeWrapperError
 from ...forms.searching import PLACEHOLDER
-from ...labels.text import decoded, read_bytes
+from ...labels.text import read_text
 from ...wrappers.urls import host_of
 
 _MAX_QUERY_BYTES = 16 * 2**20
@@ -125,7 +125,7 @@ def _filled(template: Call, query: str) -> Call:
 
 
 def _read_queries(path: str) -> list[str]:
-    text = decoded(read_bytes(path, "file of queries", _MAX_QUERY_BYTES), path)
+    text = read_text(path, "file of queries", _MAX_QUERY_BYTES)
     if queries := [" ".join(line.split()) for line in text.splitlines() if line.strip()]:
         return queries
     raise TreeWrapperError(f"{path} holds no queries. Put one on each line.")

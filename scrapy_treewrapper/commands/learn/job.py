@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from ...documents.page import Page
 from ...errors import LabelError
-from ...examples.example import Example, dotted_labels
+from ...examples.example import Example, labelled_fields
 from ...examples.left_out import LeftOut, leave_out, rounds
 from ...examples.merging import merged
 from ...induction import Learned, induce
@@ -102,8 +102,8 @@ class LearningJob:
         return induce(examples, self._options.method, html_fields=self._html_fields(examples)).wrapper
 
     def _html_fields(self, examples: Sequence[Example]) -> list[str]:
-        records = (record for example in examples for record in example.records)
-        labelled = {name for record in records for name in (*record, *dict(dotted_labels(record)))}
+        outer = {name for example in examples for record in example.records for name in record}
+        labelled = outer.union(labelled_fields(examples))
         return sorted(labelled & {*self._options.html, *self._kept_html})
 
 

@@ -11,7 +11,7 @@ from functools import cached_property
 
 from ...documents.page import Page
 from ...errors import TreeWrapperError
-from ...examples.example import Example, LabelledRecord, dotted_labels
+from ...examples.example import Example, LabelledRecord, labelled_fields
 from ...examples.pairing import Extracted
 from ...induction.repairing import mend
 from ...labels.entry import revised
@@ -55,9 +55,7 @@ class Replacement:
 
     def completed(self, taught: list[Example]) -> list[Example] | None:
         """`taught`, with labels for the wanted fields that it lacks. None if there are none to add."""
-        labelled = {
-            name for example in taught for record in example.records for name, _ in dotted_labels(record)
-        }
+        labelled = labelled_fields(taught)
         missing = [name for name in self.wanted if name not in labelled]
         if not missing or self._mended is None:
             return None
