@@ -6,7 +6,6 @@ import inspect
 import re
 import shlex
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
 from functools import partial
 from urllib.parse import urljoin
 
@@ -21,10 +20,10 @@ from .doubts import gaps, messages_on
 from .edits import EDITORS, SuggestionEditor
 from .edits.fields import FieldEditor
 from .marks import DATE, Marks, dotted
-from .rows import anchored
+from .rows import anchored, row_around
 from .sheet import Sheet
 from .spelling import day_first_among
-from .state import Json, found_json, state_json, suggestion_json, way_on
+from .state import Json, choice_json, found_json, state_json, suggestion_json, way_on
 from .suggestions import table_for
 from .view import Styling, safe_copy
 from .workspace import Workspace
@@ -123,14 +122,13 @@ class Api:
         self._check_node(page, node)
         marks = workspace.marks
         groups = marks.pages[page].groups
-        if any(pick.node is None and pick.value is not None for group in groups for pick in group):
+        if marks.pages[page].has_unplaced_values:
             groups = anchored(groups, workspace.preview().rows(page, marks))
         picks = [pick for group in groups for pick in group]
-        choices = choices_for(sheet, sheet.elements[node], run, selected, start)
-        offered = with_likely_fields(sheet, choices, picks)
         element = sheet.elements[node]
+        offered = with_likely_fields(sheet, choices_for(sheet, element, run, selected, start), picks)
         return {
-            "choices": list(map(asdict, offered)),
+            "choices": [choice_json(choice, sheet) for choice in offered],
             "wider": sheet.number_of(wider(element)),
             "button": button_at(element),
             "search_box": search_box_at(element),
@@ -141,10 +139,7 @@ class Api:
         """Not if the table has that value already, or if it is outside its records."""
         marks = self._workspace.marks
         table = table_for(self._workspace.known_suggestions(), marks.draft) if marks.may_suggest else None
-        if table is None:
-            return False
-        row = next((row for row in table.rows(sheet) if not row.spans or row.holds(node)), None)
-        if row is None:
+        if table is None or (row := row_around(node, table.rows(sheet))) is None:
             return False
         shown = (sheet.span(sheet.elements[pick.node]) for pick in row.picks if pick.node is not None)
         return not any(node in span for span in shown)
@@ -238,11 +233,6 @@ class Api:
             "notes": notes,
             "doubts": [{"page": index, "message": message} for index, message in doubts],
             "gaps": [*gaps(preview), *preview.weaknesses],
-            "warnings": [
-                *notes,
-                *preview.weaknesses,
-                *(f"Page {index + 1}: {text}" for index, text in doubts),
-            ],
             "leads_to": next(
                 filter(None, (way_on(wrapper, preview.sheets[n])["leads_to"] for n in marks.open_pages)), None
             ),

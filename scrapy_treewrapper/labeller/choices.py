@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from itertools import islice, takewhile
 from typing import NamedTuple
 
@@ -34,13 +33,12 @@ _NAMES_AN_ADDRESS = re.compile(
 _BOOLEAN_NOTE = "For a badge or a word such as “In stock”. The table lets you switch the other records."
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(NamedTuple):
     #: "text", "link", "image", "attribute", "count" or "boolean".
     kind: str
     title: str
     value: str
-    node: int
+    source: Element
     attribute: str = ""
     start: int = 0
     #: What the value means, if it is not a text that a part can be taken from.
@@ -50,16 +48,6 @@ class Choice:
     field: str | None = None
 
 
-class _Candidate(NamedTuple):
-    kind: str
-    title: str
-    value: str
-    source: Element
-    attribute: str = ""
-    start: int = 0
-    note: str = ""
-
-
 def choices_for(
     sheet: Sheet, element: Element, run: str = "", selected: str = "", start: int = 0
 ) -> list[Choice]:
@@ -67,9 +55,8 @@ def choices_for(
     choices: dict[tuple[str, str], Choice] = {}
     for found in _candidates(element, run, selected, start, sheet.page.base_url):
         if found.value and len(found.value) <= MAX_VALUE_LENGTH:
-            choice = Choice(*found[:3], sheet.numbers[found.source], *found[4:])
             sort = "address" if found.kind in ("link", "image", "attribute") else found.kind
-            choices.setdefault((sort, found.value), choice)
+            choices.setdefault((sort, found.value), found)
     return list(choices.values())
 
 
@@ -85,22 +72,23 @@ def with_likely_fields(sheet: Sheet, choices: Sequence[Choice], picks: Sequence[
 
     def is_like(choice: Choice, pick: Pick, node: int) -> bool:
         if isinstance(pick.value, bool):  # Another word in the same place most likely says the opposite.
-            is_same_word = text_of(sheet.elements[node]) == text_of(sheet.elements[choice.node])
+            is_same_word = text_of(sheet.elements[node]) == text_of(choice.source)
             return choice.kind == BOOLEAN_CHOICE and (choice.value == YES) == (pick.value == is_same_word)
         title = title_taken_by(pick, node)
         return choice.title == title or (title is None and choice.title in _PARTS)
 
     for choice in choices:
-        here = [pick for pick in picks if pick.node == choice.node]
+        node = sheet.numbers[choice.source]
+        here = [pick for pick in picks if pick.node == node]
         if any(_gives(choice, pick) for pick in here):
-            yield replace(choice, taken=True)
+            yield choice._replace(taken=True)
             continue
         # A field takes the same thing from look-alike elements: their whole text, say, or their link.
-        alike = {pick.field: pick for pick in _picks_like(sheet, choice.node, picks)}
+        alike = {pick.field: pick for pick in _picks_like(sheet, node, picks)}
         for pick in here:
             alike.pop(pick.field, None)
         fields = (p.field for p in alike.values() if p.node is not None and is_like(choice, p, p.node))
-        yield replace(choice, field=next(fields, None))
+        yield choice._replace(field=next(fields, None))
 
 
 def _picks_like(sheet: Sheet, node: int, picks: Sequence[Pick]) -> list[Pick]:
@@ -132,12 +120,8 @@ def button_at(element: Element) -> str:
     """The words of the button, or of the link with no address, that was clicked."""
     for one in (element, *islice(element.iterancestors(), 2)):
         is_link = one.tag == "a" and one.get("href", "#").strip().lower().startswith(("#", "javascript:"))
-        if (
-            is_link
-            or one.tag == "button"
-            or one.get("type") in ("submit", "button")
-            or "data-url" in one.attrib
-        ):
+        is_button = one.tag == "button" or one.get("type") in ("submit", "button")
+        if is_link or is_button or "data-url" in one.attrib:
             return seen_text(one) or one.get("aria-label") or one.get("value", "")
     return ""
 
@@ -145,11 +129,9 @@ def button_at(element: Element) -> str:
 def search_box_at(element: Element) -> str:
     """The name of the text box that was clicked, or of the one in the form around a button."""
     boxes = [box.field for box in boxes_in(list(islice(element.iterancestors("form"), 1)))]
-    return (
-        ""
-        if element.tag not in ("input", "button") or not boxes
-        else (element if element in boxes else boxes[0]).get("name", "")
-    )
+    if element.tag not in ("input", "button") or not boxes:
+        return ""
+    return (element if element in boxes else boxes[0]).get("name", "")
 
 
 def part_of(text: str, part: str, near: int = 0) -> tuple[str, int]:
@@ -173,7 +155,7 @@ def _gives(choice: Choice, pick: Pick) -> bool:
     return str(pick.value) == choice.value and pick.start == choice.start
 
 
-def _candidates(element: Element, run: str, selected: str, start: int, base_url: str) -> Iterator[_Candidate]:
+def _candidates(element: Element, run: str, selected: str, start: int, base_url: str) -> Iterator[Choice]:
     text = seen_text(element)
     around = wider(element)
     if element.tag == json_trees.TAG and text in ("true", "false"):
@@ -192,38 +174,36 @@ def _candidates(element: Element, run: str, selected: str, start: int, base_url:
         )
         for name, value in islice(written, _MAX_ATTRIBUTES):
             if name not in ("href", "src") and not name.startswith("on") and not (name == "style" and text):
-                yield _Candidate("attribute", f"@{name}", collapse(value), source, name)
+                yield Choice("attribute", f"@{name}", collapse(value), source, name)
     yield from count
     if around is not None and element.tag != json_trees.TAG:
-        yield _Candidate("text", "Text around", seen_text(around), around)
+        yield Choice("text", "Text around", seen_text(around), around)
     yield _boolean(element, True)
     yield _boolean(element, False)
 
 
-def _texts(
-    element: Element, around: Element | None, run: str, selected: str, start: int
-) -> Iterator[_Candidate]:
+def _texts(element: Element, around: Element | None, run: str, selected: str, start: int) -> Iterator[Choice]:
     text, whole = seen_text(element), text_of(element)
 
-    def part(title: str, piece: str) -> _Candidate:
+    def part(title: str, piece: str) -> Choice:
         value, found = part_of(whole, piece, start)
         if value not in text and (seen := part_of(text, piece)[0]):
             value = seen
-        return _Candidate("text", title, value, element, start=found)
+        return Choice("text", title, value, element, start=found)
 
     yield part("Selection", selected)
     if text and around is not None and _is_highlighted_word(element, around):
-        yield _Candidate("text", "Text", seen_text(around), around)
-        yield _Candidate("text", "These words", text, element)
+        yield Choice("text", "Text", seen_text(around), around)
+        yield Choice("text", "These words", text, element)
     # Text that lies loose among line breaks or blocks is rarely meant together with them.
     if any(child.tag in ("br", "div", "p", "ul", "table") for child in element):
         yield part("This line", run)
-    yield _Candidate("text", "Text", text, element)
+    yield Choice("text", "Text", text, element)
     yield part("This part", run)
-    yield _Candidate("text", "With hidden text", whole, element)
+    yield Choice("text", "With hidden text", whole, element)
 
 
-def _addresses(element: Element, text: str, base_url: str) -> Iterator[_Candidate]:
+def _addresses(element: Element, text: str, base_url: str) -> Iterator[Choice]:
     if element.tag in ("meta", json_trees.TAG):
         attribute = "content" if element.tag == "meta" else ""
         written = collapse(element.get(attribute)) if attribute else "" if len(element) else text
@@ -231,9 +211,9 @@ def _addresses(element: Element, text: str, base_url: str) -> Iterator[_Candidat
         said = _NAMES_AN_ADDRESS.search(name)
         if (said or written.startswith("/")) and " " not in written:
             kind = "image" if said and said[1] else "link"
-            yield _Candidate(kind, kind.title(), _address(written, base_url), element, attribute)
+            yield Choice(kind, kind.title(), _address(written, base_url), element, attribute)
         if attribute:
-            yield _Candidate("attribute", "@content", written, element, attribute)
+            yield Choice("attribute", "@content", written, element, attribute)
         return
     # A picture can also be the background of the element, or of a box close around it.
     own = [element] if text else [_picture_in(element), element]
@@ -243,12 +223,12 @@ def _addresses(element: Element, text: str, base_url: str) -> Iterator[_Candidat
     link = _link_at(element)
     for source in dict.fromkeys(one for one in (shown, link, behind) if one is not None):
         if source is not link or source is shown:
-            yield _Candidate("image", "Image", _address(picture_address(source), base_url), source)
+            yield Choice("image", "Image", _address(picture_address(source), base_url), source)
         if source is link:
-            yield _Candidate("link", "Link", _address(source.get("href", ""), base_url), source, "href")
+            yield Choice("link", "Link", _address(source.get("href", ""), base_url), source, "href")
 
 
-def _count(element: Element, text: str) -> Iterator[_Candidate]:
+def _count(element: Element, text: str) -> Iterator[Choice]:
     """Stars: one of a row of icons, of which those with one class are counted."""
     row = element.getparent()
     if row is None or row.tag in _WHOLE_PAGE or len(text) > 1 or text.isalnum():
@@ -257,14 +237,12 @@ def _count(element: Element, text: str) -> Iterator[_Candidate]:
     if len(icons) > 1 or not text_of(row):
         look = element.get("class"), element.get("src"), text
         count = sum((one.get("class"), one.get("src"), text_of(one)) == look for one in icons)
-        yield _Candidate(
-            COUNT_CHOICE, "Count", str(count), row, note="How many icons like this one are here."
-        )
+        yield Choice(COUNT_CHOICE, "Count", str(count), row, note="How many icons like this one are here.")
 
 
-def _boolean(element: Element, value: bool) -> _Candidate:
+def _boolean(element: Element, value: bool) -> Choice:
     word = YES if value else NO
-    return _Candidate(BOOLEAN_CHOICE, word.title(), word, element, note=_BOOLEAN_NOTE)
+    return Choice(BOOLEAN_CHOICE, word.title(), word, element, note=_BOOLEAN_NOTE)
 
 
 def _is_highlighted_word(element: Element, around: Element) -> bool:

@@ -8,7 +8,14 @@ from typing import NamedTuple
 from ..errors import TreeWrapperError
 from ..examples.example import dotted_labels
 from ..health.diagnosis import says_it_is_empty
-from ..health.problems import RECORD_DOUBTFUL, RECORD_MISSED, VALUE_DISPUTED, VALUE_MISSED, VALUE_UNUSUAL
+from ..health.problems import (
+    FIELD_MISSING,
+    RECORD_DOUBTFUL,
+    RECORD_MISSED,
+    VALUE_DISPUTED,
+    VALUE_MISSED,
+    VALUE_UNUSUAL,
+)
 from ..wrappers import Wrapper
 from ..wrappers.base import Record
 from .marks import DATE, RECORDS, dotted, holders_of
@@ -16,7 +23,6 @@ from .preview import Preview
 from .rows import missed
 from .spelling import is_day_first, label_of
 
-EMPTY = "field_missing"
 _DISPUTES = (VALUE_DISPUTED, VALUE_MISSED, VALUE_UNUSUAL, RECORD_MISSED, RECORD_DOUBTFUL)
 _DISMISSALS = {
     VALUE_DISPUTED: "Keep the value",
@@ -24,14 +30,14 @@ _DISMISSALS = {
     VALUE_MISSED: "Leave it empty",
     RECORD_MISSED: "Leave it out",
     RECORD_DOUBTFUL: "Keep it as a record",
-    EMPTY: "Leave it empty on this page",
+    FIELD_MISSING: "Leave it empty on this page",
     "no_records": "This page has no records",
     "date_order": "Keep this order",
     "url": "Let a crawl pass over it",
 }
 
 
-class Doubt(NamedTuple):
+class PageDoubt(NamedTuple):
     message: str
     #: Empty for a doubt that cannot be waved away, since the wrapper contradicts the labels.
     kind: str = ""
@@ -49,7 +55,7 @@ class Doubt(NamedTuple):
         return self.kind and f"{self.kind} {self.field}"
 
 
-def doubts_on(preview: Preview, index: int) -> list[Doubt]:
+def doubts_on(preview: Preview, index: int) -> list[PageDoubt]:
     page = preview.marks.pages[index]
     if preview.wrapper is None or page.is_closed:
         return []
@@ -58,13 +64,13 @@ def doubts_on(preview: Preview, index: int) -> list[Doubt]:
         if not page.complete:
             doubts += _suspicions(preview, preview.wrapper, index)
     except TreeWrapperError as error:
-        return [Doubt(str(error))]
+        return [PageDoubt(str(error))]
     url = preview.sheets[index].page.url
     if url and not preview.wrapper.applies_to(url) and preview.matches(index):
         patterns = " or ".join(preview.wrapper.url_patterns)
         fix = "Keep one of its records (✓) to include it." if page.is_blank else "Give another --url-pattern."
         doubts.append(
-            Doubt(f"A crawl would pass over this page: its address is not {patterns}. {fix}", "url")
+            PageDoubt(f"A crawl would pass over this page: its address is not {patterns}. {fix}", "url")
         )
     return [doubt for doubt in doubts if (doubt.kind, doubt.field) not in page.confirmed]
 
@@ -84,7 +90,7 @@ def gaps(preview: Preview) -> Iterator[str]:
             yield f'"{name}" is empty in {count:,} of the {len(filled):,} records.'
 
 
-def _contradictions(preview: Preview, index: int) -> Iterator[Doubt]:
+def _contradictions(preview: Preview, index: int) -> Iterator[PageDoubt]:
     page = preview.marks.pages[index]
     if page.is_blank:
         return
@@ -93,30 +99,32 @@ def _contradictions(preview: Preview, index: int) -> Iterator[Doubt]:
         wanted, found = (
             ", ".join(f'"{v}"'[:80] for v in side) or "nothing" for side in (miss.wanted, miss.found)
         )
-        yield Doubt(f'For "{miss.field}" your labels have {wanted}, but the wrapper gives {found}.')
+        yield PageDoubt(f'For "{miss.field}" your labels have {wanted}, but the wrapper gives {found}.')
     if len(misses) > 3:
-        yield Doubt(f"The wrapper differs from your labels in {len(misses) - 3} more places here.")
+        yield PageDoubt(f"The wrapper differs from your labels in {len(misses) - 3} more places here.")
     if not misses and any(missed(page.groups, preview.rows(index))):
-        yield Doubt("The wrapper gives one of your values, but not in the record where you clicked it.")
+        yield PageDoubt("The wrapper gives one of your values, but not in the record where you clicked it.")
 
 
-def _suspicions(preview: Preview, wrapper: Wrapper, index: int) -> Iterator[Doubt]:
+def _suspicions(preview: Preview, wrapper: Wrapper, index: int) -> Iterator[PageDoubt]:
     records = [match.record for match in preview.matches(index)]
     if not records and says_it_is_empty(preview.sheets[index].page, wrapper.setting.profile):
         return
     names = {dotted(name): name for name in preview.marks.fields}
     # The wrapper's own check of empty fields relaxes as soon as an example lacks one, so it is made here.
     problems = [
-        p for p in wrapper.problems(preview.sheets[index].page, preview.matches(index)) if p.kind != EMPTY
+        p
+        for p in wrapper.problems(preview.sheets[index].page, preview.matches(index))
+        if p.kind != FIELD_MISSING
     ]
     # Where the learner has read the page, its questions say the same, and know what has been answered.
     for problem in (one for one in problems if one.kind not in _DISPUTES or not preview.has_read(index)):
         # What was confirmed for some records is not yet confirmed for others.
         kind = " ".join([problem.kind, *map(str, problem.records)])
         rows = problem.records if problem.kind in _DISPUTES else ()
-        yield Doubt(problem.message, kind, names.get(problem.field or "", ""), rows)
+        yield PageDoubt(problem.message, kind, names.get(problem.field or "", ""), rows)
     if not records and not problems:
-        yield Doubt("This page gives no records.", "no_records")
+        yield PageDoubt("This page gives no records.", "no_records")
     for name, field in preview.marks.fields.items():
         if field.kind == DATE and field.is_day_first is None:
             yield from _guessed_order(preview, index, name)
@@ -124,16 +132,16 @@ def _suspicions(preview: Preview, wrapper: Wrapper, index: int) -> Iterator[Doub
         yield from _empty_fields(preview, index, records)
 
 
-def _guessed_order(preview: Preview, index: int, name: str) -> Iterator[Doubt]:
+def _guessed_order(preview: Preview, index: int, name: str) -> Iterator[PageDoubt]:
     field, sheet = preview.marks.fields[name], preview.sheets[index]
     for pick in preview.marks.pages[index].picks():
         if pick.field == name and is_day_first(pick, field, sheet) is not None:
             taken = f'"{pick.value}" is taken as {label_of(pick, field, sheet)}.'
-            yield Doubt(f'{taken} If day and month are swapped, switch "day first".', "date_order", name)
+            yield PageDoubt(f'{taken} If day and month are swapped, switch "day first".', "date_order", name)
             return
 
 
-def _empty_fields(preview: Preview, index: int, records: Sequence[Record]) -> Iterator[Doubt]:
+def _empty_fields(preview: Preview, index: int, records: Sequence[Record]) -> Iterator[PageDoubt]:
     filled = set().union(*map(_filled, records))
     groups = preview.marks.pages[index].groups
     where = f"all {len(records)} records of this page" if len(records) > 1 else "this page’s record"
@@ -144,7 +152,9 @@ def _empty_fields(preview: Preview, index: int, records: Sequence[Record]) -> It
             and lacking < len(records)
             and not preview.marks.fields[name].is_optional
         ):
-            yield Doubt(f'"{dotted(name)}" is empty in {where}. If it is there, click it.', EMPTY, name)
+            yield PageDoubt(
+                f'"{dotted(name)}" is empty in {where}. If it is there, click it.', FIELD_MISSING, name
+            )
 
 
 def _value_fields(preview: Preview) -> list[str]:

@@ -32,7 +32,7 @@ def effect_of(before: Preview, after: Preview) -> str:
             if new:
                 for name in fields:
                     was, now = (
-                        [pick.value for pick in row.picks if pick.field == name] for row in (old, new or old)
+                        [pick.value for pick in row.picks if pick.field == name] for row in (old, new)
                     )
                     emptied[name] += bool(was) and not now
                     changed[name] += bool(was and now) and was != now

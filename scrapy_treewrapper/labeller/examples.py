@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
 
-from ..documents.page import Element
 from ..examples.example import Example, Label, LabelledRecord, labels_in, records_in
 from ..examples.places import Place, Places
 from ..labels.entry import LabelEntry
@@ -56,20 +55,20 @@ def entries_of(marks: Marks, sheets: Sequence[Sheet]) -> list[LabelEntry]:
 
 class RecordWriter:
     def __init__(self, marks: Marks) -> None:
-        self._fields = marks.fields
-        self._lists, self._taught = marks.list_fields(), marks.taught_fields()
+        self._fields, self._lists = marks.fields, marks.list_fields()
+        taught = marks.taught_fields()
+        self._taught = [name for name in marks.fields if name in taught]
 
     def label(self, pick: Pick, sheet: Sheet) -> Label | None:
         return label_of(pick, self._fields.get(pick.field, FieldChoices()), sheet)
 
     def record(self, group: Group, sheet: Sheet) -> LabelledRecord:
-        return self._record(group, sheet, list(filter(self._taught.__contains__, self._fields)))
+        return self._record(group, sheet, self._taught)
 
     def example(self, page: PageMarks, sheet: Sheet, origin: str) -> Example:
         places = Places()
-        names = list(filter(self._taught.__contains__, self._fields))
         records = [
-            self._record(group, sheet, names, (number,), places.labels)
+            self._record(group, sheet, self._taught, (number,), places.labels)
             for number, group in enumerate(page.groups)
         ]
         rejected_records = []
@@ -170,9 +169,6 @@ def _page_marks(example: Example, sheet: Sheet, fields: Mapping[str, FieldChoice
     places = example.places
     names = {dotted(name): name for name in fields}
 
-    def node(element: Element | None) -> int | None:
-        return sheet.number_of(element)
-
     return PageMarks(
         groups=tuple(
             in_page_order(_picks_in(record, sheet, (number,), places.labels))
@@ -184,12 +180,13 @@ def _page_marks(example: Example, sheet: Sheet, fields: Mapping[str, FieldChoice
         next_page=example.next_page,
         rejected_records=tuple(
             RejectedRecord(
-                tuple(_picks_in(record, sheet, (0,), {})), node(places.rejected_records.get(number))
+                tuple(_picks_in(record, sheet, (0,), {})),
+                sheet.number_of(places.rejected_records.get(number)),
             )
             for number, record in enumerate(example.rejected_records)
         ),
         rejected_values=tuple(
-            Pick(names.get(name, name), label, node(places.rejected_values.get((name, number))))
+            Pick(names.get(name, name), label, sheet.number_of(places.rejected_values.get((name, number))))
             for name, labels in example.rejected_values.items()
             for number, label in enumerate(labels)
         ),

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from .marks import Group, Marks, PageMarks, Pick
 from .preview import Preview
-from .rows import ShownRow, missed
+from .rows import ShownRow, missed, row_around
 from .sheet import Sheet
 from .spelling import label_of
 
@@ -54,7 +54,7 @@ def _corrections(before: Preview, marks: Marks) -> Iterator[_Test]:
         for wrong in new.rejected_values[len(old.rejected_values) :]:
             yield _like_the_value(wrong)
         for pick in set(new.picks()) - set(old.picks()):
-            row = next((row for row in rows if not row.spans or row.holds(pick.node)), None)
+            row = row_around(pick.node, rows)
             others = [one for one in row.picks if one.field == pick.field] if row else []
             if pick.is_guessed or len(others) != 1 or pick.field in marks.list_fields():
                 continue
@@ -98,14 +98,13 @@ def _passing_over(before: Preview, sheet: Sheet, wrong: Pick, right: Pick) -> _T
     def test(index: int, _: Group, pick: Pick) -> bool:
         if pick.field != wrong.field or None in (pick.node, wrong.node, right.node):
             return False
-        on, row = (
-            before.sheets[index],
-            next((row for row in before.rows(index) if row.holds(pick.node)), None),
-        )
+        on = before.sheets[index]
+        wrong_look, right_look = _look_at(sheet, wrong.node), _look_at(sheet, right.node)
+        if _look_at(on, pick.node) != wrong_look or wrong_look == right_look:
+            return False
+        row = next((row for row in before.rows(index) if row.holds(pick.node)), None)
         nodes = [node for span in row.spans for node in span] if row else range(len(on.elements))
-        return _look_at(on, pick.node) == _look_at(sheet, wrong.node) != _look_at(sheet, right.node) and any(
-            _look_at(on, node) == _look_at(sheet, right.node) for node in nodes
-        )
+        return any(_look_at(on, node) == right_look for node in nodes)
 
     return test
 

@@ -93,6 +93,10 @@ class PageMarks:
         return (pick for group in self.groups for pick in group)
 
     @property
+    def has_unplaced_values(self) -> bool:
+        return any(pick.node is None and pick.value is not None for pick in self.picks())
+
+    @property
     def is_blank(self) -> bool:
         return not (
             self.groups or self.complete or self.next_page or self.rejected_records or self.rejected_values

@@ -38,6 +38,11 @@ class ShownRow:
         return node is not None and any(node in span for span in self.spans)
 
 
+def row_around(node: int | None, rows: Sequence[ShownRow]) -> ShownRow | None:
+    """A page's only record is around every node."""
+    return next((row for row in rows if not row.spans or row.holds(node)), None)
+
+
 def rows_for(matches: Sequence[Match], sheet: Sheet, marks: Marks, index: int) -> list[ShownRow]:
     rows = [ShownRow.of(match, sheet) for match in matches]
     groups, writer = marks.pages[index].groups, RecordWriter(marks)

@@ -95,11 +95,9 @@ def placed_at(pick: Pick, place: Place, sheet: Sheet) -> Pick:
 
 
 def _takes_day_first(field: FieldChoices, sheet: Sheet) -> bool:
-    return (
-        date_order_in(sheet.page.locale or "en") != "mdy"
-        if field.is_day_first is None
-        else field.is_day_first
-    )
+    if field.is_day_first is None:
+        return date_order_in(sheet.page.locale or "en") != "mdy"
+    return field.is_day_first
 
 
 def _starts(label: Label, place: Place, sheet: Sheet) -> list[int]:

@@ -6,10 +6,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 from ..errors import PageError
+from ..health.problems import FIELD_MISSING
 from ..values.links import absolute
 from ..wrappers import Wrapper
-from .doubts import EMPTY, doubts_on
-from .marks import DATE, NUMBER, FieldChoices, Marks, Pick, is_within
+from .choices import Choice
+from .doubts import PageDoubt, doubts_on
+from .marks import DATE, Marks, Pick, is_within
 from .preview import Preview
 from .questions import Asked
 from .rows import ShownRow, missed
@@ -50,7 +52,8 @@ def state_json(workspace: Workspace, index: int, marks: Marks, revision: int) ->
         ],
         "fields": [
             {
-                **_field_json(name, field),
+                "name": name,
+                "kind": field.kind,
                 "is_list": name in lists,
                 "has_examples": name in taught,
                 "date_order": _date_order(name, marks, sheets),
@@ -75,17 +78,11 @@ def found_json(preview: Preview, index: int) -> Json:
         next_links = _links_to(way["next_page"] or preview.marks.pages[index].next_page, sheet)
     except PageError as too_large:
         rows, questions, way, next_links, error = [], [], way_on(None, sheet), [], str(too_large)
-    doubts = doubts_on(preview, index)
     return {
         "has_wrapper": preview.wrapper is not None,
         "error": error,
         "warnings": [*preview.misfits, *preview.weaknesses],
-        "problems": [doubt.message for doubt in doubts],
-        "doubts": [
-            {"message": one.message, "key": one.key, "field": one.field if one.kind == EMPTY else None}
-            | {"dismissal": one.dismissal, "row": next(iter(one.rows), None)}
-            for one in doubts
-        ],
+        "doubts": list(map(_doubt_json, doubts_on(preview, index))),
         "questions": list(map(_question_json, questions)),
         **_table_json(rows, [node for question in questions for node in question.nodes]),
         "missed": missed(preview.marks.pages[index].groups, rows),
@@ -131,14 +128,10 @@ def suggestion_json(suggestions: Sequence[SuggestedTable], marks: Marks, sheet: 
             }
             for column in table.suggestion.fields
         ],
-        "fields": [_field_json(name, field) for name, field in table.fields.items()],
+        "fields": [{"name": name, "kind": field.kind} for name, field in table.fields.items()],
         **_table_json(table.rows(sheet)),
         **way_on(table.suggestion.wrapper, sheet),
     }
-
-
-def _field_json(name: str, field: FieldChoices) -> Json:
-    return {"name": name, "kind": field.kind, "is_number": field.kind == NUMBER}
 
 
 def _date_order(name: str, marks: Marks, sheets: Sequence[Sheet]) -> str | None:
@@ -152,6 +145,12 @@ def _date_order(name: str, marks: Marks, sheets: Sequence[Sheet]) -> str | None:
     return None
 
 
+def choice_json(choice: Choice, sheet: Sheet) -> Json:
+    content = choice._asdict()
+    content["node"] = sheet.numbers[content.pop("source")]
+    return content
+
+
 def _pick_json(pick: Pick) -> Json:
     return {
         "field": pick.field,
@@ -160,6 +159,16 @@ def _pick_json(pick: Pick) -> Json:
         "start": pick.start,
         "inner": pick.inner,
         "is_guessed": pick.is_guessed,
+    }
+
+
+def _doubt_json(doubt: PageDoubt) -> Json:
+    return {
+        "message": doubt.message,
+        "key": doubt.key,
+        "field": doubt.field if doubt.kind == FIELD_MISSING else None,
+        "dismissal": doubt.dismissal,
+        "row": next(iter(doubt.rows), None),
     }
 
 

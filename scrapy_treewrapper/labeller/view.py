@@ -26,45 +26,41 @@ class Styling(Enum):
     DATA = "data"  # The JSON in the page, or that the page is.
 
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_KEPT_TAGS = _words(
+_KEPT_TAGS = frozenset(
     """a abbr address article aside b bdi bdo big blockquote br button caption center cite code col colgroup
     dd del details dfn dialog div dl dt em fieldset figcaption figure font footer form h1 h2 h3 h4 h5 h6
     header hgroup hr i img input ins kbd label legend li main mark menu nav nobr ol optgroup option p
     picture pre q rp rt ruby s samp section select small span strike strong sub summary sup table tbody td
-    textarea tfoot th thead time tr tt u ul var"""
+    textarea tfoot th thead time tr tt u ul var""".split()
 )
 # Scrapy's parser puts content inside these, which a browser would not show there.
-_UNWRAPPED_TAGS = _words("html head body noscript embed source track wbr")
-_TABLE_TAGS = _words("table thead tbody tfoot tr")  # A browser hides a form that stands directly in one.
-_DROPPED_TAGS = _words("script template iframe frame noframes noembed base param")
+_UNWRAPPED_TAGS = frozenset("html head body noscript embed source track wbr".split())
+_TABLE_TAGS = frozenset(
+    "table thead tbody tfoot tr".split()
+)  # A browser hides a form that stands directly in one.
+_DROPPED_TAGS = frozenset("script template iframe frame noframes noembed base param".split())
 _CUSTOM_TAG = re.compile(r"[a-z][a-z0-9]*-[a-z0-9-]*")
 
-_CONTENT_ATTRIBUTES = _words("alt colspan dir lang placeholder rowspan start title value")
-_STYLE_ATTRIBUTES = _words(
+_CONTENT_ATTRIBUTES = frozenset("alt colspan dir lang placeholder rowspan start title value".split())
+_STYLE_ATTRIBUTES = frozenset(
     """align bgcolor border cellpadding cellspacing class color face height hidden id media nowrap role size
-    style valign width"""
+    style valign width""".split()
 )
 _STYLE_HOOK = re.compile(r"(data|aria)-(?!tw-)[a-z0-9_-]+")
-_INPUT_TYPES = _words("button checkbox hidden radio submit")
+_INPUT_TYPES = frozenset("button checkbox hidden radio submit".split())
 # A form takes the ids of these as names of its own, which would hide its properties from the labeller.
-_FORM_CONTROLS = _words("button fieldset img input select textarea")
-_ICON_TAGS = _words("a b button em i label span")
-_LABELS = _words("aria-label title")
+_FORM_CONTROLS = frozenset("button fieldset img input select textarea".split())
+_ICON_TAGS = frozenset("a b button em i label span".split())
 
 
 def safe_copy(sheet: Sheet, look: Styling) -> dict[str, Any]:
     """Nodes in page order: `[parent, text]` or `[parent, tag, attributes, number]`. -1 is the frame."""
     page = sheet.page
-    looks = (
-        [Styling.DATA]
-        if page.is_json
-        else [one for one in Styling if one is not Styling.DATA or sheet.may_hold_data]
-    )
-    look = look if look in looks else Styling.DATA if page.is_json else Styling.EMBEDDED
+    if page.is_json:
+        look, looks = Styling.DATA, [Styling.DATA]
+    else:
+        looks = [one for one in Styling if one is not Styling.DATA or sheet.may_hold_data]
+        look = look if look in looks else Styling.EMBEDDED
     sheets = [_style_sheet(link, page.base_url) for root in page.roots() for link in root.iter("link")]
     return {
         "look": look.value,
@@ -166,9 +162,8 @@ def _is_icon(element: Element, look: Styling) -> bool:
         return False
     if element.tag in _ICON_TAGS or look is Styling.PLAIN:
         return len(element.attrib) > 0
-    return bool(_LABELS.intersection(map(str, element.attrib)) or picture_address(element)) or _is_in_a_row(
-        element
-    )
+    is_labelled = "aria-label" in element.attrib or "title" in element.attrib
+    return is_labelled or bool(picture_address(element)) or _is_in_a_row(element)
 
 
 def _is_in_a_row(element: Element) -> bool:

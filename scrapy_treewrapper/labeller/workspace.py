@@ -25,11 +25,11 @@ from .sheet import Sheet
 from .suggestions import PAGES, SuggestedTable, Suggestions
 
 _Editor = TypeVar("_Editor", bound=Editor)
-_LESSONS_KEPT = 8
+_PREVIEWS_KEPT = 8
 
 
 @dataclass(frozen=True)
-class _Step:
+class _Change:
     marks: Marks
     #: The page on which the change was made.
     index: int
@@ -57,12 +57,12 @@ class Workspace:
         self.saved: Marks | None = None
         #: Where the wrapper is kept that the first save replaced.
         self.backup: Path | None = None
-        self.undone: list[_Step] = []
-        self.done: list[_Step] = []
+        self.undone: list[_Change] = []
+        self.done: list[_Change] = []
         self.url_patterns = url_patterns
         self._on_disk = self._read_label_file()
         #: The latest few, as an edit is weighed against the one before it.
-        self._previews: deque[Preview] = deque(maxlen=_LESSONS_KEPT)
+        self._previews: deque[Preview] = deque(maxlen=_PREVIEWS_KEPT)
         self._suggestions: dict[tuple[int, ...], Suggestions] = {}
         # Learning has its own lock, so that it never holds up a click.
         self._editing, self._learning = threading.Lock(), threading.Lock()
@@ -110,7 +110,7 @@ class Workspace:
                 after = reconciled(self.preview(before), after, self.preview)
             if after != before:
                 self._become(after, moves)
-                self.done.append(_Step(before, index))
+                self.done.append(_Change(before, index))
                 self.undone.clear()
 
     def add_page(self, sheet: Sheet) -> int:
@@ -157,11 +157,11 @@ class Workspace:
         later = (PageMarks(is_closed=True),) * (len(self.sheets) - len(marks.pages))
         return replace(marks, pages=marks.pages + later) if later else marks
 
-    def _travel(self, source: list[_Step], destination: list[_Step]) -> int | None:
+    def _travel(self, source: list[_Change], destination: list[_Change]) -> int | None:
         with self._editing:
             if not source:
                 return None
-            left = _Step(self.marks, source[-1].index)
+            left = _Change(self.marks, source[-1].index)
             self._become(self._padded(source[-1].marks))
             destination.append(left)
             return source.pop().index

@@ -45,7 +45,7 @@ class Editor:
 
     def _anchored(self, marks: Marks, index: int) -> Marks:
         page = marks.pages[index]
-        if all(pick.node is not None or pick.value is None for pick in page.picks()):
+        if not page.has_unplaced_values:
             return marks
         return marks.with_page(index, groups=anchored(page.groups, self._preview().rows(index)))
 
@@ -62,18 +62,21 @@ class Editor:
         """`pick`, numbered for the inner records of a group that it is about to join."""
         return with_inner_numbers(pick, tuple(group), self._sheet, self._marks.fields)
 
+    def _with_page(self, **changes: object) -> Marks:
+        return self._marks.with_page(self._index, **changes)
+
     def _with_groups(self, groups: Sequence[Sequence[Pick]], **changes: object) -> Marks:
         kept = tuple(in_page_order(group) for group in groups if group)
-        return self._marks.with_page(
-            self._index, groups=kept, **changes | ({} if kept else {"settled": False})
-        )
+        if not kept:
+            changes["settled"] = False
+        return self._with_page(groups=kept, **changes)
 
     def _proposed(self, marks: Marks, index: int, picks: Sequence[Pick]) -> tuple[Group, ...]:
         """The records that these picks seem to make, going by the page alone."""
         sheet = self._sheets[index]
-        layout = Grouping(sheet, picks, marks.fields)
-        groups = [in_page_order(nested(group, sheet, marks.fields)) for group in layout.groups()]
-        return with_headings(groups, layout)
+        grouping = Grouping(sheet, picks, marks.fields)
+        groups = [in_page_order(nested(group, sheet, marks.fields)) for group in grouping.groups()]
+        return with_headings(groups, grouping)
 
     def _regrouped(self, marks: Marks, index: int) -> Marks:
         page = marks.pages[index]

@@ -28,6 +28,7 @@ from ..marks import (
     inside,
     is_within,
 )
+from ..rows import row_around
 from .base import Editor, check_convertible
 
 
@@ -63,16 +64,13 @@ class ClickEditor(Editor):
         A text beside it does, unless one is labelled.
         """
         assert mark.node is not None
-        row = next((row for row in self._rows if not row.spans or row.holds(mark.node)), None)
-        neighbours = row.picks if row and (row.spans or holders_of(mark.field)) else ()
-        texts = [
-            pick
-            for pick in neighbours
-            if isinstance(pick.value, str) and holders_of(pick.field) == holders_of(mark.field)
-        ]
+        row, holders = row_around(mark.node, self._rows), holders_of(mark.field)
+        if row is None:
+            return None
+        texts = [one for one in row.picks if isinstance(one.value, str) and holders_of(one.field) == holders]
         # An inner record is the smallest element around the click that has such a text.
         outers = (self._sheet.span(one) for one in self._sheet.elements[mark.node].iterancestors())
-        places = ([span] for span in outers) if holders_of(mark.field) else [row.spans if row else []]
+        places = ([span] for span in outers) if holders else [row.spans]
         for spans in places:
             if near := [pick for pick in texts if any(pick.node in span for span in spans)]:
                 labelled = (one for one in self._page.picks() if any(one.node in span for span in spans))
@@ -134,7 +132,7 @@ class ClickEditor(Editor):
         """`link` is an address, or the words of a button."""
         page = self._sheet.page
         if link and Pager(page).by_wording(link):
-            return self._marks.with_page(self._index, next_page=link)
+            return self._with_page(next_page=link)
         has_other_scheme = re.match(r"\s*[a-z][\w+.-]*:", link, re.IGNORECASE) and not is_url(link)
         is_address = is_url(link) or "/" in link or "?" in link or (link and not page.url)
         if link and (
@@ -142,10 +140,10 @@ class ClickEditor(Editor):
         ):
             raise LabelError(
                 "A crawl cannot follow this link, since it leads to no other page: the site turns its "
-                "pages with a "
-                "script. Look for a link with a real address, or crawl the request that the script makes."
+                "pages with a script. Look for a link with a real address, or crawl the request that the "
+                "script makes."
             )
-        return self._marks.with_page(self._index, next_page=link or None)
+        return self._with_page(next_page=link or None)
 
     def set_search(self, box: str) -> Marks:
         """`box` is the name of the field that takes the words. An empty one forgets the form."""
@@ -169,7 +167,7 @@ class ClickEditor(Editor):
             raise LabelError(f'"{dotted(pick.field)}" is an inner list. Give this value another name.')
         if pick.field not in taught and (kind != TEXT or field.kind == BOOLEAN):
             fields[pick.field] = field = replace(field, kind=kind)
-        if field.kind == BOOLEAN != kind:
+        if field.kind == BOOLEAN and kind != BOOLEAN:
             raise LabelError(f'"{dotted(pick.field)}" is yes or no. Choose Yes or No at the top of the box.')
         if kind not in (TEXT, field.kind):
             raise LabelError(f'"{dotted(pick.field)}" holds other values. Give this one a field of its own.')
@@ -197,25 +195,25 @@ class ClickEditor(Editor):
     def _joined(self, pick: Pick, marks: Marks) -> tuple[Group, ...]:
         """The page's settled groups, with one more pick."""
         groups = list(self._page.groups)
-        layout = Grouping(self._sheet, [*self._page.picks(), pick], marks.fields)
+        grouping = Grouping(self._sheet, [*self._page.picks(), pick], marks.fields)
         # The wrapper knows the records better than a few clicks do.
         row = next((row for row in self._rows if row.holds(pick.node)), None)
         if row is not None:
             number = row.example
         else:
-            nearest = companion(pick, layout.groups())
+            nearest = companion(pick, grouping.groups())
             number = next((n for n, group in enumerate(groups) if nearest in group), None)
         if number is None:
             new = tuple(nested([pick], self._sheet, marks.fields))
             groups = list(inserted(new, groups))
-            return with_headings(groups, layout, lambda shared, group: group == new or shared in new)
+            return with_headings(groups, grouping, lambda shared, group: group == new or shared in new)
         pick = with_inner_numbers(pick, groups[number], self._sheet, marks.fields)
         replaced = {one for one in groups[number] if _gives_way(one, pick, marks)}
         groups[number] = in_page_order([*(one for one in groups[number] if one not in replaced), pick])
         # A heading that is corrected is corrected in every record that had it.
         outdated = {one for one in replaced if one.node is not None}
         groups = [tuple(one for one in group if one not in outdated) for group in groups]
-        return with_headings(list(filter(None, groups)), layout, lambda shared, _: shared == pick)
+        return with_headings(list(filter(None, groups)), grouping, lambda shared, _: shared == pick)
 
 
 def _gives_way(old: Pick, new: Pick, marks: Marks) -> bool:

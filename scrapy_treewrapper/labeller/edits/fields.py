@@ -65,8 +65,8 @@ class FieldEditor(Editor):
     def set_date(self, field: str, on: bool) -> Marks:
         shown = [pick.value for row in self._rows for pick in row.picks if pick.field == field]
         order = day_first_among((text for text in shown if isinstance(text, str)), self._sheet)
-        return self._with_kind(
-            field, DATE, on, **({"is_day_first": order} if on and order is not None else {})
+        return (
+            self.set_day_first(field, order) if on and order is not None else self._with_kind(field, DATE, on)
         )
 
     def set_day_first(self, field: str, on: bool) -> Marks:

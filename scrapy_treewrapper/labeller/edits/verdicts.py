@@ -64,7 +64,7 @@ class VerdictEditor(Editor):
 
     def answer(self, key: str, choice: int) -> Marks:
         """`choice` is one of the question's values or, if it asks about a record, 0 for yes and 1 for no."""
-        asked = {question.key: question for question in self._preview().questions(self._index)}[key]
+        asked = self._question(key)
         row = self._row_asked_about(asked)
         if asked.field is None:
             marks = self._with_verdict(row, asked, is_record=not choice)
@@ -75,13 +75,12 @@ class VerdictEditor(Editor):
             )
         else:
             wrong = (pick for answer in asked.answers for pick in answer)
-            marks = self._marks.with_page(self._index, rejected_values=(*self._page.rejected_values, *wrong))
+            marks = self._with_page(rejected_values=(*self._page.rejected_values, *wrong))
         return marks.with_page(self._index, confirmed=self._page.confirmed | {(key, "")})
 
     def reject_asked(self, key: str) -> Marks:
         """Whatever a question asks of a record, the answer may be that it is none."""
-        asked = {question.key: question for question in self._preview().questions(self._index)}[key]
-        return self._rejected(self._row_asked_about(asked))
+        return self._rejected(self._row_asked_about(self._question(key)))
 
     def confirm(self, key: str) -> Marks:
         """Say that a doubt is no fault."""
@@ -91,21 +90,23 @@ class VerdictEditor(Editor):
 
     def forgive_record(self, position: int) -> Marks:
         kept = tuple(r for number, r in enumerate(self._page.rejected_records) if number != position)
-        return self._marks.with_page(self._index, rejected_records=kept)
+        return self._with_page(rejected_records=kept)
 
     def forgive_value(self, position: int) -> Marks:
         kept = tuple(p for number, p in enumerate(self._page.rejected_values) if number != position)
-        return self._marks.with_page(self._index, rejected_values=kept)
+        return self._with_page(rejected_values=kept)
 
     def close_page(self) -> Marks:
         page = self._given.pages[self._index]
-        if not replace(
-            page, groups=tuple(g for g in page.groups if not all(p.is_guessed for p in g))
-        ).is_blank:
+        own = tuple(group for group in page.groups if not all(pick.is_guessed for pick in group))
+        if not replace(page, groups=own).is_blank:
             raise LabelError("This page has labels. Remove them before you close it.")
         if self._given.open_pages == [self._index]:
             raise LabelError("This is the only page. Add another before you close it.")
         return self._given.with_page(self._index, is_closed=True, groups=(), settled=False)
+
+    def _question(self, key: str) -> Asked:
+        return {question.key: question for question in self._preview().questions(self._index)}[key]
 
     def _without(self, row: ShownRow, positions: Container[int]) -> list[Group]:
         """The page's examples, without the labels that stand for these values of a row."""
@@ -125,11 +126,11 @@ class VerdictEditor(Editor):
         clicked = {at: replace(pick, inner=row.picks[at].inner) for pick, at in row.agreed.items()}
         disputed = [pick for pick in own if pick not in row.agreed and not pick.is_guessed]
         lists = self._marks.list_fields()
+        corrected = {pick.field for pick in disputed if pick.field not in lists and not pick.inner}
         picks = [
             clicked.get(at, pick)
             for at, pick in enumerate(row.picks)
-            if at in clicked
-            or not any(one.field == pick.field not in lists and not one.inner for one in disputed)
+            if at in clicked or pick.field not in corrected
         ]
         for pick in disputed:
             picks.append(self._among(pick, picks))
@@ -187,7 +188,7 @@ class VerdictEditor(Editor):
             known = self._known(row)
             return self._with_example(row, tuple(dict.fromkeys([*known, self._among(own[0], known)])))
         rejection = RejectedRecord(own, next(iter(asked.nodes), None), count=1)
-        return self._marks.with_page(self._index, rejected_records=(*self._page.rejected_records, rejection))
+        return self._with_page(rejected_records=(*self._page.rejected_records, rejection))
 
     def _inner_asked_about(self, row: ShownRow, asked: Asked, field: str) -> tuple[int, ...]:
         place = self._row_at(asked)
