@@ -15,14 +15,13 @@ from ..errors import LabelError
 from ..examples.scoring import NEXT_PAGE, Cause, Score, score
 from ..labels.entry import LabelEntry
 from ..labels.files import read_entries
-from ..storage.files import write_atomically
 from ..wrappers import load
 from .arguments.outputs import check_outputs
 from .arguments.pages import Downloader, download_missing
 from .reports.facts import score_facts
 from .reports.scores import miss_lines, score_table, verdict
 from .reports.terminal import printable, progress, report
-from .reports.web_page import html_report
+from .reports.web_page import write_check_report
 
 EXAMPLE = """
 scrapy treewrapper check wrappers/shop.json labels.jsonl
@@ -60,9 +59,7 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     for line in [*notes, *miss_lines(result.misses, limit=20)]:
         report(line)
     if options.report:
-        page = html_report(result, options.wrapper, options.labels, options.threshold, notes)
-        write_atomically(options.report, page.encode(errors="replace"))
-        report(f"Wrote {options.report}.")
+        write_check_report(options.report, result, options.wrapper, options.labels, options.threshold, notes)
     report(verdict(result, options.threshold))
     return int(bool(result.fields_under(options.threshold)))
 

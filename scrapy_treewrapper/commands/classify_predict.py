@@ -10,10 +10,9 @@ from typing import Any
 
 from scrapy.settings import Settings
 
-from ..errors import PageError
 from ..relevance.classifier import load_classifier, most_likely
 from .arguments.curl import pages_of
-from .arguments.pages import PageReader
+from .arguments.pages import Downloader
 from .reports.terminal import print_json
 
 EXAMPLE = """
@@ -29,16 +28,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace, settings: Settings) -> int:
     model = load_classifier(options.model)
-    reader = PageReader(pages_of(options, settings), settings, "Classifying page")
+    reader = Downloader(settings).reader(pages_of(options, settings), "Classifying page")
     for name, page in reader:
-        try:
+        with reader.working_on(name):
             probabilities = model.probabilities(page)
-        except PageError as error:
-            reader.fail(f"{name}: {error}")
-            continue
-        best, confidence = most_likely(probabilities)
-        line: dict[str, Any] = {"page": name, "class": best, "confidence": confidence}
-        if options.all:
-            line["probabilities"] = {each: round(share, 4) for each, share in probabilities.items()}
-        print_json(line)
+            best, confidence = most_likely(probabilities)
+            line: dict[str, Any] = {"page": name, "class": best, "confidence": confidence}
+            if options.all:
+                line["probabilities"] = {each: round(share, 4) for each, share in probabilities.items()}
+            print_json(line)
     return int(reader.failures > 0)

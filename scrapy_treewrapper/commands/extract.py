@@ -12,10 +12,10 @@ from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 
 from ..crawling.fetching.pagefiles import is_url
+from ..crawling.reading.catalogue import takes_any_text
 from ..crawling.reading.outcomes import is_another_page
 from ..documents.page import HTML, as_page
-from ..errors import TreeWrapperError
-from ..wrappers import Wrapper, load
+from ..wrappers import load
 from .arguments.curl import pages_of
 from .arguments.pages import Downloader, web_address
 from .reports.terminal import print_json, report
@@ -50,26 +50,19 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     looks_broken = False
     for name, page in reader:
         page = as_page(page, page.url or options.url)
-        try:
+        with reader.working_on(name):
             matches = wrapper.matches(page)
             problems = wrapper.problems(page, matches)
-        except TreeWrapperError as error:
-            reader.fail(f"{name}: {error}")
-            continue
-        if is_url(name) and page.kind != HTML and not (matches or _reads_data(wrapper)):
-            reader.fail(
-                f"{name} is {page.kind.split()[0].upper()}, and {options.wrapper} is for HTML pages. "
-                f"Learn one from this page."
-            )
-            continue
-        if not is_another_page(problems):
-            for record in [match.record for match in matches]:
-                print_json({**record, options.page_field: name} if options.page_field else record)
-        for problem in problems:
-            report(f"warning: {name}: {problem.message}")
-        looks_broken |= bool(problems)
+            if is_url(name) and page.kind != HTML and not (matches or takes_any_text(wrapper)):
+                kind = page.kind.split()[0].upper()
+                reader.fail(
+                    f"{name} is {kind}, and {options.wrapper} is for HTML pages. Learn one from this page."
+                )
+                continue
+            if not is_another_page(problems):
+                for record in [match.record for match in matches]:
+                    print_json({**record, options.page_field: name} if options.page_field else record)
+            for problem in problems:
+                report(f"warning: {name}: {problem.message}")
+            looks_broken |= bool(problems)
     return int(reader.failures > 0 or (options.strict and looks_broken))
-
-
-def _reads_data(wrapper: Wrapper) -> bool:
-    return wrapper.setting.reads_data or wrapper.method == "lr"

@@ -12,14 +12,12 @@ from scrapy.settings import Settings
 
 from ..crawling.settings.options import whole_number
 from ..documents.page import Page, as_page
-from ..errors import PageError
 from ..privacy.masking import masked
 from ..relevance.explanation import explain
 from ..relevance.rule_files import RULES_FILE
 from ..relevance.vectors import Vectorizer
-from ..storage.files import to_json
 from .arguments.curl import address_in_curl
-from .arguments.pages import PageReader, web_address
+from .arguments.pages import Downloader, web_address
 from .arguments.relevance import add_relevance_arguments, chosen_options
 from .reports.terminal import print_json, printable
 
@@ -52,19 +50,13 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     if options.print_rules:
         if chosen.rules is None:
             raise UsageError("the analytical method has no rules; it takes --coefficients")
-        print(
-            printable(
-                to_json({"format": RULES_FILE.name, "version": RULES_FILE.version, **chosen.rules.source})
-            )
-        )
+        print(printable(RULES_FILE.text_of(chosen.rules.source)))
         return 0
     vectorizer = Vectorizer(chosen, options.top or whole_number(settings, "TREEWRAPPER_KEYWORDS", 10) or 10)
-    reader = PageReader(options.pages, settings)
+    reader = Downloader(settings).reader(options.pages)
     for name, page in reader:
-        try:
+        with reader.working_on(name):
             _print(name, as_page(page, page.url or options.url), vectorizer, options.explain)
-        except PageError as error:
-            reader.fail(f"{name}: {error}")
     return int(reader.failures > 0)
 
 

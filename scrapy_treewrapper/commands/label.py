@@ -251,13 +251,7 @@ def _report_outcome(workspace: Workspace) -> None:
         report(f"Saved {workspace.wrapper_path}. To use it in a project's spiders, add to settings.py:")
         report(settings_lines(workspace.wrapper_path))
     elif workspace.done and workspace.marks.taught_fields():
-        command = [
-            "scrapy",
-            "treewrapper",
-            "learn",
-            str(workspace.labels_path),
-            "-o",
-            str(workspace.wrapper_path),
-            *(part for pattern in workspace.url_patterns or () for part in ("--url-pattern", pattern)),
-        ]
-        report(f"The labels are kept, but their wrapper was not saved. To save it:\n{shlex.join(command)}")
+        words = ["learn", str(workspace.labels_path), "-o", str(workspace.wrapper_path)]
+        words += [part for pattern in workspace.url_patterns or () for part in ("--url-pattern", pattern)]
+        command = f"scrapy treewrapper {shlex.join(words)}"
+        report(f"The labels are kept, but their wrapper was not saved. To save it:\n{command}")

@@ -15,7 +15,7 @@ from scrapy.settings import Settings
 
 from ..crawling.exporters.values import plain
 from ..crawling.settings.relevance import topic_fields
-from ..errors import PageError, TreeWrapperError
+from ..errors import TreeWrapperError
 from ..labels.feed import MAX_FEED_BYTES
 from ..labels.json_objects import json_objects, looks_like_json
 from ..labels.text import read_text
@@ -24,7 +24,7 @@ from ..relevance.options import text_list
 from ..relevance.topics import Topic, topic_of_query
 from ..relevance.vectors import Vectorizer
 from .arguments.curl import address_in_curl
-from .arguments.pages import PageReader
+from .arguments.pages import Downloader
 from .arguments.relevance import add_relevance_arguments, chosen_options
 from .reports.terminal import print_json, progress, report
 
@@ -72,12 +72,10 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     elif topic is None:
         raise UsageError("pages need a --topic")
     else:
-        reader, groups = PageReader(options.pages, settings), {"": []}
+        reader, groups = Downloader(settings).reader(options.pages), {"": []}
         for name, page in reader:
-            try:
+            with reader.working_on(name):
                 groups[""].append({"page": name, field: topic.match(dict(vectorizer.of_page(page)))})
-            except PageError as error:
-                reader.fail(f"{name}: {error}")
         failures = reader.failures
     for lines in groups.values():
         for line in sorted(lines, key=lambda line: -(line[field] or 0))[: options.top]:

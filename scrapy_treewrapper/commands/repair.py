@@ -19,15 +19,12 @@ from ..labels.feed import read_feed
 from ..labels.feed_examples import with_lists_split
 from ..labels.files import read_entries
 from ..labels.old_fields import as_the_wrapper_gives, value_fields, working_fields
-from ..storage.files import write_atomically
 from ..wrappers import Wrapper, load
 from .arguments.curl import pages_of
 from .arguments.outputs import check_outputs, save
 from .arguments.pages import MAX_EVIDENCE, Downloader, bypass_cache, page_names
 from .reports.comparison import (
-    ComparedRecord,
     Comparison,
-    FieldComparison,
     add_loss_argument,
     change_lines,
     check_loss_argument,
@@ -35,7 +32,7 @@ from .reports.comparison import (
     sample_of,
 )
 from .reports.terminal import printable, report, show_status
-from .reports.web_page import repair_report
+from .reports.web_page import write_repair_report
 
 EXAMPLE = """
 scrapy treewrapper repair wrappers/shop.json "https://shop.example/search?q=tea" -o new.json
@@ -72,7 +69,11 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     try:
         mended = mend(old, pages, known)
     except TreeWrapperError as error:
-        _write_report(options, Comparison(old, old, pages, known).changes(), len(pages), [f"error: {error}"])
+        if options.report:
+            changes = Comparison(old, old, pages, known).changes()
+            write_repair_report(
+                options.report, changes, options.wrapper, len(pages), [f"error: {error}"], None
+            )
         raise
     changes = Comparison(old, mended.wrapper, pages, known).changes()
     outcomes = {
@@ -91,7 +92,9 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     notes = [f"warning: {warning}" for warning in mended.warnings]
     for note in notes:
         report(note)
-    _write_report(options, changes, len(pages), notes, sample_of(old, mended.wrapper, by_name, known))
+    if options.report:
+        sample = sample_of(old, mended.wrapper, by_name, known)
+        write_repair_report(options.report, changes, options.wrapper, len(pages), notes, sample)
     lost_fields(working_fields(old), mended.wrapper, options.may_lose, options.output)
     if options.output:
         save(mended.wrapper.save, options.output)
@@ -99,19 +102,6 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     else:
         report("To keep this repair, add -o and a file name.")
     return 0
-
-
-def _write_report(
-    options: argparse.Namespace,
-    changes: list[FieldComparison],
-    pages: int,
-    notes: list[str],
-    sample: ComparedRecord | None = None,
-) -> None:
-    if options.report:
-        page = repair_report(changes, options.wrapper, pages, notes, sample)
-        write_atomically(options.report, page.encode(errors="replace"))
-        report(f"Wrote {options.report}.")
 
 
 def _known_records(options: argparse.Namespace, old: Wrapper) -> list[LabelledRecord]:

@@ -20,6 +20,8 @@ from ..errors import TreeWrapperError
 from ..storage.files import PathLike
 from ..wrappers import Wrapper
 
+_COMMAND = (sys.executable, "-m", "scrapy", "treewrapper", "crawl", "--json")
+
 
 @dataclass(frozen=True)
 class Crawl:
@@ -60,25 +62,13 @@ def crawl(
         places = [*([os.fspath(wrapper)] if wrapper else []), *([urls] if isinstance(urls, str) else urls)]
         if wrong := next((one for one in places if one.startswith("-")), None):
             raise TreeWrapperError(f"{wrong} is neither an address nor a wrapper.")
-        command = [
-            sys.executable,
-            "-m",
-            "scrapy",
-            "treewrapper",
-            "crawl",
-            "--json",
-            f"--output={feed.as_uri()}:jsonlines",
-        ]
-        done = subprocess.run(
-            [*command, *words, *places], capture_output=True, encoding="utf-8", errors="replace"
-        )
+        command = [*_COMMAND, f"--output={feed.as_uri()}:jsonlines", *words, *places]
+        done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
         last_words = done.stderr.strip().rpartition("\n")[2].rpartition("error: ")[2]
         report = json.loads(done.stdout or "{}")
         if report.get("error") or "verdict" not in report:
             raise TreeWrapperError(report.get("error") or last_words)
-        with feed.open("a+", encoding="utf-8") as lines:
-            lines.seek(0)
-            records = list(map(json.loads, lines))
+        records = list(map(json.loads, feed.read_bytes().splitlines())) if feed.exists() else []
     if report["faults"]:
         warnings.warn(f"The crawl is incomplete. {report['faults'][0]}", stacklevel=2)
     return Crawl(records, report["verdict"], report["faults"], report["remarks"], report["pages"])

@@ -19,7 +19,7 @@ from ..documents.page import Page
 from ..errors import TreeWrapperError
 from ..labels.extracted import example_of_all
 from ..labels.files import save_examples
-from .arguments.columns import add_column_arguments, check_choices, has_chosen
+from .arguments.columns import add_column_arguments, column_choices, has_chosen, parts, renamings
 from .arguments.curl import pages_of
 from .arguments.outputs import check_outputs, save
 from .arguments.pages import add_url_pattern_argument, page_names
@@ -63,16 +63,16 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     check_outputs(
         {"-o": options.output, "--save-labels": options.save_labels}, [*names, *filter(None, [options.like])]
     )
-    check_choices(options)
+    choices = column_choices(options)
     look = read_evidence(names, settings, options.list or 1)
     by_name, pages = look.pages, list(look.pages.values())
-    found = [as_seen(one, look) for one in suggestions(pages, options)]
-    suggestion, number = chosen(found, pages, options), options.list or 1
+    found = [as_seen(one, look) for one in suggestions(pages, choices)]
+    suggestion = chosen(found, pages, choices)
     lists = [{"columns": one.columns, "records": one.records} for one in (suggestion, *found)]
     options.facts |= {**lists[0], "lists": lists[1:], "next_page": proof_facts(look.proof)}
-    _show(f"List {number}", suggestion, _ROWS)
-    for other, one in enumerate(found if not has_chosen(options) else (), 1):
-        if other != number:
+    _show(f"List {options.list or 1}", suggestion, _ROWS)
+    if not has_chosen(options):
+        for other, one in enumerate(found[1:], 2):
             _show(f"List {other}", one, _ROWS_OF_OTHERS)
     if suggestion.wrapper.has_next_page:
         for line in proof_lines(look.proof):
@@ -107,11 +107,11 @@ def _asked(found: Sequence[Suggestion], pages: Sequence[Page]) -> Suggestion:
     whole = _prompt("Which list? [1]", take, found[0]) if found[1:] else found[0]
     report(f"The columns are: {', '.join(whole.columns)}")
     kept = _prompt(
-        "Keep which, with commas between? [all]", lambda t: with_columns(whole, pages, keep=[t]), whole
+        "Keep which, with commas between? [all]", lambda t: with_columns(whole, pages, parts([t]), {}), whole
     )
     named = _prompt(
         "Rename any, as OLD=NEW with commas between? [no]",
-        lambda t: with_columns(kept, pages, rename=[t]),
+        lambda t: with_columns(kept, pages, [], renamings([t])),
         kept,
     )
     report()

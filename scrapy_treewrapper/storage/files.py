@@ -6,7 +6,7 @@ import json
 import os
 import secrets
 import shutil
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
@@ -33,10 +33,12 @@ class Format:
     def name(self) -> str:
         return f"treewrapper-{self.kind}"
 
-    def write(self, path: PathLike, content: dict[str, Any], folded: Container[str] = ()) -> None:
+    def text_of(self, content: Mapping[str, Any], folded: Container[str] = ()) -> str:
         """The entries that are named in `folded` are not for people to read, and get one line each."""
-        content = {"format": self.name, "version": self.version, **content}
-        text = to_json(content, folded=folded) + "\n"
+        return to_json({"format": self.name, "version": self.version, **content}, folded=folded)
+
+    def write(self, path: PathLike, content: dict[str, Any], folded: Container[str] = ()) -> None:
+        text = self.text_of(content, folded) + "\n"
         # Half a surrogate pair cannot be UTF-8; its backslash form is also its JSON escape.
         data = text.encode(errors="backslashreplace")
         self._check_size(data, str(path))

@@ -136,3 +136,10 @@ def test_the_first_look_obeys_robots_txt_and_leaves_an_old_feed(site, tmp_path):
     assert (done.returncode, site.requested) == (1, ["/robots.txt"])
     assert "robots.txt forbids" in done.stderr
     assert (tmp_path / "books.csv").read_text() == "old"
+
+
+@pytest.mark.parametrize("command", ["suggest", "crawl"])
+def test_a_list_number_under_one_is_refused_before_any_download(site, tmp_path, command):
+    done = treewrapper(command, stock(site), "--list", "-1", cwd=tmp_path)
+    assert (done.returncode, site.requested) == (2, [])
+    assert "--list must be 1 or more" in done.stderr

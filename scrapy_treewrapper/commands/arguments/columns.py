@@ -3,11 +3,24 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from scrapy.exceptions import UsageError
 
 from ...wrappers import load
+
+
+class ColumnChoices(NamedTuple):
+    list_number: int | None
+    #: The file of a wrapper whose fields are wanted.
+    like: str | None
+    keep: Sequence[str]
+    #: New names, by the suggested ones.
+    rename: Mapping[str, str]
+
+    def suggested_name(self, name: str) -> str:
+        return {new: old for old, new in self.rename.items()}.get(name, name)
 
 
 def add_column_arguments(parser: argparse._ActionsContainer) -> None:
@@ -28,13 +41,16 @@ def has_chosen(options: argparse.Namespace) -> bool:
     return bool(options.list is not None or options.like or options.keep or options.rename)
 
 
-def check_choices(options: argparse.Namespace) -> None:
-    """Before any download."""
-    renamings(options.rename)
+def column_choices(options: argparse.Namespace) -> ColumnChoices:
+    """Call it before any download, since it refuses bad ones."""
+    rename = renamings(options.rename)
+    if options.list is not None and options.list < 1:
+        raise UsageError("--list must be 1 or more")
     if options.like:
         load(options.like)
         if options.list is not None:
             raise UsageError("--like finds its own list, so leave --list out")
+    return ColumnChoices(options.list, options.like, parts(options.keep), rename)
 
 
 def parts(typed: Iterable[str]) -> list[str]:

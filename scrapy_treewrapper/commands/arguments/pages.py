@@ -6,6 +6,7 @@ import argparse
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -35,25 +36,15 @@ _BARE_ADDRESS = re.compile(r"www\.|localhost[:/]|[\w-]+(\.[\w-]+)+(:\d+)?/")
 class PageReader:
     """Yields `(name, page)`, one page at a time, so that a large folder costs no more memory than one page.
 
-    URLs are downloaded at the start, unless `responses` has them. A page that cannot be read is reported
-    and counted in `failures`, and the others go on.
+    A page that cannot be read is reported and counted in `failures`, and the others go on.
     """
 
-    def __init__(
-        self,
-        arguments: Sequence[str],
-        settings: Settings,
-        doing: str = "Reading page",
-        responses: Responses | None = None,
-    ) -> None:
-        self.names = page_names(arguments)
+    def __init__(self, names: Sequence[str], responses: Responses, doing: str) -> None:
+        self._names, self._responses, self._doing = names, responses, doing
         self.failures = 0
-        self._doing = doing
-        urls = [name for name in self.names if is_url(name)]
-        self._responses = fetch(urls, settings) if responses is None else responses
 
     def __iter__(self) -> Iterator[tuple[str, Page]]:
-        for name in progress(self.names, self._doing):
+        for name in progress(self._names, self._doing):
             try:
                 page = self.read(name)
             except TreeWrapperError as error:
@@ -70,6 +61,14 @@ class PageReader:
         if isinstance(response, PageError):
             raise response
         return as_page(response.replace())  # A copy, or the response would keep its tree for good.
+
+    @contextmanager
+    def working_on(self, name: str) -> Iterator[None]:
+        """An error fails only this page."""
+        try:
+            yield
+        except TreeWrapperError as error:
+            self.fail(f"{name}: {error}")
 
     def fail(self, message: str) -> None:
         self.failures += 1
@@ -126,8 +125,9 @@ class Downloader:
             self._responses = fetch(urls, self.settings, self._any_text, follow)
         return self._responses
 
-    def reader(self, names: Sequence[str], doing: str = "Reading page") -> PageReader:
-        return PageReader(names, self.settings, doing, responses=self.fetch(names))
+    def reader(self, arguments: Sequence[str], doing: str = "Reading page") -> PageReader:
+        names = page_names(arguments)
+        return PageReader(names, self.fetch(names), doing)
 
 
 def download_missing(entries: Sequence[LabelEntry], folder: Path, downloader: Downloader) -> None:

@@ -99,12 +99,11 @@ def starts_of(urls: Sequence[str], options: argparse.Namespace, settings: Settin
     starts = [] if queries else [Start(call) for call in calls]
     for call in calls:
         for query in queries:
-            form = Form(
-                options.form, fields, f"-{crc32(repr((call, query)).encode()):x}" if has_sessions else ""
-            )
-            starts.append(
-                Start(_filled(call, query), query) if call in templates else Start(call, query, form)
-            )
+            if call in templates:
+                starts.append(Start(_filled(call, query), query))
+            else:
+                session = f"-{crc32(repr((call, query)).encode()):x}" if has_sessions else ""
+                starts.append(Start(call, query, Form(options.form, fields, session)))
     for start in starts:
         start.request()  # A slip in an address is found before anything is downloaded.
     return starts
@@ -112,16 +111,12 @@ def starts_of(urls: Sequence[str], options: argparse.Namespace, settings: Settin
 
 def _filled(template: Call, query: str) -> Call:
     path, mark, parameters = template.url.partition("?")
-    url = (
-        path.replace(PLACEHOLDER, quote(query, safe=""))
-        + mark
-        + parameters.replace(PLACEHOLDER, quote_plus(query))
-    )
-    is_json = template.body.lstrip()[:1] in (b"{", b"[") and not template.body.startswith(
-        PLACEHOLDER.encode()
-    )
+    path = path.replace(PLACEHOLDER, quote(query, safe=""))
+    url = path + mark + parameters.replace(PLACEHOLDER, quote_plus(query))
+    body, placeholder = template.body, PLACEHOLDER.encode()
+    is_json = body.lstrip().startswith((b"{", b"[")) and not body.startswith(placeholder)
     in_body = json.dumps(query)[1:-1] if is_json else quote_plus(query)
-    return template._replace(url=url, body=template.body.replace(PLACEHOLDER.encode(), in_body.encode()))
+    return template._replace(url=url, body=body.replace(placeholder, in_body.encode()))
 
 
 def _read_queries(path: str) -> list[str]:

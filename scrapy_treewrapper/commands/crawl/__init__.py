@@ -10,7 +10,6 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Collection, Sequence
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -21,7 +20,6 @@ from scrapy.settings import SETTINGS_PRIORITIES, Settings
 from scrapy.utils.misc import load_object
 
 from ...crawling.addon import Addon
-from ...crawling.changes.tracker import KINDS
 from ...crawling.exporters.formats import EXPORTERS
 from ...crawling.fetching.pagefiles import is_url
 from ...crawling.fetching.running import given_on_command_line, run_spider, was_interrupted
@@ -32,15 +30,15 @@ from ...crawling.tracebacks import leave_failed_downloads_to_the_verdict
 from ...crawling.verdict.auditor import Auditor
 from ...crawling.verdict.claims import claim_outputs, local_file
 from ...errors import TreeWrapperError, did_you_mean
-from ...privacy.masking import masked
-from ..arguments.columns import add_column_arguments, check_choices, has_chosen, parts
+from ..arguments.columns import add_column_arguments, column_choices, has_chosen, parts
 from ..arguments.curl import address_in_curl
 from ..arguments.starts import add_query_arguments, starts_of
-from ..reports.terminal import counted, report
+from ..reports.terminal import report
 from .feeds import Drafts, named_feeds
 from .plan import Plan
+from .reporting import crawl_facts, records_of, report_outcome, show_progress
 from .sites import SITE_FIELD, by_site
-from .spider import READER_GONE, Planned, StandardOutput, WrapperSpider, show_progress
+from .spider import READER_GONE, Planned, StandardOutput, WrapperSpider
 
 EXAMPLE = """
 scrapy treewrapper crawl "https://shop.example/search?q=tea" -O tea.csv
@@ -133,7 +131,7 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     if options.json and not (options.output or options.overwrite_output):
         raise UsageError("--json takes standard output, so give the records a feed with -o or -O")
     starts = starts_of(urls, options, settings)
-    check_choices(options)
+    column_choices(options)
     with TemporaryDirectory() as folder:
         # A job keeps the wrappers that it finds, so that its columns stay the same when it is resumed.
         plan = Plan(starts, options, settings.get("JOBDIR") or folder)
@@ -178,37 +176,12 @@ def _crawl(plan: Plan, options: argparse.Namespace, settings: Settings, drafts: 
         leave_failed_downloads_to_the_verdict()
     crawler = run_spider(WrapperSpider, settings, show_progress, plan=planned)
     left_out = list(by_site(one for one in plan.starts if one.key not in planned))
-    options.facts |= _facts(crawler, left_out)
+    options.facts |= crawl_facts(crawler, left_out)
     status = _conclude(crawler, drafts, left_out)
     if (extractor := crawler.get_spider_middleware(ExtractMiddleware)) and extractor.tracker:
         is_read = crawler.stats.get_value("finish_reason") != READER_GONE
         extractor.tracker.finish(is_delivered=is_read and (not status or drafts.are_in_place))
     return status
-
-
-def _facts(crawler: Crawler, left_out: Sequence[str]) -> dict[str, Any]:
-    verdict, stats = Auditor.of(crawler).verdict, crawler.stats
-    faults = [
-        *(verdict.faults if verdict else ()),
-        *(f"No records were found at {site}." for site in left_out),
-    ]
-    facts = {
-        "verdict": "whole" if verdict and not faults else "incomplete",
-        "faults": list(map(masked, faults)),
-        "remarks": list(map(masked, verdict.remarks if verdict else ())),
-        "records": stats.get_value("item_scraped_count", 0),
-        "pages": _total(crawler, "pages"),
-    }
-    return facts | ({"changes": _changes(crawler)} if crawler.settings.get("TREEWRAPPER_CHANGES") else {})
-
-
-def _changes(crawler: Crawler) -> dict[str, int]:
-    return {kind: crawler.stats.get_value(f"treewrapper/changes/{kind}", 0) for kind in KINDS}
-
-
-def _total(crawler: Crawler, stat: str) -> int:
-    names = set(map(name_of, crawler.settings["TREEWRAPPER_WRAPPERS"]))
-    return sum(crawler.stats.get_value(f"treewrapper/{name}/{stat}", 0) for name in names)
 
 
 def _unused(name: str, prefix: str, fields: Collection[str]) -> str:
@@ -232,10 +205,7 @@ def _crawl_settings(options: argparse.Namespace, project: Settings, plan: Plan) 
     if options.keep and not wants_vectors and not given_on_command_line(settings, "TREEWRAPPER_KEYWORDS"):
         chosen["TREEWRAPPER_KEYWORDS"] = 0
     if options.changes:
-        if any(
-            local_file(uri, WrapperSpider.name) == Path(options.changes).resolve()
-            for uri in named_feeds(options, settings)
-        ):
+        if _is_a_feed(options.changes, named_feeds(options, settings)):
             raise UsageError("the file of --changes is the crawl's memory, so give the feed another name")
         chosen |= {"TREEWRAPPER_CHANGES": options.changes, "TREEWRAPPER_CHANGES_KEY": options.key}
     if options.max_pages is not None:
@@ -243,7 +213,7 @@ def _crawl_settings(options: argparse.Namespace, project: Settings, plan: Plan) 
     if options.output or options.overwrite_output or not given_on_command_line(settings, "FEEDS"):
         chosen["FEEDS"] = named_feeds(options, settings)
         for wrapper in chosen["TREEWRAPPER_WRAPPERS"]:
-            if any(local_file(uri, WrapperSpider.name) == Path(wrapper).resolve() for uri in chosen["FEEDS"]):
+            if _is_a_feed(wrapper, chosen["FEEDS"]):
                 raise TreeWrapperError(f"{wrapper} is a wrapper of this crawl. Give the feed another name.")
     if options.rows:
         feeds = chosen.get("FEEDS") or settings.getdict("FEEDS")
@@ -266,44 +236,20 @@ def _crawl_settings(options: argparse.Namespace, project: Settings, plan: Plan) 
     return settings
 
 
+def _is_a_feed(path: str, feeds: Collection[str]) -> bool:
+    return any(local_file(uri, WrapperSpider.name) == Path(path).resolve() for uri in feeds)
+
+
 def _conclude(crawler: Crawler, drafts: Drafts, left_out: Sequence[str]) -> int:
     """Report on the crawl, and return the exit status. `left_out` are the sites that have no wrapper."""
-    verdict, stats = Auditor.of(crawler).verdict, crawler.stats
-    if stats.get_value("finish_reason") == READER_GONE:
+    if crawler.stats.get_value("finish_reason") == READER_GONE:
         drafts.leave_beside(has_records=True)
         return 0
-    has_feed_failed = stats.get_value("treewrapper/failed_feeds")
-    if not has_feed_failed:  # The count would read as if they had been kept.
-        report(_summary(crawler))
-    is_log_shown = crawler.settings.getbool("LOG_ENABLED") and not crawler.settings.get("LOG_FILE")
-    if verdict and not verdict.is_whole and not (has_feed_failed and is_log_shown):  # The log has said why.
-        report("\n  ".join([f"error: {verdict.headline()}", *verdict.first_faults()]))
-    if verdict:
-        for remark in verdict.remarks:
-            report(remark)
-    if left_out:
-        report(f"error: no records were found at {', '.join(sorted(left_out))}, so the crawl is not whole.")
-    elif verdict and verdict.is_whole:
+    report_outcome(crawler, left_out)
+    if (verdict := Auditor.of(crawler).verdict) and verdict.is_whole and not left_out:
         drafts.put_in_place()
         return 0
-    drafts.leave_beside(has_records=bool(stats.get_value("item_scraped_count")))
+    drafts.leave_beside(has_records=records_of(crawler) > 0)
     if was_interrupted(crawler):
         raise KeyboardInterrupt
     return 1
-
-
-def _summary(crawler: Crawler) -> str:
-    stats = crawler.stats.get_stats()
-    total = partial(_total, crawler)
-    summary = (
-        f"{counted(stats.get('item_scraped_count', 0), 'record')} from {counted(total('pages'), 'page')}"
-    )
-    if crawler.settings.get("TREEWRAPPER_CHANGES"):
-        summary += f" ({', '.join(f'{count} {kind}' for kind, count in _changes(crawler).items())})"
-    if Auditor.of(crawler).is_resumed:
-        summary += " in this run of the job"
-    if broken := total("failed_pages"):
-        summary += f"; {broken} looked broken"
-    if missed := stats.get("treewrapper/unread_pages", 0) + total("failed_links"):
-        summary += f"; {missed} more could not be read"
-    return f"{summary}."

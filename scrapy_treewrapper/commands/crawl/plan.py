@@ -131,6 +131,8 @@ class Plan:
             return []
         from .suggestion import keeping_advice
 
-        found = [(key, file) for key, file in self.links_to_follow().items() if file in self._wrappers]
-        again = [f"To follow the same way again, add --follow {key}={file}" for key, file in found]
-        return [keeping_advice(self.starts, self._options), *(again if self._options.save_wrapper else ())]
+        lines = [keeping_advice(self.starts, self._options)]
+        for key, file in self.links_to_follow().items():
+            if self._options.save_wrapper and file in self._wrappers:
+                lines.append(f"To follow the same way again, add --follow {key}={file}")
+        return lines

@@ -8,22 +8,22 @@ from collections.abc import AsyncIterator, Iterator
 from typing import Any, NamedTuple
 
 from scrapy import Request, Spider
-from scrapy.crawler import Crawler
 from scrapy.extensions.feedexport import StdoutFeedStorage
 from scrapy.http import Response
 
 from ...crawling.exporters.failures import report_failure
 from ...crawling.following.links import CONSTANTS, LISTED, request_after
-from ...crawling.following.sitemaps import is_sitemap, listing_of
+from ...crawling.following.sitemaps import is_sitemap, sitemap_contents
 from ...crawling.middlewares.extract import ExtractMiddleware
 from ...crawling.notices import close_spider
-from ...crawling.reading.catalogue import CHOICE, name_of
+from ...crawling.reading.catalogue import CHOICE
+from ...crawling.settings.options import whole_number
 from ...crawling.verdict.account import Gap
 from ...crawling.verdict.auditor import Auditor
 from ...errors import PageError, TreeWrapperError
 from ...wrappers import Wrapper
 from ..arguments.starts import Start
-from ..reports.terminal import counted, discard_output, show_crawl_status, show_status
+from ..reports.terminal import discard_output, show_status
 
 READER_GONE = "output_closed"
 
@@ -36,6 +36,10 @@ class Planned(NamedTuple):
     constants: dict[str, str]
     #: Whether the record of a sitemap's page is given that page's address.
     shows_url: bool
+
+    @property
+    def meta(self) -> dict[str, Any]:
+        return {CHOICE: list(self.wrappers), CONSTANTS: self.constants}
 
 
 class WrapperSpider(Spider):
@@ -60,15 +64,14 @@ class WrapperSpider(Spider):
             if planned.start.form:
                 yield self._awaited(request.replace(callback=self.search), wrappers=False)
             else:
-                request.meta.update({CHOICE: list(planned.wrappers), CONSTANTS: planned.constants})
+                request.meta.update(planned.meta)
                 yield request
             started.add(key)
 
     def search(self, response: Response, key: str) -> Iterator[Request]:
         if planned := self.plan.get(key):
-            meta = {CHOICE: list(planned.wrappers), CONSTANTS: planned.constants}
             try:
-                yield planned.start.search_on(response, errback=self.not_downloaded, meta=meta)
+                yield planned.start.search_on(response, errback=self.not_downloaded, meta=planned.meta)
             except TreeWrapperError as error:
                 self._note_gap(response, str(error))
 
@@ -79,13 +82,12 @@ class WrapperSpider(Spider):
     def read_sitemap(self, response: Response, key: str) -> Iterator[Request]:
         assert response.request is not None
         try:
-            listing = listing_of(response)
+            contents = sitemap_contents(response)
         except PageError as error:
             self._note_gap(response, str(error))
             return
         listed, planned = self.listed.setdefault(key, set()), self.plan[key]
-        is_limited = self.settings.get("TREEWRAPPER_MAX_PAGES") is not None
-        limit = self.settings.getint("TREEWRAPPER_MAX_PAGES") if is_limited else 0
+        limit = whole_number(self.settings, "TREEWRAPPER_MAX_PAGES", 0)  # A sitemap has no default limit.
         account = Auditor.of(self.crawler).account
         if response.meta.get("is_start_request"):
             patterns = ", ".join(one for wrapper in planned.wrappers.values() for one in wrapper.url_patterns)
@@ -93,19 +95,19 @@ class WrapperSpider(Spider):
                 f'No page in the sitemap {response.url} matches the wrapper\'s "urls": {patterns}.'
             )
             self.sitemaps.add(response.url)
-        for url in listing.urls:
+        for url in contents.urls:
             if 0 < limit <= len(listed):
                 break
             names = [name for name, wrapper in planned.wrappers.items() if wrapper.applies_to(url)]
-            seen = self.sitemaps if listing.is_index else listed
-            if url in seen or not (names or listing.is_index):
+            seen = self.sitemaps if contents.is_index else listed
+            if url in seen or not (names or contents.is_index):
                 continue
             seen.add(url)
             request = request_after(
                 response.request, url, "utf-8", same_template=True, errback=self.not_downloaded
             )
             assert request is not None
-            if listing.is_index:
+            if contents.is_index:
                 # Pages first, so that few of them wait.
                 onward = request.replace(callback=self.read_sitemap, cb_kwargs={"key": key}, priority=-1)
                 yield self._awaited(onward, wrappers=False)
@@ -133,24 +135,6 @@ class WrapperSpider(Spider):
         """Only an errback hears of some failures, such as endless redirects."""
         if extractor := self.crawler.get_spider_middleware(ExtractMiddleware):
             extractor.not_downloaded(failure.request, failure)
-
-
-def show_progress(crawler: Crawler) -> None:
-    if not sys.stderr.isatty():
-        return
-    stats, spider = crawler.stats.get_stats(), crawler.spider
-    pages = sum(
-        stats.get(f"treewrapper/{name_of(one)}/pages", 0) for one in crawler.settings["TREEWRAPPER_WRAPPERS"]
-    )
-    listed = sum(map(len, getattr(spider, "listed", {}).values()))
-    lists = Auditor.of(crawler).account.lists.values()
-    total = sum(max(one.total, one.records) for one in lists) if any(one.total for one in lists) else 0
-    records = stats.get("item_scraped_count", 0)
-    show_crawl_status(crawler, f"{_share(pages, listed, 'page')}, {_share(records, total, 'record')}")
-
-
-def _share(done: int, total: int, noun: str) -> str:
-    return f"{done} of {counted(total, noun)}" if total >= max(done, 1) else counted(done, noun)
 
 
 class StandardOutput(StdoutFeedStorage):

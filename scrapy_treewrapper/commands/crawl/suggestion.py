@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Mapping, Sequence
-from copy import copy
-from itertools import islice
+from collections.abc import Collection, Mapping, Sequence
 from shlex import join
 from typing import NamedTuple
 
@@ -15,14 +13,13 @@ from ...crawling.settings.options import keywords_field
 from ...documents.page import Page
 from ...errors import TreeWrapperError, did_you_mean
 from ...induction.discovery.details import detail_wrapper
-from ...induction.discovery.suggestion import suggested
 from ...induction.discovery.vocabulary import MEANINGS
 from ...induction.suggesting import carried_over
 from ...judgement.sampling import spread
 from ...wrappers import Wrapper, load
-from ..arguments.columns import parts, renamings
+from ..arguments.columns import ColumnChoices, column_choices
 from ..arguments.starts import Start
-from ..first_look.downloads import FirstLook, SiteSeen
+from ..first_look.downloads import FirstLook, SiteSeen, nth_suggested
 from ..first_look.next_page import proof_lines
 from ..first_look.suggesting import Suggestion, as_seen, checked, chosen, suggestions
 from ..new_process import in_new_process
@@ -51,15 +48,9 @@ def suggested_wrappers(
 ) -> dict[str, Found]:
     """By site, as are the wrappers that were `given`. Of several sites, one with no records is left out."""
     added = ["query", "search_query"] if options.query or options.queries else []
-    choices = argparse.Namespace(
-        list=options.list,
-        like=options.like,
-        keep=options.keep,
-        rename=options.rename,
-        added=[*added, SITE_FIELD, "url", keywords_field(settings)],
-    )
+    added += [SITE_FIELD, "url", keywords_field(settings)]
     sites = {site: spread(ones, _START_PAGES_READ) for site, ones in by_site(starts).items()}
-    return in_new_process(_suggested, settings, sites, given, links, choices)
+    return in_new_process(_suggested, settings, sites, given, links, column_choices(options), added)
 
 
 def _suggested(
@@ -67,40 +58,41 @@ def _suggested(
     sites: Mapping[str, Sequence[Start]],
     given: Mapping[str, Wrapper],
     links: Sequence[str],
-    choices: argparse.Namespace,
+    choices: ColumnChoices,
+    added: Collection[str],
 ) -> dict[str, Found]:
+    """`added` are the columns that the crawl can add by itself."""
+
     def reader(site: str, pages: Sequence[Page]) -> Wrapper | None:
         if site in given:
             return given[site]
         if choices.like:
             return next(iter(carried_over(load(choices.like), pages)[0]), None)
-        return next(islice(suggested(pages, may_be_unlikely=True), (choices.list or 1) - 1, None), None)
+        return nth_suggested(pages, choices.list_number or 1)
 
     settings.set("ROBOTSTXT_OBEY", True, priority=SETTINGS_PRIORITIES["command"])  # As the crawl does.
-    old_names = {new: old for old, new in renamings(choices.rename).items()}
     first = FirstLook(
-        [old_names.get(name, name) for name in links], reader if links else None, choices.list or 1
+        list(map(choices.suggested_name, links)), reader if links else None, choices.list_number or 1
     )
     looks = first.at(sites, settings)
-    wrappers = given or _of_start_pages(looks, choices)
+    wrappers = given or _of_start_pages(looks, choices, added)
     return {
-        site: Found(
-            wrapper,
-            {name: _of_details(wrapper, name, old_names.get(name, name), looks[site]) for name in links},
-        )
+        site: Found(wrapper, {link: _of_details(wrapper, link, choices, looks[site]) for link in links})
         for site, wrapper in wrappers.items()
     }
 
 
-def _of_details(wrapper: Wrapper, link: str, as_suggested: str, look: SiteSeen) -> Wrapper:
-    linked = (look if look.pages else checked(look)).linked.get(as_suggested, {})
+def _of_details(wrapper: Wrapper, link: str, choices: ColumnChoices, look: SiteSeen) -> Wrapper:
+    linked = (look if look.pages else checked(look)).linked.get(choices.suggested_name(link), {})
     detail = detail_wrapper(wrapper, link, list(look.pages.values()), linked)
     one = Suggestion.of(detail, list(linked.values()))
     report("\n".join([f'The pages at "{link}" add these columns:', "", *one.table(_ROWS), ""]))
     return detail
 
 
-def _of_start_pages(looks: Mapping[str, SiteSeen], choices: argparse.Namespace) -> dict[str, Wrapper]:
+def _of_start_pages(
+    looks: Mapping[str, SiteSeen], choices: ColumnChoices, added: Collection[str]
+) -> dict[str, Wrapper]:
     found: dict[str, list[Suggestion]] = {}
     for site, look in looks.items():
         try:
@@ -114,7 +106,7 @@ def _of_start_pages(looks: Mapping[str, SiteSeen], choices: argparse.Namespace) 
     if not found:
         raise TreeWrapperError("None of the sites has records.")
     own = {name for ones in found.values() for one in ones for name in one.columns}
-    choices.keep = [name for name in parts(choices.keep) if name in own or name not in choices.added]
+    choices = choices._replace(keep=[name for name in choices.keep if name in own or name not in added])
     wrappers: dict[str, Wrapper] = {}
     for site, ones in found.items():
         wanted = choices if len(looks) == 1 else _for_one_of_many(choices, ones, own)
@@ -125,9 +117,10 @@ def _of_start_pages(looks: Mapping[str, SiteSeen], choices: argparse.Namespace) 
             "",
             *one.table(_ROWS),
             "",
-            *(proof_lines(looks[site].proof) if one.wrapper.has_next_page else ()),
         ]
-        if ones[1:] and choices.list is None:
+        if one.wrapper.has_next_page:
+            lines += proof_lines(looks[site].proof)
+        if ones[1:] and choices.list_number is None:
             lines.append(f"`suggest` shows {counted(len(ones) - 1, 'other list')}, which --list can take.")
         report("\n".join(lines))
         wrappers[site] = one.wrapper
@@ -135,20 +128,19 @@ def _of_start_pages(looks: Mapping[str, SiteSeen], choices: argparse.Namespace) 
 
 
 def _for_one_of_many(
-    choices: argparse.Namespace, found: Sequence[Suggestion], anywhere: set[str]
-) -> argparse.Namespace:
+    choices: ColumnChoices, found: Sequence[Suggestion], anywhere: set[str]
+) -> ColumnChoices:
     """A site need not have every column. By default it gives those that have standard names."""
-    names = renamings(choices.rename)
-    old_names = {new: old for old, new in names.items()}
-    kept = [old_names.get(name, name) for name in choices.keep]
-    for name in (*kept, *names):
+    wanted = list(map(choices.suggested_name, choices.keep))
+    for name in (*wanted, *choices.rename):
         if name not in anywhere:
             raise TreeWrapperError(f'None of the sites has a column "{name}". {did_you_mean(name, anywhere)}')
-    columns = found[min(max(choices.list or 1, 1), len(found)) - 1].columns
-    own = copy(choices)
-    own.keep = [name for name in kept or (() if choices.like else (*MEANINGS, *names)) if name in columns]
-    own.rename = [f"{old}={new}" for old, new in names.items() if old in (own.keep or columns)]
-    return own
+    if not wanted and not choices.like:
+        wanted = [*MEANINGS, *choices.rename]
+    columns = found[min(choices.list_number or 1, len(found)) - 1].columns
+    keep = [name for name in wanted if name in columns]
+    rename = {old: new for old, new in choices.rename.items() if old in (keep or columns)}
+    return choices._replace(keep=keep, rename=rename)
 
 
 def keeping_advice(starts: Sequence[Start], options: argparse.Namespace) -> str:

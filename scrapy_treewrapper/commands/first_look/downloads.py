@@ -14,7 +14,7 @@ from scrapy.settings import Settings
 from ...crawling.fetching.download import Send
 from ...crawling.following.links import link_encoding, request_after
 from ...crawling.following.searches import why_unheeded
-from ...crawling.following.sitemaps import is_sitemap, listing_of
+from ...crawling.following.sitemaps import is_sitemap, sitemap_contents
 from ...documents.page import Page
 from ...errors import PageError, TreeWrapperError
 from ...induction.discovery.details import holders_by_link
@@ -44,6 +44,14 @@ class SiteSeen:
     url_patterns: Sequence[str] = ()
     #: By the field that links to them, and then by link.
     linked: dict[str, dict[str, Page]] = field(default_factory=dict)
+
+    @property
+    def has_next_page(self) -> bool:
+        return bool(self.proof and self.proof.records)
+
+
+def nth_suggested(pages: Sequence[Page], number: int) -> Wrapper | None:
+    return next(islice(suggested(pages, may_be_unlikely=True), number - 1, None), None)
 
 
 class FirstLook:
@@ -94,15 +102,13 @@ class FirstLook:
             pages |= {one.url: page_of(one) for one in responses}
             response = responses[0]
         else:
-            pages[f"{start.call.url} ({start.query})" if start.query else start.call.url] = page = page_of(
-                response
-            )
-            if not (look.proof and look.proof.records):
-                wrappers = suggested([page], may_be_unlikely=True)
-                for wrapper in islice(wrappers, self._list_number - 1, self._list_number):
-                    proof = await proof_on(response, wrapper, send)
-                    look.proof = look.proof if look.proof and look.proof.records else proof or look.proof
-                    pages |= evidence_in(proof)
+            name = f"{start.call.url} ({start.query})" if start.query else start.call.url
+            pages[name] = page = page_of(response)
+            if not look.has_next_page and (wrapper := nth_suggested([page], self._list_number)):
+                proof = await proof_on(response, wrapper, send)
+                if not look.has_next_page:  # Another start page may have been quicker.
+                    look.proof = proof or look.proof
+                pages |= evidence_in(proof)
         if self._reader and not look.linked and (reader := self._reader(site, list(pages.values()))):
             records = [record for page in pages.values() for record in reader.extract(page)]
             if records:
@@ -159,15 +165,15 @@ async def _main_template(sitemap: Response, send: Send) -> tuple[list[Response],
 
 async def _listed(sitemap: Response, send: Send) -> list[str]:
     assert sitemap.request is not None
-    listings, urls, left = [listing_of(sitemap)], list[str](), _SITEMAPS
-    for listing in listings:  # It grows by the sitemaps of each index.
-        if not listing.is_index:
-            urls += listing.urls
+    sitemaps, urls, left = [sitemap_contents(sitemap)], list[str](), _SITEMAPS
+    for contents in sitemaps:  # It grows by the sitemaps of each index.
+        if not contents.is_index:
+            urls += contents.urls
             continue
         if left:
-            for url in spread(listing.urls, left):
+            for url in spread(contents.urls, left):
                 left -= 1
                 with suppress(PageError):
                     if request := request_after(sitemap.request, url, "utf-8", same_template=False):
-                        listings.append(listing_of(await send(request)))
+                        sitemaps.append(sitemap_contents(await send(request)))
     return urls

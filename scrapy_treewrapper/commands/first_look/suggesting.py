@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import argparse
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from scrapy.settings import Settings
@@ -21,7 +20,7 @@ from ...wrappers import load
 from ...wrappers.base import Record
 from ...wrappers.renaming import keeping, renamed
 from ...wrappers.tree import TreeWrapper
-from ..arguments.columns import parts, renamings
+from ..arguments.columns import ColumnChoices
 from ..arguments.pages import MAX_EVIDENCE, Downloader
 from ..arguments.starts import Start
 from ..reports.tables import cell, table_lines
@@ -90,13 +89,13 @@ def as_seen(suggestion: Suggestion, look: SiteSeen) -> Suggestion:
     return Suggestion.of(wrapper, list(look.pages.values()))
 
 
-def suggestions(pages: Sequence[Page], options: argparse.Namespace) -> list[Suggestion]:
+def suggestions(pages: Sequence[Page], choices: ColumnChoices) -> list[Suggestion]:
     """Best first. There is at least one."""
     show_status("Looking for records")
-    if options.like:
-        wrappers, warnings = carried_over(load(options.like), pages)
+    if choices.like:
+        wrappers, warnings = carried_over(load(choices.like), pages)
     else:
-        wrappers, warnings = list(suggested(pages, may_be_unlikely=options.list is not None)), []
+        wrappers, warnings = list(suggested(pages, may_be_unlikely=choices.list_number is not None)), []
     found = [Suggestion.of(one, pages) for one in wrappers if isinstance(one, TreeWrapper)]
     show_status("")
     for warning in warnings:
@@ -106,14 +105,14 @@ def suggestions(pages: Sequence[Page], options: argparse.Namespace) -> list[Sugg
             f"{pages[0].url or 'The page'} has no records: it {reason}. Open it in your browser, save the "
             "page with the records, and give the file to `suggest`."
         )
-    if not found and options.like:
+    if not found and choices.like:
         raise TreeWrapperError(
-            f"No field of {options.like} has a sure place on the {counted(len(pages), 'page')}. Check that "
+            f"No field of {choices.like} has a sure place on the {counted(len(pages), 'page')}. Check that "
             "they are pages of the same kind, or leave --like out to see what they have."
         )
     if not found:
         advice = "For pages with one record each, give two or more. " if len(pages) == 1 else ""
-        if options.list is None and any(suggested(pages, may_be_unlikely=True)):
+        if choices.list_number is None and any(suggested(pages, may_be_unlikely=True)):
             advice += "No list here is likely to be the main one; --list 1 takes the likeliest. "
         raise TreeWrapperError(
             f"No records were found on the {counted(len(pages), 'page')}. {advice}If a browser shows a list "
@@ -123,21 +122,21 @@ def suggestions(pages: Sequence[Page], options: argparse.Namespace) -> list[Sugg
     return found
 
 
-def chosen(found: Sequence[Suggestion], pages: Sequence[Page], options: argparse.Namespace) -> Suggestion:
+def chosen(found: Sequence[Suggestion], pages: Sequence[Page], choices: ColumnChoices) -> Suggestion:
     """The list and the columns that the options ask for."""
-    number = 1 if options.list is None else options.list
-    if not 1 <= number <= len(found):
+    number = choices.list_number or 1
+    if number > len(found):
         raise TreeWrapperError(f"--list: there is no list {number}, only {counted(len(found), 'list')}.")
-    return with_columns(found[number - 1], pages, options.keep, options.rename)
+    return with_columns(found[number - 1], pages, choices.keep, choices.rename)
 
 
 def with_columns(
-    suggestion: Suggestion, pages: Sequence[Page], keep: Sequence[str] = (), rename: Sequence[str] = ()
+    suggestion: Suggestion, pages: Sequence[Page], keep: Sequence[str], names: Mapping[str, str]
 ) -> Suggestion:
-    """`keep` and `rename` are as the user typed them. A column to keep may go by either of its names."""
-    wrapper, names = suggestion.wrapper, renamings(rename)
+    """A column to keep may go by its suggested name, or by its new one in `names`."""
+    wrapper = suggestion.wrapper
     old_names = {new: old for old, new in names.items() if new not in suggestion.columns}
-    if kept := [old_names.get(name, name) for name in parts(keep)]:
+    if kept := [old_names.get(name, name) for name in keep]:
         wrapper = keeping(wrapper, kept)
     result = Suggestion.of(renamed(wrapper, names), pages)
     if len(result.records) != len(suggestion.records):

@@ -152,18 +152,18 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     others = dict(downloader.reader(unlabelled)) if unlabelled else evidence_in(proof)
     names = {page.source: name for name, page in others.items()}
     names |= {one.page.source: one.page_name or one.page.url or one.origin for one in examples}
-    lesson = LearningJob(options, list(others.values()), mended)
-    replacement = Replacement(mended, examples, lesson.unlabelled, options) if mended else None
+    job = LearningJob(options, list(others.values()), mended)
+    replacement = Replacement(mended, examples, job.unlabelled, options) if mended else None
     if uses_known_values(options):
-        learned = lesson.from_known_values(examples, replacement)
+        learned = job.from_known_values(examples, replacement)
     else:
-        learned = lesson.from_labels(examples)
+        learned = job.from_labels(examples)
     if options.ask:
-        learned = _ask(learned, lesson, names, options)
+        learned = _ask(learned, job, names, options)
     wrapper = replacement.finished(learned.wrapper) if replacement else learned.wrapper
     if proof and proof.link and not wrapper.has_next_page and (proven or proof.failure):
         wrapper = wrapper.with_link(proof.link)
-    unseen = lesson.left_out()
+    unseen = job.left_out()
     already_listed = set(misfits(learned.fit))
     paragraphs = [
         fit_lines(learned.fit, unseen),
@@ -173,15 +173,15 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
         *(replacement.paragraphs(wrapper) if replacement else [loss_lines(old, wrapper) if old else []]),
         doubt_lines(learned, names, can_ask=not options.ask),
         _advice(learned, others) if unlabelled and not options.ask else [],
-        url_lines(wrapper, [example.page.url for example in lesson.examples])
-        + next_page_lines(wrapper, lesson.examples),
+        url_lines(wrapper, [example.page.url for example in job.examples])
+        + next_page_lines(wrapper, job.examples),
     ]
     if options.save_labels:
-        _save_labels(lesson, options)
+        _save_labels(job, options)
         paragraphs.append([f"Wrote the labels to {options.save_labels}."])
     report("\n\n".join("\n".join(lines) for lines in paragraphs if lines) + "\n")
-    if lesson.answers and not options.save_labels:
-        report_verbatim("\n".join(_answer_lines(lesson.answers, names, options)) + "\n")
+    if job.answers and not options.save_labels:
+        report_verbatim("\n".join(_answer_lines(job.answers, names, options)) + "\n")
     wrapper = with_markdown(wrapper, in_markdown)
     options.facts |= {
         "fields": wrapper.fields,
@@ -203,8 +203,8 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
     return 0
 
 
-def _save_labels(lesson: LearningJob, options: argparse.Namespace) -> None:
-    save_examples(Path(options.save_labels), merged(lesson.examples), has_answers=bool(lesson.answers))
+def _save_labels(job: LearningJob, options: argparse.Namespace) -> None:
+    save_examples(Path(options.save_labels), merged(job.examples), has_answers=bool(job.answers))
 
 
 def _save_beside(wrapper: Wrapper, output: str, guesses: list[str]) -> None:
@@ -234,17 +234,17 @@ def _check_usage(options: argparse.Namespace) -> None:
 
 
 def _ask(
-    learned: Learned, lesson: LearningJob, names: Mapping[str, str], options: argparse.Namespace
+    learned: Learned, job: LearningJob, names: Mapping[str, str], options: argparse.Namespace
 ) -> Learned:
     def learn_with(answer: Example) -> Learned:
-        result = lesson.with_answer(answer)
+        result = job.with_answer(answer)
         if options.save_labels:  # At once, so that Ctrl-C loses no answer.
-            _save_labels(lesson, options)
+            _save_labels(job, options)
         return result
 
     learned = interview(learned, names, learn_with)
     more = "" if options.unlabelled else " --unlabelled adds pages to ask about."
-    nothing = "Nothing else" if lesson.answers else "Nothing"
+    nothing = "Nothing else" if job.answers else "Nothing"
     report("" if learned.questions else f"{nothing} is in doubt.{more}\n")
     return learned
 

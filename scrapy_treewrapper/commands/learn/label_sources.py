@@ -31,6 +31,7 @@ from ...wrappers import Wrapper
 from ..arguments.outputs import check_output
 from ..arguments.pages import Downloader, download_missing
 from ..first_look.next_page import proof_on
+from ..reports.comparison import is_among
 from ..reports.terminal import progress
 from .known_values import examples_from_feed, examples_on_newer_pages
 from .pairs import records_from_pairs
@@ -39,21 +40,20 @@ from .pairs import records_from_pairs
 def fetch_with_next_page(options: argparse.Namespace, downloader: Downloader) -> Proof | None:
     """For records that are shown on a URL: downloads it, and tries the way to its list's next page."""
     url, *pairs = options.source or [""]
-    if (
-        not (is_url(url) and pairs and options.method == "tree")
-        or len(records := records_from_pairs(pairs)) < 2
-    ):
+    records = records_from_pairs(pairs) if is_url(url) and pairs and options.method == "tree" else []
+    if len(records) < 2:
         return None
-    proofs: list[Proof | None] = [None]
+    proof: Proof | None = None
 
     async def follow(key: str, response: Response, send: Send) -> None:
+        nonlocal proof
         with suppress(TreeWrapperError):  # A bad page or label is reported once the download is over.
             if key == url:
                 example = LabelEntry(url, records).example_on(as_page(response))
-                proofs.append(await proof_on(response, _with_a_way_on(example, options.next_page), send))
+                proof = await proof_on(response, _with_a_way_on(example, options.next_page), send)
 
     downloader.fetch([url], follow)
-    return proofs[-1]
+    return proof
 
 
 def _with_a_way_on(example: Example, label: str | None) -> Wrapper:
@@ -123,12 +123,11 @@ def _with_only(example: Example, names: list[str]) -> Example:
     records = [{name: record[name] for name in names if name in record} for record in example.records]
     # Cut down to fewer fields, a rejected record could describe a wanted one.
     rejected = [n for n, record in enumerate(example.rejected_records) if record.keys() <= set(names)]
-    within = tuple(f"{name}." for name in names)
     return with_records(
         example,
         dict(enumerate(records)),
         rejected_records=[example.rejected_records[number] for number in rejected],
-        rejected_values={n: v for n, v in example.rejected_values.items() if f"{n}.".startswith(within)},
+        rejected_values={n: v for n, v in example.rejected_values.items() if is_among(n, names)},
         places=places_at(places_to_json(example), "rejected_records", rejected),
     )
 

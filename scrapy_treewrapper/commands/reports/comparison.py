@@ -145,10 +145,8 @@ def lost_fields(
     """Those of the `wanted` fields that `new` cannot give. It is an error unless they are `allowed`."""
     lost = [name for name in wanted if name not in working_fields(new)]
     if refused := [name for name in lost if not is_among(name, allowed)]:
-        names, flags = (
-            ", ".join(f'"{n}"' for n in refused),
-            " ".join(f"--may-lose {quote(n)}" for n in refused),
-        )
+        names = ", ".join(f'"{name}"' for name in refused)
+        flags = " ".join(f"--may-lose {quote(name)}" for name in refused)
         raise TreeWrapperError(
             f"No sure place was found for {names}{f', so {output} is not written' if output else ''}. "
             f"Give more pages or label one afresh, or go on without: {flags}"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from os.path import commonprefix
 
 from tabulate import tabulate
 
@@ -90,8 +91,7 @@ def listed(values: Sequence[Label], length: int = _SHOWN_LENGTH) -> str:
 
 
 def shared_start(text: str, other: str) -> int:
-    differing = (at for at, (one, two) in enumerate(zip(text, other, strict=False)) if one != two)
-    return next(differing, min(len(text), len(other)))
+    return len(commonprefix([text, other]))  # noqa: RUF071  These are no paths.
 
 
 def _contrast(miss: Miss) -> str:

@@ -10,9 +10,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from ...examples.example import Label, dotted_labels, labels_in
 from ...examples.scoring import Cause, Score
 from ...privacy.masking import masked
+from ...storage.files import write_atomically
 from .comparison import HEADS, LOST, ComparedRecord, FieldComparison
 from .scores import COLUMNS, by_record, cells, figure, listed, shared_start, spelled, verdict
-from .terminal import counted, printable
+from .terminal import counted, printable, report
 
 MAX_RECORDS_SHOWN = 500
 _MAX_LENGTH = 2000
@@ -28,11 +29,14 @@ _HEADINGS = {
 }
 
 
-def html_report(score: Score, wrapper_name: str, labels_name: str, threshold: float, notes: list[str]) -> str:
+def write_check_report(
+    path: str, score: Score, wrapper_name: str, labels_name: str, threshold: float, notes: list[str]
+) -> None:
     """`notes` are the terminal's remarks on the labels as a whole."""
     records = by_record(score.misses)
     shown = list(enumerate(records[:MAX_RECORDS_SHOWN]))
-    return _rendered(
+    _write(
+        path,
         "check.html",
         score=score,
         wrapper=wrapper_name,
@@ -47,15 +51,17 @@ def html_report(score: Score, wrapper_name: str, labels_name: str, threshold: fl
     )
 
 
-def repair_report(
+def write_repair_report(
+    path: str,
     changes: Sequence[FieldComparison],
     wrapper_name: str,
     pages: int,
     notes: list[str],
     sample: ComparedRecord | None,
-) -> str:
+) -> None:
     lost = [change.name for change in changes if change.outcome == LOST]
-    return _rendered(
+    _write(
+        path,
         "repair.html",
         changes=changes,
         wrapper=wrapper_name,
@@ -67,7 +73,7 @@ def repair_report(
     )
 
 
-def _rendered(template: str, **values: object) -> str:
+def _write(path: str, template: str, **values: object) -> None:
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -87,7 +93,9 @@ def _rendered(template: str, **values: object) -> str:
         around_difference,
         heading_of,
     )
-    return environment.get_template(template).render({one.__name__: one for one in helpers}, **values)
+    page = environment.get_template(template).render({one.__name__: one for one in helpers}, **values)
+    write_atomically(path, page.encode(errors="replace"))
+    report(f"Wrote {path}.")
 
 
 def _fit_to_show(value: object) -> object:

@@ -27,11 +27,12 @@ _PICTURE = re.compile("image|img|photo|picture|thumb|logo|icon|avatar", re.IGNOR
 
 
 def key_fields(name: str, wrapper: Wrapper, chosen: list[str]) -> list[str]:
-    if chosen:
-        for field in set(chosen) - set(wrapper.fields):
+    for field in chosen:
+        if field not in wrapper.fields:
             raise SettingError(
                 f'The key "{field}" is no field of "{name}". {did_you_mean(field, wrapper.fields)}'
             )
+    if chosen:
         return chosen
     profile = wrapper.setting.profile
     seen = profile.fields if profile else {}

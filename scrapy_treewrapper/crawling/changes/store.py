@@ -42,12 +42,8 @@ class Store:
                     database.execute(statement)
             elif application != _APPLICATION or version > VERSION:
                 database.close()
-                what = (
-                    "is from a later release"
-                    if application == _APPLICATION
-                    else "is a database of another kind"
-                )
-                raise StoredFileError(f"{path} {what}. Name another file for the changes.")
+                what = "from a later release" if application == _APPLICATION else "a database of another kind"
+                raise StoredFileError(f"{path} is {what}. Name another file for the changes.")
             self.run: int = 1 + self._one("SELECT coalesce(max(run), 0) FROM records")
             #: For each crawl and list, how many records it had.
             self.sizes_before = self._sizes(0)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import closing
 from itertools import count
 from typing import Any
 
@@ -75,24 +76,17 @@ class Tracker:
         self._store.put(key, row.get("list", ""), row["wrapper"], record, row["source"])
         kind = NEW if known is None else CHANGED if old else UNCHANGED
         self._notices.count(f"changes/{kind}")
+        if kind == UNCHANGED:
+            return None
         source = {**row["source"], CHANGE_FIELD: kind, OLD_FIELD: old or None}
-        return (
-            None
-            if kind == UNCHANGED
-            else self._maker.as_item({**row, "record": record, "source": source}, response)
-        )
+        return self._maker.as_item({**row, "record": record, "source": source}, response)
 
     def finish(self, is_delivered: bool) -> None:
         """Unless its changes have reached their feeds, the next run gives them again."""
-        try:
-            if (
-                is_delivered
-                and not self._auditor.has_lost_items
-                and _NO_KEY not in self._auditor.account.gaps
-            ):
-                self._store.commit(self._auditor.starts)
-        finally:
-            self._store.close()
+        auditor = self._auditor
+        with closing(self._store):
+            if is_delivered and not auditor.has_lost_items and _NO_KEY not in auditor.account.gaps:
+                self._store.commit(auditor.starts)
 
     def _slot_for(self, row: Row) -> tuple[str, Known | None]:
         record, name = row["record"], row["wrapper"]

@@ -38,13 +38,8 @@ class Supervised:
         build: Callable[..., Any] = cls
         try:
             exporter: BaseItemExporter = build(file, **options)
-        except (
-            OSError,
-            LookupError,
-            TypeError,
-            ValueError,
-            TreeWrapperError,
-        ) as error:  # Such as an unknown encoding.
+        except (OSError, LookupError, TypeError, ValueError, TreeWrapperError) as error:
+            # Such as an unknown encoding.
             report_failure(crawler, _name_of(file), error)
             return _Discarder()
         _Supervisor(crawler, file, exporter)

@@ -13,7 +13,7 @@ from .provenance import Provenance
 from .values import Encoder, plain
 
 
-class _Encoder(ScrapyJSONEncoder):
+class _RescuingEncoder(ScrapyJSONEncoder):
     """Steps in only where Scrapy would lose the item."""
 
     def __init__(self, provenance: Provenance, encoding: str | None, options: dict[str, Any]) -> None:
@@ -36,10 +36,10 @@ class _Encoder(ScrapyJSONEncoder):
 class JsonExporter(Exporter, JsonItemExporter):
     def __init__(self, file: Any, **options: Any) -> None:
         super().__init__(file, **options)
-        self.encoder = _Encoder(self._provenance, self.encoding, self._kwargs)
+        self.encoder = _RescuingEncoder(self._provenance, self.encoding, self._kwargs)
 
 
 class JsonLinesExporter(Exporter, JsonLinesItemExporter):
     def __init__(self, file: Any, **options: Any) -> None:
         super().__init__(file, **options)
-        self.encoder = _Encoder(self._provenance, self.encoding, self._kwargs)
+        self.encoder = _RescuingEncoder(self._provenance, self.encoding, self._kwargs)

@@ -65,6 +65,6 @@ def _quoted(name: str) -> str:
 
 
 def _cell(value: Any) -> Any:
-    return (
-        as_text(value) if isinstance(value, list) else value.isoformat() if isinstance(value, date) else value
-    )
+    if isinstance(value, date):
+        return value.isoformat()
+    return as_text(value) if isinstance(value, list) else value

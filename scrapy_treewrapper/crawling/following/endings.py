@@ -76,8 +76,7 @@ class Evidence:
             return Ending(
                 STOPPED,
                 f'{page.url} offers more with "{onward.wording}", but {way}. In your browser, copy the '
-                "request "
-                "that it makes as cURL, and crawl that with --curl. If one page is enough, limit the "
+                "request that it makes as cURL, and crawl that with --curl. If one page is enough, limit the "
                 "pages to 1.",
             )
         if self._progress["empty"]:
@@ -176,8 +175,8 @@ class Evidence:
         if link and link.by_pager and not link.field.rules:
             return (
                 "No way to a next page was found, so it may need JavaScript. In your browser, copy the "
-                "request "
-                "for it as cURL and crawl that with --curl, or use `learn` with --next-page and its address."
+                "request for it as cURL and crawl that with --curl, or use `learn` with --next-page and its "
+                "address."
             )
         if link:
             return "Check the last page in a browser, and repair the wrapper or learn its next link again."

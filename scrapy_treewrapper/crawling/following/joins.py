@@ -21,12 +21,11 @@ from ...errors import did_you_mean
 from ...health.notices import error_in, visible_text
 from ...wrappers import Problem, Wrapper
 from ...wrappers.base import Record
-from ...wrappers.tree import TreeWrapper
 from ..fetching.responses import GONE, has_no_server, is_successful, status_of, why_it_failed, why_not_a_page
 from ..items.marks import RecordMarks, as_mark, combined
 from ..items.rows import Row
 from ..notices import Notices
-from ..reading.catalogue import can_read, check_name
+from ..reading.catalogue import can_read, check_name, dotted_fields
 from ..reading.monitor import AccountPlace
 from ..reading.outcomes import CUT_SHORT, Outcome
 from ..reading.reader import Reader
@@ -45,6 +44,7 @@ from .links import (
 )
 
 FAILED_LINK = "failed_link"
+_NOT_FOUND = re.compile("found|404|gefunden|introuvable|encontrada|найдена")
 
 
 @dataclass(frozen=True)
@@ -98,27 +98,20 @@ def plan_joins(follow: dict[str, str], wrappers: dict[str, Wrapper]) -> dict[str
     }
 
 
-def _dotted_fields(wrapper: Wrapper) -> dict[str, bool]:
-    """Whether each holds a list."""
-    if isinstance(wrapper, TreeWrapper):
-        return {name: field.is_list for name, field in wrapper.group.all_fields()}
-    return {name: name in wrapper.list_fields for name in wrapper.fields}
-
-
 def _path_of(field: str, wrapper: Wrapper) -> list[str]:
     return [field] if field in wrapper.fields else field.split(".")
 
 
 def _fields_at(path: list[str], wrapper: Wrapper) -> set[str]:
     prefix = "".join(f"{name}." for name in path)
-    return {name.removeprefix(prefix) for name in _dotted_fields(wrapper) if name.startswith(prefix)}
+    return {name.removeprefix(prefix) for name in dotted_fields(wrapper) if name.startswith(prefix)}
 
 
 def _source_of(key: str, wrappers: dict[str, Wrapper]) -> tuple[str, str]:
     choices = {
         f"{name}.{field}": (name, field, is_list)
         for name, wrapper in wrappers.items()
-        for field, is_list in _dotted_fields(wrapper).items()
+        for field, is_list in dotted_fields(wrapper).items()
     }
     if key not in choices:
         raise SettingError(f'Cannot follow "{key}": it is not a WRAPPER.FIELD. {did_you_mean(key, choices)}')
@@ -147,11 +140,7 @@ def _why_gone(response: TextResponse, outcome: Outcome) -> str | None:
     if "redirect_urls" in response.meta:
         return "it is where the link was redirected to, and has no record."
     words = error_in(outcome.page, visible_text(outcome.page)) or ""
-    return (
-        f'the page says "{words}".'
-        if re.search(r"found|404|gefunden|introuvable|encontrada|найдена", words)
-        else None
-    )
+    return f'the page says "{words}".' if _NOT_FOUND.search(words) else None
 
 
 class Joiner:
@@ -242,8 +231,8 @@ class Joiner:
             if isinstance(found, Outcome) and (reason := _why_gone(outcome, found)):
                 marks = [self._give_up(step, request.url, reason, is_dead=True)]
             else:
-                reading = self._reader.read(step.target, outcome, found, AccountPlace(key), for_a_join=True)
-                records, marks = reading.records, reading.marks()
+                result = self._reader.read(step.target, outcome, found, AccountPlace(key), for_a_join=True)
+                records, marks = result.records, result.marks()
                 row = {**row, "encodings": row["encodings"] | {step.target: link_encoding(outcome)}}
                 self._auditor.account.note_link(step.target)
         else:  # A file is a link of another kind, but text in place of a page is how an API refuses.
@@ -291,7 +280,4 @@ class Joiner:
             f"{said} Its record is emitted without the fields of "
             f'"{step.target}". More such links are only counted, in the stat treewrapper/{stat}.',
         )
-        return {
-            "problems": [as_mark(Problem(FAILED_LINK, said))],
-            "repaired": False,
-        }
+        return {"problems": [as_mark(Problem(FAILED_LINK, said))], "repaired": False}

@@ -89,7 +89,7 @@ class Lists:
     ) -> Turn:
         """Takes from `outcome` the problems that the list's end explains."""
         assert response.request is not None
-        wrapper, records = self._wrappers[name], [match.record for match in outcome.matches]
+        records = [match.record for match in outcome.matches]
         if before is None or before["wrapper"] != name:
             before = before_first_page(name, f"{name} {key}", response.url)
             self._note_position(name, response.url)
@@ -97,13 +97,12 @@ class Lists:
         turn, digest, digests = Turn(before), digest_of(written), list(map(crc32, written))
         repeats_the_last = digest in before["seen"][-1:] or repeats(digests, before["latest"])
         if records and (repeats_the_last or digest in before["seen"]):
-            self._notices.count(f"{name}/repeated_pages")
             turn.is_repeat = True
-            self._end(before, key, Evidence(wrapper, before).on_a_repeat(response.url, repeats_the_last))
-            return turn
-        if records and not before["pages"] and self._was_read_as(name, response, digest):
+            self._end(before, key, self._evidence(before).on_a_repeat(response.url, repeats_the_last))
+        elif records and not before["pages"]:
+            turn.is_repeat = self._was_read_as(name, response, digest)
+        if turn.is_repeat:
             self._notices.count(f"{name}/repeated_pages")
-            turn.is_repeat = True
             return turn
         keep_only_additions(outcome, digests, before["latest"])
         progress, count = self._advanced(before, response, outcome)
@@ -111,13 +110,15 @@ class Lists:
         progress["form"] = form = _form_of(outcome.page)
         progress["seen"] = [*before["seen"], self._fingerprint(response.request), digest]
         del progress["seen"][2:-_REMEMBERED]
-        evidence = Evidence(wrapper, progress, count)
+        evidence = self._evidence(progress, count)
         is_at_limit = self._options.is_page_limit_chosen and 0 < self._options.max_pages <= progress["pages"]
         excused = {NEXT_LINK_MISSED} if is_at_limit or evidence.has_all else set()
         # Past a guessed end, a fragment is empty. One with text may have records in another form.
         is_like_the_others = form != _FRAGMENT and before["form"] in (form, "")
-        if not records and (evidence.looks_finished or (before["is_guess"] and is_like_the_others)):
-            excused |= {"no_records", *(("foreign_template", "block_page") if evidence.has_all else ())}
+        if not records and evidence.has_all:
+            excused |= {"no_records", "foreign_template", "block_page"}
+        elif not records and (evidence.looks_finished or (before["is_guess"] and is_like_the_others)):
+            excused.add("no_records")
         outcome.problems = [problem for problem in outcome.problems if problem.kind not in excused]
         if not evidence.has_all and _is_blank_in_error(response, outcome, before):
             outcome.problems.append(cut_short("it is empty"))
@@ -140,6 +141,9 @@ class Lists:
             )
             turn.open_end = self._end_openly(response, progress, ending)
         return turn
+
+    def _evidence(self, progress: Progress, last_count: Count | None = None) -> Evidence:
+        return Evidence(self._wrappers[progress["wrapper"]], progress, last_count)
 
     def _was_read_as(self, name: str, response: TextResponse, digest: bytes) -> bool:
         """Whether this first page was read under its other address: `/list?page=1` is `/list`."""
@@ -175,7 +179,7 @@ class Lists:
             }
             progress["entries"] -= len(texts & known)
             known |= texts
-        if before["pages"] and (not outcome.next_page or Evidence(wrapper, progress).has_all):
+        if before["pages"] and (not outcome.next_page or self._evidence(progress).has_all):
             count = _count_of(response, outcome, entries, None)
         if matches and (facts := facts_of(page)) and facts.says_more():
             progress["promised"] = progress["pages"] + 1
@@ -230,9 +234,7 @@ class Lists:
         if gap is None or not gap.is_awaited:  # A failure can be told twice.
             return
         self._account.close(key)
-        if progress and (evidence := Evidence(self._wrappers[progress["wrapper"]], progress)).is_past_the_end(
-            status
-        ):
+        if progress and (evidence := self._evidence(progress)).is_past_the_end(status):
             self._end(progress, key, evidence.after_the_last_page())
             return
         self._notices.count("unread_pages")
@@ -284,9 +286,8 @@ class Lists:
         progress, target = self.progress_in(request.meta), self._auditor.key_of(request)
         self._account.close(key)
         if progress and "redirect_urls" in request.meta:
-            evidence = Evidence(self._wrappers[progress["wrapper"]], progress)
             is_last = self._fingerprint(request) == progress["seen"][-2]
-            ending = evidence.on_a_repeat(request.meta["redirect_urls"][0], is_last)
+            ending = self._evidence(progress).on_a_repeat(request.meta["redirect_urls"][0], is_last)
             self._end(progress, key, ending)
             if ending.kind == STOPPED:
                 self._auditor.retry_when_resumed(key, request)
@@ -352,11 +353,8 @@ def _count_of(response: TextResponse, outcome: Outcome, entries: int, pager: Pag
     if not entries and not outcome.page.is_json:
         return None
     count = count_on(outcome.page, elements_in(outcome.matches), entries)
-    if (
-        count is None
-        and (total := response.headers.get("X-Total-Count") or b"").isdigit()
-        and len(total) < 15
-    ):
+    total = response.headers.get("X-Total-Count") or b""
+    if count is None and total.isdigit() and len(total) < 15:
         count = Count(int(total), False, False, f"a total of {int(total)}")
     if count is None or count.before is not None or pager is None:
         return count

@@ -29,7 +29,7 @@ def is_sitemap(response: Response) -> bool:
     return is_robots or gzip_magic_number(response) or bool(_ROOT.match(response.body, 0, _EDGE))
 
 
-def listing_of(response: Response) -> SitemapContents:
+def sitemap_contents(response: Response) -> SitemapContents:
     body = response.body
     if response.url.endswith("/robots.txt"):
         found, is_index = list(sitemap_urls_from_robots(body, response.url)), True

@@ -22,7 +22,6 @@ from ...values.links import joined
 from ..component import Component
 from ..fetching.responses import is_html, is_successful
 from ..items.judge import PageJudge
-from ..notices import Notices
 from ..settings.options import flag
 
 #: Scrapy keeps a queue for each priority, on disk a folder, so the steps are few.
@@ -33,9 +32,7 @@ _MAX_ANCHORS = 10
 
 
 @dataclass
-class _Source:
-    """A page that links come from."""
-
+class _LinkingPage:
     score: float
     #: The texts of its links, by canonical address.
     anchors: dict[str, list[str]]
@@ -48,41 +45,31 @@ class FocusMiddleware(Component):
             raise NotConfigured
         self._judge = PageJudge.of(crawler)
         self._judge.require_topic("TREEWRAPPER_FOCUS")
-        self._notices = Notices(crawler)
 
     async def process_spider_output(
         self, response: Response | None, result: AsyncIterator[Any]
     ) -> AsyncIterator[Any]:
         source = None
         async for entry in result:
-            source = self._consider(entry, response, source)
+            if isinstance(entry, Request) and response is not None:
+                try:
+                    source = source or self._source(response)  # The page is judged once, at its first link.
+                    self._boost(entry, source)
+                except Exception as error:  # The request still goes out, at its own priority.
+                    self._notices.failure("focus/errors", f"judge the links of {response.url}", error)
+                    source = _LinkingPage(0, {})
             yield entry
 
-    def _consider(self, entry: Any, response: Response | None, source: _Source | None) -> _Source | None:
-        """Boost `entry` if it is a request. The page is judged only once, so pass back what this returns."""
-        if isinstance(entry, Request) and response is not None:
-            try:
-                source = source or self._source(response)
-                self._boost(entry, source)
-            except Exception as error:  # The request still goes out, at its own priority.
-                self._notices.failure("focus/errors", f"judge the links of {response.url}", error)
-                source = _Source(0, {})
-        return source
-
-    def _source(self, response: Response) -> _Source:
+    def _source(self, response: Response) -> _LinkingPage:
         if not (is_successful(response) and is_html(response)):
-            return _Source(0, {})
+            return _LinkingPage(0, {})
         page, judge = as_page(response), self._judge
         vector = dict(judge.vectorizer.of_page(page)) if judge.topic else {}
-        return _Source(judge.score(vector, judge.classify(response)), _anchors(page))
+        return _LinkingPage(judge.score(vector, judge.classify(response)), _anchors(page))
 
-    def _boost(self, request: Request, source: _Source) -> None:
-        text = " ".join(
-            [
-                *source.anchors.get(canonicalize_url(request.url), [])[:_MAX_ANCHORS],
-                host_and_path(request.url)[1],
-            ]
-        )
+    def _boost(self, request: Request, source: _LinkingPage) -> None:
+        anchors = source.anchors.get(canonicalize_url(request.url), [])[:_MAX_ANCHORS]
+        text = " ".join([*anchors, host_and_path(request.url)[1]])
         words = dict.fromkeys(split_words(text, looks_japanese(text)), 1.0)
         classifier = self._judge.classifier if self._judge.wanted_classes else None
         anchor = self._judge.score(

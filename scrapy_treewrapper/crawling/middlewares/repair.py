@@ -83,9 +83,8 @@ class RepairMiddleware(Component):
                     healer.note_healthy(outcome)
                 return
             current = self._rounds.get(name)
-            if (
-                current and current.has_started
-            ):  # Too late to be its evidence, but it may serve this page too.
+            if current and current.has_started:
+                # Too late to be its evidence, but it may serve this page too.
                 await current.end()
                 continue
             healer.note_failing(response)

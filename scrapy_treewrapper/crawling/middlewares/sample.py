@@ -21,11 +21,10 @@ from ...errors import StoredFileError
 from ..component import Component
 from ..fetching.pagefiles import note_path, page_files, save_response, saved_path
 from ..fetching.responses import is_page, is_successful
-from ..notices import Notices
 from ..settings.options import text, whole_number
 
 
-class _Candidate(NamedTuple):
+class _SampledPage(NamedTuple):
     #: A hash of the address. Keeping the lowest draws evenly from the whole crawl, with few writes.
     lot: bytes
     kind: Hashable
@@ -42,12 +41,11 @@ class SampleMiddleware(Component):
         if folder is None:
             raise NotConfigured
         self._folder = Path(folder).expanduser()
-        self._notices = Notices(crawler)
         size = whole_number(crawler.settings, "TREEWRAPPER_SAMPLE_SIZE", 50)
         # Pages of an earlier crawl may have been labelled since, so they stay as they are.
         self._earlier = set(page_files(self._folder)) if self._folder.is_dir() else set()
         self._room = size - len(self._earlier)
-        self._kept: list[_Candidate] = []
+        self._kept: list[_SampledPage] = []
         if self._earlier and self._room <= 0:
             self._notices.warn_once(
                 "full",
@@ -70,7 +68,7 @@ class SampleMiddleware(Component):
         if path in self._earlier or any(kept.path == path for kept in self._kept):
             return
         lot = hashlib.sha256(response.url.encode()).digest()
-        candidate = _Candidate(lot, _kind_of(response.url), len(response.body).bit_length(), path)
+        candidate = _SampledPage(lot, _kind_of(response.url), len(response.body).bit_length(), path)
         self._kept.append(candidate)
         if len(self._kept) > self._room:
             crowded = _largest_group(self._kept, lambda kept: kept.kind)
@@ -93,7 +91,9 @@ def _kind_of(url: str) -> Hashable:
     return parts.netloc, section, len(steps), frozenset(parse_qs(parts.query, keep_blank_values=True))
 
 
-def _largest_group(candidates: list[_Candidate], key: Callable[[_Candidate], Hashable]) -> list[_Candidate]:
+def _largest_group(
+    candidates: list[_SampledPage], key: Callable[[_SampledPage], Hashable]
+) -> list[_SampledPage]:
     groups = defaultdict(list)
     for candidate in candidates:
         groups[key(candidate)].append(candidate)

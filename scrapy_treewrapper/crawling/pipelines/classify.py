@@ -10,7 +10,6 @@ from ...relevance.classifier import most_likely
 from ..component import Component
 from ..items.fields import FieldWriter
 from ..items.judge import PageJudge
-from ..notices import Notices
 from ..settings.options import text
 
 _FIELDS = {"TREEWRAPPER_CLASS_FIELD": "page_class", "TREEWRAPPER_CONFIDENCE_FIELD": "class_confidence"}
@@ -20,7 +19,6 @@ class ClassifyPipeline(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._judge = PageJudge.of(crawler)
-        self._notices = Notices(crawler)
         self._writer = FieldWriter(crawler)
         self._fields = {setting: text(crawler.settings, setting) or name for setting, name in _FIELDS.items()}
 

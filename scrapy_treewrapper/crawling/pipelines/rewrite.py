@@ -11,7 +11,6 @@ from ...rewriting import Rules
 from ...rewriting.rules_file import RULES_FILE
 from ..component import Component
 from ..items.fields import FieldWriter, is_blank, value_of
-from ..notices import Notices
 from ..settings.locations import read_stored
 from ..settings.options import SettingError, mapping, text_list
 
@@ -24,7 +23,7 @@ class RewritePipeline(Component):
         self._rules = {
             field: _load(field, given) for field, given in mapping(crawler.settings, SETTING).items()
         }
-        self._writer, self._notices = FieldWriter(crawler), Notices(crawler)
+        self._writer = FieldWriter(crawler)
         self._has_items = False
         self._fields_with_text: set[str] = set()
 

@@ -14,7 +14,6 @@ from ...relevance.topics import Topic, topic_of_query
 from ..component import Component
 from ..items.fields import FieldWriter, value_of
 from ..items.judge import PageJudge
-from ..notices import Notices
 from ..settings.options import SettingError, fraction
 from ..settings.relevance import topic_fields
 
@@ -32,7 +31,6 @@ class TopicPipeline(Component):
                     "TREEWRAPPER_TOPIC_QUERY_FIELD."
                 )
             judge.require_topic("TREEWRAPPER_TOPIC_THRESHOLD")
-        self._notices = Notices(crawler)
         self._writer = FieldWriter(crawler)
         self._threshold = fraction(settings, "TREEWRAPPER_TOPIC_THRESHOLD", 0)
         self._topic_of = lru_cache(maxsize=256)(partial(topic_of_query, options=judge.vectorizer.options))

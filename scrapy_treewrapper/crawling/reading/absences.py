@@ -19,7 +19,7 @@ _RUN, _CHANCE = 5, 1e-4
 
 
 @dataclass
-class _Tally:
+class _Presence:
     """Of records, not counting the latest run of pages that all lack the field."""
 
     had: int = 0
@@ -32,15 +32,19 @@ class Absences:
         self._profile = profile or Profile(0, 0, {})
         fields = self._profile.fields
         self._usual = [name for name, seen in fields.items() if seen.filled == self._profile.records]
-        self._tallies: dict[str, _Tally] = defaultdict(_Tally)
+        self._presences: dict[str, _Presence] = defaultdict(_Presence)
 
     def note(self, field: str, had: int, records: int) -> None:
         """Of one page's `records`, so many had the field."""
-        tally = self._tallies[field]
+        presence = self._presences[field]
         if had:
-            tally.had, tally.lacked, tally.run = tally.had + had, tally.lacked + tally.run + records - had, 0
+            presence.had, presence.lacked, presence.run = (
+                presence.had + had,
+                presence.lacked + presence.run + records - had,
+                0,
+            )
         else:
-            tally.run += records
+            presence.run += records
 
     def unreported(self, records: list[Record], problems: list[Problem]) -> list[Problem]:
         """The lost fields of the latest page, whose absence from one page alone was no cause for doubt."""
@@ -51,20 +55,20 @@ class Absences:
         return [
             Problem(FIELD_MISSING, f'Field "{name}" is missing from {run} pages in a row.', name, (0,))
             for name in lacking
-            if self.is_lost(name, records[0]) and (run := self._tallies[name].run)
+            if self.is_lost(name, records[0]) and (run := self._presences[name].run)
         ]
 
     def is_lost(self, field: str, record: Record) -> bool:
         """For a field that the latest page lacks, whose first record is given."""
-        profile, tally = self._profile, self._tallies[field]
+        profile, presence = self._profile, self._presences[field]
         if self._lacks_most(record):
             return True
         if profile.is_list:
-            return field in self._usual and not tally.lacked
-        if not tally.had:
-            return tally.run >= _NEVER_SEEN
-        absence = (tally.lacked + 1) / (tally.had + tally.lacked + profile.records + 1)
-        return tally.run >= _RUN and absence**tally.run < _CHANCE
+            return field in self._usual and not presence.lacked
+        if not presence.had:
+            return presence.run >= _NEVER_SEEN
+        absence = (presence.lacked + 1) / (presence.had + presence.lacked + profile.records + 1)
+        return presence.run >= _RUN and absence**presence.run < _CHANCE
 
     def may_return(self, failures: list[Problem], records: list[Record]) -> bool:
         """Whether a page failed only for a run of absences, which a page with the field would excuse."""

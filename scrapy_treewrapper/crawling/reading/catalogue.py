@@ -51,21 +51,29 @@ def check_name(name: object, wrappers: Collection[str], place: str) -> None:
         )
 
 
+def dotted_fields(wrapper: Wrapper) -> dict[str, bool]:
+    """Its fields at every level, and whether each holds a list."""
+    if isinstance(wrapper, TreeWrapper):
+        return {name: field.is_list for name, field in wrapper.group.all_fields()}
+    return {name: name in wrapper.list_fields for name in wrapper.fields}
+
+
 def check_fields(names: Iterable[str], wrappers: dict[str, Wrapper], place: str) -> None:
     """Each of `names` must be a wrapper, or a WRAPPER.FIELD with as many dots as it takes."""
     known = list(wrappers)
-    for name, wrapper in wrappers.items():
-        fields = dict(wrapper.group.all_fields()) if isinstance(wrapper, TreeWrapper) else wrapper.fields
-        known += [f"{name}.{field}" for field in fields]
+    known += [f"{name}.{field}" for name, wrapper in wrappers.items() for field in dotted_fields(wrapper)]
     for name in names:
         if name not in known:
             raise SettingError(f'{place}: "{name}" is not a WRAPPER.FIELD. {did_you_mean(name, known)}')
 
 
-def can_read(response: Response, wrapper: Wrapper) -> TypeGuard[TextResponse]:
+def takes_any_text(wrapper: Wrapper) -> bool:
     """An LR-Wrapper reads the source. An API may declare any type, and should be heard if it refuses us."""
-    takes_any_text = wrapper.method == "lr" or wrapper.setting.reads_data
-    return is_html(response) or (takes_any_text and isinstance(response, TextResponse))
+    return wrapper.method == "lr" or wrapper.setting.reads_data
+
+
+def can_read(response: Response, wrapper: Wrapper) -> TypeGuard[TextResponse]:
+    return is_html(response) or (takes_any_text(wrapper) and isinstance(response, TextResponse))
 
 
 class Chooser:

@@ -99,8 +99,9 @@ class Healer:
             self._consider(repair, pages)
 
     def _consider(self, repair: Repair, pages: list[TextResponse]) -> None:
-        if reason := self._why_no_better(repair):
-            self._refuse(pages, reason)
+        if self._proposal and len(repair.lost) >= len(self._proposal.lost):
+            lost = ", ".join(repair.lost)
+            self._refuse(pages, f"It would lose {lost}, and is no better than the one that was proposed.")
             return
         self._repairs += 1
         allowed = [f"{name}." for name in self._options.repair_may_lose]
@@ -122,11 +123,6 @@ class Healer:
         if path:
             said.append(f"It is saved as {path}. Check it, and then copy it over your wrapper's file.")
         self._tell("used" if is_used else "proposed", " ".join(said), path, repair.fields)
-
-    def _why_no_better(self, repair: Repair) -> str | None:
-        if self._proposal and len(repair.lost) >= len(self._proposal.lost):
-            return f"It would lose {', '.join(repair.lost)}, and is no better than the one that was proposed."
-        return None
 
     def _save(self, repair: Repair, pages: list[TextResponse]) -> Path | None:
         paths = (self._folder / f"repaired-{number}.json" for number in count(1))

@@ -75,13 +75,8 @@ def best_outcome(
 def _values(outcome: Outcome) -> Iterator[tuple[tuple[str | int, ...], Any]]:
     """Every value that was read, with its place among the records."""
     pending: list[tuple[tuple[str | int, ...], Any]] = [
-        (
-            (),
-            {
-                "records": [match.record for match in outcome.matches],
-                "next": outcome.next_page and outcome.next_page.call,
-            },
-        )
+        (("records",), [match.record for match in outcome.matches]),
+        (("next",), outcome.next_page and outcome.next_page.call),
     ]
     while pending:
         place, value = pending.pop()

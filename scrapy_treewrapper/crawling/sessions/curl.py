@@ -31,9 +31,10 @@ _OPTIONS = {
     **dict.fromkeys(("-d", "--data", "--data-raw", "--data-binary", "--data-ascii"), "--data"),
     "--url": "--url",
 }
-_AS_HEADERS = {"-b": "Cookie", "--cookie": "Cookie", "-A": "User-Agent", "--user-agent": "User-Agent"} | {
-    "-e": "Referer",
-    "--referer": "Referer",
+_AS_HEADERS = {
+    **dict.fromkeys(("-b", "--cookie"), "Cookie"),
+    **dict.fromkeys(("-A", "--user-agent"), "User-Agent"),
+    **dict.fromkeys(("-e", "--referer"), "Referer"),
 }
 _IDLE = re.compile(r"--(compressed|insecure|globoff|location|silent|verbose|http[\w.-]+)|-[kgLsv]+|;")
 #: Scrapy sets these itself, or they would get an answer with no body.
@@ -109,11 +110,10 @@ def _parsed(words: list[str]) -> SavedRequest:
 def _options_in(words: list[str]) -> Iterator[tuple[str, str]]:
     rest = iter(words)
     for word in rest:
-        if word in _OPTIONS or word in _AS_HEADERS:
-            value = next(rest, "")
-            yield (
-                (_OPTIONS[word], value) if word in _OPTIONS else ("--header", f"{_AS_HEADERS[word]}: {value}")
-            )
+        if word in _OPTIONS:
+            yield _OPTIONS[word], next(rest, "")
+        elif word in _AS_HEADERS:
+            yield "--header", f"{_AS_HEADERS[word]}: {next(rest, '')}"
         elif not word.startswith("-") and word.strip(";&") and word.lower() not in ("curl", "curl.exe"):
             yield "--url", word
         elif word.startswith("-") and not _IDLE.fullmatch(word):

@@ -32,7 +32,7 @@ def words_of(command: str) -> list[str]:
             is_open = is_open and kind is None
             continue
         text = _unescaped(kind or "", found[kind or 0], bool(is_cmd))
-        words[-1:] = [words[-1] + text] if is_open else [*words[-1:], text]
+        words.append(words.pop() + text if is_open else text)
         is_open = True
     return words
 

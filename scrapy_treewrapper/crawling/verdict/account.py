@@ -125,8 +125,7 @@ class Account:
             if links.foreign:
                 said = (
                     f"{links.foreign} of the {links.tried} pages in the sitemap are not of the template "
-                    f'of "{name}", '
-                    f"such as {links.foreign_example}. They gave no records."
+                    f'of "{name}", such as {links.foreign_example}. They gave no records.'
                 )
                 (faults if links.foreign + links.dead == links.tried else remarks).append(said)
         if early_end:

@@ -22,7 +22,7 @@ _DAMAGE = {
 
 
 @dataclass
-class _Saved:
+class _JobFile:
     state: str
     feeds: list[str]
     account: Account
@@ -41,7 +41,7 @@ class Job:
         if not self._path.exists():
             return
         fix = f"Delete {folder}, and crawl anew."
-        saved = checked_as(JOB_FILE.read(self._path), _Saved, str(self._path), fix)
+        saved = checked_as(JOB_FILE.read(self._path), _JobFile, str(self._path), fix)
         self.account, self.feeds, self.was_finished = saved.account, saved.feeds, saved.state == FINISHED
         if damage := _DAMAGE.get(saved.state):
             raise TreeWrapperError(
@@ -51,6 +51,6 @@ class Job:
 
     def save(self, state: str) -> None:
         account = Account() if state in _DAMAGE else self.account
-        content = to_builtins(_Saved(state, self.feeds or [], account))
+        content = to_builtins(_JobFile(state, self.feeds or [], account))
         content["account"]["read"].sort()
         JOB_FILE.write(self._path, content)
