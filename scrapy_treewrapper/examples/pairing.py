@@ -58,7 +58,6 @@ class Extracted:
     ) -> None:
         self.records = records
         self.prefix = prefix
-        self._available = set(range(len(records)))
         self._base_url = page.base_url
         self._html_fields = html_fields
         self._keys = [
@@ -94,22 +93,22 @@ class Extracted:
 
         The records at the positions `without` are nobody's.
         """
-        self._available = set(range(len(self.records))).difference(without)
+        free = set(range(len(self.records))).difference(without)
         wanted = [self._label_keys(record) for record in labelled]
         fields = [
             None if complete else frozenset([*(self.prefix + n for n in record), *(key[0] for key in keys)])
             for record, keys in zip(labelled, wanted, strict=True)
         ]
-        partners = self._pair_equal(wanted, fields)
-        self._pair_similar(wanted, partners)
+        partners = self._pair_equal(wanted, fields, free)
+        self._pair_similar(wanted, partners, free.difference(partners.values()))
         lone = [number for number in range(len(labelled)) if number not in partners]
-        spare = self._free(partners)
+        spare = sorted(free.difference(partners.values()))
         if len(lone) == len(spare) and (complete or len(self.records) == 1):
             partners.update(zip(lone, spare, strict=True))
         return partners
 
     def _pair_equal(
-        self, wanted: list[frozenset[Key]], fields: list[frozenset[str] | None]
+        self, wanted: list[frozenset[Key]], fields: list[frozenset[str] | None], free: set[int]
     ) -> dict[int, int]:
         """Pair the records that agree in each label's `fields`, where None is all of them."""
         by_fields = defaultdict(list)
@@ -119,7 +118,7 @@ class Extracted:
         # Fuller labels choose first, or a sparse one could take their record.
         for names in sorted(by_fields, key=lambda names: -len(names or ()))[:_SETS_OF_FIELDS]:
             by_content: dict[frozenset[Key], deque[int]] = defaultdict(deque)
-            for position in self._free(partners):
+            for position in sorted(free.difference(partners.values())):
                 keys = frozenset(key for key in self._keys[position] if names is None or key[0] in names)
                 by_content[keys].append(position)
             for number in by_fields[names]:
@@ -127,8 +126,7 @@ class Extracted:
                     partners[number] = equal.popleft()
         return partners
 
-    def _pair_similar(self, wanted: list[frozenset[Key]], partners: dict[int, int]) -> None:
-        free = set(self._free(partners))
+    def _pair_similar(self, wanted: list[frozenset[Key]], partners: dict[int, int], free: set[int]) -> None:
         holders = self._holders
         offers = []
         for number in set(range(len(wanted))) - partners.keys():
@@ -152,9 +150,6 @@ class Extracted:
             for key in keys:
                 holders[key].append(position)
         return holders
-
-    def _free(self, partners: dict[int, int]) -> list[int]:
-        return sorted(self._available - set(partners.values()))
 
     def _label_keys(self, labelled: LabelledRecord) -> frozenset[Key]:
         return frozenset(self._label_key(name, v) for name, v in dotted_labels(labelled, self.prefix))

@@ -18,10 +18,10 @@ from ..health.problems import (
 )
 from ..wrappers import Wrapper
 from ..wrappers.base import Record
-from .marks import DATE, RECORDS, dotted, holders_of
+from .marks import RECORDS, dotted, holders_of
 from .preview import Preview
 from .rows import missed
-from .spelling import is_day_first, label_of
+from .spelling import first_unclear_date, label_of
 
 _DISPUTES = (VALUE_DISPUTED, VALUE_MISSED, VALUE_UNUSUAL, RECORD_MISSED, RECORD_DOUBTFUL)
 _DISMISSALS = {
@@ -107,16 +107,13 @@ def _contradictions(preview: Preview, index: int) -> Iterator[PageDoubt]:
 
 
 def _suspicions(preview: Preview, wrapper: Wrapper, index: int) -> Iterator[PageDoubt]:
-    records = [match.record for match in preview.matches(index)]
-    if not records and says_it_is_empty(preview.sheets[index].page, wrapper.setting.profile):
+    page, sheet, matches = preview.marks.pages[index], preview.sheets[index], preview.matches(index)
+    records = [match.record for match in matches]
+    if not records and says_it_is_empty(sheet.page, wrapper.setting.profile):
         return
     names = {dotted(name): name for name in preview.marks.fields}
     # The wrapper's own check of empty fields relaxes as soon as an example lacks one, so it is made here.
-    problems = [
-        p
-        for p in wrapper.problems(preview.sheets[index].page, preview.matches(index))
-        if p.kind != FIELD_MISSING
-    ]
+    problems = [p for p in wrapper.problems(sheet.page, matches) if p.kind != FIELD_MISSING]
     # Where the learner has read the page, its questions say the same, and know what has been answered.
     for problem in (one for one in problems if one.kind not in _DISPUTES or not preview.has_read(index)):
         # What was confirmed for some records is not yet confirmed for others.
@@ -126,19 +123,11 @@ def _suspicions(preview: Preview, wrapper: Wrapper, index: int) -> Iterator[Page
     if not records and not problems:
         yield PageDoubt("This page gives no records.", "no_records")
     for name, field in preview.marks.fields.items():
-        if field.kind == DATE and field.is_day_first is None:
-            yield from _guessed_order(preview, index, name)
-    if records and all(problem.field or problem.kind in _DISPUTES for problem in problems):
-        yield from _empty_fields(preview, index, records)
-
-
-def _guessed_order(preview: Preview, index: int, name: str) -> Iterator[PageDoubt]:
-    field, sheet = preview.marks.fields[name], preview.sheets[index]
-    for pick in preview.marks.pages[index].picks():
-        if pick.field == name and is_day_first(pick, field, sheet) is not None:
+        if field.is_day_first is None and (pick := first_unclear_date(name, field, page, sheet)):
             taken = f'"{pick.value}" is taken as {label_of(pick, field, sheet)}.'
             yield PageDoubt(f'{taken} If day and month are swapped, switch "day first".', "date_order", name)
-            return
+    if records and all(problem.field or problem.kind in _DISPUTES for problem in problems):
+        yield from _empty_fields(preview, index, records)
 
 
 def _empty_fields(preview: Preview, index: int, records: Sequence[Record]) -> Iterator[PageDoubt]:

@@ -115,8 +115,10 @@ def _look_at(sheet: Sheet, node: int | None) -> tuple[object, ...]:
 
 
 def _without_conflicts(preview: Preview, learn: Callable[[Marks], Preview]) -> Marks:
-    """First without the guesses for the fields in which the user's word is not kept, then without any
-    that lost."""
+    """Drop the guesses of the fields in which the wrapper contradicts the user, or else all, if that helps.
+
+    If it does not, drop only the guesses that the wrapper does not reproduce.
+    """
     marks = preview.marks
     if preview.wrapper is None:
         return _if_better(preview, _without(marks, lambda *_: True), learn)

@@ -15,7 +15,7 @@ from ..values.dates import Date, is_iso_date
 from ..values.locales import date_order_in
 from ..values.numbers import Number, to_number
 from ..values.texts import folded, locate
-from .marks import DATE, NUMBER, FieldChoices, Pick
+from .marks import DATE, NUMBER, FieldChoices, PageMarks, Pick
 from .sheet import Sheet
 
 _CLOCK = re.compile(r"\d:\d\d")
@@ -29,7 +29,7 @@ def converted(text: str, field: FieldChoices, sheet: Sheet) -> Label | None:
         return to_number(text, mark) if number is None else number  # The user sees it, and can correct it.
     if field.kind != DATE or is_iso_date(text):
         return text
-    order = "dmy" if _takes_day_first(field, sheet) else "mdy"
+    order = "dmy" if takes_day_first(field, sheet) else "mdy"
     return Date(order, bool(_CLOCK.search(text)), time_offset="page").read(text, sheet.page)
 
 
@@ -62,12 +62,14 @@ def spelled(pick: Pick, field: FieldChoices, sheet: Sheet) -> Pick | None:
     return None
 
 
-def is_day_first(pick: Pick, field: FieldChoices, sheet: Sheet) -> bool | None:
-    """How a date is being read; None if it has only one reading."""
-    if not isinstance(pick.value, str):
-        return None
-    readings = {converted(pick.value, replace(field, is_day_first=on), sheet) for on in (True, False)}
-    return _takes_day_first(field, sheet) if len(readings) > 1 else None
+def first_unclear_date(name: str, field: FieldChoices, page: PageMarks, sheet: Sheet) -> Pick | None:
+    """The first of a field's examples whose meaning depends on the order of day and month."""
+    for pick in page.picks():
+        if field.kind == DATE and pick.field == name and isinstance(pick.value, str):
+            readings = {converted(pick.value, replace(field, is_day_first=on), sheet) for on in (True, False)}
+            if len(readings) > 1:
+                return pick
+    return None
 
 
 def day_first_among(texts: Iterable[str], sheet: Sheet) -> bool | None:
@@ -94,7 +96,7 @@ def placed_at(pick: Pick, place: Place, sheet: Sheet) -> Pick:
     return replace(pick, node=sheet.number_of(place.element), attribute=place.attribute, start=start)
 
 
-def _takes_day_first(field: FieldChoices, sheet: Sheet) -> bool:
+def takes_day_first(field: FieldChoices, sheet: Sheet) -> bool:
     if field.is_day_first is None:
         return date_order_in(sheet.page.locale or "en") != "mdy"
     return field.is_day_first

@@ -11,12 +11,12 @@ from ..values.links import absolute
 from ..wrappers import Wrapper
 from .choices import Choice
 from .doubts import PageDoubt, doubts_on
-from .marks import DATE, Marks, Pick, is_within
+from .marks import Marks, Pick, is_within
 from .preview import Preview
 from .questions import Asked
 from .rows import ShownRow, missed
 from .sheet import Sheet
-from .spelling import is_day_first
+from .spelling import first_unclear_date, takes_day_first
 from .suggestions import SuggestedTable, table_for
 from .workspace import Workspace
 
@@ -137,11 +137,9 @@ def suggestion_json(suggestions: Sequence[SuggestedTable], marks: Marks, sheet: 
 def _date_order(name: str, marks: Marks, sheets: Sequence[Sheet]) -> str | None:
     """ "day" or "month", if the order decides what one of the field's examples means."""
     field = marks.fields[name]
-    if field.kind == DATE:
-        for sheet, page in zip(sheets, marks.pages, strict=False):
-            for pick in page.picks():
-                if pick.field == name and (order := is_day_first(pick, field, sheet)) is not None:
-                    return "day" if order else "month"
+    for sheet, page in zip(sheets, marks.pages, strict=False):
+        if first_unclear_date(name, field, page, sheet):
+            return "day" if takes_day_first(field, sheet) else "month"
     return None
 
 

@@ -77,17 +77,6 @@ def _count_from(items: Sequence[Item], name: str) -> int | None:
     return numbers[0] if are_consecutive and 2 * len(numbers) >= len(items) else None
 
 
-def flattened(record: LabelledRecord, keep: Collection[str] = (), prefix: str = "") -> LabelledRecord:
-    """A record whose objects are fields such as `seller.name`, but for those to `keep`."""
-    flat: LabelledRecord = {}
-    for name, value in record.items():
-        if isinstance(value, dict) and prefix + name not in keep:
-            flat |= flattened(value, keep, f"{prefix}{name}.")
-        else:
-            flat[prefix + name] = value
-    return flat
-
-
 def as_pages_show_them(examples: Sequence[Example], is_text_only: bool) -> list[Example]:
     """Undo what the feed did to each field, by the decoding that puts most of its values on their pages."""
     decodings: list[Decoding] = [str, _without_markup, _iso_day]

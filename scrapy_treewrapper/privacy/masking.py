@@ -21,7 +21,7 @@ _SECRET_NAME = re.compile(
 _AFTER_ITS_NAME = re.compile(
     r"(/(?:(?:api|access)?[-_]?(?:key|token)|sid|session)[/=])(?=[\w-]*\d)[\w-]{8,}", re.I
 )
-# The bytes of an inline picture look random, but open no door.
+# The bytes of an inline picture look random, but are no secret.
 _WORD = re.compile(r"(data:image/[\w.+-]+;base64,[\w+/=]*)|[A-Za-z0-9_-]{20,}")
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _EMAIL = re.compile(r"[\w.+-]{1,64}(?:@|%40)[\w-]+\.[\w.-]+")

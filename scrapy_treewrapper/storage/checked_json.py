@@ -61,7 +61,8 @@ class Section:
     def choice(self, key: str, choices: Collection[str], default: str) -> str:
         value = self.get(key, default)
         if value not in choices:
-            self.fail(key, f'cannot be "{value}". {_one_of(choices)}')
+            known = ", ".join(f'"{choice}"' for choice in choices)
+            self.fail(key, f'cannot be "{value}". Use one of: {known}.')
         return value
 
     def texts(self, key: str) -> tuple[str, ...]:
@@ -72,7 +73,3 @@ class Section:
 
     def fail(self, key: str, problem: str) -> NoReturn:
         raise StoredFileError(f'{self.place}: "{key}" {problem}')
-
-
-def _one_of(choices: Collection[str]) -> str:
-    return "Use one of: " + ", ".join(f'"{choice}"' for choice in choices) + "."

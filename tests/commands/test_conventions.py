@@ -83,7 +83,7 @@ def test_help_has_an_example(tmp_path, name):
         ("suggest URL -o new.json --list 9", 1, "there is no list 9"),
         ("crawl paged.json URL -L info --max-pages 1", 0, "Spider opened"),
         ("extract paged.json URL --logfile no/such.log", 1, "such.log: No such file"),
-        ("extract paged.json shop.example/list", 1, "put https:// in front"),
+        ("extract paged.json shop.example/list", 1, "If it is an address, start it with https://"),
         ("extract paged.json 1.html --url shop.example", 2, "does not start with http"),
         ("extract paged.json URL.json", 1, "is JSON, and paged.json is for HTML pages"),
         ("extract paged.json URL.cut", 1, "the page broke off"),

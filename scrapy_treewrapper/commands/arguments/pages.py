@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import os
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -30,8 +29,6 @@ Responses: TypeAlias = dict[str, TextResponse | PageError]
 #: Of more pages with no labels than this, some from all over are read.
 MAX_EVIDENCE = 100
 
-_BARE_ADDRESS = re.compile(r"www\.|localhost[:/]|[\w-]+(\.[\w-]+)+(:\d+)?/")
-
 
 class PageReader:
     """Yields `(name, page)`, one page at a time, so that a large folder costs no more memory than one page.
@@ -54,8 +51,6 @@ class PageReader:
 
     def read(self, name: str) -> Page:
         if not is_url(name):
-            if _BARE_ADDRESS.match(name) and not os.path.exists(name.partition("/")[0]):
-                raise PageError(f"There is no file {name}. If it is an address, put https:// in front.")
             return read_page(Path(name))
         response = self._responses[name]
         if isinstance(response, PageError):

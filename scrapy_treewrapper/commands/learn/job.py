@@ -16,8 +16,8 @@ from ...wrappers import Wrapper
 from ..reports.fit import other_missing_lines
 from ..reports.scores import figure, miss_lines
 from ..reports.terminal import progress, report, show_status
-from .known_values import all_gone, without_changed, without_contradictions
 from .label_sources import with_next_page
+from .losses import all_gone, without_changed, without_contradictions
 from .replacing import Replacement
 
 _LEAST_FIT_TO_KNOWN_VALUES = 0.8

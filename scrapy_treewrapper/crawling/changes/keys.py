@@ -69,10 +69,7 @@ def comparable(value: Any) -> Any:
 
 
 def is_same(old: Any, new: Any, counted_from_now: list[str]) -> bool:
-    """Time passes by itself.
-
-    "2 days ago" is what "yesterday" becomes. Dates read from such are `counted_from_now`.
-    """
+    """That "yesterday" has become "2 days ago" is no change. Dates read from such are `counted_from_now`."""
     if isinstance(old, dict) and isinstance(new, dict):
         return all(is_same(old[name], new[name], counted_from_now) for name in old.keys() & new.keys())
     if isinstance(old, list) and isinstance(new, list):

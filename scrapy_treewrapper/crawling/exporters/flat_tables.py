@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .typed import INTEGER, RECORD, Record, TypedColumn
+from .values import flattened
 
 ROW, PARENT = "_row", "_parent"
 
@@ -36,7 +37,7 @@ class FlatTable:
 
     def rows_of(self, record: Record, parent: int = 0) -> Iterator[tuple[FlatTable, list[Any]]]:
         self.size += 1
-        values: Record = {ROW: self.size, PARENT: parent, **dict(_flattened(record))}
+        values: Record = {ROW: self.size, PARENT: parent, **flattened(record)}
         yield self, [values.get(title) for title in self.columns]
         for title, table in self.inner.items():
             for inner in values.get(title) or ():
@@ -66,11 +67,3 @@ def _spread(columns: dict[str, TypedColumn], prefix: str = "") -> Iterator[tuple
             yield from _spread(column.inner, f"{prefix}{name}.")
         else:
             yield prefix + name, column
-
-
-def _flattened(record: Record, prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for name, value in record.items():
-        if isinstance(value, dict):
-            yield from _flattened(value, f"{prefix}{name}.")
-        else:
-            yield prefix + name, value

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from enum import Enum
 from typing import Any
 
@@ -37,3 +37,14 @@ def plain(value: Any) -> Any:
     if type(value).__module__ == "numpy" and type(converted := value.tolist()) is not type(value):
         return plain(converted)
     return value
+
+
+def flattened(record: Mapping[str, Any], keep: Collection[str] = (), prefix: str = "") -> dict[str, Any]:
+    """A record whose objects are fields such as `seller.name`, but for those to `keep`."""
+    flat: dict[str, Any] = {}
+    for name, value in record.items():
+        if isinstance(value, dict) and prefix + name not in keep:
+            flat |= flattened(value, keep, f"{prefix}{name}.")
+        else:
+            flat[prefix + name] = value
+    return flat

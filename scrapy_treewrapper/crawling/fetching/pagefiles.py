@@ -22,7 +22,9 @@ NOTE = Format("page-note", version=1, noun="page note")
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".mhtml", ".mht")
 _DATA_TYPES = {".json": "application/json", ".xml": "text/xml", ".rss": "text/xml", ".atom": "text/xml"}
 _DATA_TYPES |= dict.fromkeys((".jsonl", ".ndjson"), "application/x-ndjson")
-_HOST = re.compile(r"www\.|[\w.-]+:\d+|[\w-]+(\.[\w-]+)+[/\\?]|[\w.-]+\.(com|org|net|[a-z]{2})$").match
+_HOST = re.compile(
+    r"www\.|localhost\b|[\w.-]+:\d+|[\w-]+(\.[\w-]+)+[/\\?]|[\w.-]+\.(com|org|net|[a-z]{2})$"
+).match
 #: Dates on a page are read by these headers. A note's keys for them are optional.
 _NOTED_HEADERS = {"date": "Date", "language": "Content-Language"}
 
@@ -76,8 +78,8 @@ def _save(response: TextResponse, path: Path) -> Path:
 def read_page(path: Path, url: str | None = None) -> Page:
     """Read a page file, decoded as a crawl would decode it. `url` overrides the saved address."""
     try:
-        saved_at = path.stat().st_mtime
-        check_size(path.stat().st_size, str(path))
+        stat = path.stat()
+        check_size(stat.st_size, str(path))
         body = path.read_bytes()
     except (OSError, ValueError) as error:
         advice = " If it is an address, start it with https:// or http://." if _HOST(str(path)) else ""
@@ -94,7 +96,7 @@ def read_page(path: Path, url: str | None = None) -> Page:
         ) from None
     headers = {header: str(note.get(key, "")) for key, header in _NOTED_HEADERS.items()}
     headers["Content-Type"] = _DATA_TYPES.get(path.suffix.lower(), "")
-    headers["Date"] = headers["Date"] or formatdate(saved_at, usegmt=True)
+    headers["Date"] = headers["Date"] or formatdate(stat.st_mtime, usegmt=True)
     try:
         return page_of_mhtml(body, url) or page_of_text(
             text, url or str(note.get("url", "")), Exchange(headers)
