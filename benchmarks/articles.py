@@ -7,7 +7,7 @@ from random import Random
 
 from scrapy.http import HtmlResponse
 
-from scrapy_treewrapper.documents.page import as_page
+from scrapy_treewrapper.documents.inputs import as_page
 from scrapy_treewrapper.relevance.documents import page_content
 
 TOPICS = 10

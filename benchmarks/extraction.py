@@ -14,7 +14,7 @@ from statistics import median
 
 from autoscraper import AutoScraper
 
-from scrapy_treewrapper.documents.page import as_page
+from scrapy_treewrapper.documents.inputs import as_page
 from scrapy_treewrapper.examples.example import labels_in
 from scrapy_treewrapper.wrappers.checking.trust import Trusts
 

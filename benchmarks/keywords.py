@@ -17,7 +17,7 @@ from statistics import mean
 import yake
 
 import scrapy_treewrapper as tw
-from scrapy_treewrapper.documents.page import as_page
+from scrapy_treewrapper.documents.inputs import as_page
 from scrapy_treewrapper.relevance.documents import page_content
 from scrapy_treewrapper.relevance.options import METHODS, KeywordOptions
 from scrapy_treewrapper.relevance.vectors import Vectorizer

@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 from statistics import median, quantiles
 
-from scrapy_treewrapper.documents.page import as_page
+from scrapy_treewrapper.documents.inputs import as_page
 from scrapy_treewrapper.documents.text import collapse, seen_text
 from scrapy_treewrapper.errors import LabelError
 from scrapy_treewrapper.labeller.api import Api

@@ -13,7 +13,7 @@ from collections import Counter
 from itertools import groupby
 from statistics import mean
 
-from scrapy_treewrapper.documents.page import as_page
+from scrapy_treewrapper.documents.inputs import as_page
 from scrapy_treewrapper.relevance.items import item_vector
 from scrapy_treewrapper.relevance.options import KeywordOptions
 from scrapy_treewrapper.relevance.topics import topic_of_query

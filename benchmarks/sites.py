@@ -9,7 +9,7 @@ from urllib.parse import urljoin
 from scrapy.http import HtmlResponse
 
 import scrapy_treewrapper as tw
-from scrapy_treewrapper.documents.page import as_page
+from scrapy_treewrapper.documents.inputs import as_page
 from scrapy_treewrapper.examples.example import labels_in
 
 from . import generated

@@ -8,7 +8,7 @@ from random import Random
 from lxml import etree
 from scrapy.http import TextResponse
 
-from scrapy_treewrapper.documents.page import as_page
+from scrapy_treewrapper.documents.inputs import as_page
 from scrapy_treewrapper.documents.text import text_of
 from scrapy_treewrapper.wrappers.model import PAGE, Group
 from scrapy_treewrapper.wrappers.paths import tests_in

@@ -13,7 +13,8 @@ from scrapy.http import TextResponse
 
 import scrapy_treewrapper as tw
 from scrapy_treewrapper import judgement
-from scrapy_treewrapper.documents.page import Page, as_page
+from scrapy_treewrapper.documents.inputs import as_page
+from scrapy_treewrapper.documents.page import Page
 from scrapy_treewrapper.health.diagnosis import find_problems
 from scrapy_treewrapper.health.problems import chance_of_any, problem_of
 from scrapy_treewrapper.induction.learning import induce

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from scrapy_treewrapper import judgement
-from scrapy_treewrapper.documents.page import as_page
+from scrapy_treewrapper.documents.inputs import as_page
 from scrapy_treewrapper.forms.searching import NO_BOX, boxes_in, features_of
 
 from .evidence import CHANGED, Choice, Evidence

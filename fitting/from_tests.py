@@ -12,7 +12,8 @@ from typing import Any
 
 import pytest
 
-from scrapy_treewrapper.documents.page import Page, as_page
+from scrapy_treewrapper.documents.inputs import as_page
+from scrapy_treewrapper.documents.page import Page
 from scrapy_treewrapper.induction import learning
 from scrapy_treewrapper.wrappers.tree import TreeWrapper
 

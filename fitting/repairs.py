@@ -7,7 +7,7 @@ import zlib
 
 import scrapy_treewrapper as tw
 from scrapy_treewrapper import judgement
-from scrapy_treewrapper.documents.page import as_page
+from scrapy_treewrapper.documents.inputs import as_page
 from scrapy_treewrapper.induction.discovery.matching import Mender
 from scrapy_treewrapper.induction.discovery.suggestion import surveyed
 from scrapy_treewrapper.induction.learning import induce

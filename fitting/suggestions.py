@@ -7,7 +7,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from scrapy_treewrapper import judgement
-from scrapy_treewrapper.documents.page import Page, as_page
+from scrapy_treewrapper.documents.inputs import as_page
+from scrapy_treewrapper.documents.page import Page
 from scrapy_treewrapper.induction.discovery.choosing import features_of
 from scrapy_treewrapper.induction.discovery.findings import FoundColumn
 from scrapy_treewrapper.induction.discovery.main_list import RankedLists

@@ -10,9 +10,8 @@ from scrapy.http import HtmlResponse, Response, TextResponse
 
 import scrapy_treewrapper as tw
 from scrapy_treewrapper.crawling.fetching.pagefiles import read_page, save_response
-from scrapy_treewrapper.documents import page as page_module
-from scrapy_treewrapper.documents import parser
-from scrapy_treewrapper.documents.page import as_page
+from scrapy_treewrapper.documents import inputs, parser
+from scrapy_treewrapper.documents.inputs import as_page
 from scrapy_treewrapper.storage.files import write_atomically
 from tests.support.learning import URL, example, response
 
@@ -84,7 +83,7 @@ def test_nesting_up_to_the_limit_works_and_past_it_is_refused(wrapper):
 
 
 def test_a_page_past_the_size_limit_is_refused(wrapper, monkeypatch):
-    monkeypatch.setattr(page_module, "MAX_PAGE_BYTES", 2**20)
+    monkeypatch.setattr(inputs, "MAX_PAGE_BYTES", 2**20)
     with pytest.raises(tw.TreeWrapperError, match="past the limit of 1 MB"):
         wrapper.extract(response(ROWS + " " * 2**21))
 

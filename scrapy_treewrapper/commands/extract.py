@@ -14,7 +14,8 @@ from scrapy.settings import Settings
 from ..crawling.fetching.pagefiles import is_url
 from ..crawling.reading.catalogue import takes_any_text
 from ..crawling.reading.outcomes import is_another_page
-from ..documents.page import HTML, as_page
+from ..documents.inputs import as_page
+from ..documents.page import HTML
 from ..wrappers import load
 from .arguments.curl import pages_of
 from .arguments.pages import Downloader, web_address

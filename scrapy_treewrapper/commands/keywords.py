@@ -11,7 +11,8 @@ from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 
 from ..crawling.settings.options import whole_number
-from ..documents.page import Page, as_page
+from ..documents.inputs import as_page
+from ..documents.page import Page
 from ..privacy.masking import masked
 from ..relevance.explanation import explain
 from ..relevance.rule_files import RULES_FILE

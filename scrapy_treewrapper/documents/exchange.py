@@ -51,5 +51,8 @@ class Exchange(NamedTuple):
         return Call(url, self.request.method, self.request.body or b"", headers)
 
 
+NO_EXCHANGE = Exchange()
+
+
 def _text(value: object) -> str:
     return value.decode("latin-1") if isinstance(value, bytes) else str(value or "")

@@ -1,8 +1,7 @@
-"""One view of a page, whether it came as a Scrapy response, a parsel selector, a string or bytes."""
+"""A page of HTML, JSON or XML as a tree, with what has been found out about it."""
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
@@ -10,50 +9,30 @@ from copy import copy
 from datetime import datetime, timezone
 from functools import cached_property
 from html import escape
-from os import PathLike
-from traceback import clear_frames
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, cast
+from typing import Any, cast
 from urllib.parse import urljoin
 
 from lxml import etree
 from parsel import Selector
-from w3lib.encoding import html_to_unicode
 
 from ..errors import PageError
 from . import json_trees
 from .browser import as_in_a_browser
-from .exchange import Call, Exchange
+from .exchange import NO_EXCHANGE, Call, Exchange
 from .json_trees import BrokenJson, JsonPastLimit
-from .mhtml import saved_in
-from .parser import HTML_CLASSES, PLAIN_CLASSES, check_depth, for_this_parser, parse_html, with_elements
 from .parser import MAX_DEPTH as MAX_DEPTH
 from .parser import Element as Element
+from .parser import parse_html
 from .tables import MAX_SLOTS, Grid
 from .visibility import HIDING_TAGS, UnseenByAncestors, unseen_in
 from .walks import Walks
-from .xml_trees import looks_like_xml, tree_of_xml
-
-if TYPE_CHECKING:
-    from scrapy.http import Response
-
-PageLike: TypeAlias = "Page | Response | Selector | str | bytes"
-
-T = TypeVar("T")
-
-MAX_PAGE_BYTES = 64 * 2**20
+from .xml_trees import tree_of_xml
 
 #: What a wrapper can take its pages for.
 HTML, JSON, JSON_LINES, XML = KINDS = ("html", "json", "json lines", "xml")
 
-_ADDRESS = re.compile(r"(?:(?:https?|file)://|www\.)[^\s<>]+", re.IGNORECASE).fullmatch
-_FILE_NAME = re.compile(r'[^<>"\n]+\.(?:[sx]?html?|json|xml|txt|php|aspx?)', re.IGNORECASE).fullmatch
 _LOCALE = re.compile(r"\s*([a-zA-Z]{2,3})(?:[-_]([a-zA-Z]{2}))?(?![a-zA-Z])").match
 _MARKUP = re.compile("<[a-zA-Z]").search
-#: Spares most responses the closer look. A browser that shows JSON writes a head with only empty tags.
-_PLAINLY_HTML = re.compile(
-    r"\s*<(?:!doctype html|html)(?![^>]*>(?:<(?:html|head|meta|link)[^>]*>)*</head>)", re.IGNORECASE
-).match
-_UNKNOWN = Exchange()
 
 
 def _no_limit() -> None:
@@ -71,7 +50,7 @@ class Page:
         root: Element,
         url: str,
         source: Callable[[], str] | None = None,
-        exchange: Exchange = _UNKNOWN,
+        exchange: Exchange = NO_EXCHANGE,
         answer: Page | None = None,
     ) -> None:
         self._root = root
@@ -186,6 +165,13 @@ class Page:
             self._roots = [root] if is_last else [root, *root.itersiblings(etree.Element)]
         return self._roots
 
+    def at(self, url: str) -> Page:
+        """The same page under another address."""
+        moved = copy(self)
+        moved.url = url
+        vars(moved).pop("base_url", None)
+        return moved
+
     def read_as(self, kind: str) -> Page:
         """The page as a wrapper for pages of this kind sees it."""
         return self
@@ -245,12 +231,12 @@ class _DataPage(Page):
         if kind != HTML and (kind != JSON_LINES or self.kind != JSON):
             return self
         if (key := (kind, self.url)) not in self._views:
-            view = _html_page if kind == HTML else _JsonLinesPage
+            view = html_page if kind == HTML else _JsonLinesPage
             self._views[key] = view(self.source, self.url, self.exchange)
         return self._views[key]
 
 
-class _XmlPage(_DataPage):
+class XmlPage(_DataPage):
     kind = XML
 
     @cached_property
@@ -269,7 +255,7 @@ class _XmlPage(_DataPage):
         )
 
 
-class _JsonPage(_DataPage):
+class JsonPage(_DataPage):
     is_json = True
 
     @cached_property
@@ -288,84 +274,14 @@ class _JsonPage(_DataPage):
             return self._root
 
 
-class _JsonLinesPage(_JsonPage):
+class _JsonLinesPage(JsonPage):
     """One line alone does not show that it is a list's."""
 
     kind = JSON_LINES
 
 
-def as_page(page: PageLike, url: str | None = None) -> Page:
-    """View `page` as a Page, reusing its tree if it has one. `url` replaces the page's own address."""
-    if isinstance(page, Page):
-        return page if url is None or url == page.url else _moved(page, url)
-    if isinstance(page, str):
-        _check_is_content(page)
-        is_mail = page[:1].isalpha() and "multipart/related" in page[:4096]
-        return (is_mail and page_of_mhtml(page.encode(errors="replace"), url)) or page_of_text(
-            page, url or ""
-        )
-    if isinstance(page, bytes | bytearray):
-        check_size(len(page), url)
-        return page_of_mhtml(bytes(page), url) or page_of_text(
-            html_to_unicode(None, bytes(page))[1], url or ""
-        )
-    if isinstance(page, Selector):
-        return _from_selector(page, url)
-    if hasattr(page, "body") and hasattr(page, "url"):
-        return _from_response(page, url or page.url)
-    if isinstance(page, PathLike):
-        raise _file_name_error(str(page))
-    raise PageError(
-        "A page must be a Scrapy response, a parsel Selector, or HTML or JSON as a string or bytes, "
-        f"not {type(page).__name__}."
-    )
-
-
-def read_once(read: Callable[[Page], T], page: PageLike, url: str | None) -> T:
-    """For a `read` that keeps no element. It gets quicker ones, which are gone when a spider looks again."""
-    view = as_page(page, url)
-    if isinstance(page, Page) or view.kind != HTML or not view.keeps_source:
-        return read(view)
-    root = with_elements(view.root, PLAIN_CLASSES)
-    try:
-        return read(view)
-    except PageError as error:
-        clear_frames(error.__traceback__)
-        raise
-    finally:
-        del view
-        with_elements(root, HTML_CLASSES)
-
-
-def page_of_text(text: str, url: str, exchange: Exchange = _UNKNOWN) -> Page:
-    check_size(len(text), url)
-    return _data_page(text, url, exchange) or _html_page(text, url, exchange)
-
-
-def page_of_mhtml(data: bytes, url: str | None) -> Page | None:
-    """None unless `data` is MHTML."""
-    saved = saved_in(data)
-    return saved and page_of_text(saved.text, url or saved.url, Exchange({"Date": saved.date}))
-
-
-def text_of_response(response: Any, exchange: Exchange) -> str:
-    """JSON is UTF-8, whatever its server declares."""
-    text: str = response.text
-    if exchange.encoding != "utf-8" and _is_json(text, exchange.header("Content-Type")):
-        with suppress(UnicodeError):
-            return str(response.body.decode("utf-8-sig"))
-    return text
-
-
-def _html_page(text: str, url: str, exchange: Exchange) -> Page:
+def html_page(text: str, url: str, exchange: Exchange) -> Page:
     return Page(as_in_a_browser(parse_html(text), text, url), url, lambda: text, exchange)
-
-
-def _data_page(text: str, url: str, exchange: Exchange) -> Page | None:
-    content_type = exchange.header("Content-Type")
-    if _is_json(text, content_type):
-        return _JsonPage(text, url, exchange)
-    return _XmlPage(text, url, exchange) if looks_like_xml(text, content_type) else None
 
 
 def _locale(declared: str) -> str:
@@ -380,74 +296,3 @@ def kind_of(pages: Sequence[Page]) -> str:
 
 def attributes_of(element: Element) -> list[tuple[str, str]]:
     return cast("list[tuple[str, str]]", element.items())
-
-
-def check_size(size: int, name: str | None) -> None:
-    """Refuse a page that is too large, before any work is spent on it."""
-    if size > MAX_PAGE_BYTES:
-        raise PageError(
-            f"{name or 'The page'} is {size / 2**20:.0f} MB, past the limit of "
-            f"{MAX_PAGE_BYTES // 2**20} MB for one page. Split it, or ask the site for fewer results."
-        )
-
-
-def _is_json(text: str, content_type: str) -> bool:
-    return "json" in content_type.partition(";")[0].lower() or json_trees.looks_like_json(text)
-
-
-def _check_is_content(text: str) -> None:
-    if len(text) > 2048:
-        return
-    if _ADDRESS(text := text.strip()):
-        raise PageError(
-            f"{text} is an address, and a wrapper downloads nothing. Fetch the page, and pass the response, "
-            "or its text with url=."
-        )
-    if _FILE_NAME(text):
-        raise _file_name_error(text)
-
-
-def _file_name_error(name: str) -> PageError:
-    return PageError(f"{name} names a file, and is not a page. Pass its content: Path({name!r}).read_bytes()")
-
-
-def _moved(page: Page, url: str) -> Page:
-    moved = copy(page)
-    moved.url = url
-    vars(moved).pop("base_url", None)
-    return moved
-
-
-def _from_selector(selector: Selector, url: str | None) -> Page:
-    response = getattr(selector, "response", None)
-    url = url or (response.url if response is not None else "")
-    if selector.type == "json":
-        return page_of_text(json.dumps(selector.root, ensure_ascii=False), url or "", Exchange.of(response))
-    if selector.type == "xml" and isinstance(selector.root, Element):
-        return page_of_text(f'<?xml version="1.0"?>{selector.get()}', url or "", Exchange.of(response))
-    if selector.type != "html" or not isinstance(selector.root, Element):
-        return page_of_text(str(selector.get()), url or "", Exchange.of(response))
-    url = url or selector.root.getroottree().docinfo.URL
-    check_depth(selector.root, url or "")
-    return Page(selector.root, url or "", None, Exchange.of(response))
-
-
-def _from_response(response: Any, url: str) -> Page:
-    check_size(len(response.body), url)
-    exchange = Exchange.of(response)
-    if not hasattr(type(response), "encoding"):  # An image or another binary body has no text to read.
-        return page_of_text("", url, exchange)
-    text = response.text
-    if not _PLAINLY_HTML(text):
-        text = text_of_response(response, exchange)
-        if data := _data_page(text, url, exchange):
-            return data
-    if for_this_parser(text) == text:
-        try:
-            selector = response.selector
-        except ValueError:  # A malformed <base>, with the last w3lib that Python 3.10 can have.
-            return _html_page(text, url, exchange)
-        if selector.type == "html" and isinstance(selector.root, Element):
-            root = as_in_a_browser(with_elements(selector.root, HTML_CLASSES), text, url)
-            return Page(root, url, lambda: text, exchange)
-    return _html_page(text, url, exchange)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from typing import Any, TypeAlias
 
-from ..documents.page import PageLike, as_page
+from ..documents.inputs import PageLike, as_page
 from ..errors import LabelError
 from .places import Places
 

@@ -10,7 +10,8 @@ from datetime import datetime
 from functools import cached_property
 from typing import TypeAlias
 
-from ..documents.page import Page, as_page
+from ..documents.inputs import as_page
+from ..documents.page import Page
 from ..documents.text import text_of
 from ..values.base import Value
 from ..values.links import absolute

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ..documents.effort import collector_paused
-from ..documents.page import Page, PageLike, as_page, kind_of
+from ..documents.inputs import PageLike, as_page
+from ..documents.page import Page, kind_of
 from ..errors import LabelError, PageError, TreeWrapperError
 from ..examples.example import Example
 from ..examples.merging import merged

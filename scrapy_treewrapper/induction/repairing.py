@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
-from ..documents.page import Page, PageLike, kind_of
+from ..documents.inputs import PageLike
+from ..documents.page import Page, kind_of
 from ..errors import TreeWrapperError
 from ..examples.example import dotted_labels
 from ..health.diagnosis import says_it_is_empty

@@ -5,7 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterable
 
-from ..documents.page import PageLike
+from ..documents.inputs import PageLike
 from ..errors import TreeWrapperError
 from ..health.notices import gate_in
 from ..health.profile import Profile

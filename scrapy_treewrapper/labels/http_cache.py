@@ -20,7 +20,8 @@ from w3lib.http import headers_raw_to_dict
 
 from ..crawling.fetching.cut_short import GZIP_SIGNATURE, keep_as_sent, why_cut_short
 from ..crawling.fetching.responses import is_page
-from ..documents.page import MAX_PAGE_BYTES, Page, as_page
+from ..documents.inputs import MAX_PAGE_BYTES, as_page
+from ..documents.page import Page
 from ..errors import PageError
 from ..values.links import joined
 

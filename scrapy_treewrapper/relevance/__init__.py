@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from ..documents.page import PageLike
+from ..documents.inputs import PageLike
 from ..errors import TreeWrapperError
 from ..storage.files import PathLike
 from .classifier import Classifier, ClassName, load_classifier

@@ -9,7 +9,8 @@ from typing import Annotated, Any, Literal, TypeAlias
 import numpy as np
 from msgspec import Meta
 
-from ..documents.page import Page, PageLike, as_page
+from ..documents.inputs import PageLike, as_page
+from ..documents.page import Page
 from ..errors import StoredFileError, TreeWrapperError
 from ..storage.checked_json import checked_as
 from ..storage.files import Format, PathLike

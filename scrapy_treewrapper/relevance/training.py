@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..documents.page import PageLike, as_page
+from ..documents.inputs import PageLike, as_page
 from ..errors import LabelError, TreeWrapperError
 from .classifier import CLASSIFIERS, MAX_CLASSES, Classifier, ClassName, Model, features_for, group_numbers
 from .features import MAX_WORDS, group_of

@@ -14,7 +14,8 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ..documents.page import Page, PageLike, as_page
+from ..documents.inputs import PageLike, as_page
+from ..documents.page import Page
 from ..errors import TreeWrapperError
 from ..judgement.sampling import spread
 from . import criteria, paper

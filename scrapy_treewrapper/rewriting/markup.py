@@ -11,7 +11,7 @@ from xml.parsers import expat
 from lxml import etree
 from lxml.html import defs
 
-from ..documents.page import MAX_PAGE_BYTES, check_size
+from ..documents.inputs import MAX_PAGE_BYTES, check_size
 from ..errors import PageError
 from .terms import COMMENT, DECLARATION, TEXT, TOP, Attributes, Term, text_node, walk
 

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ..documents.effort import collector_paused
-from ..documents.page import HTML, Element, Page, PageLike, as_page, read_once
+from ..documents.inputs import PageLike, as_page, read_once
+from ..documents.page import HTML, Element, Page
 from ..documents.parser import parser_caveat
 from ..health.diagnosis import find_problems
 from ..health.problems import Dispute, Problem

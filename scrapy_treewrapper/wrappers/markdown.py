@@ -7,7 +7,8 @@ from dataclasses import replace
 from typing import TypeVar, cast
 
 from .base import Wrapper
-from .model import Group, Rule
+from .model import Group
+from .reading import Reading
 from .tree import TreeWrapper
 
 W = TypeVar("W", bound=Wrapper)
@@ -30,11 +31,8 @@ def _with_source(wrapper: W, names: Collection[str], old: str, new: str) -> W:
     if not names or not isinstance(wrapper, TreeWrapper):
         return wrapper
 
-    def changed(rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
-        return tuple(
-            one._replace(reading=one.reading._replace(source=new)) if one.reading.source == old else one
-            for one in rules
-        )
+    def changed(reading: Reading) -> Reading:
+        return reading._replace(source=new) if reading.source == old else reading
 
     def within(group: Group, prefix: str) -> Group:
         fields = []
@@ -42,11 +40,7 @@ def _with_source(wrapper: W, names: Collection[str], old: str, new: str) -> W:
             if field.group is not None:
                 field = replace(field, group=within(field.group, f"{prefix}{field.name}."))
             elif prefix + field.name in names:
-                spares = {
-                    kind: changed(getattr(field, kind))
-                    for kind in ("rules", "stand_ins", "rivals", "lookouts")
-                }
-                field = replace(field, **spares)  # type: ignore[arg-type]
+                field = field.with_readings(changed)
             fields.append(field)
         return Group(group.layout, tuple(fields))
 

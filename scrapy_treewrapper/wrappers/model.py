@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -100,13 +100,16 @@ class Field:
     def is_bare(self) -> bool:
         return any(rule.reading.bare for rule in self.rules)
 
-    def bared(self) -> Field:
-        """All its rules read alike, so that they do not disagree about a badge."""
+    def with_readings(self, change: Callable[[Reading], Reading]) -> Field:
+        """All its rules read alike, so that they do not disagree for that reason."""
         rules, stand_ins, rivals, lookouts = (
-            tuple(Rule(rule.path, rule.reading.bared, rule.weight) for rule in some)
+            tuple(Rule(rule.path, change(rule.reading), rule.weight) for rule in some)
             for some in (self.rules, self.stand_ins, self.rivals, self.lookouts)
         )
         return replace(self, rules=rules, stand_ins=stand_ins, rivals=rivals, lookouts=lookouts)
+
+    def bared(self) -> Field:
+        return self.with_readings(lambda reading: reading.bared)
 
     @cached_property
     def votes(self) -> bool:

@@ -7,7 +7,8 @@ from typing import Any
 
 from .. import judgement
 from ..documents.effort import Effort, collector_paused
-from ..documents.page import Page, PageLike, read_once
+from ..documents.inputs import PageLike, read_once
+from ..documents.page import Page
 from ..health.problems import Dispute, worth_telling
 from .as_parsel import parsel_code
 from .base import NO_SETTING, Match, Record, Setting, Wrapper

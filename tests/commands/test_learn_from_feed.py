@@ -8,7 +8,7 @@ from scrapy.http import HtmlResponse
 
 from scrapy_treewrapper import load, read_labels
 from scrapy_treewrapper.crawling.fetching.pagefiles import save_response
-from scrapy_treewrapper.documents.page import as_page
+from scrapy_treewrapper.documents.inputs import as_page
 from tests.support.bookshop import list_page, save_wrapper, stock
 from tests.support.cli import scrapy, treewrapper
 from tests.support.server import Reply, Site

@@ -10,7 +10,7 @@ from scrapy.http import TextResponse
 
 from scrapy_treewrapper.crawling.fetching.pagefiles import page_files, read_page, save_response
 from scrapy_treewrapper.documents import json_trees
-from scrapy_treewrapper.documents.page import as_page
+from scrapy_treewrapper.documents.inputs import as_page
 from scrapy_treewrapper.documents.text import text_of
 from scrapy_treewrapper.errors import PageError
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scrapy_treewrapper.documents import tables
-from scrapy_treewrapper.documents.page import as_page
+from scrapy_treewrapper.documents.inputs import as_page
 
 
 def grid_of(html):

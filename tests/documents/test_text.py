@@ -5,7 +5,7 @@ import pytest
 from scrapy_treewrapper.documents import text
 from scrapy_treewrapper.documents.amounts import amount_of
 from scrapy_treewrapper.documents.captions import caption_key
-from scrapy_treewrapper.documents.page import as_page
+from scrapy_treewrapper.documents.inputs import as_page
 
 
 def marked(html):

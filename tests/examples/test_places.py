@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import scrapy_treewrapper as tw
-from scrapy_treewrapper.documents.page import as_page
+from scrapy_treewrapper.documents.inputs import as_page
 from scrapy_treewrapper.examples.places import Place
 from scrapy_treewrapper.examples.scoring import score
 from scrapy_treewrapper.examples.stored_places import place_from_json, place_to_json

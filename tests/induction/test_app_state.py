@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scrapy.http import TextResponse
 
 import scrapy_treewrapper as tw
-from scrapy_treewrapper.documents.page import as_page
+from scrapy_treewrapper.documents.inputs import as_page
 from scrapy_treewrapper.values.links import absolute
 from tests.support.cli import treewrapper
 from tests.support.server import Reply

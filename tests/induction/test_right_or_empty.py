@@ -8,7 +8,7 @@ import pytest
 
 import scrapy_treewrapper as tw
 from scrapy_treewrapper.crawling.fetching.pagefiles import read_page
-from scrapy_treewrapper.documents.page import as_page
+from scrapy_treewrapper.documents.inputs import as_page
 from scrapy_treewrapper.values.pictures import picture_address
 
 URL = "https://shop.example/list/"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from scrapy_treewrapper.documents.page import as_page
+from scrapy_treewrapper.documents.inputs import as_page
 from scrapy_treewrapper.wrappers.notation import read_path
 from scrapy_treewrapper.wrappers.selecting import compiled
 from tests.support.learning import example, extract, learned

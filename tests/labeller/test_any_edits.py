@@ -5,7 +5,7 @@ from contextlib import suppress
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scrapy_treewrapper.documents.page import as_page
+from scrapy_treewrapper.documents.inputs import as_page
 from scrapy_treewrapper.errors import LabelError
 from scrapy_treewrapper.labeller.examples import entries_of, marks_from
 from scrapy_treewrapper.labeller.resuming import State

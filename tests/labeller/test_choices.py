@@ -1,6 +1,6 @@
 import pytest
 
-from scrapy_treewrapper.documents.page import as_page
+from scrapy_treewrapper.documents.inputs import as_page
 from scrapy_treewrapper.labeller.choices import choices_for, part_of
 from scrapy_treewrapper.labeller.sheet import Sheet
 

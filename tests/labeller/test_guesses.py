@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from selenium.webdriver import Keys
 
 import scrapy_treewrapper as tw
-from scrapy_treewrapper.documents.page import as_page
+from scrapy_treewrapper.documents.inputs import as_page
 from scrapy_treewrapper.labeller.examples import marks_from
 from scrapy_treewrapper.labeller.resuming import State
 from scrapy_treewrapper.labeller.sheet import Sheet

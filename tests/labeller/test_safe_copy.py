@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scrapy_treewrapper.documents.page import as_page
+from scrapy_treewrapper.documents.inputs import as_page
 from scrapy_treewrapper.errors import PageError
 from scrapy_treewrapper.labeller.sheet import MAX_ELEMENTS, Sheet
 from scrapy_treewrapper.labeller.view import Styling, safe_copy

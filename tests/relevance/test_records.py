@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scrapy_treewrapper.documents.page import as_page
+from scrapy_treewrapper.documents.inputs import as_page
 from scrapy_treewrapper.relevance.documents import Document
 from scrapy_treewrapper.relevance.options import METHODS, KeywordOptions
 from scrapy_treewrapper.relevance.vectors import Vectorizer

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scrapy_treewrapper.documents.exchange import Exchange
-from scrapy_treewrapper.documents.page import page_of_text
+from scrapy_treewrapper.documents.inputs import page_of_text
 from scrapy_treewrapper.values.dates import Date
 
 

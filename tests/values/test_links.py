@@ -2,7 +2,7 @@
 
 import pytest
 
-from scrapy_treewrapper.documents.page import as_page
+from scrapy_treewrapper.documents.inputs import as_page
 from scrapy_treewrapper.values.links import absolute
 from scrapy_treewrapper.values.pictures import largest_in_srcset, picture_address, srcset_candidates
 

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from scrapy_treewrapper.documents.exchange import Exchange
-from scrapy_treewrapper.documents.page import page_of_text
+from scrapy_treewrapper.documents.inputs import page_of_text
 from scrapy_treewrapper.storage.checked_json import Section
 from scrapy_treewrapper.values import TYPE_KEYS, type_from_json
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scrapy_treewrapper.documents.page import as_page
+from scrapy_treewrapper.documents.inputs import as_page
 from scrapy_treewrapper.values.currencies import Currency
 from scrapy_treewrapper.values.numbers import Number
 

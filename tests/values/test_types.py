@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from scrapy_treewrapper.documents.page import as_page
+from scrapy_treewrapper.documents.inputs import as_page
 from scrapy_treewrapper.errors import StoredFileError
 from scrapy_treewrapper.storage.checked_json import Section
 from scrapy_treewrapper.values import TYPE_KEYS, type_from_json, types_for

@@ -6,7 +6,7 @@ import pytest
 
 import scrapy_treewrapper as tw
 from scrapy_treewrapper.documents import effort
-from scrapy_treewrapper.documents.page import as_page
+from scrapy_treewrapper.documents.inputs import as_page
 from tests.wrappers.written import written
 
 PAGE = ("<div class='a'>" * 12 + "<p>some text 12</p><b>x</b>" + "</div>" * 12) * 50

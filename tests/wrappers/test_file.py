@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import scrapy_treewrapper as tw
-from scrapy_treewrapper.documents.page import as_page
+from scrapy_treewrapper.documents.inputs import as_page
 from scrapy_treewrapper.wrappers import loads
 from scrapy_treewrapper.wrappers.notation import read_path, write_path
 from scrapy_treewrapper.wrappers.selecting import compiled

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from parsel import Selector
 
-from scrapy_treewrapper.documents.page import as_page
+from scrapy_treewrapper.documents.inputs import as_page
 from scrapy_treewrapper.wrappers.notation import read_path
 from scrapy_treewrapper.wrappers.runs import matches_in_place
 from scrapy_treewrapper.wrappers.scopes import split_children
@@ -42,6 +42,10 @@ TABLE = """<table><tr><th>Tea</th><th>Price:</th></tr><tr><td rowspan="2">Assam<
         ("b#x", "<a name='x'></a><i id='x'>0</i><b id='x'>1</b><b id='x'>2</b>", ["1", "2"]),
         ("b#x", "<b id='x'>1</b><b id='y'>0</b><b id='y'>0</b>", ["1"]),
         ("b#x", "<i id='y'></i>" * 150 + "<b id='x'>1</b><b id='x'>2</b>", ["1", "2"]),
+        ("b#x", "<i id='y'></i>" * 150 + "<b>1</b>", []),
+        ("div:caption('Tea') + p", "<div><div></div><div>Tea</div><p>1</p></div><p>2</p>", ["1"]),
+        ("div:caption('Tea') + p", "<div><div><b>Tea</b></div><p>1</p></div><p>2</p>", ["1"]),
+        ("div:caption('Tea') + p", "<div><div><b>Pot</b></div><div><b>Tea</b></div><p>1</p></div>", ["1"]),
         ("b#x", "<b>0</b></body></html><b id='x'>1</b>", ["1"]),
         ("b#x", "<a name='x'></a><b>0</b>", []),
         (

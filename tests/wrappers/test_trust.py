@@ -2,7 +2,7 @@
 
 import pytest
 
-from scrapy_treewrapper.documents.page import as_page
+from scrapy_treewrapper.documents.inputs import as_page
 from scrapy_treewrapper.wrappers.checking.trust import Trusts
 from tests.support.learning import document, example, learned
 

@@ -16,7 +16,8 @@ from scrapy.settings import Settings
 
 from ...crawling.fetching.pagefiles import is_url, page_files, read_page, save_response
 from ...crawling.fetching.running import given_on_command_line
-from ...documents.page import Page, as_page
+from ...documents.inputs import as_page
+from ...documents.page import Page
 from ...errors import PageError, TreeWrapperError
 from ...labels.entry import SAVED_PAGES, LabelEntry
 from ..reports.terminal import counted, progress, report, show_crawl_status, show_status

@@ -8,7 +8,8 @@ from ...crawling.fetching.download import Send
 from ...crawling.fetching.responses import is_page, why_not_a_page
 from ...crawling.following.links import link_encoding, request_for
 from ...documents.exchange import Call
-from ...documents.page import Page, as_page
+from ...documents.inputs import as_page
+from ...documents.page import Page
 from ...errors import PageError
 from ...induction.discovery.proving import Proof, prove
 from ...wrappers import Wrapper

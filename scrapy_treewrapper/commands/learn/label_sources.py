@@ -13,7 +13,7 @@ from scrapy.http import Response
 from ...crawling.fetching.download import Send
 from ...crawling.fetching.pagefiles import PAGE_SUFFIXES, is_saved_page, is_url
 from ...crawling.following.links import is_same_site
-from ...documents.page import as_page
+from ...documents.inputs import as_page
 from ...documents.text import text_of
 from ...errors import LabelError, TreeWrapperError, did_you_mean
 from ...examples.example import Example

@@ -6,7 +6,8 @@ import re
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
-from ...documents.page import Page, page_of_text
+from ...documents.inputs import page_of_text
+from ...documents.page import Page
 from ...errors import did_you_mean
 from ...values.date_phrases import relative_dates
 from ...wrappers import Wrapper

@@ -11,7 +11,7 @@ from scrapy.http import Response, TextResponse
 from scrapy.settings import BaseSettings, Settings, default_settings
 from twisted.python.failure import Failure
 
-from ...documents.page import MAX_PAGE_BYTES
+from ...documents.inputs import MAX_PAGE_BYTES
 from ...errors import PageError
 from ..addon import DOWNLOAD_PARTS
 from ..following.links import OURS, as_call

@@ -13,7 +13,8 @@ from typing import Any
 from scrapy.http import HtmlResponse, TextResponse
 
 from ...documents.exchange import Exchange
-from ...documents.page import Page, check_size, page_of_mhtml, page_of_text, text_of_response
+from ...documents.inputs import check_size, page_of_mhtml, page_of_text, text_of_response
+from ...documents.page import Page
 from ...errors import PageError
 from ...privacy.masking import masked, without_known_secrets
 from ...storage.files import Format, write_atomically

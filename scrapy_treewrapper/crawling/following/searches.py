@@ -9,7 +9,8 @@ from zlib import crc32
 from scrapy import Request
 from scrapy.http import Response
 
-from ...documents.page import Page, as_page
+from ...documents.inputs import as_page
+from ...documents.page import Page
 from ...errors import TreeWrapperError
 from ...forms.searching import search_on
 from ...health.notices import notices_of_emptiness, visible_text

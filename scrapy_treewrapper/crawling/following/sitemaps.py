@@ -9,7 +9,7 @@ from scrapy.http import Response
 from scrapy.utils.gz import gunzip, gzip_magic_number
 from scrapy.utils.sitemap import Sitemap, sitemap_urls_from_robots
 
-from ...documents.page import MAX_PAGE_BYTES
+from ...documents.inputs import MAX_PAGE_BYTES
 from ...errors import PageError
 from .links import address_of
 

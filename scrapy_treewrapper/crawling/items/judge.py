@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from ...documents.page import as_page
+from ...documents.inputs import as_page
 from ...relevance.classifier import ClassName
 from ...relevance.vectors import Vectorizer
 from ..settings import relevance as relevance_settings

@@ -31,7 +31,6 @@ from ..following.searches import QUERY_FIELD, why_unheeded
 from ..following.sitemaps import is_sitemap
 from ..items.marks import RecordMarks
 from ..items.rows import ItemMaker, Row, Vector
-from ..notices import Notices
 from ..reading.catalogue import CHOICE, Chooser, can_read, check_fields, load_wrappers
 from ..reading.monitor import AccountPlace
 from ..reading.outcomes import Outcome
@@ -67,7 +66,6 @@ class ExtractMiddleware(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._options = options = Options.read(crawler.settings)
-        self._notices = Notices(crawler)
         self._wrappers = wrappers = load_wrappers(options.wrappers)
         plans = plan_joins(options.follow, wrappers)
         joined = {step.target for steps in plans.values() for step in steps}

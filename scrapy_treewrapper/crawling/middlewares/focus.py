@@ -14,7 +14,8 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 from w3lib.url import canonicalize_url
 
-from ...documents.page import Page, as_page
+from ...documents.inputs import as_page
+from ...documents.page import Page
 from ...relevance.documents import host_and_path, link_text
 from ...relevance.features import with_stems
 from ...relevance.words import looks_japanese, split_words

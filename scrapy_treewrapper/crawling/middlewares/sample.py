@@ -16,7 +16,7 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response, TextResponse
 from scrapy.http.request import NO_CALLBACK
 
-from ...documents.page import MAX_PAGE_BYTES
+from ...documents.inputs import MAX_PAGE_BYTES
 from ...errors import StoredFileError
 from ..component import Component
 from ..fetching.pagefiles import note_path, page_files, save_response, saved_path

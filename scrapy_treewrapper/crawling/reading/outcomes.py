@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 
 from scrapy.http import TextResponse
 
-from ...documents.page import Page, as_page
+from ...documents.inputs import as_page
+from ...documents.page import Page
 from ...health.problems import FIELD_MISSING
 from ...paging.fragments import framed
 from ...paging.pager import Onward

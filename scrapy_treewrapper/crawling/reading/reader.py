@@ -11,7 +11,8 @@ from weakref import WeakKeyDictionary
 from scrapy.crawler import Crawler
 from scrapy.http import TextResponse
 
-from ...documents.page import Page, as_page
+from ...documents.inputs import as_page
+from ...documents.page import Page
 from ...documents.text import text_of
 from ...values.date_phrases import relative_dates
 from ...values.date_spellings import calendar_dates

@@ -12,7 +12,7 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Headers, Response, TextResponse
 from scrapy.http.request import NO_CALLBACK
 
-from ...documents.page import as_page
+from ...documents.inputs import as_page
 from ...errors import PageError
 from ...health.notices import gate_in
 from ...paging.json_facts import JsonFacts

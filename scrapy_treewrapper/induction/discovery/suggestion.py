@@ -8,7 +8,8 @@ from dataclasses import replace
 
 from ...documents.boilerplate import is_in_frame
 from ...documents.effort import collector_paused
-from ...documents.page import Page, PageLike, kind_of
+from ...documents.inputs import PageLike
+from ...documents.page import Page, kind_of
 from ...documents.text import text_of
 from ...health.notices import gate_in, why_shut
 from ...judgement.sampling import mean

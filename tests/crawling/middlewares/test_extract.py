@@ -390,7 +390,7 @@ def test_the_pages_vector_is_computed_once_and_is_not_shared(site, detail, monke
 
 
 def test_a_page_past_the_limit_costs_only_its_own_records(site, books, monkeypatch):
-    monkeypatch.setattr("scrapy_treewrapper.documents.page.MAX_PAGE_BYTES", 5000)
+    monkeypatch.setattr("scrapy_treewrapper.documents.inputs.MAX_PAGE_BYTES", 5000)
     first = stock(site)
     site.pages["/list/2"] += " " * 5000
     result = crawl(spider_with(plain), [first, site.url("/list/2")], wrappers=[books])
