@@ -142,7 +142,7 @@ def run(options: argparse.Namespace, settings: Settings) -> int:
             plan.find_missing(settings, drafts.is_resumed)
             status = _crawl(plan, options, _crawl_settings(options, settings, plan), drafts)
             plan.remember(is_working=not status)
-    for line in plan.advice():
+    for line in plan.advice(is_working=not status):
         report(line)
     return status
 

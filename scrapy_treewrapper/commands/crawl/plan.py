@@ -20,6 +20,9 @@ from ..arguments.outputs import check_output, save
 from ..arguments.starts import Start
 from .sites import by_patterns, by_site, detail_file, files_for, is_folder
 
+#: Stands among the remembered wrappers' files after a run that was not whole.
+_FAILED = "failed"
+
 
 class Plan:
     """Wrappers go by their files. Those that are found go into `own_folder`, unless the user keeps them."""
@@ -27,6 +30,7 @@ class Plan:
     def __init__(self, starts: Sequence[Start], options: argparse.Namespace, own_folder: str) -> None:
         self.starts, self._options, self._own_folder = starts, options, own_folder
         self._wrappers: dict[str, Wrapper] = {}
+        self._has_memory = False
         #: The fields to follow that have no wrapper.
         self._bare_links = [argument for argument in options.follow if "=" not in argument]
         if given := options.wrapper:
@@ -64,10 +68,13 @@ class Plan:
         if self._remembers:
             with closing(Store(self._options.changes)) as store:
                 remembered = store.wrappers_of(self._name)
+        self._has_memory, has_failed = bool(remembered), remembered.pop(_FAILED, None) is not None
         for name, data in remembered.items():
             Path(self._own_folder, Path(name).name).write_bytes(data)
         kept = [file for file in self._missing if (is_resumed or remembered) and Path(file).exists()]
         self._wrappers |= {file: load(file) for file in kept}
+        if has_failed and not is_resumed:
+            self._repair(settings)
         if self._missing and not kept:
             from .suggestion import suggested_wrappers  # Other crawls need no learner.
 
@@ -81,11 +88,35 @@ class Plan:
                     self._wrappers[file] = one
         self.files = [[file for file in files if file in self._wrappers] for files in self.files]
 
+    def _repair(self, settings: Settings) -> None:
+        """The wrappers that the last run failed with. A new look at the site would give other columns."""
+        from .suggestion import Found, repaired_wrappers  # Other crawls need no learner.
+
+        files = {start.site: ones[0] for start, ones in zip(self.starts, self.files, strict=True)}
+        details = {
+            site: {link: self._detail_file(file, link) for link in self._bare_links}
+            for site, file in files.items()
+            if file in self._wrappers
+        }
+        old = {
+            site: Found(
+                self._wrappers[files[site]], {link: self._wrappers[one] for link, one in ones.items()}
+            )
+            for site, ones in details.items()
+        }
+        for site, new in repaired_wrappers(
+            self.starts, old, self._bare_links, self._options, settings
+        ).items():
+            own = {} if self._options.wrapper else {files[site]: new.wrapper}
+            for file, one in (own | {details[site][link]: one for link, one in new.details.items()}).items():
+                one.save(file)
+                self._wrappers[file] = one
+
     def remember(self, is_working: bool) -> None:
-        """Changes can be told only if the columns stay the same. Wrappers that have failed are found anew."""
-        if self._remembers:
+        """Changes can be told only if the columns stay the same. Wrappers that never worked are not kept."""
+        if self._remembers and (is_working or self._has_memory):
             found = (Path(file) for file in self._wrappers if Path(file).parent == Path(self._own_folder))
-            files = {file.name: file.read_bytes() for file in found} if is_working else {}
+            files = {file.name: file.read_bytes() for file in found} | ({} if is_working else {_FAILED: b""})
             with closing(Store(self._options.changes)) as store:
                 store.keep_wrappers(self._name, files)
 
@@ -125,8 +156,12 @@ class Plan:
                 follow[f"{name_of(files[0])}.{field}"] = path
         return follow
 
-    def advice(self) -> list[str]:
+    def advice(self, is_working: bool) -> list[str]:
         """On keeping what was found."""
+        if self._has_memory and not is_working:
+            return [
+                f"The wrapper is in {self._options.changes}. If it no longer fits, the next run repairs it."
+            ]
         if self._options.wrapper or self._remembers:
             return []
         from .suggestion import keeping_advice

@@ -13,7 +13,9 @@ from ...crawling.settings.options import keywords_field
 from ...documents.page import Page
 from ...errors import TreeWrapperError, did_you_mean
 from ...induction.discovery.details import detail_wrapper
+from ...induction.discovery.matching import LOST, MOVED
 from ...induction.discovery.vocabulary import MEANINGS
+from ...induction.repairing import mend
 from ...induction.suggesting import carried_over
 from ...judgement.sampling import spread
 from ...wrappers import Wrapper, load
@@ -80,6 +82,63 @@ def _suggested(
         site: Found(wrapper, {link: _of_details(wrapper, link, choices, looks[site]) for link in links})
         for site, wrapper in wrappers.items()
     }
+
+
+def repaired_wrappers(
+    starts: Sequence[Start],
+    old: Mapping[str, Found],
+    links: Sequence[str],
+    options: argparse.Namespace,
+    settings: Settings,
+) -> dict[str, Found]:
+    """By site. One that still fits, or that cannot keep all its fields, stays as it is."""
+    sites = {site: spread(ones, _START_PAGES_READ) for site, ones in by_site(starts).items() if site in old}
+    return in_new_process(_repaired, settings, sites, old, links, options.changes, not options.wrapper)
+
+
+def _repaired(
+    settings: Settings,
+    sites: Mapping[str, Sequence[Start]],
+    old: Mapping[str, Found],
+    links: Sequence[str],
+    memory: str,
+    with_lists: bool,
+) -> dict[str, Found]:
+    def repaired(wrapper: Wrapper, pages: Collection[Page], tells: bool = True) -> Wrapper:
+        new, news = _with_all_fields(wrapper, pages, memory) if pages else (wrapper, "")
+        if tells and news:
+            report(news)
+        return new
+
+    def reader(site: str, pages: Collection[Page], tells: bool = False) -> Wrapper:
+        return repaired(old[site].wrapper, pages, tells) if with_lists else old[site].wrapper
+
+    settings.set("ROBOTSTXT_OBEY", True, priority=SETTINGS_PRIORITIES["command"])  # As the crawl does.
+    return {
+        site: Found(
+            reader(site, look.pages.values(), tells=True),
+            {
+                link: repaired(one, look.linked.get(link, {}).values())
+                for link, one in old[site].details.items()
+            },
+        )
+        for site, look in FirstLook(links, reader if links else None).at(sites, settings).items()
+    }
+
+
+def _with_all_fields(wrapper: Wrapper, pages: Collection[Page], memory: str) -> tuple[Wrapper, str]:
+    """The wrapper for these pages, and what the user should know of it."""
+    try:
+        mended = mend(wrapper, pages)
+    except TreeWrapperError as error:
+        why = str(error)
+    else:
+        if LOST not in mended.outcomes.values():
+            moved = ", ".join(name for name, outcome in mended.outcomes.items() if outcome == MOVED)
+            news = f"The site has changed, so the wrapper in {memory} is repaired. Check: {moved}."
+            return mended.wrapper, news if moved else ""
+        why = " ".join(mended.warnings)
+    return wrapper, f"The wrapper in {memory} is left as it is. {why} To start anew, name another file."
 
 
 def _of_details(wrapper: Wrapper, link: str, choices: ColumnChoices, look: SiteSeen) -> Wrapper:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -61,6 +61,13 @@ class Store:
 
     def sizes_now(self) -> dict[str, int]:
         return {name: size for (_, name), size in self._sizes(self.run).items()}
+
+    def claim(self, starts: str, lists: Iterable[tuple[str, str]]) -> None:
+        """Count the records of these wrappers' lists as this crawl's, whichever crawl read them last."""
+        wanted = set(lists)
+        with self._errors():
+            self._database.create_function("is_claimed", 2, lambda *names: names in wanted)
+            self._database.execute("UPDATE records SET starts = ? WHERE is_claimed(wrapper, list)", [starts])
 
     def take_missing(self, starts: str) -> Iterator[Known]:
         """The records that the last crawl of these start requests had, and this one lacks."""

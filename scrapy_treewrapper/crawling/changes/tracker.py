@@ -52,10 +52,15 @@ class Tracker:
         self._keys = {name: key_fields(name, one, options.changes_key) for name, one in wrappers.items()}
         self._has_kinds = len({one.fields for one in wrappers.values()}) > 1
         self._store = Store(options.changes)
+        self._lists: set[tuple[str, str]] = set()
         self._records = self._shared = 0
         self._is_removing = self._has_removed = False
         crawler.signals.connect(self._idle, signals.spider_idle)
         crawler.signals.connect(self._stopped, signals.engine_stopped)
+
+    def note_list(self, wrapper: str, name: str) -> None:
+        """This run reads the list from its start, so it can tell what the list has lost."""
+        self._lists.add((wrapper, name))
 
     def item_for(self, row: Row, response: Any) -> Any:
         """None if nothing has changed."""
@@ -73,6 +78,12 @@ class Tracker:
             for name, one in before.items()
             if name in record and not is_same(one, record[name], dates)
         }
+        if gone := [name for name in before if name not in record]:
+            self._notices.warn_once(
+                "other fields",
+                f"The records in {self._store.path} have fields that this crawl lacks, so no change is told "
+                f"in them: {', '.join(gone)}.",
+            )
         self._store.put(key, row.get("list", ""), row["wrapper"], record, row["source"])
         kind = NEW if known is None else CHANGED if old else UNCHANGED
         self._notices.count(f"changes/{kind}")
@@ -124,6 +135,7 @@ class Tracker:
                 return
             self._has_removed = True
             if self._may_remove():
+                self._store.claim(self._auditor.starts, self._lists)
                 for known in self._store.take_missing(self._auditor.starts):
                     source = {**known.source, CHANGE_FIELD: REMOVED, OLD_FIELD: None}
                     vector: list[tuple[str, float]] | None = [] if self._options.keywords else None
@@ -165,15 +177,21 @@ class Tracker:
 
     def _shrunk_lists(self) -> Iterator[str]:
         starts, now = self._auditor.starts, self._store.sizes_now()
-        before = {name: size for (crawl, name), size in self._store.sizes_before.items() if crawl == starts}
+        before: Counter[str] = Counter()
+        read = {name for _, name in self._lists}
+        for (crawl, name), size in self._store.sizes_before.items():
+            if crawl == starts or name in read:
+                before[name] += size
         # A list's address may have a token, so those that are in only one run count as one.
         sizes: tuple[Counter[str], Counter[str]] = Counter(), Counter()
         for counter, lists in zip(sizes, (before, now), strict=True):
             for name, size in lists.items():
-                counter[name if name in before and name in now else ""] += size
+                counter[name if name in before and (name in now or name in read) else ""] += size
         for name, size in sizes[0].items():
             if size >= _SMALLEST_GUARDED and 2 * sizes[1][name] < size:
-                which = f"The list at {name}" if name else "A list"
+                address, _, query = name.partition(" ")
+                which = f"The list at {address}" if name else "A list"
+                which += f' for "{query}"' if query else ""
                 yield f"{which} had {size} records, and now has {sizes[1][name]}"
 
     def _stopped(self) -> None:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, TypeAlias, TypedDict
 
 from itemadapter import ItemAdapter
@@ -11,6 +12,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.utils.misc import load_object
 
+from ...documents.text import collapse
 from ..exporters.provenance import Provenance
 from ..notices import Notices
 from ..reading.catalogue import check_name
@@ -144,6 +146,28 @@ class ItemMaker:
             self._writer.leave_own(self._keywords_field, _RENAMING)
         else:
             self._writer.add(item, self._keywords_field, _as_field(vector), _RENAMING)
+
+
+def paired(items: Sequence[Any], rows: Sequence[Row]) -> list[Row]:
+    """A row for each item: the one that has the same text in a field, or else the next that is left."""
+    by_field = (_by_text(items, rows, name) for name in rows[0]["record"])
+    places = max(by_field, key=len, default={})
+    places = places if 2 * len(places) >= len(items) else {}  # A few may agree by chance.
+    left = iter(sorted(set(range(len(rows))).difference(places.values())))
+    return [rows[places[number] if number in places else next(left)] for number in range(len(items))]
+
+
+def _by_text(items: Sequence[Any], rows: Sequence[Row], name: str) -> dict[int, int]:
+    """For each item whose text in this field is that of one row, and of no other item: that row's place."""
+    own = _places_of(value_of(one, shape_of(one.__class__).field_for(name) or name) for one in items)
+    theirs = _places_of(row["record"][name] for row in rows)
+    return {place: theirs[text] for text, place in own.items() if text in theirs}
+
+
+def _places_of(values: Iterable[Any]) -> dict[str, int]:
+    texts = [collapse(value) if isinstance(value, str) else "" for value in values]
+    counts = Counter(texts)
+    return {text: place for place, text in enumerate(texts) if text and counts[text] == 1}
 
 
 def _as_field(vector: Vector) -> list[dict[str, Any]]:

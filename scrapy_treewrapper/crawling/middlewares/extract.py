@@ -30,7 +30,7 @@ from ..following.progress import PROGRESS, Progress
 from ..following.searches import QUERY_FIELD, why_unheeded
 from ..following.sitemaps import is_sitemap
 from ..items.marks import RecordMarks
-from ..items.rows import ItemMaker, Row, Vector
+from ..items.rows import ItemMaker, Row, Vector, paired
 from ..reading.catalogue import CHOICE, Chooser, can_read, check_fields, load_wrappers
 from ..reading.monitor import AccountPlace
 from ..reading.outcomes import Outcome
@@ -313,6 +313,13 @@ class ExtractMiddleware(Component):
             if turn and turn.is_repeat and visit.output == "items":
                 continue
             marks, first_rank = reading.marks(), 1 + (turn.before["records"] if turn else 0)
+            list_name = _list_name(turn, source) if turn else ""
+            # Two bodies may be sent to one address, and then only the query tells their lists apart.
+            is_named = (
+                turn and not turn.before["pages"] and (QUERY_FIELD in source or not _has_body(response))
+            )
+            if self.tracker and is_named:
+                self.tracker.note_list(name, list_name)
             rows = [
                 Row(
                     wrapper=name,
@@ -322,7 +329,7 @@ class ExtractMiddleware(Component):
                     encodings={name: encoding},
                     marks=marks[index],
                     url=response.url,
-                    list=f"{turn.before['start']} {source.get(QUERY_FIELD, '')}".strip() if turn else "",
+                    list=list_name,
                 )
                 for index, (record, vector) in enumerate(zip(reading.records, reading.vectors, strict=True))
             ]
@@ -385,7 +392,7 @@ class ExtractMiddleware(Component):
             name = rows[0]["wrapper"]
             items = [item for item in visit.held if self._maker.takes(item, name)]
             if items and len(rows) in (1, len(items)):
-                for item, row in zip(items, cycle(rows)):
+                for item, row in zip(items, paired(items, rows) if rows[1:] else cycle(rows), strict=False):
                     merged[id(item)].append(row)
                     self._maker.merge(row, item, response)
                 continue
@@ -421,6 +428,14 @@ class ExtractMiddleware(Component):
                     raise SettingError(
                         f'{setting}: "{wanted}" is a field of the wrapper "{name}". Choose another name.'
                     )
+
+
+def _list_name(turn: Turn, source: dict[str, Any]) -> str:
+    return f"{turn.before['start']} {source.get(QUERY_FIELD, '')}".strip()
+
+
+def _has_body(response: Response) -> bool:
+    return bool(response.request and response.request.body)
 
 
 def _is_missing_callback(spider: Spider | None, exception: Exception) -> bool:

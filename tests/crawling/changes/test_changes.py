@@ -203,3 +203,54 @@ def test_a_spider_gives_the_differences_beside_its_own_items(shop):
     del shop.prices["Assam"]
     assert run() == {"Assam": "removed"}
     assert run() == {}
+
+
+def test_with_no_wrapper_a_redesign_keeps_the_columns_and_loses_no_change(shop):
+    first = shop.run(wrapper=())
+    shop.prices["Ceylon"] = 2
+
+    def redesigned(number):
+        page = shop.page(number).replace('<li class="tea"><h2>', "<article><h4>").replace("</h2>", "</h4>")
+        page = page.replace("</li>", "</article>").replace('<b class="price">', '<b class="c-amount">')
+        return page.replace('<ul class="teas">', "<section>").replace("</ul>", "</section>")
+
+    shop.site.pages |= {"/teas/1": lambda _: redesigned(0), "/teas/2": lambda _: redesigned(1)}
+    assert shop.run(wrapper=(), status=1) == []
+    assert "the next run repairs it" in shop.done.stderr
+    [changed] = shop.run(wrapper=())
+    assert "is repaired" in shop.done.stderr
+    assert (changed["title"], changed["old_values"]) == ("Ceylon leaves", {"price": 5.5})
+    assert list(changed) == list(first[0])
+    assert shop.run(wrapper=()) == []
+    assert "repaired" not in shop.done.stderr
+
+
+def test_with_no_wrapper_a_site_that_is_down_for_a_day_keeps_its_wrapper(shop):
+    shop.run(wrapper=())
+    pages = dict(shop.site.pages)
+    shop.site.pages["/teas/1"] = Reply(status=503)
+    assert shop.run(wrapper=(), status=1) == shop.run(wrapper=(), status=1) == []
+    shop.site.pages |= pages
+    assert shop.run(wrapper=()) == []
+    assert "first look" not in shop.done.stderr
+
+
+def test_a_field_that_the_crawl_no_longer_has_is_named(shop):
+    shop.run()
+    learned("name", "url").save(shop.folder / "teas.json")
+    assert shop.run() == []
+    assert "no change is told in them: price, added" in shop.done.stderr
+
+
+def test_a_list_tells_its_removals_whatever_else_is_crawled_with_it(shop):
+    others = {name: 20 + number for number, name in enumerate("Oolong Puerh Rooibos Sencha Tulsi".split())}
+    shop.site.pages["/teas/3"] = lambda _: page_of(others)
+    both = {"wrapper": ("teas.json", shop.site.url("/teas/3"))}
+    shop.run()
+    del shop.prices["Bancha"]
+    assert told(shop.run(**both)) == dict.fromkeys(others, "new") | {"Bancha": "removed"}
+    del shop.prices["Assam"]
+    assert told(shop.run()) == {"Assam": "removed"}
+    others = {"Oolong": 20, "Puerh": 21}
+    assert shop.run(**both, status=1) == []
+    assert "had 5 records, and now has 2" in shop.done.stderr

@@ -241,6 +241,13 @@ def test_merging_a_list_pairs_in_order_or_warns(site, books):
     assert len(result.warnings) == 1
 
 
+def test_merging_gives_an_item_the_record_that_has_its_text(site, books):
+    first, _, third = titles(3)
+    own = spider_with(lambda self, response: [{"title": third}, {"title": f" {first}"}, {"title": "Mine"}])
+    result = crawl(own, [stock(site)], wrappers=[books], output="merge")
+    assert result.column("price") == [13.5, 11.5, 12.5]
+
+
 @pytest.mark.parametrize("by_name", [False, True])
 def test_merging_can_be_limited_to_one_class(site, books, by_name):
     class Book(dict):
