@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from typing import Annotated, Any, TypeAlias
 
@@ -87,6 +88,11 @@ class Profile:
     @property
     def is_list(self) -> bool:
         return self.records > self.pages
+
+    def expecting_none_of(self, names: Iterable[str]) -> Profile:
+        """A later repair may yet place these fields, so what is known of them stays."""
+        emptied = {name: replace(self.fields[name], filled=0) for name in names if name in self.fields}
+        return replace(self, fields=self.fields | emptied)
 
     def concealed(self) -> Profile:
         """Without page text, which a profile has when it is new, or has parts from an older file."""

@@ -94,8 +94,8 @@ def mend(wrapper: Wrapper, pages: Iterable[PageLike], known: Iterable[Mapping[st
         new = TreeWrapper("tree", group, setting)
         fresh = profile_of(new, [(page, new.matches(page)) for page in usable])
         fields = {name: _as_optional(name, fresh, profile) for name in fresh.fields}
-        # A later repair may yet place a lost field, so what is known of it stays.
-        fields |= {name: replace(profile.fields[name], filled=0) for name in lost if name in profile.fields}
+        before = profile.expecting_none_of(lost).fields
+        fields |= {name: before[name] for name in lost if name in before}
         fresh = replace(fresh, fields=fields, empty_marks=profile.empty_marks, accepted=profile.accepted)
         said = [f'Field "{name}" has no sure place on these pages, and stays empty.' for name in lost]
         mended = Mended(new.with_setting(setting._replace(profile=fresh)), outcomes, said)

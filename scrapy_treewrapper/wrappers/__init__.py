@@ -42,4 +42,8 @@ def loads(data: bytes, origin: str) -> Wrapper:
     )
     if method == "lr":
         return LRWrapper.from_json(content, origin, setting)
-    return TreeWrapper(method, group_from_json(content, origin), setting)
+    group = group_from_json(content, origin)
+    ruleless = [name for name, field in group.all_fields() if not (field.rules or field.group)]
+    if setting.profile:
+        setting = setting._replace(profile=setting.profile.expecting_none_of(ruleless))
+    return TreeWrapper(method, group, setting)

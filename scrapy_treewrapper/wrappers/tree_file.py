@@ -149,8 +149,20 @@ def field_from_json(name: str, content: object, place: str, depth: int = 0) -> F
     is_list, is_shared = section.get("list", False), section.get("shared", False)
     if tally and (is_list or is_shared):
         section.fail("gives", 'cannot go with "list" or "shared".')
-    field = Field(name, rules, is_list, is_shared, tally, None, *spares.values())
+    field = Field(
+        name, rules, is_list, is_shared, tally, None, *(_under(rules, one) for one in spares.values())
+    )
     return field.bared() if section.get("bare", False) else field
+
+
+def _under(rules: tuple[Rule, ...], spares: tuple[Rule, ...]) -> tuple[Rule, ...]:
+    """Spare rules must not undo an edit. A field with no rules has none, and they skip what it skips."""
+    excepted = [value for rule in rules for value in rule.reading.excepted]
+    return tuple(
+        Rule(path, reading._replace(excepted=tuple(dict.fromkeys([*reading.excepted, *excepted]))), weight)
+        for path, reading, weight in spares
+        if rules
+    )
 
 
 def _rules(section: Section, key: str) -> tuple[Rule, ...]:

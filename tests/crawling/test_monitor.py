@@ -1,4 +1,6 @@
+import json
 import re
+from pathlib import Path
 
 from scrapy_treewrapper import signals
 from scrapy_treewrapper.crawling.fetching.pagefiles import page_files, read_page
@@ -54,6 +56,15 @@ def test_a_field_that_vanishes_is_named(site, tmp_path):
         count for name, count in result.stats.items() if "/problems/" in name and name.endswith("/price")
     ] == [2]
     assert "price" in result.warnings[0]
+
+
+def test_a_field_that_was_written_by_hand_and_finds_nothing_is_named(site, tmp_path):
+    path = Path(save_wrapper(tmp_path, "books"))
+    content = json.loads(path.read_text())
+    content["fields"] |= {"cost": {"rules": [{"path": "b.cost"}]}, "name": content["fields"]["title"]}
+    path.write_text(json.dumps(content))
+    result = crawl(urls=serve(site, [list_page(1)]), wrappers=[path])
+    assert result.warnings == ['The wrapper "books" found the field "cost" in no record. Check its rules.']
 
 
 def test_too_many_failures_close_the_spider(site, tmp_path):

@@ -176,3 +176,23 @@ def test_any_path_is_refused_or_runs_and_is_written_back(text):
     else:
         assert read_path(write_path(path)) == path
         assert isinstance(compiled(path).all((page := as_page(document(PAGE))).root, page), list)
+
+
+def learned_and_edited(edit):
+    teas = [{"name": name, "price": f"${len(name)}"} for name in ("Assam", "Bancha", "Rooibos", "Mate")]
+    body = "".join(f'<li><h3>{one["name"]}</h3><b class="price">{one["price"]}</b></li>' for one in teas)
+    page = response(document(f"<ul>{body}</ul>"))
+    content = tw.learn([tw.Example(page, teas)]).as_file()
+    assert content["fields"]["price"]["stand_ins"]
+    edit(content["fields"]["price"])
+    wrapper = loads(json.dumps(content).encode(), "teas.json")
+    return [record["price"] for record in wrapper.extract(page)], wrapper.diagnose(page)
+
+
+def test_a_field_whose_rules_were_deleted_is_empty_and_no_fault():
+    assert learned_and_edited(lambda field: field["rules"].clear()) == ([None] * 4, [])
+
+
+def test_no_stand_in_gives_a_value_that_the_rules_skip():
+    prices, _ = learned_and_edited(lambda field: field["rules"][0].update({"except": ["$6"]}))
+    assert prices == ["$5", None, "$7", "$4"]

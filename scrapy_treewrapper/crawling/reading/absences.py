@@ -46,6 +46,11 @@ class Absences:
         else:
             presence.run += records
 
+    def never_found(self) -> list[str]:
+        """Of the fields that were written or renamed by hand, of which the profile knows nothing."""
+        unknown = ((name, one) for name, one in self._presences.items() if name not in self._profile.fields)
+        return [name for name, presence in unknown if not presence.had and presence.run >= _NEVER_SEEN]
+
     def unreported(self, records: list[Record], problems: list[Problem]) -> list[Problem]:
         """The lost fields of the latest page, whose absence from one page alone was no cause for doubt."""
         if self._profile.is_list or not records:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from scrapy.crawler import Crawler
 from scrapy.http import TextResponse
+from scrapy.signals import spider_closed
 
 from ... import signals
 from ...errors import StoredFileError
@@ -45,6 +46,7 @@ class Monitor:
         self._kinds: dict[str, set[str]] = defaultdict(set)
         self._saved: Counter[str] = Counter()
         self._closing = False
+        crawler.signals.connect(self._tell_empty_fields, spider_closed)
 
     def observe(
         self,
@@ -88,6 +90,14 @@ class Monitor:
         self._report(name, response, problems, failed=True)
         self._note_gap(name, response, [], problems, place)
         self._weigh(name, failed=True)
+
+    def _tell_empty_fields(self) -> None:
+        for name, absences in self._absences.items():
+            for field in absences.never_found():
+                self._notices.warn_once(
+                    (name, "never found", field),
+                    f'The wrapper "{name}" found the field "{field}" in no record. Check its rules.',
+                )
 
     def _note_gap(
         self,
