@@ -119,9 +119,13 @@ def induce(
         doubts = lr.list_like_pages(wrapper, examples)
     else:
         task = task_of(examples, schema, html_fields, others if method == "tree" else ())
-        draft = learn_tree(task) if method == "tree" else None
-        wrapper = TreeWrapper(method, draft.group if draft else learn_classic(task))
         doubts = list(advice.list_like_pages(task))
+        # Nobody turns the pages of a list to take one record from each.
+        is_paged = any(example.next_page for example in examples)
+        as_list = method == "tree" and is_paged and bool(doubts and set(schema.fields) - schema.list_fields)
+        draft = learn_tree(task, as_list) if method == "tree" else None
+        wrapper = TreeWrapper(method, draft.group if draft else learn_classic(task))
+        doubts = [] if as_list else doubts
     if url_patterns is None:
         url_patterns = learn_url_patterns(example.page.url for example in given)
     setting = Setting(tuple(_as_list(url_patterns)), None, None, kind_of([one.page for one in examples]))

@@ -121,9 +121,10 @@ def check_found(task: Task, fields: Collection[str] | None = None) -> None:
                     raise not_found_error(page, label, f'{record.origin}, field "{name}"')
 
 
-def learn_tree(task: Task) -> Draft:
+def learn_tree(task: Task, as_list: bool = False) -> Draft:
+    """With `as_list`, a page's only labelled record is one of several."""
     check_found(task)
-    draft = _single_record(task) if is_one_per_page(task.lessons) else learn_list(task)
+    draft = learn_list(task) if as_list or not is_one_per_page(task.lessons) else _single_record(task)
     records = [record for lesson in task.lessons for record in lesson.records]
     reached = {name for name, _ in draft.group.all_fields()} if draft else set()
     unreached = [name for name in task.schema.dotted_fields() if name not in reached]

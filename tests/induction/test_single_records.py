@@ -189,6 +189,33 @@ def test_a_page_that_looks_like_a_list_is_pointed_out():
     assert extract(wrapper, f"<ul>{body}</ul>") == [{"name": "Kettle", "price": "$6"}]
 
 
+def teas_with_optional_tags():
+    tags = [
+        "<li>loose</li>",
+        "<li>green</li><li>bagged</li>",
+        "",
+        "<li>loose</li>",
+        "<li>red</li><li>dried</li>",
+    ]
+    hits = (
+        f'<div class="hit"><h2>{name}</h2><b>${len(name)}</b><ul class="tags">{own}</ul></div>'
+        for name, own in zip(("Assam", "Bancha", "Rooibos", "Mate", "Hibiscus"), tags, strict=True)
+    )
+    return f'<div id="hits">{"".join(hits)}</div><a href="?p=2">Next</a>'
+
+
+def test_a_short_list_with_optional_parts_is_pointed_out_too():
+    with pytest.warns(UserWarning, match="looks like a list"):
+        tw.learn([example(teas_with_optional_tags(), {"name": "Assam", "price": 5})])
+
+
+@pytest.mark.filterwarnings("error")
+def test_one_record_of_a_list_and_its_next_link_give_the_whole_list():
+    body = teas_with_optional_tags()
+    wrapper = tw.learn([example(body, {"name": "Assam", "price": 5}, next_page="Next")])
+    assert [record["price"] for record in extract(wrapper, body)] == [5, 6, 7, 4, 8]
+
+
 def test_a_promotion_above_does_not_take_the_value():
     wrapper = tw.learn(
         [example(product(n, p), {"name": n, "price": p}) for n, p in (("Lamp", "$18"), ("Bulb", "$2"))]

@@ -37,31 +37,31 @@ def misfits(fit: Score) -> Iterator[str]:
 
 
 def list_like_pages(task: Task) -> Iterator[str]:
-    if not is_one_per_page(task.lessons) or all(
-        lesson.complete or not lesson.records for lesson in task.lessons
-    ):
-        return
-    forest = task.study.forest
+    if origin := lone_entry_in(task):
+        yield (
+            f"{origin} is the only record of its page, so the wrapper takes one record from each page. This "
+            "page looks like a list, though. To get all of it, label a second record."
+        )
+
+
+def lone_entry_in(task: Task) -> str | None:
+    """The origin of a record that is the only labelled one of its page, and has its likes beside it."""
+    if not is_one_per_page(task.lessons) or all(one.complete or not one.records for one in task.lessons):
+        return None
+    forest, template = task.study.forest, task.study.template
     for placed in next(iter(bindings(task.study.finder, task.lessons)), ()):
         nodes = {spot.node for spots in placed.spots.values() for spot in spots}
         core = forest.common_ancestor(nodes)
         if not task.lessons[placed.scope].complete:
             for node in (core, *forest.ancestors(core, 3)):
-                slot = task.study.template.slot_of(node, [node])
-                twins = [
-                    other
-                    for other in slot.by_scope[placed.scope][:20]
-                    if other != node and built_like(forest, node, other) > _TWIN
-                ]
+                beside = template.slot_of(node, [node]).by_scope[placed.scope][:20]
+                twins = sum(other != node and built_like(forest, node, other) > _TWIN for other in beside)
                 # A lone value needs more than one neighbour to make a list, as a pair of cells is none.
-                if len(twins) > (len(nodes) == 1) and task.study.template.slot_of(node).repeats:
-                    yield (
-                        f"{placed.record.origin} is the only record of its page, so the wrapper takes one "
-                        "record from "
-                        "each page. This page looks like a list, though. To get all of it, label a "
-                        "second record."
-                    )
-                    return
+                is_entry = twins >= (2 if len(nodes) == 1 else 1) and template.slot_of(node).repeats
+                # A few records with optional parts can pass for places that each hold something else.
+                if is_entry or (twins >= 2 and len(nodes) > 1 and forest.kind(node)[1]):
+                    return placed.record.origin
+    return None
 
 
 def fragile_rules(wrapper: Wrapper, examples: Sequence[Example]) -> Iterator[str]:
