@@ -27,6 +27,10 @@ class StoredFileError(TreeWrapperError):
 
 def did_you_mean(name: str, known: Collection[str]) -> str:
     """A sentence that offers the nearest of the `known` names, or else all of them."""
-    if nearest := get_close_matches(name, known, n=1, cutoff=0.7):
-        return f'Did you mean "{nearest[0]}"?'
+    # Dotted names that start alike are all close, so only the rest tells which is meant.
+    head = name[: name.rfind(".") + 1]
+    head = head if any(one.startswith(head) for one in known) else ""
+    rests = [one.removeprefix(head) for one in known if one.startswith(head)]
+    if nearest := get_close_matches(name.removeprefix(head), rests, n=1, cutoff=0.7):
+        return f'Did you mean "{head}{nearest[0]}"?'
     return f"There are: {', '.join(known)}." if known else "There are none."

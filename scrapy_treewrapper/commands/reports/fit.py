@@ -91,7 +91,7 @@ def next_page_lines(wrapper: Wrapper, examples: Sequence[Example]) -> list[str]:
     """A crawl would otherwise end after one page, with nothing to say why."""
     if wrapper.has_next_page or all(len(example.records) < 2 for example in examples):
         return []
-    return ["It knows no next-page link. If the list goes on, add --next-page with that link's text."]
+    return ["It knows no next-page link. If the list goes on, add --next-page with its text or its address."]
 
 
 def doubt_lines(learned: Learned, names: Mapping[str, str], can_ask: bool) -> list[str]:
