@@ -28,7 +28,7 @@ _FORMER_PRICE, _BADGE = "former price", "badge"
 def is_former_price(element: Element) -> bool:
     """Whether the element, or a box that holds only its amount, is classed as the price before."""
     for _ in range(_LEVELS + 1):
-        if (classes := element.get("class")) and _kind_of(classes) is _FORMER_PRICE:
+        if (classes := element.get(b"class")) and _kind_of(classes) is _FORMER_PRICE:
             return _is_one_amount(element)
         # To count a parent's children takes as long as a list is.
         is_between = element.getnext() is not None and element.getprevious() is not None
@@ -44,7 +44,7 @@ def extras_in(element: Element) -> tuple[list[Element], list[Element]]:
     for number, part in enumerate(element.iterdescendants("*")):
         if number == _MOST_PARTS:
             return [], []
-        kind = (classes := part.get("class")) and _kind_of(classes)
+        kind = (classes := part.get(b"class")) and _kind_of(classes)
         if kind is _FORMER_PRICE and _is_one_amount(part):
             former.append(part)
         elif kind is _BADGE or (part.tag == "sup" and is_footnote(part)):

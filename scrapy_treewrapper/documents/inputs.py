@@ -42,7 +42,9 @@ _ADDRESS = re.compile(r"(?:(?:https?|file)://|www\.)[^\s<>]+", re.IGNORECASE).fu
 _FILE_NAME = re.compile(r'[^<>"\n]+\.(?:[sx]?html?|json|xml|txt|php|aspx?)', re.IGNORECASE).fullmatch
 #: Spares most responses the closer look. A browser that shows JSON writes a head with only empty tags.
 _PLAINLY_HTML = re.compile(
-    r"\s*<(?:!doctype html|html)(?![^>]*>(?:<(?:html|head|meta|link)[^>]*>)*</head>)", re.IGNORECASE
+    r"\s*<(?:(?:!doctype html|html)(?![^>]*>(?:<(?:html|head|meta|link)[^>]*>)*</head>)"
+    r"|base href|head>|body\b)",
+    re.IGNORECASE,
 ).match
 
 
@@ -50,6 +52,8 @@ def as_page(page: PageLike, url: str | None = None) -> Page:
     """View `page` as a Page, reusing its tree if it has one. `url` replaces the page's own address."""
     if isinstance(page, Page):
         return page if url is None or url == page.url else page.at(url)
+    if hasattr(page, "body") and hasattr(page, "url"):
+        return _from_response(page, url or page.url)
     if isinstance(page, str):
         _check_is_content(page)
         is_mail = page[:1].isalpha() and "multipart/related" in page[:4096]
@@ -63,8 +67,6 @@ def as_page(page: PageLike, url: str | None = None) -> Page:
         )
     if isinstance(page, Selector):
         return _from_selector(page, url)
-    if hasattr(page, "body") and hasattr(page, "url"):
-        return _from_response(page, url or page.url)
     if isinstance(page, PathLike):
         raise _file_name_error(str(page))
     raise PageError(

@@ -74,14 +74,13 @@ class Page:
         #: What the readers of values have found out about the page, by a key of their own.
         self.notes: dict[str, Any] = {}
 
-    @cached_property
+    @property
     def root(self) -> Element:
         return self._root
 
-    @cached_property
-    def top(self) -> Element | None:
-        """The root, unless the page is a part of a larger tree."""
-        return self.root if self.root.getparent() is None else None
+    def is_top(self, element: Element) -> bool:
+        """Whether it is the root, and the page is no part of a larger tree."""
+        return element is self.root and element.getparent() is None
 
     @property
     def call(self) -> Call:

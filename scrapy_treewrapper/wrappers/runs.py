@@ -109,6 +109,9 @@ def matches_in_place(
         or (opens and len(level) > 1)
     )
     if first.axis == CHILD and looks_aside:
+        is_by_place = [(test.kind, test.negated) for test in first.tests] == [("position", False)]
+        if is_by_place and len(level) == 1 and not (reads_beside and len(path) == 1):
+            return _from_a_counted_member(path, runs, page)
         return [None] * len(runs)
     if (
         len(runs) >= _MANY
@@ -136,6 +139,18 @@ def matches_in_place(
         return list(dict.fromkeys(found)) if len(found) > 1 else found
 
     return list(map(from_members, runs))
+
+
+def _from_a_counted_member(path: Path, runs: Sequence[Run], page: Page) -> list[list[Element]]:
+    """The first step counts among a run's own members, as in `> dd:nth-of-type(2)`."""
+    tag, number = path[0].tag, path[0].tests[0].number
+    select, column = compiled((Step(axis=SELF), *path[1:])).all, []
+    for run in runs:
+        page.check_effort()
+        members = [member for member, own in run.tags.items() if tag in ("*", own)]
+        is_there = len(members) >= abs(number)
+        column.append(select(members[number - 1 if number > 0 else number], page) if is_there else [])
+    return column
 
 
 def _from_parents(path: Path, runs: Sequence[Run], page: Page) -> list[list[Element]]:

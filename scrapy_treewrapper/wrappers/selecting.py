@@ -52,7 +52,7 @@ class Selection:
     def all(self, start: Element, page: Page) -> list[Element]:
         """From a page's or a record's element, in page order."""
         found = [start]
-        for axis, move in self._moves_on_page if start is page.top else self._moves:
+        for axis, move in self._moves_on_page if page.is_top(start) else self._moves:
             found = move(found[0], page, False) if len(found) == 1 else _from_each(found, axis, move, page)
             if not found:
                 return self._loose.all(start, page) if self._loose else []
@@ -66,7 +66,7 @@ class Selection:
         if self._may_nest:
             return self.all(start, page)
         found = [start]
-        for number, (_, move) in enumerate(self._moves_on_page if start is page.top else self._moves):
+        for number, (_, move) in enumerate(self._moves_on_page if page.is_top(start) else self._moves):
             if not (found := move(found[0], page, True)):
                 again = self if number else self._loose
                 return again.all(start, page) if again else []

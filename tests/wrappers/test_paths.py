@@ -117,6 +117,7 @@ MARKUP = st.recursive(
     max_leaves=5,
 )
 TESTS = ["", "", "", ".k", ":text('x')", ":has(i)", ":after-text('x')", ":nth-of-type(1)", ":inside(div)"]
+TESTS += [":nth-of-type(2)", ":nth-last-of-type(1)"]
 STEPS = st.builds("{}{}".format, st.sampled_from("ibu"), st.sampled_from(TESTS))
 PATHS = st.builds(
     lambda start, first, rest: start + first + "".join(axis + step for axis, step in rest),
