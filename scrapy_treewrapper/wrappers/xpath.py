@@ -39,9 +39,17 @@ def to_xpath(path: Path) -> str:
         axis = "descendant-or-self::" if step.axis == INSIDE and not number else _AXES[step.axis]
         parts.append(axis + _step(step))
         if step.axis == LATER:
-            caption = path[number - 1]
-            parts[-1] += f"[preceding-sibling::{_node_test(caption.tag)}[1]{_predicates(caption)}]"
+            parts[-1] += _after_siblings(path[: number + 1])
     return "/".join(parts) or "."
+
+
+def _after_siblings(path: Path) -> str:
+    """The predicate that an element has the siblings before it that the path's last steps name."""
+    if len(path) < 2 or path[-1].axis not in (NEXT, LATER):
+        return ""
+    tag = _node_test(path[-2].tag)
+    nearest = f"{tag}[1]" if path[-1].axis == LATER else f"*[1][self::{tag}]"
+    return f"[preceding-sibling::{nearest}{_predicates(path[-2])}{_after_siblings(path[:-1])}]"
 
 
 def _step(step: Step) -> str:
@@ -90,6 +98,8 @@ def _predicate(test: Test, tag: str) -> str:
             siblings = f"{'preceding' if test.number > 0 else 'following'}-sibling::{_node_test(tag)}"
             count = abs(test.number)
             return (f"{siblings}[{count - 1}] and " if count > 1 else "") + f"not({siblings}[{count}])"
+        case "every":
+            return _position(test).replace("position()", f"(count(preceding-sibling::{_node_test(tag)}) + 1)")
         case "starts":
             return any_text("starts-with(normalize-space(text()), TEXT)")
         case "unit":

@@ -4,7 +4,7 @@ import gc
 
 import lxml.html
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from parsel import Selector
 
@@ -158,6 +158,8 @@ def test_any_tests_and_their_negations_compile_together(tests, start):
     assert set(compiled(read_path(path)).all(page.root, page)) <= set(page.root.iter("td"))
 
 
+@example(["<b></b><u></u><u></u><i></i>"], ["b + u ~ i", "b ~ u ~ i"])
+@example(["<b></b><i></i>" * 3], ["div > b:nth-of-type(2n+1) ~ i"])
 @given(st.lists(MARKUP, min_size=4, max_size=12), st.lists(PATHS, min_size=8, max_size=8))
 def test_a_path_matches_what_its_xpath_does(pieces, paths):
     page = as_page(f"<div>{''.join(pieces)}</div>")
