@@ -15,8 +15,10 @@ import threading
 import time
 from concurrent.futures import ProcessPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from operator import truediv
 from pathlib import Path
 from random import Random
+from statistics import median
 
 import scrapy
 from scrapy.crawler import AsyncCrawlerProcess
@@ -191,20 +193,21 @@ def compare(name, baseline, addon, arguments, scratch, runs):
     }
     if baseline is HandWritten:
         spiders["no extraction at all"] = NoExtraction, {}
-    best, feeds = dict.fromkeys(spiders, float("inf")), {}
+    times, feeds = {label: [] for label in spiders}, {}
     for _ in range(runs):
         for label, (spider, settings) in spiders.items():
             seconds, _, items = crawl(
                 spider, settings | {"FEEDS": {feed: {"format": "jsonl", "overwrite": True}}}, **arguments
             )
-            best[label] = min(best[label], seconds)
+            times[label].append(seconds)
             feeds[label] = sorted(feed.read_text(encoding="utf-8").splitlines())
     if baseline is HandWritten:
         assert feeds["HandWritten"] == feeds["add-on, vectors off"], "the spiders gave different records"
     print_header(f"{name}: {arguments['pages']} pages, {items} records", "For each page", "Ratio")
-    for label, seconds in best.items():
-        ratio = seconds / best[baseline.__name__]
-        print_row(label, f"{seconds / arguments['pages'] * 1000:.1f} ms", f"{ratio:.2f}")
+    for label, own in times.items():
+        # A machine's speed drifts, so each crawl is set against the baseline of its own round.
+        ratio = median(map(truediv, own, times[baseline.__name__]))
+        print_row(label, f"{median(own) / arguments['pages'] * 1000:.1f} ms", f"{ratio:.2f}")
 
 
 def speed(options, scratch):
@@ -251,7 +254,7 @@ def main():
     parser.add_argument(
         "--pages", type=int, help="pages in each crawl (default: 500 for speed, 20000 for memory)"
     )
-    parser.add_argument("--runs", type=int, default=3, help="crawls of each kind, for speed (default: 3)")
+    parser.add_argument("--runs", type=int, default=11, help="crawls of each kind, for speed (default: 11)")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         (speed if options.measure == "speed" else memory)(options, Path(scratch))
