@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 
 from ...examples.example import Example, labels_in
 from ...examples.scoring import Score
@@ -13,7 +14,10 @@ from ...wrappers.notation import write_path
 from ...wrappers.paths import NEXT, Path, Test, tests_in
 from ...wrappers.tree import TreeWrapper
 from ..binding.placing import bindings
+from ..binding.spots import Spot
+from ..discovery.main_list import RankedLists
 from ..records import Task
+from ..study import Study
 from ..tree import is_one_per_page
 
 _TWIN = 0.9
@@ -48,20 +52,33 @@ def lone_entry_in(task: Task) -> str | None:
     """The origin of a record that is the only labelled one of its page, and has its likes beside it."""
     if not is_one_per_page(task.lessons) or all(one.complete or not one.records for one in task.lessons):
         return None
-    forest, template = task.study.forest, task.study.template
-    for placed in next(iter(bindings(task.study.finder, task.lessons)), ()):
-        nodes = {spot.node for spots in placed.spots.values() for spot in spots}
-        core = forest.common_ancestor(nodes)
-        if not task.lessons[placed.scope].complete:
-            for node in (core, *forest.ancestors(core, 3)):
-                beside = template.slot_of(node, [node]).by_scope[placed.scope][:20]
-                twins = sum(other != node and built_like(forest, node, other) > _TWIN for other in beside)
-                # A lone value needs more than one neighbour to make a list, as a pair of cells is none.
-                is_entry = twins >= (2 if len(nodes) == 1 else 1) and template.slot_of(node).repeats
-                # A few records with optional parts can pass for places that each hold something else.
-                if is_entry or (twins >= 2 and len(nodes) > 1 and forest.kind(node)[1]):
-                    return placed.record.origin
+    for number, placed in enumerate(next(iter(bindings(task.study.finder, task.lessons)), ())):
+        spots = [spot for ones in placed.spots.values() for spot in ones]
+        if spots and not task.lessons[placed.scope].complete:
+            is_first = number == 0  # Ranking the lists is dear, and looks at all pages at once.
+            if _has_twins(task.study, spots) or (is_first and _is_in_the_main_list(task.study, spots)):
+                return placed.record.origin
     return None
+
+
+def _has_twins(study: Study, spots: Sequence[Spot]) -> bool:
+    forest, nodes = study.forest, {spot.node for spot in spots}
+    core = forest.common_ancestor(nodes)
+    for node in (core, *forest.ancestors(core, 3)):
+        beside = study.template.slot_of(node, [node]).by_scope[forest.scope_of(node)][:20]
+        twins = sum(other != node and built_like(forest, node, other) > _TWIN for other in beside)
+        # A lone value needs more than one neighbour to make a list, as a pair of cells is none.
+        if twins >= (2 if len(nodes) == 1 else 1) and study.template.slot_of(node).repeats:
+            return True
+    return False
+
+
+def _is_in_the_main_list(study: Study, spots: Sequence[Spot]) -> bool:
+    """Whether one entry of it holds all the labels."""
+    offsets = [study.forest.text.starts[spot.node] if spot.attribute else spot.start for spot in spots]
+    first, last, lists = min(offsets), max(offsets), RankedLists(study)
+    holding = (any(start <= first and last <= stop for start, stop in one.spans) for one in lists.repeats)
+    return sum(compress(lists.chances, holding)) > 0.5
 
 
 def fragile_rules(wrapper: Wrapper, examples: Sequence[Example]) -> Iterator[str]:
