@@ -93,6 +93,7 @@ def _same_date(in_cell: list[int], on_page: list[int]) -> bool:
     """In any order, since both styles are unknown. A spreadsheet also adds or hides a year or a day."""
     fewer, more = sorted(([part % 100 for part in parts] for parts in (in_cell, on_page)), key=len)
     if len(on_page) < len(in_cell) and len(fewer) == 2:
-        implied = (1, date.today().year % 100)
+        year = date.today().year
+        implied = (1, year % 100, (year - 1) % 100)  # The sheet may have been typed before New Year.
         return any(sorted([*fewer, added]) == sorted(more) for added in implied)
     return len(fewer) > 1 and tuple(fewer) in permutations(more, len(fewer))

@@ -1,4 +1,4 @@
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
 from hypothesis import given
@@ -63,6 +63,7 @@ def test_a_script_is_not_blamed_for_a_value_that_is_also_shown():
         ("2024-03-05", "45356", "date"),
         ("3/4", "4-Mar", "date"),
         ("3-4", f"03/04/{date.today().year}", "date"),
+        ("3-4", f"03/04/{(date.today() - timedelta(days=300)).year}", "date"),
         ("March 2024", "Mar-24", "date"),
         ("3:45", "03:45:00", "time"),
         ("00742", "742", "leading zeros"),
