@@ -69,7 +69,8 @@ def split_children(parent: Element, ranks: dict[Element, int], kind: str) -> Ite
             if not starts or kind == BETWEEN or rank <= last_rank:
                 starts.append(place)
             last_rank = rank
-    spans = [slice(start + (kind == BETWEEN), end) for start, end in pairwise([*starts, len(children)])]
+    skipped = 1 if kind == BETWEEN else 0  # A separator is no part of a record.
+    spans = [slice(start + skipped, end) for start, end in pairwise([*starts, len(children)])]
     siblings = Siblings(parent, children, spans)
     for number, start in enumerate(starts):
         text = None if kind != BETWEEN else parent.text if start < 0 else children[start].tail

@@ -271,7 +271,7 @@ def _from_the_top(step: Step) -> _Move:
     passes, search = check_of(step), _on_the_page(step)
     name = next(filter(PLAIN_NAME.fullmatch, _ids_of(step)), "")
     # The parser's table has the first element with each id, even one that a spider took off the tree.
-    by_id: Callable[[Element], Any] = etree.XPath(f"id('{name}')", regexp=False)
+    by_id: Any = etree.XPath(f"id('{name}')", regexp=False) if name else None
 
     def matches(start: Element, page: Page, is_one_enough: bool) -> list[Element]:
         if name and page.keeps_source and page.kind == HTML:

@@ -54,6 +54,10 @@ class Plan:
         return {file: self._wrappers[file] for file in self.start_files}
 
     @property
+    def _file_by_site(self) -> dict[str, str]:
+        return {start.site: ones[0] for start, ones in zip(self.starts, self.files, strict=True)}
+
+    @property
     def _missing(self) -> list[str]:
         details = [self._detail_file(file, link) for file in self.start_files for link in self._bare_links]
         return [file for file in (*self.start_files, *details) if file not in self._wrappers]
@@ -78,7 +82,7 @@ class Plan:
         if self._missing and not kept:
             from .suggestion import suggested_wrappers  # Other crawls need no learner.
 
-            files = {start.site: ones[0] for start, ones in zip(self.starts, self.files, strict=True)}
+            files = self._file_by_site
             given = {site: self._wrappers[file] for site, file in files.items() if file in self._wrappers}
             found = suggested_wrappers(self.starts, given, self._bare_links, self._options, settings)
             for site, (wrapper, details) in found.items():
@@ -92,7 +96,7 @@ class Plan:
         """The wrappers that the last run failed with. A new look at the site would give other columns."""
         from .suggestion import Found, repaired_wrappers  # Other crawls need no learner.
 
-        files = {start.site: ones[0] for start, ones in zip(self.starts, self.files, strict=True)}
+        files = self._file_by_site
         details = {
             site: {link: self._detail_file(file, link) for link in self._bare_links}
             for site, file in files.items()

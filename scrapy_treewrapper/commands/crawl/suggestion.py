@@ -51,13 +51,12 @@ def suggested_wrappers(
     """By site, as are the wrappers that were `given`. Of several sites, one with no records is left out."""
     added = ["query", "search_query"] if options.query or options.queries else []
     added += [SITE_FIELD, "url", keywords_field(settings)]
-    sites = {site: spread(ones, _START_PAGES_READ) for site, ones in by_site(starts).items()}
-    return in_new_process(_suggested, settings, sites, given, links, column_choices(options), added)
+    return in_new_process(_suggested, settings, starts, given, links, column_choices(options), added)
 
 
 def _suggested(
     settings: Settings,
-    sites: Mapping[str, Sequence[Start]],
+    starts: Sequence[Start],
     given: Mapping[str, Wrapper],
     links: Sequence[str],
     choices: ColumnChoices,
@@ -72,11 +71,10 @@ def _suggested(
             return next(iter(carried_over(load(choices.like), pages)[0]), None)
         return nth_suggested(pages, choices.list_number or 1)
 
-    settings.set("ROBOTSTXT_OBEY", True, priority=SETTINGS_PRIORITIES["command"])  # As the crawl does.
     first = FirstLook(
         list(map(choices.suggested_name, links)), reader if links else None, choices.list_number or 1
     )
-    looks = first.at(sites, settings)
+    looks = _looks_at(starts, first, settings)
     wrappers = given or _of_start_pages(looks, choices, added)
     return {
         site: Found(wrapper, {link: _of_details(wrapper, link, choices, looks[site]) for link in links})
@@ -92,13 +90,13 @@ def repaired_wrappers(
     settings: Settings,
 ) -> dict[str, Found]:
     """By site. One that still fits, or that cannot keep all its fields, stays as it is."""
-    sites = {site: spread(ones, _START_PAGES_READ) for site, ones in by_site(starts).items() if site in old}
-    return in_new_process(_repaired, settings, sites, old, links, options.changes, not options.wrapper)
+    known = [start for start in starts if start.site in old]
+    return in_new_process(_repaired, settings, known, old, links, options.changes, not options.wrapper)
 
 
 def _repaired(
     settings: Settings,
-    sites: Mapping[str, Sequence[Start]],
+    starts: Sequence[Start],
     old: Mapping[str, Found],
     links: Sequence[str],
     memory: str,
@@ -113,7 +111,6 @@ def _repaired(
     def reader(site: str, pages: Collection[Page], tells: bool = False) -> Wrapper:
         return repaired(old[site].wrapper, pages, tells) if with_lists else old[site].wrapper
 
-    settings.set("ROBOTSTXT_OBEY", True, priority=SETTINGS_PRIORITIES["command"])  # As the crawl does.
     return {
         site: Found(
             reader(site, look.pages.values(), tells=True),
@@ -122,8 +119,14 @@ def _repaired(
                 for link, one in old[site].details.items()
             },
         )
-        for site, look in FirstLook(links, reader if links else None).at(sites, settings).items()
+        for site, look in _looks_at(starts, FirstLook(links, reader if links else None), settings).items()
     }
+
+
+def _looks_at(starts: Sequence[Start], first: FirstLook, settings: Settings) -> dict[str, SiteSeen]:
+    settings.set("ROBOTSTXT_OBEY", True, priority=SETTINGS_PRIORITIES["command"])  # As the crawl does.
+    sites = {site: spread(ones, _START_PAGES_READ) for site, ones in by_site(starts).items()}
+    return first.at(sites, settings)
 
 
 def _with_all_fields(wrapper: Wrapper, pages: Collection[Page], memory: str) -> tuple[Wrapper, str]:

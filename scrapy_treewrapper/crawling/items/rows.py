@@ -149,7 +149,9 @@ class ItemMaker:
 
 
 def paired(items: Sequence[Any], rows: Sequence[Row]) -> list[Row]:
-    """A row for each item: the one that has the same text in a field, or else the next that is left."""
+    """A row for each item: the only one, the one with the same text in a field, or the next that is left."""
+    if len(rows) == 1:
+        return [rows[0] for _ in items]
     by_field = (_by_text(items, rows, name) for name in rows[0]["record"])
     places = max(by_field, key=len, default={})
     places = places if 2 * len(places) >= len(items) else {}  # A few may agree by chance.

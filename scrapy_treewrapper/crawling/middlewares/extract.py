@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import cycle
 from typing import Any
 from urllib.parse import urljoin
 from weakref import WeakKeyDictionary
@@ -392,7 +391,7 @@ class ExtractMiddleware(Component):
             name = rows[0]["wrapper"]
             items = [item for item in visit.held if self._maker.takes(item, name)]
             if items and len(rows) in (1, len(items)):
-                for item, row in zip(items, paired(items, rows) if rows[1:] else cycle(rows), strict=False):
+                for item, row in zip(items, paired(items, rows), strict=True):
                     merged[id(item)].append(row)
                     self._maker.merge(row, item, response)
                 continue

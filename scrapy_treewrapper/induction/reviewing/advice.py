@@ -41,14 +41,14 @@ def misfits(fit: Score) -> Iterator[str]:
 
 
 def list_like_pages(task: Task) -> Iterator[str]:
-    if origin := lone_entry_in(task):
+    if origin := _lone_entry_in(task):
         yield (
             f"{origin} is the only record of its page, so the wrapper takes one record from each page. This "
             "page looks like a list, though. To get all of it, label a second record."
         )
 
 
-def lone_entry_in(task: Task) -> str | None:
+def _lone_entry_in(task: Task) -> str | None:
     """The origin of a record that is the only labelled one of its page, and has its likes beside it."""
     if not is_one_per_page(task.lessons) or all(one.complete or not one.records for one in task.lessons):
         return None
