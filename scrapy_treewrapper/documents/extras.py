@@ -9,7 +9,8 @@ from functools import lru_cache
 from .amounts import is_footnote
 from .names import words_of
 from .parser import Element
-from .text import text_of
+from .text import HIGHLIGHTS, collapse, seen_text, text_of
+from .visibility import is_hidden
 
 _FORMER = frozenset(
     "through strike strikethrough struck crossed was old former compare msrp rrp uvp statt".split()
@@ -20,6 +21,7 @@ _ABOUT_OTHERS = frozenset(("has", "with", "no", "not"))
 _ONE_AMOUNT = re.compile(r"\D{0,25}\d[\d\s.,'’]{0,15}\D{0,12}").fullmatch
 #: In a longer text, such parts are not told from the rest.
 LONGEST_BARE = 150
+_INLINE = HIGHLIGHTS | {"a", "span"}
 _LEVELS = 3
 _MOST_PARTS = 30
 _FORMER_PRICE, _BADGE = "former price", "badge"
@@ -50,6 +52,16 @@ def extras_in(element: Element) -> tuple[list[Element], list[Element]]:
         elif kind is _BADGE or (part.tag == "sup" and is_footnote(part)):
             marks.append(part)
     return former, marks
+
+
+def plain_text(element: Element) -> str | None:
+    """Its `seen_text`, or None if it has extras. Most hold only a link or some marked words."""
+    text = element.text or ""
+    for part in element:
+        if len(part) or part.tag not in _INLINE or is_hidden(part) or _kind_of(part.get(b"class", "")):
+            return None if any(extras_in(element)) else seen_text(element)
+        text += f"{part.text or ''}{part.tail or ''}"
+    return collapse(text)
 
 
 def without(element: Element, parts: list[Element]) -> Element:

@@ -36,8 +36,8 @@ def _look_of(element: Element, value: object) -> _Look:
     parts = islice(element.iterdescendants("*"), _MOST_PARTS) if len(element) else ()
     is_text = text and not is_link(value)
     return _Look(
-        (element.tag, element.get("class", "")),
-        None if parent is None else (parent.tag, parent.get("class", "")),
+        (element.tag, element.get(b"class", "")),
+        None if parent is None else (parent.tag, parent.get(b"class", "")),
         frozenset([part.tag for part in parts if part.text and not part.text.isspace()]),
         ("x" if text[0].isalnum() else text[0]) + outline_of(text[-1]).lower() if is_text else "",
         min(len(NUMBER.findall(text)), 4) if is_text and len(text) <= _SHORT else None,

@@ -6,6 +6,7 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..documents.effort import collector_paused
@@ -34,11 +35,15 @@ class Match:
     record: Record
     #: The sibling elements that make up the record; empty when it is the page's single record.
     elements: Sequence[Element] = ()
-    #: For each field, the element that each of its values was read from.
-    sources: dict[str, list[Element]] = field(default_factory=dict)
     #: For each field of records, their matches.
     inner: dict[str, list[Match]] = field(default_factory=dict)
     finding: Finding | None = None
+
+    @cached_property
+    def sources(self) -> dict[str, list[Element]]:
+        """For each field, the element that each of its values was read from."""
+        values = self.finding.values if self.finding else {}
+        return {name: [element for element, _ in found] for name, found in values.items()}
 
 
 def elements_in(matches: Sequence[Match]) -> list[Element]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..values.dates import Date
 from ..values.numbers import Number
-from .paths import CHILD, INSIDE, WORD_TESTS, Path, Step, is_counted, tests_in
+from .paths import CHILD, INSIDE, WORD_TESTS, Path, Step, ending_of, is_counted, takes_one_child, tests_in
 from .reading import Read, Reading, reader
 from .selecting import Selection, compiled
 
@@ -132,6 +132,12 @@ class Field:
         if reading.source[0] != "@" and (link.tests or link.axis != INSIDE):
             paths.append((*path[:-1], link._replace(tag="span")))
         return tuple(Rule(one, reading) for one in paths)
+
+    @cached_property
+    def endings(self) -> list[tuple[int, Selection]]:
+        """Those of its rules that can match more than once, with their levels."""
+        paths = {(level, ending_of(rule.path, level)): None for rule in self.rules for level in (0, 1)}
+        return [(level, compiled(path)) for level, path in paths if path and not takes_one_child(path)]
 
     @cached_property
     def heaviest_spares(self) -> list[Rule]:

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from itertools import islice, pairwise
-from typing import cast
 
 from ..documents.page import Element
 from .extraction import Finding
 from .model import Group
+from .runs import Run
 
 _DEEPEST_SLIP = 6
 
 
 def part_nested(findings: list[Finding], group: Group) -> None:
     """Two matches are two records if some field has a value of its own in each."""
-    heads = [cast("Sequence[Element]", finding.scope)[0] for finding in findings]
+    heads = [finding.scope[0] for finding in findings if not isinstance(finding.scope, Run)]
     if not _any_nested(heads):
         return
     single = [

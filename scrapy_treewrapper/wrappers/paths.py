@@ -59,6 +59,24 @@ def is_counted(step: Step) -> bool:
     return step.axis == CHILD and first.kind in ("position", "every") and not first.negated
 
 
+def ending_of(path: Path, level: int) -> Path:
+    """What a path asks of its match and of `level` ancestors, as a path from the parent of those."""
+    start = max((n for n, step in enumerate(path) if step.axis not in (NEXT, LATER)), default=None)
+    if start is None or path[start].axis == OPEN:
+        return ()
+    own = path[start]._replace(axis=CHILD), *path[start + 1 :]
+    if not level:
+        return own
+    above = ending_of(path[:start], level - 1) if path[start].axis == CHILD else ()
+    return *(above or [Step(axis=CHILD)]), *own
+
+
+def takes_one_child(path: Path) -> bool:
+    """Whether it goes on from a single child of the element that it starts from."""
+    is_single = any(test.kind in ("position", "column") and not test.negated for test in path[0].tests)
+    return is_single and all(step.axis != LATER for step in path)
+
+
 def tests_in(path: Path) -> Iterator[Test]:
     """Every test of a path, also those inside `:has()` and `:inside()`."""
     for step in path:

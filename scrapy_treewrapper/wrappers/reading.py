@@ -138,13 +138,8 @@ def _bare_text(carefully: Read) -> Read:
     """Most values are plain texts with no extras."""
 
     def read(element: Element, page: Page) -> list[Value]:
-        if not len(element):
-            found = collapse(element.text)
-        elif any(extras.extras_in(element)):
-            return carefully(element, page)
-        else:
-            found = text.seen_text(element)
-        if found.endswith(text.ELLIPSES):
+        found = extras.plain_text(element) if len(element) else collapse(element.text)
+        if found is None or found.endswith(text.ELLIPSES):
             return carefully(element, page)
         may_be_a_price = len(found) < _LONGEST_PRICE and _DIGIT(found)
         return [] if not found or (may_be_a_price and extras.is_former_price(element)) else [found]

@@ -90,11 +90,8 @@ class TreeWrapper(Wrapper):
 
 
 def match_of(group: Group, finding: Finding) -> Match:
-    match = Match(record_of(group, finding), (), {}, {}, finding)
-    if group.layout.kind != PAGE:
-        match.elements = elements_of(finding.scope)
-    for name, found in finding.values.items():
-        match.sources[name] = [found[0][0]] if len(found) == 1 else [element for element, _ in found]
+    elements = () if group.layout.kind == PAGE else elements_of(finding.scope)
+    match = Match(record_of(group, finding), elements, {}, finding)
     if finding.inner:
         for field in group.fields:
             if field.group is not None:

@@ -103,3 +103,24 @@ def test_an_old_parser_is_named_where_it_left_entities(monkeypatch):
     monkeypatch.setattr(parser, "READS_HTML5", False)
     assert problems(Selector(listing("India", "&amp;check;"))) == [("old_parser", None, ())]
     assert problems(listing("India", "&check; India")) == []
+
+
+@pytest.mark.parametrize(
+    ("path", "markup"),
+    [
+        ("b", "<p><b>$4</b><b>{}</b></p>"),
+        ("b.price", "<p><b class=price>$4</b></p><p><b class=price>{}</b></p>"),
+        ("p.offer > b", "<p class=offer><b>$4</b></p><p class=offer><b>{}</b></p>"),
+        ("p > b:nth-of-type(1)", "<p><b>$4</b></p><p><b>{}</b></p>"),
+        ("dt:caption('Price') + dd", "<dl><dt>Price<dd>$4<dt>Price<dd>{}</dl>"),
+        ("dt:nth-of-type(1) ~ dd", "<dl><dt>Price<dd>$4</dd><dd>{}</dl>"),
+        ("th:caption('Price') + td", "<table><tr><th>Price<td>$4<tr><th>Price<td>{}</table>"),
+    ],
+)
+@pytest.mark.parametrize("layout", [("page",), ("element", "li")])
+def test_a_value_or_its_holder_that_comes_twice(path, markup, layout):
+    profile = {"pages": 8, "records": 8, "fields": {"price": SEEN | {"shapes": ["number"], "once": True}}}
+    wrapper = written({"price": path}, *layout, profile=profile)
+    twice, repeated = (wrapper.diagnose(f"<li>{markup.format(price)}</li>") for price in ("$9", "$4"))
+    assert [(problem.kind, problem.field) for problem in twice] == [("value_disputed", "price")]
+    assert repeated == []

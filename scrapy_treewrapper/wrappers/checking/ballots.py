@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable, Iterator, Sequence
-from itertools import islice
+from itertools import compress, islice
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -19,9 +19,10 @@ from ..grouping import Found
 from ..model import Field, Rule
 from ..paths import LATER, NEXT, OPEN
 from ..reading import Read
-from ..scopes import elements_of, matched, roots_of
+from ..scopes import Scope, elements_of, matched, roots_of
+from ..selecting import Selection
 from . import answers
-from .trust import look_of
+from .trust import looks_of
 
 PAGE, RECORD = "page", "record"
 #: The chance that an answer needs to fill a gap. The records of a list often lack a field, and pages seldom.
@@ -69,19 +70,23 @@ def _has_twin(element: Element, by_class: bool) -> bool:
     for _ in range(_NEAR):
         if sibling is None:
             break
-        if sibling.tag == tag and (not by_class or sibling.get("class") == element.get("class")):
+        if sibling.tag == tag and (not by_class or sibling.get(b"class") == element.get(b"class")):
             return True
         sibling = sibling.getnext()
     return False
 
 
-def _above(element: Element, levels: int) -> Element | None:
-    return next(islice(element.iterancestors(), levels - 1, None), None) if levels else element
-
-
 def _adds_words(found: Sequence[Found], to: Sequence[Found]) -> bool:
     longer, text = key_of(found), key_of(to)
     return bool(to) and isinstance(longer, str) and isinstance(text, str) and text in longer
+
+
+def may_fill(extraction: Extraction, field: Field, gaps: Sequence[Scope], setting: str) -> bool:
+    """Whether a stand-in finds something in one of the gaps. Mostly none does, and no poll is needed."""
+    for rule in field.stand_ins:
+        if (setting == PAGE or rule.weight >= _HEARD) and any(extraction.column(rule, gaps, 1)):
+            return True
+    return False
 
 
 class Poll:
@@ -105,15 +110,13 @@ class Poll:
         self._share_filled = self._seen.filled / self._among
         #: What the field's own rules find in each record.
         self._own: Column = [[] if field.name in one.guessed else one.values[field.name] for one in findings]
-        self._gaps = [number for number, found in enumerate(self._own) if not found]
-        self._filled = [number for number, found in enumerate(self._own) if found]
+        self._filled = list(compress(range(len(findings)), self._own))
+        self._gaps = [] if all(self._own) else [number for number, found in enumerate(self._own) if not found]
         self._columns: dict[tuple[int, ...], Column] = {}
+        self._seconds: dict[int, list[Found]] | None = None
 
     def fillings(self) -> dict[int, list[Found]]:
         """By the record's number, what the stand-ins find where the rules do not, if the vote is clear."""
-        heard = (rule for rule in self._field.stand_ins if self._setting == PAGE or rule.weight >= _HEARD)
-        if not any(any(self._column(rule, self._gaps)) for rule in heard):
-            return {}
         return {
             number: answer
             for number, ballot in self._vote(self._gaps, self._field.spares)
@@ -144,7 +147,7 @@ class Poll:
             is_confirmed = self._has_enough_support()
         else:
             is_confirmed = not self._lacking_figures(self._filled) and self._sample_agrees(heard)
-        return is_confirmed and not self._second_matches(self._filled)
+        return is_confirmed and not self._second_matches()
 
     def _has_enough_support(self) -> bool:
         """Whether the spare rules agree with a page's value: the weightiest if it is as usual, else all."""
@@ -166,8 +169,9 @@ class Poll:
         """Whether they agree with one value of each look. Where a rule strays, its value mostly looks odd."""
         if not rules:
             return True
-        own = self._own
-        sample = list({(len(own[n]), look_of(*own[n][0])): n for n in self._filled}.values())
+        own = [found for found in self._own if found]
+        looks = zip(map(len, own), looks_of([found[0] for found in own]), strict=True)
+        sample = list(dict(zip(looks, self._filled, strict=True)).values())
         # A row that has gained an element looks as usual.
         return not any(
             self._differing(rule, self._filled if self._counts_back(rule) else sample) for rule in rules
@@ -206,7 +210,7 @@ class Poll:
     def _vote(self, asked: Sequence[int], rules: Sequence[Rule]) -> Iterator[tuple[int, Ballot]]:
         columns = [self._column(rule, asked) for rule in rules]
         differing = [self._differing(rule, asked) for rule in rules]
-        seconds = self._second_matches(asked) if asked is self._filled else {}
+        seconds = self._second_matches() if asked is self._filled else {}
         suspects = set(asked if self._setting == PAGE else seconds)
         suspects.update(self._lacking_figures(asked), *differing)
         for place, number in enumerate(asked):
@@ -351,27 +355,32 @@ class Poll:
         boxes = self._boxes(finding)
         return bool(boxes) and {element.getprevious(), *element.iterancestors()}.isdisjoint(boxes)
 
-    def _second_matches(self, asked: Sequence[int]) -> dict[int, list[Found]]:
+    def _second_matches(self) -> dict[int, list[Found]]:
         """Another value that the rule finds right beside its first, where in training it never did."""
-        if not self._seen.once:
-            return {}
-        seconds, by_class = {}, any(step.tests for step in self._field.rules[0].path[-1:])
-        for number in asked:
-            ours, scope = self._own[number], self._findings[number].scope
-            element = ours[0][0]
-            for level in (0, 1):  # The value itself may come twice, or what holds it.
-                holder = _above(element, level)
-                if (
-                    holder is None
-                    or holder in elements_of(scope)
-                    or not _has_twin(holder, by_class or level > 0)
-                ):
-                    continue
+        if self._seconds is None:
+            self._seconds = {}
+            for level, ending in self._field.endings if self._seen.once else ():
+                self._seconds = self._seconds_by(level, ending) | self._seconds
+        return self._seconds
+
+    def _seconds_by(self, level: int, ending: Selection) -> dict[int, list[Found]]:
+        """At level 0 the value itself comes twice, and at 1 what holds it. The cheapest tests come first."""
+        seconds, page = {}, self._extraction.page
+        by_class = level > 0 or any(step.tests for step in self._field.rules[0].path[-1:])
+        for number in self._filled:
+            element = self._own[number][0][0]
+            holder = element.getparent() if level else element
+            if holder is None or holder.getnext() is None:
+                continue
+            scope, box = self._findings[number].scope, holder.getparent()
+            if holder in (members := elements_of(scope)) or element in members or box is None:
+                continue
+            if _has_twin(holder, by_class) and len(ending.all(box, page)) > 1:
                 found = (self._extraction.apply(rule, scope, 2) for rule in self._field.rules)
                 more = next(filter(None, found), [])[1:]
-                if more and _above(more[0][0], level + 1) is holder.getparent() and _differ(ours, more):
+                is_beside = more and box in islice(more[0][0].iterancestors(), level, level + 1)
+                if is_beside and _differ(self._own[number], more):
                     seconds[number] = more
-                    break
         return seconds
 
     def _reusing(self, spare: Rule) -> Read | None:

@@ -16,7 +16,7 @@ from ..extraction import Extraction, Finding, record_of, value_of
 from ..grouping import Found
 from ..model import Field, Group
 from ..scopes import Scope, elements_of
-from .ballots import PAGE, RECORD, Ballot, Poll, key_of
+from .ballots import PAGE, RECORD, Ballot, Poll, key_of, may_fill
 from .entries import Entry, RollCall
 from .trust import Trust, Trusts, looks_of_records, looks_of_values
 
@@ -44,7 +44,11 @@ class CrossCheck:
             if field.group is not None:
                 for finding in findings:
                     self.fill_gaps(field.group, finding.inner[name], f"{prefix}{name}.")
-            elif field.votes and [] in [finding.values[name] for finding in findings]:
+            elif (
+                field.votes
+                and (gaps := [finding.scope for finding in findings if not finding.values[name]])
+                and may_fill(self._extraction, field, gaps, _setting_of(group, prefix))
+            ):
                 for number, found in self._poll(group, field, findings, prefix).fillings().items():
                     finding = findings[number]
                     finding.values[name] = found
@@ -106,8 +110,11 @@ class CrossCheck:
                 yield dispute
 
     def _poll(self, group: Group, field: Field, findings: Sequence[Finding], prefix: str) -> Poll:
-        setting = PAGE if group.layout.kind == model.PAGE and not prefix else RECORD
-        return Poll(self._extraction, field, findings, self._profile, prefix, setting)
+        return Poll(self._extraction, field, findings, self._profile, prefix, _setting_of(group, prefix))
+
+
+def _setting_of(group: Group, prefix: str) -> str:
+    return PAGE if group.layout.kind == model.PAGE and not prefix else RECORD
 
 
 def _unless_trusted(trust: Trust, looks: set[Hashable], check: Iterator[Dispute]) -> Iterator[Dispute]:
@@ -161,7 +168,7 @@ def _about_value(
     theirs: list[Found] = [] if best is None else ballot.answers[best]
     if ours:
         kind = problems.VALUE_DISPUTED if theirs else problems.VALUE_UNUSUAL
-    elif group.layout.kind == model.PAGE and not prefix and (best is None or 2 * chances[best] < chances[-1]):
+    elif _setting_of(group, prefix) == PAGE and (best is None or 2 * chances[best] < chances[-1]):
         kind, theirs = problems.FIELD_MISSING, []
     else:
         kind = problems.VALUE_MISSED

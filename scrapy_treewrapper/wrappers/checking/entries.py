@@ -104,7 +104,7 @@ class RollCall:
         lacking = sum(not values.get(name) for name in steady)
         head = elements_of(finding.scope)[0]
         parts = _parts_of(head)
-        is_another_kind = (head.tag, head.get("class")) not in usual
+        is_another_kind = (head.tag, head.get(b"class")) not in usual
         return {
             "bias": 1,
             "lacks their parts": len(usual - parts) / max(len(usual), 1),
@@ -122,7 +122,7 @@ class RollCall:
 
 
 def _parts_of(element: Element) -> set[_Part]:
-    return {(one.tag, one.get("class")) for one in islice(element.iter("*"), _MAX_PARTS)}
+    return {(one.tag, one.get(b"class")) for one in islice(element.iter("*"), _MAX_PARTS)}
 
 
 def _usual_parts(heads: Sequence[Element]) -> set[_Part]:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import chain
 
-from ...documents.page import Element
 from ..extraction import Finding
+from ..grouping import Found
 from ..scopes import elements_of
 
 #: Trust starts after so many pages in a row without a doubt.
@@ -47,21 +48,19 @@ class Trusts(dict[str, Trust]):
         return self.setdefault(name, Trust())
 
 
-def look_of(element: Element, value: object) -> Hashable:
-    """The element's kind, the value's rough length, and the kind of its first character."""
-    text = str(value)
-    return (
-        element.tag,
-        element.get(b"class"),
-        len(text).bit_length() // 2,
-        text[:1].isalpha(),
-        text[:1].isdigit(),
-    )
+def looks_of(values: Iterable[Found]) -> list[Hashable]:
+    """For each: its element's kind, its rough length, and the kind of its first character."""
+    return [
+        (element.tag, element.get(b"class"), len(text).bit_length() // 2, first.isalpha(), first.isdigit())
+        for element, value in values
+        for text in [str(value)]
+        for first in [text[:1]]
+    ]
 
 
 def looks_of_values(findings: Sequence[Finding], name: str) -> set[Hashable]:
     column = [finding.values[name] for finding in findings]
-    looks = {look_of(element, value) for found in column for element, value in found}
+    looks = set(looks_of(chain.from_iterable(column)))
     if not all(column):
         looks.add("absent at times" if any(column) else "absent")
     if any(name in finding.guessed for finding in findings):
@@ -75,6 +74,6 @@ def looks_of_records(findings: Sequence[Finding]) -> set[Hashable]:
     parents = {parent for head in heads if (parent := head.getparent()) is not None}
     looks: set[Hashable] = {tuple(map(bool, finding.values.values())) for finding in findings}
     for parent in parents:
-        looks.add(parent.get("class"))
-        looks.update([(child in heads, child.tag, child.get("class")) for child in parent.iterchildren("*")])
+        looks.add(parent.get(b"class"))
+        looks.update([(child in heads, child.tag, child.get(b"class")) for child in parent.iterchildren("*")])
     return looks
