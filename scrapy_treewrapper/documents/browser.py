@@ -5,20 +5,23 @@ from __future__ import annotations
 import re
 from typing import Any, cast
 
-import lxml.html
 from lxml import etree
 
-from .parser import READS_HTML5, Element, check_depth, errors_of_parser, is_too_deep, parse_html
+from .parser import NOT_IN_XML, READS_HTML5, Element, check_depth, errors_of_parser, is_too_deep, parse_html
 
 #: libxml2 ignores the end of these while a `div` is open in them, and puts their next siblings inside.
 _IGNORED_END = re.compile(r"mismatch: (li|ul|ol|dd|dt|dl|article|section) and (div|li|dd)").search
 #: For each of those, the tags of which the nearest above it tells whether it stands in one of its own.
 _HOLDERS = {"li": ("li", "ul", "ol"), "dd": ("dd", "dl"), "article": ("article",), "section": ("section",)}
-#: React sends them after the page's shell, which is the body or the application's element in it.
-_HAS_LATE_BLOCK = etree.XPath("boolean(body/*/@hidden | body/*/*/@hidden)", regexp=False)
+_DEFINITIONS = ("dd", "dt")
+_NEW_BLOCKS = "article aside details dialog figure footer header hgroup main nav search section".split()
+#: For each tag, the parents that it closes in HTML5, and not in libxml2. Their end tags are optional.
+_CLOSES = {"dd": _DEFINITIONS, "dt": _DEFINITIONS, "optgroup": ("optgroup",)} | dict.fromkeys(
+    _NEW_BLOCKS, ("p",)
+)
 _SWAP = re.compile(r"""\$R([CS])\("([^"]{1,80})", ?"([^"]{1,80})"|\$RR\("([^"]{1,80})", ?"([^"]{1,80})""")
-#: Keeps the text that follows the element.
-_drop = cast(Any, lxml.html.HtmlMixin).drop_tree
+#: No parsed tag has a capital.
+_DROPPED = "Dropped"
 
 
 def as_in_a_browser(root: Element, text: str, url: str) -> Element:
@@ -29,14 +32,36 @@ def as_in_a_browser(root: Element, text: str, url: str) -> Element:
     elif (said is None or _IGNORED_END(said)) and (swallowed := _count_swallowed(root)):
         # A browser nests some of them too. Then the tree stays the one that other pages of the site have.
         own = other if _count_swallowed(other := _by_html5(text)) < swallowed else root
-    if (
-        _HAS_LATE_BLOCK(own)
-        and any(":" in one.get("id", "") for one in own.iter("template"))
-        and _SWAP.search(text)
-    ):
+    suspects = list(own.iter("template", *_CLOSES))
+    is_streamed = any(
+        one.tag == "template" and ":" in one.get("id", "") for one in suspects
+    ) and _SWAP.search(text)
+    if is_streamed or any(map(_is_misplaced, suspects)):
         own = parse_html(text) if own is root else own
-        _put_streamed_blocks_in_place(own, text)
+        _close_parents(own)
+        if is_streamed:
+            _put_streamed_blocks_in_place(own, text)
     return own
+
+
+def _is_misplaced(element: Any) -> bool:
+    return element.getparent().tag in _CLOSES.get(element.tag, ())
+
+
+def _close_parents(root: Element) -> None:
+    """Each misplaced element leaves its parent, with all that follows it there."""
+    for element in list(root.iter(*_CLOSES)):
+        while _is_misplaced(element):
+            parent, moved = cast(Element, element.getparent()), [element, *element.itersiblings()]
+            _add_text(moved[-1], parent.tail)
+            parent.tail = None
+            for one in reversed(moved):
+                parent.addnext(one)
+
+
+def _add_text(after: Element, text: str | None) -> None:
+    if text:
+        after.tail = NOT_IN_XML.sub(" ", (after.tail or "") + text)
 
 
 def _count_swallowed(root: Element) -> int:
@@ -69,14 +94,14 @@ def _put_streamed_blocks_in_place(root: Element, text: str) -> None:
             continue
         if kind != "S":
             _remove_fallback(marker, parent)
-        start, rest = parent.index(marker), marker.tail or ""
-        marker.tail = block.text
+        start, rest, marker.tail = parent.index(marker), marker.tail, None
+        _add_text(marker, block.text)
         parent[start + 1 : start + 1] = moved = list(block)
-        last = moved[-1] if moved else marker
-        last.tail = (last.tail or "") + rest
-        _drop(marker)
+        _add_text(moved[-1] if moved else marker, rest)
+        marker.tag = _DROPPED
         if block.getparent() is holder:
-            _drop(block)
+            block.tag = _DROPPED
+    etree.strip_elements(root, _DROPPED, with_tail=False)
 
 
 def _remove_fallback(marker: Element, parent: Element) -> None:

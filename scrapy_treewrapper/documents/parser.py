@@ -19,6 +19,8 @@ MAX_DEPTH = 2048
 #: libxml2 has had an HTML5 tokenizer since 2.14. Older ones, as in lxml for Windows, know only HTML 4's
 #: entities.
 READS_HTML5 = etree.LIBXML_VERSION >= (2, 14)
+#: Pages can hold these. XML cannot, not even as references, so lxml takes them in no text and no XPath.
+NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 _MOST_ERRORS_LOGGED = 100
 _ENTITY = re.compile(r"<(script|style)\b.*?(?:</\1|\Z)|&([a-z][a-z0-9]{1,31};)", re.DOTALL | re.IGNORECASE)

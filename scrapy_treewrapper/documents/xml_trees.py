@@ -7,7 +7,7 @@ from html import escape, unescape
 
 from lxml import etree
 
-from .parser import Element
+from .parser import NOT_IN_XML, Element
 
 _START = re.compile(
     r"[\s\ufeff]*(<\?xml\b)?(?:[^<>]*>)??(?:\s*(?:<[?!](?:[^<>\[]|\[[^\]]*\])*>))*\s*<([\w:.-]+)"
@@ -17,7 +17,6 @@ _HTML = frozenset("html head body div span p a ul ol li table tr td h1 h2 h3 art
 _AMPERSAND = re.compile(
     r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)(\w+;)?", re.DOTALL
 )
-_CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _PROLOGUE = 4096
 
 
@@ -40,7 +39,7 @@ def tree_of_xml(text: str) -> tuple[Element, str]:
     )
     try:
         root = etree.fromstring(
-            _CONTROLS.sub(" ", text).lstrip("\ufeff \t\r\n").encode(errors="replace"), parser
+            NOT_IN_XML.sub(" ", text).lstrip("\ufeff \t\r\n").encode(errors="replace"), parser
         )
     except etree.XMLSyntaxError as error:
         return etree.Element("xml"), str(error)

@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from typing import NoReturn
 
+from ..documents.parser import NOT_IN_XML
 from .paths import (
     CHILD,
     COMMENT,
@@ -36,11 +37,10 @@ _TEXT_TESTS = (*WORD_TESTS, "form")
 _STEP_TESTS = ("has", "inside")
 _NAME = re.compile(r"(?:[\w-]|\\.)+", re.DOTALL)
 _STRING = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""", re.DOTALL)
-_NOT_IN_XPATH = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def can_be_tested(text: str) -> bool:
-    return len(text) <= 200 and not _NOT_IN_XPATH.search(text)
+    return len(text) <= 200 and not NOT_IN_XML.search(text)
 
 
 def write_path(path: Path) -> str:
@@ -116,7 +116,7 @@ class _Reader:
         self.at = 0
 
     def path(self) -> Path:
-        if _NOT_IN_XPATH.search(self.text):
+        if NOT_IN_XML.search(self.text):
             raise ValueError("it holds a control character")
         steps: list[Step] = []
         while not steps or self.at < len(self.text):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from copy import deepcopy
 from functools import cached_property
@@ -11,6 +10,7 @@ from itertools import takewhile
 from lxml import etree
 
 from ..documents.page import Element, Page
+from ..documents.parser import NOT_IN_XML
 from .paths import CHILD, INSIDE, LATER, NEXT, OPEN, SELF, Path, Step, tests_in
 from .selecting import compiled
 
@@ -30,7 +30,6 @@ _BLIND = (
 )
 #: From this many runs on, one search of their parent costs less than one in each member.
 _MANY = 4
-_CONTROLS = re.compile("[\x00-\x1f\ufffe\uffff]")
 
 
 class Siblings:
@@ -65,8 +64,8 @@ class Run:
         copies = self.siblings.copies[self.siblings.spans[self.number]]
         record = copies[0].makeelement("record") if copies else etree.Element("record")
         record.extend(copies)
-        if self.text:  # Pages can hold control characters, which lxml refuses to set.
-            record.text = _CONTROLS.sub(" ", self.text)
+        if self.text:
+            record.text = NOT_IN_XML.sub(" ", self.text)
         return record
 
     def original(self, copied: Element) -> Element:

@@ -157,6 +157,17 @@ def test_an_unclosed_div_does_not_give_a_record_the_next_ones_value(tag):
     assert facts(wrapper, '<div class="note">Gone', priced(5), priced(6), markup=markup) == [None, 5, 6]
 
 
+def test_definitions_without_end_tags_are_values_of_their_own():
+    def book(title, *authors):
+        return (
+            f"<h1>{title}</h1><dl><dt>Author{''.join(f'<dd>{one}' for one in authors)}<dt>Year<dd>1999</dl>"
+        )
+
+    wrapper = tw.learn([tw.Example(book("Tea", "Ann Lee"), [{"title": "Tea", "authors": ["Ann Lee"]}])])
+    authors = ["Bo Li", "Cy Ng", "Di Ho"]
+    assert wrapper.extract(book("Rice", *authors)) == [{"title": "Rice", "authors": authors}]
+
+
 def test_tags_that_a_browser_closes_are_no_nesting():
     wrapper = learned([4, 20], "$4", "$20")
     later = "<ul>" + '<li><h3>Pan</h3><p class="fact">$3</p><div></li>' * 1500 + "</ul>"

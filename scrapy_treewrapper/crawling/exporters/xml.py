@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
@@ -12,11 +11,9 @@ from xml.sax.xmlreader import AttributesImpl
 
 from scrapy.exporters import XmlItemExporter
 
+from ...documents.parser import NOT_IN_XML
 from .base import Exporter
 from .values import plain
-
-# XML 1.0 has no way to write these, not even as references.
-_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class XmlExporter(Exporter, XmlItemExporter):
@@ -70,7 +67,7 @@ class _Writer(XMLGenerator):
 
 
 def _writable(text: str) -> str:
-    return _FORBIDDEN.sub("\ufffd", text)
+    return NOT_IN_XML.sub("\ufffd", text)
 
 
 def _none_as_empty(value: Any) -> Any:

@@ -1,0 +1,56 @@
+"""Trees are those of an HTML5 parser, where end tags are left out as the standard allows."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from lxml import etree
+from scrapy.http import HtmlResponse
+from selectolax.lexbor import LexborHTMLParser
+
+from scrapy_treewrapper.documents.inputs import as_page
+from scrapy_treewrapper.documents.text import text_of
+
+
+def body_of(page):
+    return etree.tostring(as_page(page).root.find("body"), method="html", encoding="unicode")
+
+
+def some(*parts):
+    return st.lists(st.one_of(*parts), max_size=5).map("".join)
+
+
+def opened(tags, content):
+    """With or without its end tag."""
+    shapes = st.sampled_from(["<{0}>{1}", "<{0}>{1}</{0}>"])
+    return st.builds(str.format, shapes, st.sampled_from(tags), content)
+
+
+WORDS = some(st.sampled_from(["tea ", "pot", "<b>lid</b>"]))
+BLOCKS = st.builds("<{0}>{1}</{0}>".format, st.sampled_from(["section", "figure", "nav", "footer"]), WORDS)
+FLOW = some(WORDS, BLOCKS, opened(["p"], WORDS))
+LISTS = some(opened(["dt"], WORDS), opened(["dd"], FLOW)).map("<dl>{}</dl>".format)
+
+
+@given(some(FLOW, LISTS))
+def test_optional_end_tags(markup):
+    page = f"<body><div>{markup}</div></body>"
+    assert body_of(page) == LexborHTMLParser(page).body.html
+
+
+def test_a_spiders_own_tree_is_left_alone():
+    response = HtmlResponse("https://shop.example/", body=b"<html><dl><dd>a<dd>b</dl>")
+    before = response.selector.get()
+    assert body_of(response) == "<body><dl><dd>a</dd><dd>b</dd></dl></body>"
+    assert response.selector.get() == before
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<p>a<nav>b</nav>\x0b</p>c\x0c",
+        'a\x0b<template id="B:0"></template>\x0c<!--/$--> c\x0b<div hidden id="S:0">b\x0c</div>\x0b'
+        '<script>$RC("B:0","S:0")</script>',
+    ],
+)
+def test_moved_text_may_hold_control_characters(markup):
+    assert text_of(as_page(f"<body>{markup}").root) == "a b c"
