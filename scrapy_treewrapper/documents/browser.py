@@ -19,6 +19,7 @@ _NEW_BLOCKS = "article aside details dialog figure footer header hgroup main nav
 _CLOSES = {"dd": _DEFINITIONS, "dt": _DEFINITIONS, "optgroup": ("optgroup",)} | dict.fromkeys(
     _NEW_BLOCKS, ("p",)
 )
+_CLOSED = frozenset().union(*_CLOSES.values())
 _SWAP = re.compile(r"""\$R([CS])\("([^"]{1,80})", ?"([^"]{1,80})"|\$RR\("([^"]{1,80})", ?"([^"]{1,80})""")
 #: No parsed tag has a capital.
 _DROPPED = "Dropped"
@@ -32,16 +33,19 @@ def as_in_a_browser(root: Element, text: str, url: str) -> Element:
     elif (said is None or _IGNORED_END(said)) and (swallowed := _count_swallowed(root)):
         # A browser nests some of them too. Then the tree stays the one that other pages of the site have.
         own = other if _count_swallowed(other := _by_html5(text)) < swallowed else root
-    suspects = list(own.iter("template", *_CLOSES))
-    is_streamed = any(
-        one.tag == "template" and ":" in one.get("id", "") for one in suspects
-    ) and _SWAP.search(text)
-    if is_streamed or any(map(_is_misplaced, suspects)):
+    is_streamed = any(":" in one.get("id", "") for one in own.iter("template")) and _SWAP.search(text)
+    if is_streamed or _has_misplaced(own):
         own = parse_html(text) if own is root else own
         _close_parents(own)
         if is_streamed:
             _put_streamed_blocks_in_place(own, text)
     return own
+
+
+def _has_misplaced(root: Element) -> bool:
+    """Every page pays for this, and their parents are fewer than the elements."""
+    parents: set[Any] = set(map(Element.getparent, root.iter(*_CLOSES)))
+    return any(_is_misplaced(one) for parent in parents if parent.tag in _CLOSED for one in parent)
 
 
 def _is_misplaced(element: Any) -> bool:

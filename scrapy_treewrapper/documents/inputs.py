@@ -177,6 +177,9 @@ def _from_response(response: Any, url: str) -> Page:
         except ValueError:  # A malformed <base>, with the last w3lib that Python 3.10 can have.
             return html_page(text, url, exchange)
         if selector.type == "html" and isinstance(selector.root, Element):
-            root = as_in_a_browser(with_elements(selector.root, HTML_CLASSES), text, url)
+            try:
+                root = as_in_a_browser(with_elements(selector.root, PLAIN_CLASSES), text, url)
+            finally:
+                with_elements(selector.root, HTML_CLASSES)
             return Page(root, url, lambda: text, exchange)
     return html_page(text, url, exchange)
