@@ -17,7 +17,10 @@ _CENTS = re.compile(
 )
 _STARTS_AS_CENTS = re.compile(r"\s*[.,]?\d\d(?![\d.,]\d|\d)").match
 _MONEY = re.compile(r"[$£¥₹€]|\b(?:kr|zł|Kč|lei|[A-Z]{3})\b").search
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_SHIFTED = {
+    "sup": str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"),
+    "sub": str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"),
+}
 
 
 def number_text(element: Element) -> str:
@@ -26,9 +29,9 @@ def number_text(element: Element) -> str:
     if not len(element):
         return text
     digits = [
-        one for one in element.iterdescendants("*") if one.tag == "sup" or _STARTS_AS_CENTS(one.text or "")
+        one for one in element.iterdescendants("*") if one.tag in _SHIFTED or _STARTS_AS_CENTS(one.text or "")
     ]
-    raised = [one for one in digits if one.tag == "sup"]
+    raised = [one for one in digits if one.tag in _SHIFTED]
     if not raised and not any(
         re.search(rf"\d{re.escape((one.text or '').strip()[:2])}(?![\d.,])", text) for one in digits
     ):
@@ -39,10 +42,9 @@ def number_text(element: Element) -> str:
     pieces = [element.text or ""]
     for node, is_start in walk(element, without):
         piece = (node.text if is_start else node.tail) or ""
-        is_raised = is_start and node.tag == "sup" and piece.strip().isdecimal()
-        pieces.append(
-            (" " if node.tag in BLOCKS else "") + (piece.strip().translate(_RAISED) if is_raised else piece)
-        )
+        if is_start and node.tag in _SHIFTED and piece.strip().isdecimal():
+            piece = piece.strip().translate(_SHIFTED[node.tag])
+        pieces.append((" " if node.tag in BLOCKS else "") + piece)
     return collapse("".join(pieces))
 
 

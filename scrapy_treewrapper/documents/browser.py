@@ -20,6 +20,9 @@ _CLOSES = {"dd": _DEFINITIONS, "dt": _DEFINITIONS, "optgroup": ("optgroup",)} | 
     _NEW_BLOCKS, ("p",)
 )
 _CLOSED = frozenset().union(*_CLOSES.values())
+_STRAY_END = re.compile("end tag : [bt]r").search
+_END_OF_BREAK = re.compile("</br>", re.IGNORECASE)
+_CELL_AFTER_A_ROW = re.compile(r"(</tr>\s*)(?=<t[dh][\s>])", re.IGNORECASE)
 _SWAP = re.compile(r"""\$R([CS])\("([^"]{1,80})", ?"([^"]{1,80})"|\$RR\("([^"]{1,80})", ?"([^"]{1,80})""")
 #: No parsed tag has a capital.
 _DROPPED = "Dropped"
@@ -28,6 +31,8 @@ _DROPPED = "Dropped"
 def as_in_a_browser(root: Element, text: str, url: str) -> Element:
     """`root` is libxml2's tree of `text`. It is never changed, and mostly is the answer."""
     own, said = root, errors_of_parser(root)
+    if said and _STRAY_END(said) and (mended := _with_start_tags(text)) != text:
+        own = root = parse_html(text := mended)
     if (said is None or "depth" in said or not READS_HTML5) and is_too_deep(root):
         check_depth(own := _by_html5(text), url)
     elif (said is None or _IGNORED_END(said)) and (swallowed := _count_swallowed(root)):
@@ -40,6 +45,11 @@ def as_in_a_browser(root: Element, text: str, url: str) -> Element:
         if is_streamed:
             _put_streamed_blocks_in_place(own, text)
     return own
+
+
+def _with_start_tags(text: str) -> str:
+    """To a browser `</br>` is a line break, and a cell after a row's end starts another."""
+    return _CELL_AFTER_A_ROW.sub(r"\1<tr>", _END_OF_BREAK.sub("<br>", text))
 
 
 def _has_misplaced(root: Element) -> bool:

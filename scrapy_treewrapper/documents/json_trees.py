@@ -105,7 +105,7 @@ def tree_in(element: Element, attribute: str = "") -> Element | None:
         if is_script and (state := _app_state(element, text)) is not None:
             return _tree(state)
         if "ld+json" in declared:
-            return _tree(_without_entities(_linked_objects(_declared(text, start)), text))
+            return _tree(_decoded(_linked_objects(_declared(text, start)), text))
         if "json" in declared:
             values = _declared(text, start)
             return _tree(values[0] if len(values) == 1 else values, text)
@@ -136,15 +136,19 @@ def _app_state(script: Element, text: str) -> Any:
         raise BrokenJson(f"is broken ({error})") from None
 
 
-def _without_entities(value: Any, source: str) -> Any:
+def without_entities(text: str) -> str:
+    return _ENTITY.sub(lambda found: unescape(unescape(found[0])), text) if "&" in text else text
+
+
+def _decoded(value: Any, source: str) -> Any:
     """Templates escape JSON-LD as if it were HTML."""
     if isinstance(value, str):
-        return _ENTITY.sub(lambda found: unescape(unescape(found[0])), value) if "&" in value else value
+        return without_entities(value)
     if not isinstance(value, dict | list) or not ("&" in source or "\\u0026" in source):
         return value
     if isinstance(value, list):
-        return [_without_entities(one, "&") for one in value]
-    return {key: _without_entities(one, "&") for key, one in value.items()}
+        return [_decoded(one, "&") for one in value]
+    return {key: _decoded(one, "&") for key, one in value.items()}
 
 
 def _unwrapped(text: str) -> str:

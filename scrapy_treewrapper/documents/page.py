@@ -246,6 +246,12 @@ class XmlPage(_DataPage):
         return self._root
 
     @cached_property
+    def base_url(self) -> str:
+        with suppress(ValueError):
+            return urljoin(self.url, self.root.get("base", ""))
+        return self.url
+
+    @cached_property
     def locale(self) -> str:
         return _locale(
             self.root.get("lang")

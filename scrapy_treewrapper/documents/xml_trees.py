@@ -7,6 +7,7 @@ from html import escape, unescape
 
 from lxml import etree
 
+from .json_trees import without_entities
 from .parser import NOT_IN_XML, Element
 
 _START = re.compile(
@@ -17,6 +18,8 @@ _HTML = frozenset("html head body div span p a ul ol li table tr td h1 h2 h3 art
 _AMPERSAND = re.compile(
     r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)(\w+;)?", re.DOTALL
 )
+#: HTML takes these numbers for the characters of Windows-1252.
+_AS_IN_HTML = {code: unescape(f"&#{code};") for code in range(128, 160)}
 _PROLOGUE = 4096
 
 
@@ -45,6 +48,7 @@ def tree_of_xml(text: str) -> tuple[Element, str]:
         return etree.Element("xml"), str(error)
     if root is None:
         return etree.Element("xml"), "it has no element"
+    is_feed = etree.QName(root).localname.lower() in ("rss", "feed", "rdf")
     for element in root.iter(etree.Element):
         names = {uri: prefix for prefix, uri in element.nsmap.items()} if element.attrib else {}
         attributes = [
@@ -53,6 +57,8 @@ def tree_of_xml(text: str) -> tuple[Element, str]:
         ]
         element.attrib.clear()
         element.attrib.update(attributes)
+        if is_feed and (text := element.text or "") and "<" not in text:  # Feeds write plain text as HTML.
+            element.text = NOT_IN_XML.sub(" ", without_entities(text.translate(_AS_IN_HTML)))
         element.tag = _plain(str(element.tag), element.prefix if element.prefix != root.prefix else None)
     etree.cleanup_namespaces(root)
     faults = (

@@ -14,8 +14,11 @@ from .base import Context, Occurrence, Value, changed_options
 _CONVENTIONAL = {
     **dict.fromkeys("true yes 1 ja oui sí sim да 是 はい ✓ ✔ ✅ instock limitedavailability".split(), True),
     **dict.fromkeys("false no 0 nein nee non não нет 否 いいえ ✗ ✘ ❌ outofstock soldout".split(), False),
-    "in stock": True,
-    **dict.fromkeys(("out of stock", "sold out", "discontinued"), False),
+    **dict.fromkeys(("in stock", "low stock", "only left in stock", "left in stock"), True),
+    **dict.fromkeys(
+        ("out of stock", "sold out", "discontinued", "not in stock", "no longer available"), False
+    ),
+    **dict.fromkeys(("unavailable", "currently unavailable", "temporarily unavailable"), False),
 }
 #: A field can be "sold_out" as well as "in_stock", so a label of either value may mean these.
 _OF_STOCK = ("in stock", "instock", "out of stock", "outofstock", "sold out", "soldout", "discontinued")

@@ -6,7 +6,7 @@ import re
 from datetime import time, timedelta, timezone, tzinfo
 from functools import lru_cache
 from typing import NamedTuple
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, available_timezones
 
 from .locales import WIDELY_USED, day_periods_in, language_of, word_key
 
@@ -23,20 +23,24 @@ _ZONES = {
     "MEZ": 1,
     "MESZ": 2,
     "MSK": 3,
+    "WIB": 7,
+    "WITA": 8,
     "CST": -6,
     "CDT": -5,
     "AST": -4,
 }
 _BY_PLACE = {("CST", "zh"): 8, ("IST", "IN"): 5.5, ("IST", "hi"): 5.5, ("IST", "IE"): 1, ("IST", "he"): 2}
 _AMERICAN = {"ET": "New_York", "CT": "Chicago", "MT": "Denver", "PT": "Los_Angeles"}
-_UNTIL = r" ?(?:[-–—]|to) ?(?P<last>[01]?\d)(?:[:.][0-5]\d)?"
+_AMERICAN |= {"Eastern": "New_York", "Mountain": "Denver", "Pacific": "Los_Angeles"}
+_PLACE = r"(?:Africa|America|Asia|Australia|Europe|Pacific)/[A-Za-z_/]{3,30}"
+_UNTIL = r" ?(?:[-–—&/]|to|and|or) ?(?P<last>[01]?\d)(?:[:.][0-5]\d)?"
 _CLOCK = (
     r"(?P<half>午前|午後|上午|下午|晚上|오전|오후)? ?(?<![\d:])(?P<hour>[0-2]?\d)"
     r"(?:(?:[:h]|[時时点시] ?|\.(?=\d\d ?(?:[ap]\.?m\b|Uhr|uur))|(?<=kl\. \d\d)\.|(?<=klo \d\d)\.)"
     r"(?P<minute>[0-5]\d)[分분]?(?::(?P<second>[0-5]\d)(?:[.,](?P<fraction>\d{1,9}))?)?(?!\d)"
-    r"|(?=(?: ?[-–] ?\d\d?(?::\d\d)?)? ?(?:[ap]\.?m\b|Uhr)))"
-    rf"(?:(?:{_UNTIL})? ?(?P<meridiem>[ap])\.? ?m\b(?! \d\d?\.)\.?| Uhr)?"
-    r"(?: ?\(?(?P<zone>(?-i:Z|UTC|MES?Z|MSK|[A-Z]{1,4}T))\b\)?)?"
+    r"|(?=(?: ?[-–] ?\d\d?(?::\d\d)?)? ?(?:[ap]\.?m\b|Uhr))|(?<=à \d\d)(?=h\b)|(?<=à \d)(?=h\b))"
+    rf"(?:(?:{_UNTIL})? ?(?P<meridiem>[ap])(?:\.? ?m\b(?! \d\d?\.)\.?|(?<=\d[ap])\b)| Uhr|(?<=\d)h\b)?"
+    rf"(?: ?\(?(?P<zone>(?-i:{_PLACE}|{'|'.join([*_ZONES, *_AMERICAN])}|[A-Z]{{1,4}}T))\b\)?)?"
     # In "10:00-12:00" the second time is no offset.
     r"(?:(?: ?(?=\+|[-−]\d{4})| (?=[-−]\d\d:\d\d)|(?(second)|(?(zone)|(?(iso)|(?!)))))"
     r"(?P<sign>[-+−])(?P<hours>[01]?\d)(?::?(?P<minutes>[0-5]\d))?(?![\d:]))?"
@@ -108,6 +112,8 @@ def _zone_named(name: str, locale: str) -> tzinfo | None:
         return timezone(timedelta(hours=hours))
     if name in _AMERICAN:
         return ZoneInfo(f"America/{_AMERICAN[name]}")
+    if "/" in name:
+        return ZoneInfo(name) if name in available_timezones() else None
     import dateparser  # Slow to import.
 
     moment = None if name == "IST" else dateparser.parse(f"2020-01-01 12:00 {name}", languages=["en"])

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from .base import Context
 from .clocks import LETTER, clock_beside
 from .date_words import month_named
+from .locales import language_of
 
 
 class Written(NamedTuple):
@@ -36,7 +37,7 @@ class Written(NamedTuple):
 _ORDINAL = r"(?:st|nd|rd|th|er|º|°|-?го|-?е)?"
 _YEAR = r"(?P<year>(?![03-9])\d{4})(?![\d:])"
 _SHORT_YEAR = (
-    r"(?:[-/]|,? ['’]| (?=\d\d(?:$|[,;)]|\.(?!\d)| [^\w$€£]| \d\d?:| at | by )))(?P<short>\d\d)(?![\d:])"
+    r"(?:[-/]|,? ['’‘]| (?=\d\d(?:$|[,;)]|\.(?!\d)| [^\w$€£]| \d\d?:| at | by )))(?P<short>\d\d)(?![\d:])"
 )
 _TO = r"(?:[-–—~〜～]|\b(?:to|until|till|through|bis(?: zum)?|au|al|tot)\b)"
 _JOINS_A_RANGE = re.compile(rf" ?{_TO} ?(?:{LETTER}{{2,10}}[.,]{{0,2}} )?").fullmatch
@@ -47,7 +48,12 @@ _FIRST_DAY = re.compile(
     re.IGNORECASE,
 ).search
 _YEAR_BEFORE = re.compile(r"(?:(?<![\d$€£#])(?:19|20)\d\d[^\w$€£]{1,3}|[年년] ?)$").search
-_YEAR_AFTER = re.compile(r"[,.]? (?:\d\d(?![\d:%]|[.,]\d)|\D{0,12}(?<![$€£#])(?:19|20)\d\d(?!\d))").match
+_YEAR_AFTER = re.compile(
+    r"[,.]? \d\d(?![\d:%]|[.,]\d)|,? (?:19|20)\d{3,4}:"
+    r"|[,. /](?:\D{0,8}\d\d?\D){0,3}\D{0,12}(?<![\d$€£#])(?:19|20)\d\d(?!\d)"
+).match
+_SOLAR_OR_LUNAR = range(1300, 1500)
+_ARABIC = re.compile("[\u0600-\u06ff]").search
 _DIGITS = re.compile(r"\d+")
 _YEAR_FIRST = re.compile(r"((?![03-9])\d{4})(?:([-/.]) ?(\d\d?)\2 ?(\d\d?)(?!\d))").match
 _YEAR_LAST = re.compile(
@@ -66,7 +72,8 @@ _DAY_MONTH = re.compile(
 _MONTH_BEFORE = re.compile(rf"(?<!{LETTER})({LETTER}{{3,20}})\.?[ /-]?(?:the )?$").search
 _DAY_AFTER_MONTH = re.compile(
     rf"(?P<day>\d\d?){_ORDINAL}(?![\d:]|[.,]\d(?!\d{{3}}))"
-    rf"(?:(?: ?{_TO} ?(?P<until>\d\d?){_ORDINAL}(?=,| \d{{4}}))?(?:[,.]? ?|[-/]){_YEAR}|{_SHORT_YEAR})?",
+    rf"(?:(?: ?(?:{_TO}|&|and) ?(?P<until>\d\d?){_ORDINAL}(?=,| \d{{4}}))?"
+    rf"(?:[,.]? ?|[-/]){_YEAR}|{_SHORT_YEAR})?",
     re.IGNORECASE,
 ).match
 _YEAR_DAY_MONTH = re.compile(
@@ -97,6 +104,8 @@ def calendar_dates(text: str, context: Context) -> Iterator[Written]:
                 written = written._replace(days={"": (end[0] - ((month, day) > end[1:]), month, day)})
             elif _YEAR_BEFORE(text, 0, written.start) or (not end and _YEAR_AFTER(text, written.stop)):
                 written = written._replace(doubt="has a number beside it that may be its year")
+        elif year in _SOLAR_OR_LUNAR and (language_of(context.locale) in ("fa", "ar") or _ARABIC(text)):
+            written = written._replace(doubt="may be of the Persian or the Islamic calendar")
         yield written
 
 
@@ -206,7 +215,9 @@ def _year(digits: str, context: Context) -> int:
     year = int(digits)
     if len(digits) == 2:  # The latest year that is at most 20 years ahead.
         latest = (context.date or datetime.now(timezone.utc)).year + 20
-        return latest - (latest - year) % 100
+        return (
+            latest - (latest - year + (543 if language_of(context.locale) == "th" and year > 40 else 0)) % 100
+        )
     return year - 543 if 2400 < year < 2700 else year  # Thai pages count from the Buddhist era.
 
 

@@ -261,6 +261,8 @@ def _moments(written: Written, order: str, missing_year: str, context: Context) 
     elif "" in written.days:
         days = _existing(*written.days[""], missing_year, context)
     else:
+        if not order and "ymd" in written.days and context.locale and date_order_in(context.locale) == "ymd":
+            order = "ymd"
         for each in (order,) if order in written.days else ("dmy", "mdy"):
             days += [day for day in _existing(*written.days[each], missing_year, context) if day not in days]
     return days if written.clock is None else [datetime.combine(day, written.clock) for day in days]

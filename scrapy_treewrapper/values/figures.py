@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Container, Sequence
 from fractions import Fraction
 from typing import NamedTuple
-from unicodedata import numeric
+from unicodedata import normalize, numeric
 
 from .currencies import currency_after, currency_before
 from .locales import decimal_mark_in, language_of, scales_in, word_key
@@ -24,7 +24,7 @@ START = re.compile(rf"(?:(?<![\w.,])\.(?=\d))?{DIGITS}|{_VULGAR}")
 _WIDE_MARK = re.compile("(?<=[０-９])[，．](?=[０-９])|(?<=\\d)[٫٬](?=\\d)")
 _NARROW_MARKS = {"，": ",", "．": ".", "٫": ".", "٬": ","}
 _EXPONENT = re.compile(r"[eE]([-+−]?[0-9]{1,2})(?!\w)").match
-_EURO_CENTS = re.compile(r"€(\d\d)(?![\d€]|[.,]\d)").match
+_EURO_CENTS = re.compile(r"€(\d\d|[⁰¹²³⁴-⁹]{2})(?![\d€]|[.,]\d)").match
 _PART = re.compile(rf"[ -]?({_VULGAR})|[ -](\d\d?)[/⁄](\d\d?)(?![\d/]|[.,]\d)").match
 _DENOMINATOR = re.compile(r"[/⁄](\d\d?)(?![\d/]|[.,]\d)").match
 #: With any other, as in "4/5", the first number is a score.
@@ -44,6 +44,7 @@ _SCALES |= {
 }
 _SCALES |= {"lakh": 10**5, "lakhs": 10**5, "lac": 10**5, "crore": 10**7, "crores": 10**7, "tn": 10**12}
 _SCALES |= {"mio": 10**6, "mln": 10**6, "mrd": 10**9, "тыс": 10**3, "млн": 10**6, "млрд": 10**9}
+_SCALES |= {"cr": 10**7, "tsd": 10**3, "mds": 10**9, "mld": 10**9, "bln": 10**9}
 _CENT = Fraction(1, 100)
 
 
@@ -75,13 +76,20 @@ def figure_at(found: re.Match[str], mark: str, locale: str, ignores: Container[s
     if not digits[-1].isdecimal():
         return None if "fraction" in ignores else Figure(numeric(digits), start, stop)
     scale, end = _scale_at(text, start, stop, locale, "scale" in ignores)
-    if (value := value_of(digits, mark, is_scaled=scale > 1)) is None:
+    if scale > 1 and not mark:  # Here three decimals are as likely as thousands.
+        mark = decimal_mark_in(locale) if locale else "."
+    if (value := value_of(digits, mark)) is None:
         return None
     if scale != 1:
         total = exact(value) * scale
-        if text[end - 1] in _SCALES and text[end : end + 1].isdecimal():  # As in 1万2000.
-            lower = START.match(text[: stop + 20], end)
-            if lower and (rest := figure_at(lower, mark, locale)) and rest.value < scale:
+        if lower := START.match(text[: stop + 40], end + text.startswith(" ", end)):
+            rest = figure_at(lower, mark, locale)
+            # As in "1万2000" and "1 million 250 thousand".
+            if (
+                rest
+                and rest.value < scale
+                and (rest.scale > 1 or (rest.start == end and text[end - 1] in _SCALES))
+            ):
                 total, end = total + exact(rest.value), rest.stop
         return Figure(plain(total), start, end, scale)
     if stop == len(text):
@@ -94,7 +102,7 @@ def figure_at(found: re.Match[str], mark: str, locale: str, ignores: Container[s
         exponent = int(power[1].replace("−", "-"))
         return Figure(plain(exact(value_of(digits, ".") or 0) * Fraction(10) ** exponent), start, power.end())
     if isinstance(value, int) and (cents := _EURO_CENTS(text, stop)):
-        return Figure(float(f"{value}.{cents[1]}"), start, cents.end())
+        return Figure(float(f"{value}.{normalize('NFKC', cents[1])}"), start, cents.end())
     if isinstance(value, int) and "fraction" not in ignores:
         if (below := _DENOMINATOR(text, stop)) and value < int(below[1]) in _DENOMINATORS:
             return Figure(value / int(below[1]), start, below.end())
@@ -103,6 +111,10 @@ def figure_at(found: re.Match[str], mark: str, locale: str, ignores: Container[s
                 value + (numeric(more[1]) if more[1] else int(more[2]) / int(more[3])), start, more.end()
             )
     return Figure(value, start, stop)
+
+
+def figures_in(text: str, locale: str) -> list[Figure]:
+    return [figure for found in START.finditer(text) if (figure := figure_at(found, "", locale))]
 
 
 def _own_digits(found: re.Match[str], locale: str) -> str:
@@ -129,18 +141,20 @@ def _scale_at(
         return _CENT, found.end(2)
     if key in _LETTERS:
         is_money = currency_after(text, found.end(2)) or (not gap and currency_before(text, start))
-        is_billions = found[0] == "B" and not text[start:stop].isdecimal()
-        return (_LETTERS[key], found.end(2)) if is_money or is_billions else (1, stop)
+        is_count = found[0] in ("B", " K") and not text[start:stop].isdecimal()
+        if key == "t" and not currency_before(text, start):  # "T€" are thousands in German.
+            return 1, stop
+        return (_LETTERS[key], found.end(2)) if is_money or is_count else (1, stop)
     language = language_of(locale)
     scale = (language != "en" and scales_in(language).get(key)) or _SCALES.get(key)
     return (scale, found.end()) if scale else (1, stop)
 
 
-def value_of(digits: str, decimal_mark: str, is_scaled: bool = False) -> int | float | None:
+def value_of(digits: str, decimal_mark: str) -> int | float | None:
     if digits.isdecimal():
         return int(digits)
     digits = digits.replace(" ", "").replace("'", "").replace("’", "")
-    mark = _mark_of(digits, decimal_mark, is_scaled)
+    mark = _mark_of(digits, decimal_mark)
     whole, _, fraction = digits.rpartition(mark) if mark else (digits, "", "")
     if mark and mark in whole:
         return None
@@ -163,7 +177,7 @@ def likely_mark(found: re.Match[str], locale: str) -> str | None:
     return "" if mark == "," or digits.endswith("000") else None
 
 
-def _mark_of(digits: str, decimal_mark: str = "", is_scaled: bool = False) -> str:
+def _mark_of(digits: str, decimal_mark: str = "") -> str:
     """The decimal mark in `digits`, if any. Only a lone mark before three digits is open to doubt."""
     last = max(digits.rfind("."), digits.rfind(","))
     if last < 0:
@@ -173,7 +187,7 @@ def _mark_of(digits: str, decimal_mark: str = "", is_scaled: bool = False) -> st
         return mark
     if mark in whole:
         return ""
-    cannot_group = is_scaled or len(whole) > 3 or not whole.strip("0") or "." in whole or "," in whole
+    cannot_group = len(whole) > 3 or not whole.strip("0") or "." in whole or "," in whole
     return mark if cannot_group or mark == decimal_mark else ""
 
 

@@ -11,6 +11,11 @@ from urllib.parse import urljoin, urlsplit
 
 from .base import Context, Occurrence, WithoutOptions
 
+#: What a site writes where a record has nothing to link to.
+DEAD_LINKS = frozenset(
+    ("#", "#!", "javascript:", "javascript:;", "javascript:void(0)", "javascript:void(0);")
+)
+
 _CONTROLS = "".join(map(chr, range(33)))
 _TABS_AND_NEWLINES = str.maketrans("", "", "\t\n\r")
 _BEFORE_QUERY = re.compile(r"(?:https?:|(?![a-z][a-z0-9+.-]*:))[^?#]*", re.IGNORECASE).match
@@ -25,14 +30,14 @@ class Link(WithoutOptions):
     name: ClassVar[str] = "link"
 
     def read(self, text: str, context: Context) -> str | None:
-        return absolute(context.base_url, text) if text else None
+        return absolute(context.base_url, text) if text and text not in DEAD_LINKS else None
 
     def describe(self) -> str:
         return "as an absolute address"
 
     @classmethod
     def occurrences(cls, text: str, context: Context) -> Iterator[Occurrence]:
-        if text:
+        if text and text not in DEAD_LINKS:
             yield Occurrence(absolute(context.base_url, text), 0, len(text))
 
 

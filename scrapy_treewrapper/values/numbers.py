@@ -10,8 +10,21 @@ from typing import Any, ClassVar
 
 from ..storage.checked_json import Section
 from .base import Context, Occurrence, Unclear, Value, changed_options
-from .currencies import currency_after, currency_before
-from .figures import START, Figure, exact, figure_at, likely_mark, mark_shown, narrowed, plain
+from .figures import START, Figure, exact, figure_at, figures_in, likely_mark, mark_shown, narrowed, plain
+from .surroundings import (
+    bracket_span,
+    company_of,
+    doubt_about,
+    has_company,
+    has_more,
+    has_price,
+    is_bound,
+    is_price,
+    is_same_word,
+    minus_start,
+    upper_end,
+    word_after,
+)
 from .units import Unit, converted, is_smaller, unit_at
 
 #: What labels can show to be no part of a field's numbers.
@@ -20,20 +33,16 @@ IGNORABLE = ("dash", "brackets", "scale", "fraction", "unit", "range", "rest")
 _LONGEST_INTEGER = 300
 # Most numbers on pages: nothing to decide about signs or marks.
 _SIMPLE = re.compile(r"[$€£]?([0-9]{1,15}(\.[0-9][0-9]?)?)").fullmatch
-_MINUS = re.compile(r"(?<![\w.,%)])[-−－]").match
-_MINUS_OR_DASH = re.compile(r"(?<![\w.,%)])[-−－–‒—‑]").match
-_TO = re.compile(r"( ?)(?:[-–—~〜～]|(?<= )(?:to|bis|à|até|tot|до)(?= )) ?(\D{0,4}?)(?=[\d¼-¾])").match
+_INVISIBLE = dict.fromkeys(map(ord, "\u061c\u200b\u200e\u200f\u202a\u202b\u202c\u2060"))
 _NEXT_PART = re.compile(r",? ?(?:(?:and|und|et|y|e|&) )?(?=\d)").match
 _ISO_DURATION = re.compile(
     r"P(?=.*\d)(?:(\d{1,9})D)?(?:T(?:(\d{1,9})H)?(?:(\d{1,9})M)?(?:(\d{1,9})S)?)?"
 ).fullmatch
-_REST = re.compile(r"[⁰¹²³⁴-⁹]|:\d\d(?!\d)|['′] ?\d|/\d+/\d").match
+#: Pence, cents, and thousands of a currency.
+_OTHER_MONEY = re.compile(r" ?(?:p|c|ct|T€|TEUR|[tm]kr)\.?").fullmatch
+#: As in "4.5 out of 5", where the word does not say what is counted.
+_OUT_OF = re.compile(r"(?: [^\W\d_]{1,3}){1,2} \d").match
 _FALL = re.compile(r"[▼▾↓] ?\D{0,3}").fullmatch
-_BOUND = re.compile(r"[<>≤≥]=? ?\D{0,3}").fullmatch
-_IN_BRACKETS = re.compile(r"\([^()]*\)")
-_WORD = re.compile(r"[^\W\d_]+")
-#: So many words before a number make a sentence, which may be about anything.
-_SENTENCE = 3
 _UNITS_OF_TIME = ("min", "hr", "sec")
 _MARK_NAMES = {".": "point", ",": "comma"}
 _MOST_LABELS = 40
@@ -55,9 +64,7 @@ def to_number(text: str, decimal_mark: str = "") -> int | float | None:
     if (figure := next(figures, None)) is None:
         return None
     return (
-        -figure.value
-        if figure.value and _minus_start(text, figure.start, False) is not None
-        else figure.value
+        -figure.value if figure.value and minus_start(text, figure.start, False) is not None else figure.value
     )
 
 
@@ -79,10 +86,12 @@ class Number:
     ignores: tuple[str, ...] = ()
     #: The labelled numbers stood alone, so one beside another amount or in a sentence is unclear.
     alone: bool = False
+    #: What followed every labelled number, such as "reviews" or "/month".
+    word: str = ""
 
     name: ClassVar[str] = "number"
     keys: ClassVar[tuple[str, ...]] = (
-        *("decimal_mark", "currency", "brackets", "per", "unit", "upper", "ignores", "alone"),
+        *("decimal_mark", "currency", "brackets", "per", "unit", "upper", "ignores", "alone", "word"),
     )
 
     def read(self, text: str, context: Context) -> int | float | None:
@@ -94,27 +103,31 @@ class Number:
             return float(simple[1]) if simple[2] else int(simple[1])
         if self.per == 1 and text.isdecimal() and len(text) <= _LONGEST_INTEGER:
             return int(text)
-        text, locale = narrowed(text), context.locale
+        text, locale = narrowed(text if text.isascii() else text.translate(_INVISIBLE)), context.locale
         if "unit" not in self.ignores and (parts := _iso_duration(text)):
             return self._measured(text, parts, locale)
-        for found in START.finditer(text):
+        for found in START.finditer(text, self._start_in(text, locale) if self.word else 0):
             mark = self.decimal_mark or likely_mark(found, locale)
             figure = figure_at(found, mark or "", locale, self.ignores)
             if figure is None and (self.currency or not found[0][-1].isdecimal()):
                 continue
             if figure is None:
                 return None
-            upper = _upper_end(text, figure, mark or "", locale)
-            if self.currency and not _is_price(text, figure, upper) and _has_more(text, *figure[1:3]):
+            upper = upper_end(text, figure, mark or "", locale)
+            if self.currency and not is_price(text, figure, upper) and has_more(text, *figure[1:3]):
+                if figure.start == 0 and _OTHER_MONEY(text, figure.stop):
+                    return _unclear(text, "is not in the currency of the labels")
                 continue
             if mark is None:
                 return _unclear(text, "may have decimals or thousands")
-            if self.alone and (why := _company_of(text, figure, upper, locale)):
+            if self.alone and (why := company_of(text, figure, upper, locale)):
                 return _unclear(text, why)
-            if "range" not in self.ignores and _BOUND(text, 0, figure.start):
+            if "range" not in self.ignores and is_bound(text, figure):
                 return _unclear(text, "is only a bound")
             if upper and not self.upper and "range" not in self.ignores:
                 return _unclear(text, "is a range")
+            if self.word and self._counts_something_else(text, upper or figure, locale):
+                return _unclear(text, f'lacks "{self.word}" after its number')
             if upper and self.upper:
                 return self._value(text, upper, upper.stop, locale)
             if (
@@ -125,10 +138,29 @@ class Number:
             return self._value(text, figure, upper.stop if upper and is_bare else figure.stop, locale)
         return None
 
+    def _start_in(self, text: str, locale: str) -> int:
+        """That of the first number with the field's word, or of its range. Measures have their own way."""
+        figures = [] if self.unit else figures_in(text, locale)
+        for figure in figures if figures[1:] else ():
+            last = upper_end(text, figure, "", locale) or figure
+            if is_same_word(word_after(text, last.stop), self.word):
+                return figure.start
+        return 0
+
+    def _counts_something_else(self, text: str, figure: Figure, locale: str) -> bool:
+        word = word_after(text, figure.stop)
+        if not word or is_same_word(word, self.word) or (self.unit and unit_at(text, figure.stop, locale)):
+            return False
+        if self.word[0] == "/":  # A price is followed by all sorts of words.
+            return word[0] == "/"
+        # A capital starts a remark, and a singular may be another word, as "person" is of "people".
+        is_singular = figure.value == 1 and text[figure.stop] == " " and not self.unit
+        return not (word[0].isupper() or is_singular)
+
     def _value(self, text: str, figure: Figure, unit_start: int, locale: str) -> int | float | Unclear:
         value, start, stop, scale = figure
-        if "rest" not in self.ignores and _REST(text, stop):
-            return _unclear(text, "goes on in a way that is not understood")
+        if why := doubt_about(text, figure, self.ignores, locale):
+            return _unclear(text, why)
         if (
             "unit" not in self.ignores
             and unit_start < len(text)
@@ -144,11 +176,11 @@ class Number:
         value = value if self.per == 1 else plain(exact(value) / exact(self.per))
         if not (value and start):
             return value
-        if _minus_start(text, start, "dash" not in self.ignores) is not None:
+        if minus_start(text, start, "dash" not in self.ignores) is not None:
             return -value
         if "dash" not in self.ignores and _FALL(text, 0, start):  # Before a price it may mark a reduction.
-            return _unclear(text, "may be negative") if _is_price(text, figure, None) else -value
-        if (self.brackets or "brackets" not in self.ignores) and (span := _bracket_span(text, start, stop)):
+            return _unclear(text, "may be negative") if is_price(text, figure, None) else -value
+        if (self.brackets or "brackets" not in self.ignores) and (span := bracket_span(text, start, stop)):
             is_accounting = span == (0, len(text)) and span != (start - 1, stop + 1)
             return -value if self.brackets or is_accounting else _unclear(text, "may be negative")
         return value
@@ -189,6 +221,7 @@ class Number:
             section.get("upper", False),
             ignores,
             section.get("alone", False),
+            section.get("word", ""),
         )
 
     @classmethod
@@ -203,17 +236,17 @@ class Number:
             is_end = found.start() == end_at
             for figure in _figures_at(found, locale):
                 value, start, stop, _ = figure
-                minus = _minus_start(text, start, True)
+                minus = minus_start(text, start, True)
                 if minus is None and _FALL(text, 0, start):
                     minus = 0
-                if signed := _bracket_span(text, start, stop) if minus is None else (minus, stop):
+                if signed := bracket_span(text, start, stop) if minus is None else (minus, stop):
                     spans.setdefault(-value, signed)
                 spans.setdefault(value, (start, stop))
                 if stop < len(text):
                     parts, end = _parts_at(text, value, stop, "", locale)
                     for measure in _in_usual_units(parts):
                         spans.setdefault(measure, (start, end))
-                    end_at = upper.start if (upper := _upper_end(text, figure, "", locale)) else end_at
+                    end_at = upper.start if (upper := upper_end(text, figure, "", locale)) else end_at
             yield from (Occurrence(value, *span, is_end) for value, span in spans.items())
 
     @classmethod
@@ -225,11 +258,11 @@ class Number:
             return sum(number.read(text, context) == label for label, text in labelled)
 
         texts = [narrowed(text) for _, text in labelled]
-        firsts = [(text, one) for text in texts for one in _figures_in(text, locale)[:1]]
+        firsts = [(text, one) for text in texts for one in figures_in(text, locale)[:1]]
         shown = mark_shown([*texts, *others]) or ("." if getattr(context, "is_json", False) else "")
-        are_prices = bool(texts) and all(_has_price(text, locale) for text in texts)
+        are_prices = bool(texts) and all(has_price(text, locale) for text in texts)
         sample = texts or others[:_MOST_LABELS]
-        in_company = sum(_has_company(text, locale) for text in sample)
+        in_company = sum(has_company(text, locale) for text in sample)
         alone = bool(sample) and in_company <= (0 if texts else _USUAL * len(sample))
         best = cls(shown, are_prices, ignores=_usual_extras(texts or others, bool(texts)), alone=alone)
         units = [unit.word for text, one in firsts if (unit := unit_at(text, one.stop, locale))]
@@ -244,6 +277,8 @@ class Number:
                 break
             scales = {100, *(plain(Fraction(one.scale)) for _, one in firsts)}
             best = max((best, *best.variants(sorted(scales))), key=right)
+        worded = replace(best, word=_usual_word([*texts, *others[:_MOST_LABELS]], best.currency, locale))
+        best = max(worded, best, key=right)
         if not best.decimal_mark:  # A label that reads 1,204 as a thousand shows what the other mark is.
             for mark, other in (".,", ",."):
                 if right(replace(best, decimal_mark=other)) < right(best):
@@ -265,13 +300,23 @@ def _unclear(text: str, why: str) -> Unclear:
     return Unclear(text, "unclear_number", why)
 
 
+def _usual_word(texts: Sequence[str], are_prices: bool, locale: str) -> str:
+    """The word after the first number of the first text, if no other text has another there."""
+    firsts = ((text, one) for text in texts for one in figures_in(text, locale)[:1])
+    words = [
+        word_after(text, one.stop) for text, one in firsts if one.value != 1 and not _OUT_OF(text, one.stop)
+    ]
+    is_agreed = words and all(is_same_word(word, words[0]) for word in words if word)
+    return words[0].lower() if is_agreed and (words[0][:1] == "/" or not are_prices) else ""
+
+
 def _usual_extras(texts: Sequence[str], is_labelled: bool) -> tuple[str, ...]:
     """What the texts show by themselves: that a slash means "out of", or that counts stand in brackets."""
     if is_labelled:
         scores = (re.search(r"(?<![\d/])(\d+)/\1(?!\d)|[.,]\d/\d", text) for text in texts)
         return ("fraction",) if any(scores) else ()
     in_brackets = sum(bool(re.search(r"\(\D{0,4}\d[\d.,]*\D{0,4}\)", text)) for text in texts)
-    ranges = sum(any(_upper_end(text, one, "", "") for one in _figures_in(text, "")[:1]) for text in texts)
+    ranges = sum(any(upper_end(text, one, "", "") for one in figures_in(text, "")[:1]) for text in texts)
     usual = {"brackets": 2 * in_brackets > len(texts), "range": ranges > _USUAL * len(texts)}
     return tuple(name for name, is_usual in usual.items() if is_usual)
 
@@ -284,10 +329,6 @@ def _figures_at(found: re.Match[str], locale: str) -> Iterator[Figure]:
             bare = START.match(found[0]) if whole.stop != found.end() and found[0][-1].isdecimal() else None
             if bare and (figure := figure_at(bare, mark, locale)):
                 yield Figure(figure.value, *found.span())
-
-
-def _figures_in(text: str, locale: str) -> list[Figure]:
-    return [figure for found in START.finditer(text) if (figure := figure_at(found, "", locale))]
 
 
 def _iso_duration(text: str) -> _Parts:
@@ -323,95 +364,3 @@ def _in_usual_units(parts: _Parts) -> Iterator[int | float]:
     for unit in (*(unit for _, unit in parts), *filter(None, (unit_at(word, 0, "") for word in words))):
         if (total := converted(parts, unit)) is not None:
             yield plain(round(total, 6))
-
-
-def _upper_end(text: str, lower: Figure, mark: str, locale: str) -> Figure | None:
-    """A range rises, and writes its ends alike. In "Size 4 - 20 €" and "4.5 - 120 reviews" there is none."""
-    if not START.search(text, lower.stop):
-        return None
-    sign, unit = currency_after(text, lower.stop), unit_at(text, lower.stop, locale)
-    stop = sign[1] if sign else unit.stop if unit else lower.stop + text.startswith("%", lower.stop)
-    gap = _TO(text, stop)
-    found = START.match(text, gap.end()) if gap else None
-    upper = figure_at(found, mark, locale) if found else None
-    if not (gap and upper) or (upper.value <= lower.value and not unit):
-        return None
-    if gap[2].strip():
-        is_money = currency_before(text, upper.start) and currency_before(text, lower.start)
-        return upper if is_money else None
-    if stop > lower.stop:
-        has_unit = (
-            currency_after(text, upper.stop) if sign else unit_at(text, upper.stop, locale) if unit else True
-        )
-        return upper if has_unit else None
-    if not gap[1] or gap[0].strip().isalpha() or upper.stop == len(text):
-        return upper
-    if currency_after(text, upper.stop):
-        return upper if not lower.start and type(lower.value) is type(upper.value) else None
-    return upper if upper.scale != 1 or unit_at(text, upper.stop, locale) else None
-
-
-def _has_more(text: str, start: int, stop: int) -> bool:
-    return bool((text[:start] + text[stop:]).strip("-−–+() "))
-
-
-def _is_price(text: str, figure: Figure, upper: Figure | None) -> bool:
-    """In "10 - 20 €" the sign is that of both numbers."""
-    _, start, stop, scale = figure
-    if text.startswith("%", stop):
-        return False
-    has_cents = scale < 1 or "€" in text[start:stop]
-    return bool(has_cents or currency_before(text, start) or currency_after(text, (upper or figure).stop))
-
-
-def _company_of(text: str, figure: Figure, upper: Figure | None, locale: str) -> str:
-    """Why the text leaves open whether its first number is the wanted one. Empty if it does not."""
-    if not _is_price(text, figure, upper):
-        return "is a sentence" if len(_WORD.findall(text, 0, figure.start)) >= _SENTENCE else ""
-    rest = _IN_BRACKETS.sub("", text[(upper or figure).stop :])
-    others = [one for one in _figures_in(rest, locale) if _is_price(rest, one, None)]
-    if all(other.value == figure.value for other in others):
-        return ""
-    # In "$30 Members $27" the first is the price. In "Was $30 Now $27" and "$5 off $27" it is not.
-    before = text[: (currency_before(text, figure.start) or (figure.start,))[0]]
-    sign = currency_after(rest, 0)
-    gap = rest[sign[1] if sign else 0 : (currency_before(rest, others[0].start) or (others[0].start,))[0]]
-    has_own_caption = "".join(_WORD.findall(gap))[:1].isupper() or rest.startswith("/", others[0].stop)
-    return "" if has_own_caption and not _WORD.search(before) else "has several amounts"
-
-
-def _has_company(text: str, locale: str) -> bool:
-    """Whichever of its numbers a reading takes."""
-    figures = _figures_in(text, locale)
-    first = next((one for one in figures if _is_price(text, one, None)), None)
-    return any(
-        _company_of(text, one, _upper_end(text, one, "", locale), locale)
-        for one in (*figures[:1], *filter(None, [first]))
-    )
-
-
-def _has_price(text: str, locale: str) -> bool:
-    return any(_is_price(text, figure, None) for figure in _figures_in(text, locale))
-
-
-def _minus_start(text: str, start: int, takes_a_dash: bool) -> int | None:
-    """Where the minus of an amount stands, which may be before or after its currency."""
-    is_minus, before = _MINUS_OR_DASH if takes_a_dash else _MINUS, text[max(start - 10, 0) : start]
-    if not re.search("[-−－–‒—‑]", before):
-        return None
-    sign = start - 1 if is_minus(text, start - 1) else (currency_before(text, start) or (0,))[0] - 1
-    if sign < 0 or not is_minus(text, sign):
-        return None
-    # In "5 €-10 €" the mark is a dash.
-    return None if re.search(r"\d ?\S$", text[max(sign - 3, 0) : sign]) else sign
-
-
-def _bracket_span(text: str, start: int, stop: int) -> tuple[int, int] | None:
-    """The amount with its brackets, which may also hold its currency or a percent sign."""
-    if ")" not in text[stop : stop + 10]:
-        return None
-    if not text.endswith("(", 0, start):
-        start = (currency_before(text, start) or (start, start))[0]
-    if not text.startswith(")", stop):
-        stop = (currency_after(text, stop) or (stop, stop + text.startswith("%", stop)))[1]
-    return (start - 1, stop + 1) if text.endswith("(", 0, start) and text.startswith(")", stop) else None

@@ -14,7 +14,7 @@ from ..documents.text import collapse
 from ..values.base import Value, ValueType
 from ..values.dates import Date
 from ..values.days_above import time_under_its_day
-from ..values.links import Link, absolute
+from ..values.links import DEAD_LINKS, Link, absolute
 from ..values.numbers import Number
 from ..values.pictures import largest_in_srcset, picture_address, with_absolute_links
 from ..values.texts import Text, value_key
@@ -114,7 +114,9 @@ def reader(reading: Reading, keeps_unclear: bool = False) -> Read:
     if reading.source.startswith("@") and reading == reading.raw._replace(type=Link()):
         name = reading.source[1:]
         return lambda element, page: (
-            [absolute(page.base_url, link)] if (link := element.get(name)) and not link.isspace() else []
+            [absolute(page.base_url, link)]
+            if (link := element.get(name, "").strip()) and link not in DEAD_LINKS
+            else []
         )
     texts_of, cuts, convert = _source(reading), reading.cuts, reading.type.read
     if keeps_unclear and isinstance(reading.type, Number | Date):

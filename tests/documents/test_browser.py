@@ -54,3 +54,11 @@ def test_a_spiders_own_tree_is_left_alone():
 )
 def test_moved_text_may_hold_control_characters(markup):
     assert text_of(as_page(f"<body>{markup}").root) == "a b c"
+
+
+@pytest.mark.parametrize(
+    "markup",
+    ["a</br>b</BR>c", "<table><tbody><tr><td>1</td></tr><td>2</td></tr>\n<th>3</th></tr></tbody></table>"],
+)
+def test_an_end_tag_that_has_no_start(markup):
+    assert body_of(f"<body>{markup}") == LexborHTMLParser(f"<body>{markup}").body.html

@@ -314,3 +314,35 @@ def test_a_value_that_is_known_by_its_position_is_checked_from_the_other_end():
     wrapper = learned(["Full time", "Contract"], *usual)
     later = (*usual, entries("Urgently hiring", "Leeds", "Contract"))
     assert facts(wrapper, *later)[3] == "Contract" or [n for _, n in doubts(wrapper, *later)] == [3]
+
+
+@pytest.mark.parametrize("dead", ["#", " javascript:void(0) ", "javascript:;"])
+def test_a_link_that_leads_nowhere_is_no_address(dead):
+    link = '<a href="{}">View</a>'.format
+    wrapper = learned(["/p/1", "/p/2"], link("/p/1"), link("/p/2"))
+    assert facts(wrapper, link(dead), link("/p/3#size")) == [None, "https://shop.example/p/3#size"]
+
+
+def test_a_lazy_picture_with_only_a_twin_in_noscript():
+    wrapper = learned(["/i/1.jpg", "/i/2.jpg"], '<img src="/i/1.jpg">', '<img src="/i/2.jpg">')
+    lazy = '<img class="lazy" src="/t.png"><noscript><img src="/i/3.jpg"></noscript>'
+    assert facts(wrapper, lazy) == ["https://shop.example/i/3.jpg"]
+
+
+def test_other_words_for_stock():
+    wrapper = learned([True, False], "In stock", "Out of stock")
+    assert facts(wrapper, "Not in stock", "Only 2 left in stock", "Unavailable") == [False, True, False]
+
+
+def test_a_feeds_entities_and_its_base():
+    def feed(*titles, base=""):
+        entries = (f'<entry><title>{one}</title><link href="p/{n}"/></entry>' for n, one in enumerate(titles))
+        return f'<?xml version="1.0"?><feed {base}>{"".join(entries)}</feed>'
+
+    records = [{"title": "Tea", "url": f"{URL}p/0"}, {"title": "Rice", "url": f"{URL}p/1"}]
+    wrapper = tw.learn([tw.Example(feed("Tea", "Rice"), records, url=URL)])
+    later = feed(
+        "<![CDATA[It&#8217;s]]>", "It&amp;#8217;s", "It&#146;s", base='xml:base="https://other.example/"'
+    )
+    wanted = [{"title": "It’s", "url": f"https://other.example/p/{n}"} for n in range(3)]
+    assert wrapper.extract(later, URL) == wanted

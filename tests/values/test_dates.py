@@ -285,3 +285,27 @@ def test_times_without_an_offset_are_all_in_that_of_the_labels():
     fitted = Date.fitted([("2024-03-04T10:30", "2024-03-04T10:30+01:00")], [], page())
     later = ("2024-03-05T10:30-05:00", "2024-07-05T10:30+02:00")
     assert [fitted.read(text, page()) for text in later] == ["2024-03-05T16:30", "2024-07-05T10:30"]
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "moment"),
+    [
+        ("en", "March 4 & 5, 2019", "2019-03-04"),
+        ("en", "4th March ‘19", "2019-03-04"),
+        ("ko", "24.03.05", "2024-03-05"),
+        ("th", "5 มี.ค. 62 19:30", "2019-03-05T19:30"),
+        ("en", "March 5, 2019 7:30p", "2019-03-05T19:30"),
+        ("en", "March 5, 2019 7:30 & 9:30 PM", "2019-03-05T19:30"),
+        ("fr", "5 mars 2019 à 19h", "2019-03-05T19:00"),
+        ("en", "2019-03-05 10:30 Eastern Time", "2019-03-05T15:30Z"),
+        ("en", "2019-03-05 10:30 Europe/Paris", "2019-03-05T09:30Z"),
+        ("id", "2019-03-05 10:30 WIB", "2019-03-05T03:30Z"),
+        ("en", "March 4/5, 2019", None),
+        ("en", "March 5, 201910:30 AM", None),
+        ("fa", "۱۳۹۷/۱۲/۱۴", None),
+        ("en", "2019-03-05 10:30 Europe/Atlantis", None),
+    ],
+)
+def test_what_stands_beside_a_date_is_read_or_doubted(language, text, moment):
+    read = Date(with_time=True, time_precision="minutes", time_offset="Z").read_or_doubt(text, page(language))
+    assert (read == moment) if moment else (read.kind == "unclear_date")

@@ -50,6 +50,18 @@ def test_a_price_has_its_currency_beside_it(text, value):
     assert price.read(text, PAGE) == value
 
 
+def test_a_word_that_varies_in_its_column_is_not_asked_for():
+    assert Number.fitted([(4, "4 servings")], ["12 biscuits"], PAGE).read("2 loaves", PAGE) == 2
+
+
+@pytest.mark.parametrize(
+    ("language", "text"), [("en", "99p"), ("sv", "450 tkr"), ("fr", "de 10 à 20 €"), ("ja", "▲500円")]
+)
+def test_a_price_that_cannot_be_read_is_told_of(language, text):
+    price = Number.fitted([(20, "20 €")], [], PAGE)
+    assert price.read_or_doubt(text, on(language)).kind == "unclear_number"
+
+
 def test_a_count_beside_a_price_is_no_price():
     assert not Number.fitted([(3, "3 for $10")], [], PAGE).currency
 
@@ -148,6 +160,22 @@ def on(language):
         *(("de", *row) for row in [("1,250 kg", 1.25), ("3.125 kg", 3125), ("1,250 views", 1250)]),
         ("fr", "2 milliards", 2e9),
         ("es", "15 mil", 15000),
+        ("ja", "3,980万円", 39_800_000),
+        ("", "1億2,000万円", 120_000_000),
+        ("en", "$1,250 million", 1.25e9),
+        ("de", "1,250 Mio. €", 1.25e6),
+        ("de", "450 Tsd. €", 450_000),
+        ("tr", "1 milyon 250 bin TL", 1_250_000),
+        *(
+            ("", *row)
+            for row in [
+                ("₹2.3 Cr", 23e6),
+                ("1.2 K", 1200),
+                ("12€⁹⁹", 12.99),
+                ("− $5.00", -5),
+                ("%-3.2", -3.2),
+            ]
+        ),
     ],
 )
 def test_all_that_changes_a_number_is_read(language, text, value):
@@ -168,6 +196,8 @@ def test_all_that_changes_a_number_is_read(language, text, value):
         "PT1H5M",
         "12:30",
         "10³",
+        *("$1.5 Mil", "$3 MM", "₹45 L", "450 T€", "1.2b views", "5 × 10³", "$0.0₄12"),
+        *("- 3.2%", "$5.00-", "-/5", "-,99 €", "$ 12 . 99", "od 10 do 20 zł", "between 10 and 20"),
     ],
 )
 def test_what_is_not_accounted_for_is_unclear(text):
@@ -191,6 +221,19 @@ def test_what_is_not_accounted_for_is_unclear(text):
         (3, "3/4", {"1/4": 1}),
         (4, "4/4", {"3/4": 3}),
         (15, "–15%", {"–20%": 20}),
+        (
+            56,
+            "56 reviews",
+            {"4.5 (120 reviews)": 120, "3 questions | 1 review": 1, "Be the 1st": None, "7": 7},
+        ),
+        (4, "4 people", {"1 person": 1, "6 Serves generously": 6, "12 biscuits": None}),
+        (2.5, "2.5 kg", {"500 g": 0.5, "2 tonnes": None, "2 x 500 g": None}),
+        (900, "900 sq ft", {"1,200 sqft": 1200, "2.5 acres": None, "85 m²": None}),
+        (56, "$56/month", {"$60 per month": 60, "$60/mo": 60, "$60 with fees": 60, "$240/year": None}),
+        (4.5, "4.5 out of 5", {"3.5 stars": 3.5}),
+        (2.5, "+2.5%", {"-1.20 (-3.2%)": -3.2}),
+        (20, "$20 each", {"$25 used": 25, "$5 off": None, "Free over $50": None, "$1,299\u200b.99": 1299.99}),
+        (20, "20 kr", {"299,-": 299, "299:-": 299, "12:90 kr": None}),
     ],
 )
 def test_a_label_shows_how_its_field_is_meant(label, shown, later):

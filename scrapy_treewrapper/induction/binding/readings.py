@@ -158,8 +158,10 @@ class _Fitter:
                 for pair in self._pairs(sample, texts)
             ]
             value_type = self.kind.fitted(labelled, edit.parts(self.others), page)
-            if isinstance(value_type, Number) and value_type.unit in map(str.lower, self.data_words):
-                value_type = replace(value_type, unit="")  # Another field holds it, so the count must stay.
+            held = set(map(str.lower, self.data_words))
+            if isinstance(value_type, Number) and not held.isdisjoint((value_type.unit, value_type.word)):
+                # Another field holds the word, so the count must stay, whatever follows it.
+                value_type = replace(value_type, unit="", word="")
         else:
             value_type = self.kind.fitted([], [], page)
         support = surplus = 0.0

@@ -29,7 +29,8 @@ def retyped(sought: SoughtField, column: FoundColumn, survey: Survey) -> ValueTy
         return replace(kind, order=new.order or kind.order, alone=new.alone)
     if isinstance(kind, Number):
         number = Number.fitted([], texts, page)
-        kind = replace(kind, decimal_mark=number.decimal_mark or kind.decimal_mark, alone=number.alone)
+        mark = number.decimal_mark or kind.decimal_mark
+        kind = replace(kind, decimal_mark=mark, alone=number.alone, word=number.word)
         return replace(kind, per=_divisor(kind, sought, column, survey))
     if isinstance(kind, Boolean) and {text.lower() for text in texts} <= {"true", "false", "1", "0"}:
         return _as_a_flag(kind, sought, caption_of(column, survey), page)
