@@ -1,0 +1,1 @@
+"""Other scrapers that learn by example, made to give records."""
