@@ -201,6 +201,7 @@ class Number:
             "negative in brackets": self.brackets,
             f"divided by {self.per:,}": self.per != 1,
             f'in "{self.unit}"': self.unit,
+            f'before "{self.word}"': self.word and not self.unit,
             "the upper end of a range": self.upper,
         }
         return ", ".join(words for words, applies in parts.items() if applies)
@@ -277,7 +278,7 @@ class Number:
                 break
             scales = {100, *(plain(Fraction(one.scale)) for _, one in firsts)}
             best = max((best, *best.variants(sorted(scales))), key=right)
-        worded = replace(best, word=_usual_word([*texts, *others[:_MOST_LABELS]], best.currency, locale))
+        worded = replace(best, word=_usual_word([*texts, *others[:_MOST_LABELS]], locale))
         best = max(worded, best, key=right)
         if not best.decimal_mark:  # A label that reads 1,204 as a thousand shows what the other mark is.
             for mark, other in (".,", ",."):
@@ -300,14 +301,14 @@ def _unclear(text: str, why: str) -> Unclear:
     return Unclear(text, "unclear_number", why)
 
 
-def _usual_word(texts: Sequence[str], are_prices: bool, locale: str) -> str:
+def _usual_word(texts: Sequence[str], locale: str) -> str:
     """The word after the first number of the first text, if no other text has another there."""
     firsts = ((text, one) for text in texts for one in figures_in(text, locale)[:1])
     words = [
         word_after(text, one.stop) for text, one in firsts if one.value != 1 and not _OUT_OF(text, one.stop)
     ]
     is_agreed = words and all(is_same_word(word, words[0]) for word in words if word)
-    return words[0].lower() if is_agreed and (words[0][:1] == "/" or not are_prices) else ""
+    return words[0].lower() if is_agreed and (words[0][:1] == "/" or not has_price(texts[0], locale)) else ""
 
 
 def _usual_extras(texts: Sequence[str], is_labelled: bool) -> tuple[str, ...]:
