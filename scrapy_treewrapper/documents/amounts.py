@@ -29,9 +29,9 @@ def number_text(element: Element) -> str:
     if not len(element):
         return text
     digits = [
-        one for one in element.iterdescendants("*") if one.tag in _SHIFTED or _STARTS_AS_CENTS(one.text or "")
+        one for one in element.iterdescendants("*") if _is_shifted(one) or _STARTS_AS_CENTS(one.text or "")
     ]
-    raised = [one for one in digits if one.tag in _SHIFTED]
+    raised = [one for one in digits if _is_shifted(one)]
     if not raised and not any(
         re.search(rf"\d{re.escape((one.text or '').strip()[:2])}(?![\d.,])", text) for one in digits
     ):
@@ -42,10 +42,15 @@ def number_text(element: Element) -> str:
     pieces = [element.text or ""]
     for node, is_start in walk(element, without):
         piece = (node.text if is_start else node.tail) or ""
-        if is_start and node.tag in _SHIFTED and piece.strip().isdecimal():
+        if is_start and _is_shifted(node) and piece.strip().isdecimal():
             piece = piece.strip().translate(_SHIFTED[node.tag])
         pieces.append((" " if node.tag in BLOCKS else "") + piece)
     return collapse("".join(pieces))
+
+
+def _is_shifted(element: Element) -> bool:
+    """Lowered digits are mostly cents, but in the middle of a number they count its zeros."""
+    return element.tag == "sup" or (element.tag == "sub" and (element.tail or "")[:1].isdecimal())
 
 
 def is_footnote(raised: Element) -> bool:

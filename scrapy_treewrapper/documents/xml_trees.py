@@ -48,7 +48,7 @@ def tree_of_xml(text: str) -> tuple[Element, str]:
         return etree.Element("xml"), str(error)
     if root is None:
         return etree.Element("xml"), "it has no element"
-    is_feed = etree.QName(root).localname.lower() in ("rss", "feed", "rdf")
+    is_rss = _plain(str(root.tag), None).endswith(("rss", "rdf"))
     for element in root.iter(etree.Element):
         names = {uri: prefix for prefix, uri in element.nsmap.items()} if element.attrib else {}
         attributes = [
@@ -57,7 +57,8 @@ def tree_of_xml(text: str) -> tuple[Element, str]:
         ]
         element.attrib.clear()
         element.attrib.update(attributes)
-        if is_feed and (text := element.text or "") and "<" not in text:  # Feeds write plain text as HTML.
+        # Feeds write even a plain title as HTML.
+        if (is_rss or element.get("type") == "html") and (text := element.text or "") and "<" not in text:
             element.text = NOT_IN_XML.sub(" ", without_entities(text.translate(_AS_IN_HTML)))
         element.tag = _plain(str(element.tag), element.prefix if element.prefix != root.prefix else None)
     etree.cleanup_namespaces(root)

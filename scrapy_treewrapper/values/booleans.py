@@ -14,11 +14,14 @@ from .base import Context, Occurrence, Value, changed_options
 _CONVENTIONAL = {
     **dict.fromkeys("true yes 1 ja oui sí sim да 是 はい ✓ ✔ ✅ instock limitedavailability".split(), True),
     **dict.fromkeys("false no 0 nein nee non não нет 否 いいえ ✗ ✘ ❌ outofstock soldout".split(), False),
-    **dict.fromkeys(("in stock", "low stock", "only left in stock", "left in stock"), True),
-    **dict.fromkeys(
-        ("out of stock", "sold out", "discontinued", "not in stock", "no longer available"), False
-    ),
-    **dict.fromkeys(("unavailable", "currently unavailable", "temporarily unavailable"), False),
+    "in stock": True,
+    **dict.fromkeys(("out of stock", "sold out", "discontinued"), False),
+}
+#: Users draw the line between these as they like, so a label of one says nothing about the others.
+_IMPLIED = {
+    **dict.fromkeys(("low stock", "only left in stock", "left in stock"), True),
+    **dict.fromkeys(("not in stock", "no longer available", "unavailable"), False),
+    **dict.fromkeys(("currently unavailable", "temporarily unavailable"), False),
 }
 #: A field can be "sold_out" as well as "in_stock", so a label of either value may mean these.
 _OF_STOCK = ("in stock", "instock", "out of stock", "outofstock", "sold out", "soldout", "discontinued")
@@ -54,7 +57,7 @@ class Boolean:
         learned |= {_key(word): False for word in self.false_words}
         # In a field such as "sold_out", every conventional word means its opposite.
         is_opposite = any(_CONVENTIONAL.get(word, value) != value for word, value in learned.items())
-        return {word: value != is_opposite for word, value in _CONVENTIONAL.items()} | learned
+        return {word: value != is_opposite for word, value in (_CONVENTIONAL | _IMPLIED).items()} | learned
 
     def options(self) -> dict[str, Any]:
         return changed_options(self)

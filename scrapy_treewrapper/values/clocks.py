@@ -32,15 +32,18 @@ _ZONES = {
 _BY_PLACE = {("CST", "zh"): 8, ("IST", "IN"): 5.5, ("IST", "hi"): 5.5, ("IST", "IE"): 1, ("IST", "he"): 2}
 _AMERICAN = {"ET": "New_York", "CT": "Chicago", "MT": "Denver", "PT": "Los_Angeles"}
 _AMERICAN |= {"Eastern": "New_York", "Mountain": "Denver", "Pacific": "Los_Angeles"}
-_PLACE = r"(?:Africa|America|Asia|Australia|Europe|Pacific)/[A-Za-z_/]{3,30}"
+_PLACE = (
+    r"(?:Africa|America|Asia|Australia|Europe|Pacific)/[A-Za-z_/]{3,30}"
+    r"|(?:Eastern|Mountain|Pacific)(?=$|\)| (?:Standard |Daylight )?[Tt]ime)"
+)
 _UNTIL = r" ?(?:[-–—&/]|to|and|or) ?(?P<last>[01]?\d)(?:[:.][0-5]\d)?"
 _CLOCK = (
     r"(?P<half>午前|午後|上午|下午|晚上|오전|오후)? ?(?<![\d:])(?P<hour>[0-2]?\d)"
     r"(?:(?:[:h]|[時时点시] ?|\.(?=\d\d ?(?:[ap]\.?m\b|Uhr|uur))|(?<=kl\. \d\d)\.|(?<=klo \d\d)\.)"
     r"(?P<minute>[0-5]\d)[分분]?(?::(?P<second>[0-5]\d)(?:[.,](?P<fraction>\d{1,9}))?)?(?!\d)"
-    r"|(?=(?: ?[-–] ?\d\d?(?::\d\d)?)? ?(?:[ap]\.?m\b|Uhr))|(?<=à \d\d)(?=h\b)|(?<=à \d)(?=h\b))"
-    rf"(?:(?:{_UNTIL})? ?(?P<meridiem>[ap])(?:\.? ?m\b(?! \d\d?\.)\.?|(?<=\d[ap])\b)| Uhr|(?<=\d)h\b)?"
-    rf"(?: ?\(?(?P<zone>(?-i:{_PLACE}|{'|'.join([*_ZONES, *_AMERICAN])}|[A-Z]{{1,4}}T))\b\)?)?"
+    r"|(?=(?: ?[-–] ?\d\d?(?::\d\d)?)? ?(?:[ap]\.?m\b|Uhr)))"
+    rf"(?:(?:{_UNTIL})? ?(?P<meridiem>[ap])(?:\.? ?m\b(?! \d\d?\.)\.?|(?<=\d[ap])\b)| Uhr)?"
+    rf"(?: ?\(?(?P<zone>(?-i:{_PLACE}|{'|'.join(_ZONES)}|[A-Z]{{1,4}}T))\b\)?)?"
     # In "10:00-12:00" the second time is no offset.
     r"(?:(?: ?(?=\+|[-−]\d{4})| (?=[-−]\d\d:\d\d)|(?(second)|(?(zone)|(?(iso)|(?!)))))"
     r"(?P<sign>[-+−])(?P<hours>[01]?\d)(?::?(?P<minutes>[0-5]\d))?(?![\d:]))?"

@@ -37,7 +37,7 @@ class Written(NamedTuple):
 _ORDINAL = r"(?:st|nd|rd|th|er|º|°|-?го|-?е)?"
 _YEAR = r"(?P<year>(?![03-9])\d{4})(?![\d:])"
 _SHORT_YEAR = (
-    r"(?:[-/]|,? ['’‘]| (?=\d\d(?:$|[,;)]|\.(?!\d)| [^\w$€£]| \d\d?:| at | by )))(?P<short>\d\d)(?![\d:])"
+    r"(?:[-/]|,? ['’‘]| (?=\d\d(?:$|[,;)]|\.(?!\d)| [^\w$€£]| \d\d?:| at | by )))(?P<short>\d\d)(?![\d:]|s\b)"
 )
 _TO = r"(?:[-–—~〜～]|\b(?:to|until|till|through|bis(?: zum)?|au|al|tot)\b)"
 _JOINS_A_RANGE = re.compile(rf" ?{_TO} ?(?:{LETTER}{{2,10}}[.,]{{0,2}} )?").fullmatch
@@ -50,7 +50,7 @@ _FIRST_DAY = re.compile(
 _YEAR_BEFORE = re.compile(r"(?:(?<![\d$€£#])(?:19|20)\d\d[^\w$€£]{1,3}|[年년] ?)$").search
 _YEAR_AFTER = re.compile(
     r"[,.]? \d\d(?![\d:%]|[.,]\d)|,? (?:19|20)\d{3,4}:"
-    r"|[,. /](?:\D{0,8}\d\d?\D){0,3}\D{0,12}(?<![\d$€£#])(?:19|20)\d\d(?!\d)"
+    r"|(?:(?:[ ,&/]|and){1,4}\d\d?){0,5}[,.]? \D{0,12}(?<![\d$€£#])(?:19|20)\d\d(?!\d)"
 ).match
 _SOLAR_OR_LUNAR = range(1300, 1500)
 _ARABIC = re.compile("[\u0600-\u06ff]").search

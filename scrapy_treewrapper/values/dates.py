@@ -18,6 +18,8 @@ from .date_spellings import Written, calendar_dates
 from .locales import date_order_in
 
 _ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+#: Languages that write no date with its year last.
+_YEAR_FIRST = ("hu", "ja", "ko", "zh")
 _PRECISIONS = ("seconds", "minutes", "milliseconds", "microseconds")
 _OFFSETS = ("", "page", "Z", "+00:00")
 _YEARS = ("past", "future", "nearest")
@@ -261,7 +263,7 @@ def _moments(written: Written, order: str, missing_year: str, context: Context) 
     elif "" in written.days:
         days = _existing(*written.days[""], missing_year, context)
     else:
-        if not order and "ymd" in written.days and context.locale and date_order_in(context.locale) == "ymd":
+        if not order and "ymd" in written.days and context.locale[:2] in _YEAR_FIRST:
             order = "ymd"
         for each in (order,) if order in written.days else ("dmy", "mdy"):
             days += [day for day in _existing(*written.days[each], missing_year, context) if day not in days]

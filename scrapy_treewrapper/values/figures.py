@@ -44,7 +44,10 @@ _SCALES |= {
 }
 _SCALES |= {"lakh": 10**5, "lakhs": 10**5, "lac": 10**5, "crore": 10**7, "crores": 10**7, "tn": 10**12}
 _SCALES |= {"mio": 10**6, "mln": 10**6, "mrd": 10**9, "тыс": 10**3, "млн": 10**6, "млрд": 10**9}
-_SCALES |= {"cr": 10**7, "tsd": 10**3, "mds": 10**9, "mld": 10**9, "bln": 10**9}
+_SCALES |= {"tsd": 10**3, "mds": 10**9, "mld": 10**9, "bln": 10**9}
+_OF_RUPEES = {"l": 10**5, "cr": 10**7}
+_RUPEES = re.compile(r"(?:₹|Rs\.?|INR) ?$").search
+_CONTINENTAL = re.compile(r" (?:Mio|Mrd|Tsd|[Mm]ds|mld|млн|млрд|тыс)").match
 _CENT = Fraction(1, 100)
 
 
@@ -77,19 +80,20 @@ def figure_at(found: re.Match[str], mark: str, locale: str, ignores: Container[s
         return None if "fraction" in ignores else Figure(numeric(digits), start, stop)
     scale, end = _scale_at(text, start, stop, locale, "scale" in ignores)
     if scale > 1 and not mark:  # Here three decimals are as likely as thousands.
-        mark = decimal_mark_in(locale) if locale else "."
+        is_worded = locale and text[stop] == " "
+        mark = "," if _CONTINENTAL(text, stop) else decimal_mark_in(locale) if is_worded else "."
     if (value := value_of(digits, mark)) is None:
         return None
     if scale != 1:
         total = exact(value) * scale
         if lower := START.match(text[: stop + 40], end + text.startswith(" ", end)):
             rest = figure_at(lower, mark, locale)
-            # As in "1万2000" and "1 million 250 thousand".
-            if (
-                rest
-                and rest.value < scale
-                and (rest.scale > 1 or (rest.start == end and text[end - 1] in _SCALES))
-            ):
+            is_part = rest and (
+                text[end - 1] in _SCALES  # As in "1万2000".
+                if rest.start == end
+                else rest.scale > 1 and text[stop] == text[lower.end()] == " "  # "1 million 250 thousand"
+            )
+            if rest and is_part and rest.value < scale:
                 total, end = total + exact(rest.value), rest.stop
         return Figure(plain(total), start, end, scale)
     if stop == len(text):
@@ -139,9 +143,11 @@ def _scale_at(
         return 1, stop
     if word == "¢" or (key in ("cent", "cents") and not currency_before(text, start)):
         return _CENT, found.end(2)
+    if key in _OF_RUPEES and _RUPEES(text, 0, start):
+        return _OF_RUPEES[key], found.end(2)
     if key in _LETTERS:
         is_money = currency_after(text, found.end(2)) or (not gap and currency_before(text, start))
-        is_count = found[0] in ("B", " K") and not text[start:stop].isdecimal()
+        is_count = found[0] == "B" and not text[start:stop].isdecimal()
         if key == "t" and not currency_before(text, start):  # "T€" are thousands in German.
             return 1, stop
         return (_LETTERS[key], found.end(2)) if is_money or is_count else (1, stop)

@@ -23,7 +23,7 @@ from .surroundings import (
     is_same_word,
     minus_start,
     upper_end,
-    word_after,
+    words_after,
 )
 from .units import Unit, converted, is_smaller, unit_at
 
@@ -42,6 +42,7 @@ _ISO_DURATION = re.compile(
 _OTHER_MONEY = re.compile(r" ?(?:p|c|ct|T€|TEUR|[tm]kr)\.?").fullmatch
 #: As in "4.5 out of 5", where the word does not say what is counted.
 _OUT_OF = re.compile(r"(?: [^\W\d_]{1,3}){1,2} \d").match
+_JOINED = re.compile("[a-z]").match
 _FALL = re.compile(r"[▼▾↓] ?\D{0,3}").fullmatch
 _UNITS_OF_TIME = ("min", "hr", "sec")
 _MARK_NAMES = {".": "point", ",": "comma"}
@@ -139,23 +140,27 @@ class Number:
         return None
 
     def _start_in(self, text: str, locale: str) -> int:
-        """That of the first number with the field's word, or of its range. Measures have their own way."""
-        figures = [] if self.unit else figures_in(text, locale)
+        """That of the first number with the field's word. Among prices and measures, the first one counts."""
+        figures = [] if self.unit or self.word[0] == "/" else figures_in(text, locale)
         for figure in figures if figures[1:] else ():
-            last = upper_end(text, figure, "", locale) or figure
-            if is_same_word(word_after(text, last.stop), self.word):
+            if self._has_word(text, upper_end(text, figure, "", locale) or figure):
                 return figure.start
         return 0
 
+    def _has_word(self, text: str, figure: Figure) -> bool:
+        words = words_after(text, figure.stop)
+        is_joined = _JOINED(text, figure.stop)  # As in "the 1st to review".
+        return any(is_same_word(word, self.word) for word in words[: 1 if is_joined else None])
+
     def _counts_something_else(self, text: str, figure: Figure, locale: str) -> bool:
-        word = word_after(text, figure.stop)
-        if not word or is_same_word(word, self.word) or (self.unit and unit_at(text, figure.stop, locale)):
+        words = words_after(text, figure.stop)
+        if not words or self._has_word(text, figure) or (self.unit and unit_at(text, figure.stop, locale)):
             return False
         if self.word[0] == "/":  # A price is followed by all sorts of words.
-            return word[0] == "/"
+            return words[0][0] == "/"
         # A capital starts a remark, and a singular may be another word, as "person" is of "people".
         is_singular = figure.value == 1 and text[figure.stop] == " " and not self.unit
-        return not (word[0].isupper() or is_singular)
+        return not (words[0][0].isupper() or is_singular)
 
     def _value(self, text: str, figure: Figure, unit_start: int, locale: str) -> int | float | Unclear:
         value, start, stop, scale = figure
@@ -278,7 +283,7 @@ class Number:
                 break
             scales = {100, *(plain(Fraction(one.scale)) for _, one in firsts)}
             best = max((best, *best.variants(sorted(scales))), key=right)
-        worded = replace(best, word=_usual_word([*texts, *others[:_MOST_LABELS]], locale))
+        worded = replace(best, word=_usual_word(sample, others[:_MOST_LABELS], locale))
         best = max(worded, best, key=right)
         if not best.decimal_mark:  # A label that reads 1,204 as a thousand shows what the other mark is.
             for mark, other in (".,", ",."):
@@ -301,14 +306,25 @@ def _unclear(text: str, why: str) -> Unclear:
     return Unclear(text, "unclear_number", why)
 
 
-def _usual_word(texts: Sequence[str], locale: str) -> str:
-    """The word after the first number of the first text, if no other text has another there."""
-    firsts = ((text, one) for text in texts for one in figures_in(text, locale)[:1])
-    words = [
-        word_after(text, one.stop) for text, one in firsts if one.value != 1 and not _OUT_OF(text, one.stop)
-    ]
-    is_agreed = words and all(is_same_word(word, words[0]) for word in words if word)
-    return words[0].lower() if is_agreed and (words[0][:1] == "/" or not has_price(texts[0], locale)) else ""
+def _usual_word(texts: Sequence[str], others: Sequence[str], locale: str) -> str:
+    """The word after the first number in all `texts`, if none of the `others` has another there."""
+
+    def words_in(some: Sequence[str]) -> Iterator[str]:
+        for text, (figure, *_) in ((text, found) for text in some if (found := figures_in(text, locale))):
+            is_ordinal = _JOINED(text, figure.stop) and not unit_at(text, figure.stop, locale)
+            word = (
+                ""
+                if is_ordinal or _OUT_OF(text, figure.stop)
+                else "".join(words_after(text, figure.stop)[:1])
+            )
+            if figure.value != 1:
+                yield word if word[:1] == "/" or not has_price(text, locale) else ""
+
+    words = [*words_in(texts)]
+    words += filter(None, words_in(others)) if words else []
+    return (
+        words[0].lower() if words and all(words) and all(is_same_word(one, words[0]) for one in words) else ""
+    )
 
 
 def _usual_extras(texts: Sequence[str], is_labelled: bool) -> tuple[str, ...]:

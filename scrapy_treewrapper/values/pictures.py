@@ -55,7 +55,7 @@ def picture_address(element: Element, page: Page | None = None) -> str:
     if element.tag == "picture":
         element = next(element.iter("img"), element)
     shown = element.get("src", "").strip() or _background(element.get("style", ""))
-    is_lazy = "lazy" in element.get("class", "") and (any(map(element.get, _LAZY)) or _twins_of(element))
+    is_lazy = "lazy" in element.get("class", "") and any(map(element.get, _LAZY))
     if shown and not is_lazy and not _is_placeholder(shown):
         return _awaited_by(element, shown, page) or shown
     return _lazy_address(element) or (shown if _is_address(shown) else "")
@@ -108,16 +108,12 @@ def _lazy_addresses(element: Element) -> Iterator[str]:
     for key, written in element.items():
         if str(key).startswith("data-") and _PICTURE_FILE(value := str(written).strip()):
             yield value
-    yield from (image.get("src", "").strip() for image in _twins_of(element))
+    for twin in (element.getnext(), element.getprevious()):
+        if twin is not None and twin.tag == "noscript":
+            yield from (image.get("src", "").strip() for image in twin.iter("img"))
     for picture in element.iterancestors("picture"):
         for source in picture.iter("source"):
             yield from (largest_in_srcset(source.get(name, "")) for name in _SRCSETS)
-
-
-def _twins_of(element: Element) -> list[Element]:
-    """The pictures that a visitor without JavaScript gets in its place."""
-    beside = (one for one in (element.getnext(), element.getprevious()) if one is not None)
-    return [image for one in beside if one.tag == "noscript" for image in one.iter("img")]
 
 
 def _background(style: str) -> str:

@@ -7,6 +7,8 @@ from collections.abc import Container
 
 from .currencies import currency_after, currency_before
 from .figures import START, Figure, figure_at, figures_in
+from .locales import word_key
+from .texts import is_unspaced
 from .units import unit_at
 
 _MINUS = re.compile(r"(?:(?<![\w.,%)])|(?<=^%))[-−－]").match
@@ -18,13 +20,14 @@ _TO = re.compile(
 _REST = re.compile(r"[⁰¹²³⁴-⁹₀-₉]|:\d\d(?!\d)|['′] ?\d|/\d+/\d| [.,] ?\d\d$| ?[×x] ?10[⁰¹²³⁴-⁹⁻^]").match
 _AFTER_A_PART = re.compile(r"(?:\d[:'’]|[-–],|^[-–—?] ?/ ?)$").search
 #: Sizes in one language or trade, and something else in others.
-_MAY_SCALE = re.compile(r" ?(?:mil|mill|bil|bio|mia|mm|[klmbt])(?![\w-])", re.IGNORECASE).match
+_MAY_SCALE = re.compile(r" ?(?:mil|mill|bil|bio|mia|mm|[kmbt])(?![\w/&-]|\. )", re.IGNORECASE).match
 _LOOSE_MINUS = re.compile(r"[-–] \D{0,3}").fullmatch
 _BOUND = re.compile(r"[<>≤≥]=? ?\D{0,3}").fullmatch
 _BOUND_IN_WORDS = re.compile(r"\b(?:over|under|above|below|up to|than) \D{0,3}$", re.IGNORECASE).search
-_WORD_AFTER = re.compile(r" ?(?:(/|per )|(?=\S)) ?(%|[^\W\d_]+)").match
+_BEFORE_A_NUMBER = re.compile(r"[^\d(|,;·]{0,40}").match
+_WORDS = re.compile(r"(/ ?|\bper )?(%|[^\W\d_]+)").findall
 _NO_CENTS = re.compile(r"[.,:][-–—]").match
-_STEM = 4
+_STEM = 3
 _IN_BRACKETS = re.compile(r"\([^()]*\)")
 _WORD = re.compile(r"[^\W\d_]+")
 #: So many words before a number make a sentence, which may be about anything.
@@ -80,16 +83,16 @@ def doubt_about(text: str, figure: Figure, ignores: Container[str], locale: str)
     return ""
 
 
-def word_after(text: str, stop: int) -> str:
-    """What the number that ends at `stop` counts, such as "reviews", "%" or "/month"."""
-    found = _WORD_AFTER(text, (currency_after(text, stop) or (0, stop))[1])
-    return ("/" if found[1] else "") + found[2] if found else ""
+def words_after(text: str, stop: int) -> list[str]:
+    """Up to the next number. The first is what the number counts, such as "reviews", "%" or "/month"."""
+    found = _BEFORE_A_NUMBER(text, (currency_after(text, stop) or (0, stop))[1])
+    return [("/" if per else "") + word for per, word in _WORDS(found[0] if found else "")]
 
 
 def is_same_word(one: str, other: str) -> bool:
     """Plurals and abbreviations start alike."""
-    size = max(min(len(one), len(other), _STEM), 2)
-    return one[:size].lower() == other[:size].lower()
+    size = 1 if is_unspaced(one[0]) else 2 if one[0] == "/" else max(min(len(one), len(other), _STEM), 2)
+    return word_key(one[:size]) == word_key(other[:size])
 
 
 def has_more(text: str, start: int, stop: int) -> bool:
@@ -109,7 +112,7 @@ def company_of(text: str, figure: Figure, upper: Figure | None, locale: str) -> 
     """Why the text leaves open whether its first number is the wanted one. Empty if it does not."""
     if _BOUND_IN_WORDS(text, 0, figure.start):
         return "is only a bound"
-    if word_after(text, figure.stop) == "off":
+    if words_after(text, figure.stop)[:1] == ["off"]:
         return "is a reduction"
     if not is_price(text, figure, upper):
         return "is a sentence" if len(_WORD.findall(text, 0, figure.start)) >= _SENTENCE else ""

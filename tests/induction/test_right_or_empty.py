@@ -40,6 +40,8 @@ def facts(wrapper, *values, markup=page):
         ('$273<a href="#n"><sup>14</sup></a>', 273),
         ("$273<sup>[4]</sup>", 273),
         ("<b>$12</b> <i>20</i>", 12),
+        ("$7.<sub>25</sub>", 7.25),
+        ("$0.0<sub>4</sub>12", None),
     ],
 )
 def test_raised_digits(later, value):
@@ -323,20 +325,18 @@ def test_a_link_that_leads_nowhere_is_no_address(dead):
     assert facts(wrapper, link(dead), link("/p/3#size")) == [None, "https://shop.example/p/3#size"]
 
 
-def test_a_lazy_picture_with_only_a_twin_in_noscript():
-    wrapper = learned(["/i/1.jpg", "/i/2.jpg"], '<img src="/i/1.jpg">', '<img src="/i/2.jpg">')
-    lazy = '<img class="lazy" src="/t.png"><noscript><img src="/i/3.jpg"></noscript>'
-    assert facts(wrapper, lazy) == ["https://shop.example/i/3.jpg"]
-
-
 def test_other_words_for_stock():
     wrapper = learned([True, False], "In stock", "Out of stock")
     assert facts(wrapper, "Not in stock", "Only 2 left in stock", "Unavailable") == [False, True, False]
+    assert facts(learned([True, False], "In stock", "Low stock"), "Sold out", "Low stock") == [False, False]
 
 
 def test_a_feeds_entities_and_its_base():
     def feed(*titles, base=""):
-        entries = (f'<entry><title>{one}</title><link href="p/{n}"/></entry>' for n, one in enumerate(titles))
+        entries = (
+            f'<entry><title type="html">{one}</title><link href="p/{n}"/></entry>'
+            for n, one in enumerate(titles)
+        )
         return f'<?xml version="1.0"?><feed {base}>{"".join(entries)}</feed>'
 
     records = [{"title": "Tea", "url": f"{URL}p/0"}, {"title": "Rice", "url": f"{URL}p/1"}]
@@ -346,3 +346,12 @@ def test_a_feeds_entities_and_its_base():
     )
     wanted = [{"title": "It’s", "url": f"https://other.example/p/{n}"} for n in range(3)]
     assert wrapper.extract(later, URL) == wanted
+
+
+def test_a_feed_with_an_undeclared_prefix():
+    items = "".join(f"<item><title>{title}</title></item>" for title in ("Tea", "Rice &amp;amp; beans"))
+    feed, records = (
+        f'<?xml version="1.0"?><rdf:RDF>{items}</rdf:RDF>',
+        [{"title": "Tea"}, {"title": "Rice & beans"}],
+    )
+    assert tw.learn([tw.Example(feed, records)]).extract(feed) == records
