@@ -24,7 +24,7 @@ _MAY_SCALE = re.compile(r" ?(?:mil|mill|bil|bio|mia|mm|[kmbt])(?![\w/&-]|\. )", 
 _LOOSE_MINUS = re.compile(r"[-–] \D{0,3}").fullmatch
 _BOUND = re.compile(r"[<>≤≥]=? ?\D{0,3}").fullmatch
 _BOUND_IN_WORDS = re.compile(r"\b(?:over|under|above|below|up to|than) \D{0,3}$", re.IGNORECASE).search
-_BEFORE_A_NUMBER = re.compile(r"[^\d(|,;·]{0,40}").match
+_BEFORE_A_NUMBER = re.compile(r"(?:(?! [-–—])[^\d(|,;·]){0,40}").match
 _WORDS = re.compile(r"(/ ?|\bper )?(%|[^\W\d_]+)").findall
 _NO_CENTS = re.compile(r"[.,:][-–—]").match
 _STEM = 3

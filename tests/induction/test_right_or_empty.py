@@ -355,3 +355,8 @@ def test_a_feed_with_an_undeclared_prefix():
         [{"title": "Tea"}, {"title": "Rice & beans"}],
     )
     assert tw.learn([tw.Example(feed, records)]).extract(feed) == records
+
+
+def test_a_rule_does_not_lead_through_an_unclear_text_to_its_label():
+    values = [f"<b>{days}-{days + 2}</b><b>{count}</b>" for days, count in [(3, 41), (5, 17), (4, 92)]]
+    assert facts(learned([41, 17, 92], *values), *values) == [41, 17, 92]

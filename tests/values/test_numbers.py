@@ -237,6 +237,7 @@ def test_what_is_not_accounted_for_is_unclear(text):
         (900, "900 sq ft", {"1,200 sqft": 1200, "2.5 acres": None, "85 m²": None}),
         (56, "$56/month", {"$60 per month": 60, "$60/mo": 60, "$60 with fees": 60, "$240/year": None}),
         (4.5, "4.5 out of 5", {"3.5 stars": 3.5}),
+        (13, "No. 13 - green tea", {"No. 14 - rice": 14}),
         (4, "4th floor", {"2nd floor": 2}),
         (12, "12 in stock", {"Only 3 left in stock": 3}),
         (12, "12 reviews", {"120 customer reviews, 3 reviews with photos": 120}),

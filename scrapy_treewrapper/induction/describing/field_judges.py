@@ -8,9 +8,11 @@ from ...judgement.sampling import spread
 from ...template.forest import Kind
 from ...template.names import is_zebra
 from ...values.base import Value
+from ...values.dates import Date
 from ...values.links import Link
+from ...values.numbers import Number
 from ...values.texts import value_key
-from ...wrappers.reading import BESIDE, MARKUP
+from ...wrappers.reading import BESIDE, MARKUP, reader
 from ..binding.columns import Column, Values
 from ..binding.targets import Sort, Target
 from ..binding.views import likeliest_spots, nodes_around
@@ -242,7 +244,7 @@ class FieldJudge(Judge):
         ):
             nodes = [node for node in nodes if forest.text.length(node) <= self.sort.longest]
         found = dict(zip(nodes, self.values.of(nodes, reading), strict=True))
-        self.giving &= ~self._bits(node for node, values in found.items() if not values)
+        self.giving &= ~self._bits(n for n, values in found.items() if not values and not self._blocks(n))
         found = {node: values for node, values in found.items() if values}
         self.rejected |= self._bits(n for n, values in found.items() if self._are_rejected(values))
         fitting = [node for node, values in found.items() if self._suits(node, values[0])]
@@ -259,6 +261,16 @@ class FieldJudge(Judge):
                 for n in fitting
                 if found[n][:1] == self._firsts(self.slot_nodes.get(forest.scope_of(n), []))
             )
+
+    def _blocks(self, node: int) -> bool:
+        """For a node with no value. An unclear text holds its place, so a label after it is not reached."""
+        forest, reading = self.forest, self.column.reading
+        if self.target.is_list or not isinstance(reading.type, Number | Date):
+            return False
+        is_labelled = bool(self.right_nodes.get(forest.scope_of(node)))
+        return is_labelled and bool(
+            reader(reading, keeps_unclear=True)(forest.elements[node], forest.page_of(node))
+        )
 
     def _suits(self, node: int, value: Value) -> bool:
         """In an element with the field's own classes, a text may be far shorter than the labels are."""
