@@ -100,7 +100,8 @@ class Number:
         return None if isinstance(value, Unclear) else value
 
     def read_or_doubt(self, text: str, context: Context) -> int | float | Unclear | None:
-        if self.per == 1 and (simple := _SIMPLE(text)):
+        bare = text.removesuffix(f" {self.word}") if self.word and self.unit in ("", self.word) else text
+        if self.per == 1 and (simple := _SIMPLE(bare)):
             return float(simple[1]) if simple[2] else int(simple[1])
         if self.per == 1 and text.isdecimal() and len(text) <= _LONGEST_INTEGER:
             return int(text)
