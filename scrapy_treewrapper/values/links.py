@@ -72,8 +72,9 @@ def joined(base_url: str, link: str) -> str:
 
 def _with_empty_segments_marked(address: str) -> str:
     found = _PATH(address)
-    path = re.sub("/(?=/)", "/\0", found[1]) if found else ""
-    return address[: found.start(1)] + path + address[found.end(1) :] if found else address
+    if not found or "//" not in found[1]:
+        return address
+    return address[: found.start(1)] + re.sub("/(?=/)", "/\0", found[1]) + address[found.end(1) :]
 
 
 def _cleaned(link: str) -> str:

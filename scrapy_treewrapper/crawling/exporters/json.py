@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import codecs
+from collections.abc import Iterable
 from typing import Any
 
-from scrapy.exporters import JsonItemExporter, JsonLinesItemExporter
+from scrapy.exporters import BaseItemExporter, JsonItemExporter, JsonLinesItemExporter
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
 from .base import Exporter
@@ -33,13 +34,22 @@ class _RescuingEncoder(ScrapyJSONEncoder):
         return text
 
 
-class JsonExporter(Exporter, JsonItemExporter):
+class _JsonBase(Exporter, BaseItemExporter):
     def __init__(self, file: Any, **options: Any) -> None:
         super().__init__(file, **options)
-        self.encoder = _RescuingEncoder(self._provenance, self.encoding, self._kwargs)
+        self.encoder: Any = _RescuingEncoder(self._provenance, self.encoding, self._kwargs)
+
+    def get_serialized_fields(self, item: Any, *more: Any, **options: Any) -> Iterable[tuple[str, Any]]:
+        """A plain dict has no serializers, and asking for each field's takes longer than writing it."""
+        is_as_it_is = getattr(self.serialize_field, "__func__", None) is BaseItemExporter.serialize_field
+        if type(item) is dict and self.fields_to_export is None and is_as_it_is:
+            return item.items()
+        return super().get_serialized_fields(item, *more, **options)
 
 
-class JsonLinesExporter(Exporter, JsonLinesItemExporter):
-    def __init__(self, file: Any, **options: Any) -> None:
-        super().__init__(file, **options)
-        self.encoder = _RescuingEncoder(self._provenance, self.encoding, self._kwargs)
+class JsonExporter(_JsonBase, JsonItemExporter):
+    pass
+
+
+class JsonLinesExporter(_JsonBase, JsonLinesItemExporter):
+    pass

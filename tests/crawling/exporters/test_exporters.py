@@ -191,3 +191,14 @@ def test_two_wrappers_and_a_spider_share_the_feeds_of_a_crawl(site, tmp_path):
     assert set(header) == {"title", "link", "price", "tags", "isbn", "page title", "keywords"}
     assert {row[header.index("isbn")] for row in rows} == {"", isbn(1)}
     assert table(gzip.decompress((tmp_path / "feed.gz").read_bytes())) == [header, *rows]
+
+
+@pytest.mark.parametrize("base", [JsonExporter, JsonLinesExporter])
+def test_json_keeps_to_chosen_fields_and_to_a_subclass_that_serializes(base):
+    class Shouting(base):
+        def serialize_field(self, field, name, value):
+            return value.upper()
+
+    items = [{"name": "tea", "maker": "ann"}]
+    assert b'{"name": "TEA", "maker": "ANN"}' in export(Shouting, items)
+    assert b'{"maker": "ann"}' in export(base, items, fields_to_export=["maker"])
