@@ -38,7 +38,7 @@ def as_in_a_browser(root: Element, text: str, url: str) -> Element:
     elif (said is None or _IGNORED_END(said)) and (swallowed := _count_swallowed(root)):
         # A browser nests some of them too. Then the tree stays the one that other pages of the site have.
         own = other if _count_swallowed(other := _by_html5(text)) < swallowed else root
-    is_streamed = any(":" in one.get("id", "") for one in own.iter("template")) and _SWAP.search(text)
+    is_streamed = [one for one in own.iter("template") if ":" in one.get("id", "")] and _SWAP.search(text)
     if is_streamed or _has_misplaced(own):
         own = parse_html(text) if own is root else own
         _close_parents(own)

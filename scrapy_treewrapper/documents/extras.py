@@ -9,7 +9,7 @@ from functools import lru_cache
 from .amounts import is_footnote
 from .names import words_of
 from .parser import Element
-from .text import HIGHLIGHTS, collapse, seen_text, text_of
+from .text import BLOCKS, HIGHLIGHTS, collapse, seen_text, text_of
 from .visibility import is_hidden
 
 _FORMER = frozenset(
@@ -21,7 +21,8 @@ _ABOUT_OTHERS = frozenset(("has", "with", "no", "not"))
 _ONE_AMOUNT = re.compile(r"\D{0,25}\d[\d\s.,'’]{0,15}\D{0,12}").fullmatch
 #: In a longer text, such parts are not told from the rest.
 LONGEST_BARE = 150
-_INLINE = HIGHLIGHTS | {"a", "span"}
+#: The usual tags in a value, each with what sets it apart from the text around it.
+_GAPS: dict[object, str] = dict.fromkeys((*HIGHLIGHTS, "a", "span"), "") | dict.fromkeys(BLOCKS, " ")
 _LEVELS = 3
 _MOST_PARTS = 30
 _FORMER_PRICE, _BADGE = "former price", "badge"
@@ -58,9 +59,14 @@ def plain_text(element: Element) -> str | None:
     """Its `seen_text`, or None if it has extras. Most hold only a link or some marked words."""
     text = element.text or ""
     for part in element:
-        if len(part) or part.tag not in _INLINE or is_hidden(part) or _kind_of(part.get(b"class", "")):
+        if (
+            len(part)
+            or (gap := _GAPS.get(part.tag)) is None
+            or is_hidden(part)
+            or _kind_of(part.get(b"class", ""))
+        ):
             return None if any(extras_in(element)) else seen_text(element)
-        text += f"{part.text or ''}{part.tail or ''}"
+        text += f"{gap}{part.text or ''}{gap}{part.tail or ''}"
     return collapse(text)
 
 

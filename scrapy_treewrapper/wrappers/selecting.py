@@ -306,14 +306,16 @@ def _on_the_page(step: Step) -> _Search:
     rest = _without(held, step) if held else rest
     passes = check_of(rest)
 
-    def search(page: Page) -> Iterable[Element]:
+    def search(page: Page) -> Iterator[Element]:
         if initials:
-            elements = page.walks.shared(with_initials, page.root, tag)
-            return (one for one, initial in elements if initial in initials and passes(one, page))
-        found = _holders(inner(page), tag) if inner else page.root.iter(tag)
-        if part:
-            found = (one for one in found if (value := one.get(name)) and part in value and fits(value))
-        return (one for one in found if passes(one, page)) if rest.tests else found
+            for one, initial in page.walks.shared(with_initials, page.root, tag):
+                if initial in initials and passes(one, page):
+                    yield one
+            return
+        for one in _holders(inner(page), tag) if inner else page.root.iter(tag):
+            is_sieved = not part or ((value := one.get(name)) and part in value and fits(value))
+            if is_sieved and (not rest.tests or passes(one, page)):
+                yield one
 
     return search
 
