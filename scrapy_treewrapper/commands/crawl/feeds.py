@@ -15,6 +15,7 @@ from scrapy.settings import Settings
 from scrapy.utils.conf import feed_process_params_from_cli
 
 from ...crawling.exporters.formats import CLOSED_FORMATS, EXPORTERS
+from ...crawling.exporters.modes import APPEND, OVERWRITE, in_mode, mode_of
 from ...crawling.exporters.parquet import check_pyarrow
 from ...crawling.verdict.claims import local_file
 from ...crawling.verdict.job import CLOSED, FINISHED, Job
@@ -59,22 +60,24 @@ class Drafts:
             if upload := Upload.replacing(str(uri), options, settings):
                 _check_can_grow(upload.draft, options.get("format"), self.is_resumed)
                 self._uploads.append(upload)
-                self.feeds[upload.draft] = {**options, "overwrite": False}
+                self.feeds[upload.draft] = in_mode(options, APPEND)
                 continue
+            mode = mode_of(options, settings)
             if (path := local_file(uri, WrapperSpider.name)) is None:
-                self.feeds[uri] = options
+                is_remote = "://" in str(uri) and not str(uri).startswith("file:")
+                self.feeds[uri] = in_mode(options, mode or (None if is_remote else APPEND))
                 continue
             _check_writable(path)
-            written, overwrite = path, bool(options.get("overwrite"))
-            if overwrite and job and (begun := _begun_by(job, path)):
-                written, overwrite = begun, False
-            elif overwrite and path.exists():
+            written, mode = path, mode or APPEND
+            if mode == OVERWRITE and job and (begun := _begun_by(job, path)):
+                written, mode = begun, APPEND
+            elif mode == OVERWRITE and path.exists():
                 written = next(draft for draft in _drafts_of(path) if not draft.exists())
-            if not overwrite:
+            if mode == APPEND:
                 _check_can_grow(written, options.get("format"), self.is_resumed)
             if written != path:
                 self._drafts[path] = written
-            self.feeds[uri if written == path else written] = {**options, "overwrite": overwrite}
+            self.feeds[uri if written == path else written] = in_mode(options, mode)
 
     @property
     def are_in_place(self) -> bool:

@@ -16,6 +16,7 @@ from scrapy.extensions.feedexport import BlockingFeedStorage
 from scrapy.settings import Settings
 from scrapy.utils.misc import build_from_crawler, load_object
 
+from ...crawling.exporters.modes import OVERWRITE, mode_of
 from ...errors import TreeWrapperError
 from .spider import WrapperSpider
 
@@ -32,7 +33,7 @@ class Upload:
         uri = uri.replace("%(name)s", WrapperSpider.name)
         address = urlsplit(uri)
         named = settings.getwithbase("FEED_STORAGES").get(address.scheme)
-        if not named or "%(" in uri or not options.get("overwrite", True):
+        if not named or "%(" in uri or mode_of(options, settings) not in (None, OVERWRITE):
             return None
         storage_class = load_object(named)
         if not issubclass(storage_class, BlockingFeedStorage):

@@ -147,7 +147,7 @@ class TypedExporter(Supervised, BaseItemExporter):
 
     def refuse_to_append(self) -> None:
         if self.file.seekable() and self.file.tell():
-            raise ValueError('nothing can be added to such a file. Use -O, or "overwrite": True')
+            raise ValueError("nothing can be added to such a file. Use -O, or set the feed to overwrite it")
 
 
 def _column_for(declared: Field | None) -> TypedColumn:

@@ -18,6 +18,7 @@ from scrapy.extensions.feedexport import FeedExporter
 from scrapy.utils.misc import load_object
 from scrapy.utils.request import request_from_dict
 
+from ..exporters.modes import OVERWRITE, mode_of
 from ..following.links import ENTRY, SESSION, once_more
 from ..notices import logger
 from .account import Account, Gap, Verdict
@@ -116,7 +117,7 @@ class Auditor:
         earlier = self._job.feeds or []
         for uri, options in self._feeds.items():
             path = local_file(uri, self._crawler.spider.name)
-            if path and str(path) in earlier and options.get("overwrite"):
+            if path and str(path) in earlier and mode_of(options, self._crawler.settings) == OVERWRITE:
                 why = f"{path} held the job's earlier records, and was overwritten. Resume with -o, not -O."
                 self.account.gaps[f"overwritten {path}"] = Gap(why)
             elif path and str(path) not in earlier:
