@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import ast
+import asyncio
 import gzip
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -68,7 +70,7 @@ class CachedResponse:
             request = Request(self.url)
             response: Any = kind(self.url, headers=headers, body=body, request=request)
             keep_as_sent(request, response)
-            response = _unpacker().process_response(request, response)
+            response = _finished(_unpacker().process_response(request, response))
         except Exception as error:  # Each compression library has errors of its own.
             raise PageError(f"The cached copy of {self.url} cannot be unpacked: {error}.") from None
         if reason := why_cut_short(response):
@@ -89,9 +91,18 @@ def is_cache_entry(file_names: list[str]) -> bool:
 @cache
 def _unpacker() -> HttpCompressionMiddleware:
     """The cache keeps a body as it was sent, and this is what unpacks it in a crawl."""
-    crawler = Crawler(Spider, {"DOWNLOAD_MAXSIZE": MAX_PAGE_BYTES, "DOWNLOAD_WARNSIZE": 0})
+    limits = {"DOWNLOAD_MAXSIZE": MAX_PAGE_BYTES, "DOWNLOAD_WARNSIZE": 0, "COMPRESSION_MAX_ENCODINGS": 3}
+    crawler = Crawler(Spider, limits)
     crawler.stats = DummyStatsCollector(crawler)
     return HttpCompressionMiddleware.from_crawler(crawler)
+
+
+def _finished(result: Any) -> Any:
+    """Scrapy unpacks in a coroutine from 2.20 on. It gets its own thread, as this one may have a loop."""
+    if not asyncio.iscoroutine(result):
+        return result
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(asyncio.run, result).result()
 
 
 def _read(path: Path, is_gzipped: bool, max_bytes: int) -> bytes:

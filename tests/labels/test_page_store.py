@@ -1,3 +1,4 @@
+import asyncio
 import gzip
 import zlib
 
@@ -34,6 +35,14 @@ def cache(folder, name, url=URL, status=200, headers=HTML, body=BODY):
 def test_a_body_is_unpacked_and_decoded_by_its_headers(tmp_path, encoding, body):
     cache(tmp_path, "a", headers=HTML + b"\r\nContent-Encoding: " + encoding, body=body)
     assert PageStore([tmp_path]).find(URL).read().source == "<p>чай</p>"
+
+
+def test_a_large_body_is_unpacked_inside_a_running_loop(tmp_path):
+    async def read():
+        return PageStore([tmp_path]).find(URL).read().source
+
+    cache(tmp_path, "a", headers=HTML + b"\r\nContent-Encoding: gzip", body=gzip.compress(BODY * 5000, 0))
+    assert asyncio.run(read()) == "<p>чай</p>" * 5000
 
 
 def test_a_body_that_unpacks_past_the_limit(tmp_path):
