@@ -111,7 +111,7 @@ class CsvExporter(Exporter, CsvItemExporter):
                 cell = self.serialize_field(field, key, value)
                 record[name] = cell.decode(self.stream.encoding) if isinstance(cell, bytes) else cell
             else:
-                record[name] = plain(BaseItemExporter.serialize_field(self, field, key, value))
+                record[name] = plain(field["serializer"](value) if "serializer" in field else value)
         for row in self._inner.rows_of(record) if self._inner else [record]:
             if self._chosen:
                 self._write(table, {name: value_at(row, name) for name in self._chosen}, own)

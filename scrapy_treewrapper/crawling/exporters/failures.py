@@ -68,22 +68,23 @@ class _Supervisor:
             start_exporting=self.start, export_item=self.export, finish_exporting=self.finish
         )
 
-    def start(self) -> None:
+    def start(self) -> Any:
         atexit.register(self._finish_at_exit)
-        self._attempt(self._start)
+        return self._attempt(self._start)
 
-    def export(self, item: Any) -> None:
+    def export(self, item: Any) -> Any:
         try:
-            self._attempt(self._export, item)
+            return self._attempt(self._export, item)
         except Exception as error:  # Such as a field's serializer. Other items may fare better.
             if not Provenance.of(self._crawler).has_values:
                 raise  # The item is the project's own, and fares as it would without the add-on.
             doing = f"write an item to the feed {_name_of(self._file)}"
             self._notices.failure("unexported_items", doing, error)
+            return None
 
-    def finish(self) -> None:
+    def finish(self) -> Any:
         atexit.unregister(self._finish_at_exit)
-        self._attempt(self._finish)
+        return self._attempt(self._finish)
 
     def _finish_at_exit(self) -> None:
         """After a second Ctrl-C, Scrapy stops without closing its feeds."""
@@ -99,13 +100,15 @@ class _Supervisor:
         if not file.closed:
             file.flush()
 
-    def _attempt(self, step: Callable[..., None], *arguments: Any) -> None:
+    def _attempt(self, step: Callable[..., Any], *arguments: Any) -> Any:
+        """A subclass's step may give a coroutine, which Scrapy awaits."""
         if not self._has_failed:
             try:
-                step(*arguments)
+                return step(*arguments)
             except OSError as error:
                 self._has_failed = True
                 report_failure(self._crawler, _name_of(self._file), error)
+        return None
 
 
 def _name_of(file: Any) -> object:

@@ -13,6 +13,8 @@ from .base import Exporter
 from .provenance import Provenance
 from .values import Encoder, plain
 
+_SCALARS = (str, int, float, type(None))
+
 
 class _RescuingEncoder(ScrapyJSONEncoder):
     """Steps in only where Scrapy would lose the item."""
@@ -43,7 +45,10 @@ class _JsonBase(Exporter, BaseItemExporter):
         """A plain dict has no serializers, and asking for each field's takes longer than writing it."""
         is_as_it_is = getattr(self.serialize_field, "__func__", None) is BaseItemExporter.serialize_field
         if type(item) is dict and self.fields_to_export is None and is_as_it_is:
-            return item.items()
+            return [
+                (name, value if type(value) in _SCALARS else self.serialize_field({}, name, value))
+                for name, value in item.items()
+            ]
         return super().get_serialized_fields(item, *more, **options)
 
 
