@@ -52,7 +52,7 @@ def test_a_body_cut_short_is_reported_and_gives_no_half_of_a_value(site, tmp_pat
         *(packed(encoding, unfinished(encoding, START)) for encoding in ("gzip", "deflate", "br")),
         packed("gzip, br", brotli.compress(unfinished("gzip", START))),
     ]
-    result = crawl_all(site, tmp_path, replies, DOWNLOAD_FAIL_ON_DATALOSS=False)
+    result = crawl_all(site, tmp_path, replies, DOWNLOAD_FAIL_ON_DATALOSS=False, COMPRESSION_MAX_ENCODINGS=2)
     assert result.stats["treewrapper/paged/problems/cut_short"] == len(replies)
     assert result.column("price").count(12.5) == len(replies)
     assert set(result.column("price")) == {11.5, 12.5, None}

@@ -151,7 +151,7 @@ def test_a_second_ctrl_c_leaves_well_formed_feeds(site, tmp_path, command):
         log = process.stderr.read()
     may_answer.set()
 
-    assert "forcing unclean shutdown" in log
+    assert "Received SIGINT twice" in log
     assert "Traceback" not in log
     assert [item["title"] for item in json.loads((tmp_path / "feed.json").read_text())] == titles(6)
     assert len(ElementTree.parse(tmp_path / "feed.xml").getroot()) == 6
