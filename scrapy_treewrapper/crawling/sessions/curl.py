@@ -100,7 +100,7 @@ def _parsed(words: list[str]) -> SavedRequest:
         request = Request.from_curl(shlex.join(["curl", urls[0], *others]))
     except ValueError:
         raise ValueError("its address or its login is not valid") from None
-    headers = {str(name).lower(): str(value) for name, value in request.headers.to_unicode_dict().items()}
+    headers = {name.decode().lower(): b",".join(values).decode() for name, values in request.headers.items()}
     headers = {name: value for name, value in headers.items() if not _LEFT_OUT.fullmatch(name)}
     kind = headers.pop("content-type", "application/x-www-form-urlencoded")
     own = (("Content-Type", kind),) if request.body else ()
