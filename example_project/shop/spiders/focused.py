@@ -14,10 +14,8 @@ class FocusedSpider(scrapy.Spider):
         "TREEWRAPPER_TOPIC": ["telescope", "eyepiece", "star", "planet", "moon", "sky"],
         "TREEWRAPPER_TOPIC_THRESHOLD": 0.2,
         "TREEWRAPPER_FOCUS": True,
-        # One request at a time, and none until the last page's links are queued, so that the order of the
-        # crawl is the order of the priorities.
+        # One request at a time, so that the order of the crawl follows the priorities.
         "CONCURRENT_REQUESTS": 1,
-        "SCRAPER_SLOT_MAX_ACTIVE_SIZE": 1,
     }
     pages_seen = 0
 
