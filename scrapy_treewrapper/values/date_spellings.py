@@ -52,6 +52,8 @@ _YEAR_AFTER = re.compile(
     r"[,.]? \d\d(?![\d:%]|[.,]\d)|,? (?:19|20)\d{3,4}:"
     r"|(?:(?:[ ,&/]|and){1,4}\d\d?){0,5}[,.]? \D{0,12}(?<![\d$€£#])(?:19|20)\d\d(?!\d)"
 ).match
+#: Thai pages count so many years more.
+_BUDDHIST_ERA = 543
 _SOLAR_OR_LUNAR = range(1300, 1500)
 _ARABIC = re.compile("[\u0600-\u06ff]").search
 _DIGITS = re.compile(r"\d+")
@@ -215,10 +217,9 @@ def _year(digits: str, context: Context) -> int:
     year = int(digits)
     if len(digits) == 2:  # The latest year that is at most 20 years ahead.
         latest = (context.date or datetime.now(timezone.utc)).year + 20
-        return (
-            latest - (latest - year + (543 if language_of(context.locale) == "th" and year > 40 else 0)) % 100
-        )
-    return year - 543 if 2400 < year < 2700 else year  # Thai pages count from the Buddhist era.
+        era = _BUDDHIST_ERA if language_of(context.locale) == "th" and year > 40 else 0
+        return latest - (latest - year + era) % 100
+    return year - _BUDDHIST_ERA if 2400 < year < 2700 else year
 
 
 def with_clock(text: str, written: Written, done: int, context: Context) -> Written:

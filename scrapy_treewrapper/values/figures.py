@@ -147,10 +147,10 @@ def _scale_at(
         return _OF_RUPEES[key], found.end(2)
     if key in _LETTERS:
         is_money = currency_after(text, found.end(2)) or (not gap and currency_before(text, start))
-        is_count = found[0] == "B" and not text[start:stop].isdecimal()
+        is_billions = found[0] == "B" and not text[start:stop].isdecimal()
         if key == "t" and not currency_before(text, start):  # "T€" are thousands in German.
             return 1, stop
-        return (_LETTERS[key], found.end(2)) if is_money or is_count else (1, stop)
+        return (_LETTERS[key], found.end(2)) if is_money or is_billions else (1, stop)
     language = language_of(locale)
     scale = (language != "en" and scales_in(language).get(key)) or _SCALES.get(key)
     return (scale, found.end()) if scale else (1, stop)

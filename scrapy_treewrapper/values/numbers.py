@@ -309,23 +309,23 @@ def _unclear(text: str, why: str) -> Unclear:
 
 def _usual_word(texts: Sequence[str], others: Sequence[str], locale: str) -> str:
     """The word after the first number in all `texts`, if none of the `others` has another there."""
+    words = list(_first_words(texts, locale))
+    if not words or not all(words):
+        return ""
+    words += filter(None, _first_words(others, locale))
+    return words[0].lower() if all(is_same_word(one, words[0]) for one in words) else ""
 
-    def words_in(some: Sequence[str]) -> Iterator[str]:
-        for text, (figure, *_) in ((text, found) for text in some if (found := figures_in(text, locale))):
-            is_ordinal = _JOINED(text, figure.stop) and not unit_at(text, figure.stop, locale)
-            word = (
-                ""
-                if is_ordinal or _OUT_OF(text, figure.stop)
-                else "".join(words_after(text, figure.stop)[:1])
-            )
-            if figure.value != 1:
-                yield word if word[:1] == "/" or not has_price(text, locale) else ""
 
-    words = [*words_in(texts)]
-    words += filter(None, words_in(others)) if words else []
-    return (
-        words[0].lower() if words and all(words) and all(is_same_word(one, words[0]) for one in words) else ""
-    )
+def _first_words(texts: Sequence[str], locale: str) -> Iterator[str]:
+    """What each text's first number counts, or "". One of 1 is left out, as its word is a singular."""
+    for text in texts:
+        figures = figures_in(text, locale)
+        if not figures or figures[0].value == 1:
+            continue
+        stop = figures[0].stop
+        is_ordinal = _JOINED(text, stop) and not unit_at(text, stop, locale)
+        word = "" if is_ordinal or _OUT_OF(text, stop) else "".join(words_after(text, stop)[:1])
+        yield word if word[:1] == "/" or not has_price(text, locale) else ""
 
 
 def _usual_extras(texts: Sequence[str], is_labelled: bool) -> tuple[str, ...]:

@@ -14,7 +14,7 @@ from .units import unit_at
 _MINUS = re.compile(r"(?:(?<![\w.,%)])|(?<=^%))[-−－]").match
 _MINUS_OR_DASH = re.compile(r"(?:(?<![\w.,%)])|(?<=^%))[-−－–‒—‑]").match
 _TO = re.compile(
-    r"( ?)(?:[-–—~〜～]|(?<= )(?:to|bis|[àa]|até|hasta|tot|till?|do|до|(and|und|et|y|e))(?= )) ?"
+    r"( ?)(?:[-–—~〜～]|(?<= )(?:to|bis|[àa]|até|hasta|tot|till?|do|до|(?P<and>and|und|et|y|e))(?= )) ?"
     r"(?P<sign>\D{0,4}?)(?=[\d¼-¾])"
 ).match
 _REST = re.compile(r"[⁰¹²³⁴-⁹₀-₉]|:\d\d(?!\d)|['′] ?\d|/\d+/\d| [.,] ?\d\d$| ?[×x] ?10[⁰¹²³⁴-⁹⁻^]").match
@@ -44,7 +44,7 @@ def upper_end(text: str, lower: Figure, mark: str, locale: str) -> Figure | None
     gap = _TO(text, stop)
     found = START.match(text, gap.end()) if gap else None
     upper = figure_at(found, mark, locale) if found else None
-    if not (gap and upper) or (gap[2] if unit else upper.value <= lower.value):
+    if not (gap and upper) or (gap["and"] if unit else upper.value <= lower.value):
         return None
     if gap["sign"].strip():
         is_money = currency_before(text, upper.start) and currency_before(text, lower.start)

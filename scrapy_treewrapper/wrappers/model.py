@@ -135,7 +135,7 @@ class Field:
 
     @cached_property
     def endings(self) -> list[tuple[int, Selection]]:
-        """Those of its rules that can match more than once, with their levels."""
+        """The `ending_of` its rules at levels 0 and 1, where that can match more than once."""
         paths = {(level, ending_of(rule.path, level)): None for rule in self.rules for level in (0, 1)}
         return [(level, compiled(path)) for level, path in paths if path and not takes_one_child(path)]
 

@@ -54,10 +54,8 @@ def _unpacked(response: Response) -> bytes:
     if not response.body.startswith(GZIP_SIGNATURE):
         return response.body
     with suppress(OSError, EOFError, zlib.error):
-        if (
-            len(body := gzip.GzipFile(fileobj=BytesIO(response.body)).read(MAX_PAGE_BYTES + 1))
-            <= MAX_PAGE_BYTES
-        ):
+        body = gzip.GzipFile(fileobj=BytesIO(response.body)).read(MAX_PAGE_BYTES + 1)
+        if len(body) <= MAX_PAGE_BYTES:
             return body
     raise PageError(
         f"The sitemap {response.url} is broken, or unpacks to more than {MAX_PAGE_BYTES // 2**20} MB."

@@ -158,8 +158,8 @@ class _Fitter:
                 for pair in self._pairs(sample, texts)
             ]
             value_type = self.kind.fitted(labelled, edit.parts(self.others), page)
-            held = set(map(str.lower, self.data_words))
-            if isinstance(value_type, Number) and not held.isdisjoint((value_type.unit, value_type.word)):
+            held = map(str.lower, self.data_words)
+            if isinstance(value_type, Number) and not {value_type.unit, value_type.word}.isdisjoint(held):
                 # Another field holds the word, so the count must stay, whatever follows it.
                 value_type = replace(value_type, unit="", word="")
         else:
