@@ -7,7 +7,8 @@ from typing import Any, cast
 
 from lxml import etree
 
-from .parser import NOT_IN_XML, READS_HTML5, Element, check_depth, errors_of_parser, is_too_deep, parse_html
+from .mending import mended, parsed
+from .parser import NOT_IN_XML, READS_HTML5, Element, check_depth, errors_of_parser, is_too_deep
 
 #: libxml2 ignores the end of these while a `div` is open in them, and puts their next siblings inside.
 _IGNORED_END = re.compile(r"mismatch: (li|ul|ol|dd|dt|dl|article|section) and (div|li|dd)").search
@@ -20,9 +21,6 @@ _CLOSES = {"dd": _DEFINITIONS, "dt": _DEFINITIONS, "optgroup": ("optgroup",)} | 
     _NEW_BLOCKS, ("p",)
 )
 _CLOSED = frozenset().union(*_CLOSES.values())
-_STRAY_END = re.compile("end tag : [bt]r").search
-_END_OF_BREAK = re.compile("</br>", re.IGNORECASE)
-_CELL_AFTER_A_ROW = re.compile(r"(</tr>\s*)(?=<t[dh][\s>])", re.IGNORECASE)
 _SWAP = re.compile(r"""\$R([CS])\("([^"]{1,80})", ?"([^"]{1,80})"|\$RR\("([^"]{1,80})", ?"([^"]{1,80})""")
 #: No parsed tag has a capital.
 _DROPPED = "Dropped"
@@ -30,9 +28,9 @@ _DROPPED = "Dropped"
 
 def as_in_a_browser(root: Element, text: str, url: str) -> Element:
     """`root` is libxml2's tree of `text`. It is never changed, and mostly is the answer."""
-    own, said = root, errors_of_parser(root)
-    if said and _STRAY_END(said) and (mended := _with_start_tags(text)) != text:
-        own = root = parse_html(text := mended)
+    if said := errors_of_parser(root):
+        root, text = mended(root, text, said)
+    own = root
     if (said is None or "depth" in said or not READS_HTML5) and is_too_deep(root):
         check_depth(own := _by_html5(text), url)
     elif (said is None or _IGNORED_END(said)) and (swallowed := _count_swallowed(root)):
@@ -40,16 +38,11 @@ def as_in_a_browser(root: Element, text: str, url: str) -> Element:
         own = other if _count_swallowed(other := _by_html5(text)) < swallowed else root
     is_streamed = [one for one in own.iter("template") if ":" in one.get("id", "")] and _SWAP.search(text)
     if is_streamed or _has_misplaced(own):
-        own = parse_html(text) if own is root else own
+        own = parsed(text) if own is root else own
         _close_parents(own)
         if is_streamed:
             _put_streamed_blocks_in_place(own, text)
     return own
-
-
-def _with_start_tags(text: str) -> str:
-    """To a browser `</br>` is a line break, and a cell after a row's end starts another."""
-    return _CELL_AFTER_A_ROW.sub(r"\1<tr>", _END_OF_BREAK.sub("<br>", text))
 
 
 def _has_misplaced(root: Element) -> bool:
@@ -88,7 +81,7 @@ def _by_html5(text: str) -> Element:
     """Without the `tbody` that only such a parser adds, so that the same paths fit."""
     from selectolax.lexbor import LexborHTMLParser  # Few pages need it.
 
-    root = parse_html(LexborHTMLParser(text.encode(errors="replace")).html or "")
+    root = parsed(LexborHTMLParser(text.encode(errors="replace")).html or "")
     if not re.search("<tbody", text, re.IGNORECASE):
         etree.strip_tags(root, "tbody")
     return root

@@ -22,7 +22,9 @@ _ONE_AMOUNT = re.compile(r"\D{0,25}\d[\d\s.,'’]{0,15}\D{0,12}").fullmatch
 #: In a longer text, such parts are not told from the rest.
 LONGEST_BARE = 150
 #: The usual tags in a value, each with what sets it apart from the text around it.
-_GAPS: dict[object, str] = dict.fromkeys((*HIGHLIGHTS, "a", "span"), "") | dict.fromkeys(BLOCKS, " ")
+_GAPS: dict[object, str] = dict.fromkeys((*HIGHLIGHTS, "a", "span"), "") | dict.fromkeys(
+    BLOCKS - {"json"}, " "
+)
 _LEVELS = 3
 _MOST_PARTS = 30
 _FORMER_PRICE, _BADGE = "former price", "badge"
@@ -56,7 +58,7 @@ def extras_in(element: Element) -> tuple[list[Element], list[Element]]:
 
 
 def plain_text(element: Element) -> str | None:
-    """Its `seen_text`, or None if it has extras. Most hold only a link or some marked words."""
+    """Its `seen_text`, or None if it has extras or is JSON. Most hold only a link or some marked words."""
     text = element.text or ""
     for part in element:
         if (
@@ -65,7 +67,7 @@ def plain_text(element: Element) -> str | None:
             or is_hidden(part)
             or _kind_of(part.get(b"class", ""))
         ):
-            return None if any(extras_in(element)) else seen_text(element)
+            return None if part.tag == "json" or any(extras_in(element)) else seen_text(element)
         text += f"{gap}{part.text or ''}{gap}{part.tail or ''}"
     return collapse(text)
 

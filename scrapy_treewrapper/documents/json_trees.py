@@ -281,3 +281,8 @@ def _held_in(text: str) -> Any:
 def is_item(element: Element) -> bool:
     """Whether it is an item of an array, which has no key."""
     return element.tag == TAG and not element.get("class")
+
+
+def is_compound(element: Element) -> bool:
+    """Whether it is an object, or an array of more than one plain value."""
+    return len(element) > 1 or any(len(one) or not is_item(one) for one in element)

@@ -12,11 +12,12 @@ from lxml import etree
 from .parser import Element
 
 _NEVER_SHOWN = frozenset(("template", "noscript"))
-#: A ruby's reading stands above its word, and is no part of the line.
-NO_TEXT = _NEVER_SHOWN | {"rt", "rp"}
-_STRUCK = frozenset(("del", "s", "strike"))
+#: A ruby's reading stands above its word. What a player or a frame holds is for browsers that lack them.
+_NO_TEXT = _NEVER_SHOWN | {"rt", "rp", "audio", "video", "canvas", "iframe"}
+STRUCK = frozenset(("del", "s", "strike"))
+_MAY_HIDE = _NO_TEXT | STRUCK | {"dialog", "title", "desc"}
 #: The tags that can keep all that they hold from a visitor.
-HIDING_TAGS = _NEVER_SHOWN | _STRUCK
+HIDING_TAGS = _NEVER_SHOWN | STRUCK
 _HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE).search
 _FOR_SCREEN_READERS = re.compile(
     r"(?<!\S)(?:[a-z]+[-_]+)?(?:sr-only|visually[-_]?hidden|screen[-_]?reader(?:[-_]?(?:text|only))?"
@@ -27,16 +28,16 @@ _STRUCK_BY_STYLE = etree.XPath("descendant-or-self::*/@style[contains(., 'line-t
 # One number, with at most a few words around it: "$40.00", "was 1 299 kr".
 _AMOUNT = re.compile(r"\D{0,20}\d[\d\s.,'’]*\D{0,12}(?:\d[\d.,]*\D{0,4})?").fullmatch
 _LONGEST_AMOUNT = 40
+_BOXES = 4
 
 
 def is_hidden(element: Element) -> bool:
     """Whether an element's own tag or attributes keep it from a visitor, or strike out its amount."""
-    tag = element.tag
-    if tag in NO_TEXT or (tag in _STRUCK and _is_amount(element)):
+    if element.tag in _MAY_HIDE and _hides_by_its_tag(element):
         return True
     for name in element.keys():  # noqa: SIM118  An element is no dict: iterating gives its children.
         if name == "class":
-            if is_for_screen_readers(element.get(b"class", "")):
+            if _hides_its_text(element.get(b"class", "")):
                 return True
         elif name == "style":
             style = element.get(b"style", "")
@@ -44,6 +45,27 @@ def is_hidden(element: Element) -> bool:
                 return True
         elif name == "hidden" and element.get(name) != "until-found":
             return True
+    return False
+
+
+def _hides_by_its_tag(element: Element) -> bool:
+    if element.tag in STRUCK:
+        return _is_amount(element)
+    if element.tag == "dialog":
+        return element.get("open") is None
+    return element.tag in _NO_TEXT or next(element.iterancestors("svg"), None) is not None
+
+
+def is_switched_off(element: Element, within: Container[Element]) -> bool:
+    """Whether it or a box close around it waits to be shown. What hides all of `within` does not count."""
+    for _ in range(_BOXES):
+        if element in within:
+            break
+        if element.get(b"hidden") is not None or ((style := element.get(b"style")) and _HIDING_STYLE(style)):
+            return True
+        if (parent := element.getparent()) is None:
+            break
+        element = parent
     return False
 
 
@@ -107,8 +129,9 @@ def _may_strike_inline(source: str) -> bool:
 
 
 @lru_cache(maxsize=2048)
-def is_for_screen_readers(classes: str) -> bool:
-    return _FOR_SCREEN_READERS(classes) is not None and "not-sr-only" not in classes
+def _hides_its_text(classes: str) -> bool:
+    is_icon = "material-icons" in classes or "material-symbols" in classes  # These fonts draw a word.
+    return is_icon or (_FOR_SCREEN_READERS(classes) is not None and "not-sr-only" not in classes)
 
 
 def _is_amount(element: Element) -> bool:

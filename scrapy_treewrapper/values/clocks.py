@@ -56,6 +56,11 @@ _CLOCK_AFTER = re.compile(
 _CLOCK_BEFORE = re.compile(
     rf"(?P<iso>(?!))?{_CLOCK}[ ,|·•–—-]{{1,4}}(?:{LETTER}{{2,9}},? ){{0,2}}$", re.IGNORECASE
 ).search
+#: Only with these words are they no duration and no count.
+_BARE_CLOCK = re.compile(
+    r",? (?:(?:at |@ )?(?:12 )?noon\b(?! \w)|(?:à|às|dès) (?P<hour>[01]?\d|2[0-3]) ?h\b(?! ?\d)"
+    r"|(?:at )?(?P<army>[01]\d|2[0-3])(?P<minute>[0-5]\d) ?hrs\b(?! [A-Z]))"
+).match
 _AFTERNOON = ("午後", "下午", "晚上", "오후", "p", "P")
 
 
@@ -71,6 +76,10 @@ def clock_beside(text: str, start: int, stop: int, done: int, locale: str) -> Cl
     """For the date from `start` to `stop`. The text up to `done` belongs to an earlier one."""
     after = _CLOCK_AFTER(text, stop) if stop < len(text) else None
     found = after or (_CLOCK_BEFORE(text, max(start - 45, done), start) if start > 3 else None)
+    if found is None and (bare := _BARE_CLOCK(text, stop)):
+        return Clock(
+            time(int(bare["hour"] or bare["army"] or 12), int(bare["minute"] or 0)), start, bare.end()
+        )
     if found is None or (hour := _hour(found, locale)) > 23:
         return None
     zone = _zone_named(found["zone"], locale) if found["zone"] else None

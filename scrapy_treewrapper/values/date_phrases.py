@@ -20,6 +20,12 @@ _AGE = re.compile(rf"([0-9]{{1,2}})({'|'.join(_AGE_UNITS)})").fullmatch
 _NOW = re.compile(r"^now$|\bjust now|\b(?:a moment|moments|few seconds|^seconds) ago", re.IGNORECASE).search
 #: dateparser lacks it, and would read its last word alone.
 _DAY_AFTER_TOMORROW = re.compile("pasado mañana|depois de amanhã", re.IGNORECASE).search
+_BOUND = re.compile(
+    r"\b(?:over|(?:more|less) than|at least|within|über|mehr als|plus de|más de|mais de) "
+    r"(?:\d|an? |one |eine|una? |um)",
+    re.IGNORECASE,
+).search
+_RANGE = re.compile(r"(?<![\d:])\d\d?(?:[-–]| to | or )\d\d? ").search
 _LONGEST_TEXT = 300
 #: The most words of a phrase before and after its first unit.
 _BEFORE, _AFTER = 5, 5
@@ -67,8 +73,19 @@ def _phrase_in(text: str, context: Context) -> Written | None:
                 if is_loose or not inside & words.directed or not _may_be_phrase(phrase, words.vague):
                     continue
                 if (shift := shift_of(phrase, language, now_on(context).date())) is not None:
-                    return Written(start, stop, {}, None, shift, bool(shift.seconds or inside & words.exact))
+                    is_exact = bool(shift.seconds or inside & words.exact)
+                    return Written(
+                        start, stop, {}, None, shift, is_exact, doubt=_doubt(text, start, stop, shift)
+                    )
     return None
+
+
+def _doubt(text: str, start: int, stop: int, shift: timedelta) -> str:
+    """Within a day, as in "over 2 hours ago", the time is close enough."""
+    for pattern, doubt in ((_BOUND, "is only a bound"), (_RANGE, "is a range")):
+        if (found := pattern(text, max(start - 12, 0), stop)) and found.end() > start:
+            return doubt if abs(shift) >= timedelta(1) else ""
+    return ""
 
 
 def _windows(anchor: int, count: int) -> list[tuple[int, int]]:

@@ -28,13 +28,18 @@ from .surroundings import (
 from .units import Unit, converted, is_smaller, unit_at
 
 #: What labels can show to be no part of a field's numbers.
-IGNORABLE = ("dash", "brackets", "scale", "fraction", "unit", "range", "rest")
+IGNORABLE = ("dash", "brackets", "scale", "fraction", "unit", "range", "rest", "words")
 
 _LONGEST_INTEGER = 300
 # Most numbers on pages: nothing to decide about signs or marks.
 _SIMPLE = re.compile(r"[$€£]?([0-9]{1,15}(\.[0-9][0-9]?)?)").fullmatch
 _INVISIBLE = dict.fromkeys(map(ord, "\u061c\u200b\u200e\u200f\u202a\u202b\u202c\u2060"))
 _NEXT_PART = re.compile(r",? ?(?:(?:and|und|et|y|e|&) )?(?=\d)").match
+_AND_A_HALF = re.compile(r" (?:and a half|et demie?|y medi[ao]|e (?:mei|mezz)[ao])\b").match
+_FREE = re.compile(
+    r"(?:free|gr[aá]tis|gratuit[eoa]?|kostenlos|бесплатно|無料|免费|무료)[.!]?", re.IGNORECASE
+).fullmatch
+_COUNT_IN_WORDS = re.compile(r"(?:(no|zero)|one) ([^\W\d_]+)(?: yet)?[.!]?", re.IGNORECASE).fullmatch
 _ISO_DURATION = re.compile(
     r"P(?=.*\d)(?:(\d{1,9})D)?(?:T(?:(\d{1,9})H)?(?:(\d{1,9})M)?(?:(\d{1,9})S)?)?"
 ).fullmatch
@@ -138,7 +143,13 @@ class Number:
                 figure = figure._replace(value=plain(exact(figure.value) * upper.scale), scale=upper.scale)
             is_bare = upper and not unit_at(text, figure.stop, locale)
             return self._value(text, figure, upper.stop if upper and is_bare else figure.stop, locale)
-        return None
+        return None if "words" in self.ignores else self.in_words(text)
+
+    def in_words(self, text: str) -> int | None:
+        if self.currency and self.alone and _FREE(text):
+            return 0
+        count = _COUNT_IN_WORDS(text) if self.word else None
+        return int(not count[1]) if count and is_same_word(count[2], self.word) else None
 
     def _start_in(self, text: str, locale: str) -> int:
         """That of the first number with the field's word. Among prices and measures, the first one counts."""
@@ -238,6 +249,8 @@ class Number:
             return
         text, locale, end_at = narrowed(text), context.locale, -1
         yield from (Occurrence(value, 0, len(text)) for value in _in_usual_units(_iso_duration(text)))
+        if (count := _COUNT_IN_WORDS(text)) or _FREE(text):
+            yield Occurrence(int(bool(count and not count[1])), 0, len(text))
         for found in START.finditer(text):
             spans: dict[int | float, tuple[int, int]] = {}
             is_end = found.start() == end_at
@@ -264,7 +277,7 @@ class Number:
         def right(number: Number) -> int:
             return sum(number.read(text, context) == label for label, text in labelled)
 
-        texts = [narrowed(text) for _, text in labelled]
+        texts = [narrowed(text) for _, text in labelled if not (_FREE(text) or _COUNT_IN_WORDS(text))]
         firsts = [(text, one) for text in texts for one in figures_in(text, locale)[:1]]
         shown = mark_shown([*texts, *others]) or ("." if getattr(context, "is_json", False) else "")
         are_prices = bool(texts) and all(has_price(text, locale) for text in texts)
@@ -362,6 +375,8 @@ def _parts_at(text: str, value: int | float, position: int, mark: str, locale: s
     while (unit := unit_at(text, position, locale)) and (not parts or is_smaller(unit, parts[-1][1])):
         parts.append((exact(value), unit))
         stop = unit.stop
+        if half := _AND_A_HALF(text, stop):
+            return [*parts, (Fraction(1, 2), unit)], half.end()
         gap = _NEXT_PART(text, stop)
         found = START.match(text, gap.end()) if gap else None
         if found is None or (part := to_number(found[0], mark)) is None:

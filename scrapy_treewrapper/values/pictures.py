@@ -22,9 +22,13 @@ _BACKGROUND = re.compile(
 _PLACEHOLDER_NAME = re.compile(
     # These are also words in the names of real pictures, so they must be the whole name.
     r"(?:(?:img|image|ajax|default)[-_]?)?"
-    r"(?:blank|pixel|transparent|loading|loader|spinner|lazy|1x1|1px|gr[ae]y|empty|clear|dummy|spacer|ph|no[-_]?(?:image|photo|pic))"
+    r"(?:(?P<thing>blank|transparent|gr[ae]y|empty|clear|pixel|spinner|loader|dummy|spacer|ph)"
+    r"|loading|lazy|1x1|1px|placeholder|no[-_]?(?:image|photo|pic))"
     r"(?:[-_]?(?:img|image|pixel|load|[\dx]{1,9}))?\.\w{3,4}"
 ).fullmatch
+_PREVIEW = re.compile(r"(?<![a-z])(?:blur|blurred|lqip)(?![a-z])").search
+_LONGEST_FILLER = 15
+_ID = re.compile(r"(?<![\dx])\d{3,}(?![\dx])")
 #: Attributes that scripts copy into `src`, whatever stands there.
 _LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-lazyload", "data-echo")
 _LAZY_BACKGROUNDS = ("data-bg", "data-background", "data-background-image", "data-bg-src")
@@ -58,16 +62,36 @@ def picture_address(element: Element, page: Page | None = None) -> str:
     is_lazy = "lazy" in element.get("class", "") and any(map(element.get, _LAZY))
     if shown and not is_lazy and not _is_placeholder(shown):
         return _awaited_by(element, shown, page) or shown
-    return _lazy_address(element) or (shown if _is_address(shown) else "")
+    return _lazy_address(element) or ("" if _shows_nothing(shown) else shown)
 
 
 def _awaited_by(image: Element, shown: str, page: Page | None) -> str:
     """An address that waits for several pictures is none of them, nor is a GIF that waits for a photo."""
-    if "data-" not in "".join(cast("list[str]", image.keys())):
+    names = "".join(cast("list[str]", image.keys()))
+    if "data-" not in names and "srcset" not in names and "lazy" not in image.get("class", ""):
+        return ""
+    for name in ("data-src", *_SRCSETS) if "-src" in names or "srcset" in names else ():
+        if shown in image.get(name, ""):
+            return ""
+    if (meant := next(filter(_is_address, _meant_addresses(image)), "")) and _stands_in(shown, meant):
+        return meant
+    if "data-" not in names:
         return ""
     if _IS_DRAWING(shown) and _IS_PHOTO(lazy := _lazy_address(image)):
         return lazy
     return _lazy_address(image) if page and _waits_for_several(shown, page) else ""
+
+
+def _stands_in(shown: str, meant: str) -> bool:
+    """A smaller copy of a picture has its folder, its name or an id. A site's own filler has none of them."""
+    folder, _, name = shown.partition("?")[0].lower().rpartition("/")
+    stem, meant = name.partition(".")[0], meant.lower()
+    if _PREVIEW(shown) and not _PREVIEW(meant):
+        return True
+    other_folder, _, other_name = meant.partition("?")[0].rpartition("/")
+    words = set(re.findall(r"[^\W_]+", stem))
+    is_related = folder == other_folder or not words.isdisjoint(re.findall(r"[^\W_]+", other_name)[:-1])
+    return not (is_related or "?" in shown or _ID.search(shown) or len(stem) > _LONGEST_FILLER)
 
 
 def _waits_for_several(src: str, page: Page) -> bool:
@@ -94,23 +118,46 @@ def _is_placeholder(address: str) -> bool:
     )
 
 
+def _shows_nothing(address: str) -> bool:
+    """With no picture waiting behind it, `grey.jpg` may show a colour and `spinner.jpg` a toy."""
+    name = _PLACEHOLDER_NAME(address.partition("?")[0].lower().rpartition("/")[2])
+    return not _is_address(address) or bool(name and (not name["thing"] or _IS_DRAWING(name[0])))
+
+
 def _is_address(text: str) -> bool:
-    return bool(text) and not text.startswith(("data:", "about:", "#"))
+    return bool(text) and not text.startswith(("data:", "about:", "#", "{{", "${"))
 
 
-def _lazy_addresses(element: Element) -> Iterator[str]:
+def _meant_addresses(element: Element) -> Iterator[str]:
+    """Those that scripts or the browser put in the place of `src`."""
     for name in (*_LAZY, *_LAZY_BACKGROUNDS):
         value = element.get(name, "").strip()
         if value not in ("", "true", "false", "1", "0"):
-            yield _background(f"background:{value}") or value
+            yield _with_width(_background(f"background:{value}") or value, element)
     for name in _SRCSETS:
         yield largest_in_srcset(element.get(name, ""))
+    if "lazy" in element.get("class", ""):
+        yield from _in_noscript(element.getnext())
+
+
+def _with_width(address: str, image: Element) -> str:
+    """The lazysizes script fills in one of the widths that the element lists."""
+    widths = re.findall(r"\b\d{1,5}\b", image.get("data-widths", "")) if "{width}" in address else ()
+    return address.replace("{width}", max(widths, key=int)) if widths else address
+
+
+def _in_noscript(twin: Element | None) -> Iterator[str]:
+    if twin is not None and twin.tag == "noscript":
+        yield from (image.get("src", "").strip() for image in twin.iter("img"))
+
+
+def _lazy_addresses(element: Element) -> Iterator[str]:
+    yield from _meant_addresses(element)
     for key, written in element.items():
         if str(key).startswith("data-") and _PICTURE_FILE(value := str(written).strip()):
             yield value
     for twin in (element.getnext(), element.getprevious()):
-        if twin is not None and twin.tag == "noscript":
-            yield from (image.get("src", "").strip() for image in twin.iter("img"))
+        yield from _in_noscript(twin)
     for picture in element.iterancestors("picture"):
         for source in picture.iter("source"):
             yield from (largest_in_srcset(source.get(name, "")) for name in _SRCSETS)

@@ -24,6 +24,7 @@ _MAY_SCALE = re.compile(r" ?(?:mil|mill|bil|bio|mia|mm|[kmbt])(?![\w/&-]|\. )", 
 _LOOSE_MINUS = re.compile(r"[-–] \D{0,3}").fullmatch
 _BOUND = re.compile(r"[<>≤≥]=? ?\D{0,3}").fullmatch
 _BOUND_IN_WORDS = re.compile(r"\b(?:over|under|above|below|up to|than) \D{0,3}$", re.IGNORECASE).search
+_AFTER_A_COUNT = re.compile(r"\b\d\d? ?(?:[x×]|for|für|pour|por|voor)(?: de)? \D{0,4}$", re.IGNORECASE).search
 _BEFORE_A_NUMBER = re.compile(r"(?:(?! [-–—])[^\d(|,;·]){0,40}").match
 _WORDS = re.compile(r"(/ ?|\bper )?(%|[^\W\d_]+)").findall
 _NO_CENTS = re.compile(r"[.,:][-–—]").match
@@ -116,6 +117,8 @@ def company_of(text: str, figure: Figure, upper: Figure | None, locale: str) -> 
         return "is a reduction"
     if not is_price(text, figure, upper):
         return "is a sentence" if len(_WORD.findall(text, 0, figure.start)) >= _SENTENCE else ""
+    if _AFTER_A_COUNT(text, 0, figure.start):
+        return "is the price of several, or one of several payments"
     rest = _IN_BRACKETS.sub("", text[(upper or figure).stop :])
     others = [one for one in figures_in(rest, locale) if is_price(rest, one, None)]
     if all(other.value == figure.value for other in others):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from typing import ClassVar
@@ -12,6 +13,7 @@ from .base import Context, Occurrence, Value, WithoutOptions
 from .links import absolute
 
 _MAX_OCCURRENCES = 20_000
+_BLANK = re.compile(r"^\W?\$?\{\{? ?[a-zA-Z][\w.| ]{0,60}\}\}?$|^https?://\S*(?:\{\{|\$\{|\{width\})").search
 _LOOK_ALIKES = str.maketrans(
     {
         **dict.fromkeys("‘’‚‛", "'"),
@@ -37,6 +39,11 @@ class Text(WithoutOptions):
         """Only the whole text: `locate` finds a label in a part of one."""
         if text:
             yield Occurrence(text, 0, len(text))
+
+
+def has_blank(text: str) -> bool:
+    """Whether it is a place for a script to fill in, or an address with one."""
+    return "{" in text and _BLANK(text) is not None
 
 
 def squeezed(text: str) -> str:

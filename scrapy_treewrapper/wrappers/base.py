@@ -175,9 +175,15 @@ class Wrapper(ABC):
         if not page.keeps_source and (caveat := parser_caveat(page.root)):
             faults.append(Problem("old_parser", caveat))
         records = [match.record for match in matches]
-        return find_problems(
+        problems = find_problems(
             self.setting.profile, page, records, faults, lambda: self._disputes(page, matches, trusts)
         )
+        told = {problem.field for problem in problems}
+        return problems + [one for one in self._unread(page, matches) if told.isdisjoint((one.field, None))]
+
+    def _unread(self, page: Page, matches: Sequence[Match]) -> list[Problem]:
+        """The texts that stand in a field's place and gave no value."""
+        return []
 
     def _disputes(self, page: Page, matches: Sequence[Match], trusts: Trusts | None) -> list[Dispute]:
         """Where the wrapper is likely to have erred."""

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterable, Mapping, Sequence
+from itertools import islice
 from typing import Any, NamedTuple, TypeAlias, cast
 
 from ..documents.page import Element, Page
+from ..documents.visibility import is_switched_off
 from ..errors import PageError
 from ..values.base import Unclear, Value
+from ..values.texts import has_blank
 from .grouping import Findings, Found, by_column, by_order
-from .model import ABSENT, COLUMN, COUNT, COUNT_IF_ANY, ORDER, PAGE, Field, Group, Layout, Rule
+from .model import ABSENT, COLUMN, COUNT, COUNT_IF_ANY, ELEMENT, ORDER, PAGE, Field, Group, Layout, Rule
 from .reading import BESIDE, Read
 from .runs import Run, matches_in_place
 from .scopes import Scope, elements_of, matched, record_scopes, roots_of
@@ -27,6 +30,7 @@ MAX_SHARED_VALUES = 5_000_000
 #: Looking above one record's values for what is unseen costs as much as searching this much of a page.
 _CHARACTERS_PER_RECORD = 8000
 _RECORDS_PER_CHECK = 8
+_REPEATERS = frozenset(("v-for", "ng-repeat", "data-ng-repeat"))
 
 
 class Finding(NamedTuple):
@@ -67,6 +71,9 @@ class Extraction:
             if content != previous and self.is_record(candidate, layout, scope):
                 found.append(candidate)
             previous = content
+        for end in (0, -1) if layout.kind == ELEMENT else ():
+            if found and _is_a_blank_form(found[end]):
+                del found[end]
         for field in group.fields:
             if field.is_shared:
                 self._share(field, found, scope)
@@ -99,11 +106,23 @@ class Extraction:
     def _field_column(self, field: Field, scopes: Sequence[Scope]) -> Column:
         if field.tally:
             return [self._marks(field, roots_of(scope)) for scope in scopes]
-        return self._merged(field.rules, scopes) if field.is_list else self._firsts(field.rules, scopes)
+        if field.is_list:
+            return self._merged(field.rules, scopes)
+        column = self._firsts(field.rules, scopes)
+        for number, found in enumerate(column) if field.prefers_shown else ():
+            if found and is_switched_off(found[0][0], elements_of(scopes[number])):
+                column[number] = self._first_shown(field, scopes[number]) or found
+        return column
+
+    def _first_shown(self, field: Field, scope: Scope) -> list[Found]:
+        found = (one for rule in field.rules for one in self.apply(rule, scope))
+        return list(islice((one for one in found if not is_switched_off(one[0], elements_of(scope))), 1))
 
     def _marks(self, field: Field, roots: Sequence[Element]) -> list[Found]:
         """An unlit icon is False, and shows that the count is 0."""
         marks = matched([rule.path for rule in field.rules], roots, self.page)
+        if marks and field.is_bare:
+            marks = [mark for mark in marks if not is_switched_off(mark, roots)]
         if marks or field.tally != COUNT_IF_ANY:
             return [(mark, True) for mark in marks]
         return [(one, False) for one in matched([rule.path for rule in field.lookouts], roots, self.page)[:1]]
@@ -286,6 +305,14 @@ class Extraction:
             latest = values.get(element, latest)
             if element in starts:
                 starts[element][field.name] = latest
+
+
+def _is_a_blank_form(finding: Finding) -> bool:
+    """Scripts copy a hidden row with blanks, such as "{{name}}", for each record that they add."""
+    (element,) = elements_of(finding.scope)
+    if not is_switched_off(element, ()) and _REPEATERS.isdisjoint(element.keys()):
+        return False
+    return any(has_blank(str(value)) for found in finding.values.values() for _, value in found)
 
 
 def _by_element(found: Iterable[Found]) -> dict[Element, list[Found]]:

@@ -7,10 +7,21 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from ..values.booleans import Boolean
 from ..values.dates import Date
 from ..values.numbers import Number
-from .paths import CHILD, INSIDE, WORD_TESTS, Path, Step, ending_of, is_counted, takes_one_child, tests_in
-from .reading import Read, Reading, reader
+from .paths import (
+    CHILD,
+    INSIDE,
+    WORD_TESTS,
+    Path,
+    Step,
+    ending_of,
+    is_counted,
+    takes_one_child,
+    tests_in,
+)
+from .reading import SEVERAL_TEXTS, Read, Reading, reader
 from .selecting import Selection, compiled
 
 #: The page, or the outer record, is one record.
@@ -142,6 +153,19 @@ class Field:
     @cached_property
     def heaviest_spares(self) -> list[Rule]:
         return sorted(self.spares, key=lambda rule: -rule.weight)
+
+    @cached_property
+    def prefers_shown(self) -> bool:
+        """Shops hold a price or a state ready for each variant. A text that is held ready is a copy."""
+        return self.is_bare and isinstance(self.rules[0].reading.type, Number | Boolean)
+
+    @cached_property
+    def may_be_unread(self) -> bool:
+        """Whether its first rule is meant to make a value of the one text that it meets."""
+        if not self.rules or self.is_list or self.is_shared or self.tally:
+            return False
+        reading = self.rules[0].reading
+        return not (reading.excepted or (reading.source in SEVERAL_TEXTS and not reading.pick))
 
     @cached_property
     def may_be_unclear(self) -> bool:

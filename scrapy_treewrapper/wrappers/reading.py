@@ -9,9 +9,11 @@ from typing import NamedTuple, TypeAlias, TypeVar
 
 from ..documents import extras, text
 from ..documents.amounts import amount_of, number_text
+from ..documents.json_trees import is_compound
 from ..documents.page import Element, Page
 from ..documents.text import collapse
 from ..values.base import Value, ValueType
+from ..values.booleans import Boolean
 from ..values.dates import Date
 from ..values.days_above import time_under_its_day
 from ..values.links import DEAD_LINKS, Link, absolute
@@ -19,7 +21,7 @@ from ..values.numbers import Number
 from ..values.pictures import largest_in_srcset, picture_address, with_absolute_links
 from ..values.texts import Text, value_key
 from .cuts import Cut, apply_cuts, split_pattern
-from .paths import Path
+from .paths import JSON, Path
 from .selecting import compiled
 
 T = TypeVar("T")
@@ -53,6 +55,9 @@ MARKUP: dict[str, Callable[[Element, Page], str]] = {
     "time under its day": time_under_its_day,
 }
 _LONGEST_PRICE = 16
+#: Some APIs write one of these for a text that a record lacks.
+_FLAGS = ("true", "false")
+_MAY_BE_NO_TEXT = (*text.ELLIPSES, *_FLAGS)
 _DIGIT = re.compile(r"\d").search
 #: The sources that read what follows their element.
 BESIDE = ("text after", "section", "section paragraphs")
@@ -71,7 +76,8 @@ class Reading(NamedTuple):
     type: ValueType = Text()
     #: Values that the user rejected, and that nothing in the markup tells from the others.
     excepted: tuple[Value, ...] = ()
-    #: Pass over a price that is classed as the former one, and leave out badges and the marks of footnotes.
+    #: Pass over a price that is classed as the former one, what waits to be shown, and JSON of another shape.
+    #: Leave out badges and the marks of footnotes.
     bare: bool = False
 
     @property
@@ -105,8 +111,8 @@ def picked(number: int) -> slice:
 def reader(reading: Reading, keeps_unclear: bool = False) -> Read:
     """The function that gives an element's values. Empty texts are no values."""
     if reading.bare:
-        carefully = _bare(reader(reading._replace(bare=False), keeps_unclear))
         is_text = reading in (Reading(bare=True), Reading("unclipped text", bare=True))
+        carefully = _bare(reader(reading._replace(bare=False), keeps_unclear), is_text)
         return _bare_text(carefully) if is_text else carefully
     if reading == Reading(hidden=reading.hidden):  # Plain texts and links are most values.
         text_of = text.text_of if reading.hidden else text.seen_text
@@ -141,7 +147,7 @@ def _bare_text(carefully: Read) -> Read:
 
     def read(element: Element, page: Page) -> list[Value]:
         found = extras.plain_text(element) if len(element) else collapse(element.text)
-        if found is None or found.endswith(text.ELLIPSES):
+        if found is None or found.endswith(_MAY_BE_NO_TEXT):
             return carefully(element, page)
         may_be_a_price = len(found) < _LONGEST_PRICE and _DIGIT(found)
         return [] if not found or (may_be_a_price and extras.is_former_price(element)) else [found]
@@ -149,8 +155,10 @@ def _bare_text(carefully: Read) -> Read:
     return read
 
 
-def _bare(whole: Read) -> Read:
+def _bare(whole: Read, is_text: bool) -> Read:
     def read(element: Element, page: Page) -> list[Value]:
+        if element.tag == JSON and (is_compound(element) or (is_text and element.text in _FLAGS)):
+            return []
         former, marks = extras.extras_in(element) if len(element) else ([], [])
         values = whole(extras.without(element, former + marks), page) if marks else []
         if not (values and any(map(str.isalnum, str(values[0])))):  # A badge may be all that there is.
@@ -170,6 +178,8 @@ def _source(reading: Reading) -> Callable[[Element, Page], list[str]]:
     if reading.raw == Reading():
         is_number = isinstance(reading.type, Number) and not reading.cuts
         whole = number_text if is_number else text.seen_text
+        if isinstance(reading.type, Boolean):
+            whole = text.unstruck_text
         return lambda element, _: [whole(element)]
     if reading.raw == Reading("unclipped text"):
         return lambda element, _: [text.unclipped(element, text.seen_text(element))]

@@ -9,7 +9,7 @@ from .. import judgement
 from ..documents.effort import Effort, collector_paused
 from ..documents.inputs import PageLike, read_once
 from ..documents.page import Page
-from ..health.problems import Dispute, worth_telling
+from ..health.problems import Dispute, Problem, worth_telling
 from .as_parsel import parsel_code
 from .base import NO_SETTING, Match, Record, Setting, Wrapper
 from .checking.cross_check import CrossCheck
@@ -20,7 +20,7 @@ from .model import ELEMENT, PAGE, Group
 from .nesting import part_nested
 from .scopes import elements_of
 from .tree_file import group_to_json
-from .unclear import set_aside_unclear
+from .unclear import problems_of_unread, set_aside_unclear
 
 
 class TreeWrapper(Wrapper):
@@ -63,6 +63,13 @@ class TreeWrapper(Wrapper):
 
     def _disputes(self, page: Page, matches: Sequence[Match], trusts: Trusts | None) -> list[Dispute]:
         return worth_telling(self.objections(page, matches, trusts=trusts), judgement.threshold())
+
+    def _unread(self, page: Page, matches: Sequence[Match]) -> list[Problem]:
+        if not (self.setting.has_doubts and self.setting.profile):
+            return []
+        findings = [match.finding for match in matches if match.finding is not None]
+        with Effort(page):
+            return list(problems_of_unread(self.group, findings, page, self.setting.profile))
 
     def objections(
         self, page: Page, matches: Sequence[Match], is_thorough: bool = False, trusts: Trusts | None = None

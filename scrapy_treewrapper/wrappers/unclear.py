@@ -4,16 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from ..documents.extras import is_former_price
+from ..documents.page import Page
 from ..health.problems import Problem, records_named, shown
+from ..health.profile import Profile
 from ..values.base import Unclear
-from .extraction import Finding
-from .model import Group
+from ..values.booleans import Boolean
+from ..values.dates import Date
+from ..values.numbers import Number
+from ..values.texts import has_blank
+from .checking.answers import NO_VALUE
+from .extraction import Extraction, Finding
+from .model import Group, Rule
+from .paths import JSON
+from .scopes import Scope
 
 #: A CDN puts this in the place of anything that has an "@".
 _PLACEHOLDER = "[email protected]"
 _MASKED = "is masked for visitors without JavaScript"
 _ADVICE = {
     "unclear_number": " Label such a value to show how it is meant.",
+    "unclear_value": " Label such a record, with null if it has no value.",
     "ambiguous_date": " Label a date that shows the order.",
 }
 
@@ -41,13 +52,38 @@ def problems_of_unclear(findings: Sequence[Finding]) -> Iterator[Problem]:
         unclear = finding.unclear
         for name, values in finding.values.items():
             for _, value in values:
-                if type(value) is str and _PLACEHOLDER in value:
+                if type(value) is str and (_PLACEHOLDER in value or ("{" in value and has_blank(value))):
                     unclear += ((name, Unclear(value, "masked_text", _MASKED)),)
         for name, text in unclear:
             found.setdefault((prefix + name, text.kind), {}).setdefault(number, text)
         for name, inner in finding.inner.items():
             pending += [(number, f"{prefix}{name}.", one) for one in inner]
-    for (field, kind), texts in found.items():
-        numbers, text = tuple(sorted(texts)), texts[min(texts)]
-        said = f'Field "{field}" in {records_named(numbers)} is unclear: {shown(str(text))} {text.why}.'
-        yield Problem(kind, said + _ADVICE.get(kind, ""), field, numbers)
+    return (_problem(field, texts) for (field, _), texts in found.items())
+
+
+def problems_of_unread(
+    group: Group, findings: Sequence[Finding], page: Page, profile: Profile
+) -> Iterator[Problem]:
+    """For each field that every record had in training, and whose place now holds what gives no value."""
+    for field in group.fields:
+        seen = profile.fields.get(field.name)
+        if not (seen and seen.filled == profile.records and field.may_be_unread):
+            continue
+        gaps = [number for number, one in enumerate(findings) if not one.values[field.name]]
+        texts = {n: text for n in gaps if (text := _unread_text(field.rules[0], findings[n].scope, page))}
+        if texts:
+            yield _problem(field.name, texts)
+
+
+def _unread_text(rule: Rule, scope: Scope, page: Page) -> Unclear | None:
+    for element, text in Extraction(page).apply(Rule(rule.path, rule.reading.raw), scope, 1):
+        is_converted = element.tag == JSON or isinstance(rule.reading.type, Number | Date | Boolean)
+        if is_converted and str(text).lower() not in (*NO_VALUE, "false") and not is_former_price(element):
+            return Unclear(str(text), "unclear_value", f"cannot be read {rule.reading.type.describe()}")
+    return None
+
+
+def _problem(field: str, texts: dict[int, Unclear]) -> Problem:
+    numbers, text = tuple(sorted(texts)), texts[min(texts)]
+    said = f'Field "{field}" in {records_named(numbers)} is unclear: {shown(str(text))} {text.why}.'
+    return Problem(text.kind, said + _ADVICE.get(text.kind, ""), field, numbers)

@@ -62,3 +62,36 @@ def test_moved_text_may_hold_control_characters(markup):
 )
 def test_an_end_tag_that_has_no_start(markup):
     assert body_of(f"<body>{markup}") == LexborHTMLParser(f"<body>{markup}").body.html
+
+
+SOUND = '<div><a class="card"><h3>Tea</h3>$4</a></div>'
+
+
+@pytest.mark.parametrize(
+    "faulty",
+    [
+        SOUND.replace("</h3>", "</h2>"),
+        SOUND.replace("Tea", "<p>Tea</p>"),
+        SOUND.replace("$4", "<table><tbody><tr><td>Size</td></tr></tbody></table>$4"),
+        SOUND.replace("$4", "</body></html>$4"),
+    ],
+)
+def test_one_faulty_record_among_sound_ones(faulty):
+    page = f"<body>{SOUND}{faulty}{SOUND}<script>'{faulty}</br>'</script></body></html>"
+    assert body_of(page) == LexborHTMLParser(page).body.html
+
+
+def test_a_fault_of_the_template_keeps_the_tree_that_stored_wrappers_know():
+    assert body_of("<body>" + "<h3><p>Tea</p></h3>" * 2) == f"<body>{'<h3></h3><p>Tea</p>' * 2}</body>"
+
+
+def test_a_stray_end_of_a_paragraph_parts_words():
+    assert text_of(as_page("<div>Green</p>tea</div>").root) == "Green tea"
+
+
+TAGS = "<h3> </h3> </h2> <a> </a> <p> </p> <table> </tr> <td> </br> </body> <script> </script> <!-- --> tea"
+
+
+@given(st.lists(st.sampled_from(TAGS.split()), max_size=20).map("".join))
+def test_mending_leaves_no_trace(markup):
+    assert "shield" not in etree.tostring(as_page(f"<body>{SOUND * 2}{markup}").root, encoding="unicode")

@@ -31,18 +31,24 @@ def test_the_first_number(text, value):
     ("text", "value"),
     [
         *[("Back in 3 weeks", None), ("Save 20%", None), ("Save 20% $38.76", 38.76), ("38.76", 38.76)],
-        *[("3 colours from $22", 22), ("2 for 15 zł", 15), ("Pack of 3 $22", 22), ("Size 4 Rs. 1,200", 1200)],
+        *[
+            ("3 colours from $22", 22),
+            ("2 for 15 zł", None),
+            ("2 left 15 zł", 15),
+            ("Pack of 3 $22", 22),
+            ("Size 4 Rs. 1,200", 1200),
+        ],
         *[
             ("10 € 12 €", None),
             ("10 - 20 €", None),
             ("ab 10–20 €", None),
             ("Size 4 - 20 €", 20),
-            ("2 x 149,- kr", 149),
+            ("2 left 149,- kr", 149),
             ("税込1,280円です", 1280),
             ("2 left, RM45", 45),
             ("4 cars", None),
         ],
-        *[("Top 3 USD 22", 22), ("6 ft", None), ("2 x 990 Ft", 990), ("Colours 4", None), ("-5", -5)],
+        *[("Top 3 USD 22", 22), ("6 ft", None), ("2 db 990 Ft", 990), ("Colours 4", None), ("-5", -5)],
     ],
 )
 def test_a_price_has_its_currency_beside_it(text, value):

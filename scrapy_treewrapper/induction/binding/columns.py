@@ -13,6 +13,7 @@ from ...template.forest import NONE, Forest
 from ...template.slots import Slot, Template
 from ...values.base import Value
 from ...values.links import Link
+from ...values.numbers import Number
 from ...values.texts import value_key
 from ...wrappers.paths import JSON
 from ...wrappers.reading import BESIDE, SEVERAL_TEXTS, Read, Reading, reader
@@ -120,6 +121,7 @@ def columns_for(
                 key=_key_of(forest, seed),
             ):
                 reading = _with_paragraphs(fitted.reading, target, values, members)
+                reading = _without_words(reading, target, values, members)
                 columns.append(
                     Column(reading, cost + fitted.cost, seed, members, fitted.support * reach, caption)
                 )
@@ -149,6 +151,18 @@ def _key_of(forest: Forest, node: int) -> str:
 
 def _texts(values: Values, nodes: Sequence[int], raw: Reading) -> list[str]:
     return [str(text) for texts in values.of(nodes[:200], raw) for text in texts]
+
+
+def _without_words(
+    reading: Reading, target: Target, values: Values, members: dict[int, list[int]]
+) -> Reading:
+    """Words such as "Free" and "No reviews" are 0, unless a label says that they are no value."""
+    if not isinstance(number := reading.type, Number):
+        return reading
+    empty = [node for scope in target.strict - target.wanted.keys() for node in members.get(scope, ())[:1]]
+    if all(number.in_words(text) is None for text in _texts(values, empty, reading.raw)):
+        return reading
+    return reading._replace(type=replace(number, ignores=(*number.ignores, "words")))
 
 
 def _one_each(slot: Slot, seed: int) -> dict[int, list[int]]:

@@ -11,6 +11,7 @@ from ...documents.extras import LONGEST_BARE
 from ...documents.text import HEADINGS
 from ...judgement.sampling import spread
 from ...template.forest import NONE
+from ...values.booleans import Boolean
 from ...values.currencies import currency_after
 from ...values.numbers import Number
 from ...values.texts import value_key
@@ -137,13 +138,18 @@ class FieldLearner:
         )
 
     def _may_be_bare(self, chosen: Sequence[Option]) -> bool:
-        """Whether the labels are short, and none of them has a badge in it or is a former price."""
-        values, scope_of = self.study.values, self.study.forest.scope_of
+        """Whether the labels are short, and none has a badge in it, is a former price or is hidden."""
+        values, forest = self.study.values, self.study.forest
+        scope_of = forest.scope_of
         for option in chosen:
             nodes = [node for node in option.sources if scope_of(node) in self.target.wanted][:_MOST_CHECKED]
             whole = values.of(nodes, option.rule.reading)
             is_long = any(len(str(value)) > LONGEST_BARE for found in whole for value in found)
             if is_long or whole != values.of(nodes, option.rule.reading.bared):
+                return False
+            if isinstance(option.rule.reading.type, Number | Boolean) and any(
+                map(forest.is_switched_off, nodes)
+            ):
                 return False
         return True
 

@@ -108,6 +108,11 @@ def _is_narrower(option: Option, other: Option) -> bool:
 def _is_a_second_opinion(option: Option, best: Option) -> bool:
     """Not if it only carves the same text out of something wider, or needs the user's rejections by heart."""
     reading, own = option.rule.reading, best.rule.reading
+    if (own.source, reading.source) == (
+        "picture",
+        "@src",
+    ) and option.judge.column.seed == best.judge.column.seed:
+        return False  # It would only add the placeholders.
     if option.place == best.place or option.judge.forest.holds(
         option.judge.column.seed, best.judge.column.seed
     ):

@@ -83,15 +83,18 @@ def _tally(
     seeds = clicked[:1] if clicked and kind != COUNT else _seeds(study, counts, kind)
     for seed in seeds or _icons_in(study, target, counts):
         pool = study.pool_of(seed)
-        judge = _TallyJudge(pool, counts, kind)
+        # Where the marks that count are shown, one that waits to be shown is none.
+        is_bare = not study.forest.is_switched_off(seed)
+        judge = _TallyJudge(pool, counts, kind, is_bare)
+        reading = Reading(bare=is_bare)
         step = None if kind == COUNT else _by_its_word(study, seed, seed in clicked)
         if step and not judge.verdict(pool.bits_of(study.matches((step,)))).loss:
-            return LearnedField(Field(target.name, (Rule((step,)),), tally=kind), MEDIUM)
+            return LearnedField(Field(target.name, (Rule((step,), reading),), tally=kind), MEDIUM)
         conditions = Conditions(study.tests, pool, price, study.in_record)
         search = Search(conditions, judge, conditions.of([seed]), study.matches)
         found = search.best(MEDIUM, best.score if best else LABEL_WRONG.share)
         if found and not found.verdict.loss:
-            field = Field(target.name, (Rule(found.path),), tally=kind)
+            field = Field(target.name, (Rule(found.path, reading),), tally=kind)
             # A record with no stars at all has no rating, unless a label has called that 0.
             if kind == COUNT and all(counts.values()):
                 field = replace(field, tally=COUNT_IF_ANY, lookouts=_unlit_icons(study, seed))
@@ -144,7 +147,8 @@ def _seeds(study: Study, counts: dict[int, int], kind: str) -> list[int]:
             forest.tags[node],
             element.get("class", ""),
             element.get("src", ""),
-            str([name in element.attrib for name in ("disabled", "checked")]),
+            str([name in element.attrib for name in ("disabled", "checked")])
+            + str(forest.is_switched_off(node)),
             words,
         )
 
@@ -180,8 +184,10 @@ def _seeds(study: Study, counts: dict[int, int], kind: str) -> list[int]:
 
 
 class _TallyJudge(Judge):
-    def __init__(self, pool: Pool, counts: dict[int, int], kind: str) -> None:
-        self.counts = [(pool.in_scopes([scope]), count) for scope, count in counts.items()]
+    def __init__(self, pool: Pool, counts: dict[int, int], kind: str, is_bare: bool) -> None:
+        labelled = pool.nodes_in(pool.in_scopes(counts)) if is_bare else []
+        off = pool.bits_of(filter(pool.forest.is_switched_off, labelled))
+        self.counts = [(pool.in_scopes([scope]) & ~off, count) for scope, count in counts.items()]
         self.most = MAX_COUNT if kind == COUNT else 1
         super().__init__(pool, pool.in_scopes(scope for scope, count in counts.items() if count), 0)
 

@@ -1,0 +1,86 @@
+"""Rewrites faulty tags as a browser takes them, where libxml2 has complained and takes them otherwise."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable
+
+from lxml import etree
+
+from .parser import Element, parse_html
+
+_NO_MARKUP = r"(?P<raw><!--.*?(?:-->|\Z)|<(?P<holder>script|style|textarea)\b.*?(?:</(?P=holder)|\Z))"
+_STRAY_END = re.compile(r"end tag : (br|tr|p|a|h(?=\d))(?![a-z])").findall
+#: What an early `</body>` has closed is unexpected when its own end tag comes, and so is the real `</body>`.
+_EARLY_END = re.compile(r"end tag : (?!body|html)\w+Unexpected end tag : (?:body|html)").search
+_BETWEEN_WORDS = re.compile(r"</p>(?<=[^\s>]</p>)(?=[^\s<])")
+_CLASS = re.compile(r"""\bclass=("[^"]*"|'[^']*'|\S*)""").findall
+#: libxml2 ends an element at these only if they stand directly in it, so one more around them keeps it open.
+_ENDED_BY = {"h[1-6]": re.compile(r"<(?:p|table|li|form)\b", re.I), "a": re.compile(r"<table\b", re.I)}
+_SHIELD = "treewrapper-shield"
+
+
+def mended(root: Element, text: str, complaints: str) -> tuple[Element, str]:
+    """The tree and its text. They are the given ones if nothing needs mending, as is usual."""
+    strays, new = set(_STRAY_END(complaints)), text
+    if "br" in strays:
+        new = _replaced(new, "</br>", lambda _: "<br>")
+    if "tr" in strays:
+        new = _replaced(new, r"</tr>\s*(?=<t[dh][\s>])", lambda end: end[0] + "<tr>")
+    if "p" in strays and _BETWEEN_WORDS.search(new):
+        new = _replaced(new, _BETWEEN_WORDS.pattern, lambda end: end[0] + " ")
+    if "h" in strays:
+        new = _like_their_twins(new, "h[1-6]")
+    if "a" in strays and any(_follows_a_link(table) for table in root.iter("table")):
+        new = _like_their_twins(new, "a")
+    if _EARLY_END(complaints):
+        new = _replaced(new, r"</(?:body|html)\s*>", lambda _: "")
+    if new == text:
+        return root, text
+    return parsed(new), new
+
+
+def parsed(text: str) -> Element:
+    """The tree of a text that `mended` has given."""
+    root = parse_html(text)
+    etree.strip_tags(root, _SHIELD)
+    return root
+
+
+def _follows_a_link(element: Element) -> bool:
+    before = element.getprevious()
+    return before is not None and before.tag == "a" and not before.tail
+
+
+def _in_markup(pattern: str) -> re.Pattern[str]:
+    return re.compile(f"{_NO_MARKUP}|{pattern}", re.IGNORECASE | re.DOTALL)
+
+
+def _replaced(text: str, pattern: str, new: Callable[[re.Match[str]], str]) -> str:
+    return _in_markup(pattern).sub(lambda found: found["raw"] or new(found), text)
+
+
+def _like_their_twins(text: str, tags: str) -> str:
+    """Mends elements that another tag ends, if most of their kind are sound.
+
+    A fault that all of them have is the template's, and stored wrappers have learned its tree.
+    """
+    pair = rf"(?P<start><(?P<tag>{tags})(?:\s[^<>]*)?>)(?P<inside>(?:(?!</?{tags}\b).)*)</(?P<end>{tags})>"
+
+    def kind_of(found: re.Match[str]) -> tuple[str, ...]:
+        return found["tag"], *_CLASS(found["start"])
+
+    def is_faulty(found: re.Match[str]) -> bool:
+        return found["tag"].lower() != found["end"].lower() or bool(_ENDED_BY[tags].search(found["inside"]))
+
+    def mend(found: re.Match[str]) -> str:
+        if not is_faulty(found) or more_sound[kind_of(found)] <= 0:
+            return found[0]
+        return f"{found['start']}<{_SHIELD}>{found['inside']}</{found['tag']}>"
+
+    more_sound: Counter[tuple[str, ...]] = Counter()
+    for found in _in_markup(pair).finditer(text):
+        if not found["raw"]:
+            more_sound[kind_of(found)] += -1 if is_faulty(found) else 1
+    return _replaced(text, pair, mend)

@@ -1,0 +1,167 @@
+"""A later record holds something else where the labelled ones held their value."""
+
+import json
+
+import pytest
+
+from .test_right_or_empty import NAMES, URL, facts, learned, page
+
+PRICES = ([4.5, 20, 7], "$4.50", "$20", "$7")
+COUNTS = ([12, 30, 7], "12 reviews", "30 reviews", "7 reviews")
+DATES = (["2024-03-04", "2023-05-17"], "March 4, 2024", "May 17, 2023")
+TIMES = (["2024-03-04T10:30", "2023-05-17T18:45"], "2024-03-04 10:30", "2023-05-17 18:45")
+STOCK = ([True, False, True], "In stock", "Out of stock", "In stock")
+TEXTS = (["Boils water", "Beats eggs"], "Boils water", "Beats eggs")
+PICTURES = (["/i/kettle.jpg", "/i/whisk.jpg"], '<img src="/i/kettle.jpg">', '<img src="/i/whisk.jpg">')
+BADGE = '<span class="badge"{}>Sale</span>'
+
+
+def doubts(wrapper, *values, markup=page):
+    return [(one.kind, one.field, one.records) for one in wrapper.diagnose(markup(*values), URL)]
+
+
+def boxes(*values):
+    return page(*values).replace("<p ", "<div ").replace("</p>", "</div>")
+
+
+def api(*values):
+    return json.dumps({"items": [{"name": n, "fact": one} for n, one in zip(NAMES, values, strict=False)]})
+
+
+@pytest.mark.parametrize(
+    ("taught", "later", "value"),
+    [
+        (PRICES, "Free", 0),
+        (PRICES, "Gratis!", 0),
+        (PRICES, "Now for $5", 5),
+        (COUNTS, "No reviews yet", 0),
+        (COUNTS, "One review", 1),
+        (([20, 45], "20 min", "45 min"), "1 hour and a half", 90),
+        (TIMES, "March 5, 2019 at noon", "2019-03-05T12:00"),
+        (TIMES, "March 5, 2019 1930 hrs", "2019-03-05T19:30"),
+        (TIMES, "5 mars 2019 à 19h", "2019-03-05T19:00"),
+        (TIMES, "March 5, 2019 2h", "2019-03-05"),
+        (STOCK, "<s>In stock</s> Sold out", False),
+        (TEXTS, "Good <svg><title>A leaf</title></svg>tea", "Good tea"),
+        (TEXTS, '<i class="material-icons">check</i> Good tea', "Good tea"),
+        (TEXTS, "Good <video>Cannot play</video><iframe>No frames</iframe>tea", "Good tea"),
+        (TEXTS, "Good <dialog>Close</dialog><dialog open>tea</dialog>", "Good tea"),
+    ],
+)
+def test_what_can_be_read(taught, later, value):
+    assert facts(learned(*taught, markup=boxes), later, markup=boxes) == [value]
+
+
+@pytest.mark.parametrize(
+    ("taught", "later", "kind"),
+    [
+        (PRICES, "2 for $5", "unclear_number"),
+        (PRICES, "12x de $9.90", "unclear_number"),
+        (PRICES, "Call us", "unclear_value"),
+        (COUNTS, "No questions", "unclear_value"),
+        (DATES, "over a year ago", "unclear_date"),
+        (DATES, "30+ days ago", "unclear_value"),
+        (DATES, "Ships in 3-5 days", "unclear_date"),
+        (DATES, "<b>Mar</b><b>5</b><b>2019</b>", "unclear_value"),
+        (STOCK, "<s>In stock</s>", "unclear_value"),
+    ],
+)
+def test_what_cannot_is_empty_and_named(taught, later, kind):
+    wrapper = learned(*taught)
+    assert facts(wrapper, taught[1], later) == [taught[0][0], None]
+    assert doubts(wrapper, taught[1], later) == [(kind, "fact", (1,))]
+
+
+def test_a_sign_for_nothing_is_no_doubt():
+    assert doubts(learned(*PRICES), "$3", "N/A", "–", "") == []
+
+
+def test_a_field_that_no_record_can_read_has_gone():
+    assert doubts(learned(*PRICES), *["Loading"] * 4) == [("field_missing", "fact", (0, 1, 2, 3))]
+
+
+@pytest.mark.parametrize("label", [0, None])
+@pytest.mark.parametrize(("taught", "words"), [(PRICES, "Free"), (COUNTS, "No reviews")])
+def test_a_label_settles_words(taught, words, label):
+    wrapper = learned([*taught[0], label], *taught[1:], words)
+    assert facts(wrapper, words, taught[1]) == [label, taught[0][0]]
+    assert doubts(wrapper, words, taught[1]) == []
+
+
+@pytest.mark.parametrize("hiding", [" hidden", ' style="display: none"'])
+@pytest.mark.parametrize("is_taught", [True, False])
+def test_a_hidden_badge_is_none(hiding, is_taught):
+    shown, hidden = BADGE.format(""), BADGE.format(hiding)
+    wrapper = learned([True, False, True], shown, hidden if is_taught else "", shown)
+    assert facts(wrapper, hidden, shown, "") == [False, True, False]
+
+
+def test_a_hidden_price_gives_way_to_a_shown_one_and_to_nothing_else():
+    def markup(*values):
+        return "".join(f"<li><h3>{name}</h3>{one}</li>" for name, one in zip(NAMES, values, strict=False))
+
+    price = '<span class="price">${}</span>'.format
+    hidden = f"<div hidden>{price(50)}</div>"
+    wrapper = learned([4, 20], price(4), price(20), markup=markup)
+    assert facts(wrapper, hidden + price(9), hidden, markup=markup) == [9, 50]
+    exact = learned([50, 50], hidden + price(9), hidden + price(8), markup=markup)
+    assert facts(exact, hidden + price(7), markup=markup) == [50]
+
+
+@pytest.mark.parametrize("mark", ["hidden", 'v-for="one in all"'])
+def test_a_row_for_scripts_to_copy_is_no_record(mark):
+    blank = f'<li {mark}><h3>{{{{ name }}}}</h3><p class="fact">$0</p></li>'
+    folded = '<li hidden><h3>Pan</h3><p class="fact">$8</p></li>'
+    later = page("$3").replace("<ul>", f"<ul>{blank}").replace("</ul>", f"{folded}</ul>")
+    assert learned(*PRICES).extract(later) == [{"name": "Kettle", "fact": 3}, {"name": "Pan", "fact": 8}]
+
+
+def test_a_blank_that_stays_is_named():
+    assert doubts(learned(*TEXTS), "Cuts bread", "{{ item.use }}") == [("masked_text", "fact", (1,))]
+
+
+@pytest.mark.parametrize(
+    ("later", "address"),
+    [
+        ('<img src="/a/t.png" data-lazy="/i/w.jpg">', "/i/w.jpg"),
+        ('<img src="/a/t.png" srcset="/i/w.jpg 2x">', "/i/w.jpg"),
+        ('<img src="/i/w-blur.jpg" data-src="/i/w.jpg">', "/i/w.jpg"),
+        ('<img src="/a/t.png" class="lazy"><noscript><img src="/i/w.jpg"></noscript>', "/i/w.jpg"),
+        ('<img data-src="/i/w_{width}x.jpg" data-widths="[180, 1080, 720]">', "/i/w_1080x.jpg"),
+        ('<img src="/small/w.jpg" data-original="/large/w.jpg">', "/small/w.jpg"),
+        ('<img src="/i/s.jpg" srcset="/i/l.jpg 2x">', "/i/s.jpg"),
+        ('<img src="/t/81723.jpg" data-src="/z/99104.jpg">', "/t/81723.jpg"),
+        ('<img src="/i/pan.jpg" data-fallback="/a/t.png">', "/i/pan.jpg"),
+        ('<img src="/i/grey.jpg">', "/i/grey.jpg"),
+        ('<img src="/i/grey.gif">', None),
+        ('<img src="/i/no-image.png">', None),
+        ('<img src="{{ image }}">', None),
+    ],
+)
+def test_a_lone_placeholder(later, address):
+    assert facts(learned(*PICTURES), PICTURES[1], later)[1] == (address and f"https://shop.example{address}")
+
+
+@pytest.mark.parametrize(
+    ("labels", "later"),
+    [
+        ([20, 4], [10, 20]),
+        ([20, 4], {"cents": 2200}),
+        (["Boils water", "Beats eggs"], {"en": "A", "de": "B"}),
+    ],
+)
+def test_json_of_another_shape(labels, later):
+    wrapper = learned(labels, *labels, markup=api)
+    assert facts(wrapper, labels[0], later, markup=api) == [labels[0], None]
+    assert doubts(wrapper, labels[0], later, markup=api) == [("unclear_value", "fact", (1,))]
+
+
+def test_false_in_place_of_a_text():
+    assert facts(learned(*TEXTS, markup=api), False, "It is false", markup=api) == [None, "It is false"]
+    assert facts(learned(["true", "false"], "true", "false", markup=api), "false", markup=api) == ["false"]
+
+
+def test_a_wrapper_without_doubts_has_none_of_these():
+    wrapper = learned(*PRICES)
+    quiet = wrapper.with_setting(wrapper.setting._replace(has_doubts=False))
+    assert doubts(quiet, "$3", "Call us") == []
