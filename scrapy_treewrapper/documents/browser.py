@@ -36,19 +36,20 @@ def as_in_a_browser(root: Element, text: str, url: str) -> Element:
     elif (said is None or _IGNORED_END(said)) and (swallowed := _count_swallowed(root)):
         # A browser nests some of them too. Then the tree stays the one that other pages of the site have.
         own = other if _count_swallowed(other := _by_html5(text)) < swallowed else root
-    is_streamed = [one for one in own.iter("template") if ":" in one.get("id", "")] and _SWAP.search(text)
-    if is_streamed or _has_misplaced(own):
+    # Every page pays for this walk, so there is only one, and their parents are fewer than the elements.
+    rare = list(own.iter("template", *_CLOSES))
+    parents: set[Any] = set(map(Element.getparent, rare))
+    is_streamed = any(one.tag == "template" and ":" in one.get("id", "") for one in rare) and _SWAP.search(
+        text
+    )
+    if is_streamed or any(
+        _is_misplaced(one) for parent in parents if parent.tag in _CLOSED for one in parent
+    ):
         own = parsed(text) if own is root else own
         _close_parents(own)
         if is_streamed:
             _put_streamed_blocks_in_place(own, text)
     return own
-
-
-def _has_misplaced(root: Element) -> bool:
-    """Every page pays for this, and their parents are fewer than the elements."""
-    parents: set[Any] = set(map(Element.getparent, root.iter(*_CLOSES)))
-    return any(_is_misplaced(one) for parent in parents if parent.tag in _CLOSED for one in parent)
 
 
 def _is_misplaced(element: Any) -> bool:

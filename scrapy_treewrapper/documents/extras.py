@@ -16,6 +16,8 @@ _FORMER = frozenset(
     "through strike strikethrough struck crossed was old former compare msrp rrp uvp statt".split()
 )
 _BADGES = frozenset(("badge", "pill", "ribbon"))
+#: Tailwind's pill, and the fonts that draw a word as an icon.
+_BADGE_CLASSES = ("rounded-full", "material-icons", "material-symbols")
 #: `has-old-price` names the box around both prices, or the new one.
 _ABOUT_OTHERS = frozenset(("has", "with", "no", "not"))
 _ONE_AMOUNT = re.compile(r"\D{0,25}\d[\d\s.,'’]{0,15}\D{0,12}").fullmatch
@@ -73,11 +75,11 @@ def plain_text(element: Element) -> str | None:
 
 
 def without(element: Element, parts: list[Element]) -> Element:
-    """A copy, in which the parts are empty."""
+    """A copy, in which the parts are empty. Numbers stay apart."""
     copy = deepcopy(element)
     for own, copied in list(zip(element.iter(), copy.iter(), strict=True)):
         if own in parts:
-            copied.text, copied[:] = None, []
+            copied.text, copied[:] = " " if (own.tail or "")[:1].isdecimal() else None, []
     return copy
 
 
@@ -92,4 +94,4 @@ def _kind_of(classes: str) -> str | None:
     words = {word for name in names if name.isdisjoint(_ABOUT_OTHERS) for word in name}
     if words & _FORMER:
         return _FORMER_PRICE
-    return _BADGE if words & _BADGES or "rounded-full" in classes else None  # That is Tailwind's pill.
+    return _BADGE if words & _BADGES or any(name in classes for name in _BADGE_CLASSES) else None

@@ -18,6 +18,9 @@ _BETWEEN_WORDS = re.compile(r"</p>(?<=[^\s>]</p>)(?=[^\s<])")
 _CLASS = re.compile(r"""\bclass=("[^"]*"|'[^']*'|\S*)""").findall
 #: libxml2 ends an element at these only if they stand directly in it, so one more around them keeps it open.
 _ENDED_BY = {"h[1-6]": re.compile(r"<(?:p|table|li|form)\b", re.I), "a": re.compile(r"<table\b", re.I)}
+_END_OF_A_BOX = re.compile(r"</(?:div|li|td|article|section)\b", re.IGNORECASE).search
+_TAG_BEFORE = re.compile(r"<(/?\w+)[^<]*$").search
+_NEAR = 300
 _SHIELD = "treewrapper-shield"
 
 
@@ -53,34 +56,37 @@ def _follows_a_link(element: Element) -> bool:
     return before is not None and before.tag == "a" and not before.tail
 
 
-def _in_markup(pattern: str) -> re.Pattern[str]:
-    return re.compile(f"{_NO_MARKUP}|{pattern}", re.IGNORECASE | re.DOTALL)
-
-
 def _replaced(text: str, pattern: str, new: Callable[[re.Match[str]], str]) -> str:
-    return _in_markup(pattern).sub(lambda found: found["raw"] or new(found), text)
+    return re.sub(f"(?is){_NO_MARKUP}|{pattern}", lambda found: found["raw"] or new(found), text)
 
 
 def _like_their_twins(text: str, tags: str) -> str:
-    """Mends elements that another tag ends, if most of their kind are sound.
+    """Mends elements that another tag ends, if as many of their kind are sound.
 
     A fault that all of them have is the template's, and stored wrappers have learned its tree.
     """
-    pair = rf"(?P<start><(?P<tag>{tags})(?:\s[^<>]*)?>)(?P<inside>(?:(?!</?{tags}\b).)*)</(?P<end>{tags})>"
+    pair = rf"(?P<start><(?P<tag>{tags})(?:\s[^<>]*)?>)"
+    pair += rf"(?P<inside>[^<]*(?:<(?!/?{tags}\b)[^<]*)*)</(?P<end>{tags})>"
 
     def kind_of(found: re.Match[str]) -> tuple[str, ...]:
-        return found["tag"], *_CLASS(found["start"])
+        if classes := _CLASS(found["start"]):
+            return found["tag"], *classes
+        before = _TAG_BEFORE(text, max(found.start() - _NEAR, 0), found.start()) or ("", "")
+        return found["tag"], before[1], *_CLASS(before[0])
 
     def is_faulty(found: re.Match[str]) -> bool:
-        return found["tag"].lower() != found["end"].lower() or bool(_ENDED_BY[tags].search(found["inside"]))
+        if found["tag"].lower() != found["end"].lower():  # Unless it has ended with what holds it.
+            return not _END_OF_A_BOX(found["inside"])
+        return bool(_ENDED_BY[tags].search(found["inside"]))
 
     def mend(found: re.Match[str]) -> str:
-        if not is_faulty(found) or more_sound[kind_of(found)] <= 0:
+        if not is_faulty(found) or more_sound[kind_of(found)] < 0:
             return found[0]
         return f"{found['start']}<{_SHIELD}>{found['inside']}</{found['tag']}>"
 
     more_sound: Counter[tuple[str, ...]] = Counter()
-    for found in _in_markup(pair).finditer(text):
-        if not found["raw"]:
-            more_sound[kind_of(found)] += -1 if is_faulty(found) else 1
-    return _replaced(text, pair, mend)
+    pairs = list(re.finditer(pair, text, re.IGNORECASE))  # Far quicker than a search that skips scripts.
+    faulty = set(map(kind_of, filter(is_faulty, pairs)))
+    for found in pairs if faulty else ():
+        more_sound[kind_of(found)] += -1 if is_faulty(found) else 1
+    return _replaced(text, pair, mend) if any(more_sound[kind] >= 0 for kind in faulty) else text

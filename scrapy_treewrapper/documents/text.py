@@ -11,7 +11,7 @@ from typing import TypeVar
 from lxml import etree
 
 from .parser import Element
-from .visibility import STRUCK, Hidden, is_hidden
+from .visibility import Hidden, is_hidden
 
 T = TypeVar("T")
 
@@ -94,12 +94,6 @@ def seen_text(element: Element) -> str:
     if not len(element):
         return collapse(element.text)
     return collapse(_flow(element.text, element, " ", is_hidden)) or text_of(element)
-
-
-def unstruck_text(element: Element) -> str:
-    """Its `seen_text` without any words that are struck out."""
-    struck = set(element.iterdescendants(*STRUCK)) if len(element) else ()
-    return text_of(element, Hidden(struck)) if struck else seen_text(element)
 
 
 def unclipped_text_of(element: Element, without: Container[Element] = ()) -> str:

@@ -37,7 +37,7 @@ def is_hidden(element: Element) -> bool:
         return True
     for name in element.keys():  # noqa: SIM118  An element is no dict: iterating gives its children.
         if name == "class":
-            if _hides_its_text(element.get(b"class", "")):
+            if _is_for_screen_readers(element.get(b"class", "")):
                 return True
         elif name == "style":
             style = element.get(b"style", "")
@@ -56,15 +56,19 @@ def _hides_by_its_tag(element: Element) -> bool:
     return element.tag in _NO_TEXT or next(element.iterancestors("svg"), None) is not None
 
 
-def is_switched_off(element: Element, within: Container[Element]) -> bool:
-    """Whether it or a box close around it waits to be shown. What hides all of `within` does not count."""
+def is_switched_off(element: Element) -> bool:
+    """Whether it waits for a script to show it."""
+    style = element.get(b"style")
+    return element.get(b"hidden") is not None or bool(style and _HIDING_STYLE(style))
+
+
+def is_in_a_hidden_box(element: Element, within: Container[Element]) -> bool:
+    """Whether it or a box close around it is switched off. What hides all of `within` does not count."""
     for _ in range(_BOXES):
-        if element in within:
+        if element in within or (parent := element.getparent()) is None:
             break
-        if element.get(b"hidden") is not None or ((style := element.get(b"style")) and _HIDING_STYLE(style)):
+        if is_switched_off(element):
             return True
-        if (parent := element.getparent()) is None:
-            break
         element = parent
     return False
 
@@ -129,9 +133,8 @@ def _may_strike_inline(source: str) -> bool:
 
 
 @lru_cache(maxsize=2048)
-def _hides_its_text(classes: str) -> bool:
-    is_icon = "material-icons" in classes or "material-symbols" in classes  # These fonts draw a word.
-    return is_icon or (_FOR_SCREEN_READERS(classes) is not None and "not-sr-only" not in classes)
+def _is_for_screen_readers(classes: str) -> bool:
+    return _FOR_SCREEN_READERS(classes) is not None and "not-sr-only" not in classes
 
 
 def _is_amount(element: Element) -> bool:

@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 
 from ..documents.page import MAX_DEPTH, Element, Page
 from ..documents.text import UNSEEN, emoji_in
-from ..documents.visibility import is_switched_off
 from ..wrappers.notation import can_be_tested
 from ..wrappers.paths import HTML, JSON, Step
 from ..wrappers.scopes import Run, Scope, roots_of
@@ -149,9 +148,6 @@ class Forest:
         """The page's own element; that of a run's node is not the copy that the forest holds."""
         scope, element = self.regions[self.scope_of(node)].scope, self.elements[node]
         return scope.original(element) if isinstance(scope, Run) else element
-
-    def is_switched_off(self, node: int) -> bool:
-        return is_switched_off(self.elements[node], roots_of(self.regions[self.scope_of(node)].scope))
 
     def numbers_in(self, scope: int) -> dict[Element, int]:
         """The node of each of the page's elements in a scope."""

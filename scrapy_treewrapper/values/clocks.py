@@ -57,10 +57,12 @@ _CLOCK_BEFORE = re.compile(
     rf"(?P<iso>(?!))?{_CLOCK}[ ,|·•–—-]{{1,4}}(?:{LETTER}{{2,9}},? ){{0,2}}$", re.IGNORECASE
 ).search
 #: Only with these words are they no duration and no count.
-_BARE_CLOCK = re.compile(
-    r",? (?:(?:at |@ )?(?:12 )?noon\b(?! \w)|(?:à|às|dès) (?P<hour>[01]?\d|2[0-3]) ?h\b(?! ?\d)"
-    r"|(?:at )?(?P<army>[01]\d|2[0-3])(?P<minute>[0-5]\d) ?hrs\b(?! [A-Z]))"
-).match
+_UNUSUAL_CLOCK = re.compile(
+    r"(?<![\w-])(?:(?:12 )?[Nn]oon\b"
+    r"|(?:à|às|dès) (?P<hour>[01]?\d|2[0-3])(?: ?h\b(?! ?\d)| h (?P<minute>[0-5]\d)\b)"
+    r"|(?P<four>(?:[01]\d|2[0-3])[0-5]\d) hrs\b)"
+).search
+_NEAR = 30
 _AFTERNOON = ("午後", "下午", "晚上", "오후", "p", "P")
 
 
@@ -74,12 +76,10 @@ class Clock(NamedTuple):
 
 def clock_beside(text: str, start: int, stop: int, done: int, locale: str) -> Clock | None:
     """For the date from `start` to `stop`. The text up to `done` belongs to an earlier one."""
+    if unusual := _UNUSUAL_CLOCK(text, stop, stop + _NEAR):
+        text = text[: unusual.start()] + _as_usual(unusual) + text[unusual.end() : stop + 3 * _NEAR]
     after = _CLOCK_AFTER(text, stop) if stop < len(text) else None
     found = after or (_CLOCK_BEFORE(text, max(start - 45, done), start) if start > 3 else None)
-    if found is None and (bare := _BARE_CLOCK(text, stop)):
-        return Clock(
-            time(int(bare["hour"] or bare["army"] or 12), int(bare["minute"] or 0)), start, bare.end()
-        )
     if found is None or (hour := _hour(found, locale)) > 23:
         return None
     zone = _zone_named(found["zone"], locale) if found["zone"] else None
@@ -90,6 +90,13 @@ def clock_beside(text: str, start: int, stop: int, done: int, locale: str) -> Cl
     clock = time(hour, int(found["minute"] or 0), int(found["second"] or 0), microsecond, zone)
     span = (start, found.end()) if after else (found.start("half" if found["half"] else "hour"), stop)
     return Clock(clock, *span, "" if zone else found["zone"] or "")
+
+
+def _as_usual(found: re.Match[str]) -> str:
+    """In as many characters, so that the rest of the text keeps its place."""
+    if four := found["four"]:
+        return f"at {four[:2]}:{four[2:]}"
+    return (f"{found['hour']}:{found['minute'] or '00'}" if found["hour"] else "12pm").rjust(len(found[0]))
 
 
 def _hour(found: re.Match[str], locale: str) -> int:

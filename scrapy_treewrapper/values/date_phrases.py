@@ -25,7 +25,7 @@ _BOUND = re.compile(
     r"(?:\d|an? |one |eine|una? |um)",
     re.IGNORECASE,
 ).search
-_RANGE = re.compile(r"(?<![\d:])\d\d?(?:[-–]| to | or )\d\d? ").search
+_RANGE = re.compile(r"(?<![\d:])\d\d?(?: ?[-–] ?| to | or )\d\d? (?![Yy]esterday|[Tt]oday)").search
 _LONGEST_TEXT = 300
 #: The most words of a phrase before and after its first unit.
 _BEFORE, _AFTER = 5, 5
@@ -75,16 +75,16 @@ def _phrase_in(text: str, context: Context) -> Written | None:
                 if (shift := shift_of(phrase, language, now_on(context).date())) is not None:
                     is_exact = bool(shift.seconds or inside & words.exact)
                     return Written(
-                        start, stop, {}, None, shift, is_exact, doubt=_doubt(text, start, stop, shift)
+                        start, stop, {}, None, shift, is_exact, roughness=_roughness(text, start, stop, shift)
                     )
     return None
 
 
-def _doubt(text: str, start: int, stop: int, shift: timedelta) -> str:
+def _roughness(text: str, start: int, stop: int, shift: timedelta) -> str:
     """Within a day, as in "over 2 hours ago", the time is close enough."""
-    for pattern, doubt in ((_BOUND, "is only a bound"), (_RANGE, "is a range")):
+    for pattern, why in ((_BOUND, "is only a bound"), (_RANGE, "is a range")):
         if (found := pattern(text, max(start - 12, 0), stop)) and found.end() > start:
-            return doubt if abs(shift) >= timedelta(1) else ""
+            return why if abs(shift) >= timedelta(1) else ""
     return ""
 
 

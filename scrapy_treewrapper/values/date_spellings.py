@@ -32,6 +32,8 @@ class Written(NamedTuple):
     unknown_zone: str = ""
     #: What stands beside it that may change its meaning.
     doubt: str = ""
+    #: Why it only tells roughly when, as "over a year ago" does.
+    roughness: str = ""
 
 
 _ORDINAL = r"(?:st|nd|rd|th|er|º|°|-?го|-?е)?"

@@ -55,7 +55,7 @@ class Date:
     usual_offset: str = ""
     #: Whether a range gives its last day.
     upper: bool = False
-    #: The labelled texts had one date each, so a text with several is unclear.
+    #: The labelled texts had one exact date each, so a text with several, or with a bound, is unclear.
     alone: bool = False
     #: False once `fitted` has seen that the field's dates name their months or are ISO dates.
     _needs_order: bool = field(default=True, compare=False, repr=False)
@@ -81,8 +81,8 @@ class Date:
         written = _first(text, context, self.upper)
         if written is None:
             return None
-        if written.doubt:
-            return Unclear(text, "unclear_date", written.doubt)
+        if doubt := written.doubt or (self.alone and written.roughness):
+            return Unclear(text, "unclear_date", doubt)
         if self.alone and _DIGIT(text, written.stop) and _has_several(text, context):
             return Unclear(text, "unclear_date", "has several dates")
         if written.unknown_zone and self.with_time and (self.time_offset or self.usual_offset):
@@ -196,7 +196,7 @@ class Date:
             order=_order_of(doubtful, orders, context),
             usual_offset=usual and f"{usual[:3]}:{usual[3:]}",
             upper=upper,
-            alone=not any(_has_several(text, context) for text in texts),
+            alone=not any(_has_several(text, context) or _is_rough(text, context) for text in texts),
             _needs_order=bool(doubtful),
         )
 
@@ -249,6 +249,10 @@ def _first(text: str, context: Context, upper: bool) -> Written | None:
 def _has_several(text: str, context: Context) -> bool:
     """The two ends of a range count as one."""
     return len({text[one.start : one.stop] for one in calendar_dates(text, context) if not one.is_end}) > 1
+
+
+def _is_rough(text: str, context: Context) -> bool:
+    return bool((written := _first(text, context, upper=False)) and written.roughness)
 
 
 def _moments(written: Written, order: str, missing_year: str, context: Context) -> list[date]:

@@ -39,7 +39,7 @@ _AND_A_HALF = re.compile(r" (?:and a half|et demie?|y medi[ao]|e (?:mei|mezz)[ao
 _FREE = re.compile(
     r"(?:free|gr[aá]tis|gratuit[eoa]?|kostenlos|бесплатно|無料|免费|무료)[.!]?", re.IGNORECASE
 ).fullmatch
-_COUNT_IN_WORDS = re.compile(r"(?:(no|zero)|one) ([^\W\d_]+)(?: yet)?[.!]?", re.IGNORECASE).fullmatch
+_COUNT_IN_WORDS = re.compile(r"\(?(?:(no|zero)|one) ([^\W\d_]+)(?: yet)?[.!)]?", re.IGNORECASE).fullmatch
 _ISO_DURATION = re.compile(
     r"P(?=.*\d)(?:(\d{1,9})D)?(?:T(?:(\d{1,9})H)?(?:(\d{1,9})M)?(?:(\d{1,9})S)?)?"
 ).fullmatch
@@ -298,6 +298,10 @@ class Number:
             scales = {100, *(plain(Fraction(one.scale)) for _, one in firsts)}
             best = max((best, *best.variants(sorted(scales))), key=right)
         worded = replace(best, word=_usual_word(sample, others[:_MOST_LABELS], locale))
+        if worded.word and any(
+            type(one.value) is float for text in sample for one in figures_in(text, locale)[:1]
+        ):
+            worded = replace(worded, ignores=(*worded.ignores, "words"))  # "No rating" is no score of 0.
         best = max(worded, best, key=right)
         if not best.decimal_mark:  # A label that reads 1,204 as a thousand shows what the other mark is.
             for mark, other in (".,", ",."):

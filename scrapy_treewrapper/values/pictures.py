@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from copy import deepcopy
 from typing import cast
+from urllib.parse import unquote
 
 from ..documents.page import Element, Page
 from ..documents.text import inner_html
@@ -22,12 +23,13 @@ _BACKGROUND = re.compile(
 _PLACEHOLDER_NAME = re.compile(
     # These are also words in the names of real pictures, so they must be the whole name.
     r"(?:(?:img|image|ajax|default)[-_]?)?"
-    r"(?:(?P<thing>blank|transparent|gr[ae]y|empty|clear|pixel|spinner|loader|dummy|spacer|ph)"
-    r"|loading|lazy|1x1|1px|placeholder|no[-_]?(?:image|photo|pic))"
+    r"(?:blank|pixel|transparent|loading|loader|spinner|lazy|1x1|1px|gr[ae]y|empty|clear|dummy|spacer|ph|no[-_]?(?:image|photo|pic))"
     r"(?:[-_]?(?:img|image|pixel|load|[\dx]{1,9}))?\.\w{3,4}"
 ).fullmatch
+_FILLER = re.compile(r"(?<![a-z])(?:no[-_]?(?:image|img|photo|picture|pic)|placeholders?)(?![a-z])").search
 _PREVIEW = re.compile(r"(?<![a-z])(?:blur|blurred|lqip)(?![a-z])").search
 _LONGEST_FILLER = 15
+_WORDS = re.compile(r"[^\W_]+").findall
 _ID = re.compile(r"(?<![\dx])\d{3,}(?![\dx])")
 #: Attributes that scripts copy into `src`, whatever stands there.
 _LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-lazyload", "data-echo")
@@ -62,7 +64,7 @@ def picture_address(element: Element, page: Page | None = None) -> str:
     is_lazy = "lazy" in element.get("class", "") and any(map(element.get, _LAZY))
     if shown and not is_lazy and not _is_placeholder(shown):
         return _awaited_by(element, shown, page) or shown
-    return _lazy_address(element) or ("" if _shows_nothing(shown) else shown)
+    return _lazy_address(element) or (shown if _is_address(shown) else "")
 
 
 def _awaited_by(image: Element, shown: str, page: Page | None) -> str:
@@ -73,7 +75,7 @@ def _awaited_by(image: Element, shown: str, page: Page | None) -> str:
     for name in ("data-src", *_SRCSETS) if "-src" in names or "srcset" in names else ():
         if shown in image.get(name, ""):
             return ""
-    if (meant := next(filter(_is_address, _meant_addresses(image)), "")) and _stands_in(shown, meant):
+    if (meant := next(filter(_is_photo, _meant_addresses(image)), "")) and _stands_in(shown, meant):
         return meant
     if "data-" not in names:
         return ""
@@ -84,14 +86,15 @@ def _awaited_by(image: Element, shown: str, page: Page | None) -> str:
 
 def _stands_in(shown: str, meant: str) -> bool:
     """A smaller copy of a picture has its folder, its name or an id. A site's own filler has none of them."""
-    folder, _, name = shown.partition("?")[0].lower().rpartition("/")
-    stem, meant = name.partition(".")[0], meant.lower()
     if _PREVIEW(shown) and not _PREVIEW(meant):
         return True
-    other_folder, _, other_name = meant.partition("?")[0].rpartition("/")
-    words = set(re.findall(r"[^\W_]+", stem))
-    is_related = folder == other_folder or not words.isdisjoint(re.findall(r"[^\W_]+", other_name)[:-1])
-    return not (is_related or "?" in shown or _ID.search(shown) or len(stem) > _LONGEST_FILLER)
+    if not _PICTURE_FILE(path := unquote(shown.partition("?")[0]).lower()):
+        return False  # Its query says which picture it is.
+    (folder, _, name), meant = path.rpartition("/"), unquote(meant).lower()
+    other_folder, _, other_name = meant.rpartition("/")
+    stem = name.partition(".")[0]
+    is_related = folder == other_folder or not set(_WORDS(stem)).isdisjoint(_WORDS(other_name))
+    return not (is_related or _ID.search(path) or len(stem) > _LONGEST_FILLER)
 
 
 def _waits_for_several(src: str, page: Page) -> bool:
@@ -118,10 +121,13 @@ def _is_placeholder(address: str) -> bool:
     )
 
 
-def _shows_nothing(address: str) -> bool:
-    """With no picture waiting behind it, `grey.jpg` may show a colour and `spinner.jpg` a toy."""
-    name = _PLACEHOLDER_NAME(address.partition("?")[0].lower().rpartition("/")[2])
-    return not _is_address(address) or bool(name and (not name["thing"] or _IS_DRAWING(name[0])))
+def is_filler(address: str) -> bool:
+    """Whether its path says that the site has no picture to show."""
+    return _FILLER(address.partition("?")[0].split("/", 3)[-1].lower()) is not None
+
+
+def _is_photo(address: str) -> bool:
+    return bool(_IS_PHOTO(address)) and not _is_placeholder(address)
 
 
 def _is_address(text: str) -> bool:

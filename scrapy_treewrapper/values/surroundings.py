@@ -24,7 +24,13 @@ _MAY_SCALE = re.compile(r" ?(?:mil|mill|bil|bio|mia|mm|[kmbt])(?![\w/&-]|\. )", 
 _LOOSE_MINUS = re.compile(r"[-–] \D{0,3}").fullmatch
 _BOUND = re.compile(r"[<>≤≥]=? ?\D{0,3}").fullmatch
 _BOUND_IN_WORDS = re.compile(r"\b(?:over|under|above|below|up to|than) \D{0,3}$", re.IGNORECASE).search
-_AFTER_A_COUNT = re.compile(r"\b\d\d? ?(?:[x×]|for|für|pour|por|voor)(?: de)? \D{0,4}$", re.IGNORECASE).search
+_AFTER_A_COUNT = re.compile(
+    r"(?:^|\b(?:buy|any|or|ou|até|in) )(?:[2-9]|[1-9]\d|two|three)"
+    r"(?:/| (?:for|für|pour|por|voor) | ?x de | \D{0,15}payments of )\D{0,4}$",
+    re.IGNORECASE,
+).search
+_BEFORE_A_COUNT = re.compile(r" for (?:[2-9]|two|three)$").match
+_SAVING = re.compile(r"(?:you )?save:? \D{0,3}", re.IGNORECASE).fullmatch
 _BEFORE_A_NUMBER = re.compile(r"(?:(?! [-–—])[^\d(|,;·]){0,40}").match
 _WORDS = re.compile(r"(/ ?|\bper )?(%|[^\W\d_]+)").findall
 _NO_CENTS = re.compile(r"[.,:][-–—]").match
@@ -113,11 +119,11 @@ def company_of(text: str, figure: Figure, upper: Figure | None, locale: str) -> 
     """Why the text leaves open whether its first number is the wanted one. Empty if it does not."""
     if _BOUND_IN_WORDS(text, 0, figure.start):
         return "is only a bound"
-    if words_after(text, figure.stop)[:1] == ["off"]:
+    if words_after(text, figure.stop)[:1] == ["off"] or _SAVING(text, 0, figure.start):
         return "is a reduction"
     if not is_price(text, figure, upper):
         return "is a sentence" if len(_WORD.findall(text, 0, figure.start)) >= _SENTENCE else ""
-    if _AFTER_A_COUNT(text, 0, figure.start):
+    if _AFTER_A_COUNT(text, 0, figure.start) or _BEFORE_A_COUNT(text, figure.stop):
         return "is the price of several, or one of several payments"
     rest = _IN_BRACKETS.sub("", text[(upper or figure).stop :])
     others = [one for one in figures_in(rest, locale) if is_price(rest, one, None)]

@@ -13,7 +13,9 @@ from .base import Context, Occurrence, Value, WithoutOptions
 from .links import absolute
 
 _MAX_OCCURRENCES = 20_000
-_BLANK = re.compile(r"^\W?\$?\{\{? ?[a-zA-Z][\w.| ]{0,60}\}\}?$|^https?://\S*(?:\{\{|\$\{|\{width\})").search
+_BLANK = re.compile(
+    r"^\W?(?:(?:\{\{[^{}]{1,80}\}\}|\$\{[^{}]{1,80}\}) ?)+$|^https?://\S*(?:\{\{|\$\{|\{width\})"
+).search
 _LOOK_ALIKES = str.maketrans(
     {
         **dict.fromkeys("‘’‚‛", "'"),

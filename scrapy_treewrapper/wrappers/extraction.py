@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any, NamedTuple, TypeAlias, cast
 
 from ..documents.page import Element, Page
-from ..documents.visibility import is_switched_off
+from ..documents.visibility import is_in_a_hidden_box, is_switched_off
 from ..errors import PageError
 from ..values.base import Unclear, Value
 from ..values.texts import has_blank
@@ -110,19 +110,19 @@ class Extraction:
             return self._merged(field.rules, scopes)
         column = self._firsts(field.rules, scopes)
         for number, found in enumerate(column) if field.prefers_shown else ():
-            if found and is_switched_off(found[0][0], elements_of(scopes[number])):
+            if found and is_in_a_hidden_box(found[0][0], elements_of(scopes[number])):
                 column[number] = self._first_shown(field, scopes[number]) or found
         return column
 
     def _first_shown(self, field: Field, scope: Scope) -> list[Found]:
         found = (one for rule in field.rules for one in self.apply(rule, scope))
-        return list(islice((one for one in found if not is_switched_off(one[0], elements_of(scope))), 1))
+        return list(islice((one for one in found if not is_in_a_hidden_box(one[0], elements_of(scope))), 1))
 
     def _marks(self, field: Field, roots: Sequence[Element]) -> list[Found]:
         """An unlit icon is False, and shows that the count is 0."""
         marks = matched([rule.path for rule in field.rules], roots, self.page)
         if marks and field.is_bare:
-            marks = [mark for mark in marks if not is_switched_off(mark, roots)]
+            marks = [mark for mark in marks if not is_switched_off(mark)]
         if marks or field.tally != COUNT_IF_ANY:
             return [(mark, True) for mark in marks]
         return [(one, False) for one in matched([rule.path for rule in field.lookouts], roots, self.page)[:1]]
@@ -310,7 +310,7 @@ class Extraction:
 def _is_a_blank_form(finding: Finding) -> bool:
     """Scripts copy a hidden row with blanks, such as "{{name}}", for each record that they add."""
     (element,) = elements_of(finding.scope)
-    if not is_switched_off(element, ()) and _REPEATERS.isdisjoint(element.keys()):
+    if not is_switched_off(element) and _REPEATERS.isdisjoint(element.keys()):
         return False
     return any(has_blank(str(value)) for found in finding.values.values() for _, value in found)
 

@@ -12,13 +12,14 @@ from ..documents.amounts import amount_of, number_text
 from ..documents.json_trees import is_compound
 from ..documents.page import Element, Page
 from ..documents.text import collapse
+from ..documents.visibility import STRUCK
 from ..values.base import Value, ValueType
 from ..values.booleans import Boolean
 from ..values.dates import Date
 from ..values.days_above import time_under_its_day
 from ..values.links import DEAD_LINKS, Link, absolute
 from ..values.numbers import Number
-from ..values.pictures import largest_in_srcset, picture_address, with_absolute_links
+from ..values.pictures import is_filler, largest_in_srcset, picture_address, with_absolute_links
 from ..values.texts import Text, value_key
 from .cuts import Cut, apply_cuts, split_pattern
 from .paths import JSON, Path
@@ -54,6 +55,7 @@ MARKUP: dict[str, Callable[[Element, Page], str]] = {
     ),
     "time under its day": time_under_its_day,
 }
+_WHOLE = ("text", "unclipped text", "amount", "picture")
 _LONGEST_PRICE = 16
 #: Some APIs write one of these for a text that a record lacks.
 _FLAGS = ("true", "false")
@@ -76,15 +78,14 @@ class Reading(NamedTuple):
     type: ValueType = Text()
     #: Values that the user rejected, and that nothing in the markup tells from the others.
     excepted: tuple[Value, ...] = ()
-    #: Pass over a price that is classed as the former one, what waits to be shown, and JSON of another shape.
-    #: Leave out badges and the marks of footnotes.
+    #: Pass over a former price, what waits to be shown, a filler picture, and JSON of another shape. Leave
+    #: out badges and the marks of footnotes.
     bare: bool = False
 
     @property
     def bared(self) -> Reading:
-        """Only the whole text of an element has a bare form."""
-        is_whole = self.source in ("text", "unclipped text", "amount") and not (self.without or self.hidden)
-        return self._replace(bare=is_whole)
+        """Only the whole text of an element, and its picture, have a bare form."""
+        return self._replace(bare=self.source in _WHOLE and not (self.without or self.hidden))
 
     @property
     def raw(self) -> Reading:
@@ -110,9 +111,12 @@ def picked(number: int) -> slice:
 @lru_cache(maxsize=4096)
 def reader(reading: Reading, keeps_unclear: bool = False) -> Read:
     """The function that gives an element's values. Empty texts are no values."""
+    if reading.bare and reading.source == "picture":
+        shown = reader(reading._replace(bare=False))
+        return lambda element, page: [one for one in shown(element, page) if not is_filler(str(one))]
     if reading.bare:
+        carefully = _bare(reader(reading._replace(bare=False), keeps_unclear), reading.type)
         is_text = reading in (Reading(bare=True), Reading("unclipped text", bare=True))
-        carefully = _bare(reader(reading._replace(bare=False), keeps_unclear), is_text)
         return _bare_text(carefully) if is_text else carefully
     if reading == Reading(hidden=reading.hidden):  # Plain texts and links are most values.
         text_of = text.text_of if reading.hidden else text.seen_text
@@ -155,11 +159,15 @@ def _bare_text(carefully: Read) -> Read:
     return read
 
 
-def _bare(whole: Read, is_text: bool) -> Read:
+def _bare(whole: Read, kind: ValueType) -> Read:
+    is_text, is_boolean = isinstance(kind, Text | Link), isinstance(kind, Boolean)
+
     def read(element: Element, page: Page) -> list[Value]:
         if element.tag == JSON and (is_compound(element) or (is_text and element.text in _FLAGS)):
             return []
         former, marks = extras.extras_in(element) if len(element) else ([], [])
+        if is_boolean:
+            former += element.iterdescendants(*STRUCK)
         values = whole(extras.without(element, former + marks), page) if marks else []
         if not (values and any(map(str.isalnum, str(values[0])))):  # A badge may be all that there is.
             values = whole(extras.without(element, former) if former else element, page)
@@ -178,8 +186,6 @@ def _source(reading: Reading) -> Callable[[Element, Page], list[str]]:
     if reading.raw == Reading():
         is_number = isinstance(reading.type, Number) and not reading.cuts
         whole = number_text if is_number else text.seen_text
-        if isinstance(reading.type, Boolean):
-            whole = text.unstruck_text
         return lambda element, _: [whole(element)]
     if reading.raw == Reading("unclipped text"):
         return lambda element, _: [text.unclipped(element, text.seen_text(element))]

@@ -76,10 +76,16 @@ def problems_of_unread(
 
 
 def _unread_text(rule: Rule, scope: Scope, page: Page) -> Unclear | None:
-    for element, text in Extraction(page).apply(Rule(rule.path, rule.reading.raw), scope, 1):
-        is_converted = element.tag == JSON or isinstance(rule.reading.type, Number | Date | Boolean)
-        if is_converted and str(text).lower() not in (*NO_VALUE, "false") and not is_former_price(element):
-            return Unclear(str(text), "unclear_value", f"cannot be read {rule.reading.type.describe()}")
+    """Words in the place of a number, such as "Sold out", hold none."""
+    kind = rule.reading.type
+    for element, value in Extraction(page).apply(Rule(rule.path, rule.reading.raw), scope, 1):
+        text = str(value)
+        if isinstance(kind, Number):
+            may_hold_one = any(map(str.isnumeric, text)) and not is_former_price(element)
+        else:
+            may_hold_one = element.tag == JSON or isinstance(kind, Date | Boolean)
+        if may_hold_one and text.lower() not in NO_VALUE:
+            return Unclear(text, "unclear_value", f"cannot be read {kind.describe()}")
     return None
 
 

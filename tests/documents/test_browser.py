@@ -82,7 +82,9 @@ def test_one_faulty_record_among_sound_ones(faulty):
 
 
 def test_a_fault_of_the_template_keeps_the_tree_that_stored_wrappers_know():
-    assert body_of("<body>" + "<h3><p>Tea</p></h3>" * 2) == f"<body>{'<h3></h3><p>Tea</p>' * 2}</body>"
+    footer = "<nav><h3>Help</h3></nav>" * 3
+    page = f"<body><div><h3><p>Tea</p></h3></div>{footer}"
+    assert body_of(page) == f"<body><div><h3></h3><p>Tea</p></div>{footer}</body>"
 
 
 def test_a_stray_end_of_a_paragraph_parts_words():

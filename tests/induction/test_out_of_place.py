@@ -33,7 +33,12 @@ def api(*values):
     [
         (PRICES, "Free", 0),
         (PRICES, "Gratis!", 0),
-        (PRICES, "Now for $5", 5),
+        (PRICES, "Phone 15 for $5", 5),
+        (PRICES, "1 × $5", 5),
+        (([4.5, 3], "4.5 rating", "3 rating"), "No rating yet", None),
+        (DATES, "Won 3-1 on March 5, 2019", "2019-03-05"),
+        (TIMES, "March 5, 2019, Noon to 2 pm", "2019-03-05T12:00"),
+        (TIMES, "5 mars 2019 à 19 h 30", "2019-03-05T19:30"),
         (COUNTS, "No reviews yet", 0),
         (COUNTS, "One review", 1),
         (([20, 45], "20 min", "45 min"), "1 hour and a half", 90),
@@ -57,8 +62,11 @@ def test_what_can_be_read(taught, later, value):
     [
         (PRICES, "2 for $5", "unclear_number"),
         (PRICES, "12x de $9.90", "unclear_number"),
-        (PRICES, "Call us", "unclear_value"),
-        (COUNTS, "No questions", "unclear_value"),
+        (PRICES, "4 payments of $12.50", "unclear_number"),
+        (PRICES, "$5 for 2", "unclear_number"),
+        (PRICES, "Save $5", "unclear_number"),
+        (PRICES, "Back in 3 weeks", "unclear_value"),
+        (DATES, "in 3 – 5 days", "unclear_date"),
         (DATES, "over a year ago", "unclear_date"),
         (DATES, "30+ days ago", "unclear_value"),
         (DATES, "Ships in 3-5 days", "unclear_date"),
@@ -73,7 +81,7 @@ def test_what_cannot_is_empty_and_named(taught, later, kind):
 
 
 def test_a_sign_for_nothing_is_no_doubt():
-    assert doubts(learned(*PRICES), "$3", "N/A", "–", "") == []
+    assert doubts(learned(*PRICES), "$3", "N/A", "Sold out", "") == []
 
 
 def test_a_field_that_no_record_can_read_has_gone():
@@ -132,9 +140,14 @@ def test_a_blank_that_stays_is_named():
         ('<img src="/i/s.jpg" srcset="/i/l.jpg 2x">', "/i/s.jpg"),
         ('<img src="/t/81723.jpg" data-src="/z/99104.jpg">', "/t/81723.jpg"),
         ('<img src="/i/pan.jpg" data-fallback="/a/t.png">', "/i/pan.jpg"),
-        ('<img src="/i/grey.jpg">', "/i/grey.jpg"),
-        ('<img src="/i/grey.gif">', None),
+        ('<img src="/i/no-image.png" data-src="/i/w.jpg">', "/i/w.jpg"),
+        ('<img src="/a/t.png?v=3" data-src="/i/w.jpg">', "/i/w.jpg"),
+        ('<img src="/i/pan.jpg" data-lazy="loaded" data-src="/a/loading.png">', "/i/pan.jpg"),
+        ('<img src="/i/pan.jpg" srcset="/_next/image?url=%2Fi%2Fpan.jpg&w=640 2x">', "/i/pan.jpg"),
         ('<img src="/i/no-image.png">', None),
+        ('<img src="/i/woocommerce-placeholder-300x300.png">', None),
+        ('<img src="/i/casino-photo.jpg">', "/i/casino-photo.jpg"),
+        ('<img src="/flags/ph.svg">', "/flags/ph.svg"),
         ('<img src="{{ image }}">', None),
     ],
 )
@@ -164,4 +177,42 @@ def test_false_in_place_of_a_text():
 def test_a_wrapper_without_doubts_has_none_of_these():
     wrapper = learned(*PRICES)
     quiet = wrapper.with_setting(wrapper.setting._replace(has_doubts=False))
-    assert doubts(quiet, "$3", "Call us") == []
+    assert doubts(quiet, "$3", "Back in 3 weeks") == []
+
+
+@pytest.mark.parametrize("label", [None, "https://shop.example/i/no-image.png"])
+def test_a_label_settles_a_filler(label):
+    filler, lazy = '<img src="/i/no-image.png">', '<img src="/i/blank.gif" data-src="/i/pan.jpg">'
+    wrapper = learned([*PICTURES[0], label], *PICTURES[1:], filler)
+    assert facts(wrapper, filler, lazy) == [label, "https://shop.example/i/pan.jpg"]
+
+
+def test_marks_in_a_folded_panel_count():
+    folded = "<span hidden>More: {}</span>".format
+    badge, star = BADGE.format(""), '<i class="star"></i>'
+    assert facts(learned([True, False], badge, ""), folded(badge)) == [True]
+    assert facts(learned([2, 3, 1], star * 2, folded(star * 3), star), folded(star * 4)) == [4]
+
+
+def test_an_icon_between_two_numbers_keeps_them_apart():
+    icon = '<i class="material-icons">visibility</i>'
+    assert facts(learned([12, 30], "12", "30"), f"{icon}66{icon}4") == [66]
+
+
+def test_a_label_settles_a_rough_date():
+    year_ago = facts(learned(*DATES), "a year ago")
+    wrapper = learned([*DATES[0], *year_ago], *DATES[1:], "over a year ago")
+    assert facts(wrapper, "over a year ago") == year_ago != [None]
+
+
+@pytest.mark.parametrize(
+    ("labels", "sent", "later", "values"),
+    [
+        (["Boils", "Beats"], ["<p>Boils</p>", "<p>Beats</p>"], ["<p>Cuts <b>it</b></p>"], ["Cuts it"]),
+        (["It’s hot", "Tea & cake"], ["It&#8217;s hot", "Tea &amp; cake"], ["a &lt; b", "c"], ["a < b", "c"]),
+        (["It’s hot", "Tea", "Cake"], ["It&#8217;s hot", "Tea", "Cake"], ["a &lt; b", "c"], ["a < b", "c"]),
+        (["Tea &amp; cake", "Tea"], ["Tea &amp; cake", "Tea"], ["a &lt; b"], ["a &lt; b"]),
+    ],
+)
+def test_a_string_of_markup_is_read_as_its_labels_show(labels, sent, later, values):
+    assert facts(learned(labels, *sent, markup=api), *later, markup=api) == values

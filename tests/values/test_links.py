@@ -60,4 +60,4 @@ def test_a_picture_with_nothing_better():
     images = as_page(
         '<img src="data:,"><img src="/placeholder.png"><img src="/grey-shirt.jpg" data-hover="/back.jpg">'
     ).root.iter("img")
-    assert [picture_address(image) for image in images] == ["", "", "/grey-shirt.jpg"]
+    assert [picture_address(image) for image in images] == ["", "/placeholder.png", "/grey-shirt.jpg"]

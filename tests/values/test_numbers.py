@@ -43,12 +43,12 @@ def test_the_first_number(text, value):
             ("10 - 20 €", None),
             ("ab 10–20 €", None),
             ("Size 4 - 20 €", 20),
-            ("2 left 149,- kr", 149),
+            ("2 x 149,- kr", 149),
             ("税込1,280円です", 1280),
             ("2 left, RM45", 45),
             ("4 cars", None),
         ],
-        *[("Top 3 USD 22", 22), ("6 ft", None), ("2 db 990 Ft", 990), ("Colours 4", None), ("-5", -5)],
+        *[("Top 3 USD 22", 22), ("6 ft", None), ("2 x 990 Ft", 990), ("Colours 4", None), ("-5", -5)],
     ],
 )
 def test_a_price_has_its_currency_beside_it(text, value):

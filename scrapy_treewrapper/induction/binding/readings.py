@@ -26,6 +26,7 @@ _PROPOSING_SAMPLES = 4
 _TRIED_CUTS = 40
 _KEPT = 2
 _LIST_LABELS = 30
+_TAG = re.compile(r"</|<\w+>").search
 
 
 class Sample(NamedTuple):
@@ -81,7 +82,10 @@ def readings_for(
             found.append(fitter.fitted(raw, _Edit(split=(",",)), plain.cost - TIE))
         # Cuts are tried only when whole values fail.
         if (plain.support < 1 and may_cut) or fitter.has_second_value:
-            found += [fitter.fitted(raw, edit, cost + extra) for edit, cost in fitter.edits()]
+            for edit, cost in fitter.edits():
+                # Markup in a string is better parsed, as another value may have more of it.
+                is_at_tags = key and any(_TAG(delimiter) for _, delimiter in edit.cuts)
+                found.append(fitter.fitted(raw, edit, cost + extra + (HUGE if is_at_tags else 0)))
     found = [one for one in found if one.support]
     return sorted(found, key=lambda one: one.cost + LABEL_MISSED.share * (1 - one.support))[:_KEPT]
 

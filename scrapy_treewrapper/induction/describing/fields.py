@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 from ...documents.extras import LONGEST_BARE
 from ...documents.text import HEADINGS
+from ...documents.visibility import is_in_a_hidden_box
 from ...judgement.sampling import spread
 from ...template.forest import NONE
 from ...values.booleans import Boolean
@@ -18,6 +19,7 @@ from ...values.texts import value_key
 from ...wrappers.model import Field, Rule
 from ...wrappers.paths import CHILD, NEXT, OPEN, Path, Step, Test
 from ...wrappers.reading import BESIDE, SEVERAL_TEXTS, Reading
+from ...wrappers.scopes import roots_of
 from ..binding.columns import Column, columns_for
 from ..binding.embedded import LINKED_DATA
 from ..binding.targets import Target
@@ -147,9 +149,11 @@ class FieldLearner:
             is_long = any(len(str(value)) > LONGEST_BARE for found in whole for value in found)
             if is_long or whole != values.of(nodes, option.rule.reading.bared):
                 return False
-            if isinstance(option.rule.reading.type, Number | Boolean) and any(
-                map(forest.is_switched_off, nodes)
-            ):
+            is_hidden = (
+                is_in_a_hidden_box(forest.elements[node], roots_of(forest.regions[scope_of(node)].scope))
+                for node in nodes
+            )
+            if isinstance(option.rule.reading.type, Number | Boolean) and any(is_hidden):
                 return False
         return True
 

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from ...documents.names import words_of
 from ...documents.text import BLOCKS
+from ...documents.visibility import is_switched_off
 from ...judgement.sampling import spread
 from ...template.names import Quality, quality_of
 from ...values.booleans import Boolean
@@ -83,10 +84,8 @@ def _tally(
     seeds = clicked[:1] if clicked and kind != COUNT else _seeds(study, counts, kind)
     for seed in seeds or _icons_in(study, target, counts):
         pool = study.pool_of(seed)
-        # Where the marks that count are shown, one that waits to be shown is none.
-        is_bare = not study.forest.is_switched_off(seed)
-        judge = _TallyJudge(pool, counts, kind, is_bare)
-        reading = Reading(bare=is_bare)
+        judge = _TallyJudge(pool, counts, kind, seed)
+        reading = Reading(bare=judge.is_bare)
         step = None if kind == COUNT else _by_its_word(study, seed, seed in clicked)
         if step and not judge.verdict(pool.bits_of(study.matches((step,)))).loss:
             return LearnedField(Field(target.name, (Rule((step,), reading),), tally=kind), MEDIUM)
@@ -148,7 +147,7 @@ def _seeds(study: Study, counts: dict[int, int], kind: str) -> list[int]:
             element.get("class", ""),
             element.get("src", ""),
             str([name in element.attrib for name in ("disabled", "checked")])
-            + str(forest.is_switched_off(node)),
+            + str(kind != COUNT and is_switched_off(element)),
             words,
         )
 
@@ -184,9 +183,15 @@ def _seeds(study: Study, counts: dict[int, int], kind: str) -> list[int]:
 
 
 class _TallyJudge(Judge):
-    def __init__(self, pool: Pool, counts: dict[int, int], kind: str, is_bare: bool) -> None:
-        labelled = pool.nodes_in(pool.in_scopes(counts)) if is_bare else []
-        off = pool.bits_of(filter(pool.forest.is_switched_off, labelled))
+    def __init__(self, pool: Pool, counts: dict[int, int], kind: str, seed: int) -> None:
+        elements = pool.forest.elements
+        having = pool.nodes_in(pool.in_scopes(scope for scope, count in counts.items() if count))
+        marks = (node for node in having if pool.forest.kind(node) == pool.forest.kind(seed))
+        shown = {pool.forest.scope_of(node) for node in marks if not is_switched_off(elements[node])}
+        #: If every labelled mark is shown, one that waits to be shown is none. Folded icons still count.
+        self.is_bare = kind != COUNT and len(shown) == sum(counts.values())
+        labelled = pool.nodes_in(pool.in_scopes(counts)) if self.is_bare else []
+        off = pool.bits_of(node for node in labelled if is_switched_off(elements[node]))
         self.counts = [(pool.in_scopes([scope]) & ~off, count) for scope, count in counts.items()]
         self.most = MAX_COUNT if kind == COUNT else 1
         super().__init__(pool, pool.in_scopes(scope for scope, count in counts.items() if count), 0)

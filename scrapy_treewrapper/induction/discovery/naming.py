@@ -73,7 +73,8 @@ class Naming:
         """The price's own, if it shows one."""
         price = self.columns.get(PRICE)
         found = price and self._survey.reread(price, price.reading._replace(type=Currency()))
-        return found if price and found and len(found.values) >= 0.9 * len(price.values) else None
+        paid = sum(map(any, price.values.values())) if price else 0  # "Free" has no currency.
+        return found if found and len(found.values) >= 0.9 * paid else None
 
     def _candidates(self, name: str) -> Iterator[FoundColumn]:
         taken, price = {column.key for column in self.columns.values()}, self.columns.get(PRICE)
