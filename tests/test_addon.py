@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 from scrapy.settings import Settings
 
@@ -5,7 +7,7 @@ import scrapy_treewrapper as tw
 from scrapy_treewrapper.crawling.settings.options import Options, check_names
 from tests.support.bookshop import save_wrapper, stock
 from tests.support.cli import scrapy
-from tests.support.crawl import QUIET, crawl
+from tests.support.crawl import QUIET, Plain, crawl, crawl_here, start_child
 
 SPIDER = """
 import scrapy
@@ -154,3 +156,22 @@ def test_the_users_components_and_exporters_win():
     assert dict(settings["SPIDER_MIDDLEWARES"]) == {middleware: None}
     assert (settings["FEED_EXPORTERS"]["csv"], settings["FEED_EXPORTERS"]["xml"]) == ("mine.Csv", None)
     assert settings["FEED_EXPORTERS"]["json"].startswith("scrapy_treewrapper.")
+
+
+@pytest.mark.parametrize("is_frozen_before", [False, True])
+def test_the_collector_is_left_as_it_was_found(site, is_frozen_before):
+    url = stock(site)
+
+    class Spider(Plain):
+        def parse(self, response):
+            self.noted.append(gc.get_freeze_count())
+
+    def counts():
+        if is_frozen_before:
+            gc.freeze()
+        settings = {"ADDONS": {"scrapy_treewrapper.Addon": 500}, **QUIET}
+        return crawl_here(Spider, [url], settings).noted[0], gc.get_freeze_count()
+
+    during, after = start_child(counts)()
+    assert during > 10_000
+    assert (after > 10_000) == is_frozen_before

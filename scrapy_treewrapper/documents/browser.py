@@ -63,8 +63,13 @@ def _close_parents(root: Element) -> None:
             parent, moved = cast(Element, element.getparent()), [element, *element.itersiblings()]
             _add_text(moved[-1], parent.tail)
             parent.tail = None
-            for one in reversed(moved):
-                parent.addnext(one)
+            _put_after(parent, moved)
+
+
+def _put_after(anchor: Element, elements: list[Element]) -> None:
+    """They follow the anchor's tail."""
+    for one in reversed(elements):
+        anchor.addnext(one)
 
 
 def _add_text(after: Element, text: str | None) -> None:
@@ -102,9 +107,9 @@ def _put_streamed_blocks_in_place(root: Element, text: str) -> None:
             continue
         if kind != "S":
             _remove_fallback(marker, parent)
-        start, rest, marker.tail = parent.index(marker), marker.tail, None
+        rest, marker.tail, moved = marker.tail, None, list(block)
         _add_text(marker, block.text)
-        parent[start + 1 : start + 1] = moved = list(block)
+        _put_after(marker, moved)
         _add_text(moved[-1] if moved else marker, rest)
         marker.tag = _DROPPED
         if block.getparent() is holder:
@@ -115,7 +120,7 @@ def _put_streamed_blocks_in_place(root: Element, text: str) -> None:
 def _remove_fallback(marker: Element, parent: Element) -> None:
     """It runs up to the comment that ends its boundary, and may have boundaries of its own."""
     depth, marker.tail = 0, None
-    for sibling in list(marker.itersiblings()):
+    while (sibling := marker.getnext()) is not None:
         said = "" if isinstance(sibling.tag, str) else sibling.text or ""
         if said == "/$" and not depth:
             return

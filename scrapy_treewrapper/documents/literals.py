@@ -156,7 +156,7 @@ def _literal(script: str, position: int, closer: str = "") -> tuple[Any, int]:
     part: list[str] = []  # The tokens of the key or value that is being read.
     key = ""
     is_written = False  # Whether that value is an object or list, which is in `pieces` already.
-    has_data = False
+    has_data, tries = False, 2
     skipped = 0  # How deep in the brackets of an expression.
     while (token := _TOKEN.match(script, position)) and (kind := token.lastgroup or "end") != "end":
         text, position = token[kind], token.end()
@@ -167,6 +167,15 @@ def _literal(script: str, position: int, closer: str = "") -> tuple[Any, int]:
         if kind != "mark":
             part.append(text)
         elif text in ("{", "[") and not (part or is_written or (closers[-1:] == ["}"] and not key)):
+            if closers and tries and text == "{" and _JSON_START(script, position - 1):
+                try:  # A template mostly writes the inner parts as JSON, which is far quicker to read.
+                    value, position = DECODER.raw_decode(script, position - 1)
+                except ValueError:
+                    tries -= 1
+                else:
+                    pieces.append(f"{key}{json.dumps(value)},")
+                    key, is_written, has_data = "", True, has_data or bool(value)
+                    continue
             pieces.append(key + text)
             closers.append("}" if text == "{" else "]")
             key = ""

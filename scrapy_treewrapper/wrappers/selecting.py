@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import islice, takewhile
+from itertools import islice, pairwise, takewhile
 from typing import Any, NamedTuple, TypeAlias
 
 from lxml import etree
@@ -46,8 +46,12 @@ class Selection:
         self._loose = None if loose == path else Selection(loose)
         # Inside a bare `div` may stand another, whose match comes first.
         self._may_nest = any(
-            one.tag in _NESTING and not one.tests and one.axis == INSIDE for one in path[:-1]
+            one.tag in _NESTING and not one.tests and one.axis == INSIDE and following.axis != OPEN
+            for one, following in pairwise(path)
         )
+        opened = next((number for number, step in enumerate(path) if number and step.axis == OPEN), 0)
+        #: The way to the elements that may hold a tree, and the way on from each.
+        self._halves = (Selection(path[:opened]), Selection(path[opened:])) if opened else None
 
     def all(self, start: Element, page: Page) -> list[Element]:
         """From a page's or a record's element, in page order."""
@@ -68,9 +72,17 @@ class Selection:
         found = [start]
         for number, (_, move) in enumerate(self._moves_on_page if page.is_top(start) else self._moves):
             if not (found := move(found[0], page, True)):
-                again = self if number else self._loose
-                return again.all(start, page) if again else []
+                return self._first_after_all(start, page, has_begun=number > 0)
         return found
+
+    def _first_after_all(self, start: Element, page: Page, has_begun: bool) -> list[Element]:
+        if not has_begun:
+            return self._loose.all(start, page) if self._loose else []
+        if not self._halves:
+            return self.all(start, page)
+        to_hosts, onward = self._halves  # Each tree is dear to open, so none is after the first match.
+        matches = (page.check_effort() or onward.first(host, page) for host in to_hosts.all(start, page))
+        return next(filter(None, matches), [])
 
     def firsts(self, starts: list[Element], page: Page) -> list[list[Element]]:
         """The `first` of each. Most steps lead on from every start, and are quicker taken for all at once."""
@@ -84,9 +96,9 @@ class Selection:
         if all(column):
             return column
         for number, (start, has_begun) in enumerate(zip(starts, begun, strict=True)):
-            if not column[number] and (again := self if has_begun else self._loose):
+            if not column[number] and (has_begun or self._loose):
                 page.check_effort()
-                column[number] = again.all(start, page)
+                column[number] = self._first_after_all(start, page, bool(has_begun))
         return column
 
 
@@ -342,7 +354,7 @@ def _opening(step: Step, rest: Path) -> _Move:
     def opened(host: Element, page: Page, _: bool) -> list[Element]:
         if step.tag != JSON:
             root = page.markup_in(host)
-        else:
+        elif (root := page.json_trees.get((host, attribute))) is None:
             source = host.get(attribute) if attribute else source_of(host)
             root = page.json_in(host, attribute) if source and all(key in source for key in keys) else None
         return [] if root is None else [root]

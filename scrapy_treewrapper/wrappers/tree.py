@@ -65,7 +65,8 @@ class TreeWrapper(Wrapper):
         return worth_telling(self.objections(page, matches, trusts=trusts), judgement.threshold())
 
     def _unread(self, page: Page, matches: Sequence[Match]) -> list[Problem]:
-        if not (self.setting.has_doubts and self.setting.profile):
+        has_gaps = any(None in match.record.values() for match in matches)
+        if not (has_gaps and self.setting.has_doubts and self.setting.profile):
             return []
         findings = [match.finding for match in matches if match.finding is not None]
         with Effort(page):

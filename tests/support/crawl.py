@@ -70,14 +70,14 @@ def start_crawl(spider=Plain, urls=(), **settings):
     """Start a crawl with the add-on. Lower-case settings stand for the TREEWRAPPER_ ones."""
     named = {name if name.isupper() else f"TREEWRAPPER_{name.upper()}": v for name, v in settings.items()}
     defaults = {"ADDONS": {"scrapy_treewrapper.Addon": 500}, "RETRY_ENABLED": False, **QUIET}
-    return start_child(lambda: _crawl(spider, list(urls), defaults | named))
+    return start_child(lambda: crawl_here(spider, list(urls), defaults | named))
 
 
 def crawl(spider=Plain, urls=(), **settings):
     return start_crawl(spider, urls, **settings)()
 
 
-def _crawl(spider, urls, settings):
+def crawl_here(spider, urls, settings):
     result = Result()
 
     class Collector(logging.Handler):

@@ -11,9 +11,7 @@ from scrapy.utils.serialize import ScrapyJSONEncoder
 
 from .base import Exporter
 from .provenance import Provenance
-from .values import Encoder, plain
-
-_SCALARS = (str, int, float, type(None))
+from .values import Encoder, is_built_in, plain
 
 
 class _RescuingEncoder(ScrapyJSONEncoder):
@@ -44,11 +42,8 @@ class _JsonBase(Exporter, BaseItemExporter):
     def get_serialized_fields(self, item: Any, *more: Any, **options: Any) -> Iterable[tuple[str, Any]]:
         """A plain dict has no serializers, and asking for each field's takes longer than writing it."""
         is_as_it_is = getattr(self.serialize_field, "__func__", None) is BaseItemExporter.serialize_field
-        if type(item) is dict and self.fields_to_export is None and is_as_it_is:
-            return [
-                (name, value if type(value) in _SCALARS else self.serialize_field({}, name, value))
-                for name, value in item.items()
-            ]
+        if type(item) is dict and self.fields_to_export is None and is_as_it_is and is_built_in(item):
+            return item.items()
         return super().get_serialized_fields(item, *more, **options)
 
 

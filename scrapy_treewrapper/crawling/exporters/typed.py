@@ -19,7 +19,7 @@ from ...wrappers.tree import TreeWrapper
 from ..reading.catalogue import load_wrappers
 from ..settings.options import text_list
 from .failures import Supervised
-from .values import Encoder, plain
+from .values import Encoder, is_built_in, plain
 
 TEXT, INTEGER, FLOAT, BOOLEAN = "text", "integer", "float", "boolean"
 DATE, TIME, RECORD = "date", "time", "record"
@@ -114,13 +114,15 @@ class TypedExporter(Supervised, BaseItemExporter):
         declared = {one.name: one for group in groups for one in group.fields}
         return super().from_crawler(crawler, file, declared=declared, **options)
 
+    def _serialized(self, adapter: ItemAdapter, name: str) -> Any:
+        field, value = adapter.get_field_meta(name), adapter[name]
+        return value if not field and is_built_in(value) else self.serialize_field(field, name, value)
+
     def export_item(self, item: Any) -> None:
         adapter, chosen = ItemAdapter(item), self.fields_to_export
         titles = chosen if isinstance(chosen, Mapping) else {name: name for name in chosen or adapter}
         values = {
-            title: plain(self.serialize_field(adapter.get_field_meta(name), name, adapter[name]))
-            if name in adapter
-            else None
+            title: plain(self._serialized(adapter, name)) if name in adapter else None
             for name, title in titles.items()
         }
         line = self._encoder.encode(values)

@@ -10,6 +10,8 @@ from typing import Any
 from itemadapter import ItemAdapter, is_item
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
+_SCALARS = frozenset((str, int, float, bool, type(None)))
+
 
 class Encoder(ScrapyJSONEncoder):
     def default(self, o: Any) -> Any:
@@ -18,6 +20,14 @@ class Encoder(ScrapyJSONEncoder):
         except TypeError:  # Item classes make values of their own, such as pydantic's addresses.
             converted = o.value if isinstance(o, Enum) else plain(o)
             return str(o) if converted is o else converted
+
+
+def is_built_in(value: Any) -> bool:
+    """Whether it holds no item, whose fields may have serializers. Scrapy's search for those is slow."""
+    if type(value) not in (dict, list):
+        return type(value) in _SCALARS
+    entries = value.values() if type(value) is dict else value
+    return _SCALARS.issuperset(map(type, entries)) or all(map(is_built_in, entries))
 
 
 def plain(value: Any) -> Any:

@@ -114,8 +114,8 @@ class Chooser:
         names = self.names_at(response.url, response.meta)
         names = [name for name in names if can_read(response, self._wrappers[name])]
         if continuing is not None and continuing in self._wrappers:
-            may_be_fragment = response.meta[PROGRESS].get("frame") and is_json(response)
-            if may_be_fragment or can_read(response, self._wrappers[continuing]):
+            has_frame = response.meta[PROGRESS].get("frame")
+            if can_read(response, self._wrappers[continuing]) or (has_frame and is_json(response)):
                 names.append(continuing)
         return list(dict.fromkeys(names))
 
