@@ -95,7 +95,7 @@ def _by_html5(text: str) -> Element:
 
 def _put_streamed_blocks_in_place(root: Element, text: str) -> None:
     """React sends slow parts last, hidden, each with a call that names its place."""
-    by_id = {one.get("id"): one for one in cast("list[Element]", root.xpath("//*[contains(@id, ':')]"))}
+    by_id = {name: one for one in root.iter("*") if ":" in (name := one.get("id", ""))}
     for kind, *names in _SWAP.findall(text):
         first, second = filter(None, names)
         marker, block = (

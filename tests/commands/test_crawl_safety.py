@@ -8,6 +8,7 @@ import threading
 from contextlib import contextmanager
 
 import pytest
+import scrapy
 from pyftpdlib.authorizers import DummyAuthorizer
 from pyftpdlib.handlers import FTPHandler
 from pyftpdlib.ioloop import IOLoop
@@ -37,12 +38,12 @@ def files_in(folder):
 
 
 @contextmanager
-def held_at_page_3(site, folder, *arguments):
+def held_at_page_3(site, folder, *arguments, path="/list/3", **options):
     """A crawl that waits for its third page until the block ends."""
-    arrived, released, third = threading.Event(), threading.Event(), site.pages["/list/3"]
-    site.pages["/list/3"] = lambda request: (arrived.set(), released.wait(90), third)[-1]
+    arrived, released, third = threading.Event(), threading.Event(), site.pages[path]
+    site.pages[path] = lambda request: (arrived.set(), released.wait(90), third)[-1]
     command = [sys.executable, "-m", "scrapy", "treewrapper", "crawl", "paged.json", *arguments, *QUICK]
-    with subprocess.Popen(command, cwd=folder) as process:
+    with subprocess.Popen(command, cwd=folder, **options) as process:
         try:
             assert arrived.wait(90)
             yield process
@@ -159,6 +160,21 @@ def test_a_job_goes_on_with_the_feed_that_it_was_to_replace(site, run, tmp_path,
     assert (run(*options).returncode, titles_in(feed)) == (0, titles(18))
     again = run(*options)
     assert (again.returncode, titles_in(feed), "had finished" in again.stderr) == (1, titles(18), True)
+
+
+@pytest.mark.skipif(scrapy.version_info < (2, 20), reason="Before, a second Ctrl-C killed the job.")
+@pytest.mark.parametrize("path", ["/list/1", "/list/3", "/book/5"])
+def test_a_resumed_job_has_the_downloads_that_a_second_ctrl_c_dropped(site, run, tmp_path, path):
+    save_wrapper(tmp_path, "detail")
+    options = [stock(site, 4), "--follow", "link=detail.json", "-o", "books.jsonl", *JOB]
+    logged = {"stderr": subprocess.PIPE, "text": True}
+    with held_at_page_3(site, tmp_path, *options, "-L", "INFO", path=path, **logged) as process:
+        process.send_signal(signal.SIGINT)
+        next(line for line in process.stderr if "Closing spider" in line)
+        process.send_signal(signal.SIGINT)
+        process.communicate()
+    assert (process.returncode, run(*options).returncode) == (130, 0)
+    assert sorted(titles_in(tmp_path / "books.jsonl")) == sorted(titles(12))
 
 
 @pytest.mark.parametrize(("number", "reply"), [(1, Reply(status=503)), (2, Reply(status=503)), (2, LOGIN)])

@@ -19,11 +19,13 @@ class FailureMiddleware(Component):
         Auditor.of(self._crawler).note_download(request)
 
     def process_response(self, request: Request, response: Response) -> Response:
+        Auditor.of(self._crawler).note_end_of_download(request)
         if not is_successful(response):
             self._tell(request, response)
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:
+        Auditor.of(self._crawler).note_end_of_download(request)
         self._tell(request, Failure(exception))  # type: ignore[no-untyped-call]
 
     def _tell(self, request: Request, result: Response | Failure) -> None:

@@ -106,8 +106,15 @@ class Auditor:
         self.account.gaps[key] = Gap(why, list_key, is_awaited=True)
 
     def note_download(self, request: Request) -> None:
-        if self.shares_queue and ENTRY in request.meta:
-            self.expect(request, request.meta[ENTRY])
+        """A second Ctrl-C drops the downloads under way, which are in no queue any more."""
+        if ENTRY in request.meta:
+            self.retry_when_resumed(request.meta[ENTRY], request)
+            if self.shares_queue:
+                self.expect(request, request.meta[ENTRY])
+
+    def note_end_of_download(self, request: Request) -> None:
+        if self._job:
+            getattr(self._crawler.spider, "state", {}).get(_RETRIES, {}).pop(request.meta.get(ENTRY), None)
 
     def begin(self) -> None:
         """From now on, a kill would cost records. A job that no wrapper has a part in is never marked."""
@@ -145,6 +152,7 @@ class Auditor:
             self.begin()
 
     def _scheduled(self, request: Request) -> None:
+        self.note_end_of_download(request)  # It may be a retry or a redirect.
         if self.shares_queue and ENTRY in request.meta:
             self.account.close(request.meta[ENTRY])
 
