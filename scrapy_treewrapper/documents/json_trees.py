@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
-from functools import lru_cache
 from html import escape, unescape
+from itertools import repeat
 from math import isfinite
 from typing import Any
 
@@ -22,7 +23,9 @@ MAX_JSON_VALUES = 2_000_000
 MAX_JSON_DEPTH = 200
 
 _TYPE_KEYS = ("@type", "__typename", "type", "kind")
+_ANY_TYPE_KEY = frozenset(_TYPE_KEYS)
 _LONGEST_TYPE = 60
+_MOST_KEYS = 4096
 # What APIs put before their JSON: a guard against its use as a script, or the name of a callback.
 _PADDING = re.compile(
     r"[\s\ufeff]*(?:\)\]\}',?|for ?\(;;\);|while ?\(1\);|(?:/\*\*/ ?)?(?:typeof \S{1,200} === "
@@ -199,7 +202,9 @@ def _tree(value: Any, source: str = "") -> Element:
     if "__ref" in source and isinstance(value, dict | list):
         value = _with_references(value, len(source))
     pieces: list[str] = []
-    _write([("<json", value)], pieces, 0)
+    _write([(None, value)], pieces, 0)
+    if len(pieces) > MAX_JSON_VALUES and len(pieces) - pieces.count("</json>") > MAX_JSON_VALUES:
+        raise _too_many()
     xml = "".join(pieces).replace("\ufffe", " ").replace("\uffff", " ").encode(errors="replace")
     parser = etree.XMLParser(huge_tree=True, resolve_entities=False, collect_ids=False)
     return etree.fromstring(xml.translate(_CONTROLS_AS_SPACES), parser)
@@ -215,43 +220,46 @@ def _with_references(value: Any, size: int) -> Any:
         raise _too_deep() from None
 
 
-def _write(nodes: Any, pieces: list[str], depth: int) -> None:
-    """Write `nodes`, which are pairs of an unfinished start tag and a value. Each adds one piece or two."""
+class _StartTags(dict[str | None, str]):
+    """Unfinished, for each key. An item of an array has the key None. A function's cache is slower."""
+
+    def __missing__(self, key: str | None) -> str:
+        if len(self) > _MOST_KEYS:
+            self.clear()
+        attribute = "" if key is None else f' class="{escape(_NOT_IN_KEY.sub("_", key)) or "_"}"'
+        return self.setdefault(key, f"<json{attribute}")
+
+
+_STARTS = _StartTags()
+
+
+def _write(nodes: Iterable[tuple[str | None, Any]], pieces: list[str], depth: int) -> None:
+    """Write pairs of a key and a value. Each adds one piece, and an object or a list one more to end it."""
     if depth > MAX_JSON_DEPTH:
         raise _too_deep()
-    add = pieces.append
-    for start, value in nodes:
+    for key, value in nodes:
         kind = type(value)
         if kind is str:
-            if value.startswith(('{"', "[{", '["')) and (inner := _held_in(value)) is not None:
-                _write([(start, inner)], pieces, depth + 1)
+            if '"' in value and value.startswith(('{"', "[{", '["')) and (inner := _held_in(value)):
+                _write([(key, inner)], pieces, depth + 1)
                 continue
             if "&" in value or "<" in value or ">" in value:
                 value = escape(value, quote=False)
-            add(f"{start}>{value}</json>")
-        elif kind is Digits:
-            add(f"{start}>{value}</json>")
-        elif kind is dict:
-            add(f"{start}{_type_attribute(value)}>")
-            _write(zip(map(_start_tag, value), value.values(), strict=True), pieces, depth + 1)
-            pieces[-1] += "</json>"
-        elif kind is list:
-            add(f"{start}>")
-            _write([("<json", item) for item in value], pieces, depth + 1)
-            pieces[-1] += "</json>"
-        elif kind is Members:
-            add(f"{start}>")
-            _write([(_start_tag(name), item) for name, item in value], pieces, depth + 1)
-            pieces[-1] += "</json>"
+            pieces.append(f"{_STARTS[key]}>{value}</json>")
+        elif kind is dict or kind is list or kind is Members:
+            is_typed = kind is dict and not _ANY_TYPE_KEY.isdisjoint(value)
+            pieces.append(f"{_STARTS[key]}{_type_attribute(value) if is_typed else ''}>")
+            inner = value.items() if kind is dict else zip(repeat(None), value) if kind is list else value
+            _write(inner, pieces, depth + 1)
+            pieces.append("</json>")
+            if len(pieces) > 2 * MAX_JSON_VALUES:
+                raise _too_many()
         else:
-            add(f"{start}>{_scalar(value)}</json>")
-    if len(pieces) > MAX_JSON_VALUES:
-        raise JsonPastLimit(f"is past the limit of {MAX_JSON_VALUES:,} JSON values")
+            pieces.append(f"{_STARTS[key]}>{value if kind is Digits else _scalar(value)}</json>")
 
 
-@lru_cache(maxsize=4096)
-def _start_tag(key: str) -> str:
-    return f'<json class="{escape(_NOT_IN_KEY.sub("_", key)) or "_"}"'
+def _too_many() -> JsonPastLimit:
+    return JsonPastLimit(f"is past the limit of {MAX_JSON_VALUES:,} JSON values")
 
 
 def _type_attribute(members: dict[str, Any]) -> str:
@@ -266,9 +274,9 @@ def _type_attribute(members: dict[str, Any]) -> str:
 
 
 def _scalar(value: bool | int | float | None) -> str:
-    if value is None or (isinstance(value, float) and not isfinite(value)):
-        return ""
-    return str(value).lower() if isinstance(value, int) else plain_decimal(repr(value))
+    if isinstance(value, int):
+        return str(value).lower()
+    return "" if value is None or not isfinite(value) else plain_decimal(repr(value))
 
 
 def _held_in(text: str) -> Any:
