@@ -12,7 +12,8 @@ from .parser import Element
 from .text import BLOCKS, HIGHLIGHTS, collapse, seen_text, text_of
 from .visibility import is_hidden
 
-_FORMER = frozenset(
+#: The words in a class name that always mean a former price.
+FORMER = frozenset(
     "through strike strikethrough struck crossed was old former compare msrp rrp uvp statt".split()
 )
 _BADGES = frozenset(("badge", "pill", "ribbon"))
@@ -92,6 +93,6 @@ def _kind_of(classes: str) -> str | None:
     # A name with a colon, as in `hover:line-through`, holds only in some state.
     names = (set(words_of(name)) for name in classes[:300].split() if ":" not in name)
     words = {word for name in names if name.isdisjoint(_ABOUT_OTHERS) for word in name}
-    if words & _FORMER:
+    if words & FORMER:
         return _FORMER_PRICE
     return _BADGE if words & _BADGES or any(name in classes for name in _BADGE_CLASSES) else None

@@ -97,7 +97,7 @@ def literals_in(script: str, start: int = 0, with_scalars: bool = True) -> Membe
     found = Members()
     calls: list[str] = []
     name = word = previous = ""
-    failures, position = 0, start
+    failures, slow_ones, position = 0, 0, start
     while (token := _TOKEN.match(script, position)) and (kind := token.lastgroup or "end") != "end":
         text, position = token[kind], token.end()
         if kind == "comment":
@@ -114,7 +114,10 @@ def literals_in(script: str, start: int = 0, with_scalars: bool = True) -> Membe
                 except ValueError:
                     failures += 1
             if value is None:
-                value, position = _literal(script, position - 1)
+                value, position = _literal(
+                    script, position - 1, tries=2 if slow_ones < _MAX_FAILED_TRIES else 0
+                )
+                slow_ones += 1
             text = "}"
         elif kind == "string":
             if previous == "[":  # As in window["state"] = ...
@@ -150,13 +153,16 @@ def expression_at(script: str, position: int, closer: str) -> tuple[list[Any], i
     return values or [], position
 
 
-def _literal(script: str, position: int, closer: str = "") -> tuple[Any, int]:
-    """The object or list at `position`, and where it ends. What only running could tell is null."""
+def _literal(script: str, position: int, closer: str = "", tries: int = 0) -> tuple[Any, int]:
+    """The object or list at `position`, and where it ends. What only running could tell is null.
+
+    Its inner objects are taken for JSON until that has failed `tries` times.
+    """
     pieces, closers = (["["], ["]"]) if closer else ([], [])
     part: list[str] = []  # The tokens of the key or value that is being read.
     key = ""
     is_written = False  # Whether that value is an object or list, which is in `pieces` already.
-    has_data, tries = False, 2
+    has_data = False
     skipped = 0  # How deep in the brackets of an expression.
     while (token := _TOKEN.match(script, position)) and (kind := token.lastgroup or "end") != "end":
         text, position = token[kind], token.end()
@@ -173,7 +179,7 @@ def _literal(script: str, position: int, closer: str = "") -> tuple[Any, int]:
                 except ValueError:
                     tries -= 1
                 else:
-                    pieces.append(f"{key}{json.dumps(value)},")
+                    pieces.append(f"{key}{_whole(json.dumps(value, ensure_ascii=False))},")
                     key, is_written, has_data = "", True, has_data or bool(value)
                     continue
             pieces.append(key + text)
@@ -243,8 +249,12 @@ def _string(token: str) -> str | None:
         return None
     if "\\" not in token:
         return token[1:-1]
-    text = _ESCAPE.sub(_unescaped, token[1:-1])
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # Half of a pair is lost.
+    return _whole(_ESCAPE.sub(_unescaped, token[1:-1]))
+
+
+def _whole(text: str) -> str:
+    """With its surrogates joined. Half of a pair is lost."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _unescaped(found: re.Match[str]) -> str:

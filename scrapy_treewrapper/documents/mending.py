@@ -14,10 +14,11 @@ _NO_MARKUP = r"(?P<raw><!--.*?(?:-->|\Z)|<(?P<holder>script|style|textarea)\b.*?
 _STRAY_END = re.compile(r"end tag : (br|tr|p|a|h(?=\d))(?![a-z])").findall
 #: What an early `</body>` has closed is unexpected when its own end tag comes, and so is the real `</body>`.
 _EARLY_END = re.compile(r"end tag : (?!body|html)\w+Unexpected end tag : (?:body|html)").search
-_BETWEEN_WORDS = re.compile(r"</p>(?<=[^\s>]</p>)(?=[^\s<])")
+_BETWEEN_WORDS = re.compile(r"</p>(?<=[^\s>]</p>)(?=\w)")
 _CLASS = re.compile(r"""\bclass=("[^"]*"|'[^']*'|\S*)""").findall
 #: libxml2 ends an element at these only if they stand directly in it, so one more around them keeps it open.
-_ENDED_BY = {"h[1-6]": re.compile(r"<(?:p|table|li|form)\b", re.I), "a": re.compile(r"<table\b", re.I)}
+#: A heading that has its words before them loses nothing.
+_ENDED_BY = {"h[1-6]": re.compile(r"^\s*<(?:p|table|li|form)\b", re.I), "a": re.compile(r"<table\b", re.I)}
 _END_OF_A_BOX = re.compile(r"</(?:div|li|td|article|section)\b", re.IGNORECASE).search
 _TAG_BEFORE = re.compile(r"<(/?\w+)[^<]*$").search
 _NEAR = 300

@@ -197,9 +197,7 @@ class Page:
             if element.tag == "script" and (tree := self.json_in(element)) is not None:
                 strings = (one for one in tree.iter() if _MARKUP(one.text or ""))
                 texts = [f'<div class="{escape(one.get("class", ""))}">{one.text}</div>' for one in strings]
-            markup = "".join(filter(_MARKUP, texts)) if texts else (element.text or "").strip()
-            if markup and not texts and markup[0] != "<":  # A path must have an element to end on.
-                markup = f"<p>{markup}"
+            markup = "".join(filter(_MARKUP, texts or [element.text or ""]))
             self.comment_trees[element] = parse_html(f"<body>{markup}").find("body") if markup else None
         return self.comment_trees[element]
 

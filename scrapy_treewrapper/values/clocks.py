@@ -58,11 +58,11 @@ _CLOCK_BEFORE = re.compile(
 ).search
 #: Only with these words are they no duration and no count.
 _UNUSUAL_CLOCK = re.compile(
-    r"(?<![\w-])(?:(?:12 )?[Nn]oon\b"
+    r"[ ,.|·•@–—-]{1,4}(?:at |from )?(?P<clock>(?:12 )?[Nn]oon\b(?! [A-Z][a-z])"
     r"|(?:à|às|dès) (?P<hour>[01]?\d|2[0-3])(?: ?h\b(?! ?\d)| h (?P<minute>[0-5]\d)\b)"
     r"|(?P<four>(?:[01]\d|2[0-3])[0-5]\d) hrs\b)"
-).search
-_NEAR = 30
+).match
+_NEAR = 90
 _AFTERNOON = ("午後", "下午", "晚上", "오후", "p", "P")
 
 
@@ -76,8 +76,8 @@ class Clock(NamedTuple):
 
 def clock_beside(text: str, start: int, stop: int, done: int, locale: str) -> Clock | None:
     """For the date from `start` to `stop`. The text up to `done` belongs to an earlier one."""
-    if unusual := _UNUSUAL_CLOCK(text, stop, stop + _NEAR):
-        text = text[: unusual.start()] + _as_usual(unusual) + text[unusual.end() : stop + 3 * _NEAR]
+    if unusual := _UNUSUAL_CLOCK(text, stop):
+        text = text[: unusual.start("clock")] + _as_usual(unusual) + text[unusual.end() : stop + _NEAR]
     after = _CLOCK_AFTER(text, stop) if stop < len(text) else None
     found = after or (_CLOCK_BEFORE(text, max(start - 45, done), start) if start > 3 else None)
     if found is None or (hour := _hour(found, locale)) > 23:
@@ -96,7 +96,9 @@ def _as_usual(found: re.Match[str]) -> str:
     """In as many characters, so that the rest of the text keeps its place."""
     if four := found["four"]:
         return f"at {four[:2]}:{four[2:]}"
-    return (f"{found['hour']}:{found['minute'] or '00'}" if found["hour"] else "12pm").rjust(len(found[0]))
+    return (f"{found['hour']}:{found['minute'] or '00'}" if found["hour"] else "12pm").rjust(
+        len(found["clock"])
+    )
 
 
 def _hour(found: re.Match[str], locale: str) -> int:

@@ -26,7 +26,10 @@ _PLACEHOLDER_NAME = re.compile(
     r"(?:blank|pixel|transparent|loading|loader|spinner|lazy|1x1|1px|gr[ae]y|empty|clear|dummy|spacer|ph|no[-_]?(?:image|photo|pic))"
     r"(?:[-_]?(?:img|image|pixel|load|[\dx]{1,9}))?\.\w{3,4}"
 ).fullmatch
-_FILLER = re.compile(r"(?<![a-z])(?:no[-_]?(?:image|img|photo|picture|pic)|placeholders?)(?![a-z])").search
+_FILLER = re.compile(
+    r"(?<![a-z])(?:no[-_]?(?:image|img|photo|picture|pic)|placeholder)"
+    r"(?:[-_]?(?:available|image|img|small|large|[\dx]{1,9})){0,2}\.\w{3,4}$|/placeholders?/"
+).search
 _PREVIEW = re.compile(r"(?<![a-z])(?:blur|blurred|lqip)(?![a-z])").search
 _LONGEST_FILLER = 15
 _WORDS = re.compile(r"[^\W_]+").findall
@@ -85,11 +88,11 @@ def _awaited_by(image: Element, shown: str, page: Page | None) -> str:
 
 
 def _stands_in(shown: str, meant: str) -> bool:
-    """A smaller copy of a picture has its folder, its name or an id. A site's own filler has none of them."""
+    """A smaller copy of a picture has its folder, its name or an id. A filler has none, and is no photo."""
     if _PREVIEW(shown) and not _PREVIEW(meant):
         return True
-    if not _PICTURE_FILE(path := unquote(shown.partition("?")[0]).lower()):
-        return False  # Its query says which picture it is.
+    if not (path := unquote(shown.partition("?")[0]).lower()).endswith((".png", ".gif", ".svg")):
+        return False
     (folder, _, name), meant = path.rpartition("/"), unquote(meant).lower()
     other_folder, _, other_name = meant.rpartition("/")
     stem = name.partition(".")[0]
@@ -123,7 +126,7 @@ def _is_placeholder(address: str) -> bool:
 
 def is_filler(address: str) -> bool:
     """Whether its path says that the site has no picture to show."""
-    return _FILLER(address.partition("?")[0].split("/", 3)[-1].lower()) is not None
+    return _FILLER(address.partition("?")[0].lower()) is not None
 
 
 def _is_photo(address: str) -> bool:

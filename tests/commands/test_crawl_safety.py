@@ -163,10 +163,11 @@ def test_a_job_goes_on_with_the_feed_that_it_was_to_replace(site, run, tmp_path,
 
 
 @pytest.mark.skipif(scrapy.version_info < (2, 20), reason="Before, a second Ctrl-C killed the job.")
-@pytest.mark.parametrize("path", ["/list/1", "/list/3", "/book/5"])
+@pytest.mark.parametrize("path", ["/list/1", "/list/3", "/book/4", "/book/6"])
 def test_a_resumed_job_has_the_downloads_that_a_second_ctrl_c_dropped(site, run, tmp_path, path):
     save_wrapper(tmp_path, "detail")
     options = [stock(site, 4), "--follow", "link=detail.json", "-o", "books.jsonl", *JOB]
+    options += ["-s", "CONCURRENT_REQUESTS_PER_DOMAIN=1"]  # So that some also wait for their turn.
     logged = {"stderr": subprocess.PIPE, "text": True}
     with held_at_page_3(site, tmp_path, *options, "-L", "INFO", path=path, **logged) as process:
         process.send_signal(signal.SIGINT)

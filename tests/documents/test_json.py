@@ -11,6 +11,7 @@ from scrapy.http import TextResponse
 from scrapy_treewrapper.crawling.fetching.pagefiles import page_files, read_page, save_response
 from scrapy_treewrapper.documents import json_trees
 from scrapy_treewrapper.documents.inputs import as_page
+from scrapy_treewrapper.documents.literals import literals_in
 from scrapy_treewrapper.documents.text import text_of
 from scrapy_treewrapper.errors import PageError
 
@@ -212,3 +213,10 @@ def test_a_literal_gives_the_tree_of_its_json(value):
 def test_no_script_raises(pieces):
     assert in_script("".join(pieces))[1] == []
     assert in_script("".join(pieces), "application/json")[1] in ([], ["broken_json"])
+
+
+def test_json_inside_a_literal_may_hold_half_an_emoji():
+    script = r'var product = {sku: "X9", offer: {"price": 3.50, "note": "Great \ud83d"}};'
+    assert literals_in(script) == [
+        ("product", {"sku": "X9", "offer": {"price": "3.50", "note": "Great \ufffd"}})
+    ]

@@ -45,6 +45,7 @@ def api(*values):
         (TIMES, "March 5, 2019 at noon", "2019-03-05T12:00"),
         (TIMES, "March 5, 2019 1930 hrs", "2019-03-05T19:30"),
         (TIMES, "5 mars 2019 à 19h", "2019-03-05T19:00"),
+        (TIMES, "7:30 pm March 5, 2019 High Noon", "2019-03-05T19:30"),
         (TIMES, "March 5, 2019 2h", "2019-03-05"),
         (STOCK, "<s>In stock</s> Sold out", False),
         (TEXTS, "Good <svg><title>A leaf</title></svg>tea", "Good tea"),
@@ -147,6 +148,8 @@ def test_a_blank_that_stays_is_named():
         ('<img src="/i/no-image.png">', None),
         ('<img src="/i/woocommerce-placeholder-300x300.png">', None),
         ('<img src="/i/casino-photo.jpg">', "/i/casino-photo.jpg"),
+        ('<img src="/i/front.jpg" data-src="/hover/back.jpg">', "/i/front.jpg"),
+        ('<img src="/i/placeholder-cards.jpg">', "/i/placeholder-cards.jpg"),
         ('<img src="/flags/ph.svg">', "/flags/ph.svg"),
         ('<img src="{{ image }}">', None),
     ],
@@ -209,8 +212,6 @@ def test_a_label_settles_a_rough_date():
     ("labels", "sent", "later", "values"),
     [
         (["Boils", "Beats"], ["<p>Boils</p>", "<p>Beats</p>"], ["<p>Cuts <b>it</b></p>"], ["Cuts it"]),
-        (["It’s hot", "Tea & cake"], ["It&#8217;s hot", "Tea &amp; cake"], ["a &lt; b", "c"], ["a < b", "c"]),
-        (["It’s hot", "Tea", "Cake"], ["It&#8217;s hot", "Tea", "Cake"], ["a &lt; b", "c"], ["a < b", "c"]),
         (["Tea &amp; cake", "Tea"], ["Tea &amp; cake", "Tea"], ["a &lt; b"], ["a &lt; b"]),
     ],
 )

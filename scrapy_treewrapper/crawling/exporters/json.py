@@ -11,7 +11,7 @@ from scrapy.utils.serialize import ScrapyJSONEncoder
 
 from .base import Exporter
 from .provenance import Provenance
-from .values import Encoder, is_built_in, plain
+from .values import Encoder, needs_no_serializing, plain
 
 
 class _RescuingEncoder(ScrapyJSONEncoder):
@@ -40,9 +40,7 @@ class _JsonBase(Exporter, BaseItemExporter):
         self.encoder: Any = _RescuingEncoder(self._provenance, self.encoding, self._kwargs)
 
     def get_serialized_fields(self, item: Any, *more: Any, **options: Any) -> Iterable[tuple[str, Any]]:
-        """A plain dict has no serializers, and asking for each field's takes longer than writing it."""
-        is_as_it_is = getattr(self.serialize_field, "__func__", None) is BaseItemExporter.serialize_field
-        if type(item) is dict and self.fields_to_export is None and is_as_it_is and is_built_in(item):
+        if type(item) is dict and self.fields_to_export is None and needs_no_serializing(item, self):
             return item.items()
         return super().get_serialized_fields(item, *more, **options)
 

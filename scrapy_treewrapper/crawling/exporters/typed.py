@@ -19,7 +19,7 @@ from ...wrappers.tree import TreeWrapper
 from ..reading.catalogue import load_wrappers
 from ..settings.options import text_list
 from .failures import Supervised
-from .values import Encoder, is_built_in, plain
+from .values import Encoder, needs_no_serializing, plain
 
 TEXT, INTEGER, FLOAT, BOOLEAN = "text", "integer", "float", "boolean"
 DATE, TIME, RECORD = "date", "time", "record"
@@ -116,7 +116,8 @@ class TypedExporter(Supervised, BaseItemExporter):
 
     def _serialized(self, adapter: ItemAdapter, name: str) -> Any:
         field, value = adapter.get_field_meta(name), adapter[name]
-        return value if not field and is_built_in(value) else self.serialize_field(field, name, value)
+        is_final = not field and needs_no_serializing(value, self)
+        return value if is_final else self.serialize_field(field, name, value)
 
     def export_item(self, item: Any) -> None:
         adapter, chosen = ItemAdapter(item), self.fields_to_export

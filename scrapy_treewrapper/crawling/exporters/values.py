@@ -8,6 +8,7 @@ from enum import Enum
 from typing import Any
 
 from itemadapter import ItemAdapter, is_item
+from scrapy.exporters import BaseItemExporter
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
 _SCALARS = frozenset((str, int, float, bool, type(None)))
@@ -22,12 +23,19 @@ class Encoder(ScrapyJSONEncoder):
             return str(o) if converted is o else converted
 
 
-def is_built_in(value: Any) -> bool:
+def needs_no_serializing(value: Any, exporter: BaseItemExporter) -> bool:
     """Whether it holds no item, whose fields may have serializers. Scrapy's search for those is slow."""
+    is_overridden = (
+        getattr(exporter.serialize_field, "__func__", None) is not BaseItemExporter.serialize_field
+    )
+    return not is_overridden and _is_built_in(value)
+
+
+def _is_built_in(value: Any) -> bool:
     if type(value) not in (dict, list):
         return type(value) in _SCALARS
     entries = value.values() if type(value) is dict else value
-    return _SCALARS.issuperset(map(type, entries)) or all(map(is_built_in, entries))
+    return _SCALARS.issuperset(map(type, entries)) or all(map(_is_built_in, entries))
 
 
 def plain(value: Any) -> Any:

@@ -25,7 +25,6 @@ class FailureMiddleware(Component):
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:
-        Auditor.of(self._crawler).note_end_of_download(request)
         self._tell(request, Failure(exception))  # type: ignore[no-untyped-call]
 
     def _tell(self, request: Request, result: Response | Failure) -> None:

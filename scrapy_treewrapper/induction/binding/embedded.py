@@ -18,8 +18,7 @@ from ...wrappers.paths import COMMENT, HTML, JSON, Step, opening
 LINKED_DATA = "application/ld+json"
 _JSON_ATTRIBUTES = etree.XPath(".//@*[starts-with(., '{') or starts-with(., '[')][string-length() > 8]")
 _WITH_MARKUP = etree.XPath(
-    "descendant-or-self::*[not(node()[2])][contains(text(), '</') or contains(text(), '<img ')"
-    " or contains(substring-after(text(), '&'), ';')]"
+    "descendant-or-self::*[not(node()[2])][contains(text(), '</') or contains(text(), '<img ')]"
 )
 _ESCAPED_TAG = re.compile(r"(?:<|\\u003[cC])\\*(?:/|u002[fF])\w").search
 _PLAIN_RUN = re.compile(r"[A-Za-z0-9]+")
@@ -70,11 +69,9 @@ def hosts_in(page: Page) -> Iterator[Host]:
 
 
 def _markup_hosts(tree: Element) -> Iterator[Host]:
-    """The strings of JSON, or the texts of XML, that have tags or entities, and their like."""
-    kinds = {(one.tag, one.get("class")) for one in cast("list[Element]", _WITH_MARKUP(tree))}
-    for element in tree.iter(*{tag for tag, _ in kinds}) if kinds else ():
-        if element.text and not len(element) and (element.tag, element.get("class")) in kinds:
-            yield Host(element, opening(HTML), element.text)
+    """The strings of JSON, or the texts of XML, that are markup."""
+    for element in cast("list[Element]", _WITH_MARKUP(tree)):
+        yield Host(element, opening(HTML), element.text or "")
 
 
 def linked_data(pages: Sequence[Page]) -> EmbeddedTrees:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from ...documents.extras import FORMER
 from ...documents.names import words_of
 
 TITLE, URL, PRICE, OLD_PRICE, CURRENCY, IMAGE = "title", "url", "price", "old_price", "currency", "image"
@@ -39,10 +40,7 @@ def _meaning(
     return Meaning(name, known, own, own | more, other, re.compile(pattern, re.I) if pattern else None)
 
 
-_FORMER = (
-    "old was former original regular previous before strike strikethrough through struck crossed "
-    "compare rrp msrp uvp statt list listino antes avant barre"
-)
+_FORMER = " ".join(sorted(FORMER)) + " original regular previous before list listino antes avant barre"
 _OTHER_AMOUNTS = (
     "shipping delivery postage versand livraison envio spedizione month monthly mo monat mtl mois mes "
     "instalment installment instalments installments finance financing cuotas parcelas unit per ppu "
