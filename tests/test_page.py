@@ -159,3 +159,9 @@ def test_html5_entities_under_an_older_parser(monkeypatch):
     page = as_page(response(html))
     assert page.root.findtext(".//p") == "✓ &check; é &unknown;"
     assert "&check; undecoded" in parser.parser_caveat(Selector("<p>&amp;check;</p>").root)
+
+
+@pytest.mark.parametrize("body", [b"<p>caf\xc3\xa9 \xff\x00!", b"<meta charset=latin-1><p>caf\xc3\xa9 \xff!"])
+def test_a_response_that_was_never_decoded_gives_the_tree_of_its_text(body):
+    response = HtmlResponse("https://shop.example/", body=b"<html lang=fr>" + body, encoding="utf-8")
+    assert as_page(response).root.findtext(".//p") == "café \ufffd!"

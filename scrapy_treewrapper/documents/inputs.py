@@ -22,6 +22,7 @@ from .page import HTML, JsonPage, Page, XmlPage, html_page
 from .parser import (
     HTML_CLASSES,
     PLAIN_CLASSES,
+    READS_HTML5,
     Element,
     check_depth,
     for_this_parser,
@@ -42,8 +43,8 @@ _ADDRESS = re.compile(r"(?:(?:https?|file)://|www\.)[^\s<>]+", re.IGNORECASE).fu
 _FILE_NAME = re.compile(r'[^<>"\n]+\.(?:[sx]?html?|json|xml|txt|php|aspx?)', re.IGNORECASE).fullmatch
 #: Spares most responses the closer look. A browser that shows JSON writes a head with only empty tags.
 _PLAINLY_HTML = re.compile(
-    r"\s*<(?:(?:!doctype html|html)(?![^>]*>(?:<(?:html|head|meta|link)[^>]*>)*</head>)"
-    r"|base href|head>|body\b)",
+    rb"\s*<(?:(?:!doctype html|html)(?![^>]*>(?:<(?:html|head|meta|link)[^>]*>)*</head>)"
+    rb"|base href|head>|body\b)",
     re.IGNORECASE,
 ).match
 
@@ -166,20 +167,27 @@ def _from_response(response: Any, url: str) -> Page:
     exchange = Exchange.of(response)
     if not hasattr(type(response), "encoding"):  # An image or another binary body has no text to read.
         return page_of_text("", url, exchange)
-    text = response.text
-    if not _PLAINLY_HTML(text):
-        text = text_of_response(response, exchange)
-        if data := _data_page(text, url, exchange):
-            return data
-    if for_this_parser(text) == text:
-        try:
-            selector = response.selector
-        except ValueError:  # A malformed <base>, with the last w3lib that Python 3.10 can have.
-            return html_page(text, url, exchange)
-        if selector.type == "html" and isinstance(selector.root, Element):
-            try:
-                root = as_in_a_browser(with_elements(selector.root, PLAIN_CLASSES), text, url)
-            finally:
-                with_elements(selector.root, HTML_CLASSES)
-            return Page(root, url, lambda: text, exchange)
-    return html_page(text, url, exchange)
+    if not _PLAINLY_HTML(response.body) and (
+        data := _data_page(text_of_response(response, exchange), url, exchange)
+    ):
+        return data
+    # The tree comes first: Scrapy parses the bytes as they are, unless it has decoded them already.
+    shared, text = _tree_of(response), response.text
+    if shared is None:
+        return html_page(text, url, exchange)
+    try:
+        root = as_in_a_browser(with_elements(shared, PLAIN_CLASSES), text, url)
+    finally:
+        with_elements(shared, HTML_CLASSES)
+    return Page(root, url, lambda: text, exchange)
+
+
+def _tree_of(response: Any) -> Element | None:
+    """The one that its spider gets, if that serves."""
+    if not READS_HTML5 and for_this_parser(response.text) != response.text:
+        return None
+    try:
+        selector = response.selector
+    except ValueError:  # A malformed <base>, with the last w3lib that Python 3.10 can have.
+        return None
+    return selector.root if selector.type == "html" and isinstance(selector.root, Element) else None
