@@ -72,7 +72,7 @@ def looks_like_json(text: str) -> bool:
 
 
 def has_lines(text: str) -> bool:
-    return bool(_SECOND_LINE(_unwrapped(text)))
+    return "\n" in text and bool(_SECOND_LINE(_unwrapped(text)))
 
 
 def tree_of_document(text: str, is_list: bool = False) -> Element:
