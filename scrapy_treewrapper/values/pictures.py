@@ -31,6 +31,8 @@ _FILLER = re.compile(
     r"(?:[-_]?(?:available|image|img|small|large|[\dx]{1,9})){0,2}\.\w{3,4}$|/placeholders?/"
 ).search
 _PREVIEW = re.compile(r"(?<![a-z])(?:blur|blurred|lqip)(?![a-z])").search
+#: Spares most photos the closer look.
+_MAY_STAND_IN = re.compile(r"\.(?:png|gif|svg)|blur|lqip").search
 _LONGEST_FILLER = 15
 _WORDS = re.compile(r"[^\W_]+").findall
 _ID = re.compile(r"(?<![\dx])\d{3,}(?![\dx])")
@@ -72,15 +74,11 @@ def picture_address(element: Element, page: Page | None = None) -> str:
 
 def _awaited_by(image: Element, shown: str, page: Page | None) -> str:
     """An address that waits for several pictures is none of them, nor is a GIF that waits for a photo."""
-    names = "".join(cast("list[str]", image.keys()))
-    if "data-" not in names and "srcset" not in names and "lazy" not in image.get("class", ""):
-        return ""
-    for name in ("data-src", *_SRCSETS) if "-src" in names or "srcset" in names else ():
-        if shown in image.get(name, ""):
-            return ""
-    if (meant := next(filter(_is_photo, _meant_addresses(image)), "")) and _stands_in(shown, meant):
-        return meant
-    if "data-" not in names:
+    if _MAY_STAND_IN(shown):
+        meant = next(filter(_is_photo, _meant_addresses(image)), "")
+        if meant and _stands_in(shown, meant):
+            return meant
+    if "data-" not in "".join(cast("list[str]", image.keys())):
         return ""
     if _IS_DRAWING(shown) and _IS_PHOTO(lazy := _lazy_address(image)):
         return lazy

@@ -150,6 +150,7 @@ def test_a_blank_that_stays_is_named():
         ('<img src="/i/casino-photo.jpg">', "/i/casino-photo.jpg"),
         ('<img src="/i/front.jpg" data-src="/hover/back.jpg">', "/i/front.jpg"),
         ('<img src="/i/placeholder-cards.jpg">', "/i/placeholder-cards.jpg"),
+        ('<img src="/i/t.gif" srcset="/i/t.gif" data-src="/i/w.jpg">', "/i/w.jpg"),
         ('<img src="/flags/ph.svg">', "/flags/ph.svg"),
         ('<img src="{{ image }}">', None),
     ],
