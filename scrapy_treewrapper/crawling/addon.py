@@ -46,6 +46,7 @@ DOWNLOAD_PARTS = (
     _Part(_DOWNLOADER, "sessions.middlewares.ExpiryMiddleware", 560, (CURL_FILE,)),
 )
 _CRAWL_PARTS = (
+    _Part("EXTENSIONS", "collector.Freezer", 0),
     # Nearer to the spider than Scrapy's own, so that our requests get their depth and Referer.
     _Part(_SPIDER, "middlewares.extract.ExtractMiddleware", 950),
     _Part(_SPIDER, "middlewares.focus.FocusMiddleware", 940, ("TREEWRAPPER_FOCUS",)),

@@ -7,14 +7,17 @@ import gc
 from scrapy import signals
 from scrapy.crawler import Crawler
 
+from .component import Component
+
 #: Python 3.12 starts with a few hundred frozen objects of its own.
 _FROZEN_BY_PYTHON = 2000
 
 
-class Freezer:
+class Freezer(Component):
     """Each full collection would pass over them all, which is a tenth of a crawl's time."""
 
     def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
         self._has_frozen = False
         crawler.signals.connect(self._freeze, signals.spider_opened)
         crawler.signals.connect(self._thaw, signals.engine_stopped)

@@ -81,13 +81,13 @@ def _like_their_twins(text: str, tags: str) -> str:
         return bool(_ENDED_BY[tags].search(found["inside"]))
 
     def mend(found: re.Match[str]) -> str:
-        if not is_faulty(found) or more_sound[kind_of(found)] < 0:
+        if not is_faulty(found) or kind_of(found) not in mendable:
             return found[0]
         return f"{found['start']}<{_SHIELD}>{found['inside']}</{found['tag']}>"
 
-    more_sound: Counter[tuple[str, ...]] = Counter()
     pairs = list(re.finditer(pair, text, re.IGNORECASE))  # Far quicker than a search that skips scripts.
-    faulty = set(map(kind_of, filter(is_faulty, pairs)))
-    for found in pairs if faulty else ():
-        more_sound[kind_of(found)] += -1 if is_faulty(found) else 1
-    return _replaced(text, pair, mend) if any(more_sound[kind] >= 0 for kind in faulty) else text
+    if not (faulty := Counter(map(kind_of, filter(is_faulty, pairs)))):
+        return text
+    total = Counter(map(kind_of, pairs))
+    mendable = {kind for kind, count in faulty.items() if 2 * count <= total[kind]}
+    return _replaced(text, pair, mend) if mendable else text

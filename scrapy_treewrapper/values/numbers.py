@@ -149,7 +149,7 @@ class Number:
         if self.currency and self.alone and _FREE(text):
             return 0
         count = _COUNT_IN_WORDS(text) if self.word else None
-        return int(not count[1]) if count and is_same_word(count[2], self.word) else None
+        return _spelled(text) if count and is_same_word(count[2], self.word) else None
 
     def _start_in(self, text: str, locale: str) -> int:
         """That of the first number with the field's word. Among prices and measures, the first one counts."""
@@ -249,8 +249,8 @@ class Number:
             return
         text, locale, end_at = narrowed(text), context.locale, -1
         yield from (Occurrence(value, 0, len(text)) for value in _in_usual_units(_iso_duration(text)))
-        if (count := _COUNT_IN_WORDS(text)) or _FREE(text):
-            yield Occurrence(int(bool(count and not count[1])), 0, len(text))
+        if (spelled := _spelled(text)) is not None:
+            yield Occurrence(spelled, 0, len(text))
         for found in START.finditer(text):
             spans: dict[int | float, tuple[int, int]] = {}
             is_end = found.start() == end_at
@@ -277,7 +277,7 @@ class Number:
         def right(number: Number) -> int:
             return sum(number.read(text, context) == label for label, text in labelled)
 
-        texts = [narrowed(text) for _, text in labelled if not (_FREE(text) or _COUNT_IN_WORDS(text))]
+        texts = [narrowed(text) for _, text in labelled if _spelled(text) is None]
         firsts = [(text, one) for text in texts for one in figures_in(text, locale)[:1]]
         shown = mark_shown([*texts, *others]) or ("." if getattr(context, "is_json", False) else "")
         are_prices = bool(texts) and all(has_price(text, locale) for text in texts)
@@ -318,6 +318,13 @@ class Number:
             replace(self, ignores=(*self.ignores, one)) for one in IGNORABLE if one not in self.ignores
         )
         yield replace(self, upper=True)
+
+
+def _spelled(text: str) -> int | None:
+    """What `in_words` gives under any options."""
+    if count := _COUNT_IN_WORDS(text):
+        return 0 if count[1] else 1
+    return 0 if _FREE(text) else None
 
 
 def _unclear(text: str, why: str) -> Unclear:

@@ -45,7 +45,7 @@ class Text(WithoutOptions):
 
 def has_blank(text: str) -> bool:
     """Whether it is a place for a script to fill in, or an address with one."""
-    return "{" in text and _BLANK(text) is not None
+    return _BLANK(text) is not None
 
 
 def squeezed(text: str) -> str:

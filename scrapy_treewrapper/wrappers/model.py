@@ -7,20 +7,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from ..values.booleans import Boolean
 from ..values.dates import Date
 from ..values.numbers import Number
-from .paths import (
-    CHILD,
-    INSIDE,
-    WORD_TESTS,
-    Path,
-    Step,
-    ending_of,
-    is_counted,
-    takes_one_child,
-    tests_in,
-)
+from .paths import CHILD, INSIDE, WORD_TESTS, Path, Step, ending_of, is_counted, takes_one_child, tests_in
 from .reading import SEVERAL_TEXTS, Read, Reading, reader
 from .selecting import Selection, compiled
 
@@ -156,8 +145,7 @@ class Field:
 
     @cached_property
     def prefers_shown(self) -> bool:
-        """Shops hold a price or a state ready for each variant. A text that is held ready is a copy."""
-        return self.is_bare and isinstance(self.rules[0].reading.type, Number | Boolean)
+        return self.is_bare and self.rules[0].reading.has_variants
 
     @cached_property
     def may_be_unread(self) -> bool:

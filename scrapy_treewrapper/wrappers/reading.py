@@ -88,6 +88,11 @@ class Reading(NamedTuple):
         return self._replace(bare=self.source in _WHOLE and not (self.without or self.hidden))
 
     @property
+    def has_variants(self) -> bool:
+        """Shops hold a price or a state ready for each variant. A text that is held ready is a copy."""
+        return isinstance(self.type, Number | Boolean)
+
+    @property
     def raw(self) -> Reading:
         """The texts that this reading starts from."""
         return Reading(self.source, self.without, self.pick, self.hidden)

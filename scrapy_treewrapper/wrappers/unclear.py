@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from ..documents.extras import is_former_price
-from ..documents.page import Page
+from ..documents.page import Element, Page
 from ..health.problems import Problem, records_named, shown
 from ..health.profile import Profile
-from ..values.base import Unclear
+from ..values.base import Unclear, ValueType
 from ..values.booleans import Boolean
 from ..values.dates import Date
 from ..values.numbers import Number
@@ -17,7 +17,6 @@ from .checking.answers import NO_VALUE
 from .extraction import Extraction, Finding
 from .model import Group, Rule
 from .paths import JSON
-from .scopes import Scope
 
 #: A CDN puts this in the place of anything that has an "@".
 _PLACEHOLDER = "[email protected]"
@@ -65,28 +64,33 @@ def problems_of_unread(
     group: Group, findings: Sequence[Finding], page: Page, profile: Profile
 ) -> Iterator[Problem]:
     """For each field that every record had in training, and whose place now holds what gives no value."""
+    extraction = Extraction(page)
     for field in group.fields:
         seen = profile.fields.get(field.name)
         if not (seen and seen.filled == profile.records and field.may_be_unread):
             continue
         gaps = [number for number, one in enumerate(findings) if not one.values[field.name]]
-        texts = {n: text for n in gaps if (text := _unread_text(field.rules[0], findings[n].scope, page))}
+        path, reading, _ = field.rules[0]
+        column = (
+            extraction.column(Rule(path, reading.raw), [findings[n].scope for n in gaps], 1) if gaps else []
+        )
+        texts = {
+            number: Unclear(str(text), "unclear_value", f"cannot be read {reading.type.describe()}")
+            for number, found in zip(gaps, column, strict=True)
+            for element, text in found
+            if _may_hold_a_value(element, str(text), reading.type)
+        }
         if texts:
             yield _problem(field.name, texts)
 
 
-def _unread_text(rule: Rule, scope: Scope, page: Page) -> Unclear | None:
+def _may_hold_a_value(element: Element, text: str, kind: ValueType) -> bool:
     """Words in the place of a number, such as "Sold out", hold none."""
-    kind = rule.reading.type
-    for element, value in Extraction(page).apply(Rule(rule.path, rule.reading.raw), scope, 1):
-        text = str(value)
-        if isinstance(kind, Number):
-            may_hold_one = any(map(str.isnumeric, text)) and not is_former_price(element)
-        else:
-            may_hold_one = element.tag == JSON or isinstance(kind, Date | Boolean)
-        if may_hold_one and text.lower() not in NO_VALUE:
-            return Unclear(text, "unclear_value", f"cannot be read {kind.describe()}")
-    return None
+    if text.lower() in NO_VALUE:
+        return False
+    if isinstance(kind, Number):
+        return any(map(str.isnumeric, text)) and not is_former_price(element)
+    return element.tag == JSON or isinstance(kind, Date | Boolean)
 
 
 def _problem(field: str, texts: dict[int, Unclear]) -> Problem:

@@ -20,7 +20,6 @@ from twisted.python.failure import Failure
 from ...documents.effort import collector_paused
 from ...wrappers import Wrapper
 from ..changes.tracker import Tracker
-from ..collector import Freezer
 from ..component import Component
 from ..fetching.responses import GONE, is_html, is_successful, status_of, why_it_failed, why_not_a_page
 from ..following.joins import Joiner, plan_joins
@@ -83,7 +82,6 @@ class ExtractMiddleware(Component):
         self._joiner = Joiner(crawler, plans, wrappers, self.reader, as_item)
         self._auditor = Auditor.of(crawler)
         self._lists = Lists(crawler, options, wrappers)
-        self._freezer = Freezer(crawler)
         crawler.signals.connect(self._callback_failed, signals.spider_error)
         self._visits: WeakKeyDictionary[Response, _Visit] = WeakKeyDictionary()
 

@@ -12,7 +12,6 @@ from ...documents.text import HEADINGS
 from ...documents.visibility import is_in_a_hidden_box
 from ...judgement.sampling import spread
 from ...template.forest import NONE
-from ...values.booleans import Boolean
 from ...values.currencies import currency_after
 from ...values.numbers import Number
 from ...values.texts import value_key
@@ -153,7 +152,7 @@ class FieldLearner:
                 is_in_a_hidden_box(forest.elements[node], roots_of(forest.regions[scope_of(node)].scope))
                 for node in nodes
             )
-            if isinstance(option.rule.reading.type, Number | Boolean) and any(is_hidden):
+            if option.rule.reading.has_variants and any(is_hidden):
                 return False
         return True
 

@@ -108,14 +108,10 @@ def _is_narrower(option: Option, other: Option) -> bool:
 def _is_a_second_opinion(option: Option, best: Option) -> bool:
     """Not if it only carves the same text out of something wider, or needs the user's rejections by heart."""
     reading, own = option.rule.reading, best.rule.reading
-    if (own.source, reading.source) == (
-        "picture",
-        "@src",
-    ) and option.judge.column.seed == best.judge.column.seed:
+    seed, own_seed = option.judge.column.seed, best.judge.column.seed
+    if seed == own_seed and own.source == "picture" and reading.source == "@src":
         return False  # It would only add the placeholders.
-    if option.place == best.place or option.judge.forest.holds(
-        option.judge.column.seed, best.judge.column.seed
-    ):
+    if option.place == best.place or option.judge.forest.holds(seed, own_seed):
         is_in_parts = reading.pick or (option.judge.target.is_list and reading.source in SEVERAL_TEXTS)
         is_carved = reading.source[0] != "@" and reading.raw != own.raw and (reading.without or is_in_parts)
         if is_carved or (reading.cuts and not own.cuts):

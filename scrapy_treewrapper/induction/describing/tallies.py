@@ -182,19 +182,23 @@ def _seeds(study: Study, counts: dict[int, int], kind: str) -> list[int]:
     )[:_SEEDS]
 
 
+def _scopes_showing(mark: int, pool: Pool, bits: int) -> set[int]:
+    forest = pool.forest
+    likes = (node for node in pool.nodes_in(bits) if forest.kind(node) == forest.kind(mark))
+    return {forest.scope_of(node) for node in likes if not is_switched_off(forest.elements[node])}
+
+
 class _TallyJudge(Judge):
     def __init__(self, pool: Pool, counts: dict[int, int], kind: str, seed: int) -> None:
         elements = pool.forest.elements
-        having = pool.nodes_in(pool.in_scopes(scope for scope, count in counts.items() if count))
-        marks = (node for node in having if pool.forest.kind(node) == pool.forest.kind(seed))
-        shown = {pool.forest.scope_of(node) for node in marks if not is_switched_off(elements[node])}
+        having = pool.in_scopes(scope for scope, count in counts.items() if count)
         #: If every labelled mark is shown, one that waits to be shown is none. Folded icons still count.
-        self.is_bare = kind != COUNT and len(shown) == sum(counts.values())
+        self.is_bare = kind != COUNT and len(_scopes_showing(seed, pool, having)) == sum(counts.values())
         labelled = pool.nodes_in(pool.in_scopes(counts)) if self.is_bare else []
         off = pool.bits_of(node for node in labelled if is_switched_off(elements[node]))
         self.counts = [(pool.in_scopes([scope]) & ~off, count) for scope, count in counts.items()]
         self.most = MAX_COUNT if kind == COUNT else 1
-        super().__init__(pool, pool.in_scopes(scope for scope, count in counts.items() if count), 0)
+        super().__init__(pool, having, 0)
 
     def _examine(self, nodes: list[int]) -> None:
         """A mark gives no value to look at."""
